@@ -1,0 +1,6 @@
+"""A laboratory for competitive coevolution, built on DEAP."""
+
+import lazy_loader
+
+# The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

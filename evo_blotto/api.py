@@ -1,0 +1,117 @@
+"""Running evolution: the loop, with the measures, the run folder and the report as its observers."""
+
+import secrets
+from collections.abc import Callable
+from contextlib import nullcontext
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from deap.base import Toolbox
+
+from evo_blotto import games, parallel
+from evo_blotto.engine import loop
+from evo_blotto.engine.chance import seeded
+from evo_blotto.runs import folder
+from evo_blotto.runs.files import Mark
+from evo_blotto.runs.plan import Plan
+from evo_blotto.runs.run import Run
+from evo_blotto.runs.setup import Setup, describe, differences, register_again
+from evo_blotto.settings import InputError
+
+Folder = str | PathLike[str]
+#: The most genes in a population, which keeps a run within a few gigabytes.
+MOST_GENES = 50_000_000
+
+
+def evolve(
+    toolbox: Toolbox,
+    size: int | None = None,
+    generations: int | None = None,
+    seed: int | None = None,
+    out: Folder | None = None,
+    *,
+    report: bool = True,
+    watch: Callable[[Run], None] | None = None,
+    **plan: Any,
+) -> Run:
+    """Evolve a population with a game's toolbox. Other keywords are the settings of `Plan`.
+
+    Without `out` nothing is written. Where `out` holds the same run, that run is continued.
+    `watch` is called with the run after each generation.
+    """
+    wanted = _complete(toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan))
+    run = Run(toolbox.game, describe(toolbox, wanted), None if out is None else Path(out))
+    with parallel.on_threads(wanted.threads), folder.claimed(run.out) if run.out else nullcontext():
+        marks = _continue(run, toolbox, run.out) if run.out else []
+        if run.setup["seed"] is None:
+            run.setup["seed"] = secrets.randbelow(2**32)
+        course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], run.last)
+        with folder.Writer(run, toolbox, marks) if run.out else nullcontext() as writer:
+            while not run.finished:
+                run.record(toolbox, next(course))
+                if writer:
+                    writer.append()
+                if watch:
+                    watch(run)
+        if run.out and report:
+            from evo_blotto.report.run_page import write_report
+
+            write_report(run, run.out)
+    return run
+
+
+def resume(out: Folder, generations: int | None = None, **options: Any) -> Run:
+    """Finish the run in a folder, or extend it to that many generations. Other keywords are as for `evolve`."""
+    setup = folder.read_setup(Path(out))
+    toolbox = _toolbox(setup)
+    register_again(toolbox, setup)
+    plan: dict[str, Any] = {name: setup.get(name) for name, *_ in Plan.declared()}
+    given: dict[str, Any] = {
+        name: value for name, value in ({"generations": generations} | options).items() if value is not None
+    }
+    return evolve(toolbox, out=out, **plan | given)
+
+
+def load(out: Folder) -> Run:
+    """Read a run folder as of its checkpoint, whatever operators made it."""
+    setup = folder.read_setup(Path(out))
+    toolbox = _toolbox(setup)
+    run = Run(toolbox.game, setup, Path(out))
+    folder.restore(run, toolbox)
+    if not run.logbook:
+        raise InputError(f"{out} holds no generation yet")
+    return run
+
+
+def _toolbox(setup: Setup) -> Toolbox:
+    game = games.package(setup["game"])
+    return game.toolbox(game.Rules.of(setup["rules"]), **setup["method"])
+
+
+def _complete(toolbox: Toolbox, plan: Plan) -> Plan:
+    """The plan with the game's usual values wherever the user gave none."""
+    if not hasattr(toolbox, "game"):
+        raise InputError("evolve needs a toolbox made by a game, such as blotto.toolbox()")
+    values = toolbox.method.usual_plan() | {name: value for name, value in plan.asdict().items() if value is not None}
+    with seeded("sample"):
+        most = MOST_GENES // len(toolbox.game.random_genome(0))
+    if values["size"] > most:
+        raise InputError(f"size must be from 2 to {most:,} for genomes this long, not {values['size']:,}")
+    return Plan.of({"measure_every": toolbox.game.measure_every(values["size"])} | values)
+
+
+def _continue(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:
+    """Take up what the folder holds, unless that is another run."""
+    if (out / folder.SETUP).exists():
+        old = folder.read_setup(out)
+        if run.setup["seed"] is None:
+            run.setup["seed"] = old["seed"]
+        if changed := differences(old, run.setup):
+            raise InputError(f"{out} holds another run: {'; '.join(changed[:3])}. Choose another folder")
+    marks = folder.restore(run, toolbox)
+    earlier = run.logbook[: -run.game.sides][-1:]
+    overspent = run.setup["budget"] and earlier and earlier[0]["played"] >= run.setup["budget"]
+    if run.last.number > run.setup["generations"] or overspent:
+        raise InputError(f"{out} holds a longer run, of {run.last.number:,} generations. Choose another folder")
+    return marks

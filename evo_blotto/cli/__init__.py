@@ -1,0 +1,18 @@
+"""The command line: parse, call, print."""
+
+import click
+
+from evo_blotto.cli.blotto import solve
+from evo_blotto.cli.options import run_command
+from evo_blotto.cli.play import play
+from evo_blotto.cli.runs import compare, evolve, resume
+
+
+@click.group(commands=[evolve, resume, compare, play, solve], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="evo-blotto")
+def program() -> None:
+    """A laboratory for competitive coevolution. Start with: evo-blotto evolve"""
+
+
+def main() -> None:
+    run_command(program, "evo-blotto")

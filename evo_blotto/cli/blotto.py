@@ -1,0 +1,69 @@
+"""The commands that only Blotto has."""
+
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from evo_blotto.cli.options import given, json_option, options
+from evo_blotto.cli.runs import FOLDER, RUNS
+from evo_blotto.cli.terminal import print_json, print_mixture, progress, say
+from evo_blotto.engine.referee import Player
+from evo_blotto.games import blotto
+from evo_blotto.games.blotto.method import Solving
+from evo_blotto.runs.files import replace, unused
+from evo_blotto.settings import InputError, checked, whole
+
+
+@click.command()
+@options(blotto.Rules)
+@options(Solving)
+@click.option("--draw", metavar="N", help="Also draw N allocations to play; at random unless --seed is given.")
+@click.option("--out", type=FOLDER, help=f"A folder for the mixture and its plot. [default: a new one in {RUNS}]")
+@json_option
+def solve(draw: str | None, out: Path | None, as_json: bool, **values: Any) -> None:
+    """Find the optimal mixed strategy of a Blotto game, and its value."""
+    rules, plan = blotto.Rules.of(given(blotto.Rules, values)), Solving.of(given(Solving, values))
+    draws = 0 if draw is None else checked("draw", draw, whole(1, 100_000))
+    out = out or unused(RUNS / "solve")
+    if taken := [*out.glob("strategy.json"), *out.glob("*marginals.png")]:
+        raise InputError(f"{taken[0]} exists. Choose another folder")
+    out.mkdir(parents=True, exist_ok=True)
+    started = time.monotonic()
+    with progress() as show:
+        solution = blotto.solve(
+            rules,
+            lambda best: show(time.monotonic() - started, plan.time_limit, f"exploitability {best.exploitability:.3g}"),
+            **plan.asdict(),
+        )
+    result, game = solution.asdict(), solution.game
+    replace(out / "strategy.json", json.dumps(result).encode())
+    from evo_blotto.report.figures import png
+
+    for side, (prefix, defence) in enumerate(zip(("", "enemy-"), solution.defences)):
+        replace(out / f"{prefix}marginals.png", png(game.mixture_pictures(defence.mixture, side)[0]))
+    rng = np.random.default_rng(None if values["seed"] is None else plan.seed)
+    drawn = Player("", solution.strategy, game.shuffled).draw(draws, rng).tolist()
+    if as_json:
+        print_json(result | {"out": str(out), "drawn": drawn})
+        return
+
+    say(game.describe())
+    print_mixture(game, solution.strategy)
+    say("", *_standing(solution, plan.tolerance), *(f"Play: {game.show(allocation)}" for allocation in drawn))
+    say(f"Saved: {out / 'strategy.json'} and {out / 'marginals.png'}")
+
+
+def _standing(solution: Any, tolerance: float) -> list[str]:
+    gap, (low, high) = solution.exploitability, solution.bounds
+    value = f"Value for the first side: {solution.value:.6g}"
+    if solution.game.sides == 2 and not (solution.exact and gap <= tolerance):
+        value += f", an estimate {'within' if solution.exact else 'from'} {low:.6g} to {high:.6g}"
+    if solution.exact and gap <= tolerance:
+        return [value, f"Exploitability: {gap:.3g}, exact. This mixture is optimal."]
+    reply = solution.game.show(solution.defences[0].reply.genome)
+    how = f"{gap:.3g}, exact" if solution.exact else f"at least {gap:.3g}, as replies come from a search"
+    return [value, f"Exploitability: {how}. Not proved optimal; the strongest reply found is {reply}."]

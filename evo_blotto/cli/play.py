@@ -1,0 +1,116 @@
+"""The play command."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+import evo_blotto
+from evo_blotto import games
+from evo_blotto.cli.options import PerGame, given, json_option, options
+from evo_blotto.cli.terminal import print_json, print_table, say
+from evo_blotto.engine.game import STRATEGY_KEYS, Mixture
+from evo_blotto.engine.referee import TALLY, Player, shares
+from evo_blotto.settings import SEED, InputError, Settings, setting, whole
+
+
+@dataclass(frozen=True)
+class Playing(Settings):
+    matches: int | None = setting(None, "Tally this many matches, in place of telling one.", whole(1, 10**8))
+    seed: int | None = setting(None, "Drawn at random unless given.", SEED)
+
+
+def _play(name: str) -> click.Command:
+    """Tell one match step by step, or tally many."""
+    game = games.package(name)
+
+    @click.command(name)
+    @click.argument("first")
+    @click.argument("second")
+    @options(game.Rules)
+    @options(Playing)
+    @json_option
+    def command(first: str, second: str, as_json: bool, **values: Any) -> None:
+        """Play FIRST against SECOND. Each is a strategy as typed, a built-in name, a file or a run folder.
+
+        Rules that are not given come from the two sides.
+        """
+        playing, rules = Playing.of(given(Playing, values)), given(game.Rules, values)
+        players = [_player(name, text, side) for side, text in enumerate((first, second))]
+        referee = game.Referee(players, _inherited(players, rules, game.Referee.implied) | rules)
+        rng = np.random.default_rng(playing.seed)
+        if playing.matches:
+            result = referee.tally(playing.matches, rng)
+            columns = ["first wins", "ties", "second wins", "first's mean payoff"]
+            rows = [[*(f"{result[key]:.2%}" for key in TALLY[:3]), f"{result['payoff']:+.4f}"]]
+            ending = f"Over {playing.matches:,} matches."
+        else:
+            drawn = [player.draw(1, rng)[0] for player in referee.players]
+            columns, rows, ending, payoff = referee.tell(*drawn, int(rng.integers(2**62)))
+            result = dict(zip(TALLY, shares(np.array(payoff)).tolist()))
+            result |= {"first": drawn[0].tolist(), "second": drawn[1].tolist()}
+        if as_json:
+            print_json(result)
+        else:
+            say(referee.describe(), "")
+            print_table(columns, rows)
+            say("", ending)
+
+    return command
+
+
+play = PerGame("play", _play)
+
+
+def _player(name: str, text: str, side: int) -> Player:
+    referee = games.package(name).Referee
+    if text.lower() in referee.names:
+        return Player(text.lower())
+    try:
+        return Player(text, referee.literal(text))
+    except (ValueError, ArithmeticError):
+        path = Path(text)
+    if (path / "setup.json").exists():
+        saved = evo_blotto.load(path).saved()
+    elif not path.exists():
+        raise InputError(f"{text} is no strategy, file or run folder, and none of {', '.join(referee.names)}")
+    else:
+        content = (path / "strategy.json" if path.is_dir() else path).read_text("utf-8-sig", "replace")
+        try:
+            if not content.lstrip().startswith("{"):
+                return Player(text, referee.literal(content))
+            saved = json.loads(content)
+        except (ValueError, ArithmeticError):
+            raise InputError(f"{text} holds neither one strategy nor a saved mixture") from None
+    return _saved_player(name, text, saved, side)
+
+
+def _saved_player(name: str, label: str, saved: dict[str, Any], side: int) -> Player:
+    if saved.get("game", name) != name:
+        raise InputError(f"{label} is for {saved['game']}, not {name}")
+    try:
+        entries = saved.get(STRATEGY_KEYS[side]) or saved["strategy"]
+        genomes = np.array([next(value for key, value in entry.items() if key != "probability") for entry in entries])
+        probabilities = np.array([entry["probability"] for entry in entries], float)
+        if genomes.ndim != 2 or not probabilities.min() >= 0 or abs(probabilities.sum() - 1) > 0.01:
+            raise ValueError("the probabilities must sum to 1, and each entry needs a list of numbers")
+        mixture = Mixture(genomes, probabilities / probabilities.sum())
+        return Player(label, mixture, bool(saved.get("shuffled")), dict(saved.get("rules", {})))
+    except (ValueError, LookupError, TypeError, AttributeError, StopIteration) as error:
+        raise InputError(f"{label} is not a saved mixture: {error!r}") from None
+
+
+def _inherited(players: list[Player], rules: dict[str, Any], implied: tuple[str, ...]) -> dict[str, Any]:
+    """The rules that the players were made under, for whatever the user left open."""
+    inherited: dict[str, Any] = {}
+    for player in players:
+        for name, value in (player.rules or {}).items():
+            if name not in (*rules, *implied) and inherited.setdefault(name, value) != value:
+                option = "--" + name.replace("_", "-")
+                raise InputError(
+                    f"the two sides were made for {name} {inherited[name]} and {value}. Choose with {option}"
+                )
+    return inherited

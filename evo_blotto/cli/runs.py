@@ -1,0 +1,127 @@
+"""The commands that make and read run folders: evolve, resume and compare."""
+
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+import evo_blotto
+from evo_blotto import games
+from evo_blotto.cli.options import PerGame, given, json_option, options
+from evo_blotto.cli.terminal import note, print_json, print_mixture, progress, say
+from evo_blotto.runs.files import replace, unused
+from evo_blotto.runs.plan import Plan
+from evo_blotto.settings import InputError
+
+RUNS = Path("output/runs")
+FOLDER = click.Path(path_type=Path)
+MOST_COMPARED = 24
+
+
+def _evolve(name: str) -> click.Command:
+    """Evolve strategies for a game, and write a run folder with a report."""
+    game = games.package(name)
+
+    @click.command(name, help=f"{game.__doc__} Other games: evolve GAME, with GAME one of {', '.join(games.GAMES)}.")
+    @options(game.Rules)
+    @options(game.Method)
+    @options(Plan, shown=game.Method().usual_plan())
+    @click.option("--out", type=FOLDER, help=f"The run folder. [default: a new one in {RUNS}]")
+    @json_option
+    def command(out: Path | None, as_json: bool, **values: Any) -> None:
+        rules, plan = game.Rules.of(given(game.Rules, values)), given(Plan, values)
+        toolbox = game.toolbox(rules, **given(game.Method, values))
+        Plan.of(plan)
+        folder = out or unused(RUNS / name)
+        try:
+            _follow(partial(evo_blotto.evolve, toolbox, out=folder, **plan), folder, as_json)
+        finally:
+            if not out and not any(folder.iterdir()):
+                folder.rmdir()
+
+    return command
+
+
+evolve = PerGame("evolve", _evolve, default="blotto")
+
+
+@click.command()
+@click.argument("folder", type=FOLDER)
+@options(Plan, "generations", "budget", "threads")
+@json_option
+def resume(folder: Path, as_json: bool, **plan: Any) -> None:
+    """Finish the run in FOLDER, or extend it to more generations."""
+    _follow(partial(evo_blotto.resume, folder, **plan), folder, as_json)
+
+
+def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool) -> None:
+    """Run with a progress bar, then print the result."""
+
+    def watch(run: "evo_blotto.Run") -> None:
+        done, total = run.last.number, run.setup["generations"]
+        text = f"generation {done:,} of {total:,}, best fitness {run.logbook[-run.game.sides]['best']:g}"
+        show(done, done if run.finished else total, text)
+
+    try:
+        with progress() as show:
+            run = start(watch=watch)
+    except KeyboardInterrupt:
+        if (folder / "setup.json").exists():
+            note(f"Stopped and saved. To go on: evo-blotto resume {shlex.quote(str(folder))}")
+        raise
+    if as_json:
+        print_json(_summary(run))
+        return
+    from evo_blotto.report.verdict import verdict
+
+    say(run.game.describe())
+    for side, champion in enumerate(run.champions[-run.game.sides :]):
+        whose = f" of the {run.game.side_name(side)}" if run.game.sides > 1 else ""
+        say("", f"Champion{whose}: {run.game.show(champion.strategy)}")
+        if run.has_mixture:
+            print_mixture(*run.result(side))
+        say("", *verdict(run, side))
+    say("", f"Seed: {run.setup['seed']}", f"Report: {folder / 'report.html'}")
+
+
+def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
+    summary = {
+        "out": str(run.out),
+        "seed": run.setup["seed"],
+        "generations": run.last.number,
+        "champion": run.champion,
+    }
+    if run.game.sides > 1:
+        summary["enemy_champion"] = run.champions[-1].strategy
+    exploits = run.audits[0].exploits
+    if exploit := exploits.get("mixture", exploits.get("champion")):
+        summary |= {"exploitability": exploit.amount, "exact": exploit.exact, "beaten_by": exploit.reply}
+    if run.has_mixture:
+        summary |= run.saved()
+    return summary
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=FOLDER)
+@click.option("--out", type=FOLDER, help=f"A folder for the page. [default: a new one in {RUNS}]")
+@json_option
+def compare(folders: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
+    """Put the runs in FOLDERS side by side on one page."""
+    from evo_blotto.report.comparison import comparison
+
+    if len(folders) > MOST_COMPARED:
+        raise InputError(f"compare takes from 1 to {MOST_COMPARED} runs, not {len(folders)}")
+    short = len({folder.resolve().name for folder in folders}) == len(folders)
+    page = comparison({folder.resolve().name if short else str(folder): evo_blotto.load(folder) for folder in folders})
+    path = out or unused(RUNS / "compare")
+    path = path if path.suffix == ".html" else path / "compare.html"
+    with suppress(FileNotFoundError):
+        if path.read_bytes().partition(b"<style>")[0] != page.partition(b"<style>")[0]:
+            raise InputError(f"{path} exists, and is not an earlier comparison. Choose another place")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    replace(path, page)
+    print_json({"out": str(path)}) if as_json else say(f"Report: {path}")

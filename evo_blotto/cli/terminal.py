@@ -1,0 +1,67 @@
+"""Printing. Results go to standard output and progress to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from evo_blotto.engine.game import Game, Mixture
+
+
+def printable(text: str) -> str:
+    """Text with its control characters made harmless, so that it can't steer the terminal."""
+    return "".join(letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def note(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [[printable(str(cell)) for cell in row] for row in [columns, *rows]]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    cells.insert(1, ["-" * width for width in widths])
+    print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+
+
+def print_mixture(game: Game, mixture: Mixture, most: int = 10) -> None:
+    order = ", each played in a random order" if game.shuffled else ""
+    count = len(mixture.genomes)
+    say("", f"A mixture of {count:,}{order}" + (f". The likeliest {most}:" if count > most else ":"))
+    rows = [
+        [game.show(genome), f"{p:.4g}"] for genome, p in zip(mixture.genomes[:most].tolist(), mixture.probabilities)
+    ]
+    print_table([game.genome_word, "probability"], rows)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[float, float, str], None]]:
+    """Yields show(done, total, text): a bar on a terminal, and in a log a line every few seconds."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console, due = Console(stderr=True), 0.0
+    columns = BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    with Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False) as bar:
+        task = bar.add_task("starting", total=None)
+
+        def show(done: float, total: float, text: str) -> None:
+            nonlocal due
+            if time.monotonic() >= due or done >= total:
+                due = time.monotonic() + (0.05 if console.is_terminal else 5)
+                bar.update(task, completed=done, total=total, description=printable(text))
+                if not console.is_terminal:
+                    note(text)
+
+        yield show

@@ -1,0 +1,23 @@
+"""The array type, and the decorator that compiles a game's kernels."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
+
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compile with Numba on first call, cache the result on disk, and release the GIL."""
+    import numba
+
+    return numba.njit(function, cache=True, nogil=True, error_model="numpy")
+
+
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for a step in a kernel's inner loop. It allocates nothing, so it counts no references."""
+    import numba
+
+    return numba.njit(function, cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)

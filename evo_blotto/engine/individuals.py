@@ -1,0 +1,115 @@
+"""Individuals and populations: making, copying, naming, and turning them into arrays."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from deap import base
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.game import Genome
+
+#: The id of a child that has not joined a population yet.
+UNBORN = -1
+
+
+class Fitness(base.Fitness):
+    weights = (1.0,)
+
+    def __init__(self, values: tuple[float, ...] = ()) -> None:
+        # With a weight of 1 there is nothing to multiply, and DEAP's checks cost more than a war.
+        self.wvalues = values
+
+
+class Individual(list[Any]):
+    """A genome with a DEAP fitness, an id that is unique in its run, and its parents' ids.
+
+    A plain class, not one from `deap.creator`, so that it pickles as itself.
+    """
+
+    def __init__(
+        self, genome: Iterable[Any] = (), side: int = 0, id: int = UNBORN, parents: tuple[int, ...] = ()
+    ) -> None:
+        super().__init__(genome)
+        self.side, self.id, self.parents = side, id, parents
+        self.fitness = Fitness()
+
+
+Population = list[Individual]
+
+
+def clone(individual: Individual) -> Individual:
+    twin = Individual(individual, individual.side, individual.id, individual.parents)
+    twin.fitness.wvalues = individual.fitness.wvalues
+    return twin
+
+
+def new_id(toolbox: base.Toolbox) -> int:
+    born = int(toolbox.memory.get("born", 0))
+    toolbox.memory["born"] = born + 1
+    return born
+
+
+def random_individual(toolbox: base.Toolbox, side: int = 0) -> Individual:
+    return Individual(toolbox.game.random_genome(side), side, new_id(toolbox))
+
+
+def random_population(toolbox: base.Toolbox, n: int, side: int = 0) -> Population:
+    make = toolbox.enemy_individual if side else toolbox.individual
+    return [make() for _ in range(n)]
+
+
+def repair(toolbox: base.Toolbox, individual: Individual) -> Individual:
+    toolbox.game.repair(individual, individual.side)
+    return individual
+
+
+def enlist(toolbox: base.Toolbox, members: list[Genome], side: int, before: Population) -> Population:
+    """Make a generation of whatever `population` or `breed` returned: legal, and each with an id of its own.
+
+    A member of the generation `before` keeps its id once, and only if it is unchanged.
+    """
+    population, elders, taken = [], {elder.id: elder for elder in before}, set()
+    for member in members:
+        individual = member if isinstance(member, Individual) else Individual(member, side)
+        if individual.id in taken or elders.get(individual.id, individual) != individual:
+            individual = Individual(individual, side, UNBORN, (individual.id,))
+        elif individual.id in elders:
+            individual = clone(individual)  # The last generation must stay as it was, for the checkpoint.
+        if individual.id == UNBORN:
+            individual.id = new_id(toolbox)
+        taken.add(individual.id)
+        toolbox.repair(individual)
+        population.append(individual)
+    return population
+
+
+def genomes(population: Population) -> Array:
+    return np.array(population)
+
+
+def fitnesses(population: Population) -> list[float]:
+    return [individual.fitness.wvalues[0] for individual in population]
+
+
+def assign(population: Population, scores: Array) -> None:
+    for individual, score in zip(population, scores.tolist(), strict=True):
+        individual.fitness.wvalues = (score,)
+
+
+def pack(population: Population) -> dict[str, Array]:
+    """An evaluated population as arrays, for the checkpoint. A missing parent is -1."""
+    most = max(len(individual.parents) for individual in population)
+    return {
+        "genomes": genomes(population),
+        "fitness": np.array(fitnesses(population)),
+        "ids": np.array([individual.id for individual in population]),
+        "parents": np.array([(*each.parents, *[-1] * (most - len(each.parents))) for each in population], int),
+    }
+
+
+def unpack(arrays: dict[str, Array], side: int) -> Population:
+    rows = zip(*(arrays[name].tolist() for name in ("genomes", "ids", "parents")), strict=True)
+    population = [Individual(genome, side, id, tuple(p for p in parents if p >= 0)) for genome, id, parents in rows]
+    assign(population, arrays["fitness"])
+    return population

@@ -1,0 +1,40 @@
+"""The one loop that serves every game."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any, NamedTuple
+
+from deap.base import Toolbox
+
+from evo_blotto.engine.chance import seeded
+
+
+class Generation(NamedTuple):
+    """All that the next generation depends on, and so all that a checkpoint holds."""
+
+    number: int
+    #: One evaluated population a side.
+    populations: list[Any]
+    #: A copy of `toolbox.memory`. Pieces replace its arrays and never write into them.
+    memory: dict[str, Any]
+
+
+#: Where a new run starts from.
+NOTHING = Generation(-1, [], {})
+
+
+def generations(toolbox: Toolbox, size: int, seed: int, last: Generation = NOTHING) -> Iterator[Generation]:
+    """Breed and evaluate without end, from random populations or on from `last`."""
+    toolbox.memory = dict(last.memory)
+    for number in count(last.number + 1):
+        with seeded(seed, number):
+            if number:
+                born = [(toolbox.breed(population), population) for population in last.populations]
+            else:
+                makers = [toolbox.population, toolbox.enemy_population][: toolbox.game.sides]
+                born = [(make(n=size), []) for make in makers]
+            populations = [toolbox.enlist(members, side, before) for side, (members, before) in enumerate(born)]
+            # Everyone is scored anew: fitness is relative, so last generation's says nothing now.
+            toolbox.evaluate(*populations)
+        last = Generation(number, populations, dict(toolbox.memory))
+        yield last

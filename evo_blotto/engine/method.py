@@ -1,0 +1,98 @@
+"""The settings that choose a toolbox's pieces, and the toolbox that they make."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar
+
+from deap.base import Toolbox
+
+from evo_blotto import parallel
+from evo_blotto.engine import individuals
+from evo_blotto.engine.breeding import generational
+from evo_blotto.engine.game import Game
+from evo_blotto.engine.nash_memory import nash_memory
+from evo_blotto.engine.pairing import round_robin
+from evo_blotto.engine.record import record
+from evo_blotto.engine.rivals import hall_of_fame, shared_fitness
+from evo_blotto.engine.selection import SELECTIONS
+from evo_blotto.settings import FLAG, SHARE, Settings, choice, real, setting, whole
+
+Piece = Callable[..., Any]
+
+ALGORITHMS: dict[str, Piece] = {
+    "ga": round_robin,
+    "hall-of-fame": hall_of_fame,
+    "fitness-sharing": shared_fitness,
+    "nash-memory": nash_memory,
+}
+
+
+@dataclass(frozen=True)
+class Method(Settings):
+    """A generational GA. A game's own `Method` adds its variation operators."""
+
+    algorithm: str = setting("ga", "Whom each individual is scored against.", choice(ALGORITHMS))
+    selection: str = setting("tournament", "How parents are picked.", choice(SELECTIONS))
+    tournament_size: int = setting(3, "Individuals in each selection tournament.", whole(1, 100))
+    truncation: float = setting(0.5, "The share that truncation selection keeps.", real(0.001, 1))
+    elitism: float = setting(0.1, "The share of the best that is kept unchanged.", SHARE)
+    crossover_rate: float = setting(0.7, "The chance that two parents mate.", SHARE)
+    mutation_rate: float = setting(None, "The chance that a child mutates: 0.3, or 1 in Nash memory.", SHARE)
+    archive: int = setting(50, "Places in the hall of fame, or spare ones in Nash memory.", whole(1, 1000))
+    symmetry: bool = setting(True, "Let Nash memory use a symmetry of the rules.", FLAG)
+
+    #: The settings that lose their meaning when a user registers something else under that name.
+    governs: ClassVar[dict[str, tuple[str, ...]]] = {
+        "evaluate": ("algorithm", "archive", "symmetry"),
+        "select": ("selection", "tournament_size", "truncation"),
+        "breed": ("elitism", "crossover_rate", "mutation_rate"),
+        "mate": ("crossover",),
+        "mutate": ("mutation",),
+    }
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.mutation_rate is None:
+            # Nash memory's target moves whenever it is beaten, so a copy of a parent has nothing to add.
+            object.__setattr__(self, "mutation_rate", 1.0 if self.algorithm == "nash-memory" else 0.3)
+
+    def usual_plan(self) -> dict[str, int]:
+        """The size and length of a run, where the user gives none."""
+        return {"size": 50, "generations": 200}
+
+    def built_in(self) -> list[Piece]:
+        """The pieces that `resume` may register again by name."""
+        return [*ALGORITHMS.values(), *SELECTIONS.values(), generational]
+
+    def register(self, toolbox: Toolbox) -> None:
+        options: dict[str, dict[str, Any]] = {
+            "tournament": {"tournsize": self.tournament_size},
+            "truncation": {"share": self.truncation},
+            "hall-of-fame": {"capacity": self.archive},
+            "nash-memory": {"capacity": self.archive, "symmetry": self.symmetry},
+        }
+        rates = {name: getattr(self, name) for name in self.governs["breed"]}
+        toolbox.register("evaluate", ALGORITHMS[self.algorithm], toolbox, **options.get(self.algorithm, {}))
+        toolbox.register("select", SELECTIONS[self.selection], **options.get(self.selection, {}))
+        toolbox.register("breed", generational, toolbox, **rates)
+
+
+def assemble(game: Game, method: Method) -> Toolbox:
+    """A plain DEAP toolbox that carries its game, so that `evolve` needs nothing else."""
+    toolbox = Toolbox()
+    toolbox.game, toolbox.method, toolbox.memory = game, method, {}
+    for side, prefix in enumerate(("", "enemy_")):
+        toolbox.register(prefix + "individual", individuals.random_individual, toolbox, side=side)
+        toolbox.register(prefix + "population", individuals.random_population, toolbox, side=side)
+    toolbox.register("clone", individuals.clone)
+    toolbox.register("repair", individuals.repair, toolbox)
+    toolbox.register("enlist", individuals.enlist, toolbox)
+    toolbox.register("pack", individuals.pack)
+    toolbox.register("unpack", individuals.unpack)
+    toolbox.register("record", record, toolbox)
+    toolbox.register("map", parallel.spread)
+    method.register(toolbox)
+    # Kept so that a run can tell what the user registered afterwards.
+    toolbox.assembled = {alias: piece for alias, piece in vars(toolbox).items() if isinstance(piece, partial)}
+    return toolbox

@@ -1,0 +1,78 @@
+"""What `play` needs of a game: reading the two sides, and playing them."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.game import Mixture
+
+
+class Player(NamedTuple):
+    """A side as the user gave it: a mixture, or just a built-in name until the rules are known."""
+
+    label: str
+    mixture: Mixture | None = None
+    shuffled: bool = False
+    #: The rules that a run folder or a saved mixture was made under.
+    rules: dict[str, Any] | None = None
+
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
+        assert self.mixture is not None
+        drawn = rng.choice(self.mixture.genomes, count, p=self.mixture.probabilities)
+        return rng.permuted(drawn, axis=1) if self.shuffled else drawn
+
+
+class Story(NamedTuple):
+    """One match, told step by step as a table and a closing sentence."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    ending: str
+    payoff: float
+
+
+class Referee(ABC):
+    #: The built-in strategies.
+    names: tuple[str, ...]
+    #: The rules that can be read off the players, and so are not taken over from their files.
+    implied: tuple[str, ...] = ()
+
+    @staticmethod
+    @abstractmethod
+    def literal(text: str) -> Mixture:
+        """A strategy as typed. Raises ValueError if the text is none."""
+
+    @abstractmethod
+    def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
+        """Settle the rules from those given and the players, and check that the players are legal."""
+        self.players = players
+
+    @abstractmethod
+    def describe(self) -> str:
+        """The rules in force."""
+
+    @abstractmethod
+    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
+        """The payoff of one match between each of `first` and the same row of `second`."""
+
+    @abstractmethod
+    def tell(self, first: Array, second: Array, seed: int) -> Story:
+        """One match between two genomes."""
+
+    def tally(self, matches: int, rng: np.random.Generator) -> dict[str, float]:
+        """The shares of wins, ties and losses and the mean payoff, drawing anew for each match."""
+        sums = np.zeros(4)
+        for start in range(0, matches, 10_000):
+            drawn = [player.draw(min(10_000, matches - start), rng) for player in self.players]
+            sums += shares(self.payoffs(drawn[0], drawn[1], int(rng.integers(2**62)))).sum(axis=1)
+        return dict(zip(TALLY, (sums / matches).tolist()))
+
+
+TALLY = ("first_wins", "ties", "second_wins", "payoff")
+
+
+def shares(payoffs: Array) -> Array:
+    """A row for each name in TALLY."""
+    return np.array([payoffs > 0, payoffs == 0, payoffs < 0, payoffs])

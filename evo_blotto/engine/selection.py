@@ -1,0 +1,70 @@
+"""Selection with DEAP's signature: (individuals, k) gives k parents."""
+
+import math
+import random
+from collections.abc import Callable
+
+import numpy as np
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.individuals import Population, fitnesses
+
+
+def tournament(individuals: Population, k: int, tournsize: int = 3) -> Population:
+    """Each parent is the fittest of `tournsize` drawn at random."""
+    drawn = np.random.randint(len(individuals), size=(k, tournsize))
+    winners = drawn[np.arange(k), np.array(fitnesses(individuals))[drawn].argmax(axis=1)]
+    return [individuals[i] for i in winners.tolist()]
+
+
+def proportional(individuals: Population, k: int) -> Population:
+    """A roulette wheel: chances in proportion to fitness."""
+    return _spin(individuals, _slices(individuals), k)
+
+
+def rank(individuals: Population, k: int) -> Population:
+    """Chances in proportion to rank: 1 for the worst, n for the best, the mean rank for equals."""
+    _, group, sizes = np.unique(fitnesses(individuals), return_inverse=True, return_counts=True)
+    return _spin(individuals, (sizes.cumsum() - (sizes - 1) / 2)[group], k)
+
+
+def universal(individuals: Population, k: int) -> Population:
+    """Stochastic universal sampling: one spin of the roulette wheel, with k evenly spaced pointers."""
+    edges = _slices(individuals).cumsum()
+    passed = np.minimum(np.floor(edges / edges[-1] * k + random.random()), k).astype(int)
+    copies = np.diff(passed, prepend=0)
+    return [individuals[i] for i in np.repeat(np.arange(len(individuals)), copies).tolist()]
+
+
+def truncation(individuals: Population, k: int, share: float = 0.5) -> Population:
+    """The fittest `share` of the population, equally often."""
+    shuffled = random.sample(individuals, len(individuals))
+    best = fittest(shuffled, max(1, math.ceil(round(share * len(individuals), 9))))
+    return [best[i % len(best)] for i in range(k)]
+
+
+def fittest(individuals: Population, k: int) -> Population:
+    """The best k, best first. Among equals the earlier comes first, so a champion keeps its title on a tie."""
+    return sorted(individuals, key=lambda individual: individual.fitness.wvalues, reverse=True)[:k]
+
+
+def _slices(individuals: Population) -> Array:
+    """Fitness as slices of a wheel: shifted up where some is negative, and equal where all is zero."""
+    slices = np.array(fitnesses(individuals), float)
+    slices -= min(slices.min(), 0)
+    return slices if slices.any() else np.ones(len(slices))
+
+
+def _spin(individuals: Population, slices: Array, k: int) -> Population:
+    """Draw the number of copies of each at once, which takes linear time."""
+    copies = np.random.multinomial(k, slices / slices.sum())
+    return [individuals[i] for i in np.random.permutation(np.repeat(np.arange(len(slices)), copies)).tolist()]
+
+
+SELECTIONS: dict[str, Callable[..., Population]] = {
+    "tournament": tournament,
+    "proportional": proportional,
+    "rank": rank,
+    "universal": universal,
+    "truncation": truncation,
+}

@@ -1,0 +1,117 @@
+"""Experiments: several toolboxes, each run over the same seeds, with the results written up."""
+
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+from deap.base import Toolbox
+
+from evo_blotto import parallel
+from evo_blotto.api import evolve
+from evo_blotto.cli.options import given, options, run_command
+from evo_blotto.cli.terminal import note, say
+from evo_blotto.report.study import Measure, Results, Study, late
+from evo_blotto.runs.plan import Plan
+from evo_blotto.runs.run import Run
+from evo_blotto.settings import InputError, Settings, setting, whole
+
+__all__ = ["EXPLOITABILITY", "PROGRESS", "Lab", "Measure", "experiment", "late"]
+
+Maker = Callable[[], Toolbox]
+
+INTERVALS = (
+    "± is half the width of a 95% interval over seeds. "
+    "“Clearly” is a paired t-test at 5%, corrected for the number of pairs."
+)
+PROGRESS = Measure("Champion against uniform", late("vs_uniform"), +1)
+EXPLOITABILITY = [
+    Measure("Champion exploitability", late("exploitability"), -1),
+    Measure("Population exploitability", late("population_exploitability"), -1),
+]
+
+
+@dataclass(frozen=True)
+class Seeds(Settings):
+    seeds: int = setting(20, "Run every variant with seeds 1 to N.", whole(1, 10_000))
+
+
+class Lab(Study):
+    """A study that can also run toolboxes. Run folders go to OUT/runs/NAME, and the write-up to OUT/NAME."""
+
+    def __init__(self, name: str, title: str, out: Path, seeds: int, plan: dict[str, Any]) -> None:
+        super().__init__(out / name, title)
+        self.runs, self.seeds, self.plan = out / "runs" / name, seeds, plan
+        self.methods: dict[str, None] = {}
+
+    def run(self, variants: dict[str, Maker], **plan: Any) -> Results:
+        """Evolve every variant with every seed. Keywords go to `evolve`, unless the command line set them.
+
+        A variant is a function that makes a toolbox, such as partial(blotto.toolbox, mutation="swap").
+        Under SCOOP it is called on a worker, so it can't be a lambda. Only seed 1 gets a report.
+        """
+        folders = {label: re.sub(r"[^\w.]+", "-", label.lower()).strip("-.") for label in variants}
+        if len(set(folders.values())) < len(variants):
+            raise InputError(f"variants need labels that differ in their letters or digits, not {list(variants)}")
+        jobs = [(label, seed) for label in variants for seed in range(1, self.seeds + 1)]
+        tasks = [
+            (
+                variants[label],
+                plan | self.plan | {"seed": seed, "out": self.runs / folders[label] / f"seed-{seed}"},
+            )
+            for label, seed in jobs
+        ]
+        results: Results = {label: [] for label in variants}
+        for done, ((label, seed), (run, worker)) in enumerate(zip(jobs, parallel.spread_runs(_one_run, tasks)), 1):
+            note(f"{done}/{len(jobs)}: {label}, seed {seed}, on {worker}")
+            results[label].append(run)
+        setup = run.setup
+        length = (
+            f"{setup['budget']:,} {run.game.matches_word}"
+            if setup["budget"]
+            else f"{setup['generations']:,} generations"
+        )
+        self.methods[f"Seeds 1 to {self.seeds}, population {setup['size']:,}, {length} a run."] = None
+        return results
+
+
+def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., None]], Callable[[], None]]:
+    """Make a script's main function from one that takes a Lab. Its docstring opens the write-up.
+
+    `parameters` are further click options or arguments, whose values the function gets by name.
+    """
+
+    def decorate(body: Callable[..., None]) -> Callable[[], None]:
+        title, _, introduction = (inspect.getdoc(body) or "An experiment").partition("\n")
+        script = Path(inspect.getfile(body))
+
+        @options(Seeds)
+        @options(Plan, "size", "generations", "threads")
+        @click.option("--out", type=click.Path(path_type=Path), default="output", show_default=True)
+        def command(out: Path, seeds: str | None, **values: Any) -> None:
+            plan = given(Plan, values)
+            Plan.of(plan)
+            lab = Lab(script.stem, title.rstrip("."), out, Seeds.of({"seeds": seeds}).seeds, plan)
+            lab.say(introduction.strip())
+            body(
+                lab,
+                **{name: value for name, value in values.items() if name not in ("size", "generations", "threads")},
+            )
+            lab.say("## Method", " ".join([*lab.methods, INTERVALS, f"Made by `{script.name}`."]))
+            say(f"Report: {lab.write()}")
+
+        for parameter in parameters:
+            command = parameter(command)
+        return lambda: run_command(click.command(help=inspect.getdoc(body))(command))
+
+    return decorate
+
+
+def _one_run(task: tuple[Maker, dict[str, Any]]) -> tuple[Run, str]:
+    make, plan = task
+    run = evolve(make(), report=plan["seed"] == 1, **plan)
+    _ = run.audits  # Worked out here, so that the workers share this cost too.
+    return run, parallel.worker_name()

@@ -1,0 +1,13 @@
+from .game import points as points
+from .game import toolbox as toolbox
+from .method import Method as Method
+from .operators import blend as blend
+from .operators import move_many as move_many
+from .operators import move_one as move_one
+from .operators import resample as resample
+from .operators import resplit as resplit
+from .operators import swap as swap
+from .operators import uniform as uniform
+from .referee import Referee as Referee
+from .rules import Rules as Rules
+from .solver import solve as solve

@@ -1,0 +1,115 @@
+"""Making and varying allocations. Every operator keeps the sum, and treats all battles alike."""
+
+import math
+import random
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+Allocation = list[int]
+
+
+def random_allocation(soldiers: int, battles: int) -> Allocation:
+    """Uniform over all allocations: B - 1 dividers placed in a row of S soldiers."""
+    places = soldiers + battles - 1
+    dividers = sorted(random.sample(range(places), battles - 1))
+    return [right - left - 1 for left, right in pairwise([-1, *dividers, places])]
+
+
+def repair(genes: list[Any], soldiers: int, battles: int) -> None:
+    """Turn any B numbers into an allocation in the same proportions. A negative number counts as 0."""
+    if len(genes) != battles:
+        raise ValueError(f"an allocation needs {battles} numbers, and this one has {len(genes)}")
+    total = sum(genes)
+    if type(total) is int and total == soldiers and min(genes) >= 0:
+        return
+    if not math.isfinite(total):
+        raise ValueError(f"an allocation needs finite numbers, not {genes}")
+    genes[:] = apportion([max(float(gene), 0.0) for gene in genes], soldiers)
+
+
+def apportion(shares: list[Any], soldiers: int) -> Allocation:
+    """Split the soldiers in proportion, rounding at random so that each battle gets its share on average."""
+    total = sum(shares)
+    if not total:
+        return random_allocation(soldiers, len(shares))
+    order = [battle for battle, share in enumerate(shares) if share]
+    random.shuffle(order)
+    allocation, due, given = [0] * len(shares), random.random(), 0
+    for battle in order[:-1]:
+        due += shares[battle] / total * soldiers
+        allocation[battle] = min(int(due), soldiers) - given
+        given += allocation[battle]
+    allocation[order[-1]] = soldiers - given
+    return allocation
+
+
+def move_one(allocation: Allocation) -> tuple[Allocation]:
+    """Move one soldier to another battle."""
+    return move_many(allocation, most=1)
+
+
+def move_many(allocation: Allocation, most: float = math.inf) -> tuple[Allocation]:
+    """Move any number of one battle's soldiers to another."""
+    if len(allocation) > 1:
+        source = random.choice([battle for battle, troops in enumerate(allocation) if troops])
+        target = (source + random.randrange(1, len(allocation))) % len(allocation)
+        moved = random.randint(1, int(min(allocation[source], most)))
+        allocation[source] -= moved
+        allocation[target] += moved
+    return (allocation,)
+
+
+def resplit(allocation: Allocation) -> tuple[Allocation]:
+    """Pool two battles' soldiers and split them anew."""
+    if len(allocation) > 1:
+        i, j = random.sample(range(len(allocation)), 2)
+        allocation[i], allocation[j] = random_allocation(allocation[i] + allocation[j], 2)
+    return (allocation,)
+
+
+def swap(allocation: Allocation) -> tuple[Allocation]:
+    """Swap two battles' soldiers."""
+    if len(allocation) > 1:
+        i, j = random.sample(range(len(allocation)), 2)
+        allocation[i], allocation[j] = allocation[j], allocation[i]
+    return (allocation,)
+
+
+def resample(allocation: Allocation, focus: float = 10) -> tuple[Allocation]:
+    """Redraw all battles from a Dirichlet distribution that peaks at the parent, more sharply with `focus`."""
+    soldiers = sum(allocation)
+    shares = np.random.dirichlet(1 + focus * len(allocation) * np.array(allocation) / soldiers)
+    allocation[:] = apportion(shares.tolist(), soldiers)
+    return (allocation,)
+
+
+def uniform(first: Allocation, second: Allocation) -> tuple[Allocation, Allocation]:
+    """Each battle comes from either parent, and the children are scaled back to the budget."""
+    soldiers = sum(first)
+    for battle in range(len(first)):
+        if random.random() < 0.5:
+            first[battle], second[battle] = second[battle], first[battle]
+    repair(first, soldiers, len(first))
+    repair(second, soldiers, len(second))
+    return first, second
+
+
+def blend(first: Allocation, second: Allocation) -> tuple[Allocation, Allocation]:
+    """One child is a random weighted mean of the parents, and the other gets the soldiers left over."""
+    weight = random.random()
+    child = apportion([b + weight * (a - b) for a, b in zip(first, second)], sum(first))
+    first[:], second[:] = child, [a + b - c for a, b, c in zip(first, second, child)]
+    return first, second
+
+
+MUTATIONS: dict[str, Callable[..., Any]] = {
+    "move-one": move_one,
+    "move-many": move_many,
+    "resplit": resplit,
+    "swap": swap,
+    "resample": resample,
+}
+CROSSOVERS: dict[str, Callable[..., Any]] = {"uniform": uniform, "blend": blend}

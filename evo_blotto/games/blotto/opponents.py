@@ -1,0 +1,36 @@
+"""Blotto's built-in strategies: the fixed opponents of the measures, and names for `play`."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from evo_blotto.engine.chance import seeded
+from evo_blotto.engine.game import Mixture
+from evo_blotto.games.blotto import allocations
+from evo_blotto.games.blotto.operators import apportion, random_allocation
+from evo_blotto.games.blotto.rules import Rules
+
+#: Past this many allocations, `uniform` is a fixed sample of that size.
+SAMPLE = 4096
+
+
+@lru_cache(maxsize=16)
+def opponents(rules: Rules, side: int) -> dict[str, Mixture]:
+    soldiers, battles = rules.budgets[side], rules.battles
+    with seeded("opponents"):
+        if allocations.count(soldiers, battles) <= SAMPLE:
+            uniform = allocations.every(soldiers, battles).tolist()
+        else:
+            uniform = [random_allocation(soldiers, battles) for _ in range(SAMPLE)]
+        return {
+            "uniform": Mixture.of(uniform),
+            "even": Mixture.of([apportion(list(rules.worth), soldiers) for _ in range(64)]),
+            "focused": Mixture.of([apportion(_bare_majority(rules), soldiers) for _ in range(256)]),
+        }
+
+
+def _bare_majority(rules: Rules) -> list[int]:
+    """The weights of random battles that together just pass half of all weight, and 0 for the rest."""
+    worth, order = np.array(rules.worth), np.random.permutation(rules.battles)
+    worth[order[np.searchsorted(2 * worth[order].cumsum(), worth.sum(), "right") + 1 :]] = 0
+    return worth.tolist()

@@ -1,0 +1,1 @@
+"""Measures that mean the same in every generation and every run, unlike fitness."""

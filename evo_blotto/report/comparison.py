@@ -1,0 +1,64 @@
+"""Several runs side by side."""
+
+from evo_blotto.report.page import Block, Table, html
+from evo_blotto.report.plots import over_time
+from evo_blotto.report.verdict import verdict
+from evo_blotto.runs.run import Run
+from evo_blotto.runs.setup import settings_of, spell
+from evo_blotto.settings import InputError
+
+TITLE = "Runs compared"
+
+
+def comparison(runs: dict[str, Run]) -> bytes:
+    """A page over runs of one game, keyed by their labels. Of two sides, the first is shown."""
+    first = next(iter(runs.values()))
+    if len(names := {run.game.name for run in runs.values()}) > 1:
+        raise InputError(f"runs of different games can't be compared: {', '.join(sorted(names))}")
+    lead = "Each line is a single run, so a gap may be luck. To compare methods, use an experiment over many seeds."
+    rules = {run.game.describe(): None for run in runs.values()}
+    if len(rules) > 1:
+        lead += " These runs also differ in their rules, so their scores are not for the same game."
+
+    blocks: list[Block] = [_results(runs), _differences(runs)]
+    curves = {f"vs_{name}": f"Champion against “{name}”" for name in list(first.audits[0].scores)[:1]} | {
+        "population_exploitability": "Exploitability of the population",
+        "mixture_exploitability": "Exploitability of the mixture",
+        "diversity": "Diversity",
+        "best": "Best fitness",
+    }
+    for column, title in curves.items():
+        if lines := {label: series for label, run in runs.items() if len((series := run.series(column))[0])}:
+            exact = column.replace("exploitability", "exact")
+            bound = exact != column and not all(run.series(exact)[1].all() for run in runs.values())
+            caption = "Relative to each run's own population, so not a ranking." if column == "best" else ""
+            caption = "Some values are lower bounds." if bound else caption
+            blocks.append(over_time(title, caption, lines, column.replace("_", " "), floor=0))
+    blocks.append(
+        Table(
+            "Verdicts",
+            "",
+            ["run", "verdict"],
+            [[label, " ".join(verdict(run))] for label, run in runs.items()],
+        )
+    )
+    return html(TITLE, [lead], list(rules), blocks)
+
+
+def _results(runs: dict[str, Run]) -> Table:
+    cells = [
+        {"run": label, "generations": f"{run.last.number:,}", "last champion": run.game.show(run.champion)}
+        | {f"against {name}": f"{score:+.2f}" for name, score in run.audits[0].scores.items()}
+        | {f"exploitability of {name}": str(exploit) for name, exploit in run.audits[0].exploits.items()}
+        for label, run in runs.items()
+    ]
+    columns = list({column: None for row in cells for column in row})
+    return Table("Results", "", columns, [[row.get(column, "") for column in columns] for row in cells])
+
+
+def _differences(runs: dict[str, Run]) -> Table:
+    settings = [settings_of(run.setup) for run in runs.values()]
+    names = {name: None for each in settings for name in each}
+    differing = [name for name in names if any(each.get(name) != settings[0].get(name) for each in settings)]
+    rows = [[label, *(spell(each.get(name)) for name in differing)] for label, each in zip(runs, settings)]
+    return Table("Settings that differ", "" if differing else "None.", ["run", *differing], rows)

@@ -1,0 +1,126 @@
+"""The plots that every game's report has."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.game import Picture
+from evo_blotto.runs.run import Run
+
+Lines = dict[str, tuple[Array, Array]]
+
+
+def draw_lines(axes: Axes, lines: Lines, label: str) -> None:
+    axes.set(xlabel="generation", ylabel=label)
+    axes.locator_params("x", integer=True, min_n_ticks=1)
+    for name, (generations, values) in lines.items():
+        axes.plot(generations, values, label=name, marker="o" if len(values) < 12 else "", markersize=4)
+
+
+def legend(figure: Figure, axes: Axes) -> None:
+    """Above the plot, where it hides no line. The labels are passed, or one starting with _ would vanish."""
+    lines = axes.get_lines()
+    labels = [str(line.get_label()) for line in lines]
+    columns = max(1, min(len(lines), int(figure.get_figwidth() * 11) // (max(map(len, labels), default=0) + 7)))
+    figure.legend(lines, labels, loc="outside upper center", ncols=columns)
+
+
+def over_time(title: str, caption: str, lines: Lines, label: str, floor: float | None = None) -> Picture:
+    def draw(figure: Figure) -> None:
+        draw_lines(axes := figure.add_subplot(), lines, label)
+        if floor is not None:
+            axes.update_datalim([(0, floor)])
+        legend(figure, axes)
+
+    return Picture(title, caption, draw)
+
+
+def fitness(run: Run) -> Picture:
+    sides = range(run.game.sides)
+    whose = [f", {run.game.side_name(side)}" if len(sides) > 1 else "" for side in sides]
+    lines = {column + whose[side]: run.series(column, side) for side in sides for column in ("best", "mean")}
+    return over_time("Fitness", _why_flat(run), lines, "fitness", floor=0)
+
+
+def _why_flat(run: Run) -> str:
+    size, match = run.setup["size"], run.game.match_word
+    means = sum(run.series("mean", side)[1] for side in range(run.game.sides))
+    if run.game.sides == 1 and np.allclose(means, size - 1):
+        return f"The mean is flat at {size - 1:,} because every {match} hands out 2 points, however well anyone plays."
+    if run.game.sides == 2 and np.allclose(means, 2 * size):
+        return f"The two means always add up to {2 * size:,}, because every {match} hands out 2 points."
+    return "Fitness is earned against the opponents of the day, so it can't be compared between generations or runs."
+
+
+def fixed_opponents(run: Run, side: int) -> Picture:
+    names = list(run.audits[side].scores)
+
+    def draw(figure: Figure) -> None:
+        for axes, name in zip(figure.subplots(len(names), sharex=True, squeeze=False).flat, names):
+            draw_lines(axes, {name: run.series(f"vs_{name}", side)}, name)
+            axes.axhline(0, color="grey", linewidth=0.8)
+            axes.label_outer()
+
+    caption = (
+        "Each champion's mean payoff against opponents that training never uses: "
+        "+1 always wins, −1 always loses. Real progress shows as a rise."
+    )
+    return Picture("Against fixed opponents", caption, draw, (8, 0.6 + 1.2 * len(names)))
+
+
+def exploitability(run: Run, side: int) -> Picture:
+    lines = {}
+    for name in run.audits[side].exploits:
+        prefix = "" if name == "champion" else name + "_"
+        bound = "" if run.series(prefix + "exact", side)[1].all() else " (at least)"
+        lines[name + bound] = run.series(prefix + "exploitability", side)
+    caption = (
+        "What the best reply earns beyond the game's value: 0 is unbeatable. "
+        "The population is played as a mixture, with each member equally likely."
+    )
+    return over_time("Exploitability", caption, lines, "exploitability", floor=0)
+
+
+def diversity(run: Run, side: int) -> Picture:
+    generations, distinct = run.series("distinct", side)
+    lines = {
+        "mean distance": run.series("diversity", side),
+        "distinct": (generations, distinct / run.setup["size"]),
+    }
+    caption = (
+        "The mean distance between two members, where 1 is as far apart as two can be, "
+        "and the share of the population that is distinct."
+    )
+    return over_time("Diversity", caption, lines, "share", floor=0)
+
+
+def champion_against_champion(run: Run) -> Picture:
+    history, game = run.history, run.game
+    names = (
+        [f"champion of the {game.side_name(side)}" for side in (0, 1)] if game.sides == 2 else ["champion", "opponent"]
+    )
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot(ylabel=f"{names[0]}, by generation", xlabel=f"{names[1]}, by generation")
+        half = max(1, history.generations[-1]) / max(1, len(history.generations) - 1) / 2
+        ends = (-half, history.generations[-1] + half)
+        image = axes.imshow(history.payoffs, "RdBu", vmin=-1, vmax=1, extent=(*ends, *ends), origin="lower")
+        image.set_interpolation("nearest")
+        axes.locator_params(integer=True, min_n_ticks=1)
+        axes.grid(False)
+        figure.colorbar(image, label="payoff for the row", ticks=[-1, 0, 1])
+        if cycle := history.cycle():
+            columns = cycle[-1:] + cycle[:-1]
+            axes.scatter(columns, cycle, 130, "none", edgecolors="#E69F00", linewidths=2.5, clip_on=False, zorder=3)
+
+    caption = "Blue is a win for the row. Steady progress would be all blue above the diagonal; red there is a relapse."
+    if cycle := history.cycle():
+        caption += " The rings mark a cycle: " + (
+            "generation {1} beats {0}, {2} beats {1}, and yet {0} beats {2}.".format(*cycle)
+            if game.sides == 1
+            else "among the champions of generations {} and {}, each beats one and loses to the other.".format(*cycle)
+        )
+    if len(history.generations) <= run.last.number:
+        caption += f" An even sample of {len(history.generations)} generations is shown."
+    return Picture("Champion against champion", caption, draw, (6.4, 5.2))

@@ -1,0 +1,140 @@
+"""An experiment's results as Markdown with figures: means over seeds, with 95% intervals."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy import stats
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.game import Picture
+from evo_blotto.report.figures import png
+from evo_blotto.report.plots import draw_lines, legend
+from evo_blotto.runs.run import Run
+
+#: The runs of each variant, in the order of their seeds.
+Results = dict[str, list[Run]]
+
+
+class Measure(NamedTuple):
+    """One number for a run, comparable between runs."""
+
+    name: str
+    of: Callable[[Run], float]
+    #: +1 where more is better, -1 where less is, and 0 where neither is.
+    better: int = 0
+
+
+def late(column: str) -> Callable[[Run], float]:
+    """A logbook column's mean over the last quarter of a run, which is steadier than its last value."""
+
+    def mean(run: Run) -> float:
+        generations, values = run.series(column)
+        return float(values[generations >= 0.75 * generations[-1]].mean())
+
+    return mean
+
+
+def interval(values: Array) -> tuple[Array, Array]:
+    """The mean over the first axis, and half the width of its 95% interval by Student's t. NaN for one seed."""
+    n, mean = len(values), values.mean(axis=0)
+    return mean, (stats.t.ppf(0.975, n - 1) * values.std(axis=0, ddof=1) / n**0.5 if n > 1 else mean * np.nan)
+
+
+def with_interval(values: Array) -> str:
+    mean, half = interval(values)
+    digits = 3 if abs(mean) < 10 else 0
+    return f"{mean:,.{digits}f}" + (f" ± {half:,.{digits}f}" if len(values) > 1 else "")
+
+
+class Study:
+    """Collects text, tables and figures, and writes them as README.md in a folder."""
+
+    def __init__(self, folder: Path, title: str) -> None:
+        self.folder, self.parts, self.files = folder, [f"# {title}"], dict[str, bytes]()
+
+    def say(self, *paragraphs: str) -> None:
+        self.parts += paragraphs
+
+    def table(self, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        lines = [columns, ["---"] * len(columns), *rows]
+        self.say("\n".join("| " + " | ".join(_text(cell) for cell in line) + " |" for line in lines))
+
+    def figure(self, picture: Picture, name: str = "") -> None:
+        name = re.sub(r"\W+", "-", (name or picture.title).lower()).strip("-") + ".png"
+        self.files[name] = png(picture)
+        self.say(f"![{_text(picture.title)}]({name})", picture.caption)
+
+    def compare(self, results: Results, measures: Sequence[Measure], variant: str, found: Sequence[str] = ()) -> None:
+        """The findings (`found`, and the best variant by each measure), then every figure as a table and a plot."""
+        scores = [
+            {label: np.array([each.of(run) for run in runs]) for label, runs in results.items()} for each in measures
+        ]
+        found = [*found, *(_finding(*pair) for pair in zip(measures, scores) if pair[0].better)]
+        self.say("## Findings", "\n".join(f"- {finding}" for finding in found))
+        rows = [[label, *(with_interval(column[label]) for column in scores)] for label in results]
+        self.say("## Results")
+        self.table([variant, *(each.name for each in measures)], rows)
+
+        def draw(figure: Figure) -> None:
+            panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)
+            for axes, measure, column in zip(panels.flat, measures, scores):
+                for row, values in enumerate(column.values()):
+                    axes.plot(values, np.full(len(values), row), ".", color="#bbbbbb")
+                    axes.errorbar(values.mean(), row, xerr=interval(values)[1], fmt="o", color="C0", capsize=3)
+                axes.set_title(measure.name.replace(" ", "\n", 1) + ["", " ↑", " ↓"][measure.better])
+                axes.set(yticks=range(len(column)), yticklabels=list(column), ylim=(len(column) - 0.5, -0.5))
+
+        caption = "Grey dots are seeds, and bars are 95% intervals of the mean. An arrow points to the better end."
+        self.figure(Picture("Results", caption, draw, (9, 1.3 + 0.38 * len(results))))
+
+    def curves(self, results: Results, column: str, title: str) -> None:
+        """A logbook column over the generations, for every variant."""
+
+        def draw(figure: Figure) -> None:
+            axes = figure.add_subplot()
+            for label, runs in results.items():
+                generations = min((run.series(column)[0] for run in runs), key=len)
+                mean, half = interval(np.array([run.series(column)[1][: len(generations)] for run in runs]))
+                draw_lines(axes, {label: (generations, mean)}, title.lower())
+                axes.fill_between(
+                    generations, mean - half, mean + half, color=axes.lines[-1].get_color(), alpha=0.15, lw=0
+                )
+            legend(figure, axes)
+
+        self.figure(Picture(title, f"{title}: the mean over seeds, with its 95% interval.", draw, (8, 3.6)))
+
+    def write(self) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for name, content in (self.files | {"README.md": ("\n\n".join(self.parts) + "\n").encode()}).items():
+            (self.folder / name).write_bytes(content)
+        return self.folder / "README.md"
+
+
+def _finding(measure: Measure, scores: dict[str, Array]) -> str:
+    """The best variant, and which others it beats once seeds are paired and the many comparisons allowed for."""
+    best, *others = sorted(scores, key=lambda label: -measure.better * scores[label].mean())
+    text, n = f"**{measure.name}**: ", len(scores[best])
+    if not others:
+        return f"{text}{with_interval(scores[best])}."
+    if np.ptp(list(scores.values())) == 0:
+        return f"{text}{scores[best][0]:g} in every run."
+    top, bottom = (f"{_text(label)} ({with_interval(scores[label])})" for label in (best, others[-1]))
+    text += f"best is {top} and worst is {bottom}."
+    if n < 2:
+        return f"{text} One seed can't tell that from luck."
+    # The best was picked after the fact, so every pair counts as a comparison.
+    t = stats.t.ppf(1 - 0.05 / (len(scores) * len(others)), n - 1)
+    gaps = {label: scores[best] - scores[label] for label in others}
+    close = [_text(label) for label, gap in gaps.items() if abs(gap.mean()) <= t * gap.std(ddof=1) / n**0.5]
+    if len(close) == len(others):
+        return f"{text} The differences are within luck."
+    return f"{text} The best is clearly ahead of all others" + (f" but {', '.join(close)}." if close else ".")
+
+
+def _text(value: object) -> str:
+    """Text that Markdown shows as it is."""
+    return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(str(value).split()))

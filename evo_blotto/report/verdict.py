@@ -1,0 +1,66 @@
+"""What a run's measures say, in three plain sentences."""
+
+import numpy as np
+
+from evo_blotto.runs.run import Run
+
+#: A smaller change in payoff is not worth calling one.
+SMALL = 0.03
+
+
+def verdict(run: Run, side: int = 0) -> list[str]:
+    sentences = [_progress(run, side), _cycling(run, side), _weakness(run, side)]
+    return [sentence for sentence in sentences if sentence]
+
+
+def _progress(run: Run, side: int) -> str:
+    audit = run.audits[side]
+    if "mixture" in audit.exploits:
+        start, size = run.series("mixture_exploitability", side)[1][0], len(run.result(side)[1].genomes)
+        return f"The result is a mixture of {size:,} strategies, which began with exploitability {start:.3g}."
+    if not audit.scores:
+        return ""
+    name = next(iter(audit.scores))
+    generations, scores = run.series(f"vs_{name}", side)
+    if not run.last.number:
+        return f"Nothing was bred, and the best of the random start earns {scores[0]:+.2f} against “{name}”."
+    late = [
+        *scores[(generations >= 0.75 * run.last.number) & (generations < run.last.number)],
+        audit.scores[name],
+    ]
+    # A change counts when it stands out from how the late champions differ among themselves.
+    change, small = np.mean(late) - scores[0], max(SMALL, run.game.noise, 2 * float(np.std(late)))
+    trend = "improved" if change > small else "got worse" if -change > small else "made no clear progress"
+    return (
+        f"Against the fixed opponent “{name}”, the champions {trend}: their payoff was "
+        f"{scores[0]:+.2f} at the start, and {np.mean(late):+.2f} over the last quarter of the run."
+    )
+
+
+def _cycling(run: Run, side: int) -> str:
+    if not run.last.number or "mixture" in run.audits[side].exploits:
+        return ""
+    share, cycle = run.history.setbacks(side), run.history.cycle()
+    fault = "loses to" if run.game.sides == 1 else "does worse than its forebears did against"
+    how_many = "none" if not share else "under 1%" if share < 0.01 else f"{share:.0%}"
+    last = f"the last champion {fault} {how_many} of the earlier {'ones' if run.game.sides == 1 else 'opponents'}"
+    if cycle:
+        *others, final = cycle
+        trend = "The run goes in circles" if share >= 0.1 else "The champions form cycles"
+        return f"{trend} (as in generations {', '.join(map(str, others))} and {final}), and {last}."
+    return f"No cycle was found among the champions, and {last}."
+
+
+def _weakness(run: Run, side: int) -> str:
+    exploits = run.audits[side].exploits
+    if not exploits:
+        return ""
+    name = "mixture" if "mixture" in exploits else "champion"
+    exploit, reply = exploits[name], run.game.show(exploits[name].reply)
+    reply = reply if len(reply) <= 60 else "the reply listed below"
+    if exploit.exact and exploit.amount < 1e-6:
+        return f"The {name} is optimal: no reply earns more than the game's value grants."
+    found = "Its best reply" if exploit.exact else "The best reply found"
+    earns = f"wins every {run.game.match_word}" if exploit.payoff >= 1 else f"earns {exploit.payoff:+.3g}"
+    rest = f", and the population's is {exploits['population']}" if name == "champion" else ""
+    return f"{found}, {reply}, {earns}: the {name}'s exploitability is {exploit}{rest}."

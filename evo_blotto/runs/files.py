@@ -1,0 +1,78 @@
+"""Files that survive a kill: ones replaced whole, and tables that only grow."""
+
+import csv
+import io
+import json
+import os
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from evo_blotto.settings import InputError
+
+
+def replace(path: Path, content: bytes) -> None:
+    """Write a file so that a kill or a full disk leaves either the old one or the new."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def unused(path: Path) -> Path:
+    """A new folder path-1, path-2, ... Making it claims the name against other processes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    number = 1
+    while True:
+        try:
+            (folder := path.with_name(f"{path.name}-{number}")).mkdir()
+            return folder
+        except FileExistsError:
+            number += 1
+
+
+class Mark(NamedTuple):
+    """How much of a table a checkpoint vouches for."""
+
+    length: int = 0
+    crc: int = 0
+
+
+class Table:
+    """A CSV file whose cells are JSON. Rows past the mark were written after the checkpoint, and are dropped."""
+
+    def __init__(self, path: Path, mark: Mark, columns: list[str]) -> None:
+        self.file, self.mark, self.text = path.open("ab", buffering=0), mark, io.StringIO()
+        self.file.truncate(mark.length)
+        self.writer = csv.DictWriter(self.text, columns, lineterminator="\n")
+        if not mark.length:
+            self.writer.writeheader()
+
+    def append(self, rows: list[dict[str, Any]]) -> None:
+        self.writer.writerows(rows)
+        content = self.text.getvalue().encode()
+        self.text.seek(0)
+        self.text.truncate()
+        if self.file.write(content) != len(content):
+            raise OSError(f"no space left for {self.file.name}")
+        self.mark = Mark(self.mark.length + len(content), zlib.crc32(content, self.mark.crc))
+
+
+def read_table(path: Path, mark: Mark) -> list[dict[str, Any]]:
+    content = path.read_bytes()[: mark.length]
+    if (len(content), zlib.crc32(content)) != mark:
+        raise InputError(f"{path} was cut short or changed after the run wrote it")
+    rows = csv.DictReader(io.StringIO(content.decode()))
+    return [{column: _value(cell) for column, cell in row.items() if cell} for row in rows]
+
+
+def _value(cell: str) -> Any:
+    try:
+        return json.loads(cell)
+    except ValueError:  # A column of text, from a user's own `record`.
+        return cell

@@ -1,0 +1,18 @@
+"""The settings that every run has, whatever its game."""
+
+from dataclasses import dataclass
+
+from evo_blotto.settings import SEED, Settings, setting, whole
+
+
+@dataclass(frozen=True)
+class Plan(Settings):
+    size: int | None = setting(None, "Individuals in each population.", whole(2, 10**6))
+    generations: int | None = setting(None, "Generations to breed after the random start.", whole(0, 10**7))
+    seed: int | None = setting(None, "Drawn at random unless given.", SEED)
+    budget: int | None = setting(None, "Also stop once this many matches have been played.", whole(1, 10**18))
+    measure_every: int | None = setting(
+        None, "Generations between measurements; unless given, as few as stay cheap.", whole(1, 10**7)
+    )
+    effort: int = setting(1, "How hard to look for replies; 0 leaves exploitability out.", whole(0, 1000))
+    threads: int | None = setting(None, "Threads for large round robins; all cores unless given.", whole(1, 1024))

@@ -1,0 +1,99 @@
+"""A run as `evolve` returns it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from deap.base import Toolbox
+from deap.tools import Logbook
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.game import Game, Genome, Mixture
+from evo_blotto.engine.loop import NOTHING, Generation
+from evo_blotto.engine.nash_memory import result
+from evo_blotto.engine.record import Champion
+from evo_blotto.measures.audit import Audit, audit
+from evo_blotto.measures.history import History, history, sample
+from evo_blotto.runs.setup import Setup
+
+#: The last generation is measured once, so it can have this many times the effort.
+FINAL_EFFORT = 8
+
+
+@dataclass
+class Run:
+    game: Game
+    setup: Setup
+    out: Path | None = None
+    #: A row for each generation and side.
+    logbook: Logbook = field(default_factory=Logbook, repr=False)
+    #: The champion of each row.
+    champions: list[Champion] = field(default_factory=list, repr=False)
+    last: Generation = field(default=NOTHING, repr=False)
+
+    @property
+    def populations(self) -> list[Any]:
+        """Each side's last generation, evaluated."""
+        return self.last.populations
+
+    @property
+    def population(self) -> Any:
+        return self.populations[0]
+
+    @property
+    def champion(self) -> Genome:
+        """The first side's last champion."""
+        return self.champions[-self.game.sides].strategy
+
+    @property
+    def finished(self) -> bool:
+        spent = self.setup["budget"] and self.last.memory.get("played", 0) >= self.setup["budget"]
+        return bool(spent) or self.last.number >= self.setup["generations"]
+
+    @property
+    def has_mixture(self) -> bool:
+        return result(self.game, self.last.memory, 0) is not None
+
+    def saved(self) -> dict[str, Any]:
+        """Each side's `result` as JSON."""
+        return self.result()[0].saved([self.result(side)[1] for side in range(self.game.sides)])
+
+    def record(self, toolbox: Toolbox, generation: Generation) -> None:
+        """Log a generation, with the measures when they are due."""
+        for side, population in enumerate(generation.populations):
+            row, champion = toolbox.record(population)
+            if generation.number % self.setup["measure_every"] == 0:
+                row |= audit(self.game, generation, side, champion.strategy, self.setup["effort"]).columns()
+            self.logbook.append(
+                {"generation": generation.number} | ({"side": side} if self.game.sides > 1 else {}) | row
+            )
+            self.champions.append(champion)
+        self.last = generation
+
+    def series(self, column: str, side: int = 0) -> tuple[Array, Array]:
+        """The generations in which a column was filled in, and its values."""
+        rows = [row for row in self.logbook[side :: self.game.sides] if column in row]
+        return np.array([row["generation"] for row in rows]), np.array([row[column] for row in rows])
+
+    def champions_of(self, side: int, generations: list[int]) -> Array:
+        return np.array([self.champions[number * self.game.sides + side].strategy for number in generations])
+
+    def result(self, side: int = 0) -> tuple[Game, Mixture]:
+        """What the run has found: Nash memory's mixture or else the champion, and the game to play it in."""
+        champion = Mixture.of(self.champions_of(side, [self.last.number]))
+        return result(self.game, self.last.memory, side) or (self.game, champion)
+
+    @cached_property
+    def audits(self) -> list[Audit]:
+        """The measures of each side's last generation."""
+        effort, champions = self.setup["effort"] * FINAL_EFFORT, self.champions[-self.game.sides :]
+        return [audit(self.game, self.last, side, champion.strategy, effort) for side, champion in enumerate(champions)]
+
+    @cached_property
+    def history(self) -> History:
+        generations = sample(self.last.number, self.game.history_size)
+        return history(
+            self.game, generations, [self.champions_of(side, generations) for side in range(self.game.sides)]
+        )

@@ -1,0 +1,107 @@
+"""A setting is declared once. Its check, its command-line option and its entry in setup.json follow."""
+
+import dataclasses
+import difflib
+import json
+import reprlib
+from collections.abc import Callable, Collection, Iterator
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple, Self
+
+
+class InputError(ValueError):
+    """A mistake in what the user gave. The command line prints it and exits 2."""
+
+
+class Kind(NamedTuple):
+    """The values that a setting takes: in words, and as a reader that raises ValueError on any other."""
+
+    range: str
+    read: Callable[[Any], Any]
+
+
+def exactly(value: object) -> Fraction:
+    """The number as it was typed, so that 0.1 is one tenth."""
+    text = str(value)
+    # Fraction would spend hours on 1e999999999.
+    if len(text) > 60 or ("/" not in text and abs(Decimal(text).adjusted()) > 60):
+        raise ValueError(text)
+    return Fraction(text)
+
+
+def plainly(value: Fraction) -> float | Fraction:
+    """The int or float that `exactly` reads back as this very number, if there is one."""
+    if value.denominator == 1:
+        return int(value)
+    return float(value) if exactly(float(value)) == value else value
+
+
+def whole(low: int, high: int) -> Kind:
+    def read(value: object) -> int:
+        number = exactly(value)
+        if number.denominator != 1 or not low <= number <= high:
+            raise ValueError(value)
+        return int(number)
+
+    return Kind(f"a whole number from {low:,} to {high:,}", read)
+
+
+def real(low: float, high: float, keep: Callable[[Fraction], object] = float) -> Kind:
+    def read(value: object) -> object:
+        if not exactly(low) <= exactly(value) <= exactly(high):
+            raise ValueError(value)
+        return keep(exactly(value))
+
+    return Kind(f"a number from {low:,} to {high:,}", read)
+
+
+def choice(names: Collection[str]) -> Kind:
+    return Kind("one of " + ", ".join(names), lambda value: {name: name for name in names}[str(value).lower()])
+
+
+FLAG = Kind("true or false", lambda value: {True: True, False: False}[value])
+SHARE = real(0, 1)
+SEED = whole(0, 2**64 - 1)
+
+
+def checked(name: str, value: object, kind: Kind) -> Any:
+    try:
+        return kind.read(value)
+    except (ValueError, TypeError, KeyError, ArithmeticError):
+        raise InputError(f"{name} must be {kind.range}, not {reprlib.repr(value)}") from None
+
+
+def setting(default: Any, help: str, kind: Kind) -> Any:
+    """Declare a field of a `Settings` class. Where the default is None, the help says what None means."""
+    return dataclasses.field(default=default, metadata={"help": help, "kind": kind})
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """Checks each field as it is made. Fields may be given as text, as the command line does."""
+
+    def __post_init__(self) -> None:
+        for name, default, _, kind in self.declared():
+            value = getattr(self, name)
+            object.__setattr__(self, name, default if value is None else checked(name, value, kind))
+
+    @classmethod
+    def declared(cls) -> Iterator[tuple[str, Any, str, Kind]]:
+        """Each setting's name, default, help and kind."""
+        for field in dataclasses.fields(cls):
+            yield field.name, field.default, field.metadata["help"], field.metadata["kind"]
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> Self:
+        """Like the constructor, with a clear error for a misspelt name."""
+        names = [name for name, *_ in cls.declared()]
+        for name in values:
+            if name not in names:
+                near = difflib.get_close_matches(name, names, 1) or names
+                raise InputError(f"there is no setting {name!r}; try {', '.join(near)}")
+        return cls(**values)
+
+    def asdict(self) -> dict[str, Any]:
+        """The settings as JSON would give them back. A fraction that no float spells becomes text."""
+        return json.loads(json.dumps(dataclasses.asdict(self), default=str))

@@ -1,0 +1,39 @@
+import json
+import random
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from evo_blotto.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    """Every test runs in an empty folder, with seeded generators."""
+    monkeypatch.chdir(tmp_path)
+    random.seed(0)
+    np.random.seed(0)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run a command line. Returns its output, parsed if it is JSON, or its message if `code` is not 0."""
+
+    def call(line, *more, code=0):
+        words = [*line.split(), *map(str, more)]
+        monkeypatch.setattr(sys, "argv", ["evo-blotto", *words])
+        try:
+            main()
+            status = 0
+        except SystemExit as exit:
+            status = exit.code
+        out, err = capsys.readouterr()
+        assert status == code, err
+        return err if code else json.loads(out) if "--json" in words else out
+
+    return call

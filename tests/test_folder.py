@@ -1,0 +1,160 @@
+import csv
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from deap import tools
+
+from evo_blotto import InputError, evolve, load, resume
+from evo_blotto.engine.method import ALGORITHMS
+from evo_blotto.games import blotto
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir() if not path.name.startswith(".")}
+
+
+def short(toolbox=None, generations=6, out="run", **options):
+    return evolve(toolbox or blotto.toolbox(), 12, generations, **{"seed": 1, "report": False} | options, out=out)
+
+
+def test_what_a_folder_holds():
+    run = evolve(blotto.toolbox(blotto.Rules(enemy_soldiers=18)), 10, 3, out="run")
+    files = contents("run")
+    assert set(files) == {"setup.json", "logbook.csv", "champions.csv", "checkpoint.npz", "fitness.png", "report.html"}
+    setup = json.loads(files["setup.json"])
+    assert (setup["format"], setup["seed"], setup["operators"]["select"]) == (1, run.setup["seed"], "tournament")
+    champions = list(csv.DictReader(files["champions.csv"].decode().splitlines()))
+    assert [(row["generation"], row["side"]) for row in champions] == [(g, s) for g in "0123" for s in "01"]
+    assert [sum(json.loads(row["strategy"])) for row in champions] == [20, 18] * 4
+    assert b"Victory by plurality" in files["report.html"]
+    assert b"http" not in files["report.html"].replace(b"base64", b"\n").partition(b"\n<img")[0]
+    loaded = load("run")
+    assert (loaded.logbook, loaded.champions, loaded.populations) == (run.logbook, run.champions, run.populations)
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("rules", [{}, {"enemy_soldiers": 17, "victory": "margin", "redistribution": "1/3"}])
+def test_resume_gives_the_same_bytes(algorithm, rules):
+    toolbox = blotto.toolbox(blotto.Rules(**{"soldiers": 15, "battles": 3} | rules), algorithm=algorithm, archive=3)
+    short(toolbox, 14, "whole")
+    short(toolbox, 5, "parts")
+    resume("parts", 14, report=False)
+    assert contents("parts") == contents("whole")
+
+
+def test_ctrl_c_saves_and_the_same_call_goes_on():
+    def interrupt(run):
+        if run.last.number == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        short(watch=interrupt)
+    with open("run/logbook.csv", "a") as logbook:
+        logbook.write("4,half a ro")
+    bred = []
+    short(seed=None, report=True, watch=lambda run: bred.append(run.last.number))
+    short(out="whole", report=True)
+    assert bred == [4, 5, 6]
+    assert contents("run") == contents("whole")
+
+
+def test_a_killed_run_resumes_and_a_live_one_is_locked():
+    script = (
+        "from evo_blotto import *; from evo_blotto.games import blotto; evolve(blotto.toolbox(), 12, 10**6, 1, 'run')"
+    )
+    process = subprocess.Popen([sys.executable, "-c", script])
+    try:
+        while process.poll() is None and not (
+            Path("run/checkpoint.npz").exists() and Path("run/logbook.csv").stat().st_size > 5000
+        ):
+            time.sleep(0.01)
+        with pytest.raises(InputError, match="another process"):
+            resume("run")
+    finally:
+        process.kill()
+        process.wait()
+    generations = load("run").last.number + 20
+    resume("run", generations, report=False)
+    short(generations=generations, out="whole")
+    assert contents("run") == contents("whole")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 2}, "seed is 1, not 2"),
+        ({"generations": 3}, "longer run"),
+        ({"toolbox": blotto.toolbox(mutation="swap")}, "mutation is move-many, not swap"),
+        ({"toolbox": blotto.toolbox(blotto.Rules(21))}, "soldiers is 20, not 21"),
+    ],
+)
+def test_another_run_is_never_overwritten(change, message):
+    short()
+    before = contents("run")
+    with pytest.raises(InputError, match=message):
+        short(**change)
+    assert contents("run") == before
+
+
+def test_a_users_files_are_never_overwritten():
+    Path("report.html").write_text("mine")
+    with pytest.raises(InputError, match="already holds"):
+        short(out=".")
+    assert contents(".") == {"report.html": b"mine"}
+
+
+def test_resume_runs_built_in_operators_only():
+    for operator, folder in ((blotto.blend, "ours"), (tools.cxTwoPoint, "stock")):
+        toolbox = blotto.toolbox()
+        toolbox.register("mate", operator)
+        short(toolbox, 3, folder)
+        short(toolbox, 6, folder + "-whole")
+    resume("ours", 6, report=False)
+    with pytest.raises(InputError, match=r"cxTwoPoint.*run its script again"):
+        resume("stock", 6)
+    short(toolbox, 6, "stock")
+    assert (contents("ours"), contents("stock")) == (contents("ours-whole"), contents("stock-whole"))
+
+
+def test_an_edited_operator_is_another_run():
+    def toolbox_with(step):
+        toolbox = blotto.toolbox()
+        toolbox.register("mutate", lambda genes: ([gene + step for gene in genes],))
+        return toolbox
+
+    short(toolbox_with(1))
+    short(toolbox_with(1), 8)
+    with pytest.raises(InputError, match="mutate operator"):
+        short(toolbox_with(2), 8)
+
+
+def pickled(_):
+    np.savez("run/checkpoint.npz", generation=np.array([{}]))
+    return Path("run/checkpoint.npz").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("setup.json", lambda old: old[:40], "setup.json is damaged"),
+        ("setup.json", lambda old: old.replace(b'"format": 1', b'"format": 99'), "newer evo-blotto"),
+        ("setup.json", lambda old: old.replace(b'"blotto"', b'"os"'), "game must be"),
+        ("checkpoint.npz", lambda old: old[:200], "checkpoint.npz is damaged"),
+        ("checkpoint.npz", pickled, "checkpoint.npz is damaged"),
+        ("checkpoint.npz", None, "checkpoint.npz is missing"),
+        ("logbook.csv", lambda old: old.replace(b",", b";"), "logbook.csv was cut short or changed"),
+        ("champions.csv", None, "champions.csv is missing"),
+    ],
+)
+def test_a_damaged_folder_is_named_and_left_alone(name, damage, message, cli):
+    short()
+    path = Path("run", name)
+    path.write_bytes(damage(path.read_bytes())) if damage else path.unlink()
+    before = contents("run")
+    assert message in cli("resume run --generations 9", code=2)
+    assert contents("run") == before
