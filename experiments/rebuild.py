@@ -1,0 +1,38 @@
+"""Run every experiment afresh, and write output/README.md from what each found."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from shutil import copytree, rmtree
+
+from evo_blotto.parallel import cores
+
+HERE = Path(__file__).parent
+OUTPUT = HERE.parent / "output"
+NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence"]
+
+
+def rebuild(name):
+    # In a new folder, since a finished run is never run again, and might come from older code.
+    with tempfile.TemporaryDirectory() as scratch:
+        subprocess.run([sys.executable, HERE / f"{name}.py", "--out", scratch], check=True)
+        rmtree(OUTPUT / name, ignore_errors=True)
+        copytree(Path(scratch, name), OUTPUT / name)
+
+
+def summary(page):
+    text = page.read_text("utf-8")
+    title, findings = text.partition("\n")[0][2:], re.search(r"## Findings\n\n(.*?)\n\n", text, re.DOTALL)[1]
+    return f"## [{title}]({page.parent.name}/README.md)\n\n{findings}\n"
+
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor(cores()) as pool:
+        list(pool.map(rebuild, sys.argv[1:] or NAMES))
+    pages = [OUTPUT / name / "README.md" for name in NAMES]
+    pages += sorted(set(OUTPUT.glob("*/README.md")) - set(pages))
+    head = "# What the experiments found\n\nA title leads to the details. `make experiments` rebuilds all.\n"
+    (OUTPUT / "README.md").write_text("\n".join([head, *map(summary, pages)]), "utf-8")

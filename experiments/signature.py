@@ -1,0 +1,67 @@
+from functools import partial
+
+import numpy as np
+
+from evo_blotto.experiment import experiment, late
+from evo_blotto.games import blotto
+from evo_blotto.report import plots
+from evo_blotto.report.run_page import reigns
+from evo_blotto.report.verdict import verdict
+
+VARIANTS = {
+    "default": blotto.toolbox,
+    "small steps": partial(blotto.toolbox, mutation="move-one"),
+    "no mutation": partial(blotto.toolbox, mutation_rate=0),
+    "mild selection": partial(blotto.toolbox, selection="universal"),
+    "harsh selection": partial(blotto.toolbox, tournament_size=10),
+}
+TRAITS = {
+    "changes of champion": lambda run: len(reigns(run, 0).rows) - 1,
+    "diversity": late("diversity"),
+    "best fitness": late("best"),
+    "population exploitability": late("population_exploitability"),
+}
+
+
+def furthest_three(traits):
+    """The three rows whose closest pair is furthest apart, with each column in standard deviations."""
+    scaled = traits / np.where(traits.std(axis=0), traits.std(axis=0), 1)
+    apart = np.linalg.norm(scaled[:, None] - scaled, axis=2) - np.eye(len(traits))
+    closest = [np.minimum(apart, np.minimum.outer(row, row)) for row in apart]
+    first = int(np.argmax([table.max() for table in closest]))
+    return sorted([first, *np.unravel_index(closest[first].argmax(), apart.shape)])
+
+
+@experiment()
+def main(lab):
+    """Three signature runs
+
+    What do runs look like up close? From five set-ups and all their seeds, these are the three that
+    differ most. Each run is a point with the four traits below, each in standard deviations over all
+    runs, and the three are those whose closest pair is furthest apart.
+    All traits but the first are means over the last quarter of the run.
+    """
+    runs = {f"{label}, seed {run.setup['seed']}": run for label, runs in lab.run(VARIANTS).items() for run in runs}
+    labels, traits = (
+        list(runs),
+        np.array([[trait(run) for trait in TRAITS.values()] for run in runs.values()]),
+    )
+    chosen = furthest_three(traits)
+    lab.say(runs[labels[0]].game.describe(), "## Findings")
+    lab.table(["run", *TRAITS], [[labels[i], *(f"{value:.3g}" for value in traits[i])] for i in chosen])
+    for label in (labels[i] for i in chosen):
+        run, table = runs[label], reigns(runs[label], 0)
+        generations = list(range(run.last.number + 1))
+        lab.say(f"## {label.capitalize()}", " ".join(verdict(run)))
+        pictures = run.game.pictures(generations, run.champions_of(0, generations), 0)
+        for picture in (plots.fitness(run), *pictures, plots.diversity(run, 0)):
+            lab.figure(picture, f"{label} {picture.title}")
+        lab.say(f"{table.caption} The first and the last champions:")
+        lab.table(
+            table.columns,
+            table.rows if len(table.rows) <= 12 else [*table.rows[:6], ["…"] * 3, *table.rows[-6:]],
+        )
+
+
+if __name__ == "__main__":
+    main()
