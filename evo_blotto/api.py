@@ -11,7 +11,7 @@ from deap.base import Toolbox
 
 from evo_blotto import games, parallel
 from evo_blotto.engine import loop
-from evo_blotto.engine.chance import seeded
+from evo_blotto.engine.chance import borrowed, seeded
 from evo_blotto.runs import folder
 from evo_blotto.runs.files import Mark
 from evo_blotto.runs.plan import Plan
@@ -42,7 +42,7 @@ def evolve(
     """
     wanted = _complete(toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan))
     run = Run(toolbox.game, describe(toolbox, wanted), None if out is None else Path(out))
-    with parallel.on_threads(wanted.threads), folder.claimed(run.out) if run.out else nullcontext():
+    with borrowed(), parallel.on_threads(wanted.threads), folder.claimed(run.out) if run.out else nullcontext():
         marks = _continue(run, toolbox, run.out) if run.out else []
         if run.setup["seed"] is None:
             run.setup["seed"] = secrets.randbelow(2**32)

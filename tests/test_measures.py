@@ -102,7 +102,7 @@ class Higher(Game):
     def random_genome(self, side):
         return [int(np.random.randint(5))]
 
-    def repair(self, genome, side):
+    def repair(self, genome):
         genome[0] = min(max(genome[0], 0), 30)
 
     def nudge(self, genome, side):

@@ -2,6 +2,7 @@
 
 import random
 import reprlib
+from operator import is_not
 from typing import Any
 
 from deap.base import Toolbox
@@ -70,11 +71,13 @@ def vary(toolbox: Toolbox, alias: str, *individuals: Individual) -> None:
     """Apply `mate` or `mutate` in place, then `repair`."""
     try:
         results = getattr(toolbox, alias)(*individuals)
-        if not isinstance(results, tuple | list) or isinstance(results, Individual):
+        if not isinstance(results, (tuple, list)) or isinstance(results, Individual):
             raise TypeError(f"it must return a tuple of {len(individuals)}, as DEAP's operators do")
-        # Copied first, since an operator may return its arguments in another order.
-        for individual, genome in zip(individuals, [list(result) for result in results], strict=True):
-            individual[:] = genome
+        if len(results) != len(individuals) or any(map(is_not, results, individuals)):
+            # Copied first, since an operator may return its arguments in another order.
+            for individual, genome in zip(individuals, [list(result) for result in results], strict=True):
+                individual[:] = genome
+        for individual in individuals:
             toolbox.repair(individual)
     except Exception as error:
         fault = f"can't work on {toolbox.game.name} genomes: {type(error).__name__}: {error}"

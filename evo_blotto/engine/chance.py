@@ -12,17 +12,31 @@ _turn = threading.RLock()
 
 
 @contextmanager
-def seeded(*key: object) -> Iterator[None]:
-    """Seed the global generators, which DEAP's operators use, and give the caller's state back after."""
-    with _turn:
-        python_state, numpy_state = random.getstate(), np.random.get_state()
-        random.seed("/".join(map(str, key)))
-        np.random.seed(random.getrandbits(32))
-        try:
-            yield
-        finally:
+def borrowed() -> Iterator[None]:
+    """Give the global generators back as they were. Slow for NumPy's, so done once a run, not once a generation."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        with _turn:
             random.setstate(python_state)
             np.random.set_state(numpy_state)
+
+
+@contextmanager
+def reseeded(*key: object) -> Iterator[None]:
+    """Seed the global generators, which DEAP's operators use, and keep other threads' runs off them."""
+    with _turn:
+        random.seed("/".join(map(str, key)))
+        np.random.seed(random.getrandbits(32))
+        yield
+
+
+@contextmanager
+def seeded(*key: object) -> Iterator[None]:
+    """A random stream of its own, which leaves no trace."""
+    with _turn, borrowed(), reseeded(*key):
+        yield
 
 
 def draw_seed() -> int:

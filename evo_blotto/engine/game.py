@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.individuals import Individual
 from evo_blotto.settings import Settings
 
 if TYPE_CHECKING:
@@ -83,8 +84,8 @@ class Game(ABC):
         """A legal genome, drawn from the global generators."""
 
     @abstractmethod
-    def repair(self, genome: Genome, side: int) -> None:
-        """Make the genome legal in place, or raise ValueError where it is beyond repair."""
+    def repair(self, individual: Individual) -> None:
+        """Make the individual legal for its side, in place, or raise ValueError where it is beyond repair."""
 
     @abstractmethod
     def nudge(self, genome: Genome, side: int) -> Genome:

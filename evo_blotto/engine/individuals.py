@@ -1,13 +1,13 @@
 """Individuals and populations: making, copying, naming, and turning them into arrays."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from deap import base
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Genome
 
 #: The id of a child that has not joined a population yet.
 UNBORN = -1
@@ -30,7 +30,7 @@ class Individual(list[Any]):
     def __init__(
         self, genome: Iterable[Any] = (), side: int = 0, id: int = UNBORN, parents: tuple[int, ...] = ()
     ) -> None:
-        super().__init__(genome)
+        self[:] = genome
         self.side, self.id, self.parents = side, id, parents
         self.fitness = Fitness()
 
@@ -59,12 +59,7 @@ def random_population(toolbox: base.Toolbox, n: int, side: int = 0) -> Populatio
     return [make() for _ in range(n)]
 
 
-def repair(toolbox: base.Toolbox, individual: Individual) -> Individual:
-    toolbox.game.repair(individual, individual.side)
-    return individual
-
-
-def enlist(toolbox: base.Toolbox, members: list[Genome], side: int, before: Population) -> Population:
+def enlist(toolbox: base.Toolbox, members: list[list[Any]], side: int, before: Population) -> Population:
     """Make a generation of whatever `population` or `breed` returned: legal, and each with an id of its own.
 
     A member of the generation `before` keeps its id once, and only if it is unchanged.
@@ -85,7 +80,8 @@ def enlist(toolbox: base.Toolbox, members: list[Genome], side: int, before: Popu
 
 
 def genomes(population: Population) -> Array:
-    return np.array(population)
+    # Flattened first, since NumPy is slow to look inside a subclass of list.
+    return np.array(list(chain.from_iterable(population))).reshape(len(population), -1)
 
 
 def fitnesses(population: Population) -> list[float]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from deap.base import Toolbox
 
-from evo_blotto.engine.chance import seeded
+from evo_blotto.engine.chance import reseeded
 
 
 class Generation(NamedTuple):
@@ -27,7 +27,7 @@ def generations(toolbox: Toolbox, size: int, seed: int, last: Generation = NOTHI
     """Breed and evaluate without end, from random populations or on from `last`."""
     toolbox.memory = dict(last.memory)
     for number in count(last.number + 1):
-        with seeded(seed, number):
+        with reseeded(seed, number):
             if number:
                 born = [(toolbox.breed(population), population) for population in last.populations]
             else:

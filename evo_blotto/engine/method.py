@@ -86,7 +86,7 @@ def assemble(game: Game, method: Method) -> Toolbox:
         toolbox.register(prefix + "individual", individuals.random_individual, toolbox, side=side)
         toolbox.register(prefix + "population", individuals.random_population, toolbox, side=side)
     toolbox.register("clone", individuals.clone)
-    toolbox.register("repair", individuals.repair, toolbox)
+    toolbox.register("repair", game.repair)
     toolbox.register("enlist", individuals.enlist, toolbox)
     toolbox.register("pack", individuals.pack)
     toolbox.register("unpack", individuals.unpack)

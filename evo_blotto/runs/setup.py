@@ -115,7 +115,7 @@ def _name(function: Any) -> str:
     """Our own pieces go by their bare names, which outlive a move. A script's have another module under SCOOP."""
     named = function if hasattr(function, "__qualname__") else type(function)
     package = str(named.__module__).partition(".")[0]
-    return f"{package}.{named.__qualname__}" if package in ("evo_blotto", "deap") else named.__qualname__
+    return f"{package}.{named.__name__}" if package in ("evo_blotto", "deap") else named.__qualname__
 
 
 def _fingerprint(function: Any) -> str:

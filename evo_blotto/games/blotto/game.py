@@ -9,6 +9,7 @@ from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Game, Genome, Mixture, Picture, Reply
+from evo_blotto.engine.individuals import Individual
 from evo_blotto.engine.method import assemble
 from evo_blotto.engine.pairing import totals
 from evo_blotto.games.blotto import allocations, forces, kernel, knapsack, operators, pictures, shuffled, wars
@@ -46,8 +47,8 @@ class Blotto(Game):
     def random_genome(self, side: int) -> Genome:
         return operators.random_allocation(self.budgets[side], self.rules.battles)
 
-    def repair(self, genome: Genome, side: int) -> None:
-        operators.repair(genome, self.budgets[side], self.rules.battles)
+    def repair(self, individual: Individual) -> None:
+        operators.repair(individual, self.budgets[individual.side], self.rules.battles)
 
     def nudge(self, genome: Genome, side: int) -> Genome:
         return operators.move_many(list(genome), self.budgets[side] ** (random.random() ** 2))[0]
@@ -108,7 +109,7 @@ class Blotto(Game):
         cost = max(map(self.listing_cost, range(self.sides)))
         if cost <= 10_000:
             return 1
-        return 10 if cost <= 10**6 or cost * size > MOST_WARS else 50
+        return 50 if 10**6 < cost <= MOST_WARS / size else 20
 
     def reduced(self) -> "Blotto":
         return self if self.rules.order_matters or self.rules.battles > shuffled.MOST_BATTLES else Shuffled(self.rules)

@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -32,17 +32,15 @@ def repair(genes: list[Any], soldiers: int, battles: int) -> None:
 
 def apportion(shares: list[Any], soldiers: int) -> Allocation:
     """Split the soldiers in proportion, rounding at random so that each battle gets its share on average."""
-    total = sum(shares)
-    if not total:
+    edges = list(accumulate(shares))
+    if not (total := edges[-1]):
         return random_allocation(soldiers, len(shares))
-    order = [battle for battle, share in enumerate(shares) if share]
-    random.shuffle(order)
-    allocation, due, given = [0] * len(shares), random.random(), 0
-    for battle in order[:-1]:
-        due += shares[battle] / total * soldiers
-        allocation[battle] = min(int(due), soldiers) - given
-        given += allocation[battle]
-    allocation[order[-1]] = soldiers - given
+    # One offset rounds all edges. It stays clear of 1, so that float error can't add a soldier.
+    offset, allocation, given = random.random() * 0.999999, [], 0
+    for edge in edges:
+        due = int(edge / total * soldiers + offset)
+        allocation.append(due - given)
+        given = due
     return allocation
 
 
@@ -92,8 +90,7 @@ def uniform(first: Allocation, second: Allocation) -> tuple[Allocation, Allocati
     for battle in range(len(first)):
         if random.random() < 0.5:
             first[battle], second[battle] = second[battle], first[battle]
-    repair(first, soldiers, len(first))
-    repair(second, soldiers, len(second))
+    first[:], second[:] = apportion(first, soldiers), apportion(second, soldiers)
     return first, second
 
 

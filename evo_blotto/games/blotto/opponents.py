@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import seeded
 from evo_blotto.engine.game import Mixture
 from evo_blotto.games.blotto import allocations
@@ -24,13 +25,19 @@ def opponents(rules: Rules, side: int) -> dict[str, Mixture]:
             uniform = [random_allocation(soldiers, battles) for _ in range(SAMPLE)]
         return {
             "uniform": Mixture.of(uniform),
-            "even": Mixture.of([apportion(list(rules.worth), soldiers) for _ in range(64)]),
-            "focused": Mixture.of([apportion(_bare_majority(rules), soldiers) for _ in range(256)]),
+            "even": Mixture.of([_split(np.array(rules.worth), soldiers) for _ in range(64)]),
+            "focused": Mixture.of([_split(_bare_majority(rules), soldiers) for _ in range(256)]),
         }
 
 
-def _bare_majority(rules: Rules) -> list[int]:
+def _split(shares: Array, soldiers: int) -> list[int]:
+    """In proportion, with the odd soldiers going to any battles."""
+    order = np.random.permutation(len(shares))
+    return np.array(apportion(shares[order].tolist(), soldiers))[order.argsort()].tolist()
+
+
+def _bare_majority(rules: Rules) -> Array:
     """The weights of random battles that together just pass half of all weight, and 0 for the rest."""
     worth, order = np.array(rules.worth), np.random.permutation(rules.battles)
     worth[order[np.searchsorted(2 * worth[order].cumsum(), worth.sum(), "right") + 1 :]] = 0
-    return worth.tolist()
+    return worth
