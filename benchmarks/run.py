@@ -1,4 +1,7 @@
-"""Every speed figure beside its baseline. Name benchmarks to run only those; `list` shows the names."""
+"""Every speed figure beside its baseline. Name benchmarks to run only those.
+
+FIELDS, a list of files like PATH, adds real contests (100 soldiers, battles worth 1 to 10) to `contest`.
+"""
 
 import os
 
@@ -8,7 +11,9 @@ import random
 import resource
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import numpy as np
 import plain
@@ -135,8 +140,28 @@ def nash_memory():
         )
 
 
+def contest():
+    random.seed(1)
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "field.csv")
+        path.write_text("".join(f"entry {n},{','.join(map(str, plain.allocation(100, 10)))}\n" for n in range(100_000)))
+        field, reading = timed(blotto.read_field, path)
+    rules = blotto.Rules(100, 10, weights="rising")
+    blotto.rank(rules, blotto.read_field("example"))
+    _, ranking = timed(blotto.rank, rules, field)
+    print(f"100,000 entries: read in {reading:.1f} s, ranked in {ranking:.1f} s on {parallel.cores()} cores, {peak()}")
+    for path in filter(None, os.environ.get("FIELDS", "").split(os.pathsep)):
+        field = blotto.read_field(path)
+        searches, seconds = zip(*(timed(blotto.counter, rules, field, seed=seed, time_limit=0) for seed in range(10)))
+        result, total = timed(blotto.counter, rules, field)
+        print(
+            f"{Path(path).name}: the worst of 10 seeds finds {min(each.best.points for each in searches)} points, in "
+            f"{np.median(seconds):.1f} s; {result.best.points} is {'' if result.proved else 'not '}proved in {total:.1f} s"
+        )
+
+
 BENCHMARKS = {
-    each.__name__: each for each in (kernel, threads, memory, generation, nashpy, solve, riddler, nash_memory)
+    each.__name__: each for each in (kernel, threads, memory, generation, nashpy, solve, riddler, nash_memory, contest)
 }
 
 if __name__ == "__main__":

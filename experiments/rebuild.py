@@ -1,4 +1,7 @@
-"""Run every experiment afresh, and write output/README.md from what each found."""
+"""Run the experiments afresh, and write output/README.md from what each found.
+
+contest.py needs files that are not part of the project, so its last results are listed as they are.
+"""
 
 import re
 import subprocess

@@ -21,7 +21,7 @@ def logbooks(folder):
     return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("logbook.csv")}
 
 
-@pytest.mark.parametrize("name", ["mutation", "selection", "redistribution", "signature", "convergence"])
+@pytest.mark.parametrize("name", ["mutation", "selection", "redistribution", "signature", "convergence", "contest"])
 def test_an_experiment_writes_its_report(name, monkeypatch):
     monkeypatch.setattr("evo_blotto.report.run_page.write_report", lambda *_: None)
     run(name, "--seeds 2 --generations 3 --size 8 --out here", monkeypatch)

@@ -1,18 +1,27 @@
 """The command line: parse, call, print."""
 
+import io
+import sys
+
 import click
 
-from evo_blotto.cli.blotto import solve
+from evo_blotto.cli.contest import counter, rank
 from evo_blotto.cli.options import run_command
 from evo_blotto.cli.play import play
 from evo_blotto.cli.runs import compare, evolve, resume
+from evo_blotto.cli.solve import solve
 
 
-@click.group(commands=[evolve, resume, compare, play, solve], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[evolve, resume, compare, play, solve, rank, counter],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="evo-blotto")
 def program() -> None:
     """A laboratory for competitive coevolution. Start with: evo-blotto evolve"""
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal can't spell is no reason to fail.
+        sys.stdout.reconfigure(errors="replace")
     run_command(program, "evo-blotto")

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,6 +11,8 @@ from evo_blotto.cli.terminal import printable
 from evo_blotto.games import GAMES
 from evo_blotto.settings import FLAG, InputError, Settings
 
+RUNS = Path("output/runs")
+FOLDER = click.Path(path_type=Path)
 Decorator = Callable[[Any], Any]
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -26,7 +29,7 @@ def options(settings: type[Settings], *only: str, shown: dict[str, Any] | None =
             if kind is FLAG:
                 command = click.option(f"{flag}/--no-{flag[2:]}", default=None, help=help + note)(command)
             else:
-                metavar = "N" if kind.range.startswith("a ") else "TEXT"
+                metavar = "N" if kind.range.startswith(("a whole number", "a number")) else "TEXT"
                 text = f"{help} {kind.range[0].upper()}{kind.range[1:]}.{note}"
                 command = click.option(flag, metavar=metavar, help=text)(command)
         return command

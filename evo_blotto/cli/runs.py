@@ -11,14 +11,13 @@ import click
 
 import evo_blotto
 from evo_blotto import games
-from evo_blotto.cli.options import PerGame, given, json_option, options
+from evo_blotto.cli.contest import field_options, field_toolbox
+from evo_blotto.cli.options import FOLDER, RUNS, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_mixture, progress, say
 from evo_blotto.runs.files import replace, unused
 from evo_blotto.runs.plan import Plan
 from evo_blotto.settings import InputError
 
-RUNS = Path("output/runs")
-FOLDER = click.Path(path_type=Path)
 MOST_COMPARED = 24
 
 
@@ -33,9 +32,11 @@ def _evolve(name: str) -> click.Command:
     @click.option("--out", type=FOLDER, help=f"The run folder. [default: a new one in {RUNS}]")
     @json_option
     def command(out: Path | None, as_json: bool, **values: Any) -> None:
-        rules, plan = game.Rules.of(given(game.Rules, values)), given(Plan, values)
-        toolbox = game.toolbox(rules, **given(game.Method, values))
-        Plan.of(plan)
+        Plan.of(plan := given(Plan, values))
+        if values.get("field"):
+            toolbox = field_toolbox(values)
+        else:
+            toolbox = game.toolbox(game.Rules.of(given(game.Rules, values)), **given(game.Method, values))
         folder = out or unused(RUNS / name)
         try:
             _follow(partial(evo_blotto.evolve, toolbox, out=folder, **plan), folder, as_json)
@@ -43,7 +44,7 @@ def _evolve(name: str) -> click.Command:
             if not out and not any(folder.iterdir()):
                 folder.rmdir()
 
-    return command
+    return field_options(command) if name == "blotto" else command
 
 
 evolve = PerGame("evolve", _evolve, default="blotto")

@@ -45,6 +45,10 @@ def fitness(run: Run) -> Picture:
 
 def _why_flat(run: Run) -> str:
     size, match = run.setup["size"], run.game.match_word
+    if count := run.last.memory.get("fixed_opponents"):
+        return (
+            f"Fitness is earned against the same {count:,} in every generation. It flatters whatever was bred on them."
+        )
     means = sum(run.series("mean", side)[1] for side in range(run.game.sides))
     if run.game.sides == 1 and np.allclose(means, size - 1):
         return f"The mean is flat at {size - 1:,} because every {match} hands out 2 points, however well anyone plays."

@@ -18,6 +18,9 @@ def _progress(run: Run, side: int) -> str:
     if "mixture" in audit.exploits:
         start, size = run.series("mixture_exploitability", side)[1][0], len(run.result(side)[1].genomes)
         return f"The result is a mixture of {size:,} strategies, which began with exploitability {start:.3g}."
+    if "fixed_opponents" in run.last.memory:
+        best = run.series("best", side)[1]
+        return f"Against the opponents it was bred on, the best fitness went from {best[0]:,g} to {best[-1]:,g}."
     if not audit.scores:
         return ""
     name = next(iter(audit.scores))
@@ -38,7 +41,8 @@ def _progress(run: Run, side: int) -> str:
 
 
 def _cycling(run: Run, side: int) -> str:
-    if not run.last.number or "mixture" in run.audits[side].exploits:
+    # Champions that were bred against something else were never meant to beat each other.
+    if not run.last.number or run.has_mixture or "fixed_opponents" in run.last.memory:
         return ""
     share, cycle = run.history.setbacks(side), run.history.cycle()
     fault = "loses to" if run.game.sides == 1 else "does worse than its forebears did against"

@@ -161,3 +161,26 @@ def paired_outcomes(rule: Scoring, armies: Array, enemy: Front) -> Array:
         fight(rule, armies[i], enemy, i, i + 1)
         outcomes[i] = enemy.outcomes[0]
     return outcomes
+
+
+@compiled
+def tallies(rule: Scoring, armies: Array, enemy: Front) -> Array:
+    """Each army's wins, losses and sum of outcomes."""
+    total, width, wide = enemy.forces.shape[1], len(enemy.outcomes), type(rule.zero)
+    table = np.zeros((len(armies), 3), np.int64)
+    for start in range(0, total, width):
+        stop = min(start + width, total)
+        for i in range(len(armies)):
+            fight(rule, armies[i], enemy, start, stop)
+            wins, losses, net = np.int16(0), np.int16(0), rule.zero
+            for j in range(stop - start):
+                outcome = enemy.outcomes[j]
+                wins, losses, net = (
+                    np.int16(wins + (outcome > 0)),
+                    np.int16(losses + (outcome < 0)),
+                    wide(net + outcome),
+                )
+            table[i, 0] += wins
+            table[i, 1] += losses
+            table[i, 2] += net
+    return table

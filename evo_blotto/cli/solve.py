@@ -1,4 +1,4 @@
-"""The commands that only Blotto has."""
+"""The solve command."""
 
 import json
 import time
@@ -8,8 +8,7 @@ from typing import Any
 import click
 import numpy as np
 
-from evo_blotto.cli.options import given, json_option, options
-from evo_blotto.cli.runs import FOLDER, RUNS
+from evo_blotto.cli.options import FOLDER, RUNS, given, json_option, options
 from evo_blotto.cli.terminal import print_json, print_mixture, progress, say
 from evo_blotto.engine.referee import Player
 from evo_blotto.games import blotto

@@ -1,0 +1,166 @@
+"""The allocation that scores most against a field, and how much of that score would last."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from deap.base import Toolbox
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.chance import seeded
+from evo_blotto.engine.game import Mixture
+from evo_blotto.engine.individuals import Population, assign, genomes
+from evo_blotto.engine.pairing import count_played
+from evo_blotto.games.blotto import kernel, knapsack, wars
+from evo_blotto.games.blotto.annealing import MOST_CELLS, anneal, force_map
+from evo_blotto.games.blotto.contest.field import Field, whole_numbers
+from evo_blotto.games.blotto.contest.proof import prove
+from evo_blotto.games.blotto.contest.ranking import as_points, round_robin, tally
+from evo_blotto.games.blotto.method import Countering
+from evo_blotto.games.blotto.operators import random_allocation
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.settings import InputError
+
+FOLDS = 5
+#: A larger field is searched on a sample first.
+SAMPLE = 3000
+
+
+class Result(NamedTuple):
+    """How an allocation would have done as one more entry."""
+
+    allocation: list[int]
+    wins: int
+    ties: int
+    losses: int
+    points: float
+    place: int
+
+
+class Estimate(NamedTuple):
+    """Points a war against entries that the reply was not fitted to, its standard error, and the place it earns."""
+
+    points_per_war: float
+    error: float
+    place: int
+
+
+class Counter(NamedTuple):
+    best: Result
+    #: Whether no allocation of whole soldiers scores more.
+    proved: bool
+    #: Other good replies, each unlike those before it.
+    alternatives: list[Result]
+    #: None for a field of one.
+    estimate: Estimate | None
+
+
+def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
+    """Search for the best reply, then try to prove it. Keywords are the settings of `Countering`."""
+    plan, standings = Countering.of(settings), round_robin(rules, field)[:, 3]
+    troops, scale = field.scaled
+    found = search(rules, troops, scale, plan.seed)
+    enemies, scale, exact = _coarse(rules, troops, scale)
+    proved = _separable(rules)
+    if not proved and exact and enemies.size <= 5 * MOST_CELLS:
+        with suppress(KeyboardInterrupt):
+            found[0], proved = prove(rules, enemies, scale, found[0], time.monotonic() + plan.time_limit)
+    best, *others = (entered(rules, field, reply, standings) for reply in _unlike(found, 1 + plan.alternatives))
+    return Counter(best, proved, others, _cross_validated(rules, field, standings, plan.seed))
+
+
+def search(rules: Rules, troops: Array, scale: int, seed: int, restarts: int = 96) -> Array:
+    """Good replies to entries counted in 1/scale of a soldier, best first."""
+    enemies, coarse_scale, _ = _coarse(rules, troops, scale)
+    with seeded("counter", seed):
+        found = np.array([random_allocation(rules.soldiers, rules.battles) for _ in range(restarts)])
+        sample = np.random.permutation(enemies)[:SAMPLE]
+
+    def walk(starts: Array, against: Array, steps: int, heat: float) -> Array:
+        # Cut down where wars are dear, so that a search stays within seconds.
+        steps = min(steps, 10**11 // (len(starts) * against.size * (8 if rules.rf else 1) + 1) + 100)
+        ends = anneal(rules, starts, against, np.ones(len(against)), steps, heat, seed, coarse_scale)
+        return _best_first(rules, ends, troops, scale)
+
+    found = walk(found, sample, 1500 * rules.battles, 0.03)
+    if len(sample) < len(enemies):
+        found = np.concatenate([walk(_unlike(found, 6), enemies, 300 * rules.battles, 0.005), found])
+    if _separable(rules):
+        won, lost = knapsack.gains(rules, 2 * rules.soldiers, Mixture(enemies, np.ones(len(enemies)) / len(enemies)))
+        found = np.vstack([knapsack.best_split(np.ascontiguousarray((won - lost)[:, ::2])), found])
+    return _best_first(rules, found, troops, scale)
+
+
+def entered(rules: Rules, field: Field, allocation: Array, standings: Array | None = None) -> Result:
+    """`standings` are the field's own round-robin points, where they are at hand."""
+    troops, scale = field.scaled
+    standings = round_robin(rules, field)[:, 3] if standings is None else standings
+    theirs = tally(rules, troops, _scaled(allocation[None], scale))
+    losses, ties, wins, conceded = theirs.sum(axis=0).tolist()
+    units = 2 * kernel.scoring(rules).unit * len(troops) - conceded
+    place = 1 + int((standings + theirs[:, 3] > units).sum())
+    return Result(allocation.tolist(), wins, ties, losses, as_points(rules, units), place)
+
+
+def against_field(toolbox: Toolbox, *populations: Population, entries: Sequence[str]) -> None:
+    """An evaluator: the points that each individual takes from a fixed field, given as `Field.typed()`."""
+    rules, (troops, scale) = toolbox.game.rules, _parsed(tuple(entries))
+    if len(populations) > 1 or troops.shape[1] != rules.battles:
+        raise InputError(f"this field takes one population, and {troops.shape[1]} battles")
+    units = tally(rules, _scaled(genomes(populations[0]), scale), troops)[:, 3]
+    assign(populations[0], units if toolbox.game.point == 1 else units / toolbox.game.point)
+    count_played(toolbox, len(units) * len(troops))
+    toolbox.memory["fixed_opponents"] = len(troops)
+
+
+@lru_cache(maxsize=1)
+def _parsed(entries: tuple[str, ...]) -> tuple[Array, int]:
+    return whole_numbers([[Fraction(troops) for troops in entry.split()] for entry in entries])
+
+
+def _scaled(allocations: Array, scale: int) -> Array:
+    return allocations.astype(np.int64 if scale <= 10**9 else object) * scale
+
+
+def _separable(rules: Rules) -> bool:
+    return knapsack.applies(rules, rules.soldiers, 2)
+
+
+def _coarse(rules: Rules, troops: Array, scale: int) -> tuple[Array, int, bool]:
+    """The entries in units that fit the search's integers, their scale, and whether wars stay exact."""
+    if not rules.rf:  # Against whole soldiers, one fraction is as good as another.
+        return (2 * (troops // scale) + (troops % scale > 0)).astype(np.int64), 2, True
+    if scale <= 10**9 and force_map(rules, scale)[1]:
+        return troops, scale, True
+    return (troops.astype(object) * 1000 // scale).astype(np.int64), 1000, False
+
+
+def _best_first(rules: Rules, replies: Array, troops: Array, scale: int) -> Array:
+    return replies[np.argsort(-tally(rules, _scaled(replies, scale), troops)[:, 3], kind="stable")]
+
+
+def _unlike(replies: Array, count: int) -> Array:
+    """The first replies that differ from each other in where over a tenth of the soldiers go."""
+    chosen: list[Array] = []
+    while len(replies) and len(chosen) < count:
+        chosen.append(replies[0])
+        replies = replies[np.abs(replies - replies[0]).sum(axis=1) > replies[0].sum() / 5]
+    return np.array(chosen)
+
+
+def _cross_validated(rules: Rules, field: Field, standings: Array, seed: int) -> Estimate | None:
+    """Fit a reply to all folds but one, and score it on that one."""
+    troops, scale = field.scaled
+    if (n := len(troops)) < 2:
+        return None
+    folds, held_out = np.random.default_rng(seed).permutation(n) % FOLDS, []
+    for fold in range(min(FOLDS, n)):
+        reply = search(rules, troops[folds != fold], scale, seed, restarts=32)[:1]
+        held_out.append(1 + wars.payoffs(rules, _scaled(reply, scale), troops[folds == fold])[0])
+    points = np.concatenate(held_out)
+    place = 1 + int((standings / kernel.scoring(rules).unit / (n - 1) > points.mean()).sum())
+    return Estimate(float(points.mean()), float(points.std(ddof=1) / n**0.5), place)

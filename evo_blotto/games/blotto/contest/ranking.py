@@ -1,0 +1,74 @@
+"""The table of a contest."""
+
+import csv
+import io
+from typing import NamedTuple
+
+import numpy as np
+
+from evo_blotto import parallel
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.pairing import blocks
+from evo_blotto.games.blotto import forces, kernel
+from evo_blotto.games.blotto.contest.field import Entry, Field
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.settings import InputError
+
+EXPORT_HEAD = "rank,row,name,wins,ties,losses,points"
+
+
+class Standing(NamedTuple):
+    rank: int
+    entry: Entry
+    wins: int
+    ties: int
+    losses: int
+    points: float
+
+
+def tally(rules: Rules, armies: Array, enemies: Array) -> Array:
+    """Each army's wins, ties, losses and points against all enemies. Points are in the scoring's units."""
+    rule, (armies, enemies) = kernel.scoring(rules), forces.muster(rules, armies, enemies)
+
+    def fight(rows: slice) -> Array:
+        return kernel.tallies(rule, armies[rows], kernel.front(rule, enemies))
+
+    with parallel.on_threads(parallel.cores()):
+        wins, losses, net = np.concatenate(list(parallel.spread(fight, blocks(len(armies), 4096)))).T
+    return np.column_stack([wins, len(enemies) - wins - losses, losses, net + rule.unit * len(enemies)])
+
+
+def round_robin(rules: Rules, field: Field) -> Array:
+    """`tally` of each entry against all others."""
+    if (rules.battles, rules.budgets[1]) != (field.battles, field.soldiers):
+        raise InputError(f"the field has {field.soldiers} soldiers over {field.battles} battles, and the rules don't")
+    troops, _ = field.scaled
+    return tally(rules, troops, troops) - [0, 1, 0, kernel.scoring(rules).unit]  # Less its tie with itself.
+
+
+def as_points(rules: Rules, units: int) -> float:
+    unit = kernel.scoring(rules).unit
+    return units if unit == 1 else units / unit
+
+
+def rank(rules: Rules, field: Field) -> list[Standing]:
+    """The round robin's table, best first. Equal points share a rank, and keep the order of the file."""
+    table = round_robin(rules, field)
+    order = np.argsort(-table[:, 3], kind="stable")
+    ranks = 1 + np.searchsorted(-table[order, 3], -table[order, 3])
+    return [
+        Standing(place, field.entries[i], wins, ties, losses, as_points(rules, units))
+        for place, i, (wins, ties, losses, units) in zip(ranks.tolist(), order.tolist(), table[order].tolist())
+    ]
+
+
+def export(standings: list[Standing]) -> bytes:
+    """The table as CSV, with a byte-order mark so that Excel reads names as UTF-8."""
+    writer = csv.writer(text := io.StringIO())
+    battles = range(1, len(standings[0].entry.troops) + 1)
+    writer.writerow([*EXPORT_HEAD.split(","), *(f"battle {battle}" for battle in battles)])
+    for place, entry, *record in standings:
+        # A spreadsheet would run a name that starts like a formula.
+        name = "'" + entry.name if entry.name.lstrip().startswith(("=", "+", "-", "@")) else entry.name
+        writer.writerow([place, entry.row, name, *record, *entry.allocation])
+    return text.getvalue().encode("utf-8-sig")
