@@ -156,7 +156,7 @@ def contest():
         result, total = timed(blotto.counter, rules, field)
         print(
             f"{Path(path).name}: the worst of 10 seeds finds {min(each.best.points for each in searches)} points, in "
-            f"{np.median(seconds):.1f} s; {result.best.points} is {'' if result.proved else 'not '}proved in {total:.1f} s"
+            f"{np.median(seconds):.1f} s; proved {result.proved} in {total:.1f} s"
         )
 
 

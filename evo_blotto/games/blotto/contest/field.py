@@ -108,7 +108,7 @@ def _field(rows: list[list[str]], where: Layout, soldiers: int | None, source: s
             entries.append(Entry(i, "" if where.name is None else cell_at(row, where.name), troops))
 
     totals = [sum(entry.troops) for entry in entries]
-    if any(isinstance(total, Fraction) for total in totals):
+    if len(set(totals)) > 1:
         _refuse_thousands(entries, totals, rows, where)
     budget = soldiers or _usual_total(totals, skipped)
     legal = []
