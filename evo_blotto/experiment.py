@@ -19,7 +19,7 @@ from evo_blotto.runs.plan import Plan
 from evo_blotto.runs.run import Run
 from evo_blotto.settings import InputError, Settings, setting, whole
 
-__all__ = ["EXPLOITABILITY", "PROGRESS", "Lab", "Measure", "experiment", "late"]
+__all__ = ["EXPLOITABILITY", "PROGRESS", "RESULT", "Lab", "Measure", "experiment", "late"]
 
 Maker = Callable[[], Toolbox]
 
@@ -34,6 +34,15 @@ EXPLOITABILITY = [
 ]
 
 
+def _exploitability_of_result(run: Run) -> float:
+    exploits = run.audits[0].exploits
+    return exploits.get("mixture", exploits["champion"]).amount
+
+
+#: Of the last champion, or of Nash memory's mixture.
+RESULT = Measure("Result exploitability", _exploitability_of_result, -1)
+
+
 @dataclass(frozen=True)
 class Seeds(Settings):
     seeds: int = setting(20, "Run every variant with seeds 1 to N.", whole(1, 10_000))
@@ -42,18 +51,20 @@ class Seeds(Settings):
 class Lab(Study):
     """A study that can also run toolboxes. Run folders go to OUT/runs/NAME, and the write-up to OUT/NAME."""
 
-    def __init__(self, name: str, title: str, out: Path, seeds: int, plan: dict[str, Any]) -> None:
-        super().__init__(out / name, title)
+    def __init__(self, name: str, about: str, out: Path, seeds: int, plan: dict[str, Any]) -> None:
+        title, _, introduction = about.partition("\n")
+        super().__init__(out / name, title, introduction.strip())
         self.runs, self.seeds, self.plan = out / "runs" / name, seeds, plan
-        self.methods: dict[str, None] = {}
+        self.plans: dict[str, None] = {}
 
-    def run(self, variants: dict[str, Maker], **plan: Any) -> Results:
+    def run(self, variants: dict[str, Maker], topic: str = "", **plan: Any) -> Results:
         """Evolve every variant with every seed. Keywords go to `evolve`, unless the command line set them.
 
         A variant is a function that makes a toolbox, such as partial(blotto.toolbox, mutation="swap").
         Under SCOOP it is called on a worker, so it can't be a lambda. Only seed 1 gets a report.
+        `topic` keeps apart the folders of variants that are run more than once.
         """
-        folders = {label: re.sub(r"[^\w.]+", "-", label.lower()).strip("-.") for label in variants}
+        folders = {label: re.sub(r"[^\w.]+", "-", f"{topic} {label}".lower()).strip("-.") for label in variants}
         if len(set(folders.values())) < len(variants):
             raise InputError(f"variants need labels that differ in their letters or digits, not {list(variants)}")
         jobs = [(label, seed) for label in variants for seed in range(1, self.seeds + 1)]
@@ -66,15 +77,13 @@ class Lab(Study):
         ]
         results: Results = {label: [] for label in variants}
         for done, ((label, seed), (run, worker)) in enumerate(zip(jobs, parallel.spread_runs(_one_run, tasks)), 1):
-            note(f"{done}/{len(jobs)}: {label}, seed {seed}, on {worker}")
+            note(f"{done}/{len(jobs)}: {folders[label]}, seed {seed}, on {worker}")
             results[label].append(run)
-        setup = run.setup
-        length = (
-            f"{setup['budget']:,} {run.game.matches_word}"
-            if setup["budget"]
-            else f"{setup['generations']:,} generations"
-        )
-        self.methods[f"Seeds 1 to {self.seeds}, population {setup['size']:,}, {length} a run."] = None
+        for setup in (runs[0].setup for runs in results.values()):
+            length = f"{setup['budget']:,} {run.game.matches_word}" if setup["budget"] else ""
+            self.plans[
+                f"population {setup['size']:,} for {length or format(setup['generations'], ',') + ' generations'}"
+            ] = None
         return results
 
 
@@ -85,7 +94,7 @@ def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., Non
     """
 
     def decorate(body: Callable[..., None]) -> Callable[[], None]:
-        title, _, introduction = (inspect.getdoc(body) or "An experiment").partition("\n")
+        about = inspect.getdoc(body) or "An experiment"
         script = Path(inspect.getfile(body))
 
         @options(Seeds)
@@ -94,18 +103,19 @@ def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., Non
         def command(out: Path, seeds: str | None, **values: Any) -> None:
             plan = given(Plan, values)
             Plan.of(plan)
-            lab = Lab(script.stem, title.rstrip("."), out, Seeds.of({"seeds": seeds}).seeds, plan)
-            lab.say(introduction.strip())
+            lab = Lab(script.stem, about, out, Seeds.of({"seeds": seeds}).seeds, plan)
             body(
                 lab,
                 **{name: value for name, value in values.items() if name not in ("size", "generations", "threads")},
             )
-            lab.say("## Method", " ".join([*lab.methods, INTERVALS, f"Made by `{script.name}`."]))
+            lab.say(
+                "## Method", f"Seeds 1 to {lab.seeds}, {', or '.join(lab.plans)}. {INTERVALS} Made by `{script.name}`."
+            )
             say(f"Report: {lab.write()}")
 
         for parameter in parameters:
             command = parameter(command)
-        return lambda: run_command(click.command(help=inspect.getdoc(body))(command))
+        return lambda: run_command(click.command(help=about)(command))
 
     return decorate
 

@@ -84,7 +84,8 @@ class Settings:
     def __post_init__(self) -> None:
         for name, default, _, kind in self.declared():
             value = getattr(self, name)
-            object.__setattr__(self, name, default if value is None else checked(name, value, kind))
+            value = default if value is None else value
+            object.__setattr__(self, name, None if value is None else checked(name, value, kind))
 
     @classmethod
     def declared(cls) -> Iterator[tuple[str, Any, str, Kind]]:
@@ -101,6 +102,9 @@ class Settings:
                 near = difflib.get_close_matches(name, names, 1) or names
                 raise InputError(f"there is no setting {name!r}; try {', '.join(near)}")
         return cls(**values)
+
+    def pick(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
 
     def asdict(self) -> dict[str, Any]:
         """The settings as JSON would give them back. A fraction that no float spells becomes text."""

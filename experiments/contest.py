@@ -53,14 +53,18 @@ def main(lab, first, second, weights, source):
     }
     sizes, estimate = [len(field.entries) for field in fields], fitted.estimate
     before, after = (each[0] for each in results["best reply"])
-    lab.say(str(rules), *(field.note for field in fields), *filter(None, [source]), "## Findings")
-    lab.say(
-        f"- **The best reply to the first round**, {','.join(map(str, before.allocation))}, takes place "
-        f"{before.place:,} of {sizes[0] + 1:,} there, and place {after.place:,} of {sizes[1] + 1:,} in the next.\n"
-        f"- **Points a war**: {before.points / sizes[0]:.2f} as fitted, {estimate.points_per_war:.2f} as "
-        f"cross-validated, and {after.points / sizes[1]:.2f} in the next round.",
-        "Cross-validation corrects for fitting to luck. It can't foresee that entrants change their ways.",
+    lab.found(
+        "The best reply to the first round",
+        f"{','.join(map(str, before.allocation))} takes place {before.place:,} of {sizes[0] + 1:,} there, "
+        f"and place {after.place:,} of {sizes[1] + 1:,} in the next.",
     )
+    lab.found(
+        "Its points a war",
+        f"{before.points / sizes[0]:.2f} as fitted, {estimate.points_per_war:.2f} as cross-validated, "
+        f"and {after.points / sizes[1]:.2f} in the next round.",
+    )
+    lab.say("Cross-validation corrects for fitting to luck. It can't foresee that entrants change their ways.")
+    lab.say("## Results", str(rules), *(field.note for field in fields), *filter(None, [source]))
     points = {
         label: [np.array([each.points for each in part]) / size for part, size in zip(parts, sizes)]
         for label, parts in results.items()

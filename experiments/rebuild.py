@@ -15,13 +15,15 @@ from evo_blotto.parallel import cores
 
 HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "output"
-NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence"]
+NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence", "contest"]
+NAMES += ["party_swarm", "party_evaluation", "party_mutation", "party_turns", "party_counters"]
+OPTIONS = {"party_counters": ["--seeds", "10"]}
 
 
 def rebuild(name):
     # In a new folder, since a finished run is never run again, and might come from older code.
     with tempfile.TemporaryDirectory() as scratch:
-        subprocess.run([sys.executable, HERE / f"{name}.py", "--out", scratch], check=True)
+        subprocess.run([sys.executable, HERE / f"{name}.py", "--out", scratch, *OPTIONS.get(name, [])], check=True)
         rmtree(OUTPUT / name, ignore_errors=True)
         copytree(Path(scratch, name), OUTPUT / name)
 
@@ -34,8 +36,7 @@ def summary(page):
 
 if __name__ == "__main__":
     with ThreadPoolExecutor(cores()) as pool:
-        list(pool.map(rebuild, sys.argv[1:] or NAMES))
-    pages = [OUTPUT / name / "README.md" for name in NAMES]
-    pages += sorted(set(OUTPUT.glob("*/README.md")) - set(pages))
+        list(pool.map(rebuild, sys.argv[1:] or [name for name in NAMES if name != "contest"]))
+    pages = [page for name in NAMES if (page := OUTPUT / name / "README.md").exists()]
     head = "# What the experiments found\n\nA title leads to the details. `make experiments` rebuilds all.\n"
     (OUTPUT / "README.md").write_text("\n".join([head, *map(summary, pages)]), "utf-8")

@@ -33,12 +33,11 @@ def main(lab):
     soldiers = [interval(np.array([late_champion(run) for run in runs])) for runs in results.values()]
     means, halves = np.array(soldiers).transpose(1, 2, 0)
     lab.say(results["Rf 0"][0].game.describe())
-    moves = [
-        f"**Soldiers in battle {battle + 1}**: {means[battle, 0]:.1f} at Rf 0 and {means[battle, -1]:.1f} at Rf 1."
-        for battle in (0, len(means) - 1)
-    ]
+    for battle in (0, len(means) - 1):
+        ends = [f"{means[battle, i]:.1f} ± {halves[battle, i]:.1f} at Rf {shares[i]}" for i in (0, -1)]
+        lab.found(f"Soldiers in battle {battle + 1}", " and ".join(ends).replace(" ± nan", "") + ".")
     measures = [PROGRESS, Measure("Best possible", best_possible), *EXPLOITABILITY]
-    lab.compare(results, [measure._replace(better=0) for measure in measures], "rules", moves)
+    lab.compare(results, [measure._replace(better=0) for measure in measures], "rules")
 
     def draw(figure):
         axes = figure.add_subplot(xlabel="Rf", ylabel="soldiers")

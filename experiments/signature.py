@@ -47,10 +47,10 @@ def main(lab):
         np.array([[trait(run) for trait in TRAITS.values()] for run in runs.values()]),
     )
     chosen = furthest_three(traits)
-    lab.say(runs[labels[0]].game.describe(), "## Findings")
-    lab.table(["run", *TRAITS], [[labels[i], *(f"{value:.3g}" for value in traits[i])] for i in chosen])
+    lab.say(runs[labels[0]].game.describe())
     for label in (labels[i] for i in chosen):
         run, table = runs[label], reigns(runs[label], 0)
+        lab.found(label.capitalize(), ", ".join(f"{name} {trait(run):.3g}" for name, trait in TRAITS.items()) + ".")
         generations = list(range(run.last.number + 1))
         lab.say(f"## {label.capitalize()}", " ".join(verdict(run)))
         pictures = run.game.pictures(generations, run.champions_of(0, generations), 0)

@@ -4,9 +4,9 @@ import runpy
 from fractions import Fraction
 from pathlib import Path
 
+import blotto_oracle as oracle
 import numpy as np
 import openpyxl
-import oracle
 import pytest
 
 from evo_blotto import InputError, load

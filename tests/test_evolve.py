@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from pathlib import Path
 
+import blotto_oracle as oracle
 import numpy as np
-import oracle
 import pytest
 from deap import base, tools
 
@@ -50,7 +50,7 @@ def test_every_generation_is_scored_anew_and_keeps_its_elite():
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_the_seed_alone_decides_a_run(algorithm):
-    toolbox = blotto.toolbox(algorithm=algorithm, archive=4)
+    toolbox = blotto.toolbox(algorithm=algorithm)
     first, other, again = (evolve(toolbox, 12, 10, seed) for seed in (1, 2, 1))
     assert first.logbook == again.logbook != other.logbook
     assert evolve(toolbox, 12, 6, 1).logbook == first.logbook[:7]

@@ -11,6 +11,8 @@ from evo_blotto.report.study import Measure, Study, interval
 
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
+PARTY = [script.stem for script in sorted(EXPERIMENTS.glob("party_*.py"))]
+
 
 def run(name, line, monkeypatch):
     monkeypatch.setattr(sys, "argv", [name, *line.split()])
@@ -21,9 +23,12 @@ def logbooks(folder):
     return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("logbook.csv")}
 
 
-@pytest.mark.parametrize("name", ["mutation", "selection", "redistribution", "signature", "convergence", "contest"])
+@pytest.mark.parametrize(
+    "name", ["mutation", "selection", "redistribution", "signature", "convergence", "contest", *PARTY]
+)
 def test_an_experiment_writes_its_report(name, monkeypatch):
     monkeypatch.setattr("evo_blotto.report.run_page.write_report", lambda *_: None)
+    monkeypatch.setattr("evo_blotto.runs.run.FINAL_EFFORT", 1)
     run(name, "--seeds 2 --generations 3 --size 8 --out here", monkeypatch)
     text = Path("here", name, "README.md").read_text()
     figures = re.findall(r"!\[.*]\((.*)\)", text)
@@ -49,7 +54,7 @@ def test_the_interval_is_students():
 
 
 def test_findings_tell_a_real_gap_from_luck():
-    study, noise = Study(Path("study"), "Title"), np.random.normal(0, 1, (3, 20))
+    study, noise = Study(Path("study"), "Title", "About"), np.random.normal(0, 1, (3, 20))
     results = {"good": noise[0] + 5, "twin|": noise[0][::-1] + 4.99, "bad": noise[2]}
     study.compare(results, [Measure("Score", float, +1)], "variant")
     text = study.write().read_text()

@@ -1,8 +1,10 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,7 @@ from deap import tools
 
 from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.engine.method import ALGORITHMS
-from evo_blotto.games import blotto
+from evo_blotto.games import blotto, party
 
 
 def contents(folder):
@@ -37,14 +39,34 @@ def test_what_a_folder_holds():
     assert (loaded.logbook, loaded.champions, loaded.populations) == (run.logbook, run.champions, run.populations)
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize("rules", [{}, {"enemy_soldiers": 17, "victory": "margin", "redistribution": "1/3"}])
-def test_resume_gives_the_same_bytes(algorithm, rules):
-    toolbox = blotto.toolbox(blotto.Rules(**{"soldiers": 15, "battles": 3} | rules), algorithm=algorithm, archive=3)
+SMALL = {"hall-of-fame": {"archive": 3}, "nash-memory": {"archive": 3}}
+METHODS = [{"algorithm": name} | SMALL.get(name, {}) for name in ALGORITHMS]
+SETUPS = [
+    *product([blotto], [blotto.Rules(15, 3), blotto.Rules(15, 3, "margin", "rising", "1/3", 17)], METHODS),
+    *product(
+        [party],
+        [party.Rules("2:3,1:2"), party.Rules("2:3,1:2", "1:2,1:2,1:1", simultaneous=True)],
+        [*(method | {"series": 100} for method in METHODS), {"algorithm": "pso"}, {"evaluation": "baseline"}],
+    ),
+]
+
+
+@pytest.mark.parametrize(("game", "rules", "method"), SETUPS)
+def test_resume_gives_the_same_bytes(game, rules, method):
+    toolbox = game.toolbox(rules, **method)
     short(toolbox, 14, "whole")
     short(toolbox, 5, "parts")
     resume("parts", 14, report=False)
     assert contents("parts") == contents("whole")
+
+
+@pytest.mark.parametrize("folder", sorted(Path(__file__).with_name("format-1").iterdir()), ids=lambda path: path.name)
+def test_folders_of_format_1_open_and_go_on(folder, cli):
+    """These folders were written by a release. Never write them again."""
+    shutil.copytree(folder, "old")
+    assert load("old").last.number == 3
+    assert cli("resume old --generations 5 --json")["generations"] == 5
+    assert Path("old/logbook.csv").read_bytes().startswith((folder / "logbook.csv").read_bytes())
 
 
 def test_ctrl_c_saves_and_the_same_call_goes_on():

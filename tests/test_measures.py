@@ -1,5 +1,5 @@
+import blotto_oracle as oracle
 import numpy as np
-import oracle
 import pytest
 
 from evo_blotto import evolve

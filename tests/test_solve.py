@@ -2,8 +2,8 @@ import json
 import math
 from pathlib import Path
 
+import blotto_oracle as oracle
 import numpy as np
-import oracle
 import pytest
 
 from evo_blotto.engine.interior import near_equilibrium

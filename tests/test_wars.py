@@ -1,7 +1,7 @@
 from itertools import pairwise, permutations
 
+import blotto_oracle as oracle
 import numpy as np
-import oracle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

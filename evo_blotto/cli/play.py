@@ -42,11 +42,13 @@ def _play(name: str) -> click.Command:
         players = [_player(name, text, side) for side, text in enumerate((first, second))]
         referee = game.Referee(players, _inherited(players, rules, game.Referee.implied) | rules)
         rng = np.random.default_rng(playing.seed)
-        if playing.matches:
-            result = referee.tally(playing.matches, rng)
-            columns = ["first wins", "ties", "second wins", "first's mean payoff"]
-            rows = [[*(f"{result[key]:.2%}" for key in TALLY[:3]), f"{result['payoff']:+.4f}"]]
-            ending = f"Over {playing.matches:,} matches."
+        if playing.matches and values.get("exact"):
+            raise InputError("--exact computes the odds, so it doesn't go with --matches")
+        if playing.matches or values.get("exact"):
+            result = referee.tally(playing.matches, rng) if playing.matches else referee.exact()
+            columns = [key.replace("_", " ") for key in result]
+            rows = [[f"{value:+.4f}" if key == "payoff" else f"{value:.2%}" for key, value in result.items()]]
+            ending = f"Over {playing.matches:,} matches." if playing.matches else "These odds are exact."
         else:
             drawn = [player.draw(1, rng)[0] for player in referee.players]
             columns, rows, ending, payoff = referee.tell(*drawn, int(rng.integers(2**62)))
@@ -59,7 +61,8 @@ def _play(name: str) -> click.Command:
             print_table(columns, rows)
             say("", ending)
 
-    return command
+    exact = click.option("--exact", is_flag=True, help="Compute the odds, in place of playing.")
+    return exact(command) if game.EXACT_ODDS else command
 
 
 play = PerGame("play", _play)
@@ -71,6 +74,8 @@ def _player(name: str, text: str, side: int) -> Player:
         return Player(text.lower())
     try:
         return Player(text, referee.literal(text))
+    except InputError:
+        raise
     except (ValueError, ArithmeticError):
         path = Path(text)
     if (path / "setup.json").exists():

@@ -82,9 +82,10 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
     say(run.game.describe())
     for side, champion in enumerate(run.champions[-run.game.sides :]):
         whose = f" of the {run.game.side_name(side)}" if run.game.sides > 1 else ""
-        say("", f"Champion{whose}: {run.game.show(champion.strategy)}")
+        say("", f"Champion{whose}: {run.game.show(champion.strategy, side)}")
+        say(*filter(None, [run.game.explain(champion.strategy, side)]))
         if run.has_mixture:
-            print_mixture(*run.result(side))
+            print_mixture(*run.result(side), side)
         say("", *verdict(run, side))
     say("", f"Seed: {run.setup['seed']}", f"Report: {folder / 'report.html'}")
 
@@ -94,10 +95,10 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
         "out": str(run.out),
         "seed": run.setup["seed"],
         "generations": run.last.number,
-        "champion": run.champion,
+        "champion": run.game.spelt(run.champion, 0),
     }
     if run.game.sides > 1:
-        summary["enemy_champion"] = run.champions[-1].strategy
+        summary["enemy_champion"] = run.game.spelt(run.champions[-1].strategy, 1)
     exploits = run.audits[0].exploits
     if exploit := exploits.get("mixture", exploits.get("champion")):
         summary |= {"exploitability": exploit.amount, "exact": exploit.exact, "beaten_by": exploit.reply}

@@ -51,8 +51,8 @@ def solve(draw: str | None, out: Path | None, as_json: bool, **values: Any) -> N
         return
 
     say(game.describe())
-    print_mixture(game, solution.strategy)
-    say("", *_standing(solution, plan.tolerance), *(f"Play: {game.show(allocation)}" for allocation in drawn))
+    print_mixture(game, solution.strategy, 0)
+    say("", *_standing(solution, plan.tolerance), *(f"Play: {game.show(allocation, 0)}" for allocation in drawn))
     say(f"Saved: {out / 'strategy.json'} and {out / 'marginals.png'}")
 
 
@@ -63,6 +63,6 @@ def _standing(solution: Any, tolerance: float) -> list[str]:
         value += f", an estimate {'within' if solution.exact else 'from'} {low:.6g} to {high:.6g}"
     if solution.exact and gap <= tolerance:
         return [value, f"Exploitability: {gap:.3g}, exact. This mixture is optimal."]
-    reply = solution.game.show(solution.defences[0].reply.genome)
+    reply = solution.game.show(solution.defences[0].reply.genome, 1)
     how = f"{gap:.3g}, exact" if solution.exact else f"at least {gap:.3g}, as replies come from a search"
     return [value, f"Exploitability: {how}. Not proved optimal; the strongest reply found is {reply}."]

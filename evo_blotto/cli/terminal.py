@@ -35,12 +35,13 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
 
 
-def print_mixture(game: Game, mixture: Mixture, most: int = 10) -> None:
+def print_mixture(game: Game, mixture: Mixture, side: int, most: int = 10) -> None:
     order = ", each played in a random order" if game.shuffled else ""
     count = len(mixture.genomes)
     say("", f"A mixture of {count:,}{order}" + (f". The likeliest {most}:" if count > most else ":"))
     rows = [
-        [game.show(genome), f"{p:.4g}"] for genome, p in zip(mixture.genomes[:most].tolist(), mixture.probabilities)
+        [game.show(genome, side), f"{p:.4g}"]
+        for genome, p in zip(mixture.genomes[:most].tolist(), mixture.probabilities)
     ]
     print_table([game.genome_word, "probability"], rows)
 

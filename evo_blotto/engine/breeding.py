@@ -30,11 +30,14 @@ def generational(
     elitism: float = 0.1,
     crossover_rate: float = 0.7,
     mutation_rate: float = 0.3,
+    immigrants: float = 0,
 ) -> Population:
-    """Keep the best share unchanged, and replace the rest with children."""
+    """Keep the best share unchanged, let in a share of random newcomers, and fill up with children."""
     kept = max(1, round(elitism * len(population))) if elitism else 0
-    parents = select(toolbox, population, len(population) - kept)
-    return fittest(population, kept) + offspring(toolbox, parents, crossover_rate, mutation_rate)
+    make = toolbox.enemy_individual if population[0].side else toolbox.individual
+    newcomers = [make() for _ in range(min(round(immigrants * len(population)), len(population) - kept))]
+    parents = select(toolbox, population, len(population) - kept - len(newcomers))
+    return fittest(population, kept) + offspring(toolbox, parents, crossover_rate, mutation_rate) + newcomers
 
 
 def select(toolbox: Toolbox, population: Population, k: int) -> Population:

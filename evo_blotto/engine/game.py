@@ -76,6 +76,8 @@ class Game(ABC):
     noise = 0.0
     #: The most champions that the report plays against each other.
     history_size = 256
+    #: Exploitability is found at every this many measurements, where it costs far more than the others.
+    exploit_every = 1
     #: Whether a genome stands for all its orders, played at random. See `reduced`.
     shuffled = False
 
@@ -109,10 +111,21 @@ class Game(ABC):
     def __hash__(self) -> int:
         return hash(self.rules)
 
+    def rival(self, side: int) -> int:
+        return self.sides - 1 - side
+
     def side_name(self, side: int) -> str:
         return ("first side", "second side")[side]
 
-    def show(self, genome: Genome) -> str:
+    def spelt(self, genome: Genome, side: int) -> list[Any]:
+        """A genome as users write it in JSON."""
+        return genome
+
+    def explain(self, genome: Genome, side: int) -> str:
+        """What a genome does, in words."""
+        return ""
+
+    def show(self, genome: Genome, side: int) -> str:
         return ",".join(f"{gene:.3g}" if isinstance(gene, float) else str(gene) for gene in genome)
 
     def span(self, side: int) -> float:
@@ -135,6 +148,9 @@ class Game(ABC):
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
         """The mean payoff of each of that side's genomes against a mixture."""
         return (self.payoffs_for(side, mine, theirs.genomes, seed) * theirs.probabilities).sum(axis=1)
+
+    def matches_per_expected(self, theirs: Mixture) -> int:
+        return len(theirs.genomes) * self.matches_per_payoff
 
     def muster(self, *populations: Array) -> list[Array]:
         """Whatever `points` needs of each genome, worked out once for a whole round robin."""

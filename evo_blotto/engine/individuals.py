@@ -27,6 +27,11 @@ class Individual(list[Any]):
     A plain class, not one from `deap.creator`, so that it pickles as itself.
     """
 
+    #: Generations survived.
+    age = 0
+    #: The matches behind its fitness, where that is earned over a lifetime.
+    matches = 0
+
     def __init__(
         self, genome: Iterable[Any] = (), side: int = 0, id: int = UNBORN, parents: tuple[int, ...] = ()
     ) -> None:
@@ -40,7 +45,7 @@ Population = list[Individual]
 
 def clone(individual: Individual) -> Individual:
     twin = Individual(individual, individual.side, individual.id, individual.parents)
-    twin.fitness.wvalues = individual.fitness.wvalues
+    twin.fitness.wvalues, twin.age, twin.matches = individual.fitness.wvalues, individual.age, individual.matches
     return twin
 
 
@@ -71,6 +76,7 @@ def enlist(toolbox: base.Toolbox, members: list[list[Any]], side: int, before: P
             individual = Individual(individual, side, UNBORN, (individual.id,))
         elif individual.id in elders:
             individual = clone(individual)  # The last generation must stay as it was, for the checkpoint.
+            individual.age += 1
         if individual.id == UNBORN:
             individual.id = new_id(toolbox)
         taken.add(individual.id)
@@ -100,6 +106,7 @@ def pack(population: Population) -> dict[str, Array]:
         "genomes": genomes(population),
         "fitness": np.array(fitnesses(population)),
         "ids": np.array([individual.id for individual in population]),
+        "lives": np.array([(individual.age, individual.matches) for individual in population]),
         "parents": np.array([(*each.parents, *[-1] * (most - len(each.parents))) for each in population], int),
     }
 
@@ -108,4 +115,6 @@ def unpack(arrays: dict[str, Array], side: int) -> Population:
     rows = zip(*(arrays[name].tolist() for name in ("genomes", "ids", "parents")), strict=True)
     population = [Individual(genome, side, id, tuple(p for p in parents if p >= 0)) for genome, id, parents in rows]
     assign(population, arrays["fitness"])
+    for individual, life in zip(population, arrays["lives"].tolist(), strict=True):
+        individual.age, individual.matches = life
     return population

@@ -16,7 +16,7 @@ from evo_blotto.engine.pairing import round_robin
 from evo_blotto.engine.record import record
 from evo_blotto.engine.rivals import hall_of_fame, shared_fitness
 from evo_blotto.engine.selection import SELECTIONS
-from evo_blotto.settings import FLAG, SHARE, Settings, choice, real, setting, whole
+from evo_blotto.settings import FLAG, SHARE, InputError, Settings, choice, real, setting, whole
 
 Piece = Callable[..., Any]
 
@@ -39,6 +39,7 @@ class Method(Settings):
     elitism: float = setting(0.1, "The share of the best that is kept unchanged.", SHARE)
     crossover_rate: float = setting(0.7, "The chance that two parents mate.", SHARE)
     mutation_rate: float = setting(None, "The chance that a child mutates: 0.3, or 1 in Nash memory.", SHARE)
+    immigrants: float = setting(None, "The share of random newcomers: 0, or 0.2 in Nash memory.", SHARE)
     archive: int = setting(50, "Places in the hall of fame, or spare ones in Nash memory.", whole(1, 1000))
     symmetry: bool = setting(True, "Let Nash memory use a symmetry of the rules.", FLAG)
 
@@ -46,16 +47,35 @@ class Method(Settings):
     governs: ClassVar[dict[str, tuple[str, ...]]] = {
         "evaluate": ("algorithm", "archive", "symmetry"),
         "select": ("selection", "tournament_size", "truncation"),
-        "breed": ("elitism", "crossover_rate", "mutation_rate"),
+        "breed": ("elitism", "crossover_rate", "mutation_rate", "immigrants"),
         "mate": ("crossover",),
         "mutate": ("mutation",),
     }
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.mutation_rate is None:
-            # Nash memory's target moves whenever it is beaten, so a copy of a parent has nothing to add.
-            object.__setattr__(self, "mutation_rate", 1.0 if self.algorithm == "nash-memory" else 0.3)
+        given = {name for name, default, *_ in self.declared() if getattr(self, name) != default}
+        for name, value in self.usual().items():
+            if name not in given:
+                object.__setattr__(self, name, value)
+        if idle := sorted(given & self.idle()):
+            raise InputError(f"{idle[0]} would have no effect with the other settings of this method")
+
+    def usual(self) -> dict[str, Any]:
+        """The defaults that depend on other settings."""
+        # Nash memory's target moves whenever it is beaten, so it needs new ideas more than it needs good copies.
+        restless = self.algorithm == "nash-memory"
+        return {"mutation_rate": 1.0 if restless else 0.3, "immigrants": 0.2 if restless else 0.0}
+
+    def idle(self) -> set[str]:
+        """The settings that the chosen pieces don't read."""
+        read = {
+            "tournament_size": self.selection == "tournament",
+            "truncation": self.selection == "truncation",
+            "archive": self.algorithm in ("hall-of-fame", "nash-memory"),
+            "symmetry": self.algorithm == "nash-memory",
+        }
+        return {name for name, is_read in read.items() if not is_read}
 
     def usual_plan(self) -> dict[str, int]:
         """The size and length of a run, where the user gives none."""
@@ -72,10 +92,9 @@ class Method(Settings):
             "hall-of-fame": {"capacity": self.archive},
             "nash-memory": {"capacity": self.archive, "symmetry": self.symmetry},
         }
-        rates = {name: getattr(self, name) for name in self.governs["breed"]}
         toolbox.register("evaluate", ALGORITHMS[self.algorithm], toolbox, **options.get(self.algorithm, {}))
         toolbox.register("select", SELECTIONS[self.selection], **options.get(self.selection, {}))
-        toolbox.register("breed", generational, toolbox, **rates)
+        toolbox.register("breed", generational, toolbox, **self.pick(*Method.governs["breed"]))
 
 
 def assemble(game: Game, method: Method) -> Toolbox:

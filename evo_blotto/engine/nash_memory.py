@@ -24,7 +24,8 @@ def nash_memory(toolbox: Toolbox, *populations: Population, capacity: int = 50, 
     memory = toolbox.memory
     game: Game = toolbox.game.reduced() if symmetry else toolbox.game
     memory["reduced"] = game is not toolbox.game
-    sides = range(game.sides)
+    # Where luck plays a part, most who seem to beat the mixture don't, and each newcomer costs many matches.
+    sides, intake = range(game.sides), 1 if game.noise else capacity
 
     def play(side: int, mine: Array, theirs: Array) -> Array:
         if not len(mine) or not len(theirs):
@@ -40,13 +41,14 @@ def nash_memory(toolbox: Toolbox, *populations: Population, capacity: int = 50, 
 
     archives, odds, newcomers = [], [], []
     for side, (distinct, inverse) in enumerate(groups):
-        rival = archived(memory, game.sides - 1 - side).support()
-        scores = (play(side, distinct, rival.genomes) * rival.probabilities).sum(axis=1)
+        rival = archived(memory, game.rival(side)).support()
+        scores = game.expected(side, distinct, rival, draw_seed())
+        count_played(toolbox, len(distinct) * game.matches_per_expected(rival))
         assign(populations[side], (1 + scores[inverse]).round(9))
         archive, probabilities = archived(memory, side)
         known = set(map(tuple, archive.tolist()))
         winners = np.flatnonzero(scores > (-1) ** side * memory["value"] + EDGE)
-        best = winners[np.argsort(-scores[winners], kind="stable")[:capacity]]
+        best = winners[np.argsort(-scores[winners], kind="stable")[:intake]]
         newcomers.append(distinct[[i for i in best if tuple(distinct[i].tolist()) not in known]])
         archives.append(np.concatenate([newcomers[side], archive]))
         odds.append(np.concatenate([np.zeros(len(newcomers[side])), probabilities]))

@@ -8,6 +8,8 @@ import numpy as np
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
 
+SIDES = ("first", "second")
+
 
 class Player(NamedTuple):
     """A side as the user gave it: a mixture, or just a built-in name until the rules are known."""

@@ -5,7 +5,7 @@ from types import ModuleType
 
 from evo_blotto.settings import checked, choice
 
-GAMES = ("blotto",)
+GAMES = ("blotto", "party")
 
 
 def package(name: str) -> ModuleType:

@@ -48,6 +48,6 @@ def _audit_champion(
     alone = Mixture(np.array([champion]), np.ones(1))
     scores = {
         name: round(float(game.expected(side, alone.genomes, opponent, 0)[0]), 6) + 0.0
-        for name, opponent in game.fixed_opponents(game.sides - 1 - side).items()
+        for name, opponent in game.fixed_opponents(game.rival(side)).items()
     }
     return scores, exploitability(game, side, alone, 0, effort) if effort else None

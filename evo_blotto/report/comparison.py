@@ -47,7 +47,7 @@ def comparison(runs: dict[str, Run]) -> bytes:
 
 def _results(runs: dict[str, Run]) -> Table:
     cells = [
-        {"run": label, "generations": f"{run.last.number:,}", "last champion": run.game.show(run.champion)}
+        {"run": label, "generations": f"{run.last.number:,}", "last champion": run.game.show(run.champion, 0)}
         | {f"against {name}": f"{score:+.2f}" for name, score in run.audits[0].scores.items()}
         | {f"exploitability of {name}": str(exploit) for name, exploit in run.audits[0].exploits.items()}
         for label, run in runs.items()

@@ -45,10 +45,8 @@ def fitness(run: Run) -> Picture:
 
 def _why_flat(run: Run) -> str:
     size, match = run.setup["size"], run.game.match_word
-    if count := run.last.memory.get("fixed_opponents"):
-        return (
-            f"Fitness is earned against the same {count:,} in every generation. It flatters whatever was bred on them."
-        )
+    if run.trained_on:
+        return f"Fitness is earned against {run.trained_on} alone, so it says little about other opponents."
     means = sum(run.series("mean", side)[1] for side in range(run.game.sides))
     if run.game.sides == 1 and np.allclose(means, size - 1):
         return f"The mean is flat at {size - 1:,} because every {match} hands out 2 points, however well anyone plays."
@@ -70,6 +68,8 @@ def fixed_opponents(run: Run, side: int) -> Picture:
         "Each champion's mean payoff against opponents that training never uses: "
         "+1 always wins, −1 always loses. Real progress shows as a rise."
     )
+    if run.trained_on in names:
+        caption += f" The exception is {run.trained_on}, which this run was bred on."
     return Picture("Against fixed opponents", caption, draw, (8, 0.6 + 1.2 * len(names)))
 
 

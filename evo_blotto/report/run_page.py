@@ -37,14 +37,14 @@ def _side(run: Run, side: int) -> list[Block]:
     blocks: list[Block] = [plots.fixed_opponents(run, side)] if audit.scores else []
     if audit.exploits:
         rows = [
-            [name, exploit, game.show(exploit.reply), f"{exploit.payoff:+.3g}"]
+            [name, exploit, game.show(exploit.reply, game.rival(side)), f"{exploit.payoff:+.3g}"]
             for name, exploit in audit.exploits.items()
         ]
-        caption = f"The last champion is {game.show(run.champions[side - game.sides].strategy)}."
+        caption = f"The last champion is {game.show(run.champions[side - game.sides].strategy, side)}."
         columns = ["of the last", "exploitability", "best reply found", "its payoff"]
         blocks += [plots.exploitability(run, side), Table("What beats the result", caption, columns, rows)]
     if run.has_mixture:
-        rows = [[game.show(genome.tolist()), f"{probability:.4g}"] for genome, probability in zip(*mixture)]
+        rows = [[game.show(genome.tolist(), side), f"{probability:.4g}"] for genome, probability in zip(*mixture)]
         caption = "Draw one for each match" + (", and play it in a random order." if game.shuffled else ".")
         blocks += [Table("The mixture", caption, [game.genome_word, "probability"], rows)]
         blocks += game.mixture_pictures(mixture, side)
@@ -59,7 +59,7 @@ def reigns(run: Run, side: int) -> Table:
     for strategy, reign in groupby(enumerate(run.champions[side :: run.game.sides]), lambda pair: pair[1].strategy):
         numbers, champions = zip(*reign)
         span = f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 1 else str(numbers[0])
-        rows.append([span, run.game.show(strategy), f"{max(champion.fitness for champion in champions):g}"])
+        rows.append([span, run.game.show(strategy, side), f"{max(champion.fitness for champion in champions):g}"])
     caption = f"The title changed hands {len(rows) - 1:,} times."
     if len(rows) > MOST_ROWS:
         caption += f" These are the last {MOST_ROWS:,} reigns; champions.csv has all."

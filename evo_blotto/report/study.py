@@ -53,8 +53,15 @@ def with_interval(values: Array) -> str:
 class Study:
     """Collects text, tables and figures, and writes them as README.md in a folder."""
 
-    def __init__(self, folder: Path, title: str) -> None:
-        self.folder, self.parts, self.files = folder, [f"# {title}"], dict[str, bytes]()
+    def __init__(self, folder: Path, title: str, introduction: str) -> None:
+        self.folder, self.opening = folder, [f"# {title}", introduction]
+        self.findings: list[str] = []
+        self.parts: list[str] = []
+        self.files: dict[str, bytes] = {}
+
+    def found(self, subject: str, finding: str) -> None:
+        """Add to the findings, which follow the introduction."""
+        self.findings.append(f"- **{_text(subject)}**: {finding}")
 
     def say(self, *paragraphs: str) -> None:
         self.parts += paragraphs
@@ -68,15 +75,16 @@ class Study:
         self.files[name] = png(picture)
         self.say(f"![{_text(picture.title)}]({name})", picture.caption)
 
-    def compare(self, results: Results, measures: Sequence[Measure], variant: str, found: Sequence[str] = ()) -> None:
-        """The findings (`found`, and the best variant by each measure), then every figure as a table and a plot."""
+    def compare(self, results: Results, measures: Sequence[Measure], variant: str, topic: str = "") -> None:
+        """A table and a plot of every measure for every variant, and a finding for each that has a better end."""
         scores = [
             {label: np.array([each.of(run) for run in runs]) for label, runs in results.items()} for each in measures
         ]
-        found = [*found, *(_finding(*pair) for pair in zip(measures, scores) if pair[0].better)]
-        self.say("## Findings", "\n".join(f"- {finding}" for finding in found))
+        for measure, column in zip(measures, scores):
+            if measure.better:
+                self.found(f"{measure.name}, {topic}" if topic else measure.name, _finding(measure.better, column))
         rows = [[label, *(with_interval(column[label]) for column in scores)] for label in results]
-        self.say("## Results")
+        self.say(f"## {topic.capitalize() or 'Results'}")
         self.table([variant, *(each.name for each in measures)], rows)
 
         def draw(figure: Figure) -> None:
@@ -89,7 +97,7 @@ class Study:
                 axes.set(yticks=range(len(column)), yticklabels=list(column), ylim=(len(column) - 0.5, -0.5))
 
         caption = "Grey dots are seeds, and bars are 95% intervals of the mean. An arrow points to the better end."
-        self.figure(Picture("Results", caption, draw, (9, 1.3 + 0.38 * len(results))))
+        self.figure(Picture(topic or "Results", caption, draw, (9, 1.3 + 0.38 * len(results))))
 
     def curves(self, results: Results, column: str, title: str) -> None:
         """A logbook column over the generations, for every variant."""
@@ -109,21 +117,23 @@ class Study:
 
     def write(self) -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)
-        for name, content in (self.files | {"README.md": ("\n\n".join(self.parts) + "\n").encode()}).items():
+        findings = ["## Findings", "\n".join(self.findings)] if self.findings else []
+        text = "\n\n".join([*self.opening, *findings, *self.parts]) + "\n"
+        for name, content in (self.files | {"README.md": text.encode()}).items():
             (self.folder / name).write_bytes(content)
         return self.folder / "README.md"
 
 
-def _finding(measure: Measure, scores: dict[str, Array]) -> str:
+def _finding(better: int, scores: dict[str, Array]) -> str:
     """The best variant, and which others it beats once seeds are paired and the many comparisons allowed for."""
-    best, *others = sorted(scores, key=lambda label: -measure.better * scores[label].mean())
-    text, n = f"**{measure.name}**: ", len(scores[best])
+    best, *others = sorted(scores, key=lambda label: -better * scores[label].mean())
+    n = len(scores[best])
     if not others:
-        return f"{text}{with_interval(scores[best])}."
+        return f"{with_interval(scores[best])}."
     if np.ptp(list(scores.values())) == 0:
-        return f"{text}{scores[best][0]:g} in every run."
+        return f"{scores[best][0]:g} in every run."
     top, bottom = (f"{_text(label)} ({with_interval(scores[label])})" for label in (best, others[-1]))
-    text += f"best is {top} and worst is {bottom}."
+    text = f"best is {top} and worst is {bottom}."
     if n < 2:
         return f"{text} One seed can't tell that from luck."
     # The best was picked after the fact, so every pair counts as a comparison.
@@ -131,7 +141,9 @@ def _finding(measure: Measure, scores: dict[str, Array]) -> str:
     gaps = {label: scores[best] - scores[label] for label in others}
     close = [_text(label) for label, gap in gaps.items() if abs(gap.mean()) <= t * gap.std(ddof=1) / n**0.5]
     if len(close) == len(others):
-        return f"{text} The differences are within luck."
+        return f"{text} That could be luck."
+    if len(others) == 1:
+        return f"{text} The gap is clear."
     return f"{text} The best is clearly ahead of all others" + (f" but {', '.join(close)}." if close else ".")
 
 

@@ -18,12 +18,9 @@ def _progress(run: Run, side: int) -> str:
     if "mixture" in audit.exploits:
         start, size = run.series("mixture_exploitability", side)[1][0], len(run.result(side)[1].genomes)
         return f"The result is a mixture of {size:,} strategies, which began with exploitability {start:.3g}."
-    if "fixed_opponents" in run.last.memory:
-        best = run.series("best", side)[1]
-        return f"Against the opponents it was bred on, the best fitness went from {best[0]:,g} to {best[-1]:,g}."
     if not audit.scores:
         return ""
-    name = next(iter(audit.scores))
+    name = next(name for name in audit.scores if name != run.trained_on)
     generations, scores = run.series(f"vs_{name}", side)
     if not run.last.number:
         return f"Nothing was bred, and the best of the random start earns {scores[0]:+.2f} against “{name}”."
@@ -41,9 +38,11 @@ def _progress(run: Run, side: int) -> str:
 
 
 def _cycling(run: Run, side: int) -> str:
-    # Champions that were bred against something else were never meant to beat each other.
-    if not run.last.number or run.has_mixture or "fixed_opponents" in run.last.memory:
+    if not run.last.number or run.has_mixture:
         return ""
+    if run.trained_on:  # These champions were never meant to beat each other.
+        best = run.series("best", side)[1]
+        return f"Bred against {run.trained_on}, the best fitness went from {best[0]:.6g} to {best[-1]:.6g}."
     share, cycle = run.history.setbacks(side), run.history.cycle()
     fault = "loses to" if run.game.sides == 1 else "does worse than its forebears did against"
     how_many = "none" if not share else "under 1%" if share < 0.01 else f"{share:.0%}"
@@ -60,11 +59,11 @@ def _weakness(run: Run, side: int) -> str:
     if not exploits:
         return ""
     name = "mixture" if "mixture" in exploits else "champion"
-    exploit, reply = exploits[name], run.game.show(exploits[name].reply)
-    reply = reply if len(reply) <= 60 else "the reply listed below"
+    exploit, reply = exploits[name], run.game.show(exploits[name].reply, run.game.rival(side))
+    reply = f", {reply}," if len(reply) <= 100 else ""
     if exploit.exact and exploit.amount < 1e-6:
         return f"The {name} is optimal: no reply earns more than the game's value grants."
     found = "Its best reply" if exploit.exact else "The best reply found"
     earns = f"wins every {run.game.match_word}" if exploit.payoff >= 1 else f"earns {exploit.payoff:+.3g}"
     rest = f", and the population's is {exploits['population']}" if name == "champion" else ""
-    return f"{found}, {reply}, {earns}: the {name}'s exploitability is {exploit}{rest}."
+    return f"{found}{reply} {earns}: the {name}'s exploitability is {exploit}{rest}."

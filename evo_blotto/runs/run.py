@@ -56,6 +56,11 @@ class Run:
     def has_mixture(self) -> bool:
         return result(self.game, self.last.memory, 0) is not None
 
+    @property
+    def trained_on(self) -> str:
+        """The fixed opponent that fitness is earned against, if it is not earned within the run."""
+        return self.last.memory.get("trained_on", "")
+
     def saved(self) -> dict[str, Any]:
         """Each side's `result` as JSON."""
         return self.result()[0].saved([self.result(side)[1] for side in range(self.game.sides)])
@@ -64,8 +69,10 @@ class Run:
         """Log a generation, with the measures when they are due."""
         for side, population in enumerate(generation.populations):
             row, champion = toolbox.record(population)
-            if generation.number % self.setup["measure_every"] == 0:
-                row |= audit(self.game, generation, side, champion.strategy, self.setup["effort"]).columns()
+            measurement, overdue = divmod(generation.number, self.setup["measure_every"])
+            if not overdue:
+                effort = 0 if measurement % self.game.exploit_every else self.setup["effort"]
+                row |= audit(self.game, generation, side, champion.strategy, effort).columns()
             self.logbook.append(
                 {"generation": generation.number} | ({"side": side} if self.game.sides > 1 else {}) | row
             )

@@ -26,11 +26,11 @@ Setup = dict[str, Any]
 
 
 def describe(toolbox: Toolbox, plan: Plan) -> Setup:
-    pieces = {alias: getattr(toolbox, alias) for alias in toolbox.assembled if alias != "map"}
+    pieces = {alias: piece for alias, piece in vars(toolbox).items() if callable(piece) and alias != "map"}
     replaced = {
-        alias: _call(toolbox, piece) for alias, piece in pieces.items() if piece is not toolbox.assembled[alias]
+        alias: _call(toolbox, piece) for alias, piece in pieces.items() if piece is not toolbox.assembled.get(alias)
     }
-    void = {name for alias in replaced for name in toolbox.method.governs.get(alias, ())}
+    void = toolbox.method.idle() | {name for alias in replaced for name in toolbox.method.governs.get(alias, ())}
     return {
         "format": FORMAT,
         "game": toolbox.game.name,

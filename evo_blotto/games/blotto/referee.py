@@ -8,13 +8,11 @@ import numpy as np
 from evo_blotto.engine import referee
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import Player, Story
+from evo_blotto.engine.referee import SIDES, Player, Story
 from evo_blotto.games.blotto import forces, wars
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.rules import Rules, split_list
 from evo_blotto.settings import InputError, whole
-
-SIDES = ("first", "second")
 
 
 class Referee(referee.Referee):

@@ -138,5 +138,5 @@ def _challenged(mixtures: list[Mixture], oracles: list[Oracle], wanted: int) -> 
 def _confirmed(game: Blotto, side: int, defence: Defence, seed: int) -> Defence:
     if defence.reply.exact:
         return defence
-    reply = game.best_reply(game.sides - 1 - side, defence.mixture, seed + 1, effort=12)
+    reply = game.best_reply(game.rival(side), defence.mixture, seed + 1, effort=12)
     return defence._replace(reply=reply) if reply.exact or reply.payoff > defence.reply.payoff else defence

@@ -114,7 +114,7 @@ def against_field(toolbox: Toolbox, *populations: Population, entries: Sequence[
     units = tally(rules, _scaled(genomes(populations[0]), scale), troops)[:, 3]
     assign(populations[0], units if toolbox.game.point == 1 else units / toolbox.game.point)
     count_played(toolbox, len(units) * len(troops))
-    toolbox.memory["fixed_opponents"] = len(troops)
+    toolbox.memory["trained_on"] = "the field"
 
 
 @lru_cache(maxsize=1)

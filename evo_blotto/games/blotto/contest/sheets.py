@@ -52,7 +52,7 @@ def read_rows(path: Path, sheet: str | None = None) -> Rows:
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         return sum(count_numbers([cell.strip() for cell in row]) for row in islice(rows, 1000))
 
-    return list(_records(path, lines, max(",;\t| ", key=numbers_found)))
+    return list(_records(path, lines, max("\t;|, ", key=numbers_found)))
 
 
 def _records(path: Path, lines: list[str], separator: str) -> Iterator[list[str]]:

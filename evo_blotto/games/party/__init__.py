@@ -1,0 +1,9 @@
+"""Party combat: choose whom each unit attacks, and be the side with units left."""
+
+import lazy_loader
+
+#: Whether `play` has --exact.
+EXACT_ODDS = True
+
+# The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,100 @@
+"""Exact odds, by dynamic programming over every unit's health.
+
+Within a round, the odds also depend on who was standing when it began. So each set of standing units
+gets a pass of its own, smaller sets first, over all healths from low to high and all turns from last to first.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from evo_blotto.engine.arrays import Array, compiled
+from evo_blotto.games.party.kernel import Arena, arena
+from evo_blotto.games.party.rules import Rules
+from evo_blotto.settings import InputError
+
+MOST_BYTES = 2 * 2**30
+#: About a minute's work.
+MOST_STEPS = 2 * 10**10
+
+
+def odds(rules: Rules, first: Array, second: Array, mover: int = 0) -> tuple[float, float]:
+    """The chances that the first side wins and that the second does, when `mover` moves first."""
+    levels = check_size(rules)
+    field, most = arena(rules), max(map(len, levels))
+    # after[victim, level, attacker] is the victim's level of health after that attacker's blow.
+    after = np.zeros((len(levels), most, len(levels)), np.int64)
+    for unit, healths in enumerate(levels):
+        after[unit, : len(healths)] = np.searchsorted(healths, healths[:, None] - field.attack)
+    weights = np.zeros((len(levels),) * 2)
+    weights[: field.split, field.split :] = np.reshape(first, rules.shape(0))
+    weights[field.split :, : field.split] = np.reshape(second, rules.shape(1))
+    turns = field.turns[mover][field.attack[field.turns[mover]] > 0]
+    chances = _odds(field, np.array(list(map(len, levels))), after, weights, turns)
+    return chances.real, chances.imag
+
+
+def check_size(rules: Rules, pairs: int = 1) -> list[Array]:
+    """The healths that each unit can have, from 0 up. Refuses a battle whose states are too many."""
+    levels = []
+    for side, party in enumerate(rules.parties):
+        for unit in party:
+            reachable = np.zeros(unit.health + 1, bool)
+            reachable[-1] = True
+            for attack in {enemy.attack for enemy in rules.parties[1 - side]} - {0}:
+                for health in range(unit.health - attack, 0, -1):
+                    reachable[health] |= reachable[health + attack]
+            levels.append(np.union1d([0], np.flatnonzero(reachable)))
+    states, advice = math.prod(map(len, levels)), "Use --matches N for an estimate"
+    if (needed := 16 * states * (len(levels) + 1)) > MOST_BYTES:
+        raise InputError(
+            f"exact odds need {states:.3g} states of health, or {needed / 2**30:.3g} GB of memory, "
+            f"and the limit is {MOST_BYTES >> 30} GB. {advice}"
+        )
+    if (steps := pairs * math.prod(len(each) + 1 for each in levels) * len(levels) ** 2 // 2) > MOST_STEPS:
+        raise InputError(f"exact odds need {steps:.3g} steps, and the limit is {MOST_STEPS:.3g}. {advice}")
+    return levels
+
+
+@compiled
+def _odds(rules: Arena, sizes: Array, after: Array, weights: Array, turns: Array) -> complex:
+    """The first side's chance is the real part, and the second's the imaginary, so both are found at once."""
+    count, strides = len(sizes), np.cumprod(sizes) // sizes
+    # value[state, k] holds the odds before turn k. The last column, for the end of a round, lasts between passes.
+    value = np.zeros((sizes.prod(), len(turns) + 1), np.complex128)
+    level, chance = np.zeros(count, np.int64), np.zeros((count, count))
+    living = np.flatnonzero(sizes > 1)
+    for subset in range(1 << len(living)):
+        standing = living[(subset >> np.arange(len(living))) & 1 == 1]
+        sides = standing[standing < rules.split], standing[standing >= rules.split]
+        acting = np.array([unit for unit in turns if unit in standing])
+        for unit in acting:
+            enemies = sides[int(unit < rules.split)]
+            chance[unit][enemies] = weights[unit][enemies] / weights[unit][enemies].sum()
+        outcome = (len(sides[0]) > 0 and not len(sides[1])) + 1j * (len(sides[1]) > 0 and not len(sides[0]))
+        going = len(sides[0]) > 0 and len(sides[1]) > 0 and len(acting) > 0
+        state: Any = 0
+        dead, more = len(standing), True
+        while more:
+            later = len(turns)
+            for turn in range(len(acting) - 1 if going else -1, -1, -1):
+                unit, total = acting[turn], 0j
+                if level[unit] or rules.simultaneous:
+                    for enemy in sides[int(unit < rules.split)]:
+                        drop = level[enemy] - after[enemy, level[enemy], unit]
+                        total += chance[unit, enemy] * value[state - drop * strides[enemy], later]
+                else:
+                    total = value[state, later]
+                value[state, turn], later = total, turn
+            if not dead:
+                value[state, -1] = value[state, 0] if going else outcome
+            # Count on to the next state, like an odometer.
+            more = False
+            for unit in standing:
+                if level[unit] + 1 < sizes[unit]:
+                    dead -= level[unit] == 0
+                    level[unit], state, more = level[unit] + 1, state + strides[unit], True
+                    break
+                level[unit], state, dead = 0, state - level[unit] * strides[unit], dead + 1
+    return value[-1, -1]

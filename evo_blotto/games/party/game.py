@@ -1,0 +1,113 @@
+"""Party combat as the engine sees it."""
+
+import json
+import math
+import random
+from typing import Any
+
+import numpy as np
+from deap.base import Toolbox
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.game import Game, Genome, Mixture, Picture, Reply
+from evo_blotto.engine.individuals import Individual
+from evo_blotto.engine.method import assemble
+from evo_blotto.games.party import pictures
+from evo_blotto.games.party.kernel import fight
+from evo_blotto.games.party.method import Method
+from evo_blotto.games.party.operators import HIGH, LOW, retarget
+from evo_blotto.games.party.opponents import opponents
+from evo_blotto.games.party.rules import Rules
+from evo_blotto.measures.search import best_of, climb, starting_points
+
+
+class Party(Game):
+    name = "party"
+    genome_word, match_word, matches_word = "weights", "battle", "battles"
+    block, history_size, exploit_every = 16, 48, 10
+    rules: Rules
+
+    def __init__(self, rules: Rules, series: int = 1000, sample: int = 2000, gene: type = int) -> None:
+        """`series` is the battles behind each of `payoffs`, and `sample` those behind each of `expected`."""
+        self.rules, self.matches_per_payoff, self.sample, self.gene = rules, series, sample, gene
+        self.sides, self.noise = 2 if rules.enemy_party else 1, 3 / math.sqrt(series)
+
+    def describe(self) -> str:
+        return str(self.rules)
+
+    def span(self, side: int) -> float:
+        return (HIGH - LOW) * math.prod(self.rules.shape(side))
+
+    def spelt(self, genome: Genome, side: int) -> list[Any]:
+        return np.array(genome, object).reshape(self.rules.shape(side)).tolist()
+
+    def show(self, genome: Genome, side: int) -> str:
+        short = [int(weight) if weight == int(weight) else float(f"{weight:.3g}") for weight in genome]
+        return json.dumps(self.spelt(short, side), separators=(",", ":"))
+
+    def explain(self, genome: Genome, side: int) -> str:
+        return pictures.who_targets_whom(self.rules, genome, side)
+
+    def random_genome(self, side: int) -> Genome:
+        draw = random.randint if self.gene is int else random.uniform
+        return [draw(LOW, HIGH) for _ in range(math.prod(self.rules.shape(side)))]
+
+    def repair(self, individual: Individual) -> None:
+        if len(individual) != (genes := math.prod(self.rules.shape(individual.side))):
+            raise ValueError(f"a strategy needs {genes} weights, and this one has {len(individual)}")
+        if math.isnan(sum(individual)):
+            raise ValueError("a weight is not a number")
+        if set(map(type, individual)) != {self.gene} or not LOW <= min(individual) <= max(individual) <= HIGH:
+            clipped = np.clip(individual, LOW, HIGH)
+            individual[:] = (clipped.round() if self.gene is int else clipped).astype(self.gene).tolist()
+
+    def nudge(self, genome: Genome, side: int) -> Genome:
+        return retarget(list(genome), self.rules.shape(side)[1])
+
+    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
+        rows, columns = np.indices((len(first), len(second))).reshape(2, -1)
+        pairs = np.column_stack([rows, columns, seed + (np.arange(len(rows)) << 20), (rows + columns) % 2])
+        shares = fight(self.rules, first, second, pairs, self.matches_per_payoff)
+        return (shares[:, 0] - shares[:, 1]).reshape(len(first), len(second))
+
+    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
+        """Estimated from `sample` battles each. All of `mine` get the same opponents and the same luck."""
+        draws = self.sample // 2 if len(theirs.genomes) > 1 else 1
+        marks = (np.arange(draws) + np.random.default_rng(seed).random()) / draws
+        met = np.minimum(np.searchsorted(theirs.probabilities.cumsum(), marks), len(theirs.genomes) - 1)
+        ours, draw = np.indices((len(mine), draws)).reshape(2, -1)
+        step = -1 if side else 1
+        pairs = np.column_stack([*(ours, met[draw])[::step], (seed % 2**30 << 32) + draw, np.zeros_like(draw)])
+        first, second = (mine, theirs.genomes)[::step]
+        shares = fight(self.rules, first, second, pairs, self.sample // draws)
+        return step * (shares[:, 0] - shares[:, 1]).reshape(len(mine), draws).mean(axis=1)
+
+    def matches_per_expected(self, theirs: Mixture) -> int:
+        return self.sample
+
+    def fixed_opponents(self, side: int) -> dict[str, Mixture]:
+        return opponents(self.rules, side)
+
+    def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
+        """A search within the weights that evolution may use, on ever larger samples."""
+        focused = [np.clip(each.genomes ** (1 / 3), LOW, HIGH).round() for each in opponents(self.rules, side).values()]
+        starts = np.concatenate([*focused, starting_points(self, side, theirs, 4 * effort, seed)])
+        for sample, steps, kept in ((200, 40 * min(effort, 3), 1 + effort // 2), (2000, 12 * min(effort, 8), 1)):
+            game = Party(self.rules, sample=sample * min(effort, 2))
+            ends = climb(game, side, theirs, starts, steps, seed + sample)
+            starts = ends[
+                np.argsort(-Party(self.rules, sample=5 * game.sample).expected(side, ends, theirs, seed))[:kept]
+            ]
+        # The winner of a noisy contest looks better than it is, so it is scored once more on fresh luck.
+        reply = best_of(Party(self.rules, sample=10_000 * effort), side, theirs, starts, seed + 1)
+        return reply._replace(genome=[int(weight) if weight == int(weight) else weight for weight in reply.genome])
+
+    def pictures(self, generations: list[int], champions: Array, side: int) -> list[Picture]:
+        return [pictures.targets(self.rules, champions[-1].tolist(), side)]
+
+
+def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
+    """A DEAP toolbox for these rules. Keywords are the settings of `Method`, such as algorithm="pso"."""
+    method = Method.of(settings)
+    series = 1000 if method.evaluation else method.series
+    return assemble(Party(rules or Rules(), series, gene=float if method.algorithm == "pso" else int), method)

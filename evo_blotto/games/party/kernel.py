@@ -1,0 +1,197 @@
+"""The rules of a battle, compiled. Battles are fought side by side in lanes, without a branch between them."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from evo_blotto.engine.arrays import Array, compiled, inlined
+from evo_blotto.games.party.rules import Rules
+
+LANES = 128
+#: More than any product of two parties' sizes.
+ARMED = 1024
+ZERO, ONE = np.float32(0), np.float32(1)
+
+
+class Arena(NamedTuple):
+    """The rules as the kernel reads them. Units are numbered through both parties, the first side's first."""
+
+    attack: Array
+    health: Array
+    #: How many units the first side has.
+    split: int
+    #: For each side that may move first, the units in the order they act.
+    turns: Array
+    simultaneous: bool
+
+
+class Lanes(NamedTuple):
+    """Battles in progress. The last axis of each array is the lane."""
+
+    #: weights[attacker, i] is for the enemy's unit i.
+    weights: Array
+    health: Array
+    #: 1 for the units that were alive when the round began, and so could be picked as targets.
+    standing: Array
+    forces: Array
+    luck: Array
+    #: Scratch: the roll of the dice, and the damage on its way.
+    roll: Array
+    blow: Array
+
+
+@lru_cache(maxsize=32)
+def arena(rules: Rules) -> Arena:
+    attack, health = np.array([*rules.parties[0], *rules.parties[1]], np.float32).T.copy()
+    split = len(rules.parties[0])
+    turns = np.array([[side * split + unit for side, unit in rules.turns(mover)] for mover in (0, 1)])
+    return Arena(attack, health, split, turns, rules.simultaneous)
+
+
+def lanes(rules: Rules) -> Lanes:
+    count, most = sum(rules.shape(0)), max(rules.shape(0))
+    weights, health, standing, forces, roll, blow = (
+        np.zeros((*shape, LANES), np.float32) for shape in ((count, most), (count,), (count,), (2,), (), ())
+    )
+    return Lanes(weights, health, standing, forces, np.zeros(LANES, np.uint32), roll, blow)
+
+
+@inlined
+def _scramble(bits: np.uint32) -> np.uint32:
+    """A hash that makes a counter's values look independent."""
+    bits = np.uint32(np.uint32(bits ^ (bits >> 16)) * np.uint32(0x7FEB352D))
+    bits = np.uint32(np.uint32(bits ^ (bits >> 15)) * np.uint32(0x846CA68B))
+    return np.uint32(bits ^ (bits >> 16))
+
+
+@inlined
+def _enter(rules: Arena, field: Lanes, lane: int, first: Array, second: Array, seed: int, battle: int) -> None:
+    """Set a lane up for a new battle, whose luck depends on its seed and number alone."""
+    split, count = rules.split, len(rules.attack)
+    for unit in range(count):
+        field.health[unit, lane], field.standing[unit, lane] = rules.health[unit], rules.health[unit] > 0
+    for i in range(split):
+        for j in range(count - split):
+            field.weights[i, j, lane] = first[i * (count - split) + j]
+            field.weights[split + j, i, lane] = second[j * split + i]
+    field.luck[lane] = _scramble(np.uint32(_scramble(np.uint32(_scramble(np.uint32(seed >> 32)) ^ seed)) + battle))
+
+
+@inlined
+def _act(rules: Arena, field: Lanes, unit: int, n: int) -> None:
+    """One unit's attack in every lane. Picking now among those that were standing is as picking at the start."""
+    enemies = range(rules.split, len(rules.attack)) if unit < rules.split else range(rules.split)
+    roll, blow, luck, attack = field.roll, field.blow, field.luck, rules.attack[unit]
+    able = field.standing[unit] if rules.simultaneous else field.health[unit]
+    for lane in range(n):
+        roll[lane], blow[lane] = ZERO, attack if able[lane] > 0 else ZERO
+    for i, enemy in enumerate(enemies):
+        weight, standing = field.weights[unit, i], field.standing[enemy]
+        for lane in range(n):
+            roll[lane] += weight[lane] * standing[lane]
+    for lane in range(n):
+        luck[lane] += np.uint32(0x9E3779B9)
+        roll[lane] *= np.float32(np.int32(_scramble(luck[lane]) >> 12)) * np.float32(2.0**-20)
+    for i, enemy in enumerate(enemies):
+        weight, standing, health = field.weights[unit, i], field.standing[enemy], field.health[enemy]
+        for lane in range(n):
+            left = roll[lane] - weight[lane] * standing[lane]
+            dealt = blow[lane] if left < 0 else ZERO
+            roll[lane], blow[lane], health[lane] = left, blow[lane] - dealt, health[lane] - dealt
+
+
+@inlined
+def _new_round(rules: Arena, field: Lanes, n: int) -> None:
+    """Mark who is standing, and sum each side's force: 1 for a living unit, and ARMED more if it can do harm."""
+    for side in range(2):
+        force = field.forces[side]
+        for lane in range(n):
+            force[lane] = ZERO
+        for unit in range(rules.split, len(rules.attack)) if side else range(rules.split):
+            health, standing = field.health[unit], field.standing[unit]
+            worth = np.float32(1 + ARMED if rules.attack[unit] else 1)
+            for lane in range(n):
+                standing[lane] = ONE if health[lane] > 0 else ZERO
+                force[lane] += worth * standing[lane]
+
+
+@inlined
+def _ended(field: Lanes, lane: int) -> bool:
+    """Whether a side has no units left, or no living unit can do harm."""
+    return field.forces[0, lane] * field.forces[1, lane] < ARMED
+
+
+@inlined
+def _settle(field: Lanes, lane: int, totals: Array) -> None:
+    """Count an ended battle: for each side a win, its survivors if it won, and the enemy's if it didn't."""
+    first, second = int(field.forces[0, lane]) % ARMED, int(field.forces[1, lane]) % ARMED
+    totals[0] += (first > 0) & (second == 0)
+    totals[1] += (second > 0) & (first == 0)
+    totals[2] += first * (second == 0)
+    totals[3] += second * (first == 0)
+    totals[4] += second
+    totals[5] += first
+
+
+@compiled
+def series(rules: Arena, field: Lanes, first: Array, second: Array, pairs: Array, length: int) -> Array:
+    """Fight `length` battles for each pair, and return its totals as `_settle` counts them.
+
+    A pair is a row of `first`, a row of `second`, a seed, and the side that moves first in its first battle.
+    """
+    totals, n = np.zeros((len(pairs), 6), np.int64), min(LANES, len(pairs) * length)
+    owner, ended = np.full(LANES, -1), np.arange(LANES)
+    for mover in range(2):
+        pair, battle, busy = -1, length, 0
+        while busy or pair < len(pairs):
+            for unit in rules.turns[mover]:
+                _act(rules, field, unit, n)
+            _new_round(rules, field, n)
+            count = 0
+            for lane in range(n):  # Listed first, since a branch here would often be mispredicted.
+                ended[count] = lane
+                count += _ended(field, lane)
+            for lane in ended[:count]:
+                if owner[lane] >= 0:
+                    _settle(field, lane, totals[owner[lane]])
+                    owner[lane], busy = -1, busy - 1
+                while battle >= length and pair < len(pairs):
+                    pair += 1
+                    battle = (mover + pairs[pair, 3]) % 2 if pair < len(pairs) else length
+                if pair < len(pairs):
+                    _enter(rules, field, lane, first[pairs[pair, 0]], second[pairs[pair, 1]], pairs[pair, 2], battle)
+                    owner[lane], busy, battle = pair, busy + 1, battle + 2
+    return totals
+
+
+@compiled
+def transcript(rules: Arena, field: Lanes, first: Array, second: Array, seed: int) -> tuple[list[Array], Array]:
+    """One battle with the first side moving first: all health before it and after each turn, and its totals."""
+    _enter(rules, field, 0, first, second, seed, 0)
+    healths, totals = [field.health[:, 0].copy()], np.zeros(6, np.int64)
+    _new_round(rules, field, 1)
+    while not _ended(field, 0):
+        for unit in rules.turns[0]:
+            _act(rules, field, unit, 1)
+            healths.append(field.health[:, 0].copy())
+        _new_round(rules, field, 1)
+    _settle(field, 0, totals)
+    return healths, totals
+
+
+def scored(rules: Rules, totals: Array, length: int) -> Array:
+    """From each series' totals to both sides' shares of wins, then both sides' mean scores."""
+    wins, survivors, spared = np.split(totals / length, 3, axis=-1)
+    sizes = np.array(rules.shape(0))
+    enemies = np.array([sum(unit.health > 0 for unit in party) for party in rules.parties[::-1]])
+    for_wins = rules.win_score * wins + rules.survivor_bonus * survivors / sizes
+    otherwise = rules.loss_score * (1 - wins) + rules.kill_bonus * (enemies * (1 - wins) - spared) / sizes[::-1]
+    return np.concatenate([wins, for_wins + otherwise], axis=-1)
+
+
+def fight(rules: Rules, first: Array, second: Array, pairs: Array, length: int) -> Array:
+    """`series`, with the results `scored`."""
+    first, second = (np.ascontiguousarray(genomes, np.float32) for genomes in (first, second))
+    totals = series(arena(rules), lanes(rules), first, second, np.ascontiguousarray(pairs, np.int64), length)
+    return scored(rules, totals, length)

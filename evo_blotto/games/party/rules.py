@@ -1,0 +1,77 @@
+"""The rule options of party combat."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from evo_blotto.settings import FLAG, Kind, Settings, real, setting, whole
+
+PRESETS = {
+    "triplets": "5:30,5:30,5:30",
+    "glass": "10:1,10:1,10:1,10:1,10:1",
+    "boss": "20:100,5:10,5:10,5:10,5:10",
+    "mixed": "5:45,25:25,30:20,15:35",
+}
+MOST_UNITS, MOST_STRENGTH = 30, 10_000
+
+
+class Unit(NamedTuple):
+    attack: int
+    health: int
+
+    def __str__(self) -> str:
+        return f"{self.attack}:{self.health}"
+
+
+def units(party: str) -> tuple[Unit, ...]:
+    items = re.split(r"\s*[,;]\s*|\s+", re.sub(r"\s*:\s*", ":", PRESETS.get(party.lower(), party)).strip())
+    if len(items) > MOST_UNITS:
+        raise ValueError(party)
+    return tuple(Unit(*map(whole(0, MOST_STRENGTH).read, item.split(":"))) for item in items)
+
+
+PARTY = Kind(
+    f"one of {', '.join(PRESETS)}, or 1 to {MOST_UNITS} units as attack:health, each from 0 to {MOST_STRENGTH:,}, "
+    "as in 5:30,10:15",
+    lambda party: ",".join(map(str, units(str(party)))),
+)
+SCORE = real(0, 1000)
+
+
+@dataclass(frozen=True)
+class Rules(Settings):
+    party: str = setting("triplets", "The units.", PARTY)
+    enemy_party: str | None = setting(None, "The second side's units, the same unless given.", PARTY)
+    simultaneous: bool = setting(False, "All attacks of a round land together.", FLAG)
+    win_score: float = setting(5, "The winner's score.", SCORE)
+    survivor_bonus: float = setting(5, "Added to it, times the share of its units alive.", SCORE)
+    loss_score: float = setting(1, "The score for a loss or a tie.", SCORE)
+    kill_bonus: float = setting(1, "Added to it, times the share of the enemy's units killed.", SCORE)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.enemy_party == self.party:
+            object.__setattr__(self, "enemy_party", None)
+
+    @cached_property
+    def parties(self) -> tuple[tuple[Unit, ...], tuple[Unit, ...]]:
+        return units(self.party), units(self.enemy_party or self.party)
+
+    def shape(self, side: int) -> tuple[int, int]:
+        """A strategy has a row for each of its own units, and a column for each of the enemy's."""
+        return len(self.parties[side]), len(self.parties[1 - side])
+
+    def turns(self, mover: int) -> list[tuple[int, int]]:
+        """The side and the unit of each turn in a round."""
+        most = max(self.shape(0))
+        return [(side, unit) for unit in range(most) for side in (mover, 1 - mover) if unit < self.shape(side)[0]]
+
+    def __str__(self) -> str:
+        against = f"against {self.enemy_party}" if self.enemy_party else "on both sides"
+        order = (
+            "All attacks of a round land together"
+            if self.simultaneous
+            else "Units take turns, and the first move alternates"
+        )
+        return f"Party combat with {self.party} (attack:health) {against}. {order}."

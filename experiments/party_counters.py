@@ -1,0 +1,34 @@
+from functools import partial
+
+from evo_blotto.experiment import Measure, experiment
+from evo_blotto.games import party
+from evo_blotto.games.party.rules import PRESETS
+
+#: About what Nash memory plays by default.
+BATTLES = 28_000_000
+
+
+def counter_wins(run):
+    """Nobody ties on the presets, so a payoff gives the share of wins."""
+    exploits = run.audits[0].exploits
+    return (1 + exploits.get("mixture", exploits["champion"]).payoff) / 2
+
+
+@experiment()
+def main(lab):
+    """Party combat: how often the best counter wins
+
+    How safe is the result of each method, on equal numbers of battles? A search with restarts looks for the
+    strongest counter with weights from 1 to 99, which is then scored in fresh battles. Half is the least
+    possible, and a stronger counter than the one found may exist.
+    """
+    for preset in PRESETS:
+        make = partial(party.toolbox, party.Rules(preset))
+        variants = {"GA": partial(make, series=50), "Nash memory": partial(make, algorithm="nash-memory")}
+        results = lab.run(variants, preset, budget=BATTLES, generations=10_000, measure_every=10_000)
+        lab.compare(results, [Measure("Counter wins", counter_wins, -1)], "method", preset)
+        lab.found(f"Worst seed of Nash memory, {preset}", f"{max(map(counter_wins, results['Nash memory'])):.3f}.")
+
+
+if __name__ == "__main__":
+    main()

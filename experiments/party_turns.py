@@ -1,0 +1,55 @@
+from functools import partial
+
+import numpy as np
+
+from evo_blotto.experiment import Measure, experiment
+from evo_blotto.games import party
+from evo_blotto.games.party.kernel import fight
+from evo_blotto.games.party.pictures import targets
+from evo_blotto.report.study import with_interval
+
+
+def mirror_match(run):
+    """How often the champion wins and loses against itself, always moving first."""
+    pairs = np.zeros((20_000, 4), int)
+    pairs[:, 2] = np.arange(len(pairs))
+    return fight(run.game.rules, [run.champion], [run.champion], pairs, 1)[:, :2].mean(axis=0)
+
+
+def focus(run):
+    """The share of a party's first attacks that go to its favourite target."""
+    weights = np.reshape(run.champion, run.game.rules.shape(0))
+    return (weights / weights.sum(axis=1, keepdims=True)).mean(axis=0).max()
+
+
+@experiment()
+def main(lab):
+    """Party combat: turns against simultaneous attacks
+
+    What does the order of attacks change? With turns, a unit that is killed early in a round loses its attack.
+    When attacks land together it still strikes, and both sides can die. These are two games, so neither row
+    is better. Each GA champion of the `mixed` preset also fights itself, always moving first.
+    *Focus* is the share of first attacks that go to the party's favourite target.
+    """
+    variants = {
+        name: partial(party.toolbox, party.Rules("mixed", simultaneous=name == "simultaneous"))
+        for name in ("turns", "simultaneous")
+    }
+    results = lab.run(variants, generations=500, measure_every=1000, effort=0)
+    measures = [
+        Measure("First mover wins", lambda run: mirror_match(run)[0]),
+        Measure("Ties", lambda run: 1 - mirror_match(run).sum()),
+        Measure("Focus", focus),
+        Measure("Against uniform", lambda run: run.audits[0].scores["uniform"]),
+    ]
+    for name, measure, _ in measures[:3]:
+        figures = [f"{with_interval(np.array([*map(measure, runs)]))} with {label}" for label, runs in results.items()]
+        lab.found(name, " and ".join(figures) + " attacks.")
+    lab.compare(results, measures, "attacks")
+    for label, (run, *_) in results.items():
+        lab.say(f"## Seed 1, {label}")
+        lab.figure(targets(run.game.rules, run.champion, 0), label)
+
+
+if __name__ == "__main__":
+    main()
