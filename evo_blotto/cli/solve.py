@@ -35,7 +35,7 @@ def solve(draw: str | None, out: Path | None, as_json: bool, **values: Any) -> N
     with progress() as show:
         solution = blotto.solve(
             rules,
-            lambda best: show(time.monotonic() - started, plan.time_limit, f"exploitability {best.exploitability:.3g}"),
+            lambda best: show(time.monotonic() - started, plan.time_limit, f"solving: exploitability so far {best.exploitability:.3g}"),
             **plan.asdict(),
         )
     result, game = solution.asdict(), solution.game

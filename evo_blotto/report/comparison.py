@@ -28,7 +28,8 @@ def comparison(runs: dict[str, Run]) -> bytes:
         "best": "Best fitness",
     }
     for column, title in curves.items():
-        if lines := {label: series for label, run in runs.items() if len((series := run.series(column))[0])}:
+        lines = {label: run.series(column) for label, run in runs.items()}
+        if any(len(values) for _, values in lines.values()):
             exact = column.replace("exploitability", "exact")
             bound = exact != column and not all(run.series(exact)[1].all() for run in runs.values())
             caption = "Relative to each run's own population, so not a ranking." if column == "best" else ""

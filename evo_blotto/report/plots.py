@@ -14,13 +14,13 @@ Lines = dict[str, tuple[Array, Array]]
 def draw_lines(axes: Axes, lines: Lines, label: str) -> None:
     axes.set(xlabel="generation", ylabel=label)
     axes.locator_params("x", integer=True, min_n_ticks=1)
-    for name, (generations, values) in lines.items():
+    for name, (generations, values) in lines.items():  # An empty one still takes its turn of the colours.
         axes.plot(generations, values, label=name, marker="o" if len(values) < 12 else "", markersize=4)
 
 
 def legend(figure: Figure, axes: Axes) -> None:
     """Above the plot, where it hides no line. The labels are passed, or one starting with _ would vanish."""
-    lines = axes.get_lines()
+    lines = [line for line in axes.get_lines() if np.size(line.get_xdata())]
     labels = [str(line.get_label()) for line in lines]
     columns = max(1, min(len(lines), int(figure.get_figwidth() * 11) // (max(map(len, labels), default=0) + 7)))
     figure.legend(lines, labels, loc="outside upper center", ncols=columns)
@@ -75,10 +75,12 @@ def fixed_opponents(run: Run, side: int) -> Picture:
 
 def exploitability(run: Run, side: int) -> Picture:
     lines = {}
-    for name in run.audits[side].exploits:
+    for name, last in run.audits[side].exploits.items():
         prefix = "" if name == "champion" else name + "_"
         bound = "" if run.series(prefix + "exact", side)[1].all() else " (at least)"
-        lines[name + bound] = run.series(prefix + "exploitability", side)
+        generations, amounts = run.series(prefix + "exploitability", side)
+        earlier = generations < run.last.number
+        lines[name + bound] = np.r_[generations[earlier], run.last.number], np.r_[amounts[earlier], last.amount]
     caption = (
         "What the best reply earns beyond the game's value: 0 is unbeatable. "
         "The population is played as a mixture, with each member equally likely."
@@ -118,7 +120,7 @@ def champion_against_champion(run: Run) -> Picture:
             columns = cycle[-1:] + cycle[:-1]
             axes.scatter(columns, cycle, 130, "none", edgecolors="#E69F00", linewidths=2.5, clip_on=False, zorder=3)
 
-    caption = "Blue is a win for the row. Steady progress would be all blue above the diagonal; red there is a relapse."
+    caption = "Blue is a win for the row. Steady progress would be blue above the diagonal and red below it."
     if cycle := history.cycle():
         caption += " The rings mark a cycle: " + (
             "generation {1} beats {0}, {2} beats {1}, and yet {0} beats {2}.".format(*cycle)

@@ -29,7 +29,7 @@ def _progress(run: Run, side: int) -> str:
         audit.scores[name],
     ]
     # A change counts when it stands out from how the late champions differ among themselves.
-    change, small = np.mean(late) - scores[0], max(SMALL, run.game.noise, 2 * float(np.std(late)))
+    change, small = np.mean(late) - scores[0], max(SMALL, 2 * float(np.std(late)))
     trend = "improved" if change > small else "got worse" if -change > small else "made no clear progress"
     return (
         f"Against the fixed opponent “{name}”, the champions {trend}: their payoff was "

@@ -88,7 +88,7 @@ class Rules(Settings):
         weighted = max(self.worth) > 1
         weights = f"1 to {self.battles}" if self.weights == "rising" else ", ".join(map(str, self.weights))
         return (
-            f"Colonel Blotto with {self.soldiers:,} soldiers{against} and {self.battles} "
+            f"Colonel Blotto with {self.soldiers:,} soldiers{against} over {self.battles} "
             + ("battle" if self.battles == 1 else "battles")
             + (f" worth {weights}" if weighted else "")
             + (f", redistribution {self.redistribution}" if self.rf else "")
