@@ -56,7 +56,12 @@ def lines(pattern, head=""):
         (lines("{}\n,,,\n", "Blotto contest, round 2\n\na,b,c,d\n"), "utf-8"),
         (lines('{},"I tried\n5,5,5,5\nand ""lost"", 2 times"', "a,b,c,d,why\n"), "utf-8"),
         (lines("{}", "1,2,3,4\n"), "utf-8"),
-        (lines("x,{}") + "Average,5,3,4,5\n", "utf-8"),
+        (lines("x,{}") + "Class average,5,3,4,5\nStDev,1,1,1,1\nMax,2,2,2,2\n", "utf-8"),
+        (lines("{}", "0,1,2,3\n"), "utf-8"),
+        (lines("x,{}", "Name,2,3,5,10\n"), "utf-8"),
+        (lines("x,{}", "Name,a,b,c,d\nPoints,4,3,2,1\n"), "utf-8"),
+        (lines("{},0", "a,b,c,d,Soldiers left\n"), "utf-8"),
+        (lines("{},20", "a,b,c,d,Total\n") + ",,,,0\n" * 9, "utf-8"),
     ],
 )
 def test_files_as_organisers_have_them(text, encoding):
@@ -123,6 +128,8 @@ def test_numbered_headings_give_the_order_of_battles():
         ("a,b,c\n", "no entries"),
         ("0,0,0\n", "no readable entry has any soldiers"),
         (lines("2026,{}") * 3, "--columns"),
+        ('a,b,why\n1,1,"go big\n2,0,\n0,2,6 foot 2"\n1,1,\n', "swallow"),
+        ("Name,Castle 1,Castle 2\nx,8%,92%\ny,1%,99%\n", "no entries"),
         (lines('{},"fine') + '1,1,9,9,"so" what\n', "quotation mark"),
     ],
 )
@@ -170,6 +177,17 @@ def test_rank_counter_and_the_proof_match_brute_force(victory, weights, rf):
     assert best.place == 1 + sum(other > most for other in oracle.round_robin(rules, [*rows, best.allocation]))
 
 
+def test_no_proof_is_claimed_where_a_box_would_overflow():
+    rules = blotto.Rules(20, 8, weights=[2**k for k in range(8)], redistribution=0.91)
+    assert not blotto.counter(rules, Field([Entry(1, "", (0,) * 7 + (20,))], 20)).proved
+
+
+def test_the_search_works_where_its_forces_are_rounded():
+    rules = blotto.Rules(1000, 8, redistribution=0.91)
+    field = Field([Entry(n, "", tuple(random_allocation(1000, 8))) for n in range(10)], 1000)
+    assert blotto.counter(rules, field).best.wins == 10
+
+
 def test_counter_says_when_it_has_no_proof():
     field = blotto.read_field("example")
     assert not blotto.counter(blotto.Rules(100, 10), field, time_limit=0).proved
@@ -203,6 +221,10 @@ def test_counter_pools_files(cli):
     once, twice = cli("counter a.csv --json"), cli("counter a.csv a.csv --json")
     assert (twice["wins"], twice["proved"]) == (2 * once["wins"], True)
     assert "Proved" in cli("counter a.csv")
+    Path("ab.csv").write_text("North,South\n3,1\n")
+    Path("ba.csv").write_text("South,North\n1,3\n")
+    assert "different orders" in cli("counter ab.csv ba.csv", code=2)
+    assert cli("counter ab.csv ba.csv --columns north,south --weights 1,2 --json")["wins"] == 2
     assert "different games" in cli("counter a.csv b.csv", code=2)
 
 

@@ -49,6 +49,7 @@ def rank(file: str, top: str | None, out: Path | None, as_json: bool, **values: 
     FILE is CSV, TSV or a spreadsheet, or "example" for a generated field.
     """
     from evo_blotto.games.blotto.contest.ranking import EXPORT_HEAD, export
+    from evo_blotto.games.blotto.contest.sheets import SPREADSHEETS
 
     shown = None if top is None else checked("top", top, whole(1, 10**9))
     if (
@@ -57,6 +58,8 @@ def rank(file: str, top: str | None, out: Path | None, as_json: bool, **values: 
         and (out.resolve() == Path(file).resolve() or EXPORT_HEAD.encode() not in out.read_bytes()[:99])
     ):
         raise InputError(f"{out} exists, and is not an earlier table that may be replaced. Choose another name")
+    if out and out.suffix.lower() in SPREADSHEETS:
+        raise InputError(f"the table is saved as CSV, so name it {out.with_suffix('.csv')}")
     rules, (field,) = _read([file], values)
     standings = blotto.rank(rules, field)
     if out:
@@ -108,6 +111,8 @@ def counter(files: tuple[str, ...], as_json: bool, **values: Any) -> None:
     say("Proved: no allocation of whole soldiers scores more." if proved else "Not proved: a better one may exist.", "")
     rows = [[_show(each.allocation), *each[1:4], round(each.points, 3), each.place] for each in (best, *alternatives)]
     print_table(["allocation", "wins", "ties", "losses", "points", f"place of {n + 1:,}"], rows)
+    if 10 * (split := sum(any(troops % 1 for troops in entry.troops) for entry in field.entries)) > n:
+        say("", f"{split:,} entries split soldiers, which the reply doesn't. For finer replies, scale the troops up.")
     if estimate:
         say(
             "",

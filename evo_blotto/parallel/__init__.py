@@ -21,6 +21,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def threads() -> int:
+    return _threads.get() or cores()
+
+
 def worker_name() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
 
@@ -45,7 +49,7 @@ def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterato
 
         yield from futures.map(function, tasks)
     else:
-        with ThreadPoolExecutor(_threads.get() or cores()) as pool:
+        with ThreadPoolExecutor(threads()) as pool:
             yield from pool.map(function, tasks)
 
 

@@ -19,11 +19,12 @@ def force_map(rules: Rules, scale: int = 1) -> tuple[Array, bool]:
 
     Where exact forces would overflow, it is rounded, and may misjudge a battle that is all but tied.
     """
-    most = max(rules.budgets) * scale
+    # The proof scores armies that have the whole budget in every battle.
+    most = max(rules.budgets) * scale * rules.battles
     exact = forces.exact(rules, np.eye(rules.battles, dtype=int))
     if not rules.rf or forces.fits_int64(rules, most):
         return exact.astype(np.int64), True
-    return (exact * (2**61 // most) // np.array(forces.scales(rules), object)).astype(np.int64), False
+    return (exact.astype(object) * (2**61 // most) // np.array(forces.scales(rules), object)).astype(np.int64), False
 
 
 def line_up(rules: Rules, enemies: Array, scale: int = 1) -> tuple[Scoring, Array, Front]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -15,12 +16,14 @@ import numpy as np
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.games.blotto.contest.layout import Layout, Number, cell_at, layout, letter
-from evo_blotto.games.blotto.contest.sheets import number, read_rows
+from evo_blotto.games.blotto.contest.sheets import count_numbers, number, read_rows
 from evo_blotto.settings import InputError
 
 MOST_ENTRIES = 500_000
 EXAMPLE = Path(__file__).with_name("generated-field.csv")
-_SUMMARY = re.compile(r"(totals?|sum|average|mean|median):?", re.IGNORECASE)
+_HEADING = re.compile(r"(name|entrant|player|team|castle|battle|points|value|weight|worth)s?:?", re.IGNORECASE)
+_STATISTIC = re.compile(r".*\b(totals?|sum|average|avg|mean|median|st\w*\.? ?dev\w*|variance)\b.*", re.IGNORECASE)
+_EXTREME = re.compile(r"(min|max)(imum)?:?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -47,6 +50,7 @@ class Field:
     skipped: Sequence[Skipped] = ()
     #: How the file was read, for its user to check.
     note: str = ""
+    headings: tuple[str, ...] = ()
 
     @property
     def battles(self) -> int:
@@ -90,18 +94,22 @@ def pooled(fields: Sequence[Field]) -> Field:
     shapes = {f"{field.soldiers} soldiers over {field.battles} battles": None for field in fields}
     if len(shapes) > 1:
         raise InputError(f"the files are for different games: {', and '.join(shapes)}")
+    orders = list({tuple(map(str.lower, field.headings)) for field in fields})
+    if len(set(map(frozenset, orders))) < len(orders):
+        raise InputError(
+            "the files have the same battles in different orders. Give their headings in one order with --columns"
+        )
     return Field([entry for field in fields for entry in field.entries], fields[0].soldiers)
 
 
 def _field(rows: list[list[str]], where: Layout, soldiers: int | None, source: str) -> Field:
-    numbered = [(i, row) for i, row in enumerate(rows[where.start :], where.start + 1) if any(row)]
+    numbered = [(i, row) for i, row in enumerate(rows[where.start :], where.start + 1) if _is_used(row, where)]
     if len(numbered) > MOST_ENTRIES:
         raise InputError(f"it has {len(numbered):,} rows, and the limit is {MOST_ENTRIES:,}")
-    entries, skipped = [], []
-    for place, (i, row) in enumerate(numbered):
-        troops = _troops(row, where)
-        if place >= len(numbered) - 3 and _SUMMARY.fullmatch(label := next(filter(None, row))):
-            troops = f"it is labelled {label!r}, so it is taken for a summary"
+    entries, skipped, labelled = [], [], _labelled(numbered)
+    for i, row in numbered:
+        _refuse_swallowed(i, row, where)
+        troops = labelled.get(i) or _troops(row, where)
         if isinstance(troops, str):
             skipped.append(Skipped(i, troops))
         else:
@@ -124,9 +132,39 @@ def _field(rows: list[list[str]], where: Layout, soldiers: int | None, source: s
     places = (
         f"{letter(where.troops[0])}-{letter(where.troops[-1])}" if together else ",".join(map(letter, where.troops))
     )
+    headings = tuple(cell_at(where.header, column) for column in where.troops)
+    if all(headings):
+        places += f" ({headings[0][:30]} to {headings[-1][:30]})"
     how = "as given" if soldiers else "the most common total"
+    if 2 * totals.count(budget) < len(totals):
+        how += ", though most entries have another total"
     note = f"{source}: {len(legal):,} entries, with troops in columns {places}. The budget is {budget:,}, {how}."
-    return Field(legal, budget, skipped, note)
+    return Field(legal, budget, skipped, note, headings)
+
+
+def _is_used(row: list[str], where: Layout) -> bool:
+    """An unused row of a template has no troops and no words, though it may have a number or a total."""
+    return any(cell_at(row, column) for column in where.troops) or any(re.search(r"[^\W\d]", cell) for cell in row)
+
+
+def _labelled(numbered: list[tuple[int, list[str]]]) -> dict[int, str]:
+    """Rows of numbers that are no entries: the battles' worth at the top, and statistics at the bottom."""
+    top, bottom = ([(i, next(filter(None, row))) for i, row in part] for part in (numbered[:2], numbered[:-21:-1]))
+    found = list(takewhile(lambda pair: _STATISTIC.fullmatch(pair[1]) or _EXTREME.fullmatch(pair[1]), bottom))
+    if not any(_STATISTIC.fullmatch(label) for _, label in found):  # Max may be an entrant.
+        found = []
+    found += takewhile(lambda pair: _HEADING.fullmatch(pair[1]), top)
+    return {i: f"it is labelled {label[:30]!r}, so it is not taken for an entry" for i, label in found}
+
+
+def _refuse_swallowed(i: int, row: list[str], where: Layout) -> None:
+    """Two stray quotation marks make one legal cell of all the rows between them."""
+    for cell in row:
+        if "\n" in cell or "\r" in cell:
+            lines = [re.split(r"\s*[,;\t|]\s*", line) for line in cell.splitlines() if line.strip()]
+            rows = sum(len(parts) > len(where.troops) <= count_numbers(parts) for parts in lines)
+            if rows >= max(1, len(lines) - 1):
+                raise InputError(f"row {i} has a quotation mark that seems to swallow the next {rows:,}. Remove it")
 
 
 def _troops(row: list[str], where: Layout) -> tuple[Number, ...] | str:
@@ -135,7 +173,13 @@ def _troops(row: list[str], where: Layout) -> tuple[Number, ...] | str:
     for column in where.troops:
         value = number(cell := cell_at(row, column))
         if value is None or value < 0:
-            fault = "empty" if not cell else f"negative: {cell}" if value else f"not a number: {cell[:30]!r}"
+            fault = (
+                "empty, which is not read as 0"
+                if not cell
+                else f"negative: {cell}"
+                if value
+                else f"not a number: {cell[:30]!r}"
+            )
             return f"column {letter(column)} is {fault}"
         troops.append(value)
     # A comma too many moves a number out of the troop columns, and would leave a legal-looking entry.
@@ -173,8 +217,13 @@ def _fault(entry: Entry, total: Number, budget: int, row: list[str], where: Layo
     if total == budget:
         return ""
     first = entry.row == where.start + 1 and not where.header
-    if first and len(entry.troops) > 2 and entry.troops == tuple(range(1, len(entry.troops) + 1)):
-        return "it counts from 1 and misses the budget, so it is taken for a header"
+    if (
+        first
+        and len(entry.troops) > 2
+        and min(entry.troops) <= 1
+        and {b - a for a, b in pairwise(entry.troops)} in ({1}, {-1})
+    ):
+        return "it counts the battles and misses the budget, so it is taken for a header"
     for column, troops in zip(where.troops, entry.troops):
         if _THOUSANDS.fullmatch(row[column]) and total + 999 * troops <= budget:
             return f"column {letter(column)} is ambiguous: {row[column]} could be {_decimal(troops)} or {1000 * troops}"

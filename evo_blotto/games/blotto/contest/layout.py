@@ -16,7 +16,8 @@ SAMPLE = 1000
 MOST_BESIDE = 4
 _NOT_TROOPS = re.compile(
     r"(\w+[ _])?(id|#|no\.?|nr\.?)|number|index|row|entry|time ?stamp|time|date|year|round|age|"
-    r"(total|sum)\b.*|score|points|rank|place|wins|ties|losses",
+    r"(total|sum)\b.*|score|points|rank|place|wins|ties|losses|"
+    r".*\b(unused|unspent|remaining|left ?over|(soldiers|troops|budget) left)\b.*",
     re.IGNORECASE,
 )
 _NAME = re.compile(r".*\b(name|entrant|player|team|author|user|username|nickname)\b.*", re.IGNORECASE)
@@ -48,11 +49,12 @@ def layout(rows: Rows, soldiers: int | None, battles: int | None, columns: str |
     filled = [row for row in rows if any(row)]
     counts = [count for row in filled[:: len(filled) // SAMPLE + 1] if (count := count_numbers(row))]
     if not counts:
-        raise InputError("it holds no entries: no row has a number")
-    usual = median(counts)
+        raise InputError("it holds no entries: no cell is a number. Each battle needs a column of its own")
+    # The row that a typical number is in, since unused rows of a template may hold a number or two.
+    usual = median(count for count in counts for _ in range(min(count, 100)))
     start = next(i for i, row in enumerate(rows) if 2 * count_numbers(row) > usual)
     header = next((row for row in reversed(rows[:start]) if 2 * sum(map(bool, row)) > usual), [])
-    body = [row for row in rows[start :: len(rows) // SAMPLE + 1] if count_numbers(row)]
+    body = [row for row in rows[start :: len(rows) // SAMPLE + 1] if 2 * count_numbers(row) > usual]
     width = len(header) or Counter(map(len, body)).most_common(1)[0][0]
     troops = _named(columns, header, max(map(len, body))) if columns else _found(header, body, soldiers, battles)
     if battles and len(troops) != battles:
@@ -117,7 +119,7 @@ def _numeric(header: list[str], body: Rows) -> list[int]:
     counts = {c: count_numbers(cells[c]) for c in range(len(cells)) if not _NOT_TROOPS.fullmatch(cell_at(header, c))}
     full = [column for column, count in counts.items() if 2 * count >= len(body)]
     if not full:
-        raise InputError(f"no column holds numbers in most rows. {_ASK}")
+        raise InputError(f"no column holds numbers in most rows, and an empty cell is not read as 0. {_ASK}")
     return [
         c
         for c, count in counts.items()

@@ -33,7 +33,7 @@ def tally(rules: Rules, armies: Array, enemies: Array) -> Array:
     def fight(rows: slice) -> Array:
         return kernel.tallies(rule, armies[rows], kernel.front(rule, enemies))
 
-    with parallel.on_threads(parallel.cores()):
+    with parallel.on_threads(parallel.threads()):  # Even under SCOOP, which couldn't send `fight`.
         wins, losses, net = np.concatenate(list(parallel.spread(fight, blocks(len(armies), 4096)))).T
     return np.column_stack([wins, len(enemies) - wins - losses, losses, net + rule.unit * len(enemies)])
 

@@ -52,7 +52,9 @@ def read_rows(path: Path, sheet: str | None = None) -> Rows:
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         return sum(count_numbers([cell.strip() for cell in row]) for row in islice(rows, 1000))
 
-    return list(_records(path, lines, max("\t;|, ", key=numbers_found)))
+    # Spaces also part the words of a heading, so they count only where most lines have no other separator.
+    spaced = 2 * sum(bool(re.search("[\t;|,]", line)) for line in lines[:1000]) < len(lines[:1000])
+    return list(_records(path, lines, max("\t;|," + " " * spaced, key=numbers_found)))
 
 
 def _records(path: Path, lines: list[str], separator: str) -> Iterator[list[str]]:
