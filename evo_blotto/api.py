@@ -107,11 +107,12 @@ def _continue(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:
         old = folder.read_setup(out)
         if run.setup["seed"] is None:
             run.setup["seed"] = old["seed"]
+        run.setup["versions"] = old["versions"]
         if changed := differences(old, run.setup):
             raise InputError(f"{out} holds another run: {'; '.join(changed[:3])}. Choose another folder")
     marks = folder.restore(run, toolbox)
-    earlier = run.logbook[: -run.game.sides][-1:]
-    overspent = run.setup["budget"] and earlier and earlier[0]["played"] >= run.setup["budget"]
+    played, budget = run.series("played")[1], run.setup["budget"]
+    overspent = budget and (played[:-1] >= budget).any()
     if run.last.number > run.setup["generations"] or overspent:
-        raise InputError(f"{out} holds a longer run, of {run.last.number:,} generations. Choose another folder")
+        raise InputError(f"{out} holds a longer run, of {run.last.number:,} generations, and a run is never cut short")
     return marks

@@ -1,6 +1,7 @@
 """Experiments: several toolboxes, each run over the same seeds, with the results written up."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -35,11 +36,10 @@ EXPLOITABILITY = [
 
 
 def _exploitability_of_result(run: Run) -> float:
-    exploits = run.audits[0].exploits
-    return exploits.get("mixture", exploits["champion"]).amount
+    exploit = run.audits[0].of_result
+    return exploit.amount if exploit else math.nan
 
 
-#: Of the last champion, or of Nash memory's mixture.
 RESULT = Measure("Result exploitability", _exploitability_of_result, -1)
 
 
@@ -67,6 +67,8 @@ class Lab(Study):
         folders = {label: re.sub(r"[^\w.]+", "-", f"{topic} {label}".lower()).strip("-.") for label in variants}
         if len(set(folders.values())) < len(variants):
             raise InputError(f"variants need labels that differ in their letters or digits, not {list(variants)}")
+        if "budget" in plan:
+            plan = {"generations": 10**7} | plan
         jobs = [(label, seed) for label in variants for seed in range(1, self.seeds + 1)]
         tasks = [
             (
@@ -79,12 +81,17 @@ class Lab(Study):
         for done, ((label, seed), (run, worker)) in enumerate(zip(jobs, parallel.spread_runs(_one_run, tasks)), 1):
             note(f"{done}/{len(jobs)}: {folders[label]}, seed {seed}, on {worker}")
             results[label].append(run)
-        for setup in (runs[0].setup for runs in results.values()):
-            length = f"{setup['budget']:,} {run.game.matches_word}" if setup["budget"] else ""
-            self.plans[
-                f"population {setup['size']:,} for {length or format(setup['generations'], ',') + ' generations'}"
-            ] = None
+        self._note_plans(results)
         return results
+
+    def _note_plans(self, results: Results) -> None:
+        for label, runs in results.items():
+            size, generations, budget = (runs[0].setup[name] for name in ("size", "generations", "budget"))
+            least, unit = min(run.logbook[-1]["played"] for run in runs), runs[0].game.matches_word
+            length = f"{budget:,} {unit}" if budget and least >= budget else f"{generations:,} generations"
+            self.plans[f"population {size:,} for {length}"] = None
+            if budget and least < budget:
+                self.found("Unequal budgets", f"{label} ran out of generations after {least:,} of {budget:,} {unit}.")
 
 
 def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., None]], Callable[[], None]]:

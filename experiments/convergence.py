@@ -38,10 +38,11 @@ def main(lab):
     *All champions* is the mixture of every generation's champion. All exploitabilities are exact.
 
     The hall of fame adds past champions as opponents. Fitness sharing pays most for beating what few
-    others beat. Nash memory breeds replies to the equilibrium of all it has found. Its last row also uses
+    others beat, and is charged double, as it plays each pair twice to keep its memory small.
+    Nash memory breeds replies to the equilibrium of all it has found. Its last row also uses
     the fact that the order of battles doesn't matter, and pays for that with 24 wars a pairing.
     """
-    results = lab.run(VARIANTS, budget=WARS, generations=10_000)
+    results = lab.run(VARIANTS, budget=WARS)
     lab.say(results["plain GA"][0].game.describe())
     measures = [
         Measure("Result exploitability", lambda run: run.logbook[-1][offered(run)], -1),

@@ -10,8 +10,7 @@ BATTLES = 28_000_000
 
 def counter_wins(run):
     """Nobody ties on the presets, so a payoff gives the share of wins."""
-    exploits = run.audits[0].exploits
-    return (1 + exploits.get("mixture", exploits["champion"]).payoff) / 2
+    return (1 + run.audits[0].of_result.payoff) / 2
 
 
 @experiment()
@@ -25,7 +24,7 @@ def main(lab):
     for preset in PRESETS:
         make = partial(party.toolbox, party.Rules(preset))
         variants = {"GA": partial(make, series=50), "Nash memory": partial(make, algorithm="nash-memory")}
-        results = lab.run(variants, preset, budget=BATTLES, generations=10_000, measure_every=10_000)
+        results = lab.run(variants, preset, budget=BATTLES, measure_every=10_000)
         lab.compare(results, [Measure("Counter wins", counter_wins, -1)], "method", preset)
         lab.found(f"Worst seed of Nash memory, {preset}", f"{max(map(counter_wins, results['Nash memory'])):.3f}.")
 

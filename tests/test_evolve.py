@@ -64,8 +64,10 @@ def test_the_callers_generators_are_left_alone():
 
 
 def test_runs_on_threads_do_not_disturb_each_other():
+    toolbox = blotto.toolbox(algorithm="hall-of-fame")
+
     def logbook(seed):
-        return evolve(blotto.toolbox(), 30, 60, seed).logbook
+        return evolve(toolbox, 30, 60, seed).logbook
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(logbook, range(3))) == list(map(logbook, range(3)))
@@ -89,6 +91,29 @@ def test_the_smallest_runs(algorithm, rules):
     assert [{sum(each) for each in population} for population in run.populations] == [
         {soldiers} for soldiers in rules.budgets[: run.game.sides]
     ]
+
+
+def test_a_run_can_start_from_another_runs_population():
+    old, toolbox, genomes = evolve(blotto.toolbox(), 10, 2, 1), blotto.toolbox(), {}
+    before = fitnesses(old.population)
+    toolbox.register("population", lambda n: old.population[:n])
+
+    def check(run):
+        assert all(genomes.setdefault(each.id, list(each)) == each for each in run.population)
+
+    evolve(toolbox, 8, 9, 1, watch=check)
+    assert fitnesses(old.population) == before
+
+
+@pytest.mark.parametrize(
+    ("alias", "piece", "message"),
+    [("evaluate", lambda genes: (sum(genes),), "whole populations"), ("mutation", blotto.swap, "as 'mutate'")],
+)
+def test_usual_slips_get_a_hint(alias, piece, message):
+    toolbox = blotto.toolbox()
+    toolbox.register(alias, piece)
+    with pytest.raises(InputError, match=message):
+        evolve(toolbox)
 
 
 def test_misspelt_settings_are_refused():

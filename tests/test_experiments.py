@@ -34,6 +34,7 @@ def test_an_experiment_writes_its_report(name, monkeypatch):
     figures = re.findall(r"!\[.*]\((.*)\)", text)
     assert "Seeds 1 to 2, population 8" in text
     assert "nan" not in text
+    assert ("Unequal budgets" in text) == ("budget=" in (EXPERIMENTS / f"{name}.py").read_text())
     assert figures
     assert all(Path("here", name, figure).exists() for figure in figures)
 

@@ -4,6 +4,8 @@ import shutil
 import subprocess
 import sys
 import time
+from fractions import Fraction
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -34,7 +36,7 @@ def test_what_a_folder_holds():
     assert [(row["generation"], row["side"]) for row in champions] == [(g, s) for g in "0123" for s in "01"]
     assert [sum(json.loads(row["strategy"])) for row in champions] == [20, 18] * 4
     assert b"Victory by plurality" in files["report.html"]
-    assert b"http" not in files["report.html"].replace(b"base64", b"\n").partition(b"\n<img")[0]
+    assert b"://" not in files["report.html"]
     loaded = load("run")
     assert (loaded.logbook, loaded.champions, loaded.populations) == (run.logbook, run.champions, run.populations)
 
@@ -143,10 +145,36 @@ def test_resume_runs_built_in_operators_only():
     assert (contents("ours"), contents("stock")) == (contents("ours-whole"), contents("stock-whole"))
 
 
-def test_an_edited_operator_is_another_run():
+class Adding:
+    def __init__(self, step):
+        self.step = step
+
+    def __call__(self, genes, more=0):
+        return ([gene + self.step + more for gene in genes],)
+
+
+def in_a_script(step):
+    scope = {"__name__": "script"}
+    exec(
+        f"STEPS = [{step}]\ndef add(g): return g + STEPS[0]\ndef mutate(genes): return ([add(g) for g in genes],)",
+        scope,
+    )
+    return scope["mutate"]
+
+
+@pytest.mark.parametrize(
+    "operator",
+    [
+        lambda step: lambda genes: ([gene + step for gene in genes],),
+        lambda step: partial(Adding(0), more=Fraction(step)),
+        Adding,
+        in_a_script,
+    ],
+)
+def test_an_edited_operator_is_another_run(operator):
     def toolbox_with(step):
         toolbox = blotto.toolbox()
-        toolbox.register("mutate", lambda genes: ([gene + step for gene in genes],))
+        toolbox.register("mutate", operator(step))
         return toolbox
 
     short(toolbox_with(1))

@@ -9,7 +9,7 @@ from deap import tools
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evo_blotto import evolve
+from evo_blotto import InputError, evolve
 from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.individuals import assign, genomes
 from evo_blotto.games import party
@@ -94,6 +94,20 @@ def test_the_search_finds_the_counter_to_a_spread_attack():
     )
     assert found > known - 0.02
     assert exploit[:2] == (pytest.approx(found, abs=0.02), False)
+
+
+def test_without_the_value_exploitability_is_the_mean_of_both_sides():
+    run = evolve(party.toolbox(party.Rules("triplets", "5:30,5:30,4:35")), 8, 0, 1)
+    first, second = (audit.exploits["champion"] for audit in run.audits)
+    assert first.amount == second.amount == pytest.approx((first.payoff + second.payoff) / 2)
+    assert first.amount > 0.3
+    assert "mean of both sides" in str(first)
+
+
+@pytest.mark.parametrize("weights", [[[3, -1], [3, -1]], [[1, 1, 1, 1]], [[1, 1], [1]], "uniform"])
+def test_odds_checks_its_weights(weights):
+    with pytest.raises(InputError, match="the first strategy"):
+        party.odds(party.Rules("1:2,1:2"), weights, np.ones((2, 2)))
 
 
 def test_the_steady_state_ga():
@@ -208,6 +222,7 @@ def test_a_champion_can_be_pasted_into_play(cli):
         ("play party uniform uniform --exact --party " + ",".join(["1:99"] * 4), "GB of memory"),
         ("evolve party --party=", "party must be"),
         ("evolve party --party 5:-1", "party must be"),
+        ("evolve party --party 1:9999", "blows"),
         ("evolve party --party 5", "party must be"),
         ("evolve party --algorithm pso --evaluation tournament", "baseline evaluation"),
         ("evolve party --elitism 0.5", "elitism would have no effect"),

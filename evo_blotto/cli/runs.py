@@ -99,8 +99,7 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
     }
     if run.game.sides > 1:
         summary["enemy_champion"] = run.game.spelt(run.champions[-1].strategy, 1)
-    exploits = run.audits[0].exploits
-    if exploit := exploits.get("mixture", exploits.get("champion")):
+    if exploit := run.audits[0].of_result:
         summary |= {"exploitability": exploit.amount, "exact": exploit.exact, "beaten_by": exploit.reply}
     if run.has_mixture:
         summary |= run.saved()

@@ -35,7 +35,9 @@ def solve(draw: str | None, out: Path | None, as_json: bool, **values: Any) -> N
     with progress() as show:
         solution = blotto.solve(
             rules,
-            lambda best: show(time.monotonic() - started, plan.time_limit, f"solving: exploitability so far {best.exploitability:.3g}"),
+            lambda best: show(
+                time.monotonic() - started, plan.time_limit, f"solving: exploitability so far {best.exploitability:.3g}"
+            ),
             **plan.asdict(),
         )
     result, game = solution.asdict(), solution.game
@@ -52,16 +54,16 @@ def solve(draw: str | None, out: Path | None, as_json: bool, **values: Any) -> N
 
     say(game.describe())
     print_mixture(game, solution.strategy, 0)
-    say("", *_standing(solution, plan.tolerance), *(f"Play: {game.show(allocation, 0)}" for allocation in drawn))
+    say("", *_standing(solution), *(f"Play: {game.show(allocation, 0)}" for allocation in drawn))
     say(f"Saved: {out / 'strategy.json'} and {out / 'marginals.png'}")
 
 
-def _standing(solution: Any, tolerance: float) -> list[str]:
+def _standing(solution: Any) -> list[str]:
     gap, (low, high) = solution.exploitability, solution.bounds
     value = f"Value for the first side: {solution.value:.6g}"
-    if solution.game.sides == 2 and not (solution.exact and gap <= tolerance):
+    if solution.game.sides == 2 and not (solution.exact and gap <= 1e-6):
         value += f", an estimate {'within' if solution.exact else 'from'} {low:.6g} to {high:.6g}"
-    if solution.exact and gap <= tolerance:
+    if solution.exact and gap <= 1e-6:
         return [value, f"Exploitability: {gap:.3g}, exact. This mixture is optimal."]
     reply = solution.game.show(solution.defences[0].reply.genome, 1)
     how = f"{gap:.3g}, exact" if solution.exact else f"at least {gap:.3g}, as replies come from a search"

@@ -106,7 +106,7 @@ class Game(ABC):
         """The rules in force, in a sentence or two."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Game) and (type(self), self.rules) == (type(other), other.rules)
+        return isinstance(other, Game) and (type(self), vars(self)) == (type(other), vars(other))
 
     def __hash__(self) -> int:
         return hash(self.rules)

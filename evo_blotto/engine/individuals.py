@@ -72,7 +72,9 @@ def enlist(toolbox: base.Toolbox, members: list[list[Any]], side: int, before: P
     population, elders, taken = [], {elder.id: elder for elder in before}, set()
     for member in members:
         individual = member if isinstance(member, Individual) else Individual(member, side)
-        if individual.id in taken or elders.get(individual.id, individual) != individual:
+        if individual.id not in elders and individual.fitness.wvalues:  # From another run.
+            individual = Individual(individual, side)
+        elif individual.id in taken or elders.get(individual.id, individual) != individual:
             individual = Individual(individual, side, UNBORN, (individual.id,))
         elif individual.id in elders:
             individual = clone(individual)  # The last generation must stay as it was, for the checkpoint.

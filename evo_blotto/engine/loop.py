@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from deap.base import Toolbox
 
+from evo_blotto.engine.breeding import OperatorError
 from evo_blotto.engine.chance import reseeded
 
 
@@ -25,9 +26,9 @@ NOTHING = Generation(-1, [], {})
 
 def generations(toolbox: Toolbox, size: int, seed: int, last: Generation = NOTHING) -> Iterator[Generation]:
     """Breed and evaluate without end, from random populations or on from `last`."""
-    toolbox.memory = dict(last.memory)
     for number in count(last.number + 1):
         with reseeded(seed, number):
+            toolbox.memory = dict(last.memory)
             if number:
                 born = [(toolbox.breed(population), population) for population in last.populations]
             else:
@@ -35,6 +36,17 @@ def generations(toolbox: Toolbox, size: int, seed: int, last: Generation = NOTHI
                 born = [(make(n=size), []) for make in makers]
             populations = [toolbox.enlist(members, side, before) for side, (members, before) in enumerate(born)]
             # Everyone is scored anew: fitness is relative, so last generation's says nothing now.
-            toolbox.evaluate(*populations)
-        last = Generation(number, populations, dict(toolbox.memory))
+            evaluate(toolbox, populations)
+            last = Generation(number, populations, dict(toolbox.memory))
         yield last
+
+
+def evaluate(toolbox: Toolbox, populations: list[Any]) -> None:
+    """Call the evaluator. One written for a single individual, as is usual in DEAP, gets a hint."""
+    hint = "It is given whole populations, and must set each member's fitness.values"
+    try:
+        returned = toolbox.evaluate(*populations)
+    except TypeError as error:
+        raise OperatorError(toolbox, "evaluate", f"failed: {error}. {hint}") from error
+    if isinstance(returned, tuple):
+        raise OperatorError(toolbox, "evaluate", f"returned a fitness. {hint}")

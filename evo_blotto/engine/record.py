@@ -23,7 +23,6 @@ def record(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], Ch
     row = {
         "best": max(scores),
         "mean": round(math.fsum(scores) / len(scores), 9),
-        "played": int(toolbox.memory.get("played", 0)),
         "distinct": len(set(map(tuple, population))),
         "diversity": round(mean_distance(genomes(population)) / toolbox.game.span(best.side), 6),
     }

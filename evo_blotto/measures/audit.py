@@ -8,7 +8,7 @@ import numpy as np
 from evo_blotto.engine.game import Game, Genome, Mixture
 from evo_blotto.engine.loop import Generation
 from evo_blotto.engine.nash_memory import result
-from evo_blotto.measures.exploitability import Exploit, exploitability
+from evo_blotto.measures.exploitability import Exploit, exploitability, shared
 
 
 class Audit(NamedTuple):
@@ -16,6 +16,11 @@ class Audit(NamedTuple):
     scores: dict[str, float]
     #: Of the "champion", of the "population" played as a mixture, and of Nash memory's "mixture".
     exploits: dict[str, Exploit]
+
+    @property
+    def of_result(self) -> Exploit | None:
+        """That of Nash memory's mixture, or else of the champion."""
+        return self.exploits.get("mixture", self.exploits.get("champion"))
 
     def columns(self) -> dict[str, Any]:
         row: dict[str, Any] = {f"vs_{name}": score for name, score in self.scores.items()}
@@ -26,8 +31,17 @@ class Audit(NamedTuple):
         return row
 
 
-def audit(game: Game, generation: Generation, side: int, champion: Genome, effort: int = 1) -> Audit:
-    """Measure one side. `effort` multiplies the restarts of any search, and 0 leaves exploitability out."""
+def audits(game: Game, generation: Generation, champions: list[Genome], effort: int) -> list[Audit]:
+    """Measure each side. `effort` multiplies the restarts of any search, and 0 leaves exploitability out."""
+    found = [_audit(game, generation, side, champion, effort) for side, champion in enumerate(champions)]
+    if effort and np.ptp(game.value()) > 1e-6:
+        first, second = (each.exploits for each in found)
+        for name in first:
+            first[name], second[name] = shared(first[name], second[name])
+    return found
+
+
+def _audit(game: Game, generation: Generation, side: int, champion: Genome, effort: int) -> Audit:
     scores, exploit = _audit_champion(game, side, tuple(champion), effort)
     if exploit is None:
         return Audit(scores, {})

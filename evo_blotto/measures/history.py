@@ -42,8 +42,10 @@ class History(NamedTuple):
         # The latest and longest cycle is the most telling.
         last = np.flatnonzero(closing.any(axis=1))[-1]
         first = closing[last].argmax()
-        between = np.flatnonzero(gains[last] & gains[:, first] & (self.sides == 1))
-        return tuple(self.generations[[first, *between[len(between) // 2 :][:1], last]].tolist())
+        if self.sides == 2:
+            return tuple(self.generations[[first, last]].tolist())
+        between = np.flatnonzero(gains[last] & gains[:, first])
+        return tuple(self.generations[[first, between[len(between) // 2], last]].tolist())
 
 
 def sample(last: int, most: int) -> list[int]:

@@ -14,7 +14,7 @@ from evo_blotto.engine.game import Game, Genome, Mixture
 from evo_blotto.engine.loop import NOTHING, Generation
 from evo_blotto.engine.nash_memory import result
 from evo_blotto.engine.record import Champion
-from evo_blotto.measures.audit import Audit, audit
+from evo_blotto.measures.audit import Audit, audits
 from evo_blotto.measures.history import History, history, sample
 from evo_blotto.runs.setup import Setup
 
@@ -67,16 +67,15 @@ class Run:
 
     def record(self, toolbox: Toolbox, generation: Generation) -> None:
         """Log a generation, with the measures when they are due."""
-        for side, population in enumerate(generation.populations):
-            row, champion = toolbox.record(population)
-            measurement, overdue = divmod(generation.number, self.setup["measure_every"])
-            if not overdue:
-                effort = 0 if measurement % self.game.exploit_every else self.setup["effort"]
-                row |= audit(self.game, generation, side, champion.strategy, effort).columns()
-            self.logbook.append(
-                {"generation": generation.number} | ({"side": side} if self.game.sides > 1 else {}) | row
-            )
-            self.champions.append(champion)
+        rows, champions = zip(*map(toolbox.record, generation.populations))
+        measurement, overdue = divmod(generation.number, self.setup["measure_every"])
+        effort = 0 if measurement % self.game.exploit_every else self.setup["effort"]
+        measured = [] if overdue else audits(self.game, generation, [each.strategy for each in champions], effort)
+        for side, row in enumerate(rows):
+            key = {"generation": generation.number} | ({"side": side} if self.game.sides > 1 else {})
+            played = {"played": int(generation.memory.get("played", 0))}
+            self.logbook.append(key | row | played | (measured[side].columns() if measured else {}))
+        self.champions += champions
         self.last = generation
 
     def series(self, column: str, side: int = 0) -> tuple[Array, Array]:
@@ -95,8 +94,8 @@ class Run:
     @cached_property
     def audits(self) -> list[Audit]:
         """The measures of each side's last generation."""
-        effort, champions = self.setup["effort"] * FINAL_EFFORT, self.champions[-self.game.sides :]
-        return [audit(self.game, self.last, side, champion.strategy, effort) for side, champion in enumerate(champions)]
+        champions = [champion.strategy for champion in self.champions[-self.game.sides :]]
+        return audits(self.game, self.last, champions, self.setup["effort"] * FINAL_EFFORT)
 
     @cached_property
     def history(self) -> History:

@@ -1,18 +1,16 @@
 """setup.json: all that decides a run's course, so that it can be continued, and told from any other."""
 
-import dis
 import hashlib
-import inspect
 import json
 import platform
 import reprlib
-from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 from deap.base import Toolbox
 
+from evo_blotto.runs.fingerprint import fingerprint
 from evo_blotto.runs.plan import Plan
 from evo_blotto.settings import InputError
 
@@ -27,6 +25,9 @@ Setup = dict[str, Any]
 
 def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     pieces = {alias: piece for alias, piece in vars(toolbox).items() if callable(piece) and alias != "map"}
+    for alias, names in toolbox.method.governs.items():
+        if slip := next((name for name in names if name in pieces), None):
+            raise InputError(f"nothing calls an operator registered as {slip!r}. Register it as {alias!r}")
     replaced = {
         alias: _call(toolbox, piece) for alias, piece in pieces.items() if piece is not toolbox.assembled.get(alias)
     }
@@ -99,7 +100,7 @@ def _call(toolbox: Toolbox, piece: Any) -> dict[str, Any]:
             return TOOLBOX
         if hasattr(value, "tolist"):
             return value.tolist()
-        return _call(toolbox, value) if callable(value) else _name(type(value))
+        return _call(toolbox, value) if callable(value) else f"{type(value).__name__} {fingerprint(value)}"
 
     function: Any = piece
     arguments, keywords = (), dict[str, Any]()
@@ -107,7 +108,7 @@ def _call(toolbox: Toolbox, piece: Any) -> dict[str, Any]:
         function, arguments, keywords = function.func, function.args + arguments, function.keywords | keywords
     call: dict[str, Any] = {"name": _name(function), "arguments": arguments, "keywords": keywords}
     if not call["name"].startswith(("evo_blotto.", "deap.")) or hasattr(function, "__wrapped__"):
-        call["code"] = _fingerprint(function)
+        call["code"] = fingerprint(function)
     return json.loads(json.dumps(call, default=plain))
 
 
@@ -116,19 +117,3 @@ def _name(function: Any) -> str:
     named = function if hasattr(function, "__qualname__") else type(function)
     package = str(named.__module__).partition(".")[0]
     return f"{package}.{named.__name__}" if package in ("evo_blotto", "deap") else named.__qualname__
-
-
-def _fingerprint(function: Any) -> str:
-    """A hash of a user's function and the constants it reads, so that an edited script is seen as another run."""
-    facts: list[object] = []
-    with suppress(OSError, TypeError):  # Typed at a prompt, or not written in Python.
-        facts.append(inspect.getsource(function if inspect.isroutine(function) else type(function)))
-    if inspect.isfunction(function):
-        scope = inspect.getclosurevars(function)
-        counters = {step.argval for step in dis.get_instructions(function) if step.opname.startswith("STORE_")}
-        read = sorted({**scope.globals, **scope.nonlocals}.items())
-        facts += [
-            (name, value) for name, value in read if isinstance(value, int | float | str) and name not in counters
-        ]
-        facts += [value for value in function.__defaults__ or () if isinstance(value, int | float | str)]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

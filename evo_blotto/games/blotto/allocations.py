@@ -8,7 +8,7 @@ import numpy as np
 from evo_blotto.engine.arrays import Array
 
 #: The longest list, in allocations times battles. 100 soldiers over 5 battles just fits.
-MOST_CELLS = 25_000_000
+MOST_LISTED = 25_000_000
 
 
 @lru_cache(maxsize=32)
@@ -17,7 +17,7 @@ def count(soldiers: int, battles: int, up_to_order: bool = False) -> float:
     ordered = math.comb(soldiers + battles - 1, battles - 1)
     if not up_to_order:
         return ordered if ordered < 10**30 else math.inf
-    if soldiers > 100_000 or ordered // math.factorial(battles) > MOST_CELLS:
+    if soldiers > 100_000 or ordered // math.factorial(battles) > MOST_LISTED:
         return math.inf
     # Partitions into at most B parts are as many as partitions into parts of at most B.
     ways = [1] + [0] * soldiers
@@ -28,7 +28,7 @@ def count(soldiers: int, battles: int, up_to_order: bool = False) -> float:
 
 
 def listable(soldiers: int, battles: int, up_to_order: bool = False) -> bool:
-    return count(soldiers, battles, up_to_order) * battles <= MOST_CELLS
+    return count(soldiers, battles, up_to_order) * battles <= MOST_LISTED
 
 
 @lru_cache(maxsize=4)

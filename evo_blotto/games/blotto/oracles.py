@@ -12,7 +12,7 @@ from evo_blotto.games.blotto import knapsack
 from evo_blotto.games.blotto.game import Blotto
 
 #: The most wars that it may take to play every reply against one allocation.
-MOST_WARS = 3 * 10**7
+MOST_LISTING_COST = 3 * 10**7
 #: The most bytes kept for each allocation of the mixture, to save playing its wars again.
 MOST_KEPT = 250_000
 
@@ -28,7 +28,7 @@ def oracle(game: Blotto, side: int, seed: int) -> Oracle:
     rng = np.random.default_rng([seed, side])
     if game.rules.victory == "margin" and knapsack.applies(game.rules, game.budgets[side], 2):
         return Oracle(lambda theirs, wanted: _programmed(game, side, theirs, wanted, rng), True)
-    if game.listing_cost(side) <= MOST_WARS:
+    if game.listing_cost(side) <= MOST_LISTING_COST:
         return Oracle(_Listed(game, side), True)
 
     def searched(theirs: Mixture, wanted: int) -> tuple[Array, Array]:

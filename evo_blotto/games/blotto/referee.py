@@ -12,7 +12,7 @@ from evo_blotto.engine.referee import SIDES, Player, Story
 from evo_blotto.games.blotto import forces, wars
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.rules import Rules, split_list
-from evo_blotto.settings import InputError, whole
+from evo_blotto.settings import InputError, checked, exactly, plainly, whole
 
 
 class Referee(referee.Referee):
@@ -21,7 +21,10 @@ class Referee(referee.Referee):
 
     @staticmethod
     def literal(text: str) -> Mixture:
-        return Mixture.of([[whole(-(10**9), 10**9).read(troops) for troops in split_list(text)]])
+        numbers = [exactly(troops) for troops in split_list(text)]
+        return Mixture.of(
+            [[checked(f"each number in {text.strip()}", n, whole(0, 10**9)) for n in map(plainly, numbers)]]
+        )
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         shown = [player.mixture.genomes[0] for player in players if player.mixture is not None]
@@ -69,7 +72,8 @@ class Referee(referee.Referee):
                     moved = f"{_number(rules.rf * abs(lead) / left)} to each battle left"
             rows.append([str(battle + 1), _number(weight), *troops, outcome, moved])
         columns = ["battle", "worth", *SIDES, "won by", "redeployed"]
-        shown = [0, *[1] * (rules.weights != "equal"), 2, 3, 4, *[5] * bool(rules.rf)]
+        idle = {"worth": rules.weights == "equal", "redeployed": not rules.rf}
+        shown = [i for i, column in enumerate(columns) if not idle.get(column)]
         payoff = float(self.payoffs(sent[:1], sent[1:], seed)[0])
         ending = f"The {SIDES[payoff < 0]} side wins the war" if payoff else "The war is a tie"
         ending += f", {_number(won[payoff < 0])} to {_number(won[payoff >= 0])}"

@@ -55,6 +55,9 @@ class Rules(Settings):
             object.__setattr__(self, "enemy_soldiers", None)
         if len(self.worth) != self.battles:
             raise InputError(f"weights must be {self.battles} numbers, one a battle, not {len(self.worth)}")
+        # Exact forces gain Rf's digits with every battle.
+        if self.rf and (self.battles > 100 or self.rf.denominator > 10**20):
+            raise InputError("with redistribution, battles must be from 1 to 100, and Rf may have 20 decimals")
         if sum(self.worth) > MOST_WEIGHT:
             raise InputError(f"weights, scaled to whole numbers, must sum to at most {MOST_WEIGHT:,}")
 

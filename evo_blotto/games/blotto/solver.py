@@ -83,7 +83,9 @@ def value_bounds(rules: Rules) -> tuple[float, float]:
     game = Blotto(rules).reduced()
     # Whoever has more soldiers can copy the other's mixture.
     low, high = (0.0, 1.0) if rules.budgets[0] > rules.budgets[1] else (-1.0, 0.0)
-    cheap = knapsack.applies(rules, max(rules.budgets), 2) and rules.battles * max(rules.budgets) ** 2 <= 200_000
+    cheap = knapsack.applies(rules, max(rules.budgets), 2) and rules.battles * max(rules.budgets) ** 2 <= (
+        200_000 if game.shuffled else 10_000
+    )
     if cheap or max(map(game.listing_cost, (0, 1))) <= 10**6:
         for defences in _double_oracle(game, [oracle(game, side, 0) for side in (0, 1)], 1e-9, math.inf, SIMPLEX_SIZE):
             low, high = max(low, -defences[0].reply.payoff), min(high, defences[1].reply.payoff)

@@ -19,7 +19,7 @@ MOST_BYTES = 2 * 2**30
 MOST_STEPS = 2 * 10**10
 
 
-def odds(rules: Rules, first: Array, second: Array, mover: int = 0) -> tuple[float, float]:
+def odds(rules: Rules, first: Any, second: Any, mover: int = 0) -> tuple[float, float]:
     """The chances that the first side wins and that the second does, when `mover` moves first."""
     levels = check_size(rules)
     field, most = arena(rules), max(map(len, levels))
@@ -28,8 +28,8 @@ def odds(rules: Rules, first: Array, second: Array, mover: int = 0) -> tuple[flo
     for unit, healths in enumerate(levels):
         after[unit, : len(healths)] = np.searchsorted(healths, healths[:, None] - field.attack)
     weights = np.zeros((len(levels),) * 2)
-    weights[: field.split, field.split :] = np.reshape(first, rules.shape(0))
-    weights[field.split :, : field.split] = np.reshape(second, rules.shape(1))
+    weights[: field.split, field.split :] = rules.matrix(first, 0, "the first strategy")
+    weights[field.split :, : field.split] = rules.matrix(second, 1, "the second strategy")
     turns = field.turns[mover][field.attack[field.turns[mover]] > 0]
     chances = _odds(field, np.array(list(map(len, levels))), after, weights, turns)
     return chances.real, chances.imag

@@ -3,6 +3,7 @@
 import json
 import math
 import random
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,9 @@ from evo_blotto.games.party.operators import HIGH, LOW, retarget
 from evo_blotto.games.party.opponents import opponents
 from evo_blotto.games.party.rules import Rules
 from evo_blotto.measures.search import best_of, climb, starting_points
+from evo_blotto.settings import InputError
+
+MOST_BLOWS = 5000
 
 
 class Party(Game):
@@ -108,6 +112,10 @@ class Party(Game):
 
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     """A DEAP toolbox for these rules. Keywords are the settings of `Method`, such as algorithm="pso"."""
-    method = Method.of(settings)
+    method, rules = Method.of(settings), rules or Rules()
+    for party, enemies in permutations(rules.parties):
+        weakest = min((enemy.attack for enemy in enemies if enemy.attack), default=math.inf)
+        if (blows := sum(math.ceil(unit.health / weakest) for unit in party)) > MOST_BLOWS:
+            raise InputError(f"a battle could take {blows:,} blows, and evolution's limit is {MOST_BLOWS:,}")
     series = 1000 if method.evaluation else method.series
-    return assemble(Party(rules or Rules(), series, gene=float if method.algorithm == "pso" else int), method)
+    return assemble(Party(rules, series, gene=float if method.algorithm == "pso" else int), method)

@@ -15,9 +15,6 @@ from evo_blotto.games.party.opponents import NAMES, opponents
 from evo_blotto.games.party.rules import Rules
 from evo_blotto.settings import InputError
 
-#: The kernel holds weights in single precision.
-LEAST, MOST = 1e-30, 1e30
-
 
 class Referee(referee.Referee):
     names = NAMES
@@ -40,15 +37,8 @@ class Referee(referee.Referee):
     def _checked(self, player: Player, side: int) -> Player:
         if player.mixture is None:
             return player._replace(mixture=opponents(self.rules, side)[player.label])
-        (weights, probabilities), (rows, columns) = player.mixture, self.rules.shape(side)
-        if weights.shape[1:] not in ((rows, columns), (rows * columns,)):
-            raise InputError(
-                f"{player.label} has the shape {' × '.join(map(str, weights.shape[1:]))}, and the {SIDES[side]} side "
-                f"needs {rows} × {columns}: a row for each of its units, and a column for each enemy"
-            )
-        if weights.dtype.kind not in "if" or not ((weights >= LEAST) & (weights <= MOST)).all():
-            raise InputError(f"every weight in {player.label} must be positive, from {LEAST:g} to {MOST:g}")
-        return player._replace(mixture=Mixture(weights.reshape(len(weights), -1), probabilities))
+        rows = [self.rules.matrix(each, side, player.label).ravel() for each in player.mixture.genomes]
+        return player._replace(mixture=Mixture(np.array(rows), player.mixture.probabilities))
 
     def describe(self) -> str:
         return str(self.rules)

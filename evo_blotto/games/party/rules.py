@@ -3,9 +3,14 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple
 
-from evo_blotto.settings import FLAG, Kind, Settings, real, setting, whole
+import numpy as np
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.referee import SIDES
+from evo_blotto.settings import FLAG, InputError, Kind, Settings, real, setting, whole
 
 PRESETS = {
     "triplets": "5:30,5:30,5:30",
@@ -61,6 +66,20 @@ class Rules(Settings):
     def shape(self, side: int) -> tuple[int, int]:
         """A strategy has a row for each of its own units, and a column for each of the enemy's."""
         return len(self.parties[side]), len(self.parties[1 - side])
+
+    def matrix(self, weights: Any, side: int, label: str) -> Array:
+        """A user's strategy, as a matrix or row after row, checked."""
+        (rows, columns), matrix = self.shape(side), np.array(weights, object)
+        if matrix.shape not in ((rows, columns), (rows * columns,)):
+            found = f"the shape {' × '.join(map(str, matrix.shape))}" if matrix.ndim > 1 else f"{matrix.size} entries"
+            raise InputError(
+                f"{label} has {found}, and the {SIDES[side]} side needs {rows} × {columns}: "
+                "a row for each of its units, and a column for each enemy"
+            )
+        # The kernel holds weights in single precision.
+        if not all(isinstance(weight, Real) and 1e-30 <= float(weight) <= 1e30 for weight in matrix.flat):
+            raise InputError(f"every weight in {label} must be positive, from 1e-30 to 1e30")
+        return matrix.astype(float).reshape(rows, columns)
 
     def turns(self, mover: int) -> list[tuple[int, int]]:
         """The side and the unit of each turn in a round."""
