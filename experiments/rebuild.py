@@ -17,7 +17,8 @@ HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "output"
 NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence", "contest"]
 NAMES += ["party_swarm", "party_evaluation", "party_mutation", "party_turns", "party_counters"]
-OPTIONS = {"party_counters": ["--seeds", "10"]}
+NAMES += ["pong_bounds", "pong_cma", "pong_hall"]
+OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name == "party_counters" or name.startswith("pong")}
 
 
 def rebuild(name):

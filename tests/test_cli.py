@@ -74,7 +74,9 @@ def test_bad_input_exits_2_and_writes_nothing(cli, line, message):
     assert not [*Path().glob("*.*"), *Path().glob("output/runs/*")]
 
 
-@pytest.mark.parametrize("command", [[], ["evolve"], ["solve"], ["play", "blotto"]])
+@pytest.mark.parametrize(
+    "command", [[], ["evolve"], ["solve"], ["play", "blotto"], ["evolve", "party"], ["evolve", "pong"]]
+)
 def test_help_imports_neither_numba_nor_matplotlib(command):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "evo_blotto", *command, "--help"], capture_output=True, text=True

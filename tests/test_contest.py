@@ -4,11 +4,11 @@ import runpy
 from fractions import Fraction
 from pathlib import Path
 
-import blotto_oracle as oracle
 import numpy as np
 import openpyxl
 import pytest
 
+import blotto_oracle as oracle
 from evo_blotto import InputError, load
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.contest.counter import _coarse

@@ -3,11 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from pathlib import Path
 
-import blotto_oracle as oracle
 import numpy as np
 import pytest
 from deap import base, tools
 
+import blotto_oracle as oracle
 from evo_blotto import InputError, evolve
 from evo_blotto.engine.individuals import Individual, fitnesses
 from evo_blotto.engine.method import ALGORITHMS

@@ -11,10 +11,11 @@ from evo_blotto.report.study import Measure, Study, interval
 
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
-PARTY = [script.stem for script in sorted(EXPERIMENTS.glob("party_*.py"))]
+OTHERS = [script.stem for script in sorted(EXPERIMENTS.glob("p*_*.py")) if script.stem != "pong_measures"]
 
 
 def run(name, line, monkeypatch):
+    monkeypatch.syspath_prepend(EXPERIMENTS)
     monkeypatch.setattr(sys, "argv", [name, *line.split()])
     runpy.run_path(EXPERIMENTS / f"{name}.py", run_name="__main__")
 
@@ -24,7 +25,7 @@ def logbooks(folder):
 
 
 @pytest.mark.parametrize(
-    "name", ["mutation", "selection", "redistribution", "signature", "convergence", "contest", *PARTY]
+    "name", ["mutation", "selection", "redistribution", "signature", "convergence", "contest", *OTHERS]
 )
 def test_an_experiment_writes_its_report(name, monkeypatch):
     monkeypatch.setattr("evo_blotto.report.run_page.write_report", lambda *_: None)

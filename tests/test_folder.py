@@ -15,7 +15,7 @@ from deap import tools
 
 from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.engine.method import ALGORITHMS
-from evo_blotto.games import blotto, party
+from evo_blotto.games import blotto, party, pong
 
 
 def contents(folder):
@@ -45,6 +45,11 @@ SMALL = {"hall-of-fame": {"archive": 3}, "nash-memory": {"archive": 3}}
 METHODS = [{"algorithm": name} | SMALL.get(name, {}) for name in ALGORITHMS]
 SETUPS = [
     *product([blotto], [blotto.Rules(15, 3), blotto.Rules(15, 3, "margin", "rising", "1/3", 17)], METHODS),
+    *product(
+        [pong],
+        [pong.Rules(points=2, rally_ticks=120, layers="8-2-1")],
+        [{}, METHODS[1], {"algorithm": "pso"}, {"algorithm": "cma-es"}, {"crossover": "sbx", "mutation": "polynomial"}],
+    ),
     *product(
         [party],
         [party.Rules("2:3,1:2"), party.Rules("2:3,1:2", "1:2,1:2,1:1", simultaneous=True)],

@@ -1,7 +1,7 @@
-import blotto_oracle as oracle
 import numpy as np
 import pytest
 
+import blotto_oracle as oracle
 from evo_blotto import evolve
 from evo_blotto.engine.game import Game, Mixture
 from evo_blotto.engine.method import Method, assemble

@@ -3,12 +3,12 @@ import random
 from pathlib import Path
 
 import numpy as np
-import party_oracle
 import pytest
 from deap import tools
 from hypothesis import given
 from hypothesis import strategies as st
 
+import party_oracle
 from evo_blotto import InputError, evolve
 from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.individuals import assign, genomes

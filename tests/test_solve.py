@@ -2,10 +2,10 @@ import json
 import math
 from pathlib import Path
 
-import blotto_oracle as oracle
 import numpy as np
 import pytest
 
+import blotto_oracle as oracle
 from evo_blotto.engine.interior import near_equilibrium
 from evo_blotto.engine.matrix_game import equilibrium
 from evo_blotto.games import blotto

@@ -1,11 +1,11 @@
 from itertools import pairwise, permutations
 
-import blotto_oracle as oracle
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import blotto_oracle as oracle
 from evo_blotto import InputError, parallel
 from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.pairing import totals
@@ -54,7 +54,7 @@ def test_every_way_into_the_kernel_agrees_with_unequal_budgets(victory, rf):
     assert np.array_equal(wars.payoffs(rules, first, second), table)
     assert np.array_equal(wars.paired(rules, first, second), table.diagonal())
     assert np.allclose(wars.expected(rules, first, Mixture.of(second)), table.mean(axis=1))
-    assert np.allclose(totals(Blotto(rules), (first, second), 0), [25 + table.sum(axis=1), 25 - table.sum(axis=0)])
+    assert np.allclose(totals(Blotto(rules), (first, second), 0)[0], [25 + table.sum(axis=1), 25 - table.sum(axis=0)])
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_a_round_robin_in_many_blocks(options):
     table = np.array([[float(1 + oracle.under(rules)(a, b)) for b in kinds] for a in kinds])
     rows, expected = np.array(kinds)[picked], (table @ np.bincount(picked) - 1)[picked]
     assert np.allclose(blotto.points(rules, rows), expected)
-    assert np.array_equal(totals(Blotto(rules), (rows,), 0, parallel.spread)[0], blotto.points(rules, rows))
+    assert np.array_equal(totals(Blotto(rules), (rows,), 0, parallel.spread)[0][0], blotto.points(rules, rows))
 
 
 @pytest.mark.parametrize("victory", VICTORIES)

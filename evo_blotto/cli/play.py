@@ -10,11 +10,18 @@ import numpy as np
 
 import evo_blotto
 from evo_blotto import games
-from evo_blotto.cli.options import PerGame, given, json_option, options
-from evo_blotto.cli.terminal import print_json, print_table, say
+from evo_blotto.cli.options import FOLDER, PerGame, given, json_option, options
+from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.engine.game import STRATEGY_KEYS, Mixture
 from evo_blotto.engine.referee import TALLY, Player, shares
-from evo_blotto.settings import SEED, InputError, Settings, setting, whole
+from evo_blotto.engine.replay import Replay
+from evo_blotto.runs.files import replace
+from evo_blotto.settings import SEED, InputError, Settings, checked, setting, whole
+
+EXTRAS = {
+    "exact": click.option("--exact", is_flag=True, help="Compute the odds, in place of playing."),
+    "gif": click.option("--gif", type=FOLDER, metavar="FILE", help="Save the match as a new GIF file."),
+}
 
 
 @dataclass(frozen=True)
@@ -36,14 +43,17 @@ def _play(name: str) -> click.Command:
     def command(first: str, second: str, as_json: bool, **values: Any) -> None:
         """Play FIRST against SECOND. Each is a strategy as typed, a built-in name, a file or a run folder.
 
-        Rules that are not given come from the two sides.
+        FOLDER@N is that run's champion of generation N. Rules that are not given come from the two sides.
         """
         playing, rules = Playing.of(given(Playing, values)), given(game.Rules, values)
         players = [_player(name, text, side) for side, text in enumerate((first, second))]
         referee = game.Referee(players, _inherited(players, rules, game.Referee.implied) | rules)
         rng = np.random.default_rng(playing.seed)
-        if playing.matches and values.get("exact"):
-            raise InputError("--exact computes the odds, so it doesn't go with --matches")
+        for option in game.PLAY_OPTIONS:
+            if playing.matches and values[option]:
+                raise InputError(f"--{option} doesn't go with --matches")
+        if values.get("gif") and values["gif"].exists():
+            raise InputError(f"{values['gif']} exists. Choose another name")
         if playing.matches or values.get("exact"):
             result = referee.tally(playing.matches, rng) if playing.matches else referee.exact()
             columns = [key.replace("_", " ") for key in result]
@@ -51,9 +61,11 @@ def _play(name: str) -> click.Command:
             ending = f"Over {playing.matches:,} matches." if playing.matches else "These odds are exact."
         else:
             drawn = [player.draw(1, rng)[0] for player in referee.players]
-            columns, rows, ending, payoff = referee.tell(*drawn, int(rng.integers(2**62)))
+            columns, rows, ending, payoff, replay = referee.tell(*drawn, int(rng.integers(2**62)))
             result = dict(zip(TALLY, shares(np.array(payoff)).tolist()))
             result |= {"first": drawn[0].tolist(), "second": drawn[1].tolist()}
+            if values.get("gif"):
+                _save_gif(replay, values["gif"])
         if as_json:
             print_json(result)
         else:
@@ -61,11 +73,20 @@ def _play(name: str) -> click.Command:
             print_table(columns, rows)
             say("", ending)
 
-    exact = click.option("--exact", is_flag=True, help="Compute the odds, in place of playing.")
-    return exact(command) if game.EXACT_ODDS else command
+    for option in game.PLAY_OPTIONS:
+        EXTRAS[option](command)
+    return command
 
 
 play = PerGame("play", _play)
+
+
+def _save_gif(replay: Replay, path: Path) -> None:
+    from evo_blotto.report.replays import gif, speed_up
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    replace(path, gif(replay))
+    note(f"Saved: {path}" + (f", at {speed_up(replay)} times the speed" if speed_up(replay) > 1 else ""))
 
 
 def _player(name: str, text: str, side: int) -> Player:
@@ -78,8 +99,13 @@ def _player(name: str, text: str, side: int) -> Player:
         raise
     except (ValueError, ArithmeticError):
         path = Path(text)
+    folder, _, generation = text.rpartition("@")
     if (path / "setup.json").exists():
         saved = evo_blotto.load(path).saved()
+    elif folder and Path(folder, "setup.json").exists():
+        run = evo_blotto.load(folder)
+        number = checked(f"the generation in {text}", generation, whole(0, run.last.number))
+        saved = run.game.saved([Mixture.of(run.champions_of(each, [number])) for each in range(run.game.sides)])
     elif not path.exists():
         raise InputError(f"{text} is no strategy, file or run folder, and none of {', '.join(referee.names)}")
     else:

@@ -8,6 +8,7 @@ import numpy as np
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.individuals import Individual
+from evo_blotto.engine.replay import Replay
 from evo_blotto.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,6 +32,11 @@ class Mixture(NamedTuple):
             key = tuple(genome)
             counts[key] = counts.get(key, 0) + 1
         return cls(np.array(list(counts)), np.array(list(counts.values())) / len(genomes))
+
+    def spread(self, count: int, seed: int) -> Array:
+        """That many row numbers, each about as often as its probability says."""
+        marks = (np.arange(count) + np.random.default_rng(seed).random()) / count
+        return np.minimum(np.searchsorted(self.probabilities.cumsum(), marks), len(self.genomes) - 1)
 
     def support(self) -> "Mixture":
         """The genomes that are played at all, likeliest first."""
@@ -78,6 +84,8 @@ class Game(ABC):
     history_size = 256
     #: Exploitability is found at every this many measurements, where it costs far more than the others.
     exploit_every = 1
+    #: Whether runs log every individual, so that ancestries can be rebuilt.
+    keeps_lineage = False
     #: Whether a genome stands for all its orders, played at random. See `reduced`.
     shuffled = False
 
@@ -136,6 +144,10 @@ class Game(ABC):
         """The game's own pictures of a side's champions."""
         return []
 
+    def replays(self, champions: dict[int, Genome]) -> list[Replay]:
+        """The champions of those generations at play."""
+        return []
+
     def mixture_pictures(self, mixture: Mixture, side: int) -> list[Picture]:
         return []
 
@@ -156,14 +168,16 @@ class Game(ABC):
         """Whatever `points` needs of each genome, worked out once for a whole round robin."""
         return list(populations)
 
-    def points(self, first: Array, second: Array | None, seed: int) -> tuple[Array, Array]:
+    def points(self, first: Array, second: Array | None, seed: int) -> tuple[Array, Array, int]:
         """Both groups' points when each of `first` meets each of `second`: 2 a win, 1 a tie, 0 a loss.
 
         Without `second`, each of `first` meets the ones after it, and has its points in two parts.
+        The last number is what that adds to the logbook's `played`.
         """
         payoffs = self.payoffs(first, first if second is None else second, seed)
         met = np.ones(payoffs.shape) if second is not None else np.triu(np.ones(payoffs.shape), 1)
-        return (met * (1 + payoffs)).sum(axis=1), (met * (1 - payoffs)).sum(axis=0)
+        played = int(met.sum()) * self.matches_per_payoff
+        return (met * (1 + payoffs)).sum(axis=1), (met * (1 - payoffs)).sum(axis=0), played
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply | None:
         """That side's best reply. `effort` multiplies any search. None leaves it to `measures.search`."""

@@ -78,8 +78,8 @@ class Method(Settings):
         return {name for name, is_read in read.items() if not is_read}
 
     def usual_plan(self) -> dict[str, int]:
-        """The size and length of a run, where the user gives none."""
-        return {"size": 50, "generations": 200}
+        """The size, length and effort of a run, where the user gives none."""
+        return {"size": 50, "generations": 200, "effort": 1}
 
     def built_in(self) -> list[Piece]:
         """The pieces that `resume` may register again by name."""

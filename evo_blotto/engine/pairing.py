@@ -24,10 +24,9 @@ def round_robin(toolbox: Toolbox, *populations: Population) -> None:
 
 def meet(toolbox: Toolbox, *groups: Array) -> list[Array]:
     """`totals` on the toolbox's workers, counted as played."""
-    n = len(groups[0])
-    pairs = n * len(groups[1]) if len(groups) == 2 else n * (n - 1) // 2
-    count_played(toolbox, pairs * toolbox.game.matches_per_payoff)
-    return totals(toolbox.game, groups, draw_seed(), toolbox.map)
+    points, played = totals(toolbox.game, groups, draw_seed(), toolbox.map)
+    count_played(toolbox, played)
+    return points
 
 
 def count_played(toolbox: Toolbox, matches: int) -> None:
@@ -35,8 +34,8 @@ def count_played(toolbox: Toolbox, matches: int) -> None:
     toolbox.memory["played"] = int(toolbox.memory.get("played", 0)) + matches
 
 
-def totals(game: Game, groups: tuple[Array, ...], seed: int, map: Any = map) -> list[Array]:
-    """Round-robin points within one group or between two, in memory linear in their size."""
+def totals(game: Game, groups: tuple[Array, ...], seed: int, map: Any = map) -> tuple[list[Array], int]:
+    """Round-robin points within one group or between two, and how much was played. Memory is linear."""
     mustered = game.muster(*groups)
     cuts = [blocks(len(group), game.block) for group in groups]
     within = len(groups) == 1
@@ -46,11 +45,13 @@ def totals(game: Game, groups: tuple[Array, ...], seed: int, map: Any = map) -> 
         for number, (rows, columns) in enumerate(pairs)
     ]
     points: list[Array] = []
-    for (rows, columns), (first, second) in zip(pairs, map(partial(_call, game, "points"), tasks), strict=True):
+    played = 0
+    for (rows, columns), (first, second, count) in zip(pairs, map(partial(_call, game, "points"), tasks), strict=True):
         points = points or [np.zeros(len(group), first.dtype) for group in groups]
         points[0][rows] += first
         points[-1][columns] += second
-    return points if game.point == 1 else [part / game.point for part in points]
+        played += count
+    return points if game.point == 1 else [part / game.point for part in points], played
 
 
 def blocks(n: int, most: int) -> list[slice]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
+from evo_blotto.engine.replay import Replay
 
 SIDES = ("first", "second")
 
@@ -33,6 +34,7 @@ class Story(NamedTuple):
     rows: list[list[str]]
     ending: str
     payoff: float
+    replay: Replay | None = None
 
 
 class Referee(ABC):

@@ -7,15 +7,21 @@ from evo_blotto.engine.individuals import UNBORN, Individual, Population, fitnes
 
 
 def swarm(
-    toolbox: Toolbox, population: Population, inertia: float = 0.5, cognitive: float = 1, social: float = 2
+    toolbox: Toolbox,
+    population: Population,
+    inertia: float = 0.5,
+    cognitive: float = 1,
+    social: float = 2,
+    fading: float = 0,
 ) -> Population:
     """Each particle moves on, pulled toward its own best place and the swarm's. `repair` keeps it in bounds.
 
-    Best places keep their old scores, so this suits an evaluator whose opponents don't change.
+    Where fitness is relative, old scores go stale: `fading` moves them that share of the way to today's mean.
     """
     side, memory = population[0].side, toolbox.memory
     places, scores = genomes(population).astype(float), np.array(fitnesses(population))
     records = memory.get(f"records{side}", scores)
+    records = records + fading * (scores.mean() - records)
     bests = np.where((scores >= records)[:, None], places, memory.get(f"bests{side}", places))
     records = np.maximum(scores, records)
     own, shared = np.random.random((2, *places.shape))

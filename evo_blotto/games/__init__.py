@@ -5,7 +5,7 @@ from types import ModuleType
 
 from evo_blotto.settings import checked, choice
 
-GAMES = ("blotto", "party")
+GAMES = ("blotto", "party", "pong")
 
 
 def package(name: str) -> ModuleType:

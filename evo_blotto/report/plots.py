@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from evo_blotto.engine.arrays import Array
@@ -130,3 +131,30 @@ def champion_against_champion(run: Run) -> Picture:
     if len(history.generations) <= run.last.number:
         caption += f" An even sample of {len(history.generations)} generations is shown."
     return Picture("Champion against champion", caption, draw, (6.4, 5.2))
+
+
+def ancestry(run: Run, side: int) -> Picture:
+    family = run.ancestry(run.champions[side - run.game.sides].id)
+    place = {birth.id: (birth.generation, birth.fitness) for birth in family}
+    line, first_parent = [family[-1].id], {birth.id: birth.parents[0] for birth in family if birth.parents}
+    while line[-1] in first_parent:
+        line.append(first_parent[line[-1]])
+
+    def draw(figure: Figure) -> None:
+        axes = figure.add_subplot(xlabel="generation of birth", ylabel="fitness at birth")
+        links = [(place[parent], place[birth.id]) for birth in family[-20_000:] for parent in birth.parents]
+        axes.add_collection(
+            LineCollection(links, colors="#999999", linewidths=0.4, alpha=min(1, 0.2 + 200 / len(place)))
+        )
+        axes.plot(*zip(*place.values()), ".", markersize=2.5, label="ancestors")
+        axes.plot(*zip(*map(place.__getitem__, line)), ".-", label="the line of first parents")
+        axes.locator_params("x", integer=True, min_n_ticks=1)
+        legend(figure, axes)
+
+    founders = sum(not birth.generation for birth in family[:-1])
+    caption = (
+        f"It has {len(family) - 1:,} ancestors, {founders:,} of them in the random start. lineage.csv holds them all."
+    )
+    if not family[-1].parents:
+        caption = "It has no parents: it was drawn from a distribution, not bred."
+    return Picture("The last champion's ancestry", caption, draw)

@@ -20,7 +20,9 @@ MOST_COLUMNS = 1000
 
 def write_report(run: Run, folder: Path) -> None:
     game, sides = run.game, range(run.game.sides)
-    blocks: list[Block] = [plots.fitness(run), plots.champion_against_champion(run)]
+    shown = sorted({run.last.number // 20, run.last.number // 2, run.last.number})
+    blocks: list[Block] = [*game.replays({number: run.champions_of(0, [number])[0].tolist() for number in shown})]
+    blocks += [plots.fitness(run), plots.champion_against_champion(run)]
     for side in sides:
         blocks += [Heading(f"The {game.side_name(side)}")] * (game.sides > 1) + _side(run, side)
     blocks += [Heading("Both sides")] * (game.sides > 1) + [_settings(run)]
@@ -50,6 +52,7 @@ def _side(run: Run, side: int) -> list[Block]:
         blocks += game.mixture_pictures(mixture, side)
     generations = sample(run.last.number, MOST_COLUMNS)
     blocks += run.game.pictures(generations, run.champions_of(side, generations), side)
+    blocks += [plots.ancestry(run, side)] if run.births else []
     return [*blocks, plots.diversity(run, side), reigns(run, side)]
 
 

@@ -18,12 +18,12 @@ from filelock import FileLock, Timeout
 from evo_blotto.engine.loop import Generation
 from evo_blotto.engine.record import Champion
 from evo_blotto.runs.files import Mark, Table, read_table, replace
-from evo_blotto.runs.run import Run
+from evo_blotto.runs.run import Birth, Run
 from evo_blotto.runs.setup import FORMAT, Setup, settings_of
 from evo_blotto.settings import InputError
 
 SETUP, CHECKPOINT = "setup.json", "checkpoint.npz"
-TABLES = ("logbook.csv", "champions.csv")
+TABLES = ("logbook.csv", "champions.csv", "lineage.csv")
 REPORT, FITNESS = "report.html", "fitness.png"
 #: The least time between checkpoints. When they are written changes no result.
 SECONDS = 2
@@ -90,7 +90,7 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
         logbook = run.out / TABLES[0]
         if logbook.exists() and logbook.read_bytes().count(b"\n") > 1 + run.game.sides:
             raise InputError(f"{run.out / CHECKPOINT} is missing")
-        return [Mark(), Mark()]
+        return [Mark()] * (3 if run.game.keeps_lineage else 2)
     with damage_named(run.out / CHECKPOINT), np.load(run.out / CHECKPOINT, allow_pickle=False) as saved:
 
         def part(prefix: str) -> dict[str, Any]:
@@ -100,9 +100,10 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
         populations = [toolbox.unpack(part(f"side{side}."), side) for side in range(run.game.sides)]
         run.last = Generation(int(saved["generation"]), populations, part("memory."))
         marks = [Mark(*mark) for mark in saved["marks"].tolist()]
-        rows, champions = (read_table(run.out / name, mark) for name, mark in zip(TABLES, marks))
+        rows, champions, *lineage = (read_table(run.out / name, mark, "genome") for name, mark in zip(TABLES, marks))
         run.logbook.extend(rows)
         run.champions = [Champion(row["id"], row["fitness"], row["strategy"]) for row in champions]
+        run.births = [Birth(*map(row.__getitem__, Birth._fields)) for table in lineage for row in table]
     return marks
 
 
@@ -136,10 +137,11 @@ class Writer:
             for row, champion in zip(rows, run.champions[-sides:])
         ]
         if not self.tables:
-            firsts = zip(TABLES, self.marks, (run.logbook[0], champions[0]))
+            firsts = zip(TABLES, self.marks, (run.logbook[0], champions[0], [*Birth._fields, "genome"]))
             self.tables = [Table(self.folder / name, mark, list(first)) for name, mark, first in firsts]
-        self.tables[0].append(rows)
-        self.tables[1].append(champions)
+        births = [birth._asdict() | {"genome": genome} for birth, genome in run.newborn(run.last)]
+        for table, new in zip(self.tables, (rows, champions, births)):
+            table.append(new)
         # One assignment, so that Ctrl-C never parts a generation from its marks.
         self.unsaved = run.last, [table.mark for table in self.tables]
         if (now := time.monotonic()) >= self.due:

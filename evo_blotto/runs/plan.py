@@ -14,5 +14,5 @@ class Plan(Settings):
     measure_every: int | None = setting(
         None, "Generations between measurements; unless given, as few as stay cheap.", whole(1, 10**7)
     )
-    effort: int = setting(1, "How hard to look for replies; 0 leaves exploitability out.", whole(0, 1000))
+    effort: int | None = setting(None, "How hard to look for replies; 0 leaves exploitability out.", whole(0, 1000))
     threads: int | None = setting(None, "Threads for large round robins; all cores unless given.", whole(1, 1024))

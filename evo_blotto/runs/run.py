@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from deap.base import Toolbox
@@ -22,6 +23,13 @@ from evo_blotto.runs.setup import Setup
 FINAL_EFFORT = 8
 
 
+class Birth(NamedTuple):
+    generation: int
+    id: int
+    parents: list[int]
+    fitness: float
+
+
 @dataclass
 class Run:
     game: Game
@@ -31,6 +39,8 @@ class Run:
     logbook: Logbook = field(default_factory=Logbook, repr=False)
     #: The champion of each row.
     champions: list[Champion] = field(default_factory=list, repr=False)
+    #: Every individual, oldest first, where the game keeps a lineage.
+    births: list[Birth] = field(default_factory=list, repr=False)
     last: Generation = field(default=NOTHING, repr=False)
 
     @property
@@ -76,7 +86,25 @@ class Run:
             played = {"played": int(generation.memory.get("played", 0))}
             self.logbook.append(key | row | played | (measured[side].columns() if measured else {}))
         self.champions += champions
+        self.births += [birth for birth, _ in self.newborn(generation)]
         self.last = generation
+
+    def newborn(self, generation: Generation) -> list[tuple[Birth, Genome]]:
+        everyone = chain.from_iterable(generation.populations) if self.game.keeps_lineage else ()
+        return [
+            (Birth(generation.number, each.id, list(each.parents), each.fitness.wvalues[0]), list(each))
+            for each in everyone
+            if not each.age
+        ]
+
+    def ancestry(self, id: int) -> list[Birth]:
+        """That individual and all its ancestors, oldest first."""
+        wanted, family = {id}, []
+        for birth in reversed(self.births):
+            if birth.id in wanted:
+                wanted.update(birth.parents)
+                family.append(birth)
+        return family[::-1]
 
     def series(self, column: str, side: int = 0) -> tuple[Array, Array]:
         """The generations in which a column was filled in, and its values."""

@@ -62,14 +62,14 @@ class Blotto(Game):
     def muster(self, *populations: Array) -> list[Array]:
         return forces.muster(self.rules, *populations)
 
-    def points(self, first: Array, second: Array | None, seed: int) -> tuple[Array, Array]:
+    def points(self, first: Array, second: Array | None, seed: int) -> tuple[Array, Array, int]:
         rule = kernel.scoring(self.rules)
         front = kernel.front(rule, first if second is None else second)
         ours, theirs = kernel.net_outcomes(rule, first, front, second is None)
         # A war is 1 point, plus its payoff.
         if second is None:
-            return ours + rule.unit * (len(first) - 1), theirs
-        return ours + rule.unit * len(second), theirs + rule.unit * len(first)
+            return ours + rule.unit * (len(first) - 1), theirs, math.comb(len(first), 2)
+        return ours + rule.unit * len(second), theirs + rule.unit * len(first), len(first) * len(second)
 
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
         return opponents(self.rules, side)
@@ -172,4 +172,4 @@ def points(rules: Rules, allocations: Any) -> Array:
         return np.zeros(0, int)
     if rows.min() < 0 or max(rows.max(), rows.sum(axis=1).max()) > max(rules.budgets):
         raise InputError(f"an allocation has a negative number, or more than {max(rules.budgets):,} soldiers")
-    return totals(Blotto(rules), (rows,), 0)[0]
+    return totals(Blotto(rules), (rows,), 0)[0][0]

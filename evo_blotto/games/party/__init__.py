@@ -2,8 +2,8 @@
 
 import lazy_loader
 
-#: Whether `play` has --exact.
-EXACT_ODDS = True
+#: What `play` can do beyond telling and tallying.
+PLAY_OPTIONS = ("exact",)
 
 # The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

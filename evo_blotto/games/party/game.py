@@ -77,8 +77,7 @@ class Party(Game):
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
         """Estimated from `sample` battles each. All of `mine` get the same opponents and the same luck."""
         draws = self.sample // 2 if len(theirs.genomes) > 1 else 1
-        marks = (np.arange(draws) + np.random.default_rng(seed).random()) / draws
-        met = np.minimum(np.searchsorted(theirs.probabilities.cumsum(), marks), len(theirs.genomes) - 1)
+        met = theirs.spread(draws, seed)
         ours, draw = np.indices((len(mine), draws)).reshape(2, -1)
         step = -1 if side else 1
         pairs = np.column_stack([*(ours, met[draw])[::step], (seed % 2**30 << 32) + draw, np.zeros_like(draw)])

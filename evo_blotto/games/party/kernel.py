@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evo_blotto.engine.arrays import Array, compiled, inlined
+from evo_blotto.engine.luck import STRIDE, counter, uniform
 from evo_blotto.games.party.rules import Rules
 
 LANES = 128
@@ -58,14 +59,6 @@ def lanes(rules: Rules) -> Lanes:
 
 
 @inlined
-def _scramble(bits: np.uint32) -> np.uint32:
-    """A hash that makes a counter's values look independent."""
-    bits = np.uint32(np.uint32(bits ^ (bits >> 16)) * np.uint32(0x7FEB352D))
-    bits = np.uint32(np.uint32(bits ^ (bits >> 15)) * np.uint32(0x846CA68B))
-    return np.uint32(bits ^ (bits >> 16))
-
-
-@inlined
 def _enter(rules: Arena, field: Lanes, lane: int, first: Array, second: Array, seed: int, battle: int) -> None:
     """Set a lane up for a new battle, whose luck depends on its seed and number alone."""
     split, count = rules.split, len(rules.attack)
@@ -75,7 +68,7 @@ def _enter(rules: Arena, field: Lanes, lane: int, first: Array, second: Array, s
         for j in range(count - split):
             field.weights[i, j, lane] = first[i * (count - split) + j]
             field.weights[split + j, i, lane] = second[j * split + i]
-    field.luck[lane] = _scramble(np.uint32(_scramble(np.uint32(_scramble(np.uint32(seed >> 32)) ^ seed)) + battle))
+    field.luck[lane] = counter(seed, battle)
 
 
 @inlined
@@ -91,8 +84,8 @@ def _act(rules: Arena, field: Lanes, unit: int, n: int) -> None:
         for lane in range(n):
             roll[lane] += weight[lane] * standing[lane]
     for lane in range(n):
-        luck[lane] += np.uint32(0x9E3779B9)
-        roll[lane] *= np.float32(np.int32(_scramble(luck[lane]) >> 12)) * np.float32(2.0**-20)
+        luck[lane] += STRIDE
+        roll[lane] *= uniform(luck[lane])
     for i, enemy in enumerate(enemies):
         weight, standing, health = field.weights[unit, i], field.standing[enemy], field.health[enemy]
         for lane in range(n):

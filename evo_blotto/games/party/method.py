@@ -74,7 +74,7 @@ class Method(method.Method):
 
     def usual_plan(self) -> dict[str, int]:
         size, generations = {"ga": (100, 2000), "pso": (25, 100)}.get(self.algorithm, (30, 400))
-        return {"size": size, "generations": generations}
+        return {"size": size, "generations": generations, "effort": 1}
 
     def built_in(self) -> list[method.Piece]:
         from evo_blotto.games.party.evaluators import against_baseline, in_tournaments

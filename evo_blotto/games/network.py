@@ -1,0 +1,65 @@
+"""A feed-forward network, run for many individuals at once.
+
+Its weights are one flat vector: layer by layer, neuron by neuron, a weight for each input and then the bias.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from evo_blotto.engine.arrays import Array, inlined
+
+ONE = np.float32(1)
+
+
+class Networks(NamedTuple):
+    """Networks of one shape. The last axis is the lane, with a network in each."""
+
+    layers: Array
+    #: Whether the activation is tanh. If not, it is a clip to [-1, 1].
+    smooth: bool
+    weights: Array
+    #: A row for each neuron: the inputs first, and the outputs last.
+    values: Array
+
+
+def weight_count(layers: Sequence[int]) -> int:
+    return sum((inputs + 1) * neurons for inputs, neurons in pairwise(layers))
+
+
+def networks(layers: Sequence[int], activation: str, lanes: int) -> Networks:
+    weights, values = (np.zeros((rows, lanes), np.float32) for rows in (weight_count(layers), sum(layers)))
+    return Networks(np.array(layers), activation == "tanh", weights, values)
+
+
+@inlined
+def forward(nets: Networks, lanes: int) -> None:
+    """Fill in `values` from its inputs, in that many lanes."""
+    weights, values, row, first = nets.weights, nets.values, 0, 0
+    for layer in range(1, len(nets.layers)):
+        inputs = nets.layers[layer - 1]
+        for neuron in range(nets.layers[layer]):
+            total, bias = values[first + inputs + neuron], weights[row + inputs]
+            for lane in range(lanes):
+                total[lane] = bias[lane]
+            # Four inputs a pass, since loading and storing the total is most of the work.
+            for i in range(0, inputs - 3, 4):
+                a, b, c, d = weights[row + i], weights[row + i + 1], weights[row + i + 2], weights[row + i + 3]
+                p, q, r, s = values[first + i], values[first + i + 1], values[first + i + 2], values[first + i + 3]
+                for lane in range(lanes):
+                    total[lane] += a[lane] * p[lane] + b[lane] * q[lane] + (c[lane] * r[lane] + d[lane] * s[lane])
+            for i in range(inputs // 4 * 4, inputs):
+                a, p = weights[row + i], values[first + i]
+                for lane in range(lanes):
+                    total[lane] += a[lane] * p[lane]
+            if nets.smooth:
+                for lane in range(lanes):
+                    total[lane] = math.tanh(total[lane])
+            else:
+                for lane in range(lanes):
+                    total[lane] = min(max(total[lane], -ONE), ONE)
+            row += inputs + 1
+        first += inputs

@@ -1,0 +1,209 @@
+"""The rules of Pong, compiled. Matches are played side by side in lanes, and a lane is refilled as its match ends.
+
+The ball's horizontal speed never changes, so it takes exactly LEG ticks from the centre to a paddle. All lanes
+therefore meet their paddles on the same ticks, and between those a tick has no branch, and nothing to tunnel through.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from evo_blotto.engine import luck
+from evo_blotto.engine.arrays import Array, compiled, inlined
+from evo_blotto.games.network import Networks, forward, networks
+from evo_blotto.games.pong.rules import Rules
+
+F = np.float32
+HALF_LENGTH, HALF_WIDTH, HALF_PADDLE = F(200), F(150), F(18.75)
+LEG = 30
+BALL_SPEED, PADDLE_SPEED, SERVE_SPEED = F(HALF_LENGTH / LEG), F(5), F(5)
+LANES = 64
+
+#: Who moves a paddle. Python does for an OUTSIDER.
+NETWORK, STILL, FOLLOWER, PREDICTOR, OUTSIDER = range(5)
+#: The rows of `Court.state`. The ball's x is counted in ticks from the centre. Paddles' rows come in pairs, left first.
+X, HEADING, Y, VY, PADDLE, VELOCITY, WANTED = 0, 1, 2, 3, 4, 6, 8
+#: The rows of `Court.counts`. Those before RALLY_TICKS are a match's result. MISSED sums the distances missed by.
+POINTS, RETURNS, MISSED, TICKS, RALLIES, RALLY_TICKS, LUCK, SPIN, MATCH = 0, 2, 4, 6, 7, 8, 9, 10, 11
+
+
+class Side(NamedTuple):
+    kind: int
+    #: A network's weights in each row.
+    genomes: Array
+    #: Their inputs are also what the other kinds of controller read.
+    nets: Networks
+
+
+class Court(NamedTuple):
+    points: int
+    rallies: int
+    rally_ticks: int
+    noise: float
+    state: Array
+    counts: Array
+
+
+def court(rules: Rules, lanes: int = LANES) -> Court:
+    state, counts = np.zeros((WANTED + 2, lanes), F), np.zeros((MATCH + 1, lanes), np.int64)
+    return Court(rules.points, rules.rallies, rules.rally_ticks, rules.bounce_noise, state, counts)
+
+
+def side(rules: Rules, genomes: Array, lanes: int = LANES) -> Side:
+    """Genomes of one gene stand for the built-in controller with that number."""
+    if genomes.shape[1] == 1:
+        return Side(int(genomes[0, 0]), np.zeros((len(genomes), 0), F), networks([8], "clip", lanes))
+    return Side(NETWORK, np.ascontiguousarray(genomes, F), networks(rules.layers, rules.activation, lanes))
+
+
+@inlined
+def _observe(state: Array, inputs: Array, who: int, n: int) -> None:
+    """The right side sees the field turned half a circle, so that one network can play either side."""
+    rows = (X, Y, HEADING, VY, PADDLE + who, VELOCITY + who, PADDLE + 1 - who, VELOCITY + 1 - who)
+    units = (F(LEG), HALF_LENGTH, F(1), BALL_SPEED, HALF_LENGTH, PADDLE_SPEED, HALF_LENGTH, PADDLE_SPEED)
+    for i in range(8):
+        seen, real, scale = inputs[i], state[np.int64(rows[i])], F(1 - 2 * who) / units[i]
+        for lane in range(n):
+            seen[lane] = real[lane] * scale
+
+
+@inlined
+def decide(player: Side, wanted: Array, turn: np.float32, n: int) -> None:
+    """The velocity that each controller wants, from its inputs. `turn` is -1 on the right side."""
+    seen = player.nets.values
+    if player.kind == NETWORK:
+        forward(player.nets, n)
+        output = seen[len(seen) - 1]
+        for lane in range(n):
+            wanted[lane] = turn * PADDLE_SPEED * output[lane]
+    elif player.kind != OUTSIDER:
+        for lane in range(n):
+            goal = seen[1, lane] * HALF_LENGTH
+            if player.kind == PREDICTOR:  # Unfold the bounces. While the ball leaves, wait in the middle.
+                goal += seen[3, lane] * BALL_SPEED * (seen[0, lane] + 1) * LEG
+                goal = (abs((goal - HALF_WIDTH) % (4 * HALF_WIDTH) - 2 * HALF_WIDTH) - HALF_WIDTH) * (seen[2, lane] < 0)
+            gap = 0 if player.kind == STILL else goal - seen[4, lane] * HALF_LENGTH
+            wanted[lane] = turn * min(max(gap, -PADDLE_SPEED), PADDLE_SPEED)
+
+
+@inlined
+def _tick(state: Array, left: Side, right: Side, n: int) -> None:
+    for who in range(2):
+        player = right if who else left
+        _observe(state, player.nets.values, who, n)
+        decide(player, state[WANTED + who], F(1 - 2 * who), n)
+    for who in range(2):
+        place, velocity, wanted = state[PADDLE + who], state[VELOCITY + who], state[WANTED + who]
+        for lane in range(n):
+            moved = min(max(place[lane] + wanted[lane], HALF_PADDLE - HALF_WIDTH), HALF_WIDTH - HALF_PADDLE)
+            place[lane], velocity[lane] = moved, moved - place[lane]
+    x, heading, y, vy = state[X], state[HEADING], state[Y], state[VY]
+    for lane in range(n):
+        moved = y[lane] + vy[lane]
+        inside = min(max(moved, -HALF_WIDTH), HALF_WIDTH)
+        x[lane], y[lane] = x[lane] + heading[lane], inside + (inside - moved)
+        vy[lane] = vy[lane] if inside == moved else -vy[lane]
+
+
+@inlined
+def _draw(counts: Array) -> np.float32:
+    counts[LUCK] = np.uint32(counts[LUCK] + luck.STRIDE)
+    return luck.uniform(np.uint32(counts[LUCK]))
+
+
+@inlined
+def _serve(state: Array, counts: Array) -> None:
+    """A rally starts with all in the middle. Serves go to each side in turn."""
+    for row in range(len(state)):
+        state[row] = 0
+    state[HEADING] = counts[SPIN] * (1 - 2 * (counts[RALLIES] % 2))
+    state[VY], counts[RALLY_TICKS] = counts[SPIN] * SERVE_SPEED * (2 * _draw(counts) - 1), 0
+
+
+@inlined
+def _start(field: Court, left: Side, right: Side, lane: int, matches: Array, number: int) -> None:
+    counts, match = field.counts[:, lane], matches[number]
+    for row in range(len(counts)):
+        counts[row] = 0
+    for who in range(2):
+        player = right if who else left
+        for gene in range(player.genomes.shape[1]):
+            player.nets.weights[gene, lane] = player.genomes[match[who], gene]
+    counts[LUCK], counts[SPIN], counts[MATCH] = luck.counter(match[2], 0), match[3], number
+    _serve(field.state[:, lane], counts)
+
+
+@inlined
+def _judge(field: Court, lane: int) -> bool:
+    """After a leg: a hit or a miss, if the ball is at a paddle. Returns whether the match goes on."""
+    state, counts = field.state[:, lane], field.counts[:, lane]
+    counts[TICKS] += LEG
+    counts[RALLY_TICKS] += LEG
+    who, over = 1 if state[X] > 0 else 0, counts[RALLY_TICKS] >= field.rally_ticks
+    if state[X]:
+        gap = abs(state[Y] - state[PADDLE + who]) - HALF_PADDLE
+        if gap > 0:
+            counts[POINTS + 1 - who] += 1
+            counts[MISSED + who] += int(gap)
+            over = True
+        else:
+            noise = math.sqrt(-2 * math.log(1 - _draw(counts))) * math.cos(2 * math.pi * _draw(counts))
+            spun = state[VY] + state[VELOCITY + who] + counts[SPIN] * field.noise * noise
+            state[HEADING], state[VY] = -state[HEADING], min(max(spun, -BALL_SPEED), BALL_SPEED)
+            counts[RETURNS + who] += 1
+    if over:
+        counts[RALLIES] += 1
+        if counts[RALLIES] == field.rallies or max(counts[POINTS], counts[POINTS + 1]) == field.points:
+            return False
+        _serve(state, counts)
+    return True
+
+
+@inlined
+def _move_lane(array: Array, source: int, target: int) -> None:
+    for row in range(len(array)):
+        array[row, target] = array[row, source]
+
+
+@compiled
+def play_all(field: Court, left: Side, right: Side, matches: Array) -> Array:
+    """The result of each match: a row of `left`, a row of `right`, a seed, and a spin of 1 or -1.
+
+    The opposite spin gives the same luck on the field turned half a circle.
+    """
+    results = np.zeros((len(matches), RALLY_TICKS), np.int64)
+    busy = started = min(LANES, len(matches))
+    for lane in range(busy):
+        _start(field, left, right, lane, matches, lane)
+    while busy:
+        for _ in range(LEG):
+            _tick(field.state, left, right, (busy + 7) // 8 * 8)  # Whole vectors, though some lanes are idle.
+        for lane in range(busy - 1, -1, -1):
+            if _judge(field, lane):
+                continue
+            for row in range(RALLY_TICKS):
+                results[field.counts[MATCH, lane], row] = field.counts[row, lane]
+            if started < len(matches):
+                _start(field, left, right, lane, matches, started)
+                started += 1
+            else:
+                busy -= 1
+                _move_lane(field.counts, busy, lane)
+                for array in (field.state, left.nets.weights, right.nets.weights):
+                    _move_lane(array, busy, lane)
+    return results
+
+
+@compiled
+def start_one(field: Court, left: Side, right: Side, matches: Array) -> None:
+    _start(field, left, right, 0, matches, 0)
+
+
+@compiled
+def tick_one(field: Court, left: Side, right: Side, shown: Array) -> bool:
+    """One tick of the match in lane 0. `shown` gets the state before any new serve. False ends the match."""
+    _tick(field.state, left, right, 1)
+    for row in range(len(shown)):
+        shown[row] = field.state[row, 0]
+    return int(field.state[X, 0]) % LEG != 0 or _judge(field, 0)

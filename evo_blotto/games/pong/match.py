@@ -1,0 +1,121 @@
+"""One match, tick by tick: for replays, and for controllers written in Python."""
+
+import math
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.replay import Replay, Sprite, box
+from evo_blotto.games.network import weight_count
+from evo_blotto.games.pong import kernel as k
+from evo_blotto.games.pong.rules import Rules
+from evo_blotto.settings import SEED, InputError, checked, choice
+
+BUILT_IN = {"follower": k.FOLLOWER, "predictor": k.PREDICTOR, "still": k.STILL}
+
+
+class State(NamedTuple):
+    """What a controller sees, in units and units a tick. It always seems to defend the left end, x = -200."""
+
+    ball_x: float
+    ball_y: float
+    ball_vx: float
+    ball_vy: float
+    y: float
+    velocity: float
+    opponent_y: float
+    opponent_velocity: float
+
+
+class Ticks(Protocol):
+    def tick(self, state: State) -> float:
+        """The velocity that the paddle should have next."""
+
+
+class Controller:
+    """A built-in controller by name, or a network by its weights and the rules that give its shape."""
+
+    def __init__(self, strategy: Any, rules: Rules | None = None) -> None:
+        rules = rules or Rules()
+        if isinstance(strategy, str):
+            strategy = [BUILT_IN[checked("a controller's name", strategy, choice(BUILT_IN))]]
+        elif np.shape(strategy) != (needed := weight_count(rules.layers),) or not (np.abs(strategy) <= 1000).all():
+            raise InputError(f"this network needs {needed} weights within ±1,000, and got {np.size(strategy)}")
+        self.genomes, self.rules = np.array([strategy]), rules
+
+    def side(self) -> k.Side:
+        return k.side(self.rules, self.genomes, 1)
+
+    def tick(self, state: State) -> float:
+        side, wanted = self.side(), np.zeros(1, k.F)
+        side.nets.weights[:] = side.genomes.T
+        side.nets.values[:8, 0] = np.array(state) / np.array([200, 200, k.BALL_SPEED, k.BALL_SPEED, 200, 5, 200, 5])
+        k.decide(side, wanted, k.F(1), 1)
+        return float(wanted[0])
+
+
+class Rally(NamedTuple):
+    #: The match's ticks, the returns of both sides together, and each side's points, when it ended.
+    ticks: int
+    returns: int
+    score: tuple[int, int]
+
+
+class Match(NamedTuple):
+    rallies: list[Rally]
+    #: After each tick: the ball's x and y, and each paddle's y.
+    frames: Array
+
+    @property
+    def score(self) -> tuple[int, int]:
+        return self.rallies[-1].score
+
+    def replay(self, title: str, left: str, right: str) -> Replay:
+        poses = np.zeros((len(self.frames), 4, 4))
+        poses[:, :, 3], poses[:, 1, 0], poses[:, 2, 0] = 1, -k.HALF_LENGTH - 5, k.HALF_LENGTH + 5
+        poses[:, 3, :2], poses[:, 1:3, 1] = self.frames[:, :2], self.frames[:, 2:]
+        paddle = box(6, 2 * float(k.HALF_PADDLE))
+        sprites = [Sprite(box(1, 300), "#555555"), Sprite(paddle, "#56B4E9"), Sprite(paddle, "#E69F00")]
+        scores = [(0, (0, 0)), *((rally.ticks - 1, rally.score) for rally in self.rallies)]
+        captions = [(tick, f"{left}  {a} : {b}  {right}") for tick, (a, b) in scores]
+        about = (
+            f"{left} is blue, and the match ends {self.score[0]} : {self.score[1]} after {len(self.rallies)} rallies."
+        )
+        return Replay(title, about, (420, 304), 60, [*sprites, Sprite(box(4, 4), "#ffffff")], poses, captions)
+
+
+def play(left: Ticks | str, right: Ticks | str, rules: Rules | None = None, seed: int = 0) -> Match:
+    """A match between any two controllers: built-in names, `Controller`s, or your own objects with `tick`."""
+    seed = checked("seed", seed, SEED) % 2**63
+    players = [Controller(player) if isinstance(player, str) else player for player in (left, right)]
+    outsider = k.side(Rules(), np.array([[k.OUTSIDER]]), 1)
+    first, second = (player.side() if type(player) is Controller else outsider for player in players)
+    field, shown, frames = k.court(rules or Rules(), 1), np.zeros(k.VELOCITY, k.F), []
+    rallies: list[Rally] = []
+    state, counts, going = field.state[:, 0], field.counts[:, 0], True
+    k.start_one(field, first, second, matches(np.zeros(1, int), np.zeros(1, int), np.array([seed])))
+    while going:
+        for who, side in enumerate((first, second)):
+            if side is outsider:
+                state[k.WANTED + who] = _ask(players[who], state, who)
+        going = k.tick_one(field, first, second, shown)
+        frames.append(shown.tolist())
+        if counts[k.RALLIES] > len(rallies):
+            score = int(counts[k.POINTS]), int(counts[k.POINTS + 1])
+            rallies.append(Rally(len(frames), int(counts[k.RETURNS] + counts[k.RETURNS + 1]), score))
+    return Match(rallies, np.array(frames)[:, [k.X, k.Y, k.PADDLE, k.PADDLE + 1]] * [200 / k.LEG, 1, 1, 1])
+
+
+def matches(lefts: Array, rights: Array, seeds: Array) -> Array:
+    """Rows for the kernel. Whether the first serve goes left or right alternates with the seed."""
+    return np.column_stack([lefts, rights, seeds, 1 - 2 * (seeds % 2)]).astype(np.int64)
+
+
+def _ask(player: Ticks, state: Array, who: int) -> float:
+    turn, speed = 1 - 2 * who, float(k.BALL_SPEED)
+    x, heading, y, vy, *paddles = (turn * state[: k.WANTED]).tolist()
+    wanted = player.tick(State(x * speed, y, heading * speed, vy, *paddles[who::2], *paddles[1 - who :: 2]))
+    if not isinstance(wanted, int | float | np.number) or math.isnan(wanted):
+        raise InputError(f"{type(player).__name__}.tick must return a velocity, not {wanted!r}")
+    return turn * min(max(float(wanted), -float(k.PADDLE_SPEED)), float(k.PADDLE_SPEED))

@@ -1,0 +1,71 @@
+"""How paddles are evolved."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from deap.base import Toolbox
+
+from evo_blotto.engine import method
+from evo_blotto.engine.cma import cma_es
+from evo_blotto.engine.pairing import round_robin
+from evo_blotto.engine.swarm import swarm
+from evo_blotto.settings import SHARE, choice, real, setting, whole
+
+
+@dataclass(frozen=True)
+class Method(method.Method):
+    algorithm: str = setting(
+        "ga",
+        "All learn by self-play; pso and cma-es breed their own way.",
+        choice(["ga", "hall-of-fame", "pso", "cma-es"]),
+    )
+    tournament_size: int = setting(5, "Individuals in each selection tournament.", whole(1, 100))
+    archive: int = setting(16, "Places in the hall of fame.", whole(1, 1000))
+    mutation_rate: float = setting(1, "The chance that a child mutates.", SHARE)
+    crossover: str = setting(
+        "blend", "DEAP's crossover.", choice(["uniform", "one-point", "two-point", "blend", "sbx"])
+    )
+    mutation: str = setting("gaussian", "DEAP's mutation.", choice(["gaussian", "polynomial"]))
+    gene_rate: float = setting(0.1, "The chance that a mutation changes each weight.", SHARE)
+    sigma: float = setting(0.3, "The step of gaussian mutation, and the first step of CMA-ES.", real(1e-4, 1000))
+    series: int = setting(1, "Rallies a pairing in training.", whole(1, 200))
+    shaping: float = setting(4, "How much returns and near misses count beside points.", real(0, 100))
+
+    governs: ClassVar = method.Method.governs | {"evaluate": ("archive",), "mutate": ("mutation", "gene_rate")}
+
+    def usual(self) -> dict[str, Any]:
+        return {"immigrants": 0.0}
+
+    def idle(self) -> set[str]:
+        if self.algorithm in ("ga", "hall-of-fame"):
+            return super().idle() | (set() if self.mutation == "gaussian" else {"sigma"})
+        breeding = {name for alias in ("select", "breed", "mate", "mutate") for name in self.governs[alias]}
+        return super().idle() | breeding | ({"sigma"} if self.algorithm == "pso" else set())
+
+    def usual_plan(self) -> dict[str, int]:
+        return {"size": 128, "generations": 500, "effort": 0}
+
+    def built_in(self) -> list[method.Piece]:
+        return [*super().built_in(), swarm, cma_es]
+
+    def register(self, toolbox: Toolbox) -> None:
+        from deap import tools
+
+        if self.algorithm in ("pso", "cma-es"):
+            toolbox.register("evaluate", round_robin, toolbox)
+            if self.algorithm == "pso":
+                return toolbox.register("breed", swarm, toolbox, fading=0.3)
+            return toolbox.register("breed", cma_es, toolbox, sigma=self.sigma)
+        super().register(toolbox)
+        bounded = {"eta": 20, "low": -toolbox.game.rules.bound, "up": toolbox.game.rules.bound}
+        operators: dict[str, tuple[method.Piece, dict[str, float]]] = {
+            "uniform": (tools.cxUniform, {"indpb": 0.5}),
+            "one-point": (tools.cxOnePoint, {}),
+            "two-point": (tools.cxTwoPoint, {}),
+            "blend": (tools.cxBlend, {"alpha": 0.25}),
+            "sbx": (tools.cxSimulatedBinaryBounded, bounded),
+            "gaussian": (tools.mutGaussian, {"mu": 0, "sigma": self.sigma, "indpb": self.gene_rate}),
+            "polynomial": (tools.mutPolynomialBounded, bounded | {"indpb": self.gene_rate}),
+        }
+        for alias, name in (("mate", self.crossover), ("mutate", self.mutation)):
+            toolbox.register(alias, operators[name][0], **operators[name][1])

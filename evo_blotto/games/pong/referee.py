@@ -1,0 +1,62 @@
+"""Single matches, for `play`."""
+
+import json
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from evo_blotto.engine import referee
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.game import Mixture
+from evo_blotto.engine.referee import SIDES, Player, Story
+from evo_blotto.games.pong import kernel
+from evo_blotto.games.pong.game import results, winners
+from evo_blotto.games.pong.match import BUILT_IN, Controller, Rally, play
+from evo_blotto.games.pong.rules import Rules
+
+
+class Referee(referee.Referee):
+    names = tuple(BUILT_IN)
+    implied = ("layers", "activation", "bound")
+
+    @staticmethod
+    def literal(text: str) -> Mixture:
+        if not text.lstrip().startswith("["):
+            raise ValueError(text)
+        return Mixture(np.array([json.loads(text)], float), np.ones(1))
+
+    def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
+        self.rules = Rules.of(rules)
+        # Each network keeps the shape it was bred with, so runs with different layers can meet.
+        self.shapes = [Rules.of(player.rules or rules) for player in players]
+        self.players = [
+            player if player.mixture else player._replace(mixture=Mixture.of([[BUILT_IN[player.label]]]))
+            for player in players
+        ]
+        for player, shape in zip(players, self.shapes):
+            for genome in player.mixture.genomes if player.mixture else ():
+                Controller(genome, shape)
+
+    def describe(self) -> str:
+        return str(self.rules).partition(" Networks")[0]
+
+    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
+        each, (left, right) = np.arange(len(first)), map(kernel.side, self.shapes, (first, second))
+        return winners(results(self.rules, left, right, each, each, seed + each))
+
+    def tell(self, first: Array, second: Array, seed: int) -> Story:
+        left, right = (
+            Controller(player.label if len(genome) == 1 else genome, shape)
+            for player, genome, shape in zip(self.players, (first, second), self.shapes)
+        )
+        match, rows = play(left, right, self.rules, seed), []
+        for number, (before, after) in enumerate(pairwise([Rally(0, 0, (0, 0)), *match.rallies]), 1):
+            winner = "nobody" if before.score == after.score else SIDES[after.score[1] > before.score[1]]
+            counts = number, after.ticks - before.ticks, after.returns - before.returns
+            rows.append([*map(str, counts), winner, "{} : {}".format(*after.score)])
+        ours, theirs = match.score
+        ending = f"The {SIDES[theirs > ours]} side wins" if ours != theirs else "The match is a tie"
+        ending += f", {max(match.score)} to {min(match.score)}."
+        replay = match.replay("Pong", *(player.label[-24:] for player in self.players))
+        return Story(["rally", "ticks", "returns", "point", "score"], rows, ending, np.sign(ours - theirs), replay)

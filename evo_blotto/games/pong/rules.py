@@ -1,0 +1,37 @@
+"""The rule options of Pong, and the shape of the networks that play it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from evo_blotto.settings import Kind, Settings, choice, real, setting, whole
+
+INPUTS = 8
+
+
+def _read_layers(value: Any) -> tuple[int, ...]:
+    layers = tuple(map(whole(1, 64).read, re.split(r"[-,\s]+", value.strip()) if isinstance(value, str) else value))
+    if not 2 <= len(layers) <= 8 or (layers[0], layers[-1]) != (INPUTS, 1):
+        raise ValueError(value)
+    return layers
+
+
+@dataclass(frozen=True)
+class Rules(Settings):
+    points: int = setting(11, "The points that win a match.", whole(1, 100))
+    rallies: int = setting(60, "The rallies after which a match stops.", whole(1, 200))
+    rally_ticks: int = setting(1200, "The ticks after which a rally is nobody's point.", whole(30, 6000))
+    bounce_noise: float = setting(1 / 3, "The standard deviation that a hit adds to the ball's speed.", real(0, 10))
+    layers: tuple[int, ...] = setting(
+        "8-8-4-2-1",
+        "The neurons in each layer.",
+        Kind("2 to 8 sizes of at most 64, from 8 inputs to 1 output, as in 8-4-1", _read_layers),
+    )
+    activation: str = setting("clip", "What a neuron does to its sum.", choice(["clip", "tanh"]))
+    bound: float = setting(8, "Weights stay within plus and minus this.", real(0.01, 1000))
+
+    def __str__(self) -> str:
+        return (
+            f"Pong to {self.points} points, or at most {self.rallies} rallies of {self.rally_ticks:,} ticks. "
+            f"Networks are {'-'.join(map(str, self.layers))} with {self.activation}, weights within ±{self.bound:g}."
+        )

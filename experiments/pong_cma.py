@@ -1,0 +1,23 @@
+from functools import partial
+
+from evo_blotto.experiment import experiment
+from evo_blotto.games import pong
+from pong_measures import MEASURES, PLAN
+
+
+@experiment()
+def main(lab):
+    """Pong: GA against CMA-ES
+
+    Which learns more from the same number of ticks of self-play? The GA's settings were tuned for this game,
+    while CMA-ES has DEAP's defaults and the same population, so the comparison favours the GA.
+
+    *Wins* is the last champion's share of 200 matches against `follower`, and *late payoff* is the mean for the
+    champions of the last quarter.
+    """
+    variants = {"GA": pong.toolbox, "CMA-ES": partial(pong.toolbox, algorithm="cma-es")}
+    lab.compare(lab.run(variants, **PLAN), MEASURES, "method")
+
+
+if __name__ == "__main__":
+    main()
