@@ -5,7 +5,7 @@ from evo_blotto.games import party
 from evo_blotto.games.party.rules import PRESETS
 
 #: About what Nash memory plays by default.
-BATTLES = 28_000_000
+BATTLES = 55_000_000
 
 
 def counter_wins(run):
@@ -18,12 +18,13 @@ def main(lab):
     """Party combat: how often the best counter wins
 
     How safe is the result of each method, on equal numbers of battles? A search with restarts looks for the
-    strongest counter with weights from 1 to 99, which is then scored in fresh battles. Half is the least
-    possible, and a stronger counter than the one found may exist.
+    strongest counter, with any weights, which is then scored in fresh battles. Half is the least
+    possible, and a stronger counter than the one found may exist. The GA breeds weights up to 99, as published,
+    and Nash memory up to a million.
     """
     for preset in PRESETS:
         make = partial(party.toolbox, party.Rules(preset))
-        variants = {"GA": partial(make, series=50), "Nash memory": partial(make, algorithm="nash-memory")}
+        variants = {"GA": partial(make, series=100), "Nash memory": partial(make, algorithm="nash-memory")}
         results = lab.run(variants, preset, budget=BATTLES, measure_every=10_000)
         lab.compare(results, [Measure("Counter wins", counter_wins, -1)], "method", preset)
         lab.found(f"Worst seed of Nash memory, {preset}", f"{max(map(counter_wins, results['Nash memory'])):.3f}.")

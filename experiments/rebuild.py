@@ -18,7 +18,7 @@ OUTPUT = HERE.parent / "output"
 NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence", "contest"]
 NAMES += ["party_swarm", "party_evaluation", "party_mutation", "party_turns", "party_counters"]
 NAMES += ["pong_bounds", "pong_cma", "pong_hall"]
-OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name == "party_counters" or name.startswith("pong")}
+OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name.startswith("pong")} | {"party_counters": ["--seeds", "5"]}
 
 
 def rebuild(name):

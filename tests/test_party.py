@@ -90,7 +90,7 @@ def test_the_search_finds_the_counter_to_a_spread_attack():
     exploit = exploitability(Party(rules), 0, Mixture.of([spread]))
     known, found = (
         np.mean([np.subtract(*party.odds(rules, reply, spread, mover)) for mover in (0, 1)])
-        for reply in ([99, 10, 1] * 3, exploit.reply)
+        for reply in ([1e6, 1e3, 1] * 3, exploit.reply)
     )
     assert found > known - 0.02
     assert exploit[:2] == (pytest.approx(found, abs=0.02), False)

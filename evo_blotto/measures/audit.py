@@ -45,10 +45,11 @@ def _audit(game: Game, generation: Generation, side: int, champion: Genome, effo
     scores, exploit = _audit_champion(game, side, tuple(champion), effort)
     if exploit is None:
         return Audit(scores, {})
+    # The population is nobody's result, so it gets less of any extra effort.
     population = Mixture.of(generation.populations[side])
     exploits = {
         "champion": exploit,
-        "population": exploitability(game, side, population, generation.number, effort),
+        "population": exploitability(game, side, population, generation.number, -(-effort // 4)),
     }
     if found := result(game, generation.memory, side):
         exploits["mixture"] = exploitability(found[0], side, found[1], generation.number, effort)

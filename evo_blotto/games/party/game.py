@@ -1,6 +1,5 @@
 """Party combat as the engine sees it."""
 
-import json
 import math
 import random
 from itertools import permutations
@@ -16,13 +15,15 @@ from evo_blotto.engine.method import assemble
 from evo_blotto.games.party import pictures
 from evo_blotto.games.party.kernel import fight
 from evo_blotto.games.party.method import Method
-from evo_blotto.games.party.operators import HIGH, LOW, retarget
+from evo_blotto.games.party.operators import retarget
 from evo_blotto.games.party.opponents import opponents
 from evo_blotto.games.party.rules import Rules
 from evo_blotto.measures.search import best_of, climb, starting_points
 from evo_blotto.settings import InputError
 
 MOST_BLOWS = 5000
+#: The largest weight in a reply. Any positive weight is legal, whatever bounds a method breeds within.
+SHARPEST = 10**9
 
 
 class Party(Game):
@@ -31,42 +32,46 @@ class Party(Game):
     block, history_size, exploit_every = 16, 48, 10
     rules: Rules
 
-    def __init__(self, rules: Rules, series: int = 1000, sample: int = 2000, gene: type = int) -> None:
+    def __init__(self, rules: Rules, series: int = 1000, sample: int = 2000, gene: type = int, high: int = 99) -> None:
         """`series` is the battles behind each of `payoffs`, and `sample` those behind each of `expected`."""
-        self.rules, self.matches_per_payoff, self.sample, self.gene = rules, series, sample, gene
+        self.rules, self.matches_per_payoff, self.sample = rules, series, sample
+        self.gene, self.high = gene, high
         self.sides, self.noise = 2 if rules.enemy_party else 1, 3 / math.sqrt(series)
 
     def describe(self) -> str:
         return str(self.rules)
 
     def span(self, side: int) -> float:
-        return (HIGH - LOW) * math.prod(self.rules.shape(side))
+        return (self.high - 1) * math.prod(self.rules.shape(side))
 
     def spelt(self, genome: Genome, side: int) -> list[Any]:
         return np.array(genome, object).reshape(self.rules.shape(side)).tolist()
 
     def show(self, genome: Genome, side: int) -> str:
-        short = [int(weight) if weight == int(weight) else float(f"{weight:.3g}") for weight in genome]
-        return json.dumps(self.spelt(short, side), separators=(",", ":"))
+        rows = (
+            ",".join(f"{weight:.3g}".replace("+0", "").replace("+", "") for weight in row)
+            for row in self.spelt(genome, side)
+        )
+        return "[[" + "],[".join(rows) + "]]"
 
     def explain(self, genome: Genome, side: int) -> str:
         return pictures.who_targets_whom(self.rules, genome, side)
 
     def random_genome(self, side: int) -> Genome:
         draw = random.randint if self.gene is int else random.uniform
-        return [draw(LOW, HIGH) for _ in range(math.prod(self.rules.shape(side)))]
+        return [draw(1, self.high) for _ in range(math.prod(self.rules.shape(side)))]
 
     def repair(self, individual: Individual) -> None:
         if len(individual) != (genes := math.prod(self.rules.shape(individual.side))):
             raise ValueError(f"a strategy needs {genes} weights, and this one has {len(individual)}")
         if math.isnan(sum(individual)):
             raise ValueError("a weight is not a number")
-        if set(map(type, individual)) != {self.gene} or not LOW <= min(individual) <= max(individual) <= HIGH:
-            clipped = np.clip(individual, LOW, HIGH)
+        if set(map(type, individual)) != {self.gene} or not 1 <= min(individual) <= max(individual) <= self.high:
+            clipped = np.clip(individual, 1, self.high)
             individual[:] = (clipped.round() if self.gene is int else clipped).astype(self.gene).tolist()
 
     def nudge(self, genome: Genome, side: int) -> Genome:
-        return retarget(list(genome), self.rules.shape(side)[1])
+        return retarget(list(genome), self.rules.shape(side)[1], SHARPEST)
 
     def payoffs(self, first: Array, second: Array, seed: int) -> Array:
         rows, columns = np.indices((len(first), len(second))).reshape(2, -1)
@@ -92,8 +97,8 @@ class Party(Game):
         return opponents(self.rules, side)
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
-        """A search within the weights that evolution may use, on ever larger samples."""
-        focused = [np.clip(each.genomes ** (1 / 3), LOW, HIGH).round() for each in opponents(self.rules, side).values()]
+        """A search on ever larger samples, which also starts from the built-in strategies."""
+        focused = [each.genomes for each in opponents(self.rules, side).values()]
         starts = np.concatenate([*focused, starting_points(self, side, theirs, 4 * effort, seed)])
         for sample, steps, kept in ((200, 40 * min(effort, 3), 1 + effort // 2), (2000, 12 * min(effort, 8), 1)):
             game = Party(self.rules, sample=sample * min(effort, 2))
@@ -117,4 +122,6 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
         if (blows := sum(math.ceil(unit.health / weakest) for unit in party)) > MOST_BLOWS:
             raise InputError(f"a battle could take {blows:,} blows, and evolution's limit is {MOST_BLOWS:,}")
     series = 1000 if method.evaluation else method.series
-    return assemble(Party(rules, series, gene=float if method.algorithm == "pso" else int), method)
+    return assemble(
+        Party(rules, series, gene=float if method.algorithm == "pso" else int, high=method.most_weight), method
+    )

@@ -28,6 +28,7 @@ class Method(method.Method):
     mutation: str = setting(
         None, "How a child mutates: redraw, or regroup in Nash memory.", choice(["redraw", "regroup"])
     )
+    most_weight: int = setting(None, "The largest weight bred: 99, or a million in Nash memory.", whole(2, 10**9))
     gene_rate: float = setting(0.1, "The chance that redraw changes each weight.", SHARE)
     evaluation: str = setting(
         None, "Whom the GA fights; the swarm always fights the baseline.", choice(["tournament", "baseline"])
@@ -55,6 +56,7 @@ class Method(method.Method):
         evaluation = self.evaluation or {"ga": "tournament", "pso": "baseline"}.get(self.algorithm)
         return {
             "immigrants": super().usual()["immigrants"],
+            "most_weight": 10**6 if self.algorithm == "nash-memory" else 99,
             "evaluation": evaluation,
             "series": {"tournament": 5, "baseline": 50}.get(evaluation or "", 2000),
             "mutation": "regroup" if self.algorithm == "nash-memory" else "redraw",
@@ -73,7 +75,7 @@ class Method(method.Method):
         }
 
     def usual_plan(self) -> dict[str, int]:
-        size, generations = {"ga": (100, 2000), "pso": (25, 100)}.get(self.algorithm, (30, 400))
+        size, generations = {"ga": (100, 2000), "pso": (25, 100)}.get(self.algorithm, (30, 800))
         return {"size": size, "generations": generations, "effort": 1}
 
     def built_in(self) -> list[method.Piece]:
@@ -88,9 +90,9 @@ class Method(method.Method):
             shapes = [toolbox.game.rules.shape(side) for side in (0, 1)]
             toolbox.register("mate", swap_rows, shapes=shapes)
             if self.mutation == "redraw":
-                toolbox.register("mutate", redraw, gene_rate=self.gene_rate)
+                toolbox.register("mutate", redraw, gene_rate=self.gene_rate, high=self.most_weight)
             else:
-                toolbox.register("mutate", regroup, shapes=shapes)
+                toolbox.register("mutate", regroup, shapes=shapes, high=self.most_weight)
         if self.algorithm == "pso":
             toolbox.register("breed", swarm, toolbox, **self.pick(*SWARM))
         elif self.algorithm == "ga":

@@ -4,8 +4,6 @@ import math
 import random
 from typing import Any
 
-LOW, HIGH = 1, 99
-
 Weights = list[Any]
 
 
@@ -18,24 +16,24 @@ def swap_rows(first: Weights, second: Weights, shapes: list[tuple[int, int]]) ->
     return first, second
 
 
-def redraw(weights: Weights, gene_rate: float = 0.1) -> tuple[Weights]:
+def redraw(weights: Weights, gene_rate: float = 0.1, high: int = 99) -> tuple[Weights]:
     """Draw some weights anew."""
-    weights[:] = [random.randint(LOW, HIGH) if random.random() < gene_rate else weight for weight in weights]
+    weights[:] = [random.randint(1, high) if random.random() < gene_rate else weight for weight in weights]
     return (weights,)
 
 
-def regroup(weights: Weights, shapes: list[tuple[int, int]]) -> tuple[Weights]:
+def regroup(weights: Weights, shapes: list[tuple[int, int]], high: int = 99) -> tuple[Weights]:
     """One or more steps of `retarget`. A party gains by agreeing, so changing single weights seldom helps."""
-    retarget(weights, shapes[getattr(weights, "side", 0)][1])
-    return regroup(weights, shapes) if random.random() < 0.5 else (weights,)
+    retarget(weights, shapes[getattr(weights, "side", 0)][1], high)
+    return regroup(weights, shapes, high) if random.random() < 0.5 else (weights,)
 
 
-def retarget(weights: Weights, columns: int) -> Weights:
+def retarget(weights: Weights, columns: int, high: int) -> Weights:
     """One unit, or all at once, copies a row, swaps two targets, or rescales one. In place."""
     rows = range(0, len(weights), columns)
     model, a, b = random.choice(rows), random.randrange(columns), random.randrange(columns)
     copied, move = weights[model : model + columns], random.random()
-    rescaled = min(max(round(copied[a] * math.exp(random.gauss(0, 2))), LOW), HIGH)
+    rescaled = min(max(round(copied[a] * math.exp(random.gauss(0, math.log(high) / 2))), 1), high)
     for row in rows if random.random() < 0.5 else [random.choice(rows)]:
         if move < 0.2:
             weights[row : row + columns] = copied
