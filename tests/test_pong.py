@@ -120,6 +120,11 @@ def test_serves_are_fair_and_the_predictor_never_loses_a_point():
     assert results[:, :2].tolist() == [[11, 0]] * 200
 
 
+def test_a_rally_that_reaches_the_limit_is_nobodys_point():
+    match = pong.play("still", "still", pong.Rules(rally_ticks=30))
+    assert (match.score, len(match.rallies)) == ((0, 0), 60)
+
+
 def test_self_play_learns_to_return_the_ball():
     run = evolve(pong.toolbox(pong.Rules(layers="8-4-1")), 48, 120, 1, measure_every=120)
     assert run.logbook[0]["vs_follower"] == -1
@@ -128,15 +133,15 @@ def test_self_play_learns_to_return_the_ball():
     assert np.abs(run.population).max() <= 8
 
 
-def test_cma_es_finds_the_top_of_a_hill():
+def test_cma_es_finds_the_top_of_a_hill_and_stays():
     toolbox = pong.toolbox(pong.Rules(layers="8-1", rallies=1), algorithm="cma-es")
     toolbox.register("evaluate", lambda sample: assign(sample, -((genomes(sample) - 2) ** 2).sum(axis=1)))
-    assert evolve(toolbox, 20, 80, 1).champion == pytest.approx([2] * 9, abs=0.01)
+    assert evolve(toolbox, 128, 200, 1, measure_every=200).champion == pytest.approx([2] * 9, abs=0.01)
 
 
 @pytest.fixture
 def run(cli):
-    cli("evolve pong --layers 8-2-1 --points 3 --size 12 --generations 20 --seed 1 --out run")
+    cli("evolve pong --layers 8-2-1 --points 3 --size 12 --generations 20 --measure-every 5 --seed 1 --out run")
     return load("run")
 
 
@@ -157,6 +162,8 @@ def test_play_takes_a_generation_and_saves_a_gif(run, cli):
     assert cli("play pong predictor run --matches 20 --json")["second_wins"] == 0
     assert "from 0 to 20" in cli("play pong run@21 still", code=2)
     assert "needs 121 weights" in cli("play pong [1,2] still", code=2)
+    assert "JSON list" in cli("play pong [{}] still", code=2)
+    assert "needs 9 weights" in cli("play pong run still --layers 8-1", code=2)
     said = cli("play pong run follower --seed 1 --gif match.gif").splitlines()
     ticks = sum(int(line.split()[1]) for line in said[4:-2])
     with Image.open("match.gif") as gif:

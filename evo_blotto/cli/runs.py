@@ -100,7 +100,11 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
     if run.game.sides > 1:
         summary["enemy_champion"] = run.game.spelt(run.champions[-1].strategy, 1)
     if exploit := run.audits[0].of_result:
-        summary |= {"exploitability": exploit.amount, "exact": exploit.exact, "beaten_by": exploit.reply}
+        summary |= {
+            "exploitability": exploit.amount,
+            "exact": exploit.exact,
+            "beaten_by": run.game.spelt(exploit.reply, run.game.rival(0)),
+        }
     if run.has_mixture:
         summary |= run.saved()
     return summary

@@ -3,15 +3,21 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
 from deap import cma
 from deap.base import Toolbox
 from threadpoolctl import ThreadpoolController
 
 from evo_blotto.engine.individuals import Individual, Population
 from evo_blotto.engine.selection import fittest
+from evo_blotto.settings import InputError
 
 #: What a `cma.Strategy` learns. It is rebuilt from these each generation, so that the checkpoint holds no object.
 STATE = ("centroid", "sigma", "C", "pc", "ps", "update_count")
+#: The least and most spread in any direction. Repair rounds and clips samples, which can collapse or blow it up.
+SPREAD = (1e-4, 1e3)
+#: Each generation decomposes a matrix of this size.
+MOST_GENES = 2000
 
 
 def cma_es(toolbox: Toolbox, population: Population, sigma: float = 0.3) -> Population:
@@ -19,6 +25,8 @@ def cma_es(toolbox: Toolbox, population: Population, sigma: float = 0.3) -> Popu
 
     It uses ranks within a generation only, so relative fitness suits it. Samples have no parents.
     """
+    if len(population[0]) > MOST_GENES:
+        raise InputError(f"CMA-ES takes at most {MOST_GENES:,} genes, not {len(population[0]):,}")
     # One thread, since BLAS rounds differently on more, and only wastes them on matrices this small.
     with _blas().limit(limits=1):
         return _next_sample(toolbox.memory, population, sigma)
@@ -35,8 +43,18 @@ def _next_sample(memory: dict[str, Any], population: Population, sigma: float) -
         centroid, sigma, covariance, *paths = (memory[f"cma.{name}{side}"] for name in STATE)
         strategy = cma.Strategy(centroid, sigma, cmatrix=covariance, lambda_=len(population))
         strategy.pc, strategy.ps, strategy.update_count = paths
-        strategy.update(list(population))
+        with np.errstate(invalid="ignore"):
+            strategy.update(list(population))
+        strategy = _reined_in(strategy)
     else:
         strategy = cma.Strategy(list(fittest(population, 1)[0]), sigma, lambda_=len(population))
     memory.update({f"cma.{name}{side}": getattr(strategy, name) for name in STATE})
     return strategy.generate(lambda genes: Individual(genes.tolist(), side))
+
+
+def _reined_in(strategy: cma.Strategy) -> cma.Strategy:
+    spreads = np.nan_to_num(strategy.sigma * strategy.diagD)
+    if np.array_equal(kept := spreads.clip(*SPREAD), spreads):
+        return strategy
+    covariance = strategy.B * (kept / kept.max()) ** 2 @ strategy.B.T
+    return cma.Strategy(strategy.centroid, kept.max(), cmatrix=covariance, lambda_=strategy.lambda_)

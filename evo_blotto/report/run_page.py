@@ -20,7 +20,9 @@ MOST_COLUMNS = 1000
 
 def write_report(run: Run, folder: Path) -> None:
     game, sides = run.game, range(run.game.sides)
-    shown = sorted({run.last.number // 20, run.last.number // 2, run.last.number})
+    # Generations that were measured, so that a replay shows a match that counted.
+    last, every = run.last.number, run.setup["measure_every"]
+    shown = sorted({last // 20 // every * every, last // 2 // every * every, last})
     blocks: list[Block] = [*game.replays({number: run.champions_of(0, [number])[0].tolist() for number in shown})]
     blocks += [plots.fitness(run), plots.champion_against_champion(run)]
     for side in sides:

@@ -18,6 +18,7 @@ from evo_blotto.engine.record import Champion
 from evo_blotto.measures.audit import Audit, audits
 from evo_blotto.measures.history import History, history, sample
 from evo_blotto.runs.setup import Setup
+from evo_blotto.settings import InputError
 
 #: The last generation is measured once, so it can have this many times the effort.
 FINAL_EFFORT = 8
@@ -104,6 +105,8 @@ class Run:
             if birth.id in wanted:
                 wanted.update(birth.parents)
                 family.append(birth)
+        if not family:
+            raise InputError(f"this run's lineage has no individual {id}")
         return family[::-1]
 
     def series(self, column: str, side: int = 0) -> tuple[Array, Array]:

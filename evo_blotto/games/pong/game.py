@@ -14,10 +14,8 @@ from evo_blotto.games.network import weight_count
 from evo_blotto.games.pong import kernel as k
 from evo_blotto.games.pong.match import BUILT_IN, Controller, matches, play
 from evo_blotto.games.pong.method import Method
-from evo_blotto.games.pong.rules import Rules
+from evo_blotto.games.pong.rules import DECIMALS, Rules
 
-#: Weights keep this many decimals, so that the log of every genome is exact and short.
-DECIMALS = 4
 #: The matches behind each of `expected`.
 SAMPLE = 16
 

@@ -141,7 +141,7 @@ def _judge(field: Court, lane: int) -> bool:
     counts[TICKS] += LEG
     counts[RALLY_TICKS] += LEG
     who, over = 1 if state[X] > 0 else 0, counts[RALLY_TICKS] >= field.rally_ticks
-    if state[X]:
+    if state[X] and not over:
         gap = abs(state[Y] - state[PADDLE + who]) - HALF_PADDLE
         if gap > 0:
             counts[POINTS + 1 - who] += 1

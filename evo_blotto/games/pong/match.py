@@ -1,6 +1,7 @@
 """One match, tick by tick: for replays, and for controllers written in Python."""
 
 import math
+from numbers import Real
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -40,8 +41,10 @@ class Controller:
         rules = rules or Rules()
         if isinstance(strategy, str):
             strategy = [BUILT_IN[checked("a controller's name", strategy, choice(BUILT_IN))]]
-        elif np.shape(strategy) != (needed := weight_count(rules.layers),) or not (np.abs(strategy) <= 1000).all():
-            raise InputError(f"this network needs {needed} weights within ±1,000, and got {np.size(strategy)}")
+        elif np.shape(strategy) != (needed := weight_count(rules.layers),):
+            raise InputError(f"this network needs {needed} weights, and got {np.size(strategy)}")
+        elif not all(isinstance(weight, Real) and abs(float(weight)) <= 1000 for weight in strategy):
+            raise InputError("every weight must be a number within ±1,000")
         self.genomes, self.rules = np.array([strategy]), rules
 
     def side(self) -> k.Side:
@@ -85,10 +88,10 @@ class Match(NamedTuple):
         return Replay(title, about, (420, 304), 60, [*sprites, Sprite(box(4, 4), "#ffffff")], poses, captions)
 
 
-def play(left: Ticks | str, right: Ticks | str, rules: Rules | None = None, seed: int = 0) -> Match:
-    """A match between any two controllers: built-in names, `Controller`s, or your own objects with `tick`."""
+def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Match:
+    """A match between any two controllers: built-in names, weights, `Controller`s, or your own objects with `tick`."""
     seed = checked("seed", seed, SEED) % 2**63
-    players = [Controller(player) if isinstance(player, str) else player for player in (left, right)]
+    players = [player if hasattr(player, "tick") else Controller(player, rules) for player in (left, right)]
     outsider = k.side(Rules(), np.array([[k.OUTSIDER]]), 1)
     first, second = (player.side() if type(player) is Controller else outsider for player in players)
     field, shown, frames = k.court(rules or Rules(), 1), np.zeros(k.VELOCITY, k.F), []
@@ -116,6 +119,6 @@ def _ask(player: Ticks, state: Array, who: int) -> float:
     turn, speed = 1 - 2 * who, float(k.BALL_SPEED)
     x, heading, y, vy, *paddles = (turn * state[: k.WANTED]).tolist()
     wanted = player.tick(State(x * speed, y, heading * speed, vy, *paddles[who::2], *paddles[1 - who :: 2]))
-    if not isinstance(wanted, int | float | np.number) or math.isnan(wanted):
+    if np.ndim(wanted) or np.asarray(wanted).dtype.kind not in "iuf" or math.isnan(wanted):
         raise InputError(f"{type(player).__name__}.tick must return a velocity, not {wanted!r}")
     return turn * min(max(float(wanted), -float(k.PADDLE_SPEED)), float(k.PADDLE_SPEED))

@@ -14,6 +14,7 @@ from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.game import results, winners
 from evo_blotto.games.pong.match import BUILT_IN, Controller, Rally, play
 from evo_blotto.games.pong.rules import Rules
+from evo_blotto.settings import InputError
 
 
 class Referee(referee.Referee):
@@ -24,12 +25,15 @@ class Referee(referee.Referee):
     def literal(text: str) -> Mixture:
         if not text.lstrip().startswith("["):
             raise ValueError(text)
-        return Mixture(np.array([json.loads(text)], float), np.ones(1))
+        try:
+            return Mixture(np.array([json.loads(text)], float), np.ones(1))
+        except (ValueError, TypeError, OverflowError, RecursionError):
+            raise InputError(f"{text[:40]} must be a JSON list of weights") from None
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = Rules.of(rules)
-        # Each network keeps the shape it was bred with, so runs with different layers can meet.
-        self.shapes = [Rules.of(player.rules or rules) for player in players]
+        # Each network keeps the shape it was bred with unless told otherwise, so runs with different layers can meet.
+        self.shapes = [Rules.of((player.rules or {}) | rules) for player in players]
         self.players = [
             player if player.mixture else player._replace(mixture=Mixture.of([[BUILT_IN[player.label]]]))
             for player in players

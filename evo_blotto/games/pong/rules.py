@@ -7,6 +7,8 @@ from typing import Any
 from evo_blotto.settings import Kind, Settings, choice, real, setting, whole
 
 INPUTS = 8
+#: Weights keep this many decimals, so that the log of every genome is exact and short.
+DECIMALS = 4
 
 
 def _read_layers(value: Any) -> tuple[int, ...]:
@@ -28,7 +30,9 @@ class Rules(Settings):
         Kind("2 to 8 sizes of at most 64, from 8 inputs to 1 output, as in 8-4-1", _read_layers),
     )
     activation: str = setting("clip", "What a neuron does to its sum.", choice(["clip", "tanh"]))
-    bound: float = setting(8, "Weights stay within plus and minus this.", real(0.01, 1000))
+    bound: float = setting(
+        8, "Weights stay within plus and minus this.", real(0.01, 1000, lambda bound: float(round(bound, DECIMALS)))
+    )
 
     def __str__(self) -> str:
         return (
