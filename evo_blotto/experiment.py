@@ -120,7 +120,7 @@ def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., Non
             )
             say(f"Report: {lab.write()}")
 
-        for parameter in parameters:
+        for parameter in reversed(parameters):
             command = parameter(command)
         return lambda: run_command(click.command(help=about)(command))
 

@@ -29,7 +29,7 @@ def main(lab, first, second, weights, source):
 
     Does a strategy that is fitted to one round of a contest do well in the next? Each method sees the
     first round only, and its answer is then added to both rounds as one more entry. A war is worth up to
-    2 points. Methods with chance in them run once a seed.
+    2 points. Methods with chance in them run once a seed; the interval of the alternatives is over those four.
     """
     fields = [blotto.read_field(first), blotto.read_field(second)]
     if first == second:  # One file stands in for two rounds, as its two halves.

@@ -1,6 +1,9 @@
-from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, experiment
+import numpy as np
+
+from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, experiment, late
 from evo_blotto.games import blotto
 from evo_blotto.report import plots
+from evo_blotto.report.study import with_interval
 
 
 @experiment()
@@ -18,6 +21,12 @@ def main(lab):
     results = lab.run({"default": blotto.toolbox})
     example = results["default"][0]
     lab.say(example.game.describe())
+    for name, column in (
+        ("Progress against uniform", "vs_uniform"),
+        ("Change in population exploitability", "population_exploitability"),
+    ):
+        changes = np.array([late(column)(run) - run.logbook[0][column] for run in results["default"]])
+        lab.found(name, f"{with_interval(changes)} since the random start.")
     lab.compare(results, [PROGRESS, *EXPLOITABILITY], "set-up")
     lab.say("## Over time", "Progress would show as a rise in the first plot and a fall in the second.")
     lab.curves(results, "vs_uniform", "Champion against uniform")

@@ -253,4 +253,5 @@ def test_the_riddlers_contests(name, count, winner, record, reply):
     field, rules = blotto.read_field(DATA / name), blotto.Rules(100, 10, weights="rising")
     first = blotto.rank(rules, field)[0]
     assert (len(field.entries), first.entry.allocation, first[2:5]) == (count, winner, record)
-    assert blotto.counter(rules, field, time_limit=0).best.points == reply
+    result = blotto.counter(rules, field, time_limit=0)
+    assert (result.best.points, len(result.alternatives)) == (reply, 4)

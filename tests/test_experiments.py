@@ -50,6 +50,13 @@ def test_scoop_gives_the_same_logbooks(line, monkeypatch):
     assert len(set(re.findall(r"seed \d+, on (\S+)", said))) == min(2, len(logbooks("plain")))
 
 
+def test_the_contest_experiment_fits_the_first_file(monkeypatch):
+    Path("old.csv").write_text("3,1,0\n0,2,2\n")
+    Path("new.csv").write_text("3,1,0\n0,2,2\n1,1,2\n")
+    run("contest", "old.csv new.csv --seeds 1 --generations 1", monkeypatch)
+    assert re.search(r"of 3 there, and place \d of 4 in the next", Path("output/contest/README.md").read_text())
+
+
 def test_the_interval_is_students():
     # t(0.975, 4) = 2.776, and the standard error is the square root of 1/2.
     assert interval(np.array([1, 2, 3, 4, 5])) == pytest.approx((3, 2.776 * 0.5**0.5), abs=1e-3)

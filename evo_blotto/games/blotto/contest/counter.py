@@ -86,7 +86,8 @@ def search(rules: Rules, troops: Array, scale: int, seed: int, restarts: int = 9
         ends = anneal(rules, starts, against, np.ones(len(against)), steps, heat, seed, coarse_scale)
         return _best_first(rules, ends, troops, scale)
 
-    found = walk(found, sample, 1500 * rules.battles, 0.03)
+    # Long, hot walks find the best. Short, cold ones stop at other peaks, which make the alternatives.
+    found = np.concatenate([walk(found, sample, n * rules.battles, heat) for n, heat in ((1500, 0.03), (150, 0.003))])
     if len(sample) < len(enemies):
         found = np.concatenate([walk(_unlike(found, 6), enemies, 300 * rules.battles, 0.005), found])
     if _separable(rules):
