@@ -39,5 +39,5 @@ if __name__ == "__main__":
     with ThreadPoolExecutor(cores()) as pool:
         list(pool.map(rebuild, sys.argv[1:] or [name for name in NAMES if name != "contest"]))
     pages = [page for name in NAMES if (page := OUTPUT / name / "README.md").exists()]
-    head = "# What the experiments found\n\nA title leads to the details. `make experiments` rebuilds all.\n"
+    head = "# What the experiments found\n\nA title leads to the details. `make experiments` rebuilds all but the contest.\n"
     (OUTPUT / "README.md").write_text("\n".join([head, *map(summary, pages)]), "utf-8")
