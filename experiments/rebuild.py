@@ -19,6 +19,10 @@ NAMES = ["default", "mutation", "selection", "redistribution", "signature", "con
 NAMES += ["party_swarm", "party_evaluation", "party_mutation", "party_turns", "party_counters"]
 NAMES += ["pong_bounds", "pong_cma", "pong_hall"]
 OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name.startswith("pong")} | {"party_counters": ["--seeds", "5"]}
+HEAD = """# What the experiments found
+
+A title leads to the details. `make experiments` rebuilds all but the contest.
+"""
 
 
 def rebuild(name):
@@ -39,5 +43,4 @@ if __name__ == "__main__":
     with ThreadPoolExecutor(cores()) as pool:
         list(pool.map(rebuild, sys.argv[1:] or [name for name in NAMES if name != "contest"]))
     pages = [page for name in NAMES if (page := OUTPUT / name / "README.md").exists()]
-    head = "# What the experiments found\n\nA title leads to the details. `make experiments` rebuilds all but the contest.\n"
-    (OUTPUT / "README.md").write_text("\n".join([head, *map(summary, pages)]), "utf-8")
+    (OUTPUT / "README.md").write_text("\n".join([HEAD, *map(summary, pages)]), "utf-8")
