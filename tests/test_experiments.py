@@ -12,6 +12,7 @@ from evo_blotto.report.study import Measure, Study, interval
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
 OTHERS = [script.stem for script in sorted(EXPERIMENTS.glob("p*_*.py")) if script.stem != "pong_measures"]
+BUDGETED = ["convergence", "party_swarm", "party_evaluation", "party_counters", "pong_bounds", "pong_cma", "pong_hall"]
 
 
 def run(name, line, monkeypatch):
@@ -35,7 +36,7 @@ def test_an_experiment_writes_its_report(name, monkeypatch):
     figures = re.findall(r"!\[.*]\((.*)\)", text)
     assert "Seeds 1 to 2, population 8" in text
     assert "nan" not in text
-    assert ("Unequal budgets" in text) == ("budget=" in (EXPERIMENTS / f"{name}.py").read_text())
+    assert ("Unequal budgets" in text) == (name in BUDGETED)
     assert figures
     assert all(Path("here", name, figure).exists() for figure in figures)
 
