@@ -22,7 +22,6 @@ class Method(method.Method):
     algorithm: str = setting(
         "ga", "ga is steady state and pso a swarm; the rest are generational.", choice(["pso", *method.ALGORITHMS])
     )
-    archive: int = setting(20, "Places in the hall of fame, or spare ones in Nash memory.", whole(1, 1000))
     crossover_rate: float = setting(1, "The chance that two parents mate.", SHARE)
     mutation_rate: float = setting(1, "The chance that a child mutates.", SHARE)
     mutation: str = setting(
