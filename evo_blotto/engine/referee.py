@@ -1,5 +1,6 @@
 """What `play` needs of a game: reading the two sides, and playing them."""
 
+import json
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.replay import Replay
+from evo_blotto.settings import InputError
 
 SIDES = ("first", "second")
 
@@ -80,3 +82,13 @@ TALLY = ("first_wins", "ties", "second_wins", "payoff")
 def shares(payoffs: Array) -> Array:
     """A row for each name in TALLY."""
     return np.array([payoffs > 0, payoffs == 0, payoffs < 0, payoffs])
+
+
+def json_strategy(text: str, form: str) -> Mixture:
+    """A `literal` that is a JSON list of numbers. `form` says in the error what it should look like."""
+    if not text.lstrip().startswith("["):
+        raise ValueError(text)
+    try:
+        return Mixture(np.array([json.loads(text)], float), np.ones(1))
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        raise InputError(f"{text[:60]} must be {form}") from None

@@ -1,6 +1,5 @@
 """Single battles and their odds, for `play`."""
 
-import json
 from itertools import pairwise, product
 from typing import Any
 
@@ -13,7 +12,6 @@ from evo_blotto.engine.referee import SIDES, TALLY, Player, Story
 from evo_blotto.games.party import exact, kernel
 from evo_blotto.games.party.opponents import NAMES, opponents
 from evo_blotto.games.party.rules import Rules
-from evo_blotto.settings import InputError
 
 
 class Referee(referee.Referee):
@@ -21,14 +19,7 @@ class Referee(referee.Referee):
 
     @staticmethod
     def literal(text: str) -> Mixture:
-        if not text.lstrip().startswith("["):
-            raise ValueError(text)
-        try:
-            return Mixture(np.array([json.loads(text)], float), np.ones(1))
-        except (ValueError, TypeError, OverflowError, RecursionError):
-            raise InputError(
-                f"{text[:60]} must be a matrix: rows of equally many numbers, as in [[3,1],[1,2]]"
-            ) from None
+        return referee.json_strategy(text, "a matrix: rows of equally many numbers, as in [[3,1],[1,2]]")
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = Rules.of(rules)

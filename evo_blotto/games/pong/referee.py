@@ -1,6 +1,5 @@
 """Single matches, for `play`."""
 
-import json
 from itertools import pairwise
 from typing import Any
 
@@ -14,7 +13,6 @@ from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.game import results, winners
 from evo_blotto.games.pong.match import BUILT_IN, Controller, Rally, play
 from evo_blotto.games.pong.rules import Rules
-from evo_blotto.settings import InputError
 
 
 class Referee(referee.Referee):
@@ -23,12 +21,7 @@ class Referee(referee.Referee):
 
     @staticmethod
     def literal(text: str) -> Mixture:
-        if not text.lstrip().startswith("["):
-            raise ValueError(text)
-        try:
-            return Mixture(np.array([json.loads(text)], float), np.ones(1))
-        except (ValueError, TypeError, OverflowError, RecursionError):
-            raise InputError(f"{text[:40]} must be a JSON list of weights") from None
+        return referee.json_strategy(text, "a JSON list of weights")
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = Rules.of(rules)
