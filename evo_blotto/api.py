@@ -20,8 +20,6 @@ from evo_blotto.runs.setup import Setup, describe, differences, register_again
 from evo_blotto.settings import InputError
 
 Folder = str | PathLike[str]
-#: The most genes in a population, which keeps a run within a few gigabytes.
-MOST_GENES = 50_000_000
 
 
 def evolve(
@@ -79,7 +77,7 @@ def load(out: Folder) -> Run:
     toolbox = _toolbox(setup)
     run = Run(toolbox.game, setup, Path(out))
     folder.restore(run, toolbox)
-    if not run.logbook:
+    if not run.champions:
         raise InputError(f"{out} holds no generation yet")
     return run
 
@@ -95,9 +93,7 @@ def _complete(toolbox: Toolbox, plan: Plan) -> Plan:
         raise InputError("evolve needs a toolbox made by a game, such as blotto.toolbox()")
     values = toolbox.method.usual_plan() | {name: value for name, value in plan.asdict().items() if value is not None}
     with seeded("sample"):
-        most = MOST_GENES // len(toolbox.game.random_genome(0))
-    if values["size"] > most:
-        raise InputError(f"size must be from 2 to {most:,} for genomes this long, not {values['size']:,}")
+        values["size"] = toolbox.game.sized(values.get("size"))
     return Plan.of({"measure_every": toolbox.game.measure_every(values["size"])} | values)
 
 

@@ -87,7 +87,7 @@ class Lab(Study):
     def _note_plans(self, results: Results) -> None:
         for label, runs in results.items():
             size, generations, budget = (runs[0].setup[name] for name in ("size", "generations", "budget"))
-            least, unit = min(run.logbook[-1]["played"] for run in runs), runs[0].game.matches_word
+            least, unit = min(run.row(-1)["played"] for run in runs), runs[0].game.matches_word
             length = f"{budget:,} {unit}" if budget and least >= budget else f"{generations:,} generations"
             self.plans[f"population {size:,} for {length}"] = None
             if budget and least < budget:

@@ -4,7 +4,7 @@ from functools import partial
 import click
 import numpy as np
 
-from evo_blotto.engine.game import Picture
+from evo_blotto.engine.exhibits import Picture
 from evo_blotto.experiment import experiment
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.contest.counter import entered, search

@@ -2,7 +2,8 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.engine.game import Mixture, Picture
+from evo_blotto.engine.exhibits import Picture
+from evo_blotto.engine.game import Mixture
 from evo_blotto.experiment import Measure, experiment
 from evo_blotto.games import blotto
 from evo_blotto.measures.exploitability import exploitability

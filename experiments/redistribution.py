@@ -2,7 +2,7 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.engine.game import Picture
+from evo_blotto.engine.exhibits import Picture
 from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, experiment
 from evo_blotto.games import blotto
 from evo_blotto.report.study import interval

@@ -51,9 +51,8 @@ def main(lab):
     for label in (labels[i] for i in chosen):
         run, table = runs[label], reigns(runs[label], 0)
         lab.found(label.capitalize(), ", ".join(f"{name} {trait(run):.3g}" for name, trait in TRAITS.items()) + ".")
-        generations = list(range(run.last.number + 1))
         lab.say(f"## {label.capitalize()}", " ".join(verdict(run)))
-        pictures = run.game.pictures(generations, run.champions_of(0, generations), 0)
+        pictures = run.game.pictures(run, 0)
         for picture in (plots.fitness(run), *pictures, plots.diversity(run, 0)):
             lab.figure(picture, f"{label} {picture.title}")
         lab.say(f"{table.caption} The first and the last champions:")

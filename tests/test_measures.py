@@ -3,14 +3,15 @@ import pytest
 
 import blotto_oracle as oracle
 from evo_blotto import evolve
-from evo_blotto.engine.game import Game, Mixture
+from evo_blotto.engine.duel import Duel
+from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.method import Method, assemble
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto import allocations, knapsack
 from evo_blotto.games.blotto.game import Blotto
 from evo_blotto.games.blotto.operators import random_allocation
 from evo_blotto.measures.exploitability import exploitability
-from evo_blotto.measures.history import History, sample
+from evo_blotto.measures.history import History
 from evo_blotto.measures.search import best_of, search
 from evo_blotto.report.verdict import verdict
 from evo_blotto.settings import Settings
@@ -90,11 +91,11 @@ def test_cycles_and_setbacks():
     )
     assert History(generations, circle / 20, 1, 0.1).cycle() == ()
     assert History(generations[:2], np.array([[1, -1], [-1, 1]]), 2, 0).cycle() == (0, 5)
-    assert sample(3, 9) == [0, 1, 2, 3]
-    assert sample(1000, 3) == [0, 500, 1000]
+    run = evolve(blotto.toolbox(), 4, 10, 1)
+    assert (run.sample(20), run.sample(3)) == (list(range(11)), [0, 5, 10])
 
 
-class Higher(Game):
+class Higher(Duel):
     """The higher number wins: a game with real progress, and none of Blotto's shortcuts."""
 
     name, rules = "higher", Settings()

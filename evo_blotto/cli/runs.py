@@ -64,7 +64,7 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
 
     def watch(run: "evo_blotto.Run") -> None:
         done, total = run.last.number, run.setup["generations"]
-        text = f"generation {done:,} of {total:,}, best fitness {run.logbook[-run.game.sides]['best']:g}"
+        text = f"generation {done:,} of {total:,}, best fitness {run.row(-run.game.sides)['best']:g}"
         show(done, done if run.finished else total, text)
 
     try:

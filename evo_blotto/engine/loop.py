@@ -32,8 +32,8 @@ def generations(toolbox: Toolbox, size: int, seed: int, last: Generation = NOTHI
             if number:
                 born = [(toolbox.breed(population), population) for population in last.populations]
             else:
-                makers = [toolbox.population, toolbox.enemy_population][: toolbox.game.sides]
-                born = [(make(n=size), []) for make in makers]
+                makers = ("population", "enemy_population")[: toolbox.game.sides]
+                born = [(getattr(toolbox, make)(n=size), []) for make in makers]
             populations = [toolbox.enlist(members, side, before) for side, (members, before) in enumerate(born)]
             # Everyone is scored anew: fitness is relative, so last generation's says nothing now.
             evaluate(toolbox, populations)

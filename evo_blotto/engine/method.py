@@ -10,7 +10,7 @@ from deap.base import Toolbox
 from evo_blotto import parallel
 from evo_blotto.engine import individuals
 from evo_blotto.engine.breeding import generational
-from evo_blotto.engine.game import Game
+from evo_blotto.engine.game import Breedable, Game
 from evo_blotto.engine.nash_memory import nash_memory
 from evo_blotto.engine.pairing import round_robin
 from evo_blotto.engine.record import record
@@ -101,15 +101,16 @@ def assemble(game: Game, method: Method) -> Toolbox:
     """A plain DEAP toolbox that carries its game, so that `evolve` needs nothing else."""
     toolbox = Toolbox()
     toolbox.game, toolbox.method, toolbox.memory = game, method, {}
-    for side, prefix in enumerate(("", "enemy_")):
-        toolbox.register(prefix + "individual", individuals.random_individual, toolbox, side=side)
-        toolbox.register(prefix + "population", individuals.random_population, toolbox, side=side)
-    toolbox.register("clone", individuals.clone)
-    toolbox.register("repair", game.repair)
-    toolbox.register("enlist", individuals.enlist, toolbox)
-    toolbox.register("pack", individuals.pack)
-    toolbox.register("unpack", individuals.unpack)
-    toolbox.register("record", record, toolbox)
+    if isinstance(game, Breedable):  # Any other game's method brings its own kind of population.
+        for side, prefix in enumerate(("", "enemy_")):
+            toolbox.register(prefix + "individual", individuals.random_individual, toolbox, side=side)
+            toolbox.register(prefix + "population", individuals.random_population, toolbox, side=side)
+        toolbox.register("clone", individuals.clone)
+        toolbox.register("repair", game.repair)
+        toolbox.register("enlist", individuals.enlist, toolbox)
+        toolbox.register("pack", individuals.pack)
+        toolbox.register("unpack", individuals.unpack)
+        toolbox.register("record", record, toolbox)
     toolbox.register("map", parallel.spread)
     method.register(toolbox)
     # Kept so that a run can tell what the user registered afterwards.

@@ -7,7 +7,8 @@ from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.game import Game, Mixture
+from evo_blotto.engine.duel import Duel
+from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.individuals import Population, assign, genomes
 from evo_blotto.engine.matrix_game import equilibrium
 from evo_blotto.engine.pairing import count_played
@@ -22,7 +23,7 @@ def nash_memory(toolbox: Toolbox, *populations: Population, capacity: int = 50, 
     Beside the strategies in the equilibrium, the archive keeps the `capacity` that were in it last.
     """
     memory = toolbox.memory
-    game: Game = toolbox.game.reduced() if symmetry else toolbox.game
+    game: Duel = toolbox.game.reduced() if symmetry else toolbox.game
     memory["reduced"] = game is not toolbox.game
     # Where luck plays a part, most who seem to beat the mixture don't, and each newcomer costs many matches.
     sides, intake = range(game.sides), 1 if game.noise else capacity
@@ -82,7 +83,7 @@ def archived(memory: dict[str, Any], side: int) -> Mixture:
     return Mixture(memory[f"archive{side}"], memory[f"probabilities{side}"])
 
 
-def result(game: Game, memory: dict[str, Any], side: int) -> tuple[Game, Mixture] | None:
+def result(game: Duel, memory: dict[str, Any], side: int) -> tuple[Duel, Mixture] | None:
     """The mixture that a Nash memory run has found, and the game it is a mixture in. None for other runs."""
     if "payoffs" not in memory:
         return None

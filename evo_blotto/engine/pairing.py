@@ -10,7 +10,7 @@ from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.game import Game
+from evo_blotto.engine.game import Breedable
 from evo_blotto.engine.individuals import Population, assign, genomes
 
 MOST_BLOCKS = 32
@@ -34,7 +34,7 @@ def count_played(toolbox: Toolbox, matches: int) -> None:
     toolbox.memory["played"] = int(toolbox.memory.get("played", 0)) + matches
 
 
-def totals(game: Game, groups: tuple[Array, ...], seed: int, map: Any = map) -> tuple[list[Array], int]:
+def totals(game: Breedable, groups: tuple[Array, ...], seed: int, map: Any = map) -> tuple[list[Array], int]:
     """Round-robin points within one group or between two, and how much was played. Memory is linear."""
     mustered = game.muster(*groups)
     cuts = [blocks(len(group), game.block) for group in groups]
@@ -70,6 +70,6 @@ def payoff_columns(toolbox: Toolbox, side: int, mine: Array, theirs: Array, seed
         yield from zip(batch, toolbox.map(partial(_call, toolbox.game, "payoffs_for"), tasks), strict=True)
 
 
-def _call(game: Game, method: str, arguments: tuple[Any, ...]) -> Any:
+def _call(game: Breedable, method: str, arguments: tuple[Any, ...]) -> Any:
     """A task that SCOOP can pickle, which a bound method is not."""
     return getattr(game, method)(*arguments)

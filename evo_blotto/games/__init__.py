@@ -1,11 +1,12 @@
 """The games. Each is a package with `Rules`, `Method`, `toolbox` and `Referee`."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 from types import ModuleType
 
 from evo_blotto.settings import checked, choice
 
-GAMES = ("blotto", "party", "pong")
+GAMES = tuple(module.name for module in iter_modules(__path__) if module.ispkg)
 
 
 def package(name: str) -> ModuleType:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evo_blotto.engine.duel import Duel
 from evo_blotto.engine.game import Game, Genome, Mixture
 from evo_blotto.engine.loop import Generation
 from evo_blotto.engine.nash_memory import result
@@ -33,6 +34,8 @@ class Audit(NamedTuple):
 
 def audits(game: Game, generation: Generation, champions: list[Genome], effort: int) -> list[Audit]:
     """Measure each side. `effort` multiplies the restarts of any search, and 0 leaves exploitability out."""
+    if not isinstance(game, Duel):
+        return [Audit({}, {})] * game.sides
     found = [_audit(game, generation, side, champion, effort) for side, champion in enumerate(champions)]
     if effort and np.ptp(game.value()) > 1e-6:
         first, second = (each.exploits for each in found)
@@ -41,12 +44,12 @@ def audits(game: Game, generation: Generation, champions: list[Genome], effort: 
     return found
 
 
-def _audit(game: Game, generation: Generation, side: int, champion: Genome, effort: int) -> Audit:
+def _audit(game: Duel, generation: Generation, side: int, champion: Genome, effort: int) -> Audit:
     scores, exploit = _audit_champion(game, side, tuple(champion), effort)
     if exploit is None:
         return Audit(scores, {})
     # The population is nobody's result, so it gets less of any extra effort.
-    population = Mixture.of(generation.populations[side])
+    population = game.fielded(generation.populations[side])
     exploits = {
         "champion": exploit,
         "population": exploitability(game, side, population, generation.number, -(-effort // 4)),
@@ -58,7 +61,7 @@ def _audit(game: Game, generation: Generation, side: int, champion: Genome, effo
 
 @lru_cache(maxsize=256)  # Champions reign for a while, and come back.
 def _audit_champion(
-    game: Game, side: int, champion: tuple[Any, ...], effort: int
+    game: Duel, side: int, champion: tuple[Any, ...], effort: int
 ) -> tuple[dict[str, float], Exploit | None]:
     alone = Mixture(np.array([champion]), np.ones(1))
     scores = {

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Game
+from evo_blotto.engine.chronicle import Chronicle
+from evo_blotto.engine.duel import Duel
 
 
 class History(NamedTuple):
@@ -48,11 +49,8 @@ class History(NamedTuple):
         return tuple(self.generations[[first, between[len(between) // 2], last]].tolist())
 
 
-def sample(last: int, most: int) -> list[int]:
-    """All generations up to `last`, or on a long run an even sample with both ends."""
-    return np.unique(np.linspace(0, last, min(most, last + 1)).round()).astype(int).tolist()
-
-
-def history(game: Game, generations: list[int], champions: list[Array]) -> History:
-    """Play the champions of those generations, given as one array a side, against each other."""
-    return History(np.array(generations), game.payoffs(champions[0], champions[-1], 0), game.sides, game.noise)
+def history(game: Duel, chronicle: Chronicle) -> History:
+    """Play a sample of a run's champions against each other."""
+    generations = chronicle.sample(game.history_size)
+    first, last = (chronicle.champions_of(side, generations) for side in (0, game.sides - 1))
+    return History(np.array(generations), game.payoffs(first, last, 0), game.sides, game.noise)

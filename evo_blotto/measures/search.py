@@ -4,10 +4,11 @@ import numpy as np
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import draw_seed, seeded
-from evo_blotto.engine.game import Game, Mixture, Reply
+from evo_blotto.engine.duel import Duel, Reply
+from evo_blotto.engine.game import Mixture
 
 
-def climb(game: Game, side: int, theirs: Mixture, starts: Array, steps: int, seed: int) -> Array:
+def climb(game: Duel, side: int, theirs: Mixture, starts: Array, steps: int, seed: int) -> Array:
     """Hill-climb from every start at once, and return where each climber ends."""
     with seeded("climb", seed):
         # One seed for all tries, so that where luck plays a part they are compared on the same luck.
@@ -21,7 +22,7 @@ def climb(game: Game, side: int, theirs: Mixture, starts: Array, steps: int, see
     return climbers
 
 
-def starting_points(game: Game, side: int, theirs: Mixture, count: int, seed: int) -> Array:
+def starting_points(game: Duel, side: int, theirs: Mixture, count: int, seed: int) -> Array:
     """Half from the mixture itself, whose neighbours often beat it, and the rest at random."""
     with seeded("starts", seed):
         fresh = np.array([game.random_genome(side) for _ in range(count)])
@@ -32,13 +33,13 @@ def starting_points(game: Game, side: int, theirs: Mixture, count: int, seed: in
     return fresh
 
 
-def best_of(game: Game, side: int, theirs: Mixture, candidates: Array, seed: int, exact: bool = False) -> Reply:
+def best_of(game: Duel, side: int, theirs: Mixture, candidates: Array, seed: int, exact: bool = False) -> Reply:
     payoffs = game.expected(side, candidates, theirs, seed)
     best = int(payoffs.argmax())
     return Reply(candidates[best].tolist(), float(payoffs[best]), exact)
 
 
-def search(game: Game, side: int, theirs: Mixture, seed: int, restarts: int = 16, steps: int = 60) -> Reply:
+def search(game: Duel, side: int, theirs: Mixture, seed: int, restarts: int = 16, steps: int = 60) -> Reply:
     ends = climb(game, side, theirs, starting_points(game, side, theirs, restarts, seed), steps, seed)
     genome = best_of(game, side, theirs, ends, seed + 1).genome
     # The winner of a noisy contest looks better than it is, so it is scored once more on fresh luck.

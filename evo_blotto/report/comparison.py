@@ -1,6 +1,7 @@
 """Several runs side by side."""
 
-from evo_blotto.report.page import Block, Table, html
+from evo_blotto.engine.exhibits import Block, Table
+from evo_blotto.report.page import html
 from evo_blotto.report.plots import over_time
 from evo_blotto.report.verdict import verdict
 from evo_blotto.runs.run import Run

@@ -2,28 +2,12 @@
 
 import base64
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evo_blotto.engine.game import Picture
-from evo_blotto.engine.replay import Replay
+from evo_blotto.engine.exhibits import Block
 from evo_blotto.report.figures import png
 from evo_blotto.report.replays import packed
-
-
-class Table(NamedTuple):
-    title: str
-    caption: str
-    columns: list[str]
-    rows: Sequence[Sequence[object]]
-
-
-class Heading(NamedTuple):
-    title: str
-
-
-Block = Picture | Table | Heading | Replay
 
 
 def html(title: str, lead: list[str], about: list[str], blocks: Sequence[Block]) -> bytes:

@@ -6,7 +6,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Picture
+from evo_blotto.engine.exhibits import Picture
 from evo_blotto.runs.run import Run
 
 Lines = dict[str, tuple[Array, Array]]
@@ -41,7 +41,7 @@ def fitness(run: Run) -> Picture:
     sides = range(run.game.sides)
     whose = [f", {run.game.side_name(side)}" if len(sides) > 1 else "" for side in sides]
     lines = {column + whose[side]: run.series(column, side) for side in sides for column in ("best", "mean")}
-    return over_time("Fitness", _why_flat(run), lines, "fitness", floor=0)
+    return over_time("Fitness", run.game.about_fitness or _why_flat(run), lines, "fitness", floor=0)
 
 
 def _why_flat(run: Run) -> str:

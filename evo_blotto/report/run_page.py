@@ -3,10 +3,11 @@
 from itertools import groupby
 from pathlib import Path
 
-from evo_blotto.measures.history import sample
+from evo_blotto.engine.duel import Duel
+from evo_blotto.engine.exhibits import Block, Heading, Table
 from evo_blotto.report import plots
 from evo_blotto.report.figures import png
-from evo_blotto.report.page import Block, Heading, Table, html
+from evo_blotto.report.page import html
 from evo_blotto.report.verdict import verdict
 from evo_blotto.runs.files import replace
 from evo_blotto.runs.folder import FITNESS, REPORT
@@ -14,17 +15,12 @@ from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
 
 MOST_ROWS = 5000
-#: No plot is wider than this in pixels.
-MOST_COLUMNS = 1000
 
 
 def write_report(run: Run, folder: Path) -> None:
     game, sides = run.game, range(run.game.sides)
-    # Generations that were measured, so that a replay shows a match that counted.
-    last, every = run.last.number, run.setup["measure_every"]
-    shown = sorted({last // 20 // every * every, last // 2 // every * every, last})
-    blocks: list[Block] = [*game.replays({number: run.champions_of(0, [number])[0].tolist() for number in shown})]
-    blocks += [plots.fitness(run), plots.champion_against_champion(run)]
+    blocks = [*game.opening(run), plots.fitness(run)]
+    blocks += [plots.champion_against_champion(run)] if isinstance(game, Duel) else []
     for side in sides:
         blocks += [Heading(f"The {game.side_name(side)}")] * (game.sides > 1) + _side(run, side)
     blocks += [Heading("Both sides")] * (game.sides > 1) + [_settings(run)]
@@ -47,15 +43,15 @@ def _side(run: Run, side: int) -> list[Block]:
         caption = f"The last champion is {game.show(run.champions[side - game.sides].strategy, side)}."
         columns = ["of the last", "exploitability", "best reply found", "its payoff"]
         blocks += [plots.exploitability(run, side), Table("What beats the result", caption, columns, rows)]
-    if run.has_mixture:
+    if isinstance(game, Duel) and run.has_mixture:
         rows = [[game.show(genome.tolist(), side), f"{probability:.4g}"] for genome, probability in zip(*mixture)]
         caption = "Draw one for each match" + (", and play it in a random order." if game.shuffled else ".")
         blocks += [Table("The mixture", caption, [game.genome_word, "probability"], rows)]
         blocks += game.mixture_pictures(mixture, side)
-    generations = sample(run.last.number, MOST_COLUMNS)
-    blocks += run.game.pictures(generations, run.champions_of(side, generations), side)
+    blocks += run.game.pictures(run, side)
     blocks += [plots.ancestry(run, side)] if run.births else []
-    return [*blocks, plots.diversity(run, side), reigns(run, side)]
+    blocks += [plots.diversity(run, side)] if "diversity" in run.columns else []
+    return [*blocks, reigns(run, side)]
 
 
 def reigns(run: Run, side: int) -> Table:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Picture
+from evo_blotto.engine.exhibits import Picture
 from evo_blotto.report.figures import png
 from evo_blotto.report.plots import draw_lines, legend
 from evo_blotto.runs.run import Run

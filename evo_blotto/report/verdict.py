@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evo_blotto.engine.duel import Duel
 from evo_blotto.runs.run import Run
 
 #: A smaller change in payoff is not worth calling one.
@@ -9,8 +10,8 @@ SMALL = 0.03
 
 
 def verdict(run: Run, side: int = 0) -> list[str]:
-    sentences = [_progress(run, side), _cycling(run, side), _weakness(run, side)]
-    return [sentence for sentence in sentences if sentence]
+    measured = [_progress(run, side), _cycling(run, side), _weakness(run, side)] if isinstance(run.game, Duel) else []
+    return [sentence for sentence in [*run.game.verdict(run, side), *measured] if sentence]
 
 
 def _progress(run: Run, side: int) -> str:

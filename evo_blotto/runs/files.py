@@ -5,6 +5,7 @@ import io
 import json
 import os
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,13 +64,13 @@ class Table:
         self.mark = Mark(self.mark.length + len(content), zlib.crc32(content, self.mark.crc))
 
 
-def read_table(path: Path, mark: Mark, skip: str = "") -> list[dict[str, Any]]:
+def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any]]:
     content = path.read_bytes()[: mark.length]
     if (len(content), zlib.crc32(content)) != mark:
         raise InputError(f"{path} was cut short or changed after the run wrote it")
     csv.field_size_limit(2**31 - 1)  # A genome is one cell.
     rows = csv.DictReader(io.StringIO(content.decode()))
-    return [{column: _value(cell) for column, cell in row.items() if cell and column != skip} for row in rows]
+    return ({column: _value(cell) for column, cell in row.items() if cell and column != skip} for row in rows)
 
 
 def _value(cell: str) -> Any:

@@ -101,8 +101,8 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
         run.last = Generation(int(saved["generation"]), populations, part("memory."))
         marks = [Mark(*mark) for mark in saved["marks"].tolist()]
         rows, champions, *lineage = (read_table(run.out / name, mark, "genome") for name, mark in zip(TABLES, marks))
-        run.logbook.extend(rows)
-        run.champions = [Champion(row["id"], row["fitness"], row["strategy"]) for row in champions]
+        for row, champion in zip(rows, champions, strict=True):
+            run.log(row, Champion(*map(champion.__getitem__, Champion._fields)))
         run.births = [Birth(*map(row.__getitem__, Birth._fields)) for table in lineage for row in table]
     return marks
 
@@ -131,13 +131,13 @@ class Writer:
     def append(self) -> None:
         """Write the run's latest generation."""
         run, sides = self.run, self.run.game.sides
-        rows = run.logbook[-sides:]
+        rows = list(map(run.row, range(-sides, 0)))
         champions = [
             {key: row[key] for key in ("generation", "side") if key in row} | champion._asdict()
             for row, champion in zip(rows, run.champions[-sides:])
         ]
         if not self.tables:
-            firsts = zip(TABLES, self.marks, (run.logbook[0], champions[0], [*Birth._fields, "genome"]))
+            firsts = zip(TABLES, self.marks, (run.columns, champions[0], [*Birth._fields, "genome"]))
             self.tables = [Table(self.folder / name, mark, list(first)) for name, mark, first in firsts]
         births = [birth._asdict() | {"genome": genome} for birth, genome in run.newborn(run.last)]
         for table, new in zip(self.tables, (rows, champions, births)):

@@ -1,22 +1,19 @@
 """A run as `evolve` returns it."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from deap.base import Toolbox
-from deap.tools import Logbook
 
-from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.chronicle import Chronicle
+from evo_blotto.engine.duel import Duel
 from evo_blotto.engine.game import Game, Genome, Mixture
-from evo_blotto.engine.loop import NOTHING, Generation
+from evo_blotto.engine.loop import Generation
 from evo_blotto.engine.nash_memory import result
-from evo_blotto.engine.record import Champion
 from evo_blotto.measures.audit import Audit, audits
-from evo_blotto.measures.history import History, history, sample
+from evo_blotto.measures.history import History, history
 from evo_blotto.runs.setup import Setup
 from evo_blotto.settings import InputError
 
@@ -31,32 +28,12 @@ class Birth(NamedTuple):
     fitness: float
 
 
-@dataclass
-class Run:
-    game: Game
-    setup: Setup
-    out: Path | None = None
-    #: A row for each generation and side.
-    logbook: Logbook = field(default_factory=Logbook, repr=False)
-    #: The champion of each row.
-    champions: list[Champion] = field(default_factory=list, repr=False)
-    #: Every individual, oldest first, where the game keeps a lineage.
-    births: list[Birth] = field(default_factory=list, repr=False)
-    last: Generation = field(default=NOTHING, repr=False)
-
-    @property
-    def populations(self) -> list[Any]:
-        """Each side's last generation, evaluated."""
-        return self.last.populations
-
-    @property
-    def population(self) -> Any:
-        return self.populations[0]
-
-    @property
-    def champion(self) -> Genome:
-        """The first side's last champion."""
-        return self.champions[-self.game.sides].strategy
+class Run(Chronicle):
+    def __init__(self, game: Game, setup: Setup, out: Path | None = None) -> None:
+        super().__init__(game, setup)
+        self.out = out
+        #: Every individual, oldest first, where the game keeps a lineage.
+        self.births: list[Birth] = []
 
     @property
     def finished(self) -> bool:
@@ -65,7 +42,7 @@ class Run:
 
     @property
     def has_mixture(self) -> bool:
-        return result(self.game, self.last.memory, 0) is not None
+        return isinstance(self.game, Duel) and result(self.game, self.last.memory, 0) is not None
 
     @property
     def trained_on(self) -> str:
@@ -80,13 +57,12 @@ class Run:
         """Log a generation, with the measures when they are due."""
         rows, champions = zip(*map(toolbox.record, generation.populations))
         measurement, overdue = divmod(generation.number, self.setup["measure_every"])
-        effort = 0 if measurement % self.game.exploit_every else self.setup["effort"]
+        effort = 0 if isinstance(self.game, Duel) and measurement % self.game.exploit_every else self.setup["effort"]
         measured = [] if overdue else audits(self.game, generation, [each.strategy for each in champions], effort)
-        for side, row in enumerate(rows):
+        for side, (row, champion) in enumerate(zip(rows, champions)):
             key = {"generation": generation.number} | ({"side": side} if self.game.sides > 1 else {})
             played = {"played": int(generation.memory.get("played", 0))}
-            self.logbook.append(key | row | played | (measured[side].columns() if measured else {}))
-        self.champions += champions
+            self.log(key | row | played | (measured[side].columns() if measured else {}), champion)
         self.births += [birth for birth, _ in self.newborn(generation)]
         self.last = generation
 
@@ -109,18 +85,10 @@ class Run:
             raise InputError(f"this run's lineage has no individual {id}")
         return family[::-1]
 
-    def series(self, column: str, side: int = 0) -> tuple[Array, Array]:
-        """The generations in which a column was filled in, and its values."""
-        rows = [row for row in self.logbook[side :: self.game.sides] if column in row]
-        return np.array([row["generation"] for row in rows]), np.array([row[column] for row in rows])
-
-    def champions_of(self, side: int, generations: list[int]) -> Array:
-        return np.array([self.champions[number * self.game.sides + side].strategy for number in generations])
-
     def result(self, side: int = 0) -> tuple[Game, Mixture]:
         """What the run has found: Nash memory's mixture or else the champion, and the game to play it in."""
-        champion = Mixture.of(self.champions_of(side, [self.last.number]))
-        return result(self.game, self.last.memory, side) or (self.game, champion)
+        found = result(self.game, self.last.memory, side) if isinstance(self.game, Duel) else None
+        return found or (self.game, Mixture.of(self.champions_of(side, [self.last.number])))
 
     @cached_property
     def audits(self) -> list[Audit]:
@@ -130,7 +98,5 @@ class Run:
 
     @cached_property
     def history(self) -> History:
-        generations = sample(self.last.number, self.game.history_size)
-        return history(
-            self.game, generations, [self.champions_of(side, generations) for side in range(self.game.sides)]
-        )
+        assert isinstance(self.game, Duel)
+        return history(self.game, self)

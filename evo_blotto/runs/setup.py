@@ -32,13 +32,14 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
         alias: _call(toolbox, piece) for alias, piece in pieces.items() if piece is not toolbox.assembled.get(alias)
     }
     void = toolbox.method.idle() | {name for alias in replaced for name in toolbox.method.governs.get(alias, ())}
+    operators = dict.fromkeys([*OPERATORS, *toolbox.method.governs])
     return {
         "format": FORMAT,
         "game": toolbox.game.name,
         **{name: value for name, value in plan.asdict().items() if name != "threads"},
         "rules": toolbox.game.rules.asdict(),
         "method": {name: value for name, value in toolbox.method.asdict().items() if name not in void},
-        "operators": {alias: name_of(_call(toolbox, pieces[alias])["name"]) for alias in OPERATORS if alias in pieces},
+        "operators": {alias: name_of(_call(toolbox, pieces[alias])["name"]) for alias in operators if alias in pieces},
         "registered": replaced,
         "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
     }

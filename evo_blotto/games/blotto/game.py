@@ -8,7 +8,10 @@ import numpy as np
 from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Game, Genome, Mixture, Picture, Reply
+from evo_blotto.engine.chronicle import Chronicle
+from evo_blotto.engine.duel import Duel, Reply
+from evo_blotto.engine.exhibits import Block, Picture
+from evo_blotto.engine.game import Genome, Mixture
 from evo_blotto.engine.individuals import Individual
 from evo_blotto.engine.method import assemble
 from evo_blotto.engine.pairing import totals
@@ -24,7 +27,7 @@ from evo_blotto.settings import InputError
 MOST_WARS = 5 * 10**8
 
 
-class Blotto(Game):
+class Blotto(Duel):
     name = "blotto"
     genome_word, match_word, matches_word = "allocation", "war", "wars"
     block = 4096
@@ -114,8 +117,9 @@ class Blotto(Game):
     def reduced(self) -> "Blotto":
         return self if self.rules.order_matters or self.rules.battles > shuffled.MOST_BATTLES else Shuffled(self.rules)
 
-    def pictures(self, generations: list[int], champions: Array, side: int) -> list[Picture]:
-        return [pictures.allocations_over_time(generations, champions)]
+    def pictures(self, chronicle: Chronicle, side: int) -> list[Block]:
+        generations = chronicle.sample(1000)  # No plot is wider in pixels.
+        return [pictures.allocations_over_time(generations, chronicle.champions_of(side, generations))]
 
     def mixture_pictures(self, mixture: Mixture, side: int) -> list[Picture]:
         return [pictures.marginals(mixture, self.shuffled)]
@@ -139,7 +143,7 @@ class Shuffled(Blotto):
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
         step = max(1, 2**22 // len(theirs.genomes))
         parts = [mine[start : start + step] for start in range(0, len(mine), step)]
-        return np.concatenate([Game.expected(self, side, part, theirs, seed) for part in parts])
+        return np.concatenate([Duel.expected(self, side, part, theirs, seed) for part in parts])
 
     def listing_cost(self, side: int) -> float:
         soldiers, battles = self.budgets[side], self.rules.battles

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Mixture, Picture
+from evo_blotto.engine.exhibits import Picture
+from evo_blotto.engine.game import Mixture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from evo_blotto.engine.game import Mixture, Reply
+from evo_blotto.engine.duel import Reply
+from evo_blotto.engine.game import Mixture
 from evo_blotto.games.blotto import knapsack
 from evo_blotto.games.blotto.fictitious import fictitious_play
 from evo_blotto.games.blotto.game import Blotto

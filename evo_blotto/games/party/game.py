@@ -9,7 +9,10 @@ import numpy as np
 from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Game, Genome, Mixture, Picture, Reply
+from evo_blotto.engine.chronicle import Chronicle
+from evo_blotto.engine.duel import Duel, Reply
+from evo_blotto.engine.exhibits import Block
+from evo_blotto.engine.game import Genome, Mixture
 from evo_blotto.engine.individuals import Individual
 from evo_blotto.engine.method import assemble
 from evo_blotto.games.party import pictures
@@ -26,7 +29,7 @@ MOST_BLOWS = 5000
 SHARPEST = 10**9
 
 
-class Party(Game):
+class Party(Duel):
     name = "party"
     genome_word, match_word, matches_word = "weights", "battle", "battles"
     block, history_size, exploit_every = 16, 48, 10
@@ -110,8 +113,8 @@ class Party(Game):
         reply = best_of(Party(self.rules, sample=10_000 * effort), side, theirs, starts, seed + 1)
         return reply._replace(genome=[int(weight) if weight == int(weight) else weight for weight in reply.genome])
 
-    def pictures(self, generations: list[int], champions: Array, side: int) -> list[Picture]:
-        return [pictures.targets(self.rules, champions[-1].tolist(), side)]
+    def pictures(self, chronicle: Chronicle, side: int) -> list[Block]:
+        return [pictures.targets(self.rules, chronicle.champions[side - self.sides].strategy, side)]
 
 
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:

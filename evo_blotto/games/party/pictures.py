@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Genome, Picture
+from evo_blotto.engine.exhibits import Picture
+from evo_blotto.engine.game import Genome
 from evo_blotto.games.party.rules import Rules
 
 if TYPE_CHECKING:

@@ -6,13 +6,15 @@ import numpy as np
 from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Game, Genome, Mixture
+from evo_blotto.engine.chronicle import Chronicle
+from evo_blotto.engine.duel import Duel
+from evo_blotto.engine.exhibits import Block
+from evo_blotto.engine.game import Genome, Mixture
 from evo_blotto.engine.individuals import Individual
 from evo_blotto.engine.method import assemble
-from evo_blotto.engine.replay import Replay
 from evo_blotto.games.network import weight_count
 from evo_blotto.games.pong import kernel as k
-from evo_blotto.games.pong.match import BUILT_IN, Controller, matches, play
+from evo_blotto.games.pong.match import BUILT_IN, matches, play
 from evo_blotto.games.pong.method import Method
 from evo_blotto.games.pong.rules import DECIMALS, Rules
 
@@ -28,7 +30,7 @@ def winners(played: Array) -> Array:
     return np.sign(played[:, k.POINTS] - played[:, k.POINTS + 1])
 
 
-class Pong(Game):
+class Pong(Duel):
     name = "pong"
     genome_word, matches_word = "weights", "ticks"
     block, history_size, exploit_every, keeps_lineage = 64, 16, 10, True
@@ -112,13 +114,14 @@ class Pong(Game):
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
         return {name: Mixture.of([[kind]]) for name, kind in BUILT_IN.items()}
 
-    def replays(self, champions: dict[int, Genome]) -> list[Replay]:
+    def opening(self, chronicle: Chronicle) -> list[Block]:
         """The first of the matches by which each champion is measured against the follower."""
+        last, every = chronicle.last.number, chronicle.setup["measure_every"]
         return [
-            play(Controller(genome, self.rules), "follower", self.rules, seed=0).replay(
+            play(chronicle.champions[generation].strategy, "follower", self.rules, seed=0).replay(
                 f"Generation {generation:,} against the follower", "The champion", "follower"
             )
-            for generation, genome in champions.items()
+            for generation in sorted({last // 20 // every * every, last // 2 // every * every, last})
         ]
 
 

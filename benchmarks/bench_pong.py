@@ -1,0 +1,39 @@
+"""Pong."""
+
+import numba
+import numpy as np
+
+import pong_oracle
+from evo_blotto import evolve, parallel
+from evo_blotto.games import pong
+from evo_blotto.games.pong import kernel as pong_kernel
+from evo_blotto.games.pong.game import results
+from timing import race, timed
+
+
+def ticks():
+    rules, n = pong.Rules(), np.arange(2000)
+    weights = np.array(evolve(pong.toolbox(), 32, 30, 1).population, np.float32)
+    side, scalar, layers = pong_kernel.side(rules, weights), numba.njit(pong_oracle.match), np.array(rules.layers)
+    counts = [0, 0]
+
+    def in_lanes():
+        counts[0] = results(rules, side, side, n % 32, n // 64, n)[:, pong_kernel.TICKS].sum()
+
+    def one_at_a_time():
+        serves = np.random.default_rng(1).uniform(-5, 5, (200, 60))
+        counts[1] = sum(scalar(weights[i % 32], weights[i // 7], layers, serves[i], 1, 1 / 3)[2] for i in range(200))
+
+    ours, theirs = 1e-6 / race(in_lanes, one_at_a_time) * counts
+    print(f"{ours:.1f} M ticks/s, a compiled loop over one game at a time {theirs:.1f} M: {ours / theirs:.1f}×")
+
+
+def paddles():
+    """The defaults were tuned on seeds below 10, so this takes others."""
+    for seed in range(101, 111):
+        run, seconds = timed(evolve, pong.toolbox(), seed=seed)
+        records = {name: run.game.record_against(run.champion, name).tolist() for name in ("follower", "predictor")}
+        print(f"seed {seed}: {seconds:.0f} s on {parallel.cores()} cores; won, tied and lost of 200 matches: {records}")
+
+
+BENCHMARKS = [ticks, paddles]
