@@ -39,6 +39,8 @@ def evolve(
     `watch` is called with the run after each generation.
     """
     wanted = _complete(toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan))
+    parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
+    toolbox.map = parallel.safe_map(toolbox.map)
     run = Run(toolbox.game, describe(toolbox, wanted), None if out is None else Path(out))
     with borrowed(), parallel.on_threads(wanted.threads), folder.claimed(run.out) if run.out else nullcontext():
         marks = _continue(run, toolbox, run.out) if run.out else []

@@ -3,7 +3,7 @@
 import inspect
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from evo_blotto import parallel
 from evo_blotto.api import evolve
 from evo_blotto.cli.options import given, options, run_command
 from evo_blotto.cli.terminal import note, say
+from evo_blotto.parallel.crew import worker_name
 from evo_blotto.report.study import Measure, Results, Study, late
 from evo_blotto.runs.plan import Plan
 from evo_blotto.runs.run import Run
@@ -24,6 +25,7 @@ __all__ = ["EXPLOITABILITY", "PROGRESS", "RESULT", "Lab", "Measure", "experiment
 
 Maker = Callable[[], Toolbox]
 
+PLAN_OPTIONS = ("size", "generations", "threads")
 INTERVALS = (
     "± is half the width of a 95% interval over seeds. "
     "“Clearly” is a paired t-test at 5%, corrected for the number of pairs."
@@ -78,7 +80,8 @@ class Lab(Study):
             for label, seed in jobs
         ]
         results: Results = {label: [] for label in variants}
-        for done, ((label, seed), (run, worker)) in enumerate(zip(jobs, parallel.spread_runs(_one_run, tasks)), 1):
+        finished = parallel.spread_runs(_one_run, tasks, lambda: _width(*tasks[0]))
+        for done, ((label, seed), (run, worker)) in enumerate(zip(jobs, finished), 1):
             note(f"{done}/{len(jobs)}: {folders[label]}, seed {seed}, on {worker}")
             results[label].append(run)
         self._note_plans(results)
@@ -105,16 +108,17 @@ def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., Non
         script = Path(inspect.getfile(body))
 
         @options(Seeds)
-        @options(Plan, "size", "generations", "threads")
+        @options(Plan, *PLAN_OPTIONS)
         @click.option("--out", type=click.Path(path_type=Path), default="output", show_default=True)
         def command(out: Path, seeds: str | None, **values: Any) -> None:
             plan = given(Plan, values)
             Plan.of(plan)
             lab = Lab(script.stem, about, out, Seeds.of({"seeds": seeds}).seeds, plan)
-            body(
-                lab,
-                **{name: value for name, value in values.items() if name not in ("size", "generations", "threads")},
-            )
+            try:
+                body(lab, **{name: value for name, value in values.items() if name not in PLAN_OPTIONS})
+            except KeyboardInterrupt:
+                note("Stopped and saved. To go on, run the script again.")
+                raise
             lab.say(
                 "## Method", f"Seeds 1 to {lab.seeds}, {', or '.join(lab.plans)}. {INTERVALS} Made by `{script.name}`."
             )
@@ -131,4 +135,17 @@ def _one_run(task: tuple[Maker, dict[str, Any]]) -> tuple[Run, str]:
     make, plan = task
     run = evolve(make(), report=plan["seed"] == 1, **plan)
     _ = run.audits  # Worked out here, so that the workers share this cost too.
-    return run, parallel.worker_name()
+    return run, worker_name()
+
+
+def _width(make: Maker, plan: dict[str, Any]) -> int:
+    """The most tasks that a run hands out at once, found by playing its first generation."""
+    toolbox, counts = make(), [1]
+
+    def counting(function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
+        counts.append(len(tasks := list(tasks)))
+        return parallel.spread(function, tasks)
+
+    toolbox.register("map", counting)
+    evolve(toolbox, plan.get("size"), 0, effort=0)
+    return max(counts)

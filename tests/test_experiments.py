@@ -41,14 +41,19 @@ def test_an_experiment_writes_its_report(name, monkeypatch):
     assert all(Path("here", name, figure).exists() for figure in figures)
 
 
-@pytest.mark.parametrize("line", ["--seeds 8 --generations 600", "--seeds 1 --generations 1 --size 9000"])
-def test_scoop_gives_the_same_logbooks(line, monkeypatch):
-    command = [sys.executable, "-m", "scoop", "-n", "2", EXPERIMENTS / "default.py", *line.split(), "--out", "scoop"]
+@pytest.mark.parametrize(
+    ("line", "used"),
+    [("--seeds 2 --generations 300", 2), ("--seeds 2 --generations 0 --size 9000", 1)],
+    ids=["whole runs", "matches"],
+)
+def test_scoop_spreads_what_pays_and_gives_the_same_logbooks(line, used, monkeypatch):
+    script = [EXPERIMENTS / "default.py", *line.split(), "--out", "scoop"]
+    command = [sys.executable, "-m", "evo_blotto", "cluster", "-n", "5", *script]
     said = subprocess.run(command, capture_output=True, text=True, timeout=300).stderr
     run("default", f"{line} --out plain", monkeypatch)
     assert "Traceback" not in said
     assert logbooks("scoop") == logbooks("plain") != {}
-    assert len(set(re.findall(r"seed \d+, on (\S+)", said))) == min(2, len(logbooks("plain")))
+    assert len(set(re.findall(r"seed \d+, on (\S+)", said))) == used
 
 
 def test_the_contest_experiment_fits_the_first_file(monkeypatch):

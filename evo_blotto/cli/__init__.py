@@ -5,6 +5,7 @@ import sys
 
 import click
 
+from evo_blotto.cli.cluster import cluster
 from evo_blotto.cli.contest import counter, rank
 from evo_blotto.cli.options import run_command
 from evo_blotto.cli.play import play
@@ -13,7 +14,7 @@ from evo_blotto.cli.solve import solve
 
 
 @click.group(
-    commands=[evolve, resume, compare, play, solve, rank, counter],
+    commands=[evolve, resume, compare, play, solve, rank, counter, cluster],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="evo-blotto")

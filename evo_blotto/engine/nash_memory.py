@@ -11,7 +11,7 @@ from evo_blotto.engine.duel import Duel
 from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.individuals import Population, assign, genomes
 from evo_blotto.engine.matrix_game import equilibrium
-from evo_blotto.engine.pairing import count_played
+from evo_blotto.engine.pairing import count_played, expected
 
 #: A strategy joins the archive when it beats the equilibrium by more than the solver's error.
 EDGE = 1e-7
@@ -43,8 +43,7 @@ def nash_memory(toolbox: Toolbox, *populations: Population, capacity: int = 50, 
     archives, odds, newcomers = [], [], []
     for side, (distinct, inverse) in enumerate(groups):
         rival = archived(memory, game.rival(side)).support()
-        scores = game.expected(side, distinct, rival, draw_seed())
-        count_played(toolbox, len(distinct) * game.matches_per_expected(rival))
+        scores = expected(toolbox, game, side, distinct, rival)
         assign(populations[side], (1 + scores[inverse]).round(9))
         archive, probabilities = archived(memory, side)
         known = set(map(tuple, archive.tolist()))

@@ -10,7 +10,8 @@ from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.game import Breedable
+from evo_blotto.engine.duel import Duel
+from evo_blotto.engine.game import Breedable, Mixture
 from evo_blotto.engine.individuals import Population, assign, genomes
 
 MOST_BLOCKS = 32
@@ -68,6 +69,14 @@ def payoff_columns(toolbox: Toolbox, side: int, mine: Array, theirs: Array, seed
         batch = cuts[start : start + MOST_BLOCKS]
         tasks = [(side, mine, theirs[columns], seed + columns.start) for columns in batch]
         yield from zip(batch, toolbox.map(partial(_call, toolbox.game, "payoffs_for"), tasks), strict=True)
+
+
+def expected(toolbox: Toolbox, game: Duel, side: int, mine: Array, theirs: Mixture) -> Array:
+    """`Duel.expected` on the toolbox's workers, counted as played."""
+    seed = draw_seed()
+    count_played(toolbox, len(mine) * game.matches_per_expected(theirs))
+    tasks = [(side, mine[rows], theirs, seed) for rows in blocks(len(mine), game.block)]
+    return np.concatenate(list(toolbox.map(partial(_call, game, "expected"), tasks)))
 
 
 def _call(game: Breedable, method: str, arguments: tuple[Any, ...]) -> Any:

@@ -1,12 +1,12 @@
-"""Spreading work: over threads, or over SCOOP's workers when the script runs under `python -m scoop`."""
+"""Spreading work: over threads, or over SCOOP's workers when the script runs under SCOOP."""
 
 import os
-import socket
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import scoop
 
@@ -22,11 +22,18 @@ def cores() -> int:
 
 
 def threads() -> int:
-    return _threads.get() or cores()
+    """Under SCOOP the other cores have workers of their own."""
+    return _threads.get() or (1 if scoop.IS_RUNNING else cores())
 
 
-def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
+def workers() -> int:
+    """The SCOOP workers that `spread` would use here, counting this process."""
+    if not scoop.IS_RUNNING:
+        return 1
+    from evo_blotto.parallel.workarounds import at_root
+
+    # SCOOP's size is 0 where a host file leaves it to the hosts.
+    return (scoop.SIZE or 2) if at_root() and _threads.get() is None else 1
 
 
 @contextmanager
@@ -42,28 +49,33 @@ def on_threads(count: int | None) -> Iterator[None]:
 def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """The default `toolbox.map`. Threads only pay for kernels that release the GIL."""
     tasks = list(tasks)
-    if len(tasks) < 2 or _threads.get() == 1:
-        yield from map(function, tasks)
-    elif scoop.IS_RUNNING and _threads.get() is None:
-        from scoop import futures
+    if len(tasks) > 1 and workers() > 1:
+        from evo_blotto.parallel.workarounds import crew
 
-        yield from futures.map(function, tasks)
-    else:
+        yield from crew().map(partial(_alone, function), tasks)
+    elif len(tasks) > 1 and threads() > 1:
         with ThreadPoolExecutor(threads()) as pool:
             yield from pool.map(function, tasks)
+    else:
+        yield from map(function, tasks)
 
 
-def spread_runs(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
+def spread_runs(function: Callable[[Task], Result], runs: list[Task], width: Callable[[], int]) -> Iterator[Result]:
     """Map over whole runs. They share the global generators, so never on threads.
 
-    With fewer runs than SCOOP has workers, the runs take turns and each spreads its matches.
+    `width` gives the tasks that a generation is cut into. Where those would keep over twice as many workers
+    busy, which makes up for breeding on one, the runs take turns and each spreads its matches.
     """
-    if not scoop.IS_RUNNING or len(tasks) < scoop.SIZE:
-        return map(function, tasks)
-    return spread(_alone, [(function, task) for task in tasks])
+    if workers() == 1 or (2 * len(runs) < workers() and 2 * len(runs) < width()):
+        return map(function, runs)
+    return spread(function, runs)
 
 
-def _alone(job: tuple[Callable[[Task], Result], Task]) -> Result:
-    function, task = job
+def safe_map(piece: Any) -> Any:
+    """DEAP's manual has users register SCOOP's map, which a killed worker hangs. `spread` stands in for it."""
+    return spread if getattr(getattr(piece, "func", piece), "__module__", "") == "scoop.futures" else piece
+
+
+def _alone(function: Callable[[Task], Result], task: Task) -> Result:
     with on_threads(1):
         return function(task)

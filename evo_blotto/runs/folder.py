@@ -121,9 +121,11 @@ class Writer:
         replace(self.folder / SETUP, json.dumps(self.run.setup, indent=2).encode() + b"\n")
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         try:
             self._checkpoint()
+            if isinstance(error, KeyboardInterrupt):
+                error.add_note(f"The run in {self.folder} is saved. To go on, run the script again.")
         finally:
             for table in self.tables:
                 table.file.close()

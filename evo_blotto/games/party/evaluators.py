@@ -1,5 +1,6 @@
 """Party combat's two ways of scoring. Fitness is the mean score a battle over an individual's whole life."""
 
+from functools import partial
 from itertools import permutations, product
 
 import numpy as np
@@ -8,10 +9,13 @@ from deap.base import Toolbox
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import draw_seed
 from evo_blotto.engine.individuals import Population, genomes
-from evo_blotto.engine.pairing import count_played
+from evo_blotto.engine.pairing import blocks, count_played
 from evo_blotto.engine.steady_state import draw_groups
 from evo_blotto.games.party.kernel import fight
 from evo_blotto.games.party.opponents import opponents
+from evo_blotto.games.party.rules import Rules
+
+BATTLES_A_TASK = 50_000
 
 
 def against_baseline(toolbox: Toolbox, *populations: Population, baseline: str = "uniform", series: int = 50) -> None:
@@ -44,7 +48,13 @@ def _fight(toolbox: Toolbox, first: Array, second: Array, pairs: Array, series: 
     count_played(toolbox, len(pairs) * series)
     number = np.arange(len(pairs))
     pairs = np.column_stack([pairs, draw_seed() + number, number % 2 * alternate])
-    return fight(toolbox.game.rules, first, second, pairs, series)[:, 2:]
+    tasks = [pairs[rows] for rows in blocks(len(pairs), max(1, BATTLES_A_TASK // series))]
+    scores = toolbox.map(partial(_scores, toolbox.game.rules, first, second, series), tasks)
+    return np.concatenate(list(scores))
+
+
+def _scores(rules: Rules, first: Array, second: Array, series: int, pairs: Array) -> Array:
+    return fight(rules, first, second, pairs, series)[:, 2:]
 
 
 def _credit(population: Population, who: Array, scores: Array, series: int) -> None:

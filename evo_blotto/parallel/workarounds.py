@@ -1,0 +1,129 @@
+"""Ways around SCOOP's faults. Like worker.py they fit version 0.7.2.0, which is why that one is pinned.
+
+SCOOP's queue can't say who holds a task, hangs when an idle worker dies, and reruns slow tasks. So SCOOP starts the
+workers and carries an invitation to each, and our tasks go through a `Crew`. A script's own futures still work.
+"""
+
+import os
+import sys
+import threading
+import time
+from functools import cache
+from typing import Any
+
+import scoop
+import zmq
+from scoop import _control
+from scoop._comm import scoopzmq
+from scoop.broker.brokerzmq import Broker
+from threadpoolctl import threadpool_limits
+
+from evo_blotto.parallel.crew import Crew, in_background, serve
+from evo_blotto.settings import InputError
+
+LOOPBACK = "127.0.0.1"
+#: The seconds after which missing workers are reported.
+PATIENCE = 30
+#: Where the crew listens. The cluster command fixes it, to tunnel it.
+crew_port = 0
+
+
+def at_root() -> bool:
+    """Whether this is the script itself, and not a task that it handed out."""
+    if not scoop.IS_ORIGIN and _control.execQueue is None:
+        raise InputError('every SCOOP worker imports the script, so put its work under `if __name__ == "__main__":`')
+    main = threading.current_thread() is threading.main_thread()
+    return scoop.IS_ORIGIN and main and _control.current.parentId == (-1, 0)
+
+
+def crew() -> Crew:
+    sys.modules["SCOOP_WORKER"] = sys.modules["__main__"]  # The workers' name for the script, in what they send back.
+    return _invited()
+
+
+@cache
+def _invited() -> Crew:
+    threadpool_limits(1)
+    local = scoop.BROKER.externalHostname in scoop.utils.loopbackReferences
+    crew = Crew((LOOPBACK if local else "", crew_port), _on_loss)
+    host = LOOPBACK if local else scoop.worker.decode().rpartition(":")[0]
+    channel = _control.execQueue.socket
+    channel.socket.setsockopt(zmq.SNDTIMEO, 5000)  # Or it would wait for ever to say goodbye to a dead broker.
+    channel.sendVariable("evo-blotto crew", Invitation((host, crew.port), crew.key))
+    in_background(_report_missing, crew)
+    return crew
+
+
+class Invitation:
+    """A shared constant reaches every worker, also a late one. Unpickling this one joins the crew."""
+
+    def __init__(self, address: tuple[str, int], key: bytes) -> None:
+        self.arguments = address, key
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _accept, self.arguments
+
+
+def _accept(address: tuple[str, int], key: bytes) -> None:
+    if not scoop.IS_ORIGIN:
+        threadpool_limits(1)
+        in_background(serve, address, key)
+
+
+def _report_missing(crew: Crew) -> None:
+    time.sleep(PATIENCE)
+    if (working := len(crew.names) + 1) < scoop.SIZE:
+        print(f"Only {working} of {scoop.SIZE} workers have started after {PATIENCE} s.", file=sys.stderr, flush=True)
+
+
+def _on_loss(name: str) -> None:
+    """Our tasks survive the loss of a worker. A script's own futures may never come back."""
+    if scoop.SHUTDOWN_REQUESTED:
+        return
+    print(f"Worker {name} is gone. The others take over its work.", file=sys.stderr, flush=True)
+    while len(_control.futureDict) < 2:
+        time.sleep(0.2)
+    sys.stdout.flush()
+    print("Error: SCOOP's own futures hang without it. To go on, run the script again.", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+def loopback_broker() -> Broker:
+    broker = Broker(f"tcp://{LOOPBACK}:*", f"tcp://{LOOPBACK}:*")
+    ports = []
+    for socket in (broker.task_socket, broker.info_socket):  # Again as IPv4, which every tool knows for loopback.
+        socket.unbind(socket.last_endpoint)
+        socket.ipv6 = False
+        ports.append(socket.bind_to_random_port(f"tcp://{LOOPBACK}"))
+    broker.t_sock_port, broker.info_sock_port = ports
+    return broker
+
+
+def mend(rank: int) -> None:
+    """Patch a worker of the cluster command, before it connects."""
+    channel = scoopzmq.ZMQCommunicator
+    make, send = channel.createZMQSocket, channel.sendResult
+
+    def unbound(self: Any, socket_type: int) -> Any:
+        """A worker listens nowhere, and is named by its rank. Its replies go through the broker."""
+        made = make(self, socket_type)
+        if socket_type == zmq.DEALER:
+            scoop.worker = f"worker {rank}".encode()
+        return _Unbound(made) if socket_type == zmq.ROUTER else made
+
+    def with_traceback(self: Any, future: Any) -> None:
+        if future.exceptionValue is not None and hasattr(future, "exceptionTraceback"):
+            future.exceptionValue.add_note(f"\nOn worker {rank}:\n{future.exceptionTraceback.rstrip()}")
+        send(self, future)
+
+    channel.createZMQSocket, channel.sendResult = unbound, with_traceback
+    # The first shares a socket between threads, and the second takes slow tasks for lost ones.
+    channel._reportFutures = scoop._types.FutureQueue.askForPreviousFutures = lambda self: None
+
+
+class _Unbound(zmq.Socket[bytes]):
+    def bind(self, addr: str) -> Any:
+        pass
+
+    def connect(self, addr: str) -> Any:
+        pass

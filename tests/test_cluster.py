@@ -1,0 +1,211 @@
+"""Both launchers, with real processes. two_hosts.sh tries them over ssh."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+from contextlib import contextmanager
+from multiprocessing import AuthenticationError
+from pathlib import Path
+
+import psutil
+import pytest
+
+from evo_blotto import load
+from evo_blotto.parallel.crew import Crew, Job, serve
+
+CLUSTER, SCOOP = "evo_blotto cluster", "scoop"
+HEAD = """
+import os, signal, sys, time
+from pathlib import Path
+from scoop import futures
+import scoop
+from evo_blotto import parallel
+
+def pid(seconds):
+    time.sleep(seconds)
+    return os.getpid()
+
+def others(count):
+    found = set()
+    while len(found) < count:
+        found |= set(parallel.spread(pid, [0.05] * 4)) - {os.getpid()}
+    return found
+"""
+
+
+@contextmanager
+def launched(launcher, main, top="", options="-n 2"):
+    """Start a script. On leaving, check that nothing that it started is left."""
+    body = textwrap.indent(textwrap.dedent(main), "    ")
+    Path("script.py").write_text(f"{HEAD}\n{textwrap.dedent(top)}\nif __name__ == '__main__':\n{body}")
+    command = [sys.executable, "-m", *launcher.split(), *options.split(), "script.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process
+            assert not psutil.wait_procs(started_here(), 3)[1]
+        finally:
+            for each in started_here():
+                each.kill()
+
+
+def started_here():
+    """The processes that run in this test's own folder."""
+    others = (each for each in psutil.process_iter(["cwd"]) if each.pid != os.getpid())
+    return [each for each in others if each.info["cwd"] == os.getcwd()]
+
+
+def finished(launcher, *script, **options):
+    with launched(launcher, *script, **options) as process:
+        out, err = process.communicate(timeout=120)
+    return process.returncode, out, err
+
+
+def test_the_scripts_code_comes_back_and_only_loopback_listens():
+    with launched(
+        CLUSTER,
+        """
+        from threadpoolctl import threadpool_info
+        import numpy
+        print(len(set(futures.map(pid, [0.1] * 9))), parallel.threads(), threadpool_info()[0]["num_threads"])
+        while not Path("seen").exists(): time.sleep(0.01)
+        sys.exit(7)
+        """,
+        options="--hosts localhost localhost localhost",
+    ) as process:
+        assert process.stdout.readline() == "3 1 1\n"
+        listening = [c.laddr.ip for each in started_here() for c in each.net_connections() if c.status == "LISTEN"]
+        Path("seen").touch()
+        assert process.communicate(timeout=60) == ("", "")
+    assert listening == ["127.0.0.1"] * 3
+    assert process.returncode == 7
+
+
+@pytest.mark.parametrize("spread", ["futures.map", "parallel.spread"])
+def test_a_workers_traceback_is_shown(spread):
+    top = "def divide(x):\n    time.sleep(0.1)\n    return x / scoop.IS_ORIGIN"
+    code, _, err = finished(CLUSTER, f"list({spread}(divide, range(9)))", top)
+    assert code == 1
+    assert "return x / scoop.IS_ORIGIN" in err.partition("On worker")[2]
+
+
+@pytest.mark.parametrize(
+    ("top", "options", "message"),
+    [
+        ("assert scoop.IS_ORIGIN, 'no such module'", "-n 2", "no such module"),
+        ("", "--ssh-executable false --hosts localhost elsewhere", "elsewhere didn't start"),
+        ("parallel.workers()", "-n 2", "put its work under"),
+    ],
+)
+def test_a_worker_that_does_not_start_is_named(top, options, message):
+    code, out, err = finished(CLUSTER, "print('ran')", top, options=options)
+    assert (code, out) == (1, "")
+    assert message in err
+    assert "didn't start" in err
+
+
+@pytest.mark.parametrize("launcher", [CLUSTER, SCOOP])
+def test_the_work_of_killed_workers_is_redone(launcher):
+    top = """
+    def square(task):
+        x, victim = task
+        if pid(0.05) == victim:
+            os.kill(victim, signal.SIGKILL)
+        return x * x
+    """
+    main = """
+    idle, busy = others(2)
+    os.kill(idle, signal.SIGKILL)
+    print(list(parallel.spread(square, [(x, busy) for x in range(6)])))
+    """
+    code, out, err = finished(launcher, main, top, options="-n 3")
+    assert (code, out) == (0, "[0, 1, 4, 9, 16, 25]\n")
+    assert err.count("is gone") == 2
+
+
+def test_a_scripts_own_futures_end_with_a_message_when_a_worker_is_killed():
+    top = "def die(x):\n    pid(0.1)\n    scoop.IS_ORIGIN or os.kill(os.getpid(), signal.SIGKILL)"
+    code, _, err = finished(CLUSTER, "list(futures.map(die, range(9)))", top)
+    assert code == 1
+    assert "To go on" in err
+
+
+def test_a_task_that_kills_every_worker_is_given_up(monkeypatch):
+    def die(_):
+        raise OSError
+
+    monkeypatch.setattr("evo_blotto.parallel.crew._answer", die)
+    crew, job = Crew(("127.0.0.1", 0), lambda name: None), Job(abs, 1)
+    crew.waiting.put(job)
+    with pytest.raises(AuthenticationError):
+        serve(("127.0.0.1", crew.port), b"another key")
+    for _ in range(3):
+        assert not job.done()
+        serve(("127.0.0.1", crew.port), crew.key)
+    assert "3 workers died on the same task" in str(job.exception(30))
+
+
+def test_a_slow_task_runs_once():
+    """It even holds the GIL. SCOOP's own queue would ask after it every two seconds, and run it again."""
+    top = """
+    def slow(name):
+        with open("ran", "a") as log:
+            log.write(name)
+        import ctypes
+        ctypes.PyDLL(None).sleep(0 if scoop.IS_ORIGIN else 3)
+        return pid(0.2)
+    """
+    code, out, err = finished(SCOOP, "others(1)\nprint(len(set(parallel.spread(slow, 'ab'))))", top)
+    assert (code, out, sorted(Path("ran").read_text())) == (0, "2\n", ["a", "b"])
+    assert "is gone" not in err
+
+
+def test_a_lambda_gets_advice():
+    code, _, err = finished(CLUSTER, "list(parallel.spread(lambda x: pid(0.1), range(4)))")
+    assert code == 1
+    assert "not as a lambda" in err
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_to_the_launcher_saves_the_run_and_leaves_no_process(stop):
+    main = """
+    from evo_blotto import evolve
+    from evo_blotto.games import blotto
+    evolve(blotto.toolbox(), 8, 10**6, 1, "run", watch=lambda run: run.last.number == 5 and print(flush=True))
+    """
+    with launched(CLUSTER, main) as process:
+        process.stdout.readline()
+        process.send_signal(stop)
+        _, err = process.communicate(timeout=60)
+    assert process.returncode == (-stop if stop == signal.SIGKILL else 128 + stop)
+    assert "Traceback" not in err
+    assert ("To go on" in err) == (stop != signal.SIGKILL)
+    assert load("run").last.number >= 5
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "needs a script"),
+        ("missing.py", "no script missing.py"),
+        *((f"-n {n} script.py", "-n must be") for n in ("0", "-1", "nan", "1e9")),
+        ("-n 4000 script.py", "at most"),
+        ("-b 2 script.py", "no option -b"),
+        ("--hosts a;b script.py", "no host's name"),
+        ("--hostfile script.py script.py", "names no host"),
+    ],
+)
+def test_bad_options_are_refused(line, message, cli):
+    Path("script.py").touch()
+    assert message in cli(f"cluster {line}", code=2)
+
+
+def test_a_host_file_as_people_write_it(cli, monkeypatch):
+    plans = []
+    monkeypatch.setattr("evo_blotto.parallel.cluster.launch", plans.append)
+    Path("script.py").touch()
+    Path("hosts").write_text("\ufeff# Our lab\r\nnode1\t2\r\n\r\nme@node2 slots=1  # old\r\nnode3\r\n", "utf-8")
+    cli("cluster --hostfile hosts -n 5 script.py -n 9 --help")
+    assert plans[0].seats == ["node1", "node1", "me@node2", "node3", "node1"]
+    assert plans[0].script == ["script.py", "-n", "9", "--help"]

@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# Runs an experiment over two hosts, which are network namespaces with an sshd each. Needs root, iproute2 and OpenSSH.
+# Usage: tests/two_hosts.sh PYTHON
+set -euo pipefail
+python=$(realpath --no-symlinks "$1")
+script=$(realpath "$(dirname "$0")/../experiments/default.py")
+
+# Namespaces of its own keep all of this off the machine's network, and end every process along with the script.
+if [ $$ != 1 ]; then
+  exec unshare --mount --net --pid --fork --kill-child --mount-proc bash "$0" "$python"
+fi
+mount -t tmpfs none /run
+mkdir /run/sshd /run/work
+cd /run/work
+ssh-keygen -q -t ed25519 -N "" -f host_key
+ssh-keygen -q -t ed25519 -N "" -f user_key
+echo "* $(cat host_key.pub)" > known_hosts
+printf '#!/bin/sh\nexec ssh -F /dev/null -i %s/user_key -oUserKnownHostsFile=%s/known_hosts -oLogLevel=ERROR "$@"\n' \
+  "$PWD" "$PWD" > ssh
+chmod +x ssh
+
+printf '127.0.0.1 localhost %s\n10.9.0.2 host2\n10.9.0.3 host3\n' "$(hostname)" > hosts
+mount --bind hosts /etc/hosts
+ip link set lo up
+ip link add lan type bridge
+ip address add 10.9.0.1/24 dev lan
+ip link set lan up
+for n in 2 3; do
+  ip netns add host$n
+  ip link add wire$n type veth peer name eth0 netns host$n
+  ip link set wire$n master lan up
+  ip -n host$n address add 10.9.0.$n/24 dev eth0
+  ip -n host$n link set eth0 up
+  ip -n host$n link set lo up
+  ip netns exec host$n unshare --uts sh -c "hostname host$n && /usr/sbin/sshd -f /dev/null -h $PWD/host_key \
+    -oAuthorizedKeysFile=$PWD/user_key.pub -oStrictModes=no -oPidFile=none -oPermitRootLogin=yes -oAddressFamily=inet \
+    -oClientAliveInterval=3"
+done
+
+fail() { cat log; echo "FAILED: $1"; exit 1; }
+await() { for _ in $(seq 600); do "$@" && return; sleep 0.1; done; fail "waited in vain for: $*"; }
+same() { diff -r -x .lock "$1/runs" plain/runs || fail "$1 differs from a run on threads"; }
+no_workers() { ! pgrep -f 'evo_blotto.parallel|scoop.bootstrap' > /dev/null; }
+plan=("$script" --seeds 8 --generations 600 --out)
+hosts=(--ssh-executable "$PWD/ssh" --hosts host2 host3 -n 2)
+"$python" "${plan[@]}" plain > log 2>&1
+
+for launcher in "evo_blotto cluster" scoop; do
+  echo "$launcher uses both hosts, and gives the same bytes"
+  timeout 200 "$python" -m $launcher "${hosts[@]}" "${plan[@]}" "$launcher" > log 2>&1 || fail "exit code $?"
+  grep -q "on host2:" log && grep -q "on host3:" log || fail "a host did nothing"
+  same "$launcher"
+  await no_workers
+done
+
+echo "cluster listens on loopback only, and survives a host that goes dark"
+timeout 200 "$python" -m evo_blotto cluster "${hosts[@]}" "${plan[@]}" cut > log 2>&1 &
+await grep -q "on host3:" log
+for where in "" "ip netns exec host2" "ip netns exec host3"; do
+  $where ss -Hltn | awk '{print $4}' | grep -v -e '^127.0.0.1:' -e ':22$' && fail "an open port"
+done
+ip link set wire3 down
+ip netns pids host3 | xargs kill -KILL
+wait $! || fail "exit code $?"
+grep -q "Worker host3:.* is gone" log || fail "the loss went unsaid"
+same cut
+await no_workers
+
+echo "cluster names a host that can't be reached"
+timeout 60 "$python" -m evo_blotto cluster "${hosts[@]}" "${plan[@]}" never > log 2>&1 && fail "exit code 0"
+grep -q "host3 didn't start" log || fail "the host went unnamed"
+await no_workers
+echo "Two hosts: passed"
