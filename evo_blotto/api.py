@@ -106,7 +106,8 @@ def _continue(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:
         if run.setup["seed"] is None:
             run.setup["seed"] = old["seed"]
         run.setup["versions"] = old["versions"]
-        if changed := differences(old, run.setup):
+        # A run that failed before its first checkpoint has nothing to lose.
+        if (out / folder.CHECKPOINT).exists() and (changed := differences(old, run.setup)):
             raise InputError(f"{out} holds another run: {'; '.join(changed[:3])}. Choose another folder")
     marks = folder.restore(run, toolbox)
     played, budget = run.series("played")[1], run.setup["budget"]

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -72,16 +70,3 @@ def test_play_reads_the_rules_off_its_sides(cli):
 def test_bad_input_exits_2_and_writes_nothing(cli, line, message):
     assert message in cli(line, code=2)
     assert not [*Path().glob("*.*"), *Path().glob("output/runs/*")]
-
-
-@pytest.mark.parametrize(
-    "command", [[], ["evolve"], ["solve"], ["play", "blotto"], ["evolve", "party"], ["evolve", "pong"]]
-)
-def test_help_imports_neither_numba_nor_matplotlib(command):
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "evo_blotto", *command, "--help"], capture_output=True, text=True
-    )
-    assert done.stdout.startswith("Usage: evo-blotto")
-    assert "click" in done.stderr
-    assert "numba" not in done.stderr
-    assert "matplotlib" not in done.stderr

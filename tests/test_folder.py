@@ -1,12 +1,12 @@
 import csv
 import json
+import resource
 import shutil
 import subprocess
 import sys
 import time
 from fractions import Fraction
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +14,8 @@ import pytest
 from deap import tools
 
 from evo_blotto import InputError, evolve, load, resume
-from evo_blotto.engine.method import ALGORITHMS
-from evo_blotto.games import blotto, party, pong
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir() if not path.name.startswith(".")}
+from evo_blotto.games import blotto
+from setups import contents
 
 
 def short(toolbox=None, generations=6, out="run", **options):
@@ -41,32 +37,6 @@ def test_what_a_folder_holds():
     assert (loaded.logbook, loaded.champions, loaded.populations) == (run.logbook, run.champions, run.populations)
 
 
-SMALL = {"hall-of-fame": {"archive": 3}, "nash-memory": {"archive": 3}}
-METHODS = [{"algorithm": name} | SMALL.get(name, {}) for name in ALGORITHMS]
-SETUPS = [
-    *product([blotto], [blotto.Rules(15, 3), blotto.Rules(15, 3, "margin", "rising", "1/3", 17)], METHODS),
-    *product(
-        [pong],
-        [pong.Rules(points=2, rally_ticks=120, layers="8-2-1")],
-        [{}, METHODS[1], {"algorithm": "pso"}, {"algorithm": "cma-es"}, {"crossover": "sbx", "mutation": "polynomial"}],
-    ),
-    *product(
-        [party],
-        [party.Rules("2:3,1:2"), party.Rules("2:3,1:2", "1:2,1:2,1:1", simultaneous=True)],
-        [*(method | {"series": 100} for method in METHODS), {"algorithm": "pso"}, {"evaluation": "baseline"}],
-    ),
-]
-
-
-@pytest.mark.parametrize(("game", "rules", "method"), SETUPS)
-def test_resume_gives_the_same_bytes(game, rules, method):
-    toolbox = game.toolbox(rules, **method)
-    short(toolbox, 14, "whole")
-    short(toolbox, 5, "parts")
-    resume("parts", 14, report=False)
-    assert contents("parts") == contents("whole")
-
-
 @pytest.mark.parametrize("folder", sorted(Path(__file__).with_name("format-1").iterdir()), ids=lambda path: path.name)
 def test_folders_of_format_1_open_and_go_on(folder, cli):
     """These folders were written by a release. Never write them again."""
@@ -81,7 +51,7 @@ def test_ctrl_c_saves_and_the_same_call_goes_on():
         if run.last.number == 3:
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt, match="To go on"):
         short(watch=interrupt)
     with open("run/logbook.csv", "a") as logbook:
         logbook.write("4,half a ro")
@@ -89,6 +59,23 @@ def test_ctrl_c_saves_and_the_same_call_goes_on():
     short(seed=None, report=True, watch=lambda run: bred.append(run.last.number))
     short(out="whole", report=True)
     assert bred == [4, 5, 6]
+    assert contents("run") == contents("whole")
+
+
+@pytest.mark.parametrize(("size", "room"), [(12, 20_000), (2000, 50_000)], ids=["in a table", "in a checkpoint"])
+def test_a_full_disk_leaves_the_last_checkpoint_whole(size, room, cli, monkeypatch):
+    line = f"evolve --size {size} --seed 1 --effort 0 --generations"
+    monkeypatch.setattr("evo_blotto.report.run_page.write_report", lambda *_: None)
+    cli(f"{line} 2 --out run")
+    limits, generations = resource.getrlimit(resource.RLIMIT_FSIZE), 10_000 // size
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        assert "To go on" in cli(f"resume run --generations {generations}", code=2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert 2 <= load("run").last.number < generations
+    cli("resume run")
+    cli(f"{line} {generations} --out whole")
     assert contents("run") == contents("whole")
 
 

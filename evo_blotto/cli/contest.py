@@ -22,6 +22,10 @@ contest_rules = options(blotto.Rules, "soldiers", "battles", "victory", "weights
 
 def _read(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Rules, list["Field"]]:
     """The files' fields and the rules for them. Tells how each was read, and what was left out."""
+    from evo_blotto.games.blotto.contest.sheets import SPREADSHEETS
+
+    if values["sheet"] and not any(file.lower().endswith(SPREADSHEETS) for file in files):
+        raise InputError(f"--sheet is for spreadsheets, and {files[0]} is none")
     rules = given(blotto.Rules, values)
     shape = {name: getattr(blotto.Rules.of({name: rules[name]}), name) for name in FROM_FILE if name in rules}
     fields = [blotto.read_field(file, **shape, **given(Reading, values)) for file in files]
@@ -129,7 +133,11 @@ def field_options(command: Any) -> Any:
 
 
 def field_toolbox(values: dict[str, Any]) -> Any:
-    """The toolbox of `evolve --field`."""
+    """The toolbox of `evolve --field`, or None without that option."""
+    if not values.get("field"):
+        if idle := given(Reading, values):
+            raise InputError(f"--{next(iter(idle))} would have no effect without --field")
+        return None
     if values["algorithm"] not in (None, "ga") or values["enemy_soldiers"]:
         raise InputError("--field is the only opponent, so it doesn't go with --algorithm or --enemy-soldiers")
     rules, (field,) = _read([values["field"]], values)

@@ -33,10 +33,9 @@ def _evolve(name: str) -> click.Command:
     @json_option
     def command(out: Path | None, as_json: bool, **values: Any) -> None:
         Plan.of(plan := given(Plan, values))
-        if values.get("field"):
-            toolbox = field_toolbox(values)
-        else:
-            toolbox = game.toolbox(game.Rules.of(given(game.Rules, values)), **given(game.Method, values))
+        toolbox = field_toolbox(values) or game.toolbox(
+            game.Rules.of(given(game.Rules, values)), **given(game.Method, values)
+        )
         folder = out or unused(RUNS / name)
         try:
             _follow(partial(evo_blotto.evolve, toolbox, out=folder, **plan), folder, as_json)
@@ -67,13 +66,18 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
         text = f"generation {done:,} of {total:,}, best fitness {run.row(-run.game.sides)['best']:g}"
         show(done, done if run.finished else total, text)
 
+    go_on = f"To go on: evo-blotto resume {shlex.quote(str(folder))}"
     try:
         with progress() as show:
             run = start(watch=watch)
     except KeyboardInterrupt:
         if (folder / "setup.json").exists():
-            note(f"Stopped and saved. To go on: evo-blotto resume {shlex.quote(str(folder))}")
+            note(f"Stopped and saved. {go_on}")
         raise
+    except OSError as error:
+        if not (folder / "checkpoint.npz").exists():
+            raise
+        raise OSError(f"{error}. The last checkpoint is whole. {go_on}") from None
     if as_json:
         print_json(_summary(run))
         return

@@ -3,40 +3,47 @@
 import random
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import numpy as np
 
+Turn = AbstractContextManager[object]
 # The generators are global, so runs on different threads must take turns.
 _turn = threading.RLock()
 
 
 @contextmanager
-def borrowed() -> Iterator[None]:
+def borrowed(turn: Turn = _turn) -> Iterator[None]:
     """Give the global generators back as they were. Slow for NumPy's, so done once a run, not once a generation."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
     try:
         yield
     finally:
-        with _turn:
+        with turn:
             random.setstate(python_state)
             np.random.set_state(numpy_state)
 
 
 @contextmanager
-def reseeded(*key: object) -> Iterator[None]:
+def reseeded(*key: object, turn: Turn = _turn) -> Iterator[None]:
     """Seed the global generators, which DEAP's operators use, and keep other threads' runs off them."""
-    with _turn:
+    with turn:
         random.seed("/".join(map(str, key)))
         np.random.seed(random.getrandbits(32))
         yield
 
 
 @contextmanager
-def seeded(*key: object) -> Iterator[None]:
+def seeded(*key: object, turn: Turn = _turn) -> Iterator[None]:
     """A random stream of its own, which leaves no trace."""
-    with _turn, borrowed(), reseeded(*key):
+    with turn, borrowed(turn), reseeded(*key, turn=turn):
         yield
+
+
+def states() -> object:
+    """Where the global generators stand, to tell whether some code draws from them."""
+    numpy_state = np.random.get_state(legacy=False)["state"]
+    return random.getstate(), numpy_state["key"].tobytes(), numpy_state["pos"]
 
 
 def draw_seed() -> int:

@@ -1,6 +1,7 @@
 """What a run and its report need to know about a game. `duel.py` adds what the measures need."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -60,6 +61,12 @@ class Game(ABC):
     keeps_lineage = False
     #: Whether a genome stands for all its orders, played at random. See `Duel.reduced`.
     shuffled = False
+    #: Functions of the user's that are part of the rules. A run notes them as it does operators.
+    scripted: Mapping[str, Callable[..., Any]] = {}
+
+    @property
+    def title(self) -> str:
+        return self.name
 
     @abstractmethod
     def describe(self) -> str:

@@ -47,6 +47,8 @@ def evaluate(toolbox: Toolbox, populations: list[Any]) -> None:
     try:
         returned = toolbox.evaluate(*populations)
     except TypeError as error:
+        if toolbox.evaluate is toolbox.assembled["evaluate"]:
+            raise
         raise OperatorError(toolbox, "evaluate", f"failed: {error}. {hint}") from error
     if isinstance(returned, tuple):
         raise OperatorError(toolbox, "evaluate", f"returned a fitness. {hint}")

@@ -1,4 +1,7 @@
-"""The games. Each is a package with `Rules`, `Method`, `toolbox` and `Referee`."""
+"""The games. Each is a package with `Rules`, `Method`, `toolbox` and `Referee`.
+
+`own` is no package, and has no commands, since its rules are in a user's script.
+"""
 
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,4 +13,4 @@ GAMES = tuple(module.name for module in iter_modules(__path__) if module.ispkg)
 
 
 def package(name: str) -> ModuleType:
-    return import_module(f"evo_blotto.games.{checked('game', name, choice(GAMES))}")
+    return import_module(f"evo_blotto.games.{checked('game', name, choice([*GAMES, 'own']))}")

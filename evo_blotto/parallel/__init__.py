@@ -60,15 +60,20 @@ def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterato
         yield from map(function, tasks)
 
 
+def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """`spread` for plain Python, which holds the GIL and uses the global generators, so never on threads."""
+    return spread(function, tasks) if workers() > 1 else map(function, tasks)
+
+
 def spread_runs(function: Callable[[Task], Result], runs: list[Task], width: Callable[[], int]) -> Iterator[Result]:
-    """Map over whole runs. They share the global generators, so never on threads.
+    """Map over whole runs.
 
     `width` gives the tasks that a generation is cut into. Where those would keep over twice as many workers
     busy, which makes up for breeding on one, the runs take turns and each spreads its matches.
     """
-    if workers() == 1 or (2 * len(runs) < workers() and 2 * len(runs) < width()):
+    if 2 * len(runs) < workers() and 2 * len(runs) < width():
         return map(function, runs)
-    return spread(function, runs)
+    return spread_python(function, runs)
 
 
 def safe_map(piece: Any) -> Any:

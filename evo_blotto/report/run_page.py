@@ -29,7 +29,7 @@ def write_report(run: Run, folder: Path) -> None:
     ]
     plan = "Population {size:,}, seed {seed}".format(**run.setup) + f", {run.last.number:,} generations."
     replace(folder / FITNESS, png(plots.fitness(run)))
-    replace(folder / REPORT, html(f"Evolving {game.name}", lead, [game.describe(), plan], blocks))
+    replace(folder / REPORT, html(f"Evolving {game.title}", lead, [game.describe(), plan], blocks))
 
 
 def _side(run: Run, side: int) -> list[Block]:

@@ -25,6 +25,7 @@ Setup = dict[str, Any]
 
 def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     pieces = {alias: piece for alias, piece in vars(toolbox).items() if callable(piece) and alias != "map"}
+    pieces |= toolbox.game.scripted
     for alias, names in toolbox.method.governs.items():
         if slip := next((name for name in names if name in pieces), None):
             raise InputError(f"nothing calls an operator registered as {slip!r}. Register it as {alias!r}")

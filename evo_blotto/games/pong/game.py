@@ -16,6 +16,7 @@ from evo_blotto.games.network import weight_count
 from evo_blotto.games.pong import kernel as k
 from evo_blotto.games.pong.match import BUILT_IN, matches, play
 from evo_blotto.games.pong.method import Method
+from evo_blotto.games.pong.pictures import replay
 from evo_blotto.games.pong.rules import DECIMALS, Rules
 
 #: The matches behind each of `expected`.
@@ -118,8 +119,11 @@ class Pong(Duel):
         """The first of the matches by which each champion is measured against the follower."""
         last, every = chronicle.last.number, chronicle.setup["measure_every"]
         return [
-            play(chronicle.champions[generation].strategy, "follower", self.rules, seed=0).replay(
-                f"Generation {generation:,} against the follower", "The champion", "follower"
+            replay(
+                play(chronicle.champions[generation].strategy, "follower", self.rules, seed=0),
+                f"Generation {generation:,} against the follower",
+                "The champion",
+                "follower",
             )
             for generation in sorted({last // 20 // every * every, last // 2 // every * every, last})
         ]

@@ -2,12 +2,11 @@
 
 import math
 from numbers import Real
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.replay import Replay, Sprite, box
 from evo_blotto.games.network import weight_count
 from evo_blotto.games.pong import kernel as k
 from evo_blotto.games.pong.rules import Rules
@@ -27,11 +26,6 @@ class State(NamedTuple):
     velocity: float
     opponent_y: float
     opponent_velocity: float
-
-
-class Ticks(Protocol):
-    def tick(self, state: State) -> float:
-        """The velocity that the paddle should have next."""
 
 
 class Controller:
@@ -74,19 +68,6 @@ class Match(NamedTuple):
     def score(self) -> tuple[int, int]:
         return self.rallies[-1].score
 
-    def replay(self, title: str, left: str, right: str) -> Replay:
-        poses = np.zeros((len(self.frames), 4, 4))
-        poses[:, :, 3], poses[:, 1, 0], poses[:, 2, 0] = 1, -k.HALF_LENGTH - 5, k.HALF_LENGTH + 5
-        poses[:, 3, :2], poses[:, 1:3, 1] = self.frames[:, :2], self.frames[:, 2:]
-        paddle = box(6, 2 * float(k.HALF_PADDLE))
-        sprites = [Sprite(box(1, 300), "#555555"), Sprite(paddle, "#56B4E9"), Sprite(paddle, "#E69F00")]
-        scores = [(0, (0, 0)), *((rally.ticks - 1, rally.score) for rally in self.rallies)]
-        captions = [(tick, f"{left}  {a} : {b}  {right}") for tick, (a, b) in scores]
-        about = (
-            f"{left} is blue, and the match ends {self.score[0]} : {self.score[1]} after {len(self.rallies)} rallies."
-        )
-        return Replay(title, about, (420, 304), 60, [*sprites, Sprite(box(4, 4), "#ffffff")], poses, captions)
-
 
 def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Match:
     """A match between any two controllers: built-in names, weights, `Controller`s, or your own objects with `tick`."""
@@ -115,7 +96,7 @@ def matches(lefts: Array, rights: Array, seeds: Array) -> Array:
     return np.column_stack([lefts, rights, seeds, 1 - 2 * (seeds % 2)]).astype(np.int64)
 
 
-def _ask(player: Ticks, state: Array, who: int) -> float:
+def _ask(player: Any, state: Array, who: int) -> float:
     turn, speed = 1 - 2 * who, float(k.BALL_SPEED)
     x, heading, y, vy, *paddles = (turn * state[: k.WANTED]).tolist()
     wanted = player.tick(State(x * speed, y, heading * speed, vy, *paddles[who::2], *paddles[1 - who :: 2]))

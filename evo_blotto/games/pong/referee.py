@@ -9,7 +9,7 @@ from evo_blotto.engine import referee
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.referee import SIDES, Player, Story
-from evo_blotto.games.pong import kernel
+from evo_blotto.games.pong import kernel, pictures
 from evo_blotto.games.pong.game import results, winners
 from evo_blotto.games.pong.match import BUILT_IN, Controller, Rally, play
 from evo_blotto.games.pong.rules import Rules
@@ -55,5 +55,5 @@ class Referee(referee.Referee):
         ours, theirs = match.score
         ending = f"The {SIDES[theirs > ours]} side wins" if ours != theirs else "The match is a tie"
         ending += f", {max(match.score)} to {min(match.score)}."
-        replay = match.replay("Pong", *(player.label[-24:] for player in self.players))
+        replay = pictures.replay(match, "Pong", *(player.label[-24:] for player in self.players))
         return Story(["rally", "ticks", "returns", "point", "score"], rows, ending, np.sign(ours - theirs), replay)
