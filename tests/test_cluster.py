@@ -124,10 +124,25 @@ def test_the_work_of_killed_workers_is_redone(launcher):
     assert err.count("is gone") == 2
 
 
-def test_a_scripts_own_futures_end_with_a_message_when_a_worker_is_killed():
+def test_a_scripts_own_futures_work():
+    top = """
+    class Box:
+        def __init__(self, x):
+            self.x = sum(futures.map(abs, [x, -x])) + 0 * pid(0.05)
+    """
+    main = """
+    scoop.shared.setConst(step=3)
+    print([box.x for box in futures.map(Box, range(4))])
+    print(list(futures.map(lambda x: x + scoop.shared.getConst("step", 10), range(4))))
+    """
+    assert finished(CLUSTER, main, top) == (0, "[0, 2, 4, 6]\n[3, 4, 5, 6]\n", "")
+
+
+@pytest.mark.parametrize("launcher", [CLUSTER, SCOOP])
+def test_a_scripts_own_futures_end_with_a_message_when_a_worker_is_killed(launcher):
     top = "def die(x):\n    pid(0.1)\n    scoop.IS_ORIGIN or os.kill(os.getpid(), signal.SIGKILL)"
-    code, _, err = finished(CLUSTER, "list(futures.map(die, range(9)))", top)
-    assert code == 1
+    code, _, err = finished(launcher, "list(futures.map(die, range(100)))", top)
+    assert code == 1 or launcher == SCOOP
     assert "To go on" in err
 
 

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar
 
 import scoop
@@ -84,3 +85,8 @@ def safe_map(piece: Any) -> Any:
 def _alone(function: Callable[[Task], Result], task: Task) -> Result:
     with on_threads(1):
         return function(task)
+
+
+if scoop.IS_RUNNING and scoop.IS_ORIGIN and workers() > 1:
+    # At once, so that the loss of a worker is noticed also while the script waits for futures of its own.
+    import_module("evo_blotto.parallel.workarounds").invited()

@@ -12,16 +12,13 @@ from typing import Any
 
 #: The seconds that the script gets to save its run.
 SAVING = 8
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
 
 def keep(orders: dict[str, Any], workers: dict[int, subprocess.Popen[bytes]]) -> int:
     def start(rank: int) -> None:
         # By -c, since SCOOP fills the main module with the script's names.
         command = [sys.executable, "-c", "import evo_blotto.parallel.worker as w; w.main()", str(rank), sys.argv[1]]
-        workers[rank] = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, cwd=orders["path"], env=ONE_THREAD | os.environ, start_new_session=True
-        )
+        workers[rank] = subprocess.Popen(command, stdin=subprocess.DEVNULL, cwd=orders["path"], start_new_session=True)
 
     os.nice(orders["nice"])
     for rank in filter(None, orders["ranks"]):

@@ -8,7 +8,8 @@ import os
 import sys
 import threading
 import time
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from typing import Any
 
 import scoop
@@ -38,17 +39,17 @@ def at_root() -> bool:
 
 def crew() -> Crew:
     sys.modules["SCOOP_WORKER"] = sys.modules["__main__"]  # The workers' name for the script, in what they send back.
-    return _invited()
+    return invited()
 
 
 @cache
-def _invited() -> Crew:
-    threadpool_limits(1)
+def invited() -> Crew:
+    use_one_thread()
     local = scoop.BROKER.externalHostname in scoop.utils.loopbackReferences
     crew = Crew((LOOPBACK if local else "", crew_port), _on_loss)
     host = LOOPBACK if local else scoop.worker.decode().rpartition(":")[0]
     channel = _control.execQueue.socket
-    channel.socket.setsockopt(zmq.SNDTIMEO, 5000)  # Or it would wait for ever to say goodbye to a dead broker.
+    channel.shutdown = partial(_shut_down, channel)
     channel.sendVariable("evo-blotto crew", Invitation((host, crew.port), crew.key))
     in_background(_report_missing, crew)
     return crew
@@ -66,8 +67,21 @@ class Invitation:
 
 def _accept(address: tuple[str, int], key: bytes) -> None:
     if not scoop.IS_ORIGIN:
-        threadpool_limits(1)
+        use_one_thread()
         in_background(serve, address, key)
+
+
+def _shut_down(channel: Any) -> None:
+    """Without waiting for ever to say goodbye to a dead broker."""
+    with suppress(zmq.ZMQError):
+        channel.socket.sndtimeo = 300
+        scoopzmq.ZMQCommunicator.shutdown(channel)
+
+
+def use_one_thread() -> None:
+    """For the numeric libraries that are loaded, and those that will be."""
+    os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")})
+    threadpool_limits(1)
 
 
 def _report_missing(crew: Crew) -> None:
@@ -101,6 +115,7 @@ def loopback_broker() -> Broker:
 
 def mend(rank: int) -> None:
     """Patch a worker of the cluster command, before it connects."""
+    use_one_thread()
     channel = scoopzmq.ZMQCommunicator
     make, send = channel.createZMQSocket, channel.sendResult
 

@@ -55,7 +55,7 @@ def _work(boot: Bootstrap) -> None:
 def _run(script: str) -> list[object]:
     """The script's exit code, in a list, since SCOOP takes any exception for a crash and has None for its own end."""
     try:
-        crew, deadline = workarounds.crew(), time.monotonic() + JOINING
+        crew, deadline = workarounds.invited(), time.monotonic() + JOINING
         while len(crew.names) + 1 < scoop.SIZE:
             if time.monotonic() > deadline:
                 return [f"Error: only {len(crew.names) + 1} of {scoop.SIZE} workers started"]

@@ -1,5 +1,7 @@
 """Pong as the engine sees it."""
 
+import dataclasses
+import math
 from typing import Any
 
 import numpy as np
@@ -41,6 +43,7 @@ class Pong(Duel):
 
     def __init__(self, rules: Rules, series: int, shaping: float) -> None:
         self.rules, self.series, self.shaping, self.genes = rules, series, shaping, weight_count(rules.layers)
+        self.training = dataclasses.replace(rules, points=min(100, series), rallies=series)
 
     def describe(self) -> str:
         return str(self.rules)
@@ -57,15 +60,18 @@ class Pong(Duel):
     def repair(self, individual: Individual) -> None:
         if len(individual) != self.genes:
             raise ValueError(f"this network needs {self.genes} weights, and got {len(individual)}")
-        individual[:] = self._legal(np.fromiter(individual, float))
+        individual[:] = self._legal(np.fromiter(individual, float, self.genes))
 
     def nudge(self, genome: Genome, side: int) -> Genome:
         return self._legal(genome + np.random.normal(0, 0.3, self.genes) * (np.random.random(self.genes) < 0.1))
 
     def _legal(self, weights: Array) -> Genome:
-        if np.isnan(weights).any():
+        # Not `round` and `clip`, which take twice as long. Breeding can't be spread, so this bounds the speed-up.
+        rounded = np.rint(weights * 10.0**DECIMALS) / 10.0**DECIMALS
+        legal = np.minimum(np.maximum(rounded, -self.rules.bound), self.rules.bound)
+        if math.isnan(legal @ legal):
             raise ValueError("a weight is not a number")
-        return weights.round(DECIMALS).clip(-self.rules.bound, self.rules.bound).tolist()
+        return legal.tolist()
 
     def _play(self, rules: Rules, first: Array, second: Array, lefts: Array, rights: Array, seeds: Array) -> Array:
         return results(rules, k.side(rules, first), k.side(rules, second), lefts, rights, seeds)
@@ -77,8 +83,7 @@ class Pong(Duel):
         """
         lefts, rights = np.triu_indices(len(first), 1) if second is None else np.indices((len(first), len(second)))
         lefts, rights, second = lefts.ravel(), rights.ravel(), first if second is None else second
-        rules = Rules.of(self.rules.asdict() | {"points": min(100, self.series), "rallies": self.series})
-        played = self._play(rules, first, second, lefts, rights, (seed % 2**30 << 32) + np.arange(len(lefts)))
+        played = self._play(self.training, first, second, lefts, rights, (seed % 2**30 << 32) + np.arange(len(lefts)))
         points, returns, missed = (played[:, row : row + 2] for row in (k.POINTS, k.RETURNS, k.MISSED))
         kept_in_play = returns / np.maximum(1, returns + points[:, ::-1])
         earned = 1 + (points - points[:, ::-1]) / self.series
