@@ -134,6 +134,8 @@ class Breedable(Game):
     block = 256
     #: What `points` returns for one point. Whole numbers add up exactly, so that equals stay equal.
     point = 1
+    #: The largest population. Past it, a single round robin would take hours.
+    most_size = 20_000
 
     @abstractmethod
     def random_genome(self, side: int) -> Genome:
@@ -161,6 +163,6 @@ class Breedable(Game):
 
     def sized(self, size: int | None) -> int:
         assert size
-        if size > (most := MOST_GENES // len(self.random_genome(0))):
-            raise InputError(f"size must be from 2 to {most:,} for genomes this long, not {size:,}")
+        if size > (most := min(self.most_size, MOST_GENES // len(self.random_genome(0)))):
+            raise InputError(f"size must be from 2 to {most:,} for this game, not {size:,}")
         return size

@@ -72,7 +72,8 @@ def _accept(address: tuple[str, int], key: bytes) -> None:
 
 
 def _shut_down(channel: Any) -> None:
-    """Without waiting for ever to say goodbye to a dead broker."""
+    """Without waiting for ever to say goodbye to a dead broker. Once, though SCOOP asks again as Python ends."""
+    channel.shutdown = lambda: None
     with suppress(zmq.ZMQError):
         channel.socket.sndtimeo = 300
         scoopzmq.ZMQCommunicator.shutdown(channel)

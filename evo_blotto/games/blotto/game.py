@@ -30,7 +30,7 @@ MOST_WARS = 5 * 10**8
 class Blotto(Duel):
     name = "blotto"
     genome_word, match_word, matches_word = "allocation", "war", "wars"
-    block = 4096
+    block, most_size = 4096, 10**6
     rules: Rules
 
     def __init__(self, rules: Rules) -> None:

@@ -125,6 +125,7 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
         if (blows := sum(math.ceil(unit.health / weakest) for unit in party)) > MOST_BLOWS:
             raise InputError(f"a battle could take {blows:,} blows, and evolution's limit is {MOST_BLOWS:,}")
     series = 1000 if method.evaluation else method.series
-    return assemble(
-        Party(rules, series, gene=float if method.algorithm == "pso" else int, high=method.most_weight), method
-    )
+    game = Party(rules, series, gene=float if method.algorithm == "pso" else int, high=method.most_weight)
+    if method.evaluation:  # No round robin.
+        game.most_size = 10**6
+    return assemble(game, method)
