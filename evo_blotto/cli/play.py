@@ -13,7 +13,7 @@ from evo_blotto import games
 from evo_blotto.cli.options import FOLDER, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.engine.game import STRATEGY_KEYS, Mixture
-from evo_blotto.engine.referee import TALLY, Player, shares
+from evo_blotto.engine.referee import Player, shares
 from evo_blotto.engine.replay import Replay
 from evo_blotto.runs.files import replace
 from evo_blotto.settings import SEED, InputError, Settings, checked, setting, whole
@@ -22,6 +22,8 @@ EXTRAS = {
     "exact": click.option("--exact", is_flag=True, help="Compute the odds, in place of playing."),
     "gif": click.option("--gif", type=FOLDER, metavar="FILE", help="Save the match as a new GIF file."),
 }
+#: Any other result is a share.
+FORMATS = {"payoff": "+.4f", "first_score": ",.2f", "second_score": ",.2f"}
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def _play(name: str) -> click.Command:
     @click.command(name)
     @click.argument("first")
     @click.argument("second")
-    @options(game.Rules)
+    @options(game.Rules, *getattr(game, "PLAY_RULES", ()))
     @options(Playing)
     @json_option
     def command(first: str, second: str, as_json: bool, **values: Any) -> None:
@@ -57,12 +59,12 @@ def _play(name: str) -> click.Command:
         if playing.matches or values.get("exact"):
             result = referee.tally(playing.matches, rng) if playing.matches else referee.exact()
             columns = [key.replace("_", " ") for key in result]
-            rows = [[f"{value:+.4f}" if key == "payoff" else f"{value:.2%}" for key, value in result.items()]]
+            rows = [[format(value, FORMATS.get(key, ".2%")) for key, value in result.items()]]
             ending = f"Over {playing.matches:,} matches." if playing.matches else "These odds are exact."
         else:
             drawn = [player.draw(1, rng)[0] for player in referee.players]
-            columns, rows, ending, payoff, replay = referee.tell(*drawn, int(rng.integers(2**62)))
-            result = dict(zip(TALLY, shares(np.array(payoff)).tolist()))
+            columns, rows, ending, payoff, replay, outcome = referee.tell(*drawn, int(rng.integers(2**62)))
+            result = dict(zip(referee.keys, outcome or shares(np.array(payoff)).tolist()))
             result |= {"first": drawn[0].tolist(), "second": drawn[1].tolist()}
             if values.get("gif"):
                 _save_gif(replay, values["gif"])
@@ -108,6 +110,8 @@ def _player(name: str, text: str, side: int) -> Player:
         saved = run.game.saved([Mixture.of(run.champions_of(each, [number])) for each in range(run.game.sides)])
     elif not path.exists():
         raise InputError(f"{text} is no strategy, file or run folder, and none of {', '.join(referee.names)}")
+    elif path.is_file() and (mixture := referee.document(path.read_bytes(), text)):
+        return Player(text, mixture)
     else:
         content = (path / "strategy.json" if path.is_dir() else path).read_text("utf-8-sig", "replace")
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.replay import Replay
 
 if TYPE_CHECKING:
@@ -27,4 +28,25 @@ class Heading(NamedTuple):
     title: str
 
 
-Block = Picture | Table | Heading | Replay
+class Key(NamedTuple):
+    """How one kind of square looks. Its mark and its line's dashes tell it apart where its colour can't."""
+
+    name: str
+    colour: str
+    mark: str
+    dashes: tuple[float, ...]
+
+
+class Film(NamedTuple):
+    """A square grid over time."""
+
+    title: str
+    caption: str
+    #: By frame, row and column: a place in `keys`.
+    squares: Array
+    #: Each frame's turn.
+    turns: list[int]
+    keys: list[Key]
+
+
+Block = Picture | Table | Heading | Replay | Film

@@ -12,6 +12,7 @@ from evo_blotto.engine.replay import Replay
 from evo_blotto.settings import InputError
 
 SIDES = ("first", "second")
+TALLY = ("first_wins", "ties", "second_wins", "payoff")
 
 
 class Player(NamedTuple):
@@ -37,6 +38,8 @@ class Story(NamedTuple):
     ending: str
     payoff: float
     replay: Replay | None = None
+    #: A value for each of the referee's `keys`, where they don't follow from the payoff.
+    outcome: list[float] | None = None
 
 
 class Referee(ABC):
@@ -44,11 +47,18 @@ class Referee(ABC):
     names: tuple[str, ...]
     #: The rules that can be read off the players, and so are not taken over from their files.
     implied: tuple[str, ...] = ()
+    #: What a tally gives the means of.
+    keys: tuple[str, ...] = TALLY
 
     @staticmethod
     @abstractmethod
     def literal(text: str) -> Mixture:
         """A strategy as typed. Raises ValueError if the text is none."""
+
+    @staticmethod
+    def document(content: bytes, label: str) -> Mixture | None:
+        """The strategy in a file, where the game has a format of its own and the file is in it."""
+        return None
 
     @abstractmethod
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
@@ -67,16 +77,17 @@ class Referee(ABC):
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         """One match between two genomes."""
 
+    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
+        """A row for each of `keys`, with a column for each match."""
+        return shares(self.payoffs(first, second, seed))
+
     def tally(self, matches: int, rng: np.random.Generator) -> dict[str, float]:
         """The shares of wins, ties and losses and the mean payoff, drawing anew for each match."""
-        sums = np.zeros(4)
+        sums = np.zeros(len(self.keys))
         for start in range(0, matches, 10_000):
             drawn = [player.draw(min(10_000, matches - start), rng) for player in self.players]
-            sums += shares(self.payoffs(drawn[0], drawn[1], int(rng.integers(2**62)))).sum(axis=1)
-        return dict(zip(TALLY, (sums / matches).tolist()))
-
-
-TALLY = ("first_wins", "ties", "second_wins", "payoff")
+            sums += self.outcomes(drawn[0], drawn[1], int(rng.integers(2**62))).sum(axis=1)
+        return dict(zip(self.keys, (sums / matches).tolist()))
 
 
 def shares(payoffs: Array) -> Array:

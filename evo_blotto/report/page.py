@@ -3,16 +3,15 @@
 import base64
 from collections.abc import Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from evo_blotto.engine.exhibits import Block
 from evo_blotto.report.figures import png
 from evo_blotto.report.replays import packed
+from evo_blotto.report.templating import pages
+
+pages.filters["png"] = lambda picture: base64.b64encode(png(picture)).decode()
+pages.filters["packed"] = packed
 
 
 def html(title: str, lead: list[str], about: list[str], blocks: Sequence[Block]) -> bytes:
     """`lead` is set off at the top, and `about` follows it in small print. All text is escaped."""
-    pages = Environment(loader=PackageLoader("evo_blotto.report"), autoescape=True, undefined=StrictUndefined)
-    pages.filters["png"] = lambda picture: base64.b64encode(png(picture)).decode()
-    pages.filters["packed"] = packed
     return pages.get_template("page.html").render(title=title, lead=lead, about=about, blocks=blocks).encode()

@@ -1,0 +1,30 @@
+// Plays each .film on the page. It opens on the last frame, which is the result.
+document.querySelectorAll(".film").forEach(async (film) => {
+  const part = (tag) => film.querySelector(tag), [button, slider] = [part("button"), part("input")];
+  const { squares, side, turns, keys } = JSON.parse(part("script").textContent), frames = await inflated(squares);
+  let timer = 0;
+
+  function show(frame) {
+    const now = frames.subarray(frame * side * side, (frame + 1) * side * side);
+    drawSquares(part("canvas"), now, side, keys);
+    drawLegend(part("ul"), now, keys);
+    slider.value = frame;
+    part("output").textContent = slider.ariaValueText = `Turn ${turns[frame].toLocaleString("en")}`;
+    if (frame === turns.length - 1) pause();
+  }
+
+  function pause() {
+    clearInterval(timer);
+    [timer, button.textContent] = [0, "Play"];
+  }
+
+  button.onclick = () => {
+    if (timer) return pause();
+    [timer, button.textContent] = [setInterval(() => show(Number(slider.value) + 1), 150), "Pause"];
+    if (slider.value === slider.max) show(0);
+  };
+  slider.oninput = () => show(Number(slider.value));
+  slider.max = turns.length - 1;
+  button.disabled = false;
+  show(turns.length - 1);
+});

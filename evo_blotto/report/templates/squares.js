@@ -1,0 +1,46 @@
+// Draws a grid of squares and its legend. A key is [name, colour, mark, dashes], as in exhibits.py.
+async function inflated(text) {
+  const bytes = new Blob([Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))]);
+  return new Uint8Array(await new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer());
+}
+
+const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+
+function ink(colour) {
+  const [red, green, blue] = channels(colour);
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? "#000" : "#fff";
+}
+
+function drawSquares(canvas, squares, side, keys) {
+  const scale = Math.max(1, Math.floor(1120 / side)), pen = canvas.getContext("2d");
+  const image = new ImageData(side, side), pixels = new Uint32Array(image.data.buffer);
+  const palette = new Uint32Array(Uint8Array.from(keys.flatMap(([, colour]) => [...channels(colour), 255])).buffer);
+  squares.forEach((key, square) => (pixels[square] = palette[key]));
+  const small = new OffscreenCanvas(side, side);
+  small.getContext("2d").putImageData(image, 0, 0);
+  canvas.width = canvas.height = side * scale;
+  pen.imageSmoothingEnabled = false;
+  pen.drawImage(small, 0, 0, canvas.width, canvas.height);
+  if (side > 50) return; // Marks would be too small to read.
+  Object.assign(pen, { font: `${0.62 * scale}px sans-serif`, textAlign: "center", textBaseline: "middle", globalAlpha: 0.7 });
+  keys.forEach(([, colour, mark], wanted) => {
+    pen.fillStyle = ink(colour);
+    squares.forEach((key, square) => {
+      if (key === wanted) pen.fillText(mark, ((square % side) + 0.5) * scale, (Math.floor(square / side) + 0.55) * scale);
+    });
+  });
+}
+
+function drawLegend(list, squares, keys) {
+  const counts = keys.map(() => 0);
+  squares.forEach((key) => counts[key]++);
+  const entries = keys.map(([name, colour, mark], key) => {
+    const [entry, swatch, count] = ["li", "b", "span"].map((tag) => document.createElement(tag));
+    Object.assign(swatch.style, { background: colour, color: ink(colour) });
+    swatch.textContent = mark;
+    count.textContent = `${counts[key].toLocaleString("en")} (${((100 * counts[key]) / squares.length).toFixed(1)}%)`;
+    entry.append(swatch, ` ${name} `, count);
+    return entry;
+  });
+  list.replaceChildren(...entries);
+}

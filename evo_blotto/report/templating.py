@@ -1,0 +1,19 @@
+"""What the report and the live page share. It leaves matplotlib out, so that the live page starts quickly."""
+
+import base64
+import zlib
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from evo_blotto.engine.arrays import Array
+
+pages = Environment(loader=PackageLoader("evo_blotto.report"), autoescape=True, undefined=StrictUndefined)
+
+
+def deflated(squares: Array, level: int = 6) -> str:
+    """A byte for each square, as `inflated` in squares.js reads it."""
+    return base64.b64encode(zlib.compress(squares.astype(np.uint8).tobytes(), level)).decode()
+
+
+pages.filters["deflated"] = deflated
