@@ -1,0 +1,65 @@
+"""The dilemma, beside Axelrod and Mesa, which come with the benchmark extra."""
+
+from importlib.util import find_spec
+
+import numpy as np
+
+from evo_blotto import evolve
+from evo_blotto.games import dilemma
+from evo_blotto.games.dilemma import kernel
+from evo_blotto.games.dilemma.strategies import BUILT_IN
+from timing import peak, race, timed
+
+
+def missing(package):
+    if not find_spec(package):
+        print(f"skipped, since {package} is not installed")
+    return not find_spec(package)
+
+
+def noisy_matches():
+    """Every pair of the eight built-in strategies, in matches of 200 games with noise 0.05."""
+    if missing("axelrod"):
+        return
+    import axelrod as axl
+
+    players = [axl.Cooperator, axl.Defector, axl.TitForTat, axl.Grudger, axl.WinStayLoseShift, axl.TitFor2Tats]
+    players += [axl.SuspiciousTitForTat, axl.Alternator]
+    rules, machines, repeats = dilemma.Rules(games=200, noise=0.05), kernel.machines(list(BUILT_IN.values())), 500
+    lefts, rights, _ = np.indices((8, 8, repeats)).reshape(3, -1)
+    # Made beforehand, since Axelrod is slow to set a match up.
+    theirs = [axl.Match((first(), second()), turns=200, noise=0.05, seed=1) for first in players for second in players]
+
+    def in_axelrod():
+        for match in theirs:
+            match.play()
+            match.final_score()
+
+    seconds = race(lambda: kernel.matches(rules, machines, machines, lefts, rights, 1), in_axelrod)
+    ours, axelrod = np.array([repeats, 1]) * 64 * 200 / seconds
+    print(f"{ours / 1e6:.0f} M games/s, Axelrod {axl.__version__} {axelrod / 1e3:.0f} k: {ours / axelrod:,.0f}×")
+
+
+def lattice():
+    """Nowak and May's 200 × 200 lattice. Ours is the whole of `evolve`, with its logbook and film."""
+    if missing("mesa"):
+        return
+    import mesa
+    from mesa.examples.advanced.pd_grid.model import PdGrid
+
+    side, turns = 200, 400
+    toolbox = dilemma.toolbox(dilemma.Rules(preset="nowak-may", side=side))
+    model = PdGrid(side, side, "Simultaneous", PdGrid.payoff | {("D", "C"): 1.9}, seed=1)
+    seconds = race(lambda: evolve(toolbox, generations=turns, seed=1), model.step)
+    ours, theirs = np.array([turns, 1]) * side**2 / seconds
+    print(f"{ours / 1e6:.0f} M cell updates/s, Mesa {mesa.__version__} {theirs / 1e3:.0f} k: {ours / theirs:,.0f}×")
+
+
+def large_grid():
+    """400 × 400 players who remember each other, with bias 1, for 100 turns."""
+    evolve(dilemma.toolbox(), 16, 1)
+    run, seconds = timed(evolve, dilemma.toolbox(dilemma.Rules(side=400), bias=1), generations=100, seed=1)
+    print(f"{seconds:.1f} s, {run.row(-1)['played'] / seconds / 1e6:.0f} M games/s, {peak()}")
+
+
+BENCHMARKS = [noisy_matches, lattice, large_grid]

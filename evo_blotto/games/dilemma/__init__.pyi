@@ -1,0 +1,10 @@
+from .game import toolbox as toolbox
+from .grid import Grid as Grid
+from .live import Show as Show
+from .method import Method as Method
+from .referee import Referee as Referee
+from .rules import Rules as Rules
+
+PLAY_OPTIONS: tuple[str, ...]
+PLAY_RULES: tuple[str, ...]
+WATCH_METHOD: tuple[str, ...]

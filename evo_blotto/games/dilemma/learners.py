@@ -1,0 +1,29 @@
+"""Who copies whom. A learner takes the grid with its payouts, and returns every player's next strategy."""
+
+import numpy as np
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.chance import draw_seed
+from evo_blotto.games.dilemma import torus
+from evo_blotto.games.dilemma.grid import Grid
+from evo_blotto.settings import InputError
+
+
+def at_random(grid: Grid) -> Array:
+    """Any strategy."""
+    return np.random.randint(len(grid.names), size=len(grid))
+
+
+def overall(grid: Grid) -> Array:
+    """A strategy drawn in proportion to its summed payout. Where nobody earned anything, nobody changes."""
+    _, sums = grid.census()
+    if sums.min() < 0:
+        raise InputError("the overall learner draws in proportion to payouts, so it needs payoffs of 0 or more")
+    return np.random.choice(len(sums), len(grid), p=sums / sums.sum()) if sums.any() else grid.strategies
+
+
+def best_neighbor(grid: Grid, radius: int) -> Array:
+    """The best-paid neighbour's strategy, if it earned strictly more."""
+    torus.check(grid.side, radius)
+    square = (grid.side, grid.side)
+    return torus.imitate(grid.strategies.reshape(square), grid.payouts.reshape(square), radius, draw_seed()).ravel()

@@ -1,0 +1,23 @@
+"""Who plays whom. A matcher takes the grid, and returns for each player a row of opponents to start games with."""
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.chance import draw_seed
+from evo_blotto.games.dilemma import torus
+from evo_blotto.games.dilemma.grid import Grid, frozen
+from evo_blotto.settings import SHARE, checked
+
+
+def anyone(grid: Grid, games: int) -> Array:
+    """Any other player."""
+    return frozen(torus.near_or_far(grid.side, 0, 0.0, games, draw_seed()))
+
+
+def neighborhood(grid: Grid, games: int, radius: int, bias: float) -> Array:
+    """A neighbour with probability `bias`, and otherwise a non-neighbour."""
+    torus.check(grid.side, radius, checked("bias", bias, SHARE))
+    return frozen(torus.near_or_far(grid.side, radius, float(bias), games, draw_seed()))
+
+
+def all_neighbors(grid: Grid, radius: int, self_play: bool) -> Array:
+    """Each neighbour once."""
+    return grid.neighbors(radius, self_play)

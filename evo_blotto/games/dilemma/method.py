@@ -1,0 +1,106 @@
+"""How strategies spread: on the grid by a matcher and a learner, or by a GA over state machines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from deap.base import Toolbox
+
+from evo_blotto.engine import method
+from evo_blotto.games.dilemma import WATCH_METHOD
+from evo_blotto.settings import FLAG, SHARE, Kind, choice, setting, whole
+
+MATCHERS = ("neighborhood", "random", "all-neighbors")
+LEARNERS = ("neighborhood", "overall", "random")
+#: The engine's settings for algorithms that the dilemma doesn't have.
+ABSENT = ("archive", "symmetry")
+USUAL_TURNS = 100
+
+
+@dataclass(frozen=True)
+class Method(method.Method):
+    algorithm: str = setting(
+        "grid", "Players on a grid learn from each other, or a GA breeds state machines.", choice(["grid", "ga"])
+    )
+    mutation_rate: float = setting(0.5, "The chance that a child mutates.", SHARE)
+    immigrants: float = setting(0, "The share of random newcomers.", SHARE)
+    states: int = setting(8, "The states of each machine that the GA breeds.", whole(1, 64))
+    gene_rate: float = setting(0.05, "The chance that a mutation draws each of a machine's genes anew.", SHARE)
+    matcher: str = setting("neighborhood", "Whom a player on the grid meets.", choice(MATCHERS))
+    learner: str = setting("neighborhood", "Whose strategy it takes next.", choice(LEARNERS))
+    radius: int = setting(1, "The neighbourhood's size: 1 is the eight squares around.", whole(1, 50))
+    bias: float = setting(0.75, "The chance that the neighborhood matcher picks a neighbour.", SHARE)
+    self_play: bool = setting(False, "Let the all-neighbors matcher add the player itself.", FLAG)
+
+    governs: ClassVar = method.Method.governs | {
+        "evaluate": (),
+        "mutate": ("mutation", "gene_rate"),
+        "match": ("matcher", "bias", "self_play"),
+        "learn": ("learner",),
+    }
+
+    @classmethod
+    def declared(cls) -> Iterator[tuple[str, Any, str, Kind]]:
+        return (each for each in super().declared() if each[0] not in ABSENT)
+
+    def usual(self) -> dict[str, Any]:
+        return {}
+
+    def idle(self) -> set[str]:
+        if self.algorithm == "ga":
+            return super().idle() | set(WATCH_METHOD)
+        read = {
+            "algorithm": True,
+            "matcher": True,
+            "learner": True,
+            "radius": self.matcher != "random" or self.learner == "neighborhood",
+            "bias": self.matcher == "neighborhood",
+            "self_play": self.matcher == "all-neighbors",
+        }
+        return {name for name in vars(self) if not read.get(name)}
+
+    def usual_plan(self) -> dict[str, int]:
+        if self.algorithm == "ga":
+            return {"size": 100, "generations": 200, "effort": 0}
+        return {"generations": USUAL_TURNS, "effort": 0}
+
+    def built_in(self) -> list[method.Piece]:
+        from evo_blotto.games.dilemma import learners, machines, matchers
+
+        return [
+            *super().built_in(),
+            *(matchers.anyone, matchers.neighborhood, matchers.all_neighbors),
+            *(learners.at_random, learners.overall, learners.best_neighbor),
+            *(machines.swap_states, machines.redraw_genes),
+        ]
+
+    def register(self, toolbox: Toolbox) -> None:
+        from evo_blotto.games.dilemma import grid, learners, machines, matchers, turn
+
+        if self.algorithm == "ga":
+            super().register(toolbox)
+            toolbox.register("mate", machines.swap_states)
+            toolbox.register("mutate", machines.redraw_genes, gene_rate=self.gene_rate)
+            return toolbox.register("record", machines.record, toolbox)
+        games = toolbox.game.rules.pick("games")
+        pieces: dict[str, dict[str, tuple[method.Piece, dict[str, Any]]]] = {
+            "match": {
+                "neighborhood": (matchers.neighborhood, games | self.pick("radius", "bias")),
+                "random": (matchers.anyone, games),
+                "all-neighbors": (matchers.all_neighbors, self.pick("radius", "self_play")),
+            },
+            "learn": {
+                "neighborhood": (learners.best_neighbor, self.pick("radius")),
+                "overall": (learners.overall, {}),
+                "random": (learners.at_random, {}),
+            },
+        }
+        for alias, name in (("match", self.matcher), ("learn", self.learner)):
+            toolbox.register(alias, pieces[alias][name][0], **pieces[alias][name][1])
+        toolbox.register("population", grid.first_strategies, toolbox.game.rules)
+        toolbox.register("enlist", turn.enlist, toolbox)
+        toolbox.register("evaluate", turn.play_turn, toolbox)
+        toolbox.register("breed", turn.learn_and_mutate, toolbox)
+        toolbox.register("record", turn.record, toolbox)
+        toolbox.register("pack", grid.pack)
+        toolbox.register("unpack", grid.unpack)

@@ -1,0 +1,76 @@
+"""Single matches, for `play`."""
+
+from typing import Any
+
+import numpy as np
+
+from evo_blotto.engine import referee
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.game import Mixture
+from evo_blotto.engine.referee import TALLY, Player, Story, shares
+from evo_blotto.games.dilemma import PLAY_RULES, kernel, strategies
+from evo_blotto.games.dilemma.machines import MOST_GAMES
+from evo_blotto.games.dilemma.rules import UNIT, Rules
+from evo_blotto.settings import InputError
+
+
+class Referee(referee.Referee):
+    names = tuple(strategies.BUILT_IN)
+    implied = tuple(name for name, *_ in Rules.declared() if name not in PLAY_RULES)
+    keys = (*TALLY[:3], "first_score", "second_score")
+
+    @staticmethod
+    def literal(text: str) -> Mixture:
+        if not text.lstrip().startswith(("{", "[")):
+            raise ValueError(text)
+        return Mixture.of([strategies.read_machine(strategies.parse(text, "the machine"), "the machine")])
+
+    @staticmethod
+    def document(content: bytes, label: str) -> Mixture | None:
+        found = strategies.parse(content, label)
+        saved = isinstance(found, dict) and "strategy" in found
+        return None if saved else Mixture.of([strategies.read_machine(found, label)])
+
+    def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
+        self.rules = Rules.of(rules)
+        self.players = [
+            player if player.mixture else player._replace(mixture=Mixture.of([strategies.BUILT_IN[player.label]]))
+            for player in players
+        ]
+        for player in players:
+            for genome in player.mixture.genomes if player.mixture else ():
+                strategies.read_machine(genome, player.label)
+
+    def describe(self) -> str:
+        return f"A match of {self.rules.games:,} games. {self.rules}"
+
+    def _scores(self, first: Array, second: Array, seed: int) -> Array:
+        each = np.arange(len(first))
+        results = kernel.matches(self.rules, kernel.machines(first), kernel.machines(second), each, each, seed)
+        return results[:, : kernel.DEFECTIONS].T / UNIT
+
+    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
+        return np.sign(np.subtract(*self._scores(first, second, seed)))
+
+    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
+        scores = self._scores(first, second, seed)
+        return np.vstack([shares(scores[0] - scores[1])[:3], scores])
+
+    def tally(self, matches: int, rng: np.random.Generator) -> dict[str, float]:
+        if matches * self.rules.games > MOST_GAMES:
+            raise InputError(f"that makes {matches * self.rules.games:,} games, and the limit is {MOST_GAMES:,}")
+        return super().tally(matches, rng)
+
+    def tell(self, first: Array, second: Array, seed: int) -> Story:
+        terms, moves = kernel.terms(self.rules), np.empty((self.rules.games, 2), np.uint8)
+        one, other = (kernel.machines(genome[None]) for genome in (first, second))
+        kernel.play_matches(terms, one, other, np.zeros((1, 2), np.int64), len(moves), seed, moves)
+        totals = terms.payoffs[2 * moves + moves[:, ::-1]].cumsum(axis=0) / UNIT
+        rows = [
+            [str(game), *(("cooperates", "defects")[move] for move in made), "{:.12g} : {:.12g}".format(*total)]
+            for game, (made, total) in enumerate(zip(moves.tolist(), totals.tolist()), 1)
+        ]
+        ours, theirs = totals[-1].tolist()
+        ending = f"The first side scores {ours:,.12g}, and the second {theirs:,.12g}."
+        outcome = [*shares(np.array(ours - theirs)).tolist()[:3], ours, theirs]
+        return Story(["game", "first", "second", "score"], rows, ending, np.sign(ours - theirs), outcome=outcome)

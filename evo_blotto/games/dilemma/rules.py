@@ -1,0 +1,132 @@
+"""The rule options of the dilemma: the payoffs, the length of a turn, and who is on the grid at the start."""
+
+import os
+import re
+import reprlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evo_blotto.games.dilemma.gridfile import read_grid
+from evo_blotto.games.dilemma.strategies import BUILT_IN, Machine, Strategy, machine_of, name_of, read_strategies
+from evo_blotto.settings import SHARE, InputError, Kind, Settings, choice, real, setting, whole
+
+#: Payoffs are counted in millionths.
+UNIT = 10**6
+MOST_SIDE = 1000
+STARTS = ("mix", "lone-defector")
+#: In a stored grid, a square is one of these letters: the first for the first strategy, and so on.
+DIGITS = "0123456789ab"
+PAYOFF = real(-1000, 1000, lambda payoff: float(round(payoff, 6)))
+
+USUAL: dict[str, Any] = {"reward": 3.0, "temptation": 5.0, "sucker": 0.0, "punishment": 1.0}
+USUAL["strategies"] = ("cooperator", "tit-for-tat", "defector")
+NOWAK_MAY: dict[str, Any] = {"reward": 1.0, "temptation": 1.9, "sucker": 0.0, "punishment": 0.0}
+NOWAK_MAY["strategies"] = ("cooperator", "defector")
+
+
+def _read_shares(value: Any) -> tuple[float, ...]:
+    shares = tuple(map(real(0, 10**6).read, re.split(r"[,:\s]+", value.strip()) if isinstance(value, str) else value))
+    if not sum(shares):
+        raise ValueError(value)
+    return shares
+
+
+def _read_start(value: Any) -> str | tuple[str, ...]:
+    if isinstance(value, str | os.PathLike):
+        return text.lower() if (text := os.fspath(value)).lower() in STARTS else text
+    rows = tuple(row if isinstance(row, str) else "".join(DIGITS[whole(0, 11).read(i)] for i in row) for row in value)
+    if {len(row) for row in rows} != {len(rows)}:
+        raise ValueError(value)
+    return rows
+
+
+@dataclass(frozen=True)
+class Rules(Settings):
+    preset: str | None = setting(
+        None, "Nowak and May's lattice: other defaults for payoffs, strategies and matcher.", choice(["nowak-may"])
+    )
+    reward: float = setting(None, "What each gets when both cooperate: 3.", PAYOFF)
+    temptation: float = setting(None, "What a lone defector gets: 5.", PAYOFF)
+    sucker: float = setting(None, "What its victim gets: 0.", PAYOFF)
+    punishment: float = setting(None, "What each gets when both defect: 1.", PAYOFF)
+    noise: float = setting(0, "The chance that a move comes out as its opposite.", SHARE)
+    games: int = setting(15, "The games in a match, or those that each player starts in a round.", whole(1, 100_000))
+    rounds: int = setting(1, "The rounds in a turn.", whole(1, 1000))
+    mutation: float = setting(0, "The chance that a player takes a random strategy after learning.", SHARE)
+    side: int | None = setting(None, "Squares along the grid's edge: 40, or as --size or --start say.", whole(2, 1000))
+    strategies: tuple[Strategy, ...] = setting(
+        None,
+        f"Who is on the grid: cooperator,tit-for-tat,defector. Also built in: {', '.join(list(BUILT_IN)[3:])}.",
+        Kind("built-in names or JSON files, with commas between", read_strategies),
+    )
+    shares: tuple[float, ...] | None = setting(
+        None, "Their proportions in a mix: equal.", Kind("numbers from 0 to 1,000,000, as in 9,1", _read_shares)
+    )
+    start: str | tuple[str, ...] = setting(
+        "mix", "The first grid.", Kind("mix, lone-defector, or a square grid in a file", _read_start)
+    )
+
+    def __post_init__(self) -> None:
+        # Read first, since the general check would hide what is wrong with a file.
+        chosen = self.strategies is not None
+        try:
+            self._set(strategies=read_strategies(self.strategies) if chosen else None)
+        except InputError:
+            raise
+        except (TypeError, ValueError):
+            pass
+        super().__post_init__()
+        usual = NOWAK_MAY if self.preset else USUAL
+        self._set(**{name: value for name, value in usual.items() if getattr(self, name) is None})
+        if self.preset and self.start == "mix" and self.shares is None and not chosen:
+            self._set(shares=(9.0, 1.0))
+        if isinstance(self.start, str) and self.start not in STARTS:
+            self._read_file(self.start, others=not chosen)
+        self._check_start()
+
+    def _set(self, **values: Any) -> None:
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+    def _read_file(self, path: str, others: bool) -> None:
+        """Keep the grid itself, so that a run folder opens without the file."""
+        if not os.path.isfile(path):
+            raise InputError(f"start must be mix, lone-defector or a file, and there is no file {reprlib.repr(path)}")
+        rows = read_grid(Path(path), self.names, others)
+        found = set[str]().union(*rows).difference(self.names)
+        self._set(strategies=(*self.strategies, *(name for name in BUILT_IN if name in found)))
+        digits = dict(zip(self.names, DIGITS))
+        self._set(start=tuple("".join(map(digits.__getitem__, row)) for row in rows))
+
+    def _check_start(self) -> None:
+        if self.shares and self.start != "mix":
+            raise InputError("shares would have no effect, since the start is not a mix")
+        if self.shares and len(self.shares) != len(self.names):
+            raise InputError(f"shares needs a number for each of {', '.join(self.names)}, and has {len(self.shares)}")
+        if self.start == "lone-defector" and ("defector" not in self.names or len(self.names) < 2):
+            raise InputError("a lone defector needs defector and one more among the strategies")
+        if isinstance(self.start, tuple):
+            side = len(self.start)
+            if not 2 <= side <= MOST_SIDE:
+                raise InputError(f"the starting grid's side must be from 2 to {MOST_SIDE:,}, not {side:,}")
+            if self.side not in (None, side):
+                raise InputError(f"side is {self.side}, but the starting grid is {side} × {side}")
+            if not set[str]().union(*self.start) <= set(DIGITS[: len(self.names)]):
+                raise InputError(f"the starting grid must hold strategies' numbers, from 0 to {len(self.names) - 1}")
+            self._set(side=side)
+
+    @property
+    def names(self) -> list[str]:
+        return [name_of(strategy) for strategy in self.strategies]
+
+    @property
+    def genomes(self) -> list[Machine]:
+        return [machine_of(strategy) for strategy in self.strategies]
+
+    def __str__(self) -> str:
+        noise = f" A move slips with probability {self.noise:g}." if self.noise else ""
+        return (
+            f"Both cooperate: {self.reward:g} each. Both defect: {self.punishment:g} each. "
+            f"A lone defector gets {self.temptation:g}, and its victim {self.sucker:g}.{noise}"
+        )

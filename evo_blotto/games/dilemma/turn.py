@@ -1,0 +1,121 @@
+"""A turn on the grid, as the pieces that the one loop calls: play, record, learn."""
+
+import math
+import reprlib
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from deap.base import Toolbox
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.breeding import OperatorError
+from evo_blotto.engine.chance import draw_seed
+from evo_blotto.engine.pairing import count_played
+from evo_blotto.engine.record import Champion
+from evo_blotto.games.dilemma import kernel
+from evo_blotto.games.dilemma.grid import Grid, frozen
+from evo_blotto.games.dilemma.rules import UNIT, Rules
+from evo_blotto.games.dilemma.strategies import smallest
+from evo_blotto.settings import InputError
+
+#: A memory costs up to 80 bytes while a turn is played and saved, so this is 4 GB.
+MOST_MEMORIES = 50_000_000
+
+
+@lru_cache(maxsize=8)
+def cast(rules: Rules) -> tuple[kernel.Terms, Array, Array]:
+    """The terms, each strategy's table, and which strategies have one state, and so nothing to remember."""
+    machines = [smallest(genome) for genome in rules.genomes]
+    return kernel.terms(rules), kernel.machines(machines).tables, np.array([len(each) == 4 for each in machines])
+
+
+def play_turn(toolbox: Toolbox, grid: Grid) -> None:
+    """Play the turn's rounds, and set every payout."""
+    rules: Rules = toolbox.game.rules
+    terms, tables, forgetful = cast(rules)
+    scores, played, defections = np.zeros(len(grid), np.int64), 0, 0
+    for _ in range(rules.rounds):
+        opponents = _numbers(toolbox, "match", _called(toolbox, "match", grid), len(grid), 2, len(grid), np.uint32)
+        played += opponents.size
+        if forgetful.all() and not terms.noise:
+            defections += kernel.play_fixed_round(terms, tables[:, 0, 0].copy(), grid.strategies, opponents, scores)
+        else:
+            defections += _play_round(rules, grid, opponents, scores)
+    grid.payouts, grid.cooperation = frozen(scores / UNIT), 1 - defections / (2 * played)
+    count_played(toolbox, played)
+
+
+def _play_round(rules: Rules, grid: Grid, opponents: Array, scores: Array) -> int:
+    """The table of memories starts with a little room, and the round pauses whenever it has to grow."""
+    player, defections, seed = 0, 0, draw_seed()
+    while player < len(grid):
+        slots = 1 << math.ceil(math.log2(2.5 * (len(grid.memories) + 2 * opponents.shape[1]) + 4096))
+        table, room = kernel.hashed(grid.memories, slots), slots // 2 - len(grid.memories)
+        player, more = kernel.play_round(*cast(rules), grid.strategies, opponents, player, table, room, seed, scores)
+        grid.memories, defections = kernel.listed(table), defections + more
+        del table
+        if len(grid.memories) > MOST_MEMORIES:
+            raise InputError(
+                f"in turn {grid.turn + 1:,} the players came to remember over {MOST_MEMORIES:,} opponents, "
+                "which is the limit. Use a smaller grid, or let fewer strangers meet"
+            )
+    return defections
+
+
+def learn_and_mutate(toolbox: Toolbox, grid: Grid) -> Array:
+    """Everyone's next strategy, all from the same old grid."""
+    strategies = _numbers(toolbox, "learn", _called(toolbox, "learn", grid), len(grid), 1, len(grid.names), np.uint8)
+    if chance := toolbox.game.rules.mutation:
+        mutants = np.random.random(len(grid)) < chance
+        strategies = strategies.copy()
+        strategies[mutants] = np.random.randint(len(grid.names), size=np.count_nonzero(mutants))
+    return strategies
+
+
+def enlist(toolbox: Toolbox, strategies: Array, side: int, before: Grid | list[Any]) -> Grid:
+    """Make a grid of whatever `population` or `breed` returned."""
+    names = toolbox.game.rules.names
+    if isinstance(before, Grid):
+        return before.followed_by(_numbers(toolbox, "breed", strategies, len(before), 1, len(names), np.uint8))
+    square = math.isqrt(np.size(strategies)) ** 2
+    strategies = _numbers(toolbox, "population", strategies, square, 1, len(names), np.uint8)
+    return Grid(names, strategies, film=(strategies,))
+
+
+def record(toolbox: Toolbox, grid: Grid) -> tuple[dict[str, Any], Champion]:
+    """The champion is the best-paid player, and its id is its square."""
+    (counts, sums), square = grid.census(), int(grid.payouts.argmax())
+    best = float(grid.payouts[square])
+    row = {"best": best, "mean": round(float(sums.sum()) / len(grid), 9), "cooperation": round(grid.cooperation, 6)}
+    row |= zip(grid.names, counts.tolist())
+    row |= {f"{name}_payout": round(payout, 6) for name, payout in zip(grid.names, sums.tolist())}
+    return row, Champion(square, best, list(toolbox.game.rules.genomes[grid.strategies[square]]))
+
+
+def _called(toolbox: Toolbox, alias: str, grid: Grid) -> Any:
+    try:
+        return getattr(toolbox, alias)(grid)
+    except InputError:
+        raise
+    except Exception as error:
+        raise OperatorError(toolbox, alias, f"failed: {type(error).__name__}: {error}") from error
+
+
+def _numbers(toolbox: Toolbox, alias: str, returned: Any, rows: int, axes: int, limit: int, kind: type) -> Array:
+    """What an operator returned, checked, since the kernels look numbers up without asking."""
+    try:
+        array = np.asarray(returned)
+    except ValueError:  # Rows of unequal length.
+        array = np.empty(0)
+    fits = array.ndim == axes and len(array) == rows and array.size and array.dtype.kind in "iub"
+    if not fits or array.max() >= limit or (array.dtype.kind == "i" and array.min() < 0):
+        what = "a strategy" if axes == 1 else "an equally long row of opponents"
+        raise OperatorError(
+            toolbox,
+            alias,
+            f"must return {what} for each of the {rows:,} players, as whole numbers from 0 to {limit - 1:,}. "
+            f"It returned {reprlib.repr(returned)}",
+        )
+    # An operator may go on to write into an array that it keeps.
+    return frozen(np.array(array, kind, order="C", copy=True if array.flags.writeable else None))
