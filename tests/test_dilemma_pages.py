@@ -136,6 +136,9 @@ def test_the_page_works_by_keyboard(stage, page):
 
     page.keyboard.press("Space")
     page.wait_for_function("() => document.getElementById('turn').textContent >= 'Turn 3'")
+    page.get_by_label("Rounds per turn").fill("")  # Half typed.
+    page.wait_for_timeout(300)
+    page.keyboard.type("1")
     page.get_by_role("button", name="Pause").click()
     page.evaluate("() => queue")
     paused = stage.show.last.number

@@ -44,9 +44,9 @@ def interval(values: Array) -> tuple[Array, Array]:
     return mean, (stats.t.ppf(0.975, n - 1) * values.std(axis=0, ddof=1) / n**0.5 if n > 1 else mean * np.nan)
 
 
-def with_interval(values: Array) -> str:
+def with_interval(values: Array, digits: int = 3) -> str:
     mean, half = interval(values)
-    digits = 3 if abs(mean) < 10 else 0
+    digits = digits if abs(mean) < 10 else 0
     return f"{mean:,.{digits}f}" + (f" ± {half:,.{digits}f}" if len(values) > 1 else "")
 
 
@@ -96,7 +96,8 @@ class Study:
                 axes.set_title(measure.name.replace(" ", "\n", 1) + ["", " ↑", " ↓"][measure.better])
                 axes.set(yticks=range(len(column)), yticklabels=list(column), ylim=(len(column) - 0.5, -0.5))
 
-        caption = "Grey dots are seeds, and bars are 95% intervals of the mean. An arrow points to the better end."
+        caption = "Grey dots are seeds, and bars are 95% intervals of the mean."
+        caption += " An arrow points to the better end." if any(each.better for each in measures) else ""
         self.figure(Picture(topic or "Results", caption, draw, (9, 1.3 + 0.38 * len(results))))
 
     def curves(self, results: Results, column: str, title: str) -> None:

@@ -113,8 +113,9 @@ class Machines(Breedable):
         best = max(scores, key=scores.__getitem__)
         return [
             pictures.cooperation_in_words(chronicle),
-            f"Against the built-in strategies, which training never meets, the first champion earns {earned[0]:.2f} a "
-            f"game and the last {earned[-1]:.2f}. The best of them, {best}, earns {scores[best]:.2f} in that company.",
+            f"Against the built-in strategies, which take no part in training, the first champion earns "
+            f"{earned[0]:.2f} a game and the last {earned[-1]:.2f}. "
+            f"The best of them, {best}, earns {scores[best]:.2f} in that company.",
         ]
 
     def opening(self, chronicle: Chronicle) -> list[Block]:

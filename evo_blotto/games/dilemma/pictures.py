@@ -93,7 +93,7 @@ def cooperation(chronicle: Chronicle) -> Picture:
 
 def against_built_in(chronicle: Chronicle) -> Picture:
     lines: list[tuple[Array, dict[str, Any]]] = [(chronicle.series("vs_built_in")[1], {})]
-    caption = "Each champion's mean payout against the eight built-in strategies, which training never meets."
+    caption = "Each champion's mean payout against the eight built-in strategies, which take no part in training."
     return _lines("Against the built-in strategies", caption, "payout per game", lines, share=False)
 
 

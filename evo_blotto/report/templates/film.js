@@ -1,4 +1,4 @@
-// Plays each .film on the page. It opens on the last frame, which is the result.
+// Plays each .film on the page. It opens on the last frame, unless that is all one colour.
 document.querySelectorAll(".film").forEach(async (film) => {
   const part = (tag) => film.querySelector(tag), [button, slider] = [part("button"), part("input")];
   const { squares, side, turns, keys } = JSON.parse(part("script").textContent), frames = await inflated(squares);
@@ -26,5 +26,5 @@ document.querySelectorAll(".film").forEach(async (film) => {
   slider.oninput = () => show(Number(slider.value));
   slider.max = turns.length - 1;
   button.disabled = false;
-  show(turns.length - 1);
+  show(new Set(frames.subarray(-side * side)).size > 1 ? turns.length - 1 : 0);
 });

@@ -1,6 +1,6 @@
 // The live page. Python plays and checks every value, and this only asks and draws.
 const element = (id) => document.getElementById(id), fields = [...document.querySelectorAll("#controls [name]")];
-let playing = false, timer = 0, waiting = 0, queue = Promise.resolve();
+let playing = false, timer = 0, waiting = 0, queue = Promise.resolve(), values = opening.values;
 
 async function draw(scene) {
   const squares = await inflated(scene.squares);
@@ -44,19 +44,25 @@ function drawChart(points, size) {
   });
 }
 
+// Play goes on with the values last given, so that it never takes up a number that is half typed.
+function give(action) {
+  values = Object.fromEntries(fields.map((field) => [field.name, field.value]));
+  ask(action);
+}
+
 // Requests go one after another, so that answers are drawn in order.
 function ask(action) {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) };
   waiting++;
-  return (queue = queue.then(async () => {
-    const values = Object.fromEntries(fields.map((field) => [field.name, field.value]));
-    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) };
+  queue = queue.then(async () => {
     const answer = await fetch(action, request)
       .then((response) => response.json())
       .catch(() => ({ error: "the simulation doesn't answer. Start it again with evo-blotto watch" }));
     element("message").textContent = answer.error ? `${answer.error[0].toUpperCase()}${answer.error.slice(1)}.` : "";
     answer.error ? setPlaying(false) : await draw(answer);
+    fields.forEach((field) => (field.disabled &&= !answer.error)); // Any of them may be the one to put right.
     waiting--;
-  }));
+  });
 }
 
 function setPlaying(wanted) {
@@ -66,11 +72,11 @@ function setPlaying(wanted) {
   if (playing) timer = setInterval(() => waiting || ask("turn"), 100);
 }
 
-element("step").onclick = () => ask("turn");
+element("step").onclick = () => give("turn");
 element("play").onclick = () => setPlaying(!playing);
 element("reset").onclick = () => {
   setPlaying(false);
-  ask("reset");
+  give("reset");
 };
 // A clicked button doesn't take the focus, or Enter would press it again and not play a turn.
 document.querySelectorAll("button").forEach((button) => (button.onmousedown = (event) => {
@@ -87,6 +93,6 @@ document.onkeydown = (event) => {
 };
 fields.forEach((field) => {
   field.value = opening.values[field.name];
-  field.onchange = () => ask("adjust");
+  field.onchange = () => give("adjust");
 });
 queue = draw(opening);

@@ -12,7 +12,7 @@ function ink(colour) {
 }
 
 function drawSquares(canvas, squares, side, keys) {
-  const scale = Math.max(1, Math.floor(1120 / side)), pen = canvas.getContext("2d");
+  const scale = Math.max(1, Math.round((canvas.clientWidth * devicePixelRatio) / side)), pen = canvas.getContext("2d");
   const image = new ImageData(side, side), pixels = new Uint32Array(image.data.buffer);
   const palette = new Uint32Array(Uint8Array.from(keys.flatMap(([, colour]) => [...channels(colour), 255])).buffer);
   squares.forEach((key, square) => (pixels[square] = palette[key]));
@@ -21,8 +21,8 @@ function drawSquares(canvas, squares, side, keys) {
   canvas.width = canvas.height = side * scale;
   pen.imageSmoothingEnabled = false;
   pen.drawImage(small, 0, 0, canvas.width, canvas.height);
-  if (side > 50) return; // Marks would be too small to read.
-  Object.assign(pen, { font: `${0.62 * scale}px sans-serif`, textAlign: "center", textBaseline: "middle", globalAlpha: 0.7 });
+  if (canvas.clientWidth < 10 * side) return; // Marks would be too small to read.
+  Object.assign(pen, { font: `bold ${0.7 * scale}px sans-serif`, textAlign: "center", textBaseline: "middle", globalAlpha: 0.7 });
   keys.forEach(([, colour, mark], wanted) => {
     pen.fillStyle = ink(colour);
     squares.forEach((key, square) => {
