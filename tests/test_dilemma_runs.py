@@ -1,6 +1,8 @@
 """The dilemma's files, run folders and refusals."""
 
 import json
+import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -209,6 +211,17 @@ def test_every_setting_refuses_nonsense():
             for value in ("nan", "-1e9", "1e30", "", object()):
                 with pytest.raises(InputError, match=name):
                     settings(**{name: value})
+
+
+@pytest.mark.parametrize("name", ["dilemma_survival", "dilemma_lattice", "dilemma_machines"])
+def test_an_experiment_writes_its_findings(name, monkeypatch, no_reports):
+    monkeypatch.setattr(sys, "argv", [name, "--seeds=2", "--generations=3", "--size=16", "--out=here"])
+    runpy.run_path(Path(__file__).parents[1] / "experiments" / f"{name}.py", run_name="__main__")
+    text = Path("here", name, "README.md").read_text("utf-8")
+    assert "## Findings" in text and "population 16 for 3 generations" in text and "nan" not in text
+    assert (
+        {figure.name for figure in Path("here", name).glob("*.png")} == set(re.findall(r"\((\S+png)\)", text)) != set()
+    )
 
 
 def test_help_loads_no_heavy_library():
