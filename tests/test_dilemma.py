@@ -55,11 +55,11 @@ def test_the_built_in_strategies_score_as_in_axelrod(cli):
 
 @given(machines(), machines(), st.integers(1, 30))
 def test_a_match_agrees_with_the_oracle(first, second, games):
-    payoffs = {"CC": 4, "DC": 7, "CD": -2, "DD": 1}
+    payoffs = {"CC": 4, "DC": 7, "CD": 2, "DD": 1}
     ours, theirs, *scores = oracle.match(oracle.from_json(first), oracle.from_json(second), games, payoffs)
     expected = [[scores[0] * 10**6, scores[1] * 10**6, ours.count("D"), theirs.count("D")]]
     for spell in (read_machine, lambda machine: smallest(read_machine(machine))):
-        assert results(spell(first), spell(second), games=games, reward=4, temptation=7, sucker=-2).tolist() == expected
+        assert results(spell(first), spell(second), games=games, reward=4, temptation=7, sucker=2).tolist() == expected
 
 
 @given(machines())

@@ -197,7 +197,6 @@ def test_a_name_that_would_confuse_the_logbook_is_refused(name):
         ("--shares 0,0,0", "shares must be"),
         ("--strategies grudger,Grudger", "grudger twice"),
         ("--strategies saint", "'saint' is no file"),
-        ("--learner overall --sucker -1", "payoffs of 0 or more"),
     ],
 )
 def test_a_run_that_cannot_be_is_refused_at_the_start(options, fault, cli):

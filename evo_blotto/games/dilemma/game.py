@@ -110,6 +110,4 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     method = Method.of(preset_method(rules, settings))
     if method.matcher == "all-neighbors" and "games" in changed:
         raise InputError("games would have no effect: all-neighbors plays each neighbour once. Use rounds for more")
-    if method.learner == "overall" and cast(rules)[0].payoffs.min() < 0:
-        raise InputError("the overall learner draws in proportion to payouts, so it needs payoffs of 0 or more")
     return assemble(Lattice(rules, method), method)

@@ -6,7 +6,6 @@ from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import draw_seed
 from evo_blotto.games.dilemma import torus
 from evo_blotto.games.dilemma.grid import Grid
-from evo_blotto.settings import InputError
 
 
 def at_random(grid: Grid) -> Array:
@@ -17,8 +16,6 @@ def at_random(grid: Grid) -> Array:
 def overall(grid: Grid) -> Array:
     """A strategy drawn in proportion to its summed payout. Where nobody earned anything, nobody changes."""
     _, sums = grid.census()
-    if sums.min() < 0:
-        raise InputError("the overall learner draws in proportion to payouts, so it needs payoffs of 0 or more")
     return np.random.choice(len(sums), len(grid), p=sums / sums.sum()) if sums.any() else grid.strategies
 
 

@@ -17,7 +17,7 @@ MOST_SIDE = 1000
 STARTS = ("mix", "lone-defector")
 #: In a stored grid, a square is one of these letters: the first for the first strategy, and so on.
 DIGITS = "0123456789ab"
-PAYOFF = real(-1000, 1000, lambda payoff: float(round(payoff, 6)))
+PAYOFF = real(0, 1000, lambda payoff: float(round(payoff, 6)))
 
 USUAL: dict[str, Any] = {"reward": 3.0, "temptation": 5.0, "sucker": 0.0, "punishment": 1.0}
 USUAL["strategies"] = ("cooperator", "tit-for-tat", "defector")
