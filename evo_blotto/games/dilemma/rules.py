@@ -46,10 +46,10 @@ class Rules(Settings):
     preset: str | None = setting(
         None, "Nowak and May's lattice: other defaults for payoffs, strategies and matcher.", choice(["nowak-may"])
     )
-    reward: float = setting(None, "What each gets when both cooperate: 3.", PAYOFF)
-    temptation: float = setting(None, "What a lone defector gets: 5.", PAYOFF)
-    sucker: float = setting(None, "What its victim gets: 0.", PAYOFF)
-    punishment: float = setting(None, "What each gets when both defect: 1.", PAYOFF)
+    reward: float = setting(None, "What each gets when both cooperate; 3 unless given.", PAYOFF)
+    temptation: float = setting(None, "What a lone defector gets; 5 unless given.", PAYOFF)
+    sucker: float = setting(None, "What a lone defector's victim gets; 0 unless given.", PAYOFF)
+    punishment: float = setting(None, "What each gets when both defect; 1 unless given.", PAYOFF)
     noise: float = setting(0, "The chance that a move comes out as its opposite.", SHARE)
     games: int = setting(15, "The games in a match, or those that each player starts in a round.", whole(1, 100_000))
     rounds: int = setting(1, "The rounds in a turn.", whole(1, 1000))
@@ -61,7 +61,9 @@ class Rules(Settings):
         Kind("built-in names or JSON files, with commas between", read_strategies),
     )
     shares: tuple[float, ...] | None = setting(
-        None, "Their proportions in a mix: equal.", Kind("numbers from 0 to 1,000,000, as in 9,1", _read_shares)
+        None,
+        "Their proportions in a mix; equal unless given.",
+        Kind("numbers from 0 to 1,000,000, as in 9,1", _read_shares),
     )
     start: str | tuple[str, ...] = setting(
         "mix", "The first grid.", Kind("mix, lone-defector, or a square grid in a file", _read_start)
