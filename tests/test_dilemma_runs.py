@@ -183,7 +183,7 @@ def test_a_name_that_would_confuse_the_logbook_is_refused(name):
         ("--side 1000 --matcher random", "about 4 GB"),
         ("--side 1000 --games 101", "games in a round"),
         ("--games 1000 --rounds 1000", "games in a turn"),
-        ("--algorithm ga --size 100000", "Lower size or games"),
+        ("--algorithm ga --size 20000 --games 200", "Lower size or games"),
         ("--algorithm ga --side 9", "side would have no effect"),
         ("--algorithm ga --bias 1", "bias would have no effect"),
         ("--elitism 0.5", "elitism would have no effect"),
