@@ -180,7 +180,7 @@ def test_a_name_that_would_confuse_the_logbook_is_refused(name):
         ("--size 16 --side 5", "side 5 has 25 players"),
         ("--side 2", "needs a side of 3"),
         ("--side 3", "bias must be 1"),
-        ("--side 1000 --matcher random", "about 4 GB"),
+        ("--side 1000 --matcher random", "about 2.5 GB"),
         ("--side 1000 --games 101", "games in a round"),
         ("--games 1000 --rounds 1000", "games in a turn"),
         ("--algorithm ga --size 20000 --games 200", "Lower size or games"),

@@ -79,7 +79,7 @@ class Lattice(Game):
         if memories > MOST_MEMORIES and not cast(self.rules)[2].all():
             raise InputError(
                 f"in {generations:,} turns these players could come to remember {memories:,.0f} opponents, and the "
-                f"limit is {MOST_MEMORIES:,}, or about 4 GB of memory. Use a smaller grid, fewer turns or games, "
+                f"limit is {MOST_MEMORIES:,}, or about 2.5 GB of memory. Use a smaller grid, fewer turns or games, "
                 "or a higher bias"
             )
 

@@ -19,7 +19,7 @@ from evo_blotto.games.dilemma.rules import UNIT, Rules
 from evo_blotto.games.dilemma.strategies import smallest
 from evo_blotto.settings import InputError
 
-#: A memory costs up to 80 bytes while a turn is played and saved, so this is 4 GB.
+#: A memory costs about 50 bytes while a turn is played and saved, so this is 2.5 GB.
 MOST_MEMORIES = 50_000_000
 
 
