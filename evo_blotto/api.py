@@ -96,6 +96,7 @@ def _complete(toolbox: Toolbox, plan: Plan) -> Plan:
     values = toolbox.method.usual_plan() | {name: value for name, value in plan.asdict().items() if value is not None}
     with seeded("sample"):
         values["size"] = toolbox.game.sized(values.get("size"))
+    toolbox.game.afford(values["size"], values["generations"], values.get("budget"))
     return Plan.of({"measure_every": toolbox.game.measure_every(values["size"])} | values)
 
 

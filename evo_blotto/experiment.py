@@ -133,7 +133,7 @@ def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., Non
 
 def _one_run(task: tuple[Maker, dict[str, Any]]) -> tuple[Run, str]:
     make, plan = task
-    run = evolve(make(), report=plan["seed"] == 1, **plan)
+    run = evolve(make(), **{"report": plan["seed"] == 1} | plan)
     _ = run.audits  # Worked out here, so that the workers share this cost too.
     return run, worker_name()
 

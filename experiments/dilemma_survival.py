@@ -36,7 +36,7 @@ def main(lab):
     variants = {
         label: partial(dilemma.toolbox, dilemma.Rules(games=games), bias=bias) for label, (games, bias) in cells.items()
     }
-    results = lab.run(variants)
+    results = lab.run(variants, report=False)
 
     def each(measure):
         """By games, bias and seed."""

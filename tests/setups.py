@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evo_blotto import evolve
 from evo_blotto.engine.method import ALGORITHMS
-from evo_blotto.games import blotto, own, party, pong
+from evo_blotto.games import blotto, dilemma, own, party, pong
 
 SIZE = 16
 
@@ -48,6 +48,11 @@ SETUPS = (
         pong.toolbox,
         [[pong.Rules(points=2, rally_ticks=120, layers="8-2-1")]],
         [*GENERAL[:2], {"algorithm": "pso"}, {"algorithm": "cma-es"}, {"crossover": "sbx", "mutation": "polynomial"}],
+    )
+    | named(
+        dilemma.toolbox,
+        [[dilemma.Rules(noise=0.05)]],
+        [{"algorithm": "grid"}, {"matcher": "random", "learner": "overall"}, {"algorithm": "ga"}],
     )
     | named(own.toolbox, [[own.Rules([(1, 5)], stakes=9), undercut], [own.Rules([(0, 0.9)], luck=1), duel]], GENERAL)
 )

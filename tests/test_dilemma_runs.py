@@ -181,6 +181,8 @@ def test_a_name_that_would_confuse_the_logbook_is_refused(name):
         ("--side 2", "needs a side of 3"),
         ("--side 3", "bias must be 1"),
         ("--side 1000 --matcher random", "about 2.5 GB"),
+        ("--side 200 --generations 1000", "in 1,000 turns"),
+        ("--effort 1", "No such option"),
         ("--side 1000 --games 101", "games in a round"),
         ("--games 1000 --rounds 1000", "games in a turn"),
         ("--algorithm ga --size 20000 --games 200", "Lower size or games"),

@@ -57,6 +57,8 @@ class Game(ABC):
     matches_word = "matches"
     #: The caption of the fitness plot, where fitness is not points against the opponents of the day.
     about_fitness = ""
+    #: The game's own logbook columns that `compare` plots, each with its title.
+    curves: tuple[tuple[str, str], ...] = ()
     #: Whether runs log every individual, so that ancestries can be rebuilt.
     keeps_lineage = False
     #: Whether a genome stands for all its orders, played at random. See `Duel.reduced`.
@@ -81,6 +83,9 @@ class Game(ABC):
     @abstractmethod
     def sized(self, size: int | None) -> int:
         """A run's size, given the user's or else the method's usual one. Raises InputError if it can't be."""
+
+    def afford(self, size: int, generations: int, budget: int | None) -> None:  # noqa: B027
+        """Raise InputError if a run this long would outgrow memory."""
 
     def measure_every(self, size: int) -> int:
         """Generations between measurements, so that they cost no more than the evolution."""

@@ -22,7 +22,7 @@ def comparison(runs: dict[str, Run]) -> bytes:
         lead += " These runs also differ in their rules, so their scores are not for the same game."
 
     blocks: list[Block] = [_results(runs), _differences(runs)]
-    curves = {column: title for run in runs.values() for column, title in getattr(run.game, "curves", ())}
+    curves = {column: title for run in runs.values() for column, title in run.game.curves}
     curves |= {f"vs_{name}": f"Champion against “{name}”" for name in list(first.audits[0].scores)[:1]} | {
         "population_exploitability": "Exploitability of the population",
         "mixture_exploitability": "Exploitability of the mixture",

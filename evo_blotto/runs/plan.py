@@ -10,7 +10,9 @@ class Plan(Settings):
     size: int | None = setting(None, "Individuals in each population.", whole(2, 10**6))
     generations: int | None = setting(None, "Generations to breed after the random start.", whole(0, 10**7))
     seed: int | None = setting(None, "Drawn at random unless given.", SEED)
-    budget: int | None = setting(None, "Also stop once this many wars, battles or ticks are played.", whole(1, 10**18))
+    budget: int | None = setting(
+        None, "Also stop once this many wars, battles, ticks or games are played.", whole(1, 10**18)
+    )
     measure_every: int | None = setting(
         None, "Generations between measurements; unless given, as few as stay cheap.", whole(1, 10**7)
     )

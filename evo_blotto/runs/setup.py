@@ -19,6 +19,8 @@ LIBRARIES = ("evo-blotto", "deap", "numpy", "numba", "highspy", "matplotlib", "s
 OPERATORS = ("evaluate", "select", "mate", "mutate", "repair", "breed")
 #: Stands for the toolbox itself among an operator's arguments.
 TOOLBOX = "<toolbox>"
+#: A setting can be a whole starting grid.
+MOST_SPELT = 1000
 
 Setup = dict[str, Any]
 
@@ -85,7 +87,8 @@ def spell(value: Any) -> str:
         given = [reprlib.repr(argument) for argument in value["arguments"] if argument != TOOLBOX]
         given += [f"{name}={reprlib.repr(option)}" for name, option in value["keywords"].items()]
         return name_of(value["name"]) + (f"({', '.join(given)})" if given else "")
-    return "not set" if value is None else str(value)
+    text = "not set" if value is None else str(value)
+    return text if len(text) <= MOST_SPELT else text[:MOST_SPELT] + "…"
 
 
 def _short(value: Any, other: Any) -> str:

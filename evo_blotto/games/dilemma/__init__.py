@@ -6,6 +6,8 @@ import lazy_loader
 PLAY_OPTIONS = ()
 #: The rules of a single match, which are all that `play` offers.
 PLAY_RULES = ("reward", "temptation", "sucker", "punishment", "noise", "games")
+#: It has none of the measures, so `evolve` leaves out their options.
+PLAN_OPTIONS = ("size", "generations", "seed", "budget", "threads")
 #: The settings of `Method` that `watch` offers. A game that has these has a `Show`.
 WATCH_METHOD = ("matcher", "learner", "radius", "bias", "self_play")
 

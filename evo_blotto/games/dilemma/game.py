@@ -11,7 +11,7 @@ from evo_blotto.engine.game import Game, Genome
 from evo_blotto.engine.method import assemble
 from evo_blotto.games.dilemma import PLAY_RULES, pictures, strategies, torus
 from evo_blotto.games.dilemma.machines import Machines
-from evo_blotto.games.dilemma.method import USUAL_TURNS, Method
+from evo_blotto.games.dilemma.method import Method
 from evo_blotto.games.dilemma.rules import MOST_SIDE, Rules
 from evo_blotto.games.dilemma.turn import MOST_MEMORIES, cast
 from evo_blotto.settings import InputError
@@ -41,11 +41,6 @@ class Lattice(Game):
         return "That is the strategy of the best-paid player, which need not be the commonest."
 
     def sized(self, size: int | None) -> int:
-        size = self.squared(size)
-        self.afford(size, USUAL_TURNS)
-        return size
-
-    def squared(self, size: int | None) -> int:
         """The number of players, if such a grid can play a turn."""
         side = self.rules.side or (math.isqrt(size) if size else USUAL_SIDE)
         if size and self.rules.side and size != side**2:
@@ -70,7 +65,7 @@ class Lattice(Game):
     def games_in_round(self, size: int) -> int:
         return size * (self.neighbors if self.method.matcher == "all-neighbors" else self.rules.games)
 
-    def afford(self, size: int, generations: int, budget: int | None = None) -> None:
+    def afford(self, size: int, generations: int, budget: int | None) -> None:
         """Refuse a run whose players could come to remember more than fits, were each to remember all it meets."""
         turn = self.games_in_round(size) * self.rules.rounds
         games = min(turn * (generations + 1), (budget or math.inf) + turn)

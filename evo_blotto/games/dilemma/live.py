@@ -93,7 +93,7 @@ def _idle(values: dict[str, Any]) -> set[str]:
 
 
 def _size(toolbox: Toolbox) -> int:
-    size = toolbox.game.squared(None)
+    size = toolbox.game.sized(None)
     if (games := toolbox.game.games_in_round(size) * toolbox.game.rules.rounds) > MOST_GAMES:
         raise InputError(f"that makes {games:,} games in a turn, and the live page's limit is {MOST_GAMES:,}")
     return size

@@ -14,7 +14,6 @@ MATCHERS = ("neighborhood", "random", "all-neighbors")
 LEARNERS = ("neighborhood", "overall", "random")
 #: The engine's settings for algorithms that the dilemma doesn't have.
 ABSENT = ("archive", "symmetry")
-USUAL_TURNS = 100
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class Method(method.Method):
     def usual_plan(self) -> dict[str, int]:
         if self.algorithm == "ga":
             return {"size": 100, "generations": 200, "effort": 0}
-        return {"generations": USUAL_TURNS, "effort": 0}
+        return {"generations": 100, "effort": 0}
 
     def built_in(self) -> list[method.Piece]:
         from evo_blotto.games.dilemma import learners, machines, matchers
