@@ -95,10 +95,10 @@ def test_noise_on_the_grid_is_seen_and_remembered():
 @pytest.mark.parametrize(
     ("rules", "method"),
     [
-        ({"side": 5, "games": 6, "rounds": 2, "mutation": 0.2}, {"bias": 0.6}),
+        ({"side": 5, "games": 6, "rounds": 2}, {"mutation_rate": 0.2, "bias": 0.6}),
         ({"side": 4, "games": 9}, {"matcher": "random", "learner": "random"}),
-        ({"side": 6, "rounds": 3, "mutation": 0.2}, {"matcher": "all-neighbors", "self_play": True, "radius": 2}),
-        ({"side": 5, "games": 8, "strategies": "defector,cooperator", "mutation": 0.3}, {}),
+        ({"side": 6, "rounds": 3}, {"mutation_rate": 0.2, "matcher": "all-neighbors", "self_play": True, "radius": 2}),
+        ({"side": 5, "games": 8, "strategies": "defector,cooperator"}, {"mutation_rate": 0.3}),
         ({"side": 16, "games": 40}, {"matcher": "random", "learner": "overall"}),  # The table of memories has to grow.
     ],
 )
@@ -177,7 +177,9 @@ def test_the_overall_and_random_learners():
 
 
 def test_mutants_take_any_strategy():
-    row = evolve(dilemma.toolbox(dilemma.Rules(side=100, shares="0,0,1", mutation=0.3)), generations=1, seed=1).row(1)
+    row = evolve(
+        dilemma.toolbox(dilemma.Rules(side=100, shares="0,0,1"), mutation_rate=0.3), generations=1, seed=1
+    ).row(1)
     assert [row["cooperator"], row["tit-for-tat"], row["defector"]] == pytest.approx([1000, 1000, 8000], abs=100)
 
 

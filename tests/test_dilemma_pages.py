@@ -61,8 +61,8 @@ def colour(canvas, row, column, side):
 
 def test_the_show_is_the_run_with_that_seed(monkeypatch):
     monkeypatch.setattr("evo_blotto.games.dilemma.live.MOST_POINTS", 4)
-    show = dilemma.Show({"side": 9, "mutation": 0.2}, {}, 5)
-    run = evolve(dilemma.toolbox(dilemma.Rules(side=9, mutation=0.2)), generations=11, seed=5)
+    show = dilemma.Show({"side": 9}, {"mutation_rate": 0.2}, 5)
+    run = evolve(dilemma.toolbox(dilemma.Rules(side=9), mutation_rate=0.2), generations=11, seed=5)
     for _ in range(11):
         show.step()
     assert np.array_equal(show.scene().squares.ravel(), run.population.strategies)

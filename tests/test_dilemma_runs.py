@@ -32,7 +32,7 @@ def no_reports(monkeypatch):
 @pytest.mark.parametrize(
     "options",
     [
-        "--side 8 --noise 0.05 --mutation 0.05 --rounds 2 --bias 0.5",
+        "--side 8 --noise 0.05 --mutation-rate 0.05 --rounds 2 --bias 0.5",
         "--size 36 --matcher random --learner overall",
         "--preset nowak-may --side 12 --no-self-play",
         "--algorithm ga --size 12 --noise 0.1",

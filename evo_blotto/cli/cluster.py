@@ -12,6 +12,7 @@ from typing import NoReturn
 import click
 
 from evo_blotto.cli.terminal import note
+from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.settings import InputError, checked, whole
 
 #: The most workers in all, and for each core of this machine.
@@ -100,7 +101,9 @@ def _seats(given: argparse.Namespace) -> list[str]:
     if given.hosts and given.hostfile:
         raise InputError("give --hosts or --hostfile, not both")
     if given.hostfile:
-        lines = [line.partition("#")[0].split() for line in Path(given.hostfile).read_text("utf-8-sig").splitlines()]
+        lines = [
+            line.partition("#")[0].split() for line in read_text(small_enough(Path(given.hostfile), 1)).splitlines()
+        ]
         hosts = [(name, " ".join(rest).removeprefix("slots=") or 1) for name, *rest in filter(None, lines)]
     elif given.hosts or utils.getEnv() != "other":  # SLURM, PBS or SGE
         hosts = utils.getHosts(None, given.hosts)

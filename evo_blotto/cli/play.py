@@ -15,6 +15,7 @@ from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.engine.game import STRATEGY_KEYS, Mixture
 from evo_blotto.engine.referee import Player, shares
 from evo_blotto.engine.replay import Replay
+from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.runs.files import replace
 from evo_blotto.settings import SEED, InputError, Settings, checked, setting, whole
 
@@ -110,10 +111,10 @@ def _player(name: str, text: str, side: int) -> Player:
         saved = run.game.saved([Mixture.of(run.champions_of(each, [number])) for each in range(run.game.sides)])
     elif not path.exists():
         raise InputError(f"{text} is no strategy, file or run folder, and none of {', '.join(referee.names)}")
-    elif path.is_file() and (mixture := referee.document(path.read_bytes(), text)):
-        return Player(text, mixture)
     else:
-        content = (path / "strategy.json" if path.is_dir() else path).read_text("utf-8-sig", "replace")
+        content = read_text(small_enough(path / "strategy.json" if path.is_dir() else path, 200))
+        if mixture := referee.document(content, text):
+            return Player(text, mixture)
         try:
             if not content.lstrip().startswith("{"):
                 return Player(text, referee.literal(content))

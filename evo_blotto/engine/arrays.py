@@ -17,7 +17,10 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Like `compiled`, for a step in a kernel's inner loop. It allocates nothing, so it counts no references."""
+    """Like `compiled`, for a step in a kernel's inner loop.
+
+    It counts no references, so it must neither allocate nor return an array, not even a slice.
+    """
     import numba
 
     return numba.njit(function, cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)

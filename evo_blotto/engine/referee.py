@@ -56,7 +56,7 @@ class Referee(ABC):
         """A strategy as typed. Raises ValueError if the text is none."""
 
     @staticmethod
-    def document(content: bytes, label: str) -> Mixture | None:
+    def document(content: str, label: str) -> Mixture | None:
         """The strategy in a file, where the game has a format of its own and the file is in it."""
         return None
 

@@ -94,6 +94,7 @@ class Study:
                     axes.plot(values, np.full(len(values), row), ".", color="#bbbbbb")
                     axes.errorbar(values.mean(), row, xerr=interval(values)[1], fmt="o", color="C0", capsize=3)
                 axes.set_title(measure.name.replace(" ", "\n", 1) + ["", " ↑", " ↓"][measure.better])
+                axes.locator_params("x", nbins=4)
                 axes.set(yticks=range(len(column)), yticklabels=list(column), ylim=(len(column) - 0.5, -0.5))
 
         caption = "Grey dots are seeds, and bars are 95% intervals of the mean."

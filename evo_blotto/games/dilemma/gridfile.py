@@ -6,19 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
+from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.games.dilemma.strategies import BUILT_IN, word
 from evo_blotto.settings import InputError
 
-MOST_BYTES = 50 * 2**20
+MEGABYTES = 50
 
 
 def read_grid(path: Path, names: Sequence[str], others: bool) -> list[list[str]]:
     """The strategy's name for each square. With `others`, any built-in strategy may appear beside `names`."""
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 20} MB")
-    text = str(from_bytes(path.read_bytes(), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    text = read_text(small_enough(path, MEGABYTES))
     known = (_spellings(list(BUILT_IN)) if others else {}) | _spellings(names)
     words: dict[str, str] = {}
     rows = {

@@ -61,7 +61,8 @@ class Show(show.Show):
         idle = _idle(values)
         used = {name: value for name, value in values.items() if name not in idle}
         rules = dataclasses.replace(self.rules, games=used.pop("games", None), rounds=used.pop("rounds"))
-        toolbox = game.toolbox(rules, **used, self_play=self.self_play and values["matcher"] == "all-neighbors")
+        used["self_play"] = self.self_play and values["matcher"] == "all-neighbors"
+        toolbox = game.toolbox(rules, **used, **self.toolbox.method.pick("mutation_rate"))
         _size(toolbox)
         # The loop has already played the next turn's games. They are played again, under the new settings.
         with reseeded(self.seed, self.last.number, "again"):

@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 from deap.base import Toolbox
 
 from evo_blotto.engine import method
-from evo_blotto.games.dilemma import WATCH_METHOD
 from evo_blotto.settings import FLAG, SHARE, Kind, choice, setting, whole
 
 MATCHERS = ("neighborhood", "random", "all-neighbors")
@@ -21,7 +20,9 @@ class Method(method.Method):
     algorithm: str = setting(
         "grid", "Players on a grid learn from each other, or a GA breeds state machines.", choice(["grid", "ga"])
     )
-    mutation_rate: float = setting(0.5, "The chance that a child mutates.", SHARE)
+    mutation_rate: float = setting(
+        None, "The chance that a player mutates after learning: 0, or 0.5 for a child in the GA.", SHARE
+    )
     immigrants: float = setting(0, "The share of random newcomers.", SHARE)
     states: int = setting(8, "The states of each machine that the GA breeds.", whole(1, 64))
     gene_rate: float = setting(0.05, "The chance that a mutation draws each of a machine's genes anew.", SHARE)
@@ -43,15 +44,16 @@ class Method(method.Method):
         return (each for each in super().declared() if each[0] not in ABSENT)
 
     def usual(self) -> dict[str, Any]:
-        return {}
+        return {"mutation_rate": 0.5 if self.algorithm == "ga" else 0.0}
 
     def idle(self) -> set[str]:
         if self.algorithm == "ga":
-            return super().idle() | set(WATCH_METHOD)
+            return super().idle() | {"matcher", "learner", "radius", "bias", "self_play"}
         read = {
             "algorithm": True,
             "matcher": True,
             "learner": True,
+            "mutation_rate": True,
             "radius": self.matcher != "random" or self.learner == "neighborhood",
             "bias": self.matcher == "neighborhood",
             "self_play": self.matcher == "all-neighbors",
@@ -99,7 +101,7 @@ class Method(method.Method):
         toolbox.register("population", grid.first_strategies, toolbox.game.rules)
         toolbox.register("enlist", turn.enlist, toolbox)
         toolbox.register("evaluate", turn.play_turn, toolbox)
-        toolbox.register("breed", turn.learn_and_mutate, toolbox)
+        toolbox.register("breed", turn.learn_and_mutate, toolbox, **self.pick("mutation_rate"))
         toolbox.register("record", turn.record, toolbox)
         toolbox.register("pack", grid.pack)
         toolbox.register("unpack", grid.unpack)

@@ -26,7 +26,7 @@ class Referee(referee.Referee):
         return Mixture.of([strategies.read_machine(strategies.parse(text, "the machine"), "the machine")])
 
     @staticmethod
-    def document(content: bytes, label: str) -> Mixture | None:
+    def document(content: str, label: str) -> Mixture | None:
         found = strategies.parse(content, label)
         saved = isinstance(found, dict) and "strategy" in found
         return None if saved else Mixture.of([strategies.read_machine(found, label)])

@@ -53,7 +53,6 @@ class Rules(Settings):
     noise: float = setting(0, "The chance that a move comes out as its opposite.", SHARE)
     games: int = setting(15, "The games in a match, or those that each player starts in a round.", whole(1, 100_000))
     rounds: int = setting(1, "The rounds in a turn.", whole(1, 1000))
-    mutation: float = setting(0, "The chance that a player takes a random strategy after learning.", SHARE)
     side: int | None = setting(None, "Squares along the grid's edge: 40, or as --size or --start say.", whole(2, 1000))
     strategies: tuple[Strategy, ...] = setting(
         None,

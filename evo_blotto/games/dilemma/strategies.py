@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.settings import InputError
 
 Machine = tuple[int, ...]
@@ -19,7 +20,7 @@ Machine = tuple[int, ...]
 Strategy = str | tuple[str, Machine]
 
 C, D = 0, 1
-MOST_STATES, MOST_STRATEGIES, MOST_BYTES = 256, 12, 2**20
+MOST_STATES, MOST_STRATEGIES, MEGABYTES = 256, 12, 1
 KEYS = ("move", "on_cooperate", "on_defect")
 BUILT_IN: dict[str, Machine] = {
     "cooperator": (0, C, 0, 0),
@@ -112,7 +113,7 @@ def _gene(key: str, value: Any) -> Any:
     return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else value
 
 
-def parse(text: str | bytes, label: str) -> Any:
+def parse(text: str, label: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -137,9 +138,10 @@ def _strategy(entry: Any) -> Strategy:
             return word(text)
         if not os.path.isfile(text):
             raise InputError(f"strategies: {reprlib.repr(text)} is no file, and none of {', '.join(BUILT_IN)}")
-        if Path(text).stat().st_size > MOST_BYTES:
-            raise InputError(f"{text} is larger than the limit of {MOST_BYTES >> 20} MB")
-        name, machine = word(Path(text).stem), read_machine(parse(Path(text).read_bytes(), text), text)
+        name, machine = (
+            word(Path(text).stem),
+            read_machine(parse(read_text(small_enough(Path(text), MEGABYTES)), text), text),
+        )
     else:
         given, value = entry
         name = word(str(given))

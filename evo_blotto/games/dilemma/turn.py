@@ -63,11 +63,11 @@ def _play_round(rules: Rules, grid: Grid, opponents: Array, scores: Array) -> in
     return defections
 
 
-def learn_and_mutate(toolbox: Toolbox, grid: Grid) -> Array:
-    """Everyone's next strategy, all from the same old grid."""
+def learn_and_mutate(toolbox: Toolbox, grid: Grid, mutation_rate: float = 0) -> Array:
+    """Everyone's next strategy, all from the same old grid. A mutant takes any strategy."""
     strategies = _numbers(toolbox, "learn", _called(toolbox, "learn", grid), len(grid), 1, len(grid.names), np.uint8)
-    if chance := toolbox.game.rules.mutation:
-        mutants = np.random.random(len(grid)) < chance
+    if mutation_rate:
+        mutants = np.random.random(len(grid)) < mutation_rate
         strategies = strategies.copy()
         strategies[mutants] = np.random.randint(len(grid.names), size=np.count_nonzero(mutants))
     return strategies

@@ -9,12 +9,12 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
+from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.settings import InputError
 
-MOST_BYTES = 200 * 2**20
+MEGABYTES = 200
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,30})?|[.,]\d{1,30})([eE][+-]?\d{1,2})?")
 #: Spreadsheets group thousands with a no-break space, which nobody types between two numbers.
@@ -38,15 +38,12 @@ def count_numbers(row: list[str]) -> int:
 
 def read_rows(path: Path, sheet: str | None = None) -> Rows:
     """Every row of the file, empty ones too, so that an index is a spreadsheet's row number less one."""
-    if not path.is_file():
-        raise InputError(f"{path} is not a file")
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MOST_BYTES >> 20} MB")
+    small_enough(path, MEGABYTES)
     if path.suffix.lower() in SPREADSHEETS:
         return _spreadsheet(path, sheet)
-    text = str(from_bytes(path.read_bytes(), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    text = read_text(path)
     lines = io.StringIO(text, newline="").readlines()
-    csv.field_size_limit(MOST_BYTES)
+    csv.field_size_limit(MEGABYTES << 20)
 
     def numbers_found(separator: str) -> int:
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
