@@ -11,6 +11,7 @@ from deap.base import Toolbox
 
 from evo_blotto import games, parallel
 from evo_blotto.engine import loop
+from evo_blotto.engine.arrays import interruptible
 from evo_blotto.engine.chance import borrowed, seeded
 from evo_blotto.runs import folder
 from evo_blotto.runs.files import Mark
@@ -47,7 +48,7 @@ def evolve(
         if run.setup["seed"] is None:
             run.setup["seed"] = secrets.randbelow(2**32)
         course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], run.last)
-        with folder.Writer(run, toolbox, marks) if run.out else nullcontext() as writer:
+        with folder.Writer(run, toolbox, marks) if run.out else nullcontext() as writer, interruptible():
             while not run.finished:
                 run.record(toolbox, next(course))
                 if writer:

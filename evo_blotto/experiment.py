@@ -63,7 +63,7 @@ class Lab(Study):
         """Evolve every variant with every seed. Keywords go to `evolve`, unless the command line set them.
 
         A variant is a function that makes a toolbox, such as partial(blotto.toolbox, mutation="swap").
-        Under SCOOP it is called on a worker, so it can't be a lambda. Only seed 1 gets a report.
+        Only seed 1 gets a report.
         `topic` keeps apart the folders of variants that are run more than once.
         """
         folders = {label: re.sub(r"[^\w.]+", "-", f"{topic} {label}".lower()).strip("-.") for label in variants}

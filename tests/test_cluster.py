@@ -111,6 +111,9 @@ def test_the_work_of_killed_workers_is_redone(launcher):
     def square(task):
         x, victim = task
         if pid(0.05) == victim:
+            if not os.fork():  # A child must not keep the dead worker's connection open.
+                while not Path("done").exists(): time.sleep(0.05)
+                os._exit(0)
             os.kill(victim, signal.SIGKILL)
         return x * x
     """
@@ -118,6 +121,7 @@ def test_the_work_of_killed_workers_is_redone(launcher):
     idle, busy = others(2)
     os.kill(idle, signal.SIGKILL)
     print(list(parallel.spread(square, [(x, busy) for x in range(6)])))
+    Path("done").touch()
     """
     code, out, err = finished(launcher, main, top, options="-n 3")
     assert (code, out) == (0, "[0, 1, 4, 9, 16, 25]\n")
@@ -176,10 +180,18 @@ def test_a_slow_task_runs_once():
     assert "is gone" not in err
 
 
-def test_a_lambda_gets_advice():
-    code, _, err = finished(CLUSTER, "list(parallel.spread(lambda x: pid(0.1), range(4)))")
-    assert code == 1
-    assert "not as a lambda" in err
+def test_workers_see_what_the_main_block_set_or_say_so():
+    main = """
+    from evo_blotto import evolve
+    from evo_blotto.games import own
+    STEP = 2
+    print(list(parallel.spread(lambda x: x * STEP + 0 * pid(0.05), range(4))))
+    os.MINE = 0.5
+    evolve(own.toolbox(own.Rules([(0, 1)]), lambda first, second: getattr(os, "MINE", 0)), 100, 9)
+    """
+    code, out, err = finished(CLUSTER, main, "STEP = 1")
+    assert (code, out) == (1, "[0, 2, 4, 6]\n")
+    assert "other results on a worker" in err
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

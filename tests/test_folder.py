@@ -154,6 +154,23 @@ def in_a_script(step):
     return scope["mutate"]
 
 
+def in_a_class_with_caches(step):
+    scope = {"__name__": "script"}
+    source = f"""
+import functools
+STEP, SEEN = {step}, {{}}
+@functools.cache
+def add(g): return g + STEP
+class Adder:
+    def each(self, g):
+        SEEN[g] = add(g)
+        return SEEN[g]
+def mutate(genes): return (list(map(Adder().each, genes)),)
+"""
+    exec(source, scope)
+    return scope["mutate"]
+
+
 @pytest.mark.parametrize(
     "operator",
     [
@@ -161,6 +178,7 @@ def in_a_script(step):
         lambda step: partial(Adding(0), more=Fraction(step)),
         Adding,
         in_a_script,
+        in_a_class_with_caches,
     ],
 )
 def test_an_edited_operator_is_another_run(operator):
@@ -169,7 +187,8 @@ def test_an_edited_operator_is_another_run(operator):
         toolbox.register("mutate", operator(step))
         return toolbox
 
-    short(toolbox_with(1))
+    short(used := toolbox_with(1))
+    short(used, 7)
     short(toolbox_with(1), 8)
     with pytest.raises(InputError, match="mutate operator"):
         short(toolbox_with(2), 8)

@@ -1,8 +1,10 @@
+import os
 import random
 import runpy
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pytest
 from deap import tools
 
@@ -65,12 +67,34 @@ def test_luck_is_the_same_on_a_users_threads_and_is_never_called_exact():
     assert alone.logbook[0]["exact"] == 0
 
 
+def test_a_coin_flip_is_not_called_exploitable():
+    run = evolve(own.toolbox(own.Rules([(0, 9)], luck=1), lambda first, second: random.choice((-1, 1))), 4, 0, 1)
+    assert max(abs(run.logbook[0][column]) for column in ("exploitability", "vs_uniform")) < 0.04
+
+
+def test_each_side_has_its_own_repair():
+    """One hides in one of three places, and loses 1 if the other guesses it."""
+    rules, hide = own.Rules([(0, 1)] * 3, [(0, 2)]), lambda places: [int(i == np.argmax(places)) for i in range(3)]
+    toolbox = own.toolbox(rules, lambda places, guess: -places[guess[0]], hide)
+    assert toolbox.game.value() == pytest.approx((-1 / 3, -1 / 3))
+
+
+def test_rules_that_change_out_of_sight_make_another_run(monkeypatch):
+    toolbox = own.toolbox(NUMBERS, lambda first, second: undercut(first, second) * int(os.environ["SIGN"]))
+    monkeypatch.setenv("SIGN", "1")
+    before = evolve(toolbox, 6, 0, 1, "run", report=False).audits[0].scores
+    monkeypatch.setenv("SIGN", "0")
+    with pytest.raises(InputError, match="hash of test matches"):
+        evolve(toolbox, 6, 2, 1, "run")
+    assert before != evolve(toolbox, 6, 0, 1).audits[0].scores == {"uniform": 0}
+
+
 def test_a_folder_opens_without_the_script_and_goes_on_with_it_alone():
     def run(play, generations):
         return evolve(own.toolbox(NUMBERS, play), 6, generations, 1, "run", report=False)
 
-    with pytest.raises(TypeError, match="NoneType"):  # A slip in the script doesn't spoil the folder.
-        run(lambda first, second: None - 1, 2)
+    with pytest.raises(InputError, match="luck"):  # A slip in the script doesn't spoil the folder.
+        run(lambda first, second: random.random(), 2)
     assert run(undercut, 2).logbook == load("run").logbook
     with pytest.raises(InputError, match="run its script again"):
         resume("run", 4)
@@ -84,12 +108,13 @@ def test_a_folder_opens_without_the_script_and_goes_on_with_it_alone():
     [
         *(({"genome": genome}, [], "genome must be") for genome in ([], [1, 5], [(5, 1)], ["15"], [(0, float("nan"))])),
         ({"genome": None}, [], "rules with a genome"),
-        ({"opponents": {"six": [6]}}, [undercut], "six is no genome"),
+        ({"opponents": {"six": [6]}}, [undercut], "six is no legal genome"),
         ({"opponents": {"=sum": [1]}}, [undercut], "opponents must be"),
         ({}, [undercut], "stakes, ±1"),
         *(({}, [lambda a, b, result=result: result], "must return a number") for result in (True, None, float("nan"))),
         ({}, [lambda a, b: random.random()], "luck"),
-        ({}, [lambda a, b: 0, lambda genome: [7]], "within its bounds"),
+        ({}, [lambda a, b: np.random.default_rng().random()], "two results"),
+        *(({}, [lambda a, b: 0, lambda _, made=made: made], "within its bounds") for made in ([7], True)),
     ],
 )
 def test_a_mistake_is_named(rules, functions, message):

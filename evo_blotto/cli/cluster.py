@@ -84,8 +84,11 @@ def _script_among(words: tuple[str, ...]) -> int:
     """Where the script is: the first word that is no option's value, and is a file or is named like one."""
     takes_value = " ".join(VALUES).split()
     for place, (before, word) in enumerate(zip(("", *words), words)):
-        if before not in takes_value and (word == "evo-blotto" or Path(word).is_file() or word.endswith(".py")):
-            if not {"--path", "-p"} & set(words[:place]) and word != "evo-blotto" and not Path(word).is_file():
+        if before in takes_value or word.startswith("-"):
+            continue
+        if word == "evo-blotto" or Path(word).is_file() or word.endswith(".py"):
+            elsewhere = {"--path", "-p"} & {option.partition("=")[0] for option in words[:place]}
+            if not elsewhere and word != "evo-blotto" and not Path(word).is_file():
                 raise InputError(f"there is no script {word}")
             return place
     return len(words)

@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from evo_blotto.cli.terminal import printable
+from evo_blotto.engine.arrays import interruptible
 from evo_blotto.games import GAMES
-from evo_blotto.settings import FLAG, InputError, Settings
+from evo_blotto.settings import FLAG, InputError, Settings, checked, choice
 
 RUNS = Path("output/runs")
 FOLDER = click.Path(path_type=Path)
@@ -53,7 +54,7 @@ class PerGame(click.Group):
         return list(GAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        return self.make(cmd_name)
+        return self.make(checked("game", cmd_name, choice(GAMES)))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # The game may follow options, as long as it isn't one's value.
@@ -68,12 +69,13 @@ class PerGame(click.Group):
 def run_command(command: click.Command, name: str | None = None) -> None:
     """Run a command. It returns on success, since SCOOP takes even sys.exit(0) for a failure."""
     try:
-        command.main(prog_name=name, standalone_mode=False)
+        with interruptible():
+            command.main(prog_name=name, standalone_mode=False)
     except click.ClickException as error:
         error.show()
         sys.exit(2)
     except (InputError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         sys.exit(130)

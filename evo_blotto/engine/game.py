@@ -66,6 +66,10 @@ class Game(ABC):
     #: Functions of the user's that are part of the rules. A run notes them as it does operators.
     scripted: Mapping[str, Callable[..., Any]] = {}
 
+    def behaviour(self) -> str:
+        """Where the rules are a user's code, a hash of what that does in a few test matches."""
+        return ""
+
     @property
     def title(self) -> str:
         return self.name

@@ -1,6 +1,6 @@
 """The games. Each is a package with `Rules`, `Method`, `toolbox` and `Referee`.
 
-`own` is no package, and has no commands, since its rules are in a user's script.
+`own` has no commands, since its rules are in a user's script.
 """
 
 from importlib import import_module
@@ -9,7 +9,7 @@ from types import ModuleType
 
 from evo_blotto.settings import checked, choice
 
-GAMES = tuple(module.name for module in iter_modules(__path__) if module.ispkg)
+GAMES = tuple(module.name for module in iter_modules(__path__) if module.ispkg and module.name != "own")
 
 
 def package(name: str) -> ModuleType:

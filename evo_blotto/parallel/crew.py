@@ -1,8 +1,11 @@
 """Handing tasks to other processes, one at a time each, so that it is always known who holds which.
 
 A worker is alive as long as its connection is. The system sees to that, however long a task takes.
+The script's functions travel by value, with the globals that they read, since a worker never runs its main block.
 """
 
+import io
+import marshal
 import os
 import pickle
 import secrets
@@ -15,7 +18,10 @@ from contextlib import suppress
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Connection, answer_challenge, deliver_challenge
 from queue import Empty, SimpleQueue
+from types import CodeType
 from typing import Any
+
+import cloudpickle
 
 from evo_blotto.settings import InputError
 
@@ -96,10 +102,10 @@ class Crew:
 
 def _have_done(job: Job, worker: Connection, name: str) -> None:
     try:
-        question = pickle.dumps(job.call)
+        question = _pickled(job.call)
     except Exception as error:
-        advice = "Define it at the top level of the script, and not as a lambda"
-        return job.set_exception(InputError(f"a function can't be sent to a worker: {error}. {advice}"))
+        advice = "Move that, and the function that uses it, into a module that the script imports"
+        return job.set_exception(InputError(f"a task can't be sent to a worker: {error}. {advice}"))
     worker.send_bytes(question)
     answer, trace = worker.recv()
     try:
@@ -115,6 +121,8 @@ def _have_done(job: Job, worker: Connection, name: str) -> None:
 def serve(address: tuple[str, int], key: bytes) -> None:
     """Join a crew, and do its tasks until it ends."""
     with _connection(socket.create_connection(address)) as root, suppress(EOFError, OSError):
+        if hasattr(os, "register_at_fork"):  # Or a task's child would keep the connection of a dead worker open.
+            os.register_at_fork(after_in_child=root.close)
         answer_challenge(root, key)
         deliver_challenge(root, key)
         root.send(worker_name())
@@ -125,12 +133,25 @@ def serve(address: tuple[str, int], key: bytes) -> None:
 def _answer(question: bytes) -> tuple[bytes, str]:
     try:
         function, task = pickle.loads(question)
-        return pickle.dumps(function(task)), ""
+        return _pickled(function(task)), ""
     except BaseException as error:
         trace = traceback.format_exc()
         with suppress(Exception):
-            return pickle.dumps(error), trace
+            return _pickled(error), trace
         return pickle.dumps(RuntimeError(repr(error))), trace
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Code keeps its file's name, which tracebacks need, and so does a run that notes its operators' source."""
+        return (
+            (marshal.loads, (marshal.dumps(value),)) if isinstance(value, CodeType) else super().reducer_override(value)
+        )
+
+
+def _pickled(value: Any) -> bytes:
+    _Pickler(content := io.BytesIO()).dump(value)
+    return content.getvalue()
 
 
 def _connection(plain: socket.socket) -> Connection:

@@ -12,12 +12,14 @@ from typing import Any
 
 #: The seconds that the script gets to save its run.
 SAVING = 8
+# Ctrl-C ends a worker without a traceback until the script runs.
+WORKER = "import signal as s; s.signal(s.SIGINT, s.SIG_DFL); import evo_blotto.parallel.worker as w; w.main()"
 
 
 def keep(orders: dict[str, Any], workers: dict[int, subprocess.Popen[bytes]]) -> int:
     def start(rank: int) -> None:
         # By -c, since SCOOP fills the main module with the script's names.
-        command = [sys.executable, "-c", "import evo_blotto.parallel.worker as w; w.main()", str(rank), sys.argv[1]]
+        command = [sys.executable, "-c", WORKER, str(rank), sys.argv[1]]
         workers[rank] = subprocess.Popen(command, stdin=subprocess.DEVNULL, cwd=orders["path"], start_new_session=True)
 
     os.nice(orders["nice"])
@@ -32,8 +34,10 @@ def keep(orders: dict[str, Any], workers: dict[int, subprocess.Popen[bytes]]) ->
             if 0 in orders["ranks"]:
                 start(0)
         # Once the script runs, it deals with the loss of any other worker.
-        for rank, worker in workers.items():
-            if (code := worker.poll()) is not None and not (begun and rank):
+        for rank, worker in list(workers.items()):
+            if (code := worker.poll()) is not None and begun and rank:
+                kill(workers.pop(rank))
+            elif code is not None:
                 if code < 0:
                     advice = "To go on, give the same command again."
                     print(f"Error: worker {rank} was killed by signal {-code}. {advice}", file=sys.stderr)
@@ -46,9 +50,13 @@ def end(workers: dict[int, subprocess.Popen[bytes]]) -> None:
         with suppress(subprocess.TimeoutExpired):
             workers[0].wait(SAVING)
     for worker in workers.values():
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(worker.pid, signal.SIGKILL)  # With whatever it started.
-        worker.wait()
+        kill(worker)
+
+
+def kill(worker: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(worker.pid, signal.SIGKILL)  # With whatever it started.
+    worker.wait()
 
 
 if __name__ == "__main__":

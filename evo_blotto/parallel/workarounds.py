@@ -5,6 +5,7 @@ workers and carries an invitation to each, and our tasks go through a `Crew`. A 
 """
 
 import os
+import pickle
 import sys
 import threading
 import time
@@ -50,8 +51,7 @@ def invited() -> Crew:
     host = LOOPBACK if local else scoop.worker.decode().rpartition(":")[0]
     channel = _control.execQueue.socket
     channel.shutdown = partial(_shut_down, channel)
-    channel.sendVariable("evo-blotto crew", Invitation((host, crew.port), crew.key))
-    in_background(_report_missing, crew)
+    in_background(_invite, crew, host)
     return crew
 
 
@@ -65,6 +65,7 @@ class Invitation:
         return _accept, self.arguments
 
 
+@cache
 def _accept(address: tuple[str, int], key: bytes) -> None:
     if not scoop.IS_ORIGIN:
         use_one_thread()
@@ -85,8 +86,17 @@ def use_one_thread() -> None:
     threadpool_limits(1)
 
 
-def _report_missing(crew: Crew) -> None:
-    time.sleep(PATIENCE)
+def _invite(crew: Crew, host: str) -> None:
+    """Again and again, since SCOOP loses a constant that is shared just as a worker connects."""
+    constant = ("evo-blotto crew", Invitation((host, crew.port), crew.key), scoop.worker)
+    with zmq.Context() as context, context.socket(zmq.DEALER) as broker:
+        broker.linger = 0
+        broker.connect(f"tcp://{scoop.BROKER.hostname}:{scoop.BROKER.task_port}")
+        for _ in range(PATIENCE):
+            broker.send_multipart([scoopzmq.VARIABLE, *map(pickle.dumps, constant)])
+            time.sleep(1)
+            if len(crew.names) + 1 == scoop.SIZE:
+                return
     if (working := len(crew.names) + 1) < scoop.SIZE:
         print(f"Only {working} of {scoop.SIZE} workers have started after {PATIENCE} s.", file=sys.stderr, flush=True)
 

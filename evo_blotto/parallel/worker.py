@@ -4,6 +4,7 @@ import json
 import os
 import runpy
 import signal
+import socket
 import sys
 import time
 import traceback
@@ -17,7 +18,7 @@ from evo_blotto.parallel import workarounds
 from evo_blotto.parallel.crew import in_background
 
 #: The seconds in which workers that have started must also have joined.
-JOINING = 20
+JOINING = 10
 
 
 def main() -> None:
@@ -25,7 +26,9 @@ def main() -> None:
     (script, *arguments), (tasks, news, workarounds.crew_port) = orders["script"], orders["ports"]
     if script == "evo-blotto" and not Path(script).is_file():
         script = str(Path(__file__).parents[1] / "__main__.py")
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell ignores it in what it starts with &.
+    if not Path(script).is_file():
+        print(f"Error: there is no script {Path(script).absolute()} on {socket.gethostname()}", file=sys.stderr)
+        sys.exit(2)
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     in_background(_die_with, os.getppid())
     workarounds.mend(rank)
@@ -55,6 +58,7 @@ def _work(boot: Bootstrap) -> None:
 def _run(script: str) -> list[object]:
     """The script's exit code, in a list, since SCOOP takes any exception for a crash and has None for its own end."""
     try:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         crew, deadline = workarounds.invited(), time.monotonic() + JOINING
         while len(crew.names) + 1 < scoop.SIZE:
             if time.monotonic() > deadline:

@@ -16,7 +16,11 @@ from deap.base import Toolbox
 
 def fingerprint(value: Any) -> str:
     """A hash of a function's source and of what it reads, down through the functions of its own script."""
-    return hashlib.sha256(repr(list(_facts(value, getattr(value, "__module__", ""), []))).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr(list(_facts(value, _module(value), []))).encode()).hexdigest()[:16]
+
+
+def _module(value: Any) -> str:
+    return str(getattr(value, "__module__", "")).replace("SCOOP_WORKER", "__main__")
 
 
 def _facts(value: Any, home: str, within: list[Any]) -> Iterator[str]:
@@ -28,29 +32,43 @@ def _facts(value: Any, home: str, within: list[Any]) -> Iterator[str]:
         parts = [value.func, value.args, value.keywords]
     elif inspect.ismethod(value):
         parts = [value.__func__, value.__self__]
+    elif hasattr(value, "cache_info"):  # What lru_cache makes.
+        parts = [value.__wrapped__]
     elif inspect.isroutine(value) or inspect.isclass(value):
         yield value.__qualname__
-        if value.__module__ == home:
+        if _module(value) == home:
             with suppress(OSError, TypeError):  # Typed at a prompt.
                 yield inspect.getsource(value)
-            parts = _read_by(value) if inspect.isfunction(value) else []
+            parts = _read_by(value) if inspect.isfunction(value) else _members(value)
     elif callable(value) and hasattr(value, "__dict__"):
         parts = [type(value), type(value).__call__, vars(value)]
     elif isinstance(value, dict | list | tuple):
         parts = list(value.items() if isinstance(value, dict) else value)
     else:
         # Without what differs from one process to the next: addresses, and the order of a set.
+        parts = [type(value)] if _module(type(value)) == home else []
         plain = value.tolist() if hasattr(value, "tolist") else getattr(value, "__dict__", value)
         yield re.sub(r"<[^<>]* at 0x\w+>", "", repr(sorted(map(repr, value)) if isinstance(value, set) else plain))
     for part in parts:
         yield from _facts(part, home, [*within, value])
 
 
+def _members(kind: Any) -> list[Any]:
+    """A class's bases, methods and plain values."""
+    members = sorted(vars(kind).items()) if inspect.isclass(kind) else []
+    own = [getattr(each, "fget", each) for name, each in members if inspect.isfunction(each) or name[0] != "_"]
+    return [*getattr(kind, "__bases__", ()), *(getattr(each, "__func__", each) for each in own)]
+
+
 def _read_by(function: Any) -> list[Any]:
-    """Its defaults, and the outside values that it reads. One that it changes is a counter, not a setting."""
+    """Its defaults, and the outside values that it reads. One that it changes is a counter or cache, no setting."""
     steps = list(_instructions(function.__code__))
     changed = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
-    changed |= {before.argval for before, step in pairwise(steps) if step.argval == "append"}
+    changed |= {before.argval for before, step in pairwise(steps) if step.argval in ("append", "add", "setdefault")}
+    # In `cache[key] = ...`, the load of the name starts where the store does.
+    stores = {step.positions[::2] for step in steps if step.opname == "STORE_SUBSCR" and step.positions}
+    loads = (step for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF") and step.positions)
+    changed |= {step.argval for step in loads if step.positions and step.positions[::2] in stores}
     names = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"} & set(function.__globals__)
     outside = {name: function.__globals__[name] for name in names} | dict(inspect.getclosurevars(function).nonlocals)
     return [

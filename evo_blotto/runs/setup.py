@@ -41,6 +41,7 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
         "game": toolbox.game.name,
         **{name: value for name, value in plan.asdict().items() if name != "threads"},
         "rules": toolbox.game.rules.asdict(),
+        **({"behaviour": behaviour} if (behaviour := toolbox.game.behaviour()) else {}),
         "method": {name: value for name, value in toolbox.method.asdict().items() if name not in void},
         "operators": {alias: name_of(_call(toolbox, pieces[alias])["name"]) for alias in operators if alias in pieces},
         "registered": replaced,
@@ -62,7 +63,8 @@ def settings_of(setup: Setup) -> dict[str, Any]:
     """Every setting and every operator of the user's, in one flat dict."""
     plan = {name: setup.get(name) for name, *_ in Plan.declared() if name != "threads"}
     registered = {f"{alias} operator": call for alias, call in setup["registered"].items()}
-    return {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"]
+    behaviour = {"hash of test matches": setup["behaviour"]} if "behaviour" in setup else {}
+    return {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"] | behaviour
 
 
 def register_again(toolbox: Toolbox, setup: Setup) -> None:

@@ -1,21 +1,18 @@
-"""A game of your own: the bounds of each gene, and a Python function that plays two genomes."""
+"""A user's game as the engine sees it."""
 
+import hashlib
 import math
 import random
-import re
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import product
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
-from deap import tools
 from deap.base import Toolbox
 
-from evo_blotto import parallel
 from evo_blotto.engine import method
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import seeded, states
@@ -23,66 +20,31 @@ from evo_blotto.engine.duel import Duel, Reply
 from evo_blotto.engine.game import Genome, Mixture
 from evo_blotto.engine.individuals import Individual
 from evo_blotto.engine.matrix_game import equilibrium
+from evo_blotto.games.own.method import Method
+from evo_blotto.games.own.rules import Rules
 from evo_blotto.measures.search import best_of
-from evo_blotto.settings import InputError, Kind, Settings, real, setting, whole
+from evo_blotto.settings import InputError
 
 Play = Callable[[Genome, Genome], float]
-Legal = Callable[[Genome], Genome | None]
+Repair = Callable[[Genome], Genome | None]
 #: The most genomes that are listed, and the most matches spent on an exact answer.
 MOST_LISTED, MOST_MATCHES = 20_000, 500_000
 #: The genomes in the fixed opponent "uniform", where there are more to choose from.
 SAMPLE = 100
+#: The matches behind a measure where there is luck, which leave a standard error of at most 0.01.
+MEASURED = 10_000
+REPAIRS = ("genome repair", "enemy genome repair")
 # Not the run's own lock, which a `map` on threads would wait for in vain.
 _playing = threading.RLock()
-
-
-def _read_genome(genes: Any) -> tuple[tuple[float, float], ...]:
-    pairs = [(gene[0], gene[-1]) if isinstance(gene, range) and gene and gene.step == 1 else gene for gene in genes]
-    if not 1 <= len(pairs) <= 100_000 or any(isinstance(pair, range | str) for pair in pairs):
-        raise ValueError(genes)
-    if not all(-1e15 <= low <= high <= 1e15 for low, high in pairs):
-        raise ValueError(genes)
-    kinds = (int if isinstance(low, Integral) and isinstance(high, Integral) else float for low, high in pairs)
-    return tuple((kind(low), kind(high)) for kind, (low, high) in zip(kinds, pairs))
-
-
-def _read_opponents(named: Any) -> dict[str, Genome]:
-    if not all(re.fullmatch(r"[\w -]+", name) and name != "uniform" for name in named):
-        raise ValueError(named)
-    return {name: np.array(genome, float).tolist() for name, genome in dict(named).items()}
-
-
-OPPONENTS = Kind("a dict of genomes by plain names other than uniform", _read_opponents)
-GENOME = Kind("a list with (lowest, highest) for each of up to 100,000 genes, within ±1e15", _read_genome)
-
-
-@dataclass(frozen=True)
-class Rules(Settings):
-    genome: tuple[tuple[float, float], ...] = setting(None, "Whole bounds make a whole gene.", GENOME)
-    enemy_genome: tuple[tuple[float, float], ...] | None = setting(None, "The second side's, if any.", GENOME)
-    stakes: float = setting(1, "The most that play returns. Reports give payoffs as shares of it.", real(1e-9, 1e15))
-    luck: int = setting(0, "Matches a pairing and seat, where play draws random numbers.", whole(0, 10**6))
-    opponents: dict[str, Genome] | None = setting(None, "Named genomes to measure the champions against.", OPPONENTS)
-    name: str = setting("a game of your own", "For the report.", Kind("text", str))
-
-
-class Method(method.Method):
-    def register(self, toolbox: Toolbox) -> None:
-        super().register(toolbox)
-        toolbox.register("mate", tools.cxUniform, indpb=0.5)
-        toolbox.register("mutate", nudge, toolbox)
-        toolbox.register("map", parallel.spread_python)
-
-
-def nudge(toolbox: Toolbox, individual: Individual) -> tuple[Genome]:
-    return (toolbox.game.nudge(individual, individual.side),)
+#: The behaviours that this process has seen for itself.
+_tested: set[str] = set()
 
 
 class Own(Duel):
     name, block = "own", 16
     rules: Rules
-    # Two games with one function may still differ, in what that reads.
-    __eq__, __hash__ = object.__eq__, object.__hash__
+    #: `behaviour` as the script found it.
+    hashed = ""
 
     def __init__(self, rules: Rules, scripted: dict[str, Any]) -> None:
         self.rules, self.scripted = rules, scripted
@@ -91,6 +53,30 @@ class Own(Duel):
         self.matches_per_payoff = max(1, rules.luck) * (2 if self.sides == 1 else 1)
         self.noise = min(0.99, 3 / math.sqrt(self.matches_per_payoff)) if rules.luck else 0.0
         self.history_size = max(8, min(100, math.isqrt(MOST_MATCHES // self.matches_per_payoff)))
+
+    # Two games with one function may differ in what that reads, and so may one game from run to run.
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __hash__(self) -> int:
+        return hash((id(self), self.hashed))
+
+    def behaviour(self) -> str:
+        if "play" not in self.scripted:
+            return ""
+        self.hashed = self._test_matches()
+        if self._test_matches() != self.hashed:
+            raise InputError(
+                "play or repair gave two results for the same match. For luck, draw from the global random or "
+                "numpy.random and not from a generator of your own, and set the rules' luck"
+            )
+        _tested.add(self.hashed)
+        return self.hashed
+
+    def _test_matches(self) -> str:
+        with seeded("test", turn=_playing):
+            pairs = [[self.random_genome(side) for side in (0, -1)] for _ in range(40)]
+            return hashlib.sha256(repr([round(self._match(*pair), 9) for pair in pairs]).encode()).hexdigest()[:12]
 
     @property
     def title(self) -> str:
@@ -123,12 +109,12 @@ class Own(Duel):
 
     def legal(self, genome: Genome, side: int) -> Genome:
         genome = self.spelt(genome, side)
-        if "legal" not in self.scripted:
+        if not (repair := self.scripted.get(REPAIRS[side % self.sides])):
             return genome
-        mended = self.scripted["legal"](genome)
-        if self.spelt(mended := genome if mended is None else list(mended), side) != mended:
-            raise InputError(f"legal must return a genome within its bounds, not {mended}")
-        return self.spelt(mended, side)
+        mended = genome if (returned := repair(genome)) is None else returned
+        if np.ndim(mended) != 1 or (legal := self.spelt(mended, side)) != list(mended):
+            raise InputError(f"repair must return a genome within its bounds, not {mended!r}")
+        return legal
 
     def spelt(self, genome: Genome, side: int) -> Genome:
         """Each gene within its bounds, and of their type."""
@@ -146,6 +132,10 @@ class Own(Duel):
     def _played(self, first: Array, second: Array, met: Array, seed: int) -> Array:
         if "play" not in self.scripted:
             raise InputError("this run's game is in its script, which a run folder doesn't hold. Run the script again")
+        if self.hashed and self.hashed not in _tested:
+            if self._test_matches() != self.hashed:
+                raise InputError("play gives other results on a worker. Does the script's main block change a module?")
+            _tested.add(self.hashed)
         ours, theirs = ([self.spelt(row, -side) for row in rows.tolist()] for side, rows in enumerate((first, second)))
         payoffs = np.zeros(met.shape)
         with seeded(seed, turn=_playing):
@@ -164,14 +154,14 @@ class Own(Duel):
 
     def _match(self, first: Genome, second: Genome) -> float:
         payoff, stakes = self.scripted["play"](first.copy(), second.copy()), self.rules.stakes
-        if isinstance(payoff, bool) or not isinstance(payoff, Real) or not abs(float(payoff)) <= stakes:
+        if isinstance(payoff, bool) or not isinstance(payoff, Real) or not abs(float(payoff)) <= stakes * (1 + 1e-9):
             raise InputError(
                 f"play must return a number within the rules' stakes, ±{stakes:g}, "
                 f"and gave {payoff!r} for {first[:20]} against {second[:20]}"
             )
-        return float(payoff) / stakes
+        return min(max(float(payoff) / stakes, -1), 1)
 
-    def _few(self, side: int, against: int) -> Array | None:
+    def few(self, side: int, against: int) -> Array | None:
         """Every genome of that side, if playing each against that many gives an exact answer in good time."""
         every = None if self.rules.luck else _listed(self, side)
         return every if every is not None and len(every) * against * self.matches_per_payoff <= MOST_MATCHES else None
@@ -184,21 +174,20 @@ class Own(Duel):
         return {"uniform": Mixture.of(drawn)} | {name: Mixture.of([genome]) for name, genome in named}
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply | None:
-        every = self._few(side, len(theirs.genomes))
+        every = self.few(side, len(theirs.genomes))
         return None if every is None else best_of(self, side, theirs, every, seed, exact=True)
 
     def value(self) -> tuple[float, float]:
-        return self._value or super().value()
+        return _value(self) or super().value()
 
-    @cached_property
-    def _value(self) -> tuple[float, float] | None:
-        second = self._few(1, 1) if self.sides == 2 else None
-        if second is None or (first := self._few(0, len(second))) is None:
-            return None
-        return (equilibrium(self.payoffs(first, second, 0)).value,) * 2
+    def measured(self, side: int, genome: Genome, theirs: Mixture, seed: int) -> float:
+        if not self.rules.luck:
+            return float(self.expected(side, np.array([genome]), theirs, seed)[0])
+        met = theirs.genomes[theirs.spread(math.ceil(MEASURED / self.matches_per_payoff), seed)]
+        return float(self.payoffs_for(side, np.array([genome]), met, seed).mean())
 
     def measure_every(self, size: int) -> int:
-        every = self._few(0, size)
+        every = self.few(0, size)
         return min(50, math.ceil((1000 if every is None else len(every)) * 2 / size))
 
 
@@ -212,6 +201,14 @@ def _listed(game: Own, side: int) -> Array | None:
         return np.unique([game.legal(list(genome), side) for genome in every], axis=0)
 
 
+@lru_cache(8)
+def _value(game: Own) -> tuple[float, float] | None:
+    second = game.few(1, 1) if game.sides == 2 else None
+    if second is None or (first := game.few(0, len(second))) is None:
+        return None
+    return (equilibrium(game.payoffs(first, second, 0)).value,) * 2
+
+
 def _draw(low: Any, high: Any) -> float:
     return random.randint(low, high) if type(low) is int else random.uniform(low, high)
 
@@ -219,20 +216,25 @@ def _draw(low: Any, high: Any) -> float:
 def toolbox(
     rules: Rules,
     play: Play | None = None,
-    legal: Legal | None = None,
+    repair: Repair | None = None,
+    enemy_repair: Repair | None = None,
     **settings: Any,
 ) -> Toolbox:
     """A DEAP toolbox for a game in which `play(first, second)` is what the first wins from the second.
 
-    `legal` mends a genome that breaks a rule which the bounds can't express. Keywords are the settings of `Method`.
+    `repair` and `enemy_repair` mend a genome that breaks a rule which the bounds can't express.
+    Keywords are the settings of `Method`.
     """
     if not isinstance(rules, Rules) or not rules.genome:
         raise InputError("the first argument must be rules with a genome, such as own.Rules(genome=[(1, 5)])")
-    functions = {name: function for name, function in {"play": play, "legal": legal}.items() if function is not None}
+    if enemy_repair and not rules.enemy_genome:
+        raise InputError("enemy_repair would have no effect, since the rules have no enemy_genome")
+    given = zip(("play", *REPAIRS), (play, repair, enemy_repair))
+    functions = {name: function for name, function in given if function is not None}
     if not all(map(callable, functions.values())):
-        raise InputError("play and legal must be functions")
+        raise InputError("play and repair must be functions")
     game = Own(rules, functions)
     for name, genome in (rules.opponents or {}).items():
-        if np.ndim(genome) != 1 or game.spelt(genome, -1) != genome:
-            raise InputError(f"the opponent {name} is no genome within the bounds")
+        if np.ndim(genome) != 1 or game.legal(genome, -1) != genome:
+            raise InputError(f"the opponent {name} is no legal genome")
     return method.assemble(game, Method.of(settings))
