@@ -8,8 +8,14 @@ Outline = list[tuple[float, float]]
 
 
 class Sprite(NamedTuple):
-    outline: Outline
+    #: Its corners. An array, outline[tick, corner], is a shape that changes.
+    outline: Outline | Array
     colour: str
+    #: Below 1 it lets what is behind it show through, and a GIF draws only its edge.
+    opacity: float = 1
+
+    def at(self, tick: int) -> Outline | Array:
+        return self.outline if isinstance(self.outline, list) else self.outline[tick]
 
 
 class Replay(NamedTuple):

@@ -16,19 +16,25 @@ document.querySelectorAll(".replay").forEach(async (player) => {
   let tick = 0, playing = false, before = 0, request = 0;
   [canvas.width, canvas.height] = data.size.map((length) => 2 * length);
   slider.max = last;
+  player.style.maxWidth = `max(32rem, ${data.size[0]}px)`;
 
   function draw() {
     const now = Math.floor(tick);
+    const read = (track) => tracks[track * data.ticks + now] / data.steps;
+    let spare = 4 * data.sprites.length;
     pen.resetTransform();
+    pen.globalAlpha = 1;
     pen.fillStyle = data.background;
     pen.fillRect(0, 0, canvas.width, canvas.height);
-    data.sprites.forEach(([outline, colour], sprite) => {
-      const [x, y, angle, scale] = [0, 1, 2, 3].map((part) => tracks[(4 * sprite + part) * data.ticks + now] / data.steps);
+    data.sprites.forEach(([shape, colour, opacity], sprite) => {
+      const [x, y, angle, scale] = [0, 1, 2, 3].map((part) => read(4 * sprite + part));
+      const outline = Array.isArray(shape) ? shape : Array.from({ length: shape }, () => [read(spare++), read(spare++)]);
       pen.setTransform(2, 0, 0, -2, canvas.width / 2 + 2 * x, canvas.height / 2 - 2 * y);
       pen.rotate((angle * Math.PI) / 180);
       pen.beginPath();
       outline.forEach(([across, up]) => pen.lineTo(across * scale, up * scale));
       pen.fillStyle = colour;
+      pen.globalAlpha = opacity;
       pen.fill();
     });
     slider.value = now;
