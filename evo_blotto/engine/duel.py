@@ -30,6 +30,8 @@ class Duel(Breedable):
     history_size = 256
     #: Exploitability is found at every this many measurements, where it costs far more than the others.
     exploit_every = 1
+    #: Each side's colour in plots, where the sides go by their colours.
+    paints: tuple[str, ...] = ()
 
     @abstractmethod
     def nudge(self, genome: Genome, side: int) -> Genome:

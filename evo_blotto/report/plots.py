@@ -1,15 +1,20 @@
 """The plots that every game's report has."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.duel import Duel
 from evo_blotto.engine.exhibits import Picture
 from evo_blotto.runs.run import Run
 
 Lines = dict[str, tuple[Array, Array]]
+#: A colour and a dash pattern for each line.
+Styles = Sequence[tuple[str, str]]
 
 
 def draw_lines(axes: Axes, lines: Lines, label: str) -> None:
@@ -27,9 +32,13 @@ def legend(figure: Figure, axes: Axes) -> None:
     figure.legend(lines, labels, loc="outside upper center", ncols=columns)
 
 
-def over_time(title: str, caption: str, lines: Lines, label: str, floor: float | None = None) -> Picture:
+def over_time(
+    title: str, caption: str, lines: Lines, label: str, floor: float | None = None, styles: Styles = ()
+) -> Picture:
     def draw(figure: Figure) -> None:
         draw_lines(axes := figure.add_subplot(), lines, label)
+        for line, (colour, dashes) in zip(axes.get_lines(), styles):
+            line.set(color=colour, linestyle=dashes)
         if floor is not None:
             axes.update_datalim([(0, floor)])
         legend(figure, axes)
@@ -41,7 +50,9 @@ def fitness(run: Run) -> Picture:
     sides = range(run.game.sides)
     whose = [f", {run.game.side_name(side)}" if len(sides) > 1 else "" for side in sides]
     lines = {column + whose[side]: run.series(column, side) for side in sides for column in ("best", "mean")}
-    return over_time("Fitness", run.game.about_fitness or _why_flat(run), lines, "fitness", floor=0)
+    paints = run.game.paints if isinstance(run.game, Duel) else ()
+    styles = [(paint, dashes) for paint in paints for dashes in (":", "-")]
+    return over_time("Fitness", run.game.about_fitness or _why_flat(run), lines, "fitness", 0, styles)
 
 
 def _why_flat(run: Run) -> str:
