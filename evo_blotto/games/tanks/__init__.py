@@ -1,0 +1,9 @@
+"""Tanks: two teams of neural tanks that learn to find and destroy the enemy base."""
+
+import lazy_loader
+
+#: What `play` can do beyond telling and tallying.
+PLAY_OPTIONS = ("gif",)
+
+# The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

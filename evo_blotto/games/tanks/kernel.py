@@ -1,0 +1,227 @@
+"""The rules of tanks, compiled. A few games are played side by side, so that all their networks run at once.
+
+A game has ten bodies: blue's four tanks, blue's base, and then the same for red. Within a tick everyone looks,
+then everyone moves, and then everyone fires, so the order of the bodies favours nobody.
+"""
+
+import math
+from typing import NamedTuple
+
+from evo_blotto.engine.arrays import Array, compiled, inlined
+from evo_blotto.games.network import Networks, forward
+from evo_blotto.games.tanks import rules as r
+from evo_blotto.games.tanks.rules import TEAM
+from evo_blotto.games.tanks.terrain import COS, SIN, clear, rays, touches
+
+BODIES = 2 * (TEAM + 1)
+#: Who drives a team.
+NETWORK, IDLE, SCRIPTED = range(3)
+#: The columns of a body. SHOT is how far its shell flew in this tick, and TARGET is whom it hit, or else -1.
+X, Y, HEADING, HEALTH, SHOT, TARGET = range(6)
+#: WAIT counts down to the next shot, and STOP counts up along a scripted route. GAP is the distance to the enemy
+#: base, and CLOSEST its least so far. BUMPED and MET are 0 or 1: it hit a mountain, an enemy saw it within range.
+#: SHELLED is the damage it did to the enemy base.
+WAIT, STOP, GAP, CLOSEST, BUMPED, MET, SHELLED, COLUMNS = range(6, 14)
+#: How a game ends, in the order in which the rules are tried.
+ENDINGS = ("both_bases", "one_base", "both_teams", "one_team", "time")
+BOTH_BASES, ONE_BASE, BOTH_TEAMS, ONE_TEAM, TIME = range(5)
+#: The columns of an outcome. The winner is 1 for blue, -1 for red and 0 for a draw. TICKS is 0 while it is on.
+ENDING, WINNER, TICKS = range(3)
+
+TOUCH = r.TANK_RADIUS + r.BASE_RADIUS
+CONE = math.cos(math.radians(r.CONE / 2)) ** 2
+HALF_TURN = math.tan(math.pi / r.HEADINGS)
+
+
+class Field(NamedTuple):
+    """Games in progress. The first axis of each array is the game."""
+
+    ticks: int
+    speed: float
+    drivers: tuple[int, int]
+    rocks: Array
+    #: Blue's, if either team is scripted. Red's are opposite.
+    routes: Array
+    bodies: Array
+    outcomes: Array
+    #: Each has a lane for every tank that a network drives, game by game.
+    movement: Networks
+    turret: Networks
+
+
+@inlined
+def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> None:
+    """A tank's 17 inputs. The rays start along the turret and go round counter-clockwise."""
+    x, y, heading = bodies[me, X], bodies[me, Y], int(bodies[me, HEADING])
+    for ray in range(4):
+        ahead, behind = rays(rocks, x, y, (heading + ray * (r.HEADINGS // 8)) % r.HEADINGS)
+        inputs[ray, lane], inputs[ray + 4, lane] = ahead * (1 / r.RAY_UNIT), behind * (1 / r.RAY_UNIT)
+    row, first = 8, 0 if me < TEAM else TEAM + 1
+    for place in range(BODIES):
+        other = first + place if first + place < BODIES else place - first
+        if other == me:
+            continue
+        dx, dy = bodies[other, X] - x, bodies[other, Y] - y
+        along, squared = dx * COS[heading] + dy * SIN[heading], dx * dx + dy * dy
+        inputs[row, lane] = 0
+        if (along * abs(along) > CONE * squared) & (bodies[other, HEALTH] > 0) and clear(rocks, x, y, dx, dy):
+            inputs[row, lane] = 1
+            if place > TEAM and squared <= r.RANGE**2:
+                bodies[other, MET] = 1
+        row += 1
+
+
+@inlined
+def _choose(movement: Array, turret: Array, lane: int) -> tuple[int, bool]:
+    """The turn and whether to drive. A sigmoid is above 0.5 where its sum is above 0, and keeps the order of sums."""
+    last = len(turret) - 1
+    clockwise, hold, counter = turret[last - 2, lane], turret[last - 1, lane], turret[last, lane]
+    turn = 0 if hold >= max(clockwise, counter) else -1 if clockwise >= counter else 1
+    return turn, movement[len(movement) - 1, lane] > 0
+
+
+@inlined
+def _follow(tank: Array, route: Array, flip: int, speed: float) -> tuple[int, bool]:
+    """The scripted driver turns on the spot until it faces the next stop of its route, and then drives."""
+    stop, heading = int(tank[STOP]), int(tank[HEADING])
+    dx, dy = flip * route[stop, 0] - tank[X], flip * route[stop, 1] - tank[Y]
+    if dx * dx + dy * dy <= speed * speed / 3:
+        tank[STOP] += 1
+        return 0, False
+    along, left = dx * COS[heading] + dy * SIN[heading], dy * COS[heading] - dx * SIN[heading]
+    return 0 if abs(left) <= HALF_TURN * along else 1 if left > 0 else -1, abs(left) <= 3 * HALF_TURN * along
+
+
+@inlined
+def _move(bodies: Array, rocks: Array, me: int, turn: int, step: float) -> None:
+    """The edge, a mountain or a base stops a tank dead. Tanks pass each other."""
+    heading = (int(bodies[me, HEADING]) + turn) % r.HEADINGS
+    bodies[me, HEADING] = heading
+    if not step:
+        return
+    x, y = bodies[me, X] + step * COS[heading], bodies[me, Y] + step * SIN[heading]
+    if max(abs(x) - r.HALF_WIDTH, abs(y) - r.HALF_HEIGHT) > -r.TANK_RADIUS:
+        return
+    ours, theirs = (TEAM, BODIES - 1) if me < TEAM else (BODIES - 1, TEAM)
+    gap = math.sqrt((bodies[theirs, X] - x) ** 2 + (bodies[theirs, Y] - y) ** 2) - TOUCH
+    if touches(rocks, x, y):
+        bodies[me, BUMPED] = 1
+    elif gap >= 0 and (bodies[ours, X] - x) ** 2 + (bodies[ours, Y] - y) ** 2 >= TOUCH**2:
+        bodies[me, X], bodies[me, Y], bodies[me, GAP], bodies[me, CLOSEST] = x, y, gap, min(gap, bodies[me, CLOSEST])
+
+
+@inlined
+def _aim(bodies: Array, rocks: Array, me: int) -> None:
+    """Fire at the nearest enemy that the turret's line meets within range and before any mountain."""
+    bodies[me, TARGET], bodies[me, WAIT] = -1, max(0, bodies[me, WAIT] - 1)
+    if bodies[me, WAIT] or not bodies[me, HEALTH]:
+        return
+    x, y, heading = bodies[me, X], bodies[me, Y], int(bodies[me, HEADING])
+    first, target, nearest = TEAM + 1 if me < TEAM else 0, -1, math.inf
+    for other in range(first, first + TEAM + 1):
+        dx, dy = bodies[other, X] - x, bodies[other, Y] - y
+        along, aside = dx * COS[heading] + dy * SIN[heading], dy * COS[heading] - dx * SIN[heading]
+        radius = r.BASE_RADIUS if other == first + TEAM else r.TANK_RADIUS
+        if (abs(aside) <= radius) & (along > 0) & (bodies[other, HEALTH] > 0):
+            distance = max(0.0, along - math.sqrt(radius * radius - aside * aside))
+            if distance < nearest:
+                target, nearest = other, distance
+    if nearest <= r.RANGE and nearest <= rays(rocks, x, y, heading)[0]:
+        bodies[me, TARGET], bodies[me, SHOT], bodies[me, WAIT] = target, nearest, r.RELOAD
+
+
+@inlined
+def _strike(bodies: Array, me: int) -> None:
+    target = int(bodies[me, TARGET])
+    if target < 0:
+        return
+    quarter, base = min(3, int(4 * bodies[me, SHOT] / r.RANGE)), target % (TEAM + 1) == TEAM
+    damage = r.BASE_DAMAGE[quarter] if base else r.TANK_DAMAGE[quarter]
+    bodies[target, HEALTH], bodies[target, MET] = max(0, bodies[target, HEALTH] - damage), 1
+    bodies[me, SHELLED] += damage * base
+
+
+@inlined
+def judge(bodies: Array, late: bool) -> tuple[int, int]:
+    """The ending, or -1 if the game goes on, and the winner."""
+    blue_base, red_base = bodies[TEAM, HEALTH], bodies[BODIES - 1, HEALTH]
+    blue, red = False, False
+    for tank in range(TEAM):
+        blue, red = blue | (bodies[tank, HEALTH] > 0), red | (bodies[TEAM + 1 + tank, HEALTH] > 0)
+    healthier = int(blue_base > red_base) - int(red_base > blue_base)
+    if not blue_base or not red_base:
+        return ONE_BASE if healthier else BOTH_BASES, healthier
+    if not blue and not red:
+        return BOTH_TEAMS, healthier
+    if not blue or not red:
+        return ONE_TEAM, 1 if blue else -1
+    return TIME if late else -1, healthier
+
+
+@inlined
+def _lane(drivers: tuple[int, int], game: int, side: int) -> int:
+    """That of a team's first tank."""
+    blue, red = int(drivers[0] == NETWORK), int(drivers[1] == NETWORK)
+    return TEAM * (game * (blue + red) + side * blue)
+
+
+@inlined
+def _look(field: Field, game: int) -> None:
+    bodies, rocks = field.bodies[game], field.rocks[game]
+    for side in range(2):
+        for tank in range(TEAM):
+            me = side * (TEAM + 1) + tank
+            if field.drivers[side] == NETWORK and bodies[me, HEALTH]:
+                sense(bodies, rocks, me, field.movement.values, _lane(field.drivers, game, side) + tank)
+
+
+@inlined
+def _act(field: Field, game: int) -> None:
+    bodies, rocks = field.bodies[game], field.rocks[game]
+    for side in range(2):
+        for tank in range(TEAM):
+            me = side * (TEAM + 1) + tank
+            if field.drivers[side] == IDLE or not bodies[me, HEALTH]:
+                continue
+            if field.drivers[side] == NETWORK:
+                lane = _lane(field.drivers, game, side) + tank
+                turn, drive = _choose(field.movement.values, field.turret.values, lane)
+            else:
+                turn, drive = _follow(bodies[me], field.routes[game, tank], 1 - 2 * side, field.speed)
+            _move(bodies, rocks, me, turn, field.speed * drive)
+    for tank in range(2 * TEAM):
+        _aim(bodies, rocks, tank + tank // TEAM)
+    for tank in range(2 * TEAM):
+        _strike(bodies, tank + tank // TEAM)
+
+
+@compiled
+def play_out(field: Field, film: Array, every: int) -> None:
+    """Play every game to its end. film[game, frame] gets the first columns of its bodies at every so many ticks."""
+    games, tick = len(field.bodies), 0
+    going, lanes = games, _lane(field.drivers, games, 0)
+    while going:
+        tick += 1
+        for game in range(games):
+            if not field.outcomes[game, TICKS]:
+                _look(field, game)
+        for row in range(r.INPUTS):
+            seen, copy = field.movement.values[row], field.turret.values[row]
+            for lane in range(lanes):
+                copy[lane] = seen[lane]
+        for net in range(2):
+            forward(field.turret if net else field.movement, lanes)
+        frame = (tick + every - 1) // every
+        for game in range(games):
+            if field.outcomes[game, TICKS]:
+                continue
+            _act(field, game)
+            ending, winner = judge(field.bodies[game], tick == field.ticks)
+            if ending >= 0:
+                field.outcomes[game, ENDING], field.outcomes[game, WINNER] = ending, winner
+                field.outcomes[game, TICKS] = tick
+                going -= 1
+            if ending >= 0 or tick == frame * every:
+                for body in range(BODIES):
+                    for column in range(film.shape[3]):
+                        film[game, frame, body, column] = field.bodies[game, body, column]

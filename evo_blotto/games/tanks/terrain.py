@@ -1,0 +1,118 @@
+"""Maps, and what can be seen across them.
+
+The origin is the field's centre. A map looks the same when turned half a circle, and since that only changes signs,
+even rounding treats both colours alike. A mountain is a row of left, bottom, right and top.
+"""
+
+import math
+import random
+from functools import lru_cache
+
+import numpy as np
+
+from evo_blotto.engine.arrays import Array, compiled, inlined
+from evo_blotto.games.tanks.rules import HALF_HEIGHT, HALF_WIDTH, HEADINGS, TANK_RADIUS, TEAM
+
+#: Where blue's four tanks and its base start. Red's are opposite.
+HOME = np.array([(-330.0, -150.0), (-330.0, -50.0), (-330.0, 50.0), (-330.0, 150.0), (-400.0, 0.0)])
+#: Mountains stay within this x and y of the centre, and this far apart, so there is always a way through.
+MIDFIELD, GAP = (270.0, 230.0), 45.0
+#: The most points on a route. It turns at most three times at each mountain.
+STOPS = 40
+
+_HALF = np.exp(2j * np.pi * np.arange(HEADINGS // 2) / HEADINGS) + 1e-30j  # Never 0, so that it can divide.
+COS, SIN = np.r_[_HALF.real, -_HALF.real], np.r_[_HALF.imag, -_HALF.imag]
+SECANT, COSECANT = 1 / COS, 1 / SIN
+
+
+@lru_cache(maxsize=1024)
+def mountains(seed: int, count: int) -> Array:
+    """The map with that seed: mountains with sides of 50 to 100, in opposite pairs."""
+    draw = random.Random(seed).uniform
+    while True:
+        placed: list[tuple[float, float, float, float]] = []
+        for _ in range(100):  # A crowded start can leave no room, and is then given up.
+            if len(placed) == count:
+                return np.array(placed).reshape(-1, 4)
+            wide, high = draw(25, 50), draw(25, 50)
+            x, y = draw(0, MIDFIELD[0] - wide), draw(-1, 1) * (MIDFIELD[1] - high)
+            new, twin = (x - wide, y - high, x + wide, y + high), (-x - wide, -y - high, -x + wide, -y + high)
+            if all(max(a - new[2], b - new[3], new[0] - c, new[1] - d) >= GAP for a, b, c, d in [*placed, twin]):
+                placed += [new, twin]
+
+
+@inlined
+def _crossing(rocks: Array, rock: int, x: float, y: float, per_x: float, per_y: float) -> tuple[float, float]:
+    """Where a line enters and leaves a mountain. If it misses, it leaves first. `per_x` is 1 over its step in x."""
+    left, right = (rocks[rock, 0] - x) * per_x, (rocks[rock, 2] - x) * per_x
+    bottom, top = (rocks[rock, 1] - y) * per_y, (rocks[rock, 3] - y) * per_y
+    return max(min(left, right), min(bottom, top)), min(max(left, right), max(bottom, top))
+
+
+@inlined
+def rays(rocks: Array, x: float, y: float, heading: int) -> tuple[float, float]:
+    """The distance to a mountain or the edge along that heading, and the opposite way."""
+    per_x, per_y = SECANT[heading], COSECANT[heading]
+    across, up = HALF_WIDTH * abs(per_x), HALF_HEIGHT * abs(per_y)
+    ahead, behind = min(across - x * per_x, up - y * per_y), min(across + x * per_x, up + y * per_y)
+    for rock in range(len(rocks)):
+        enters, leaves = _crossing(rocks, rock, x, y, per_x, per_y)
+        ahead = min(ahead, enters if (enters <= leaves) & (enters >= 0) else math.inf)
+        behind = min(behind, -leaves if (enters <= leaves) & (leaves <= 0) else math.inf)
+    return ahead, behind
+
+
+@inlined
+def clear(rocks: Array, x: float, y: float, dx: float, dy: float) -> bool:
+    """Whether no mountain lies between a point and the one that far from it."""
+    per_x, per_y, blocked = 1 / dx, 1 / dy, False
+    for rock in range(len(rocks)):
+        enters, leaves = _crossing(rocks, rock, x, y, per_x, per_y)
+        blocked |= max(enters, 0.0) <= min(leaves, 1.0)
+    return not blocked
+
+
+@inlined
+def touches(rocks: Array, x: float, y: float) -> bool:
+    """Whether a tank there would overlap a mountain."""
+    touching = False
+    for rock in range(len(rocks)):
+        outside = max(rocks[rock, 0] - x, rocks[rock, 1] - y, x - rocks[rock, 2], y - rocks[rock, 3])
+        touching |= outside < TANK_RADIUS
+    return touching
+
+
+@compiled
+def views(rocks: Array, x: Array, y: Array, headings: Array) -> Array:
+    """How far one can see from each point along its heading."""
+    seen = np.zeros(len(x))
+    for i in range(len(x)):
+        seen[i] = rays(rocks, x[i], y[i], headings[i] % HEADINGS)[0]
+    return seen
+
+
+@compiled
+def _legs(rocks: Array, points: Array) -> Array:
+    lengths = np.zeros((len(points), len(points)))
+    for i in range(len(points)):
+        for j in range(len(points)):
+            dx, dy = points[j, 0] - points[i, 0], points[j, 1] - points[i, 1]
+            lengths[i, j] = math.hypot(dx, dy) if clear(rocks, points[i, 0], points[i, 1], dx, dy) else math.inf
+    return lengths
+
+
+def routes(rocks: Array) -> Array:
+    """For each blue tank, the corners on its shortest way to the red base, and then that base over and over."""
+    grow = np.array([-1, -1, 1, 1])
+    corners = (rocks + 2 * TANK_RADIUS * grow)[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2)
+    points = np.concatenate([-HOME[TEAM:], HOME[:TEAM], corners])
+    legs = _legs(rocks + 1.6 * TANK_RADIUS * grow, points)
+    np.fill_diagonal(legs, np.inf)
+    legs[0, 0] = 0
+    left = legs[:, 0]
+    for _ in points:
+        left = (legs + left).min(axis=1)
+    onward, stops = (legs + left).argmin(axis=1), [np.arange(1, TEAM + 1)]
+    for _ in range(STOPS):
+        stops.append(onward[stops[-1]])
+    return points[np.array(stops[1:]).T]

@@ -1,0 +1,110 @@
+"""A generation's games, the fitness that they earn, and what the logbook and the report keep of them."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from deap.base import Toolbox
+
+from evo_blotto.engine import record
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.chance import draw_seed
+from evo_blotto.engine.individuals import Population, assign, genomes
+from evo_blotto.engine.pairing import blocks, count_played
+from evo_blotto.engine.selection import fittest
+from evo_blotto.games.tanks import kernel as k
+from evo_blotto.games.tanks.match import BASES, Games, Starts, joined, play, starts
+from evo_blotto.games.tanks.rules import HEALTH, TEAM, Rules
+
+#: A tank that closed this share of its way to the enemy base has come most of the way.
+MOST = 0.75
+#: The logbook's own columns: a share of tanks, counts of tanks, and then counts of games.
+COLUMNS = ("closed", "mountain_hits", "met", "kills", "wins", "bases_destroyed", *(f"ended_{way}" for way in k.ENDINGS))
+#: Paths are kept for these generations and the latest, from at most this many games, in this many steps.
+MILESTONES, MOST_PATHS, STEPS = (0, 1, 5, 25), 25, 70
+
+
+def team_games(
+    toolbox: Toolbox,
+    blue: Population,
+    red: Population,
+    series: int = 1,
+    distance: str = "closest",
+    penalty: float = 0.9,
+    siege: float = 0,
+) -> None:
+    """Deal each side into teams of four and play blue against red, `series` times over. Fitness is a tank's mean.
+
+    Where four doesn't divide the size, some tanks play twice to fill the last team.
+    """
+    groups, count = [genomes(blue), genomes(red)], -(-len(blue) // TEAM)
+    earned, seated = np.zeros((2, 2, len(blue)))
+    tallies = np.zeros((2, len(COLUMNS)))
+    for deal in range(series):
+        seats = [np.resize(np.random.permutation(len(blue)), count * TEAM) for _ in groups]
+        games = _play_deal(toolbox, [group[order].reshape(count, -1) for group, order in zip(groups, seats)], not deal)
+        scores = fitness(games, distance, penalty, siege)
+        for side, order in enumerate(seats):
+            earned[side] += np.bincount(order, scores[:, side].ravel())
+            seated[side] += np.bincount(order)
+            tallies[side] += tally(games, side)
+    for population, scores in zip((blue, red), earned / seated):
+        assign(population, scores.round(6))
+    tallies[:, 0] /= series
+    toolbox.memory["tallies"] = tallies
+
+
+def fitness(games: Games, distance: str, penalty: float, siege: float) -> Array:
+    """By game, side and tank: 100 for closing the whole way, and `siege` for doing a whole base's worth of damage."""
+    progress = games.progress(k.CLOSEST if distance == "closest" else k.GAP)
+    shelled = np.minimum(1, games.tanks(k.SHELLED) / HEALTH)
+    return (100 * progress + siege * shelled) * (1 - penalty * games.tanks(k.BUMPED))
+
+
+def tally(games: Games, side: int) -> list[Any]:
+    """A value for each of COLUMNS."""
+    return [
+        np.mean(games.progress()[:, side] >= MOST),
+        games.tanks(k.BUMPED)[:, side].sum(),
+        games.tanks(k.MET)[:, 1 - side].sum(),
+        np.sum(games.tanks(k.HEALTH)[:, 1 - side] == 0),
+        np.sum(games.winners == 1 - 2 * side),
+        np.sum(games.bodies[:, BASES[1 - side], k.HEALTH] == 0),
+        *np.bincount(games.outcomes[:, k.ENDING], minlength=len(k.ENDINGS)),
+    ]
+
+
+def _play_deal(toolbox: Toolbox, teams: list[Array], filmed: bool) -> Games:
+    rules, count = toolbox.game.rules, len(teams[0])
+    start = starts(rules, count, draw_seed(), training=True)
+    start.maps[:] = start.maps[0]  # Tanks are ranked against each other, so they get the same map.
+    every = -(-rules.ticks // STEPS) if filmed else 0
+    cuts = blocks(count, -(-toolbox.game.block // TEAM))
+    tasks = [(teams[0][cut], teams[1][cut], start.of(cut)) for cut in cuts]
+    games = joined(list(toolbox.map(partial(_play_task, rules, every), tasks)))
+    count_played(toolbox, int(games.outcomes[:, k.TICKS].sum()))
+    if filmed:
+        _keep_paths(toolbox.memory, games.film[:MOST_PATHS].astype(np.float16), int(start.maps[0]))
+    return games
+
+
+def _play_task(rules: Rules, every: int, task: tuple[Array, Array, Starts]) -> Games:
+    return play(rules, *task, every)
+
+
+def _keep_paths(memory: dict[str, Any], paths: Array, map: int) -> None:
+    memory["filmed"] = generation = int(memory.get("filmed", -1)) + 1
+    if generation - 1 not in MILESTONES:
+        for name in ("paths", "map"):
+            memory.pop(f"{name}{generation - 1}", None)
+    memory.update({f"paths{generation}": paths, f"map{generation}": map})
+
+
+def record_team(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], record.Champion]:
+    """The usual row with the generation's tallies. The champion is the four fittest tanks, under the first one's id."""
+    row, best = record.record(toolbox, population)
+    if "tallies" in toolbox.memory:  # A user's own evaluator leaves none.
+        closed, *counts = toolbox.memory["tallies"][population[0].side].tolist()
+        row |= dict(zip(COLUMNS, [round(closed, 6), *map(int, counts)], strict=True))
+    crew = (fittest(population, TEAM) * TEAM)[:TEAM]
+    return row, best._replace(strategy=[weight for tank in crew for weight in tank])
