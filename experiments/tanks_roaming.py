@@ -1,0 +1,73 @@
+from functools import partial
+
+import numpy as np
+
+from evo_blotto.experiment import Measure, experiment
+from evo_blotto.games import tanks
+from evo_blotto.games.tanks.pictures import paths
+from evo_blotto.games.tanks.rules import USUAL_MAP
+from evo_blotto.report.study import with_interval
+
+#: About half of a default roaming run.
+PLAN = {"budget": 1_000_000, "measure_every": 1000}
+
+
+def teams(run):
+    return [champion.strategy for champion in run.champions[-2:]]
+
+
+def against_idle(run):
+    return np.mean([run.game.trial(team, "idle", count=run.setup["size"])[0] for team in teams(run)])
+
+
+def duel(ours, theirs, map):
+    """Shares of wins, draws and losses, with each of our two teams against the other colour of theirs."""
+    return np.mean(
+        [ours.game.trial(*pair, map, ours.setup["size"]) for pair in zip(teams(ours), teams(theirs)[::-1])], axis=0
+    )
+
+
+@experiment()
+def main(lab):
+    """Tanks: doing better than GISMO's method
+
+    Roaming changes four things: a new map for every deal of games, tournaments with elitism, larger mutations, and a
+    fitness that pays for shelling the base and forgives mountains. GISMO's method on new maps shows how much is due to
+    the first alone. Every run plays the same number of ticks.
+
+    A run's two champion teams are judged on as many maps as a side has tanks, none of which training draws. Nobody
+    trains against the idle team.
+    """
+    variants = {
+        "GISMO": tanks.toolbox,
+        "GISMO on new maps": partial(tanks.toolbox, tanks.Rules(map="new")),
+        "roaming": partial(tanks.toolbox, algorithm="roaming"),
+    }
+    results = lab.run(variants, **PLAN)
+    measures = [
+        Measure("Wins against idle on unseen maps", against_idle, +1),
+        Measure("Generations", lambda run: run.last.number),
+    ]
+    lab.compare(results, measures, "method")
+    rows = []
+    for rival, where, map in (
+        ("GISMO", "unseen maps", "new"),
+        ("GISMO", "GISMO's own map", USUAL_MAP),
+        ("GISMO on new maps", "unseen maps", "new"),
+    ):
+        shares = np.array([duel(*pair, map) for pair in zip(results["roaming"], results[rival])])
+        rows.append([rival, where, *(with_interval(column) for column in shares.T)])
+        lead = shares[:, 0] - shares[:, 2]
+        lab.found(
+            f"Roaming against {rival}, on {where}",
+            f"wins less losses are {with_interval(lead)} of the games, "
+            f"and above 0 for {sum(lead > 0)} of {len(lead)} seeds.",
+        )
+    lab.say("## Head to head", "Roaming's champions against those of the same seed.")
+    lab.table(["against", "on", "wins", "draws", "losses"], rows)
+    lab.say("## Roaming, seed 1")
+    lab.figure(paths(results["roaming"][0], results["roaming"][0].game.rules)[0]._replace(size=(7.2, 4.2)))
+
+
+if __name__ == "__main__":
+    main()
