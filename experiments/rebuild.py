@@ -18,6 +18,7 @@ OUTPUT = HERE.parent / "output"
 NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence", "contest"]
 NAMES += ["party_swarm", "party_evaluation", "party_mutation", "party_turns", "party_counters"]
 NAMES += ["pong_bounds", "pong_cma", "pong_hall"]
+NAMES += ["tanks_claims", "tanks_roaming"]
 NAMES += ["dilemma_survival", "dilemma_lattice", "dilemma_machines"]
 OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name.startswith("pong")} | {"party_counters": ["--seeds", "5"]}
 HEAD = """# What the experiments found

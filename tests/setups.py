@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evo_blotto import evolve
 from evo_blotto.engine.method import ALGORITHMS
-from evo_blotto.games import blotto, dilemma, own, party, pong
+from evo_blotto.games import blotto, dilemma, own, party, pong, tanks
 
 SIZE = 16
 
@@ -54,6 +54,7 @@ SETUPS = (
         [[dilemma.Rules(noise=0.05)]],
         [{"algorithm": "grid"}, {"matcher": "random", "learner": "overall"}, {"algorithm": "ga"}],
     )
+    | named(tanks.toolbox, [[tanks.Rules(ticks=60, hidden=2)]], [{"algorithm": "ga"}, {"algorithm": "roaming"}])
     | named(own.toolbox, [[own.Rules([(1, 5)], stakes=9), undercut], [own.Rules([(0, 0.9)], luck=1), duel]], GENERAL)
 )
 

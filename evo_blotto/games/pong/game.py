@@ -1,7 +1,6 @@
 """Pong as the engine sees it."""
 
 import dataclasses
-import math
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from evo_blotto.engine.exhibits import Block
 from evo_blotto.engine.game import Genome, Mixture
 from evo_blotto.engine.individuals import Individual
 from evo_blotto.engine.method import assemble
-from evo_blotto.games.network import weight_count
+from evo_blotto.games.network import jittered, legal, weight_count
 from evo_blotto.games.pong import kernel as k
 from evo_blotto.games.pong.match import BUILT_IN, matches, play
 from evo_blotto.games.pong.method import Method
@@ -63,15 +62,10 @@ class Pong(Duel):
         individual[:] = self._legal(np.fromiter(individual, float, self.genes))
 
     def nudge(self, genome: Genome, side: int) -> Genome:
-        return self._legal(genome + np.random.normal(0, 0.3, self.genes) * (np.random.random(self.genes) < 0.1))
+        return self._legal(jittered(genome))
 
     def _legal(self, weights: Array) -> Genome:
-        # Not `round` and `clip`, which take twice as long. Breeding can't be spread, so this bounds the speed-up.
-        rounded = np.rint(weights * 10.0**DECIMALS) / 10.0**DECIMALS
-        legal = np.minimum(np.maximum(rounded, -self.rules.bound), self.rules.bound)
-        if math.isnan(legal @ legal):
-            raise ValueError("a weight is not a number")
-        return legal.tolist()
+        return legal(weights, self.rules.bound, DECIMALS)
 
     def _play(self, rules: Rules, first: Array, second: Array, lefts: Array, rights: Array, seeds: Array) -> Array:
         return results(rules, k.side(rules, first), k.side(rules, second), lefts, rights, seeds)

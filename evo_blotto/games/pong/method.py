@@ -49,7 +49,7 @@ class Method(method.Method):
         return [*super().built_in(), swarm, cma_es]
 
     def register(self, toolbox: Toolbox) -> None:
-        from deap import tools
+        from evo_blotto.games.network import stock_operators
 
         if self.algorithm in ("pso", "cma-es"):
             toolbox.register("evaluate", round_robin, toolbox)
@@ -57,15 +57,6 @@ class Method(method.Method):
                 return toolbox.register("breed", swarm, toolbox, fading=0.3)
             return toolbox.register("breed", cma_es, toolbox, sigma=self.sigma)
         super().register(toolbox)
-        bounded = {"eta": 20, "low": -toolbox.game.rules.bound, "up": toolbox.game.rules.bound}
-        operators: dict[str, tuple[method.Piece, dict[str, float]]] = {
-            "uniform": (tools.cxUniform, {"indpb": 0.5}),
-            "one-point": (tools.cxOnePoint, {}),
-            "two-point": (tools.cxTwoPoint, {}),
-            "blend": (tools.cxBlend, {"alpha": 0.25}),
-            "sbx": (tools.cxSimulatedBinaryBounded, bounded),
-            "gaussian": (tools.mutGaussian, {"mu": 0, "sigma": self.sigma, "indpb": self.gene_rate}),
-            "polynomial": (tools.mutPolynomialBounded, bounded | {"indpb": self.gene_rate}),
-        }
+        operators = stock_operators(toolbox.game.rules.bound, self.sigma, self.gene_rate)
         for alias, name in (("mate", self.crossover), ("mutate", self.mutation)):
             toolbox.register(alias, operators[name][0], **operators[name][1])
