@@ -50,7 +50,7 @@ def workers():
 def paddle_seconds():
     """Under SCOOP. The first, short run gives the workers time to load the kernel."""
     evolve(pong.toolbox(), 256, 5, 1)
-    return [timed(evolve, pong.toolbox(), size, generations, 1)[1] for size, generations in ((128, 150), (256, 50))]
+    return [timed(evolve, pong.toolbox(), size, generations, 1)[1] for size, generations in ((128, 500), (256, 100))]
 
 
 def task_costs():

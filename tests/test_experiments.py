@@ -11,8 +11,9 @@ from evo_blotto.report.study import Measure, Study, interval
 
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
-OTHERS = [script.stem for script in sorted(EXPERIMENTS.glob("p*_*.py")) if script.stem != "pong_measures"]
+NAMES = runpy.run_path(EXPERIMENTS / "rebuild.py")["NAMES"]
 BUDGETED = ["convergence", "party_swarm", "party_evaluation", "party_counters", "pong_bounds", "pong_cma", "pong_hall"]
+BUDGETED += ["tanks_roaming"]
 
 
 def run(name, line, monkeypatch):
@@ -25,16 +26,14 @@ def logbooks(folder):
     return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("logbook.csv")}
 
 
-@pytest.mark.parametrize(
-    "name", ["mutation", "selection", "redistribution", "signature", "convergence", "contest", *OTHERS]
-)
+@pytest.mark.parametrize("name", NAMES)
 def test_an_experiment_writes_its_report(name, monkeypatch):
     monkeypatch.setattr("evo_blotto.report.run_page.write_report", lambda *_: None)
     monkeypatch.setattr("evo_blotto.runs.run.FINAL_EFFORT", 1)
-    run(name, "--seeds 2 --generations 3 --size 8 --out here", monkeypatch)
+    run(name, "--seeds 2 --generations 3 --size 16 --out here", monkeypatch)
     text = Path("here", name, "README.md").read_text()
     figures = re.findall(r"!\[.*]\((.*)\)", text)
-    assert "Seeds 1 to 2, population 8" in text
+    assert "Seeds 1 to 2, population 16" in text
     assert "nan" not in text
     assert ("Unequal budgets" in text) == (name in BUDGETED)
     assert figures

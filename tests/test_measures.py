@@ -109,8 +109,8 @@ class Higher(Duel):
     def nudge(self, genome, side):
         return [min(genome[0] + 1, 30)]
 
-    def payoffs(self, first, second, seed):
-        return np.sign(first - second.T).astype(float)
+    def paired(self, first, second, pairs, seed):
+        return np.sign(first[pairs[0], 0] - second[pairs[1], 0]).astype(float)
 
     def fixed_opponents(self, side):
         return {"any": Mixture.of([[n] for n in range(31)])}

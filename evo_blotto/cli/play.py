@@ -40,7 +40,7 @@ def _play(name: str) -> click.Command:
     @click.command(name)
     @click.argument("first")
     @click.argument("second")
-    @options(game.Rules, *getattr(game, "PLAY_RULES", ()))
+    @options(game.Rules, *game.OFFER.play_rules)
     @options(Playing)
     @json_option
     def command(first: str, second: str, as_json: bool, **values: Any) -> None:
@@ -52,7 +52,7 @@ def _play(name: str) -> click.Command:
         players = [_player(name, text, side) for side, text in enumerate((first, second))]
         referee = game.Referee(players, _inherited(players, rules, game.Referee.implied) | rules)
         rng = np.random.default_rng(playing.seed)
-        for option in game.PLAY_OPTIONS:
+        for option in game.OFFER.play_extras:
             if playing.matches and values[option]:
                 raise InputError(f"--{option} doesn't go with --matches")
         if values.get("gif") and values["gif"].exists():
@@ -76,7 +76,7 @@ def _play(name: str) -> click.Command:
             print_table(columns, rows)
             say("", ending)
 
-    for option in game.PLAY_OPTIONS:
+    for option in game.OFFER.play_extras:
         EXTRAS[option](command)
     return command
 

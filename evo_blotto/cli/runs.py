@@ -28,7 +28,7 @@ def _evolve(name: str) -> click.Command:
     @click.command(name, help=f"{game.__doc__} Other games: evolve GAME, with GAME one of {', '.join(games.GAMES)}.")
     @options(game.Rules)
     @options(game.Method)
-    @options(Plan, *getattr(game, "PLAN_OPTIONS", ()), shown=game.Method().usual_plan())
+    @options(Plan, *game.OFFER.plan, shown=game.Method().usual_plan())
     @click.option("--out", type=FOLDER, help=f"The run folder. [default: a new one in {RUNS}]")
     @json_option
     def command(out: Path | None, as_json: bool, **values: Any) -> None:

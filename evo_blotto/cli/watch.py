@@ -22,7 +22,7 @@ class Watching(Settings):
 
 
 def _watchable() -> list[str]:
-    return [name for name in games.GAMES if hasattr(games.package(name), "WATCH_METHOD")]
+    return [name for name in games.GAMES if games.package(name).OFFER.watch]
 
 
 def _watch(name: str) -> click.Command:
@@ -33,7 +33,7 @@ def _watch(name: str) -> click.Command:
 
     @click.command(name)
     @options(game.Rules)
-    @options(game.Method, *game.WATCH_METHOD)
+    @options(game.Method, *game.OFFER.watch)
     @options(Watching)
     def command(**values: Any) -> None:
         """Serve the live page to this machine, until Ctrl-C."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.exhibits import Picture
-from evo_blotto.engine.game import Breedable, Genome, Mixture
+from evo_blotto.engine.game import Breedable, Genome, Mixture, Pairs, every_pair
 from evo_blotto.engine.individuals import Population
 
 
@@ -22,9 +22,9 @@ class Reply(NamedTuple):
 class Duel(Breedable):
     """A payoff lies in [-1, 1] and is the first side's unless said otherwise. With one side, the game is fair."""
 
-    #: The matches behind one entry of `payoffs`.
+    #: The matches behind one payoff.
     matches_per_payoff = 1
-    #: The luck in one entry of `payoffs`: a smaller payoff proves nothing.
+    #: The luck in one payoff: a smaller payoff proves nothing.
     noise = 0.0
     #: The most champions that the report plays against each other.
     history_size = 256
@@ -38,8 +38,8 @@ class Duel(Breedable):
         """A legal genome near this one, drawn from the global generators: the step of a search for replies."""
 
     @abstractmethod
-    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
-        """The payoff of each of `first` (rows) against each of `second` (columns)."""
+    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
+        """The payoff in each pair."""
 
     @abstractmethod
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
@@ -52,7 +52,16 @@ class Duel(Breedable):
         """A population as one mixed strategy."""
         return Mixture.of(population)
 
-    # The methods below follow from `payoffs`. A game overrides them where it knows a faster way.
+    # The methods below follow from `paired`. A game overrides them where it knows a faster way.
+
+    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
+        """2 for a win, 1 for a tie and 0 for a loss."""
+        payoffs = self.paired(first, second, pairs, seed)
+        return np.column_stack([1 + payoffs, 1 - payoffs]), len(payoffs) * self.matches_per_payoff
+
+    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
+        """The payoff of each of `first` (rows) against each of `second` (columns)."""
+        return self.paired(first, second, every_pair(len(first), len(second)), seed).reshape(len(first), len(second))
 
     def payoffs_for(self, side: int, mine: Array, theirs: Array, seed: int) -> Array:
         """`payoffs` as that side sees them."""
@@ -65,12 +74,9 @@ class Duel(Breedable):
     def matches_per_expected(self, theirs: Mixture) -> int:
         return len(theirs.genomes) * self.matches_per_payoff
 
-    def points(self, first: Array, second: Array | None, seed: int) -> tuple[Array, Array, int]:
-        """2 for a win, 1 for a tie and 0 for a loss."""
-        payoffs = self.payoffs(first, first if second is None else second, seed)
-        met = np.ones(payoffs.shape) if second is not None else np.triu(np.ones(payoffs.shape), 1)
-        played = int(met.sum()) * self.matches_per_payoff
-        return (met * (1 + payoffs)).sum(axis=1), (met * (1 - payoffs)).sum(axis=0), played
+    def measured(self, side: int, genome: Genome, theirs: Mixture, seed: int) -> float:
+        """`expected` for a figure that is reported, which may be worth more matches."""
+        return float(self.expected(side, np.array([genome]), theirs, seed)[0])
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply | None:
         """That side's best reply. `effort` multiplies any search. None leaves it to `measures.search`."""

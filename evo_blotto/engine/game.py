@@ -15,9 +15,15 @@ if TYPE_CHECKING:
     from evo_blotto.engine.chronicle import Chronicle
 
 Genome = list[Any]
+#: Who meets whom: the rows of one array of genomes, and below them the rows of another.
+Pairs = Array
 STRATEGY_KEYS = ("strategy", "enemy_strategy")
 #: The most genes in a population, which keeps a run within a few gigabytes.
 MOST_GENES = 50_000_000
+
+
+def every_pair(first: int, second: int) -> Pairs:
+    return np.indices((first, second)).reshape(2, -1)
 
 
 class Mixture(NamedTuple):
@@ -141,7 +147,7 @@ class Breedable(Game):
 
     #: A round robin is cut into tasks of at most this many players a side.
     block = 256
-    #: What `points` returns for one point. Whole numbers add up exactly, so that equals stay equal.
+    #: What `earnings` returns for one point. Whole numbers add up exactly, so that equals stay equal.
     point = 1
     #: The largest population. Past it, a single round robin would take hours.
     most_size = 20_000
@@ -155,12 +161,21 @@ class Breedable(Game):
         """Make the individual legal for its side, in place, or raise ValueError where it is beyond repair."""
 
     @abstractmethod
+    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
+        """A row of both players' points for each pair, and what that adds to the logbook's `played`."""
+
     def points(self, first: Array, second: Array | None, seed: int) -> tuple[Array, Array, int]:
-        """Both groups' points when each of `first` meets each of `second`.
+        """Both groups' total earnings when each of `first` meets each of `second`.
 
         Without `second`, each of `first` meets the ones after it, and has its points in two parts.
-        The last number is what that adds to the logbook's `played`.
         """
+        pairs = np.array(np.triu_indices(len(first), 1)) if second is None else every_pair(len(first), len(second))
+        second = first if second is None else second
+        earned, played = self.earnings(first, second, pairs, seed)
+        ours, theirs = np.zeros(len(first), earned.dtype), np.zeros(len(second), earned.dtype)
+        np.add.at(ours, pairs[0], earned[:, 0])
+        np.add.at(theirs, pairs[1], earned[:, 1])
+        return ours, theirs, played
 
     def muster(self, *populations: Array) -> list[Array]:
         """Whatever `points` needs of each genome, worked out once for a whole round robin."""

@@ -16,7 +16,7 @@ from evo_blotto.engine.pairing import round_robin
 from evo_blotto.engine.record import record
 from evo_blotto.engine.rivals import hall_of_fame, shared_fitness
 from evo_blotto.engine.selection import SELECTIONS
-from evo_blotto.settings import FLAG, SHARE, InputError, Settings, choice, real, setting, whole
+from evo_blotto.settings import SHARE, InputError, Settings, choice, real, setting, whole
 
 Piece = Callable[..., Any]
 
@@ -26,26 +26,25 @@ ALGORITHMS: dict[str, Piece] = {
     "fitness-sharing": shared_fitness,
     "nash-memory": nash_memory,
 }
+ARCHIVING = ("hall-of-fame", "nash-memory")
 
 
 @dataclass(frozen=True)
 class Method(Settings):
-    """A generational GA. A game's own `Method` adds its variation operators."""
+    """A generational GA. A game's own `Method` adds its algorithms, its evaluator and its variation operators."""
 
-    algorithm: str = setting("ga", "Whom each individual is scored against.", choice(ALGORITHMS))
+    algorithm: str = setting("ga", "How individuals are scored and bred.", choice(["ga"]))
     selection: str = setting("tournament", "How parents are picked.", choice(SELECTIONS))
     tournament_size: int = setting(3, "Individuals in each selection tournament.", whole(1, 100))
     truncation: float = setting(0.5, "The share that truncation selection keeps.", real(0.001, 1))
     elitism: float = setting(0.1, "The share of the best that is kept unchanged.", SHARE)
     crossover_rate: float = setting(0.7, "The chance that two parents mate.", SHARE)
-    mutation_rate: float = setting(None, "The chance that a child mutates: 0.3, or 1 in Nash memory.", SHARE)
-    immigrants: float = setting(None, "The share of random newcomers: 0, or 0.2 in Nash memory.", SHARE)
-    archive: int = setting(50, "Places in the hall of fame, or spare ones in Nash memory.", whole(1, 1000))
-    symmetry: bool = setting(True, "Let Nash memory use a symmetry of the rules.", FLAG)
+    mutation_rate: float = setting(0.3, "The chance that a child mutates.", SHARE)
+    immigrants: float = setting(0, "The share of random newcomers.", SHARE)
 
     #: The settings that lose their meaning when a user registers something else under that name.
     governs: ClassVar[dict[str, tuple[str, ...]]] = {
-        "evaluate": ("algorithm", "archive", "symmetry"),
+        "evaluate": ("algorithm",),
         "select": ("selection", "tournament_size", "truncation"),
         "breed": ("elitism", "crossover_rate", "mutation_rate", "immigrants"),
         "mate": ("crossover",),
@@ -63,18 +62,11 @@ class Method(Settings):
 
     def usual(self) -> dict[str, Any]:
         """The defaults that depend on other settings."""
-        # Nash memory's target moves whenever it is beaten, so it needs new ideas more than it needs good copies.
-        restless = self.algorithm == "nash-memory"
-        return {"mutation_rate": 1.0 if restless else 0.3, "immigrants": 0.2 if restless else 0.0}
+        return {}
 
     def idle(self) -> set[str]:
         """The settings that the chosen pieces don't read."""
-        read = {
-            "tournament_size": self.selection == "tournament",
-            "truncation": self.selection == "truncation",
-            "archive": self.algorithm in ("hall-of-fame", "nash-memory"),
-            "symmetry": self.algorithm == "nash-memory",
-        }
+        read = {"tournament_size": self.selection == "tournament", "truncation": self.selection == "truncation"}
         return {name for name, is_read in read.items() if not is_read}
 
     def usual_plan(self) -> dict[str, int]:
@@ -86,15 +78,38 @@ class Method(Settings):
         return [*ALGORITHMS.values(), *SELECTIONS.values(), generational]
 
     def register(self, toolbox: Toolbox) -> None:
-        options: dict[str, dict[str, Any]] = {
+        options: dict[str, Any] = {
             "tournament": {"tournsize": self.tournament_size},
             "truncation": {"share": self.truncation},
-            "hall-of-fame": {"capacity": self.archive},
-            "nash-memory": {"capacity": self.archive, "symmetry": self.symmetry},
         }
-        toolbox.register("evaluate", ALGORITHMS[self.algorithm], toolbox, **options.get(self.algorithm, {}))
+        toolbox.register("evaluate", round_robin, toolbox)
         toolbox.register("select", SELECTIONS[self.selection], **options.get(self.selection, {}))
         toolbox.register("breed", generational, toolbox, **self.pick(*Method.governs["breed"]))
+
+
+@dataclass(frozen=True)
+class Coevolution(Method):
+    """The GA with the algorithms that any duel can have."""
+
+    algorithm: str = setting("ga", "Whom each individual is scored against.", choice(ALGORITHMS))
+    mutation_rate: float = setting(None, "The chance that a child mutates: 0.3, or 1 in Nash memory.", SHARE)
+    immigrants: float = setting(None, "The share of random newcomers: 0, or 0.2 in Nash memory.", SHARE)
+    archive: int = setting(50, "Places in the hall of fame, or spare ones in Nash memory.", whole(1, 1000))
+
+    governs: ClassVar = Method.governs | {"evaluate": ("algorithm", "archive")}
+
+    def usual(self) -> dict[str, Any]:
+        # Nash memory's target moves whenever it is beaten, so it needs new ideas more than it needs good copies.
+        restless = self.algorithm == "nash-memory"
+        return {"mutation_rate": 1.0 if restless else 0.3, "immigrants": 0.2 if restless else 0.0}
+
+    def idle(self) -> set[str]:
+        return super().idle() | (set() if self.algorithm in ARCHIVING else {"archive"})
+
+    def register(self, toolbox: Toolbox) -> None:
+        super().register(toolbox)
+        options = {"capacity": self.archive} if self.algorithm in ARCHIVING else {}
+        toolbox.register("evaluate", ALGORITHMS[self.algorithm], toolbox, **options)
 
 
 def assemble(game: Game, method: Method) -> Toolbox:

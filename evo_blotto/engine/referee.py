@@ -2,6 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,10 @@ class Player(NamedTuple):
     shuffled: bool = False
     #: The rules that a run folder or a saved mixture was made under.
     rules: dict[str, Any] | None = None
+
+    def or_built_in(self, genomes: Mapping[str, Any]) -> "Player":
+        """With its mixture filled in, if it is just a name."""
+        return self if self.mixture else self._replace(mixture=Mixture.of([np.atleast_1d(genomes[self.label])]))
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
         assert self.mixture is not None

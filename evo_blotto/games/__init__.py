@@ -1,15 +1,27 @@
-"""The games. Each is a package with `Rules`, `Method`, `toolbox` and `Referee`.
+"""The games. Each is a package with `Rules`, `Method`, `toolbox`, `Referee` and `OFFER`.
 
-`own` has no commands, since its rules are in a user's script.
+`own` has the first three only, and no commands, since its rules are in a user's script.
 """
 
 from importlib import import_module
-from pkgutil import iter_modules
 from types import ModuleType
+from typing import NamedTuple
 
 from evo_blotto.settings import checked, choice
 
-GAMES = tuple(module.name for module in iter_modules(__path__) if module.ispkg and module.name != "own")
+GAMES = ("blotto", "party", "pong", "tanks", "dilemma")
+
+
+class Offer(NamedTuple):
+    """What the commands offer for a game, known without loading its kernel."""
+
+    #: What `play` can do beyond telling and tallying.
+    play_extras: tuple[str, ...] = ()
+    #: The rules that `play` takes and the plan's settings that `evolve` takes, where those are not all.
+    play_rules: tuple[str, ...] = ()
+    plan: tuple[str, ...] = ()
+    #: The method's settings that `watch` takes. A game that has some has a `Show`.
+    watch: tuple[str, ...] = ()
 
 
 def package(name: str) -> ModuleType:

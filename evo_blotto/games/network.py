@@ -4,18 +4,15 @@ Its weights are one flat vector: layer by layer, neuron by neuron, a weight for 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from deap import tools
 
 from evo_blotto.engine.arrays import Array, inlined
 
 ONE = np.float32(1)
-#: A function, and the keywords to register it with.
-Operator = tuple[Callable[..., Any], dict[str, float]]
 
 
 class Networks(NamedTuple):
@@ -33,34 +30,6 @@ class Networks(NamedTuple):
 
 def weight_count(layers: Sequence[int]) -> int:
     return sum((inputs + 1) * neurons for inputs, neurons in pairwise(layers))
-
-
-def legal(weights: Array, bound: float, decimals: int) -> list[float]:
-    """Within the bound, and rounded so that the log of a genome is exact and short."""
-    # Not `round` and `clip`, which take twice as long. Breeding can't be spread, so this bounds the speed-up.
-    kept = np.minimum(np.maximum(np.rint(weights * 10.0**decimals) / 10.0**decimals, -bound), bound)
-    if math.isnan(kept @ kept):
-        raise ValueError("a weight is not a number")
-    return kept.tolist()
-
-
-def jittered(weights: Sequence[float]) -> Array:
-    """The step of a search for replies."""
-    return weights + np.random.normal(0, 0.3, len(weights)) * (np.random.random(len(weights)) < 0.1)
-
-
-def stock_operators(bound: float, sigma: float, gene_rate: float) -> dict[str, Operator]:
-    """DEAP's crossovers and mutations for weights, by the names that options give them."""
-    bounded = {"eta": 20, "low": -bound, "up": bound}
-    return {
-        "uniform": (tools.cxUniform, {"indpb": 0.5}),
-        "one-point": (tools.cxOnePoint, {}),
-        "two-point": (tools.cxTwoPoint, {}),
-        "blend": (tools.cxBlend, {"alpha": 0.25}),
-        "sbx": (tools.cxSimulatedBinaryBounded, bounded),
-        "gaussian": (tools.mutGaussian, {"mu": 0, "sigma": sigma, "indpb": gene_rate}),
-        "polynomial": (tools.mutPolynomialBounded, bounded | {"indpb": gene_rate}),
-    }
 
 
 def networks(layers: Sequence[int], activation: str, lanes: int, raw: bool = False) -> Networks:

@@ -65,7 +65,7 @@ def _audit_champion(
 ) -> tuple[dict[str, float], Exploit | None]:
     alone = Mixture(np.array([champion]), np.ones(1))
     scores = {
-        name: round(float(game.expected(side, alone.genomes, opponent, 0)[0]), 6) + 0.0
+        name: round(game.measured(side, list(champion), opponent, 0), 6) + 0.0
         for name, opponent in game.fixed_opponents(game.rival(side)).items()
     }
     return scores, exploitability(game, side, alone, 0, effort) if effort else None

@@ -43,4 +43,4 @@ def search(game: Duel, side: int, theirs: Mixture, seed: int, restarts: int = 16
     ends = climb(game, side, theirs, starting_points(game, side, theirs, restarts, seed), steps, seed)
     genome = best_of(game, side, theirs, ends, seed + 1).genome
     # The winner of a noisy contest looks better than it is, so it is scored once more on fresh luck.
-    return best_of(game, side, theirs, np.array([genome]), seed + 2)
+    return Reply(genome, game.measured(side, genome, theirs, seed + 2), False)

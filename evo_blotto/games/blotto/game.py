@@ -11,7 +11,7 @@ from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chronicle import Chronicle
 from evo_blotto.engine.duel import Duel, Reply
 from evo_blotto.engine.exhibits import Block, Picture
-from evo_blotto.engine.game import Genome, Mixture
+from evo_blotto.engine.game import Genome, Mixture, Pairs
 from evo_blotto.engine.individuals import Individual
 from evo_blotto.engine.method import assemble
 from evo_blotto.engine.pairing import totals
@@ -55,6 +55,9 @@ class Blotto(Duel):
 
     def nudge(self, genome: Genome, side: int) -> Genome:
         return operators.move_many(list(genome), self.budgets[side] ** (random.random() ** 2))[0]
+
+    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
+        return self.payoffs(first, second)[*pairs]  # The kernel is quickest on whole blocks.
 
     def payoffs(self, first: Array, second: Array, seed: int = 0) -> Array:
         return wars.payoffs(self.rules, first, second)

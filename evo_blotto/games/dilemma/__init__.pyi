@@ -4,7 +4,3 @@ from .live import Show as Show
 from .method import Method as Method
 from .referee import Referee as Referee
 from .rules import Rules as Rules
-
-PLAY_OPTIONS: tuple[str, ...]
-PLAY_RULES: tuple[str, ...]
-WATCH_METHOD: tuple[str, ...]

@@ -9,10 +9,10 @@ from evo_blotto.engine.chronicle import Chronicle
 from evo_blotto.engine.exhibits import Block
 from evo_blotto.engine.game import Game, Genome
 from evo_blotto.engine.method import assemble
-from evo_blotto.games.dilemma import PLAY_RULES, pictures, strategies, torus
+from evo_blotto.games.dilemma import pictures, strategies, torus
 from evo_blotto.games.dilemma.machines import Machines
 from evo_blotto.games.dilemma.method import Method
-from evo_blotto.games.dilemma.rules import MOST_SIDE, Rules
+from evo_blotto.games.dilemma.rules import MATCH_RULES, MOST_SIDE, Rules
 from evo_blotto.games.dilemma.turn import MOST_MEMORIES, cast
 from evo_blotto.settings import InputError
 
@@ -98,7 +98,7 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     rules, usual = rules or Rules(), Rules().asdict()
     changed = [name for name, value in rules.asdict().items() if value != usual[name]]
     if str(settings.get("algorithm")).lower() == "ga":
-        if idle := [name for name in changed if name not in PLAY_RULES]:
+        if idle := [name for name in changed if name not in MATCH_RULES]:
             raise InputError(f"{idle[0]} would have no effect: the GA has no grid")
         method = Method.of(settings)
         return assemble(Machines(rules, method.states), method)

@@ -10,7 +10,7 @@ from evo_blotto.engine import record as engine
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chronicle import Chronicle
 from evo_blotto.engine.exhibits import Block
-from evo_blotto.engine.game import Breedable, Genome
+from evo_blotto.engine.game import Breedable, Genome, Pairs
 from evo_blotto.engine.individuals import Individual, Population, genomes
 from evo_blotto.games.dilemma import kernel, pictures, strategies
 from evo_blotto.games.dilemma.rules import UNIT, Rules
@@ -90,15 +90,9 @@ class Machines(Breedable):
         states = self.genes // 3
         individual[:] = [round(gene) % (2 if i % 3 == 1 else states) for i, gene in enumerate(individual)]
 
-    def points(self, first: Array, second: Array | None, seed: int) -> tuple[Array, Array, int]:
-        lefts, rights = np.triu_indices(len(first), 1) if second is None else np.indices((len(first), len(second)))
-        second = first if second is None else second
-        one, other = kernel.machines(first), kernel.machines(second)
-        results = kernel.matches(self.rules, one, other, lefts.ravel(), rights.ravel(), seed)
-        ours, theirs = np.zeros(len(first), np.int64), np.zeros(len(second), np.int64)
-        np.add.at(ours, lefts.ravel(), results[:, kernel.SCORES])
-        np.add.at(theirs, rights.ravel(), results[:, kernel.SCORES + 1])
-        return ours, theirs, len(results) * self.rules.games
+    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
+        results = kernel.matches(self.rules, kernel.machines(first), kernel.machines(second), pairs[0], pairs[1], seed)
+        return results[:, : kernel.DEFECTIONS], len(results) * self.rules.games
 
     def against_built_in(self, genome: Genome, seed: int = 0) -> Array:
         """For each built-in strategy, the payout per game of the genome and of that strategy. Noise makes it a mean."""

@@ -1,18 +1,15 @@
 """How strategies spread: on the grid by a matcher and a learner, or by a GA over state machines."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from deap.base import Toolbox
 
 from evo_blotto.engine import method
-from evo_blotto.settings import FLAG, SHARE, Kind, choice, setting, whole
+from evo_blotto.settings import FLAG, SHARE, choice, setting, whole
 
 MATCHERS = ("neighborhood", "random", "all-neighbors")
 LEARNERS = ("neighborhood", "overall", "random")
-#: The engine's settings for algorithms that the dilemma doesn't have.
-ABSENT = ("archive", "symmetry")
 
 
 @dataclass(frozen=True)
@@ -23,7 +20,6 @@ class Method(method.Method):
     mutation_rate: float = setting(
         None, "The chance that a player mutates after learning: 0, or 0.5 for a child in the GA.", SHARE
     )
-    immigrants: float = setting(0, "The share of random newcomers.", SHARE)
     states: int = setting(8, "The states of each machine that the GA breeds.", whole(1, 64))
     gene_rate: float = setting(0.05, "The chance that a mutation draws each of a machine's genes anew.", SHARE)
     matcher: str = setting("neighborhood", "Whom a player on the grid meets.", choice(MATCHERS))
@@ -38,10 +34,6 @@ class Method(method.Method):
         "match": ("matcher", "bias", "self_play"),
         "learn": ("learner",),
     }
-
-    @classmethod
-    def declared(cls) -> Iterator[tuple[str, Any, str, Kind]]:
-        return (each for each in super().declared() if each[0] not in ABSENT)
 
     def usual(self) -> dict[str, Any]:
         return {"mutation_rate": 0.5 if self.algorithm == "ga" else 0.0}

@@ -8,15 +8,15 @@ from evo_blotto.engine import referee
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.referee import TALLY, Player, Story, shares
-from evo_blotto.games.dilemma import PLAY_RULES, kernel, strategies
+from evo_blotto.games.dilemma import kernel, strategies
 from evo_blotto.games.dilemma.machines import MOST_GAMES
-from evo_blotto.games.dilemma.rules import UNIT, Rules
+from evo_blotto.games.dilemma.rules import MATCH_RULES, UNIT, Rules
 from evo_blotto.settings import InputError
 
 
 class Referee(referee.Referee):
     names = tuple(strategies.BUILT_IN)
-    implied = tuple(name for name, *_ in Rules.declared() if name not in PLAY_RULES)
+    implied = tuple(name for name, *_ in Rules.declared() if name not in MATCH_RULES)
     keys = (*TALLY[:3], "first_score", "second_score")
 
     @staticmethod
@@ -33,10 +33,7 @@ class Referee(referee.Referee):
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = Rules.of(rules)
-        self.players = [
-            player if player.mixture else player._replace(mixture=Mixture.of([strategies.BUILT_IN[player.label]]))
-            for player in players
-        ]
+        self.players = [player.or_built_in(strategies.BUILT_IN) for player in players]
         for player in players:
             for genome in player.mixture.genomes if player.mixture else ():
                 strategies.read_machine(genome, player.label)

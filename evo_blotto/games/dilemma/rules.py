@@ -14,6 +14,8 @@ from evo_blotto.settings import SHARE, InputError, Kind, Settings, choice, real,
 #: Payoffs are counted in millionths.
 UNIT = 10**6
 MOST_SIDE = 1000
+#: The rules of a single match, which has no grid.
+MATCH_RULES = ("reward", "temptation", "sucker", "punishment", "noise", "games")
 STARTS = ("mix", "lone-defector")
 #: In a stored grid, a square is one of these letters: the first for the first strategy, and so on.
 DIGITS = "0123456789ab"

@@ -17,7 +17,7 @@ from evo_blotto.engine import method
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import seeded, states
 from evo_blotto.engine.duel import Duel, Reply
-from evo_blotto.engine.game import Genome, Mixture
+from evo_blotto.engine.game import Genome, Mixture, Pairs
 from evo_blotto.engine.individuals import Individual
 from evo_blotto.engine.matrix_game import equilibrium
 from evo_blotto.games.own.method import Method
@@ -123,13 +123,7 @@ class Own(Duel):
         clipped = (min(max(gene, low), high) for gene, (low, high) in zip(genome, bounds))
         return [round(gene) if type(low) is int else float(gene) for gene, (low, _) in zip(clipped, bounds)]
 
-    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
-        return self._played(first, second, np.ones((len(first), len(second)), bool), seed)
-
-    def among(self, group: Array, seed: int) -> Array:
-        return self._played(group, group, np.triu(np.ones((len(group), len(group)), bool), 1), seed)
-
-    def _played(self, first: Array, second: Array, met: Array, seed: int) -> Array:
+    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
         if "play" not in self.scripted:
             raise InputError("this run's game is in its script, which a run folder doesn't hold. Run the script again")
         if self.hashed and self.hashed not in _tested:
@@ -137,11 +131,9 @@ class Own(Duel):
                 raise InputError("play gives other results on a worker. Does the script's main block change a module?")
             _tested.add(self.hashed)
         ours, theirs = ([self.spelt(row, -side) for row in rows.tolist()] for side, rows in enumerate((first, second)))
-        payoffs = np.zeros(met.shape)
         with seeded(seed, turn=_playing):
             before = states()
-            for row, column in np.argwhere(met).tolist():
-                payoffs[row, column] = self._pairing(ours[row], theirs[column])
+            payoffs = np.array([self._pairing(ours[row], theirs[column]) for row, column in pairs.T.tolist()])
             if not self.rules.luck and states() != before:
                 raise InputError("play draws random numbers, so set the rules' luck to the matches that a pairing gets")
         return payoffs
@@ -182,7 +174,7 @@ class Own(Duel):
 
     def measured(self, side: int, genome: Genome, theirs: Mixture, seed: int) -> float:
         if not self.rules.luck:
-            return float(self.expected(side, np.array([genome]), theirs, seed)[0])
+            return super().measured(side, genome, theirs, seed)
         met = theirs.genomes[theirs.spread(math.ceil(MEASURED / self.matches_per_payoff), seed)]
         return float(self.payoffs_for(side, np.array([genome]), met, seed).mean())
 

@@ -9,7 +9,7 @@ from evo_blotto.engine.game import Genome
 from evo_blotto.engine.individuals import Individual
 
 
-class Method(method.Method):
+class Method(method.Coevolution):
     def register(self, toolbox: Toolbox) -> None:
         super().register(toolbox)
         toolbox.register("mate", tools.cxUniform, indpb=0.5)

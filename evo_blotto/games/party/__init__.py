@@ -2,8 +2,9 @@
 
 import lazy_loader
 
-#: What `play` can do beyond telling and tallying.
-PLAY_OPTIONS = ("exact",)
+from evo_blotto.games import Offer
+
+OFFER = Offer(play_extras=("exact",))
 
 # The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -12,7 +12,7 @@ from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chronicle import Chronicle
 from evo_blotto.engine.duel import Duel, Reply
 from evo_blotto.engine.exhibits import Block
-from evo_blotto.engine.game import Genome, Mixture
+from evo_blotto.engine.game import Genome, Mixture, Pairs, every_pair
 from evo_blotto.engine.individuals import Individual
 from evo_blotto.engine.method import assemble
 from evo_blotto.games.party import pictures
@@ -76,17 +76,16 @@ class Party(Duel):
     def nudge(self, genome: Genome, side: int) -> Genome:
         return retarget(list(genome), self.rules.shape(side)[1], SHARPEST)
 
-    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
-        rows, columns = np.indices((len(first), len(second))).reshape(2, -1)
-        pairs = np.column_stack([rows, columns, seed + (np.arange(len(rows)) << 20), (rows + columns) % 2])
-        shares = fight(self.rules, first, second, pairs, self.matches_per_payoff)
-        return (shares[:, 0] - shares[:, 1]).reshape(len(first), len(second))
+    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
+        series = np.column_stack([*pairs, seed + (np.arange(pairs.shape[1]) << 20), pairs.sum(axis=0) % 2])
+        shares = fight(self.rules, first, second, series, self.matches_per_payoff)
+        return shares[:, 0] - shares[:, 1]
 
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
         """Estimated from `sample` battles each. All of `mine` get the same opponents and the same luck."""
         draws = self.sample // 2 if len(theirs.genomes) > 1 else 1
         met = theirs.spread(draws, seed)
-        ours, draw = np.indices((len(mine), draws)).reshape(2, -1)
+        ours, draw = every_pair(len(mine), draws)
         step = -1 if side else 1
         pairs = np.column_stack([*(ours, met[draw])[::step], (seed % 2**30 << 32) + draw, np.zeros_like(draw)])
         first, second = (mine, theirs.genomes)[::step]

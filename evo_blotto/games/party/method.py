@@ -18,7 +18,7 @@ VARIATION = ("crossover_rate", "mutation_rate", "mutation", "gene_rate")
 
 
 @dataclass(frozen=True)
-class Method(method.Method):
+class Method(method.Coevolution):
     algorithm: str = setting(
         "ga", "ga is steady state and pso a swarm; the rest are generational.", choice(["pso", *method.ALGORITHMS])
     )
@@ -40,9 +40,9 @@ class Method(method.Method):
     cognitive: float = setting(1, "The pull of a particle's own best place.", real(0, 10))
     social: float = setting(2, "The pull of the swarm's best place.", real(0, 10))
 
-    governs: ClassVar = method.Method.governs | {
+    governs: ClassVar = method.Coevolution.governs | {
         "evaluate": ("archive", "evaluation", "baseline"),
-        "breed": (*method.Method.governs["breed"], *SWARM),
+        "breed": (*method.Coevolution.governs["breed"], *SWARM),
         "mutate": ("mutation", "gene_rate"),
     }
 
@@ -62,7 +62,7 @@ class Method(method.Method):
         }
 
     def idle(self) -> set[str]:
-        idle = super().idle() | {"symmetry"} | ({"baseline"} if self.evaluation != "baseline" else set())
+        idle = super().idle() | ({"baseline"} if self.evaluation != "baseline" else set())
         idle |= {"gene_rate"} if self.mutation != "redraw" else set()
         if self.algorithm not in ("ga", "pso"):
             return idle | {"evaluation", *SWARM}

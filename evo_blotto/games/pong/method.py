@@ -13,7 +13,7 @@ from evo_blotto.settings import SHARE, choice, real, setting, whole
 
 
 @dataclass(frozen=True)
-class Method(method.Method):
+class Method(method.Coevolution):
     algorithm: str = setting(
         "ga",
         "All learn by self-play; pso and cma-es breed their own way.",
@@ -31,7 +31,7 @@ class Method(method.Method):
     series: int = setting(1, "Rallies a pairing in training.", whole(1, 200))
     shaping: float = setting(4, "How much returns and near misses count beside points.", real(0, 100))
 
-    governs: ClassVar = method.Method.governs | {"evaluate": ("archive",), "mutate": ("mutation", "gene_rate")}
+    governs: ClassVar = method.Coevolution.governs | {"evaluate": ("archive",), "mutate": ("mutation", "gene_rate")}
 
     def usual(self) -> dict[str, Any]:
         return {"immigrants": 0.0}
@@ -49,7 +49,7 @@ class Method(method.Method):
         return [*super().built_in(), swarm, cma_es]
 
     def register(self, toolbox: Toolbox) -> None:
-        from evo_blotto.games.network import stock_operators
+        from evo_blotto.games.neural import stock_operators
 
         if self.algorithm in ("pso", "cma-es"):
             toolbox.register("evaluate", round_robin, toolbox)

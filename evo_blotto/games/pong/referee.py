@@ -27,10 +27,7 @@ class Referee(referee.Referee):
         self.rules = Rules.of(rules)
         # Each network keeps the shape it was bred with unless told otherwise, so runs with different layers can meet.
         self.shapes = [Rules.of((player.rules or {}) | rules) for player in players]
-        self.players = [
-            player if player.mixture else player._replace(mixture=Mixture.of([[BUILT_IN[player.label]]]))
-            for player in players
-        ]
+        self.players = [player.or_built_in(BUILT_IN) for player in players]
         for player, shape in zip(players, self.shapes):
             for genome in player.mixture.genomes if player.mixture else ():
                 Controller(genome, shape)

@@ -7,8 +7,6 @@ from typing import Any
 from evo_blotto.settings import Kind, Settings, choice, real, setting, whole
 
 INPUTS = 8
-#: Weights keep this many decimals, so that the log of every genome is exact and short.
-DECIMALS = 4
 
 
 def _read_layers(value: Any) -> tuple[int, ...]:
@@ -31,7 +29,7 @@ class Rules(Settings):
     )
     activation: str = setting("clip", "What a neuron does to its sum.", choice(["clip", "tanh"]))
     bound: float = setting(
-        8, "Weights stay within plus and minus this.", real(0.01, 1000, lambda bound: float(round(bound, DECIMALS)))
+        8, "Weights stay within plus and minus this.", real(0.01, 1000, lambda bound: float(round(bound, 4)))
     )
 
     def __str__(self) -> str:

@@ -1,13 +1,11 @@
 """How tanks are evolved."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from deap.base import Toolbox
 
 from evo_blotto.engine import method
-from evo_blotto.engine.breeding import generational
 from evo_blotto.engine.selection import SELECTIONS
 from evo_blotto.games.tanks.operators import nudge_weights, swap_half
 from evo_blotto.games.tanks.rules import BOUND
@@ -40,7 +38,6 @@ class Method(method.Method):
     elitism: float = _differing("elitism", "The share of the best that is kept unchanged", SHARE)
     crossover_rate: float = setting(1, "The chance that two parents mate.", SHARE)
     mutation_rate: float = setting(1, "The chance that a child mutates.", SHARE)
-    immigrants: float = setting(0, "The share of random newcomers.", SHARE)
     crossover: str = setting(
         "half", "GISMO's crossover, or DEAP's.", choice(["half", "uniform", "one-point", "two-point", "blend", "sbx"])
     )
@@ -57,11 +54,6 @@ class Method(method.Method):
         "mutate": ("mutation", "gene_rate", "sigma"),
     }
 
-    @classmethod
-    def declared(cls) -> Iterator[tuple[str, Any, str, Kind]]:
-        """Neither algorithm has a hall of fame or a Nash memory."""
-        return (each for each in super().declared() if each[0] not in ("archive", "symmetry"))
-
     def usual(self) -> dict[str, Any]:
         return {name: values[self.algorithm == "roaming"] for name, values in USUAL.items()}
 
@@ -77,20 +69,15 @@ class Method(method.Method):
         return [*super().built_in(), team_games, swap_half, nudge_weights]
 
     def register(self, toolbox: Toolbox) -> None:
-        from evo_blotto.games.network import stock_operators
+        from evo_blotto.games.neural import stock_operators
         from evo_blotto.games.tanks.training import record_team, team_games
 
-        options: dict[str, dict[str, Any]] = {
-            "tournament": {"tournsize": self.tournament_size},
-            "truncation": {"share": self.truncation},
-        }
+        super().register(toolbox)
         operators = stock_operators(BOUND, self.sigma, self.gene_rate) | {
             "half": (swap_half, {}),
             "nudge": (nudge_weights, {"gene_rate": self.gene_rate, "step": self.sigma}),
         }
         toolbox.register("evaluate", team_games, toolbox, **self.pick(*self.governs["evaluate"]))
-        toolbox.register("select", SELECTIONS[self.selection], **options.get(self.selection, {}))
-        toolbox.register("breed", generational, toolbox, **self.pick(*self.governs["breed"]))
         toolbox.register("record", record_team, toolbox)
         for alias, name in (("mate", self.crossover), ("mutate", self.mutation)):
             toolbox.register(alias, operators[name][0], **operators[name][1])

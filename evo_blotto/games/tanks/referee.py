@@ -72,10 +72,7 @@ class Referee(referee.Referee):
         sizes = [given.hidden, *(() if "hidden" in rules else range(1, MOST_HIDDEN + 1))]
         self.hidden = [hidden_in(player, sizes) if player.mixture else 0 for player in players]
         self.rules = Rules.of(given.asdict() | {"hidden": max(1, *self.hidden)})
-        self.players = [
-            player if player.mixture else player._replace(mixture=Mixture.of([[BUILT_IN[player.label]]]))
-            for player in players
-        ]
+        self.players = [player.or_built_in(BUILT_IN) for player in players]
 
     def describe(self) -> str:
         return f"{self.rules} The first side is blue."

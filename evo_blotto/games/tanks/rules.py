@@ -17,8 +17,8 @@ TANK_DAMAGE, BASE_DAMAGE = (25, 20, 15, 10), (5, 4, 3, 2)
 TEAM, INPUTS, MOST_HIDDEN = 4, 17, 32
 #: The distance that a ray reports as 1.
 RAY_UNIT = 500.0
-#: Weights stay within plus and minus this, and keep this many decimals.
-BOUND, DECIMALS = 1.0, 4
+#: Weights stay within plus and minus this.
+BOUND = 1.0
 COLOURS = ("blue", "red")
 #: The value of `map` that asks for a new one each time.
 NEW = "new"
