@@ -82,6 +82,7 @@ def vary(toolbox: Toolbox, alias: str, *individuals: Individual) -> None:
                 individual[:] = genome
         for individual in individuals:
             toolbox.repair(individual)
+            individual.repaired = individual[:]
     except Exception as error:
         fault = f"can't work on {toolbox.game.name} genomes: {type(error).__name__}: {error}"
         raise OperatorError(toolbox, alias, fault) from error

@@ -31,6 +31,8 @@ class Individual(list[Any]):
     age = 0
     #: The matches behind its fitness, where that is earned over a lifetime.
     matches = 0
+    #: A child's genome as `repair` left it, so that it isn't repaired twice.
+    repaired: list[Any] | None = None
 
     def __init__(
         self, genome: Iterable[Any] = (), side: int = 0, id: int = UNBORN, parents: tuple[int, ...] = ()
@@ -82,7 +84,9 @@ def enlist(toolbox: base.Toolbox, members: list[list[Any]], side: int, before: P
         if individual.id == UNBORN:
             individual.id = new_id(toolbox)
         taken.add(individual.id)
-        toolbox.repair(individual)
+        if individual != individual.repaired:
+            toolbox.repair(individual)
+        individual.repaired = None
         population.append(individual)
     return population
 

@@ -1,6 +1,7 @@
 """What Pong and tanks share as games: genomes of weights, and matches that are few and down to luck."""
 
 import math
+import struct
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -62,7 +63,7 @@ class Neural(Duel):
     def repair(self, individual: Individual) -> None:
         if len(individual) != self.genes:
             raise ValueError(f"an individual needs {self.genes} weights, and got {len(individual)}")
-        individual[:] = self._legal(np.fromiter(individual, float, self.genes))
+        individual[:] = self._legal(np.frombuffer(struct.pack(f"{self.genes}d", *individual)))
 
     def nudge(self, genome: Genome, side: int) -> Genome:
         return self._legal(genome + np.random.normal(0, 0.3, self.genes) * (np.random.random(self.genes) < 0.1))
