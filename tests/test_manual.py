@@ -2,12 +2,21 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+#: What is added to a line that would take minutes, or open a window.
+SHORTER = {
+    "experiments/mutation.py": "--seeds 2 --generations 3",
+    "evolve pong": "--generations 2",
+    "--algorithm roaming": "--generations 2",
+    "watch": "--no-browser",
+}
 
 
 def blocks(page, language):
@@ -17,9 +26,24 @@ def blocks(page, language):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|python)")], ids=lambda page: page.name)
 def test_a_pages_examples_run(page, cli, monkeypatch):
     monkeypatch.setattr("evo_blotto.runs.run.FINAL_EFFORT", 1)
+    monkeypatch.setattr("evo_blotto.report.live.Stage.serve_forever", lambda _: None)
+    for name in ("experiments", "examples"):
+        Path(name).symlink_to(ROOT / name)
     for line in "".join(blocks(page, "sh")).splitlines():
-        if line.startswith("evo-blotto "):
-            assert cli("", *shlex.split(line, comments=True)[1:])
+        program, *words = shlex.split(line, comments=True)
+        words += [
+            word
+            for key, more in SHORTER.items()
+            if key in line and "--generations" not in line
+            for word in more.split()
+        ]
+        if program.endswith("python"):
+            subprocess.run([sys.executable, *words], check=True)
+        elif words[0] == "cluster":
+            subprocess.run([sys.executable, "-m", "evo_blotto", *words], check=True)
+        elif program != "make":
+            assert program == "evo-blotto"
+            assert cli("", *words)
     exec("\n".join(blocks(page, "python")), {"__name__": "manual"})
 
 
