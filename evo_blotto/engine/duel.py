@@ -26,6 +26,8 @@ class Duel(Breedable):
     matches_per_payoff = 1
     #: The luck in one payoff: a smaller payoff proves nothing.
     noise = 0.0
+    #: How often a reply is `measured`, where once is too few matches to say what it earns.
+    retrials = 1
     #: The most champions that the report plays against each other.
     history_size = 256
     #: Exploitability is found at every this many measurements, where it costs far more than the others.

@@ -26,6 +26,7 @@ class Neural(Duel):
     genome_word, matches_word, block = "weights", "ticks", 64
     # Of four matches, only a clean sweep is taken for more than luck.
     matches_per_payoff, noise = 4, 0.9
+    retrials = 16
 
     def __init__(self, genes: int, bound: float, built_in: dict[str, int]) -> None:
         """A genome of one gene stands for the built-in player with that number."""

@@ -43,4 +43,5 @@ def search(game: Duel, side: int, theirs: Mixture, seed: int, restarts: int = 16
     ends = climb(game, side, theirs, starting_points(game, side, theirs, restarts, seed), steps, seed)
     genome = best_of(game, side, theirs, ends, seed + 1).genome
     # The winner of a noisy contest looks better than it is, so it is scored once more on fresh luck.
-    return Reply(genome, game.measured(side, genome, theirs, seed + 2), False)
+    trials = [game.measured(side, genome, theirs, seed + 2 + trial) for trial in range(game.retrials)]
+    return Reply(genome, float(np.mean(trials)), False)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy import stats
+from scipy.special import stdtrit  # Student's quantile, without the half second that scipy.stats takes to load.
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.exhibits import Picture
@@ -41,7 +41,7 @@ def late(column: str) -> Callable[[Run], float]:
 def interval(values: Array) -> tuple[Array, Array]:
     """The mean over the first axis, and half the width of its 95% interval by Student's t. NaN for one seed."""
     n, mean = len(values), values.mean(axis=0)
-    return mean, (stats.t.ppf(0.975, n - 1) * values.std(axis=0, ddof=1) / n**0.5 if n > 1 else mean * np.nan)
+    return mean, (stdtrit(n - 1, 0.975) * values.std(axis=0, ddof=1) / n**0.5 if n > 1 else mean * np.nan)
 
 
 def with_interval(values: Array, digits: int = 3) -> str:
@@ -139,7 +139,7 @@ def _finding(better: int, scores: dict[str, Array]) -> str:
     if n < 2:
         return f"{text} One seed can't tell that from luck."
     # The best was picked after the fact, so every pair counts as a comparison.
-    t = stats.t.ppf(1 - 0.05 / (len(scores) * len(others)), n - 1)
+    t = stdtrit(n - 1, 1 - 0.05 / (len(scores) * len(others)))
     gaps = {label: scores[best] - scores[label] for label in others}
     close = [_text(label) for label, gap in gaps.items() if abs(gap.mean()) <= t * gap.std(ddof=1) / n**0.5]
     if len(close) == len(others):
