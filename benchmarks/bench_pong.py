@@ -32,7 +32,7 @@ def paddles():
     """The defaults were tuned on seeds below 10, so this takes others."""
     for seed in range(101, 111):
         run, seconds = timed(evolve, pong.toolbox(), seed=seed)
-        records = {name: run.game.record_against(run.champion, name).tolist() for name in ("follower", "predictor")}
+        records = {name: run.game.trial(run.champion, name).tolist() for name in ("follower", "predictor")}
         print(f"seed {seed}: {seconds:.0f} s on {parallel.cores()} cores; won, tied and lost of 200 matches: {records}")
 
 

@@ -106,7 +106,7 @@ def scaling():
                 spread = max(work / tasks * math.ceil(tasks / count), handing_out)
                 return (member * n + work) / (member * n + spread)
 
-            sizes = [n for n in (2**power for power in range(6, 20)) if n * len(run.champion) <= 5e7]
+            sizes = [n for n in (2**power for power in range(6, 20)) if n <= run.game.most_size]
             least = next((f"{n:,}" for n in sizes if gain(n) >= count / 2), "none")
             print(
                 f"  {count:,} workers: tasks of at least {count * task * 1e3:.0f} ms; half of them busy from", end=" "

@@ -5,7 +5,7 @@ from evo_blotto.experiment import Measure, late
 #: About a quarter of a default run.
 PLAN = {"budget": 150_000_000, "measure_every": 10}
 MEASURES = [
-    Measure("Wins against follower", lambda run: run.game.record_against(run.champion, "follower")[0], +1),
+    Measure("Wins against follower", lambda run: run.game.trial(run.champion, "follower")[0], +1),
     Measure("Late payoff against follower", late("vs_follower"), +1),
     Measure("Generations", lambda run: run.last.number),
 ]

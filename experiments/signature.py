@@ -9,11 +9,11 @@ from evo_blotto.report.run_page import reigns
 from evo_blotto.report.verdict import verdict
 
 VARIANTS = {
-    "default": blotto.toolbox,
-    "small steps": partial(blotto.toolbox, mutation="move-one"),
-    "no mutation": partial(blotto.toolbox, mutation_rate=0),
-    "mild selection": partial(blotto.toolbox, selection="universal"),
-    "harsh selection": partial(blotto.toolbox, tournament_size=10),
+    "default": {},
+    "small steps": {"mutation": "move-one"},
+    "no mutation": {"mutation_rate": 0},
+    "mild selection": {"selection": "universal"},
+    "harsh selection": {"tournament_size": 10},
 }
 TRAITS = {
     "changes of champion": lambda run: len(reigns(run, 0).rows) - 1,
@@ -41,13 +41,16 @@ def main(lab):
     runs, and the three are those whose closest pair is furthest apart.
     All traits but the first are means over the last quarter of the run.
     """
-    runs = {f"{label}, seed {run.setup['seed']}": run for label, runs in lab.run(VARIANTS).items() for run in runs}
+    results = lab.run({label: partial(blotto.toolbox, **settings) for label, settings in VARIANTS.items()})
+    runs = {f"{label}, seed {run.setup['seed']}": run for label, runs in results.items() for run in runs}
     labels, traits = (
         list(runs),
         np.array([[trait(run) for trait in TRAITS.values()] for run in runs.values()]),
     )
     chosen = furthest_three(traits)
-    lab.say(runs[labels[0]].game.describe())
+    lab.say(runs[labels[0]].game.describe(), "To repeat a run, give `evo-blotto evolve` its `--seed` and its option:")
+    options = [[f"--{name.replace('_', '-')} {value}" for name, value in each.items()] for each in VARIANTS.values()]
+    lab.table(["set-up", "option"], zip(VARIANTS, map(" ".join, options)))
     for label in (labels[i] for i in chosen):
         run, table = runs[label], reigns(runs[label], 0)
         lab.found(label.capitalize(), ", ".join(f"{name} {trait(run):.3g}" for name, trait in TRAITS.items()) + ".")

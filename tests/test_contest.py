@@ -99,7 +99,7 @@ def test_bad_rows_are_listed_and_never_guessed_at():
         "2 3,1,6,5": "'2 3'",
         "-1,10,6,5": "negative",
         "8,,6,5": "column B is empty",
-        "8,1,6": "column D is empty",
+        "8,6,6": "ends before column D",
         "nan,1,6,5": "'nan'",
         "8,1,6,5.00000000000000000001": "over budget: 20.00000000000000000001",
         "2,5,1,6,5": "more numbers",
@@ -108,6 +108,22 @@ def test_bad_rows_are_listed_and_never_guessed_at():
     assert [row for row, _ in field.skipped] == list(range(19, 28))
     assert all(word in reason for word, (_, reason) in zip(bad.values(), field.skipped))
     assert len(field.entries) == 19
+
+
+def test_an_empty_cell_is_0_where_it_can_be_nothing_else():
+    rows = [",,,20", ",9,6,5", ",8,8,4", "2,8,,10", ",7,7,6", ",1,9,10", ",5,5,5"]
+    field = read("First name,Last name,a,b,c,d\n" + "".join(f"Ann,L,{row}\n" for row in rows))
+    expected = [[int(cell or 0) for cell in row.split(",")] for row in rows[:-1]]
+    assert [entry.allocation for entry in field.entries] == expected
+    assert (field.entries[0].name, [row for row, _ in field.skipped]) == ("Ann L", [8])
+
+
+def test_a_wrong_budget_drops_entries_and_never_battles():
+    rows = "".join(",".join(map(str, random_allocation(100, 10))) + "\n" for _ in range(200))
+    field = read(rows + "9,9,9,9,9,9,9,9,9,9\n", soldiers=90)
+    assert (field.battles, len(field.entries), len(field.skipped)) == (10, 1, 200)
+    with pytest.raises(InputError, match="over budget"):
+        read("b1,b2,b3,b4\n5,5,5,5\n6,1,9,4\n2,15,3,0\n", soldiers=15)
 
 
 def test_a_thousands_separator_is_not_read_as_a_decimal_comma():

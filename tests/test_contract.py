@@ -112,8 +112,14 @@ def test_the_report_is_one_page_that_works_offline(game, monkeypatch):
     assert run.logbook.select("generation") == sorted([*range(9)] * run.game.sides)
 
 
-@pytest.mark.parametrize("command", [*(f"evolve {game}" for game in games.GAMES), "solve", "counter example"])
+COMMANDS = [*(f"evolve {game}" for game in games.GAMES), "solve", "rank example", "counter example", "watch dilemma"]
+COMMANDS += ["play blotto 1,2 2,1", "play party uniform uniform", "play pong follower follower", "play tanks idle idle"]
+COMMANDS += ["play dilemma grudger grudger", "resume run"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
 def test_nonsense_in_any_option_is_refused_by_name(command, cli):
+    short("blotto-1-ga", "run", 0)
     options = re.findall(r"^  (--[\w-]+) (?:N|TEXT)\b", cli(f"{command} --help"), re.MULTILINE)
     assert options
     for option in options:

@@ -150,6 +150,18 @@ def test_the_page_works_by_keyboard(stage, page):
     assert all(url.startswith(stage.url) for url in asked)
 
 
+def test_tabs_share_their_settings(stage, page, browser):
+    with browser.new_page() as other:
+        for tab in (page, other):
+            tab.goto(stage.url)
+        other.get_by_label("Rounds per turn").fill("2")
+        for turn, tab in enumerate((other, page), 1):
+            tab.keyboard.press("Enter")
+            expect(tab.locator("#turn")).to_have_text(f"Turn {turn}")
+    expect(page.get_by_label("Rounds per turn")).to_have_value("2")
+    assert stage.show.values["rounds"] == 2
+
+
 def test_the_controls_reach_the_simulation_and_bad_values_are_messages(stage, page):
     page.goto(stage.url)
     bias, message, turn = page.get_by_label("Bias"), page.get_by_role("alert"), page.locator("#turn")

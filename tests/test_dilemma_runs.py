@@ -12,7 +12,7 @@ import pytest
 
 from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.games import dilemma
-from evo_blotto.games.dilemma import learners
+from evo_blotto.games.dilemma import learners, matchers
 
 STATES = [{"move": "D", "on_cooperate": 1, "on_defect": 0}, {"move": "C", "on_cooperate": 0, "on_defect": 0}]
 TEASER = json.dumps({"start": 0, "states": STATES})
@@ -67,6 +67,16 @@ def test_ctrl_c_in_the_middle_of_a_turn_saves_the_turn_before(no_reports, monkey
     assert contents("parts") == contents("whole")
 
 
+def test_a_run_with_a_registered_matcher_resumes():
+    toolbox = dilemma.toolbox(dilemma.Rules(preset="nowak-may", side=5, games=5), matcher="random", learner="overall")
+    toolbox.register("match", matchers.anyone, games=7)
+    evolve(toolbox, generations=1, seed=1, out="run", report=False)
+    assert resume("run", 2, report=False).row(-1)["played"] == 3 * 25 * 7
+    toolbox.register("matcher", matchers.anyone)
+    with pytest.raises(InputError, match="Register it as 'match'"):
+        evolve(toolbox)
+
+
 def test_a_run_folder_needs_none_of_the_files_it_began_with(cli):
     files = {"=Big <b>Teaser.json": TEASER, "grid.csv": "C,D,C\nC,big b teaser,C\nC,C,D\n"}
     for name, text in files.items():
@@ -100,6 +110,9 @@ def test_runs_are_compared_and_played(cli, no_reports):
         b"c d c\n\n  tft  TFT c\nd c c\n\n",
         b'\xef\xbb\xbfMy grid;;\n;;\n"Cooperator";Defector; C\nTit for tat;tit_for_tat;C;\nD;C;C\nSaved today\n',
         b",0,1,2\n0,C,D,C\n1,T,T,C\n2,D,C,C\n",
+        b"data\nC,D,C\nT,T,C\nD,C,C\n\nC = cooperator\n",
+        b"Start\n1 CDC\n2\tTTC,\n3 DCC\t\n",
+        b"\tC D C\n\tT T C\n\tD C C\n",
         b"A|B|C\nC|D|C\nT|T|C\nD|C|C\n",
         "C\tD\tC\nT\tT\tC\nD\tC\tC\n".encode("utf-16"),
     ],
@@ -110,7 +123,21 @@ def test_a_grid_reads_the_same_however_it_was_saved(content):
     assert run.population.strategies.tolist() == [0, 2, 0, 1, 1, 0, 2, 0, 0]
 
 
+def test_the_preset_keeps_its_shares_for_its_own_two_strategies():
+    assert dilemma.Rules(preset="nowak-may", strategies="defector,cooperator").shares == (1, 9)
+    assert dilemma.Rules(preset="nowak-may", strategies="defector,grudger").shares is None
+
+
+def test_a_run_that_could_outgrow_memory_may_be_tried():
+    rules = dilemma.Rules(side=100)
+    with pytest.raises(InputError, match="165 turns are sure to fit"):
+        evolve(dilemma.toolbox(rules, matcher="random"), generations=170)
+    assert evolve(dilemma.toolbox(rules, matcher="random", memory_check=False), generations=170, seed=1).finished
+
+
 def test_a_grid_brings_its_built_in_strategies():
+    Path("grid").write_text("tit-for-tat,tit-for-tat\n" * 2)
+    assert dilemma.Rules(start="grid").start == ("11", "11")
     Path("grid").write_text("C,WSLS\ngrudger,T")
     rules = dilemma.Rules(start=Path("grid"))
     assert (rules.names[3:], rules.start) == (["grudger", "win-stay-lose-shift"], ("04", "31"))
@@ -125,6 +152,7 @@ def test_a_grid_brings_its_built_in_strategies():
         ("C,D,C\nC,X,C\nC,C,C", "line 2, cell 2: 'x' is none"),
         ("C,D,C\nC,,C\nC,C,C", "line 2, cell 2: it is empty"),
         ("C,D,C\nC,C\nC,C,C", "line 2: 2 cells, where others have 3"),
+        ("Pavlov,C,D\nPavlov,C,C\nPavlov,Pavlov,Pavlov", "line 1, cell 1: 'pavlov' is none"),
         ("CDC\nCCC", "2 rows of 3 cells"),
         ("0,1\n1,0", "holds no grid"),
         ("", "holds no grid"),

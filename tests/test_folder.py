@@ -42,6 +42,9 @@ def test_folders_of_format_1_open_and_go_on(folder, cli):
     """These folders were written by a release. Never write them again."""
     shutil.copytree(folder, "old")
     assert load("old").last.number == 3
+    if folder.name == "own":
+        assert "run its script again" in cli("resume old", code=2)
+        return
     assert cli("resume old --generations 5 --json")["generations"] == 5
     assert Path("old/logbook.csv").read_bytes().startswith((folder / "logbook.csv").read_bytes())
 

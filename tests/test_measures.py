@@ -80,6 +80,13 @@ def test_the_logbook_holds_the_measures():
     assert row["population_exploitability"] == pytest.approx(oracle.best_reply(rules, 8, run.population, [0.1] * 10))
 
 
+def test_a_watcher_of_the_measures_leaves_the_verdict_alone():
+    plain, watched = (
+        evolve(blotto.toolbox(), 10, 8, 1, watch=f) for f in (None, lambda run: (run.audits, run.history))
+    )
+    assert verdict(watched) == verdict(plain)
+
+
 def test_cycles_and_setbacks():
     generations = np.array([0, 5, 9])
     ladder = np.sign(generations[:, None] - generations)

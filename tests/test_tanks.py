@@ -195,8 +195,17 @@ def test_maps_are_symmetric_and_the_scripted_team_finds_its_way(count):
 
 
 def test_training_never_draws_a_map_that_is_tested_on():
-    training_maps, test_maps = (match.starts(RULES, 1000, 0, training).maps for training in (True, False))
-    assert training_maps.min() > test_maps.max() > test_maps.min() > 10**9
+    def noting(function, tasks):
+        deals.append({int(map) for *_, start in tasks for map in start.maps})
+        return map(function, tasks)
+
+    deals, toolbox = [], tanks.toolbox(tanks.Rules(ticks=1), algorithm="roaming")
+    toolbox.register("map", noting)
+    evolve(toolbox, 12, 4, 1)
+    test_maps = match.starts(toolbox.game.rules, 1000, 0).maps
+    assert [len(maps) for maps in deals] == [1] * 10
+    assert len(trained := set().union(*deals)) == 10
+    assert min(trained) > test_maps.max() > test_maps.min() > 10**9
 
 
 def test_a_child_has_half_of_each_parent_and_small_nudges():

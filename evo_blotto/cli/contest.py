@@ -1,23 +1,29 @@
 """The commands that read a contest's entries: rank, counter, and the --field of evolve."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from evo_blotto.cli.options import FOLDER, given, json_option, options
+from evo_blotto.cli.options import PATH, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto.method import Countering, Reading
+from evo_blotto.games.blotto.searches import Countering, Reading
 from evo_blotto.runs.files import replace
-from evo_blotto.settings import InputError, checked, whole
+from evo_blotto.settings import InputError, Settings, setting, whole
 
 if TYPE_CHECKING:
     from evo_blotto.games.blotto.contest.field import Field
 
 FROM_FILE = {"soldiers": "the file's most common total", "battles": "the file's"}
 contest_rules = options(blotto.Rules, "soldiers", "battles", "victory", "weights", "redistribution", shown=FROM_FILE)
+
+
+@dataclass(frozen=True)
+class Listing(Settings):
+    top: int | None = setting(None, "Print only this many of the best entries.", whole(1, 10**9))
 
 
 def _read(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Rules, list["Field"]]:
@@ -44,10 +50,10 @@ def _show(allocation: Sequence[float]) -> str:
 @click.argument("file")
 @contest_rules
 @options(Reading)
-@click.option("--top", metavar="N", help="Print only the best N entries.")
-@click.option("--out", "--csv", type=FOLDER, help="Also save the whole table as this CSV file.")
+@options(Listing)
+@click.option("--out", type=PATH, metavar="FILE", help="Also save the whole table as this CSV file.")
 @json_option
-def rank(file: str, top: str | None, out: Path | None, as_json: bool, **values: Any) -> None:
+def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
     """Play the round robin of the Blotto entries in FILE, and print the table.
 
     FILE is CSV, TSV or a spreadsheet, or "example" for a generated field.
@@ -55,7 +61,7 @@ def rank(file: str, top: str | None, out: Path | None, as_json: bool, **values: 
     from evo_blotto.games.blotto.contest.ranking import EXPORT_HEAD, export
     from evo_blotto.games.blotto.contest.sheets import SPREADSHEETS
 
-    shown = None if top is None else checked("top", top, whole(1, 10**9))
+    shown = Listing.of(given(Listing, values)).top
     if (
         out
         and out.exists()

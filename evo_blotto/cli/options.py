@@ -13,7 +13,7 @@ from evo_blotto.games import GAMES
 from evo_blotto.settings import FLAG, InputError, Settings, checked, choice
 
 RUNS = Path("output/runs")
-FOLDER = click.Path(path_type=Path)
+PATH = click.Path(path_type=Path)
 Decorator = Callable[[Any], Any]
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 

@@ -1,6 +1,7 @@
 """The play command."""
 
 import json
+import secrets
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,10 @@ import numpy as np
 
 import evo_blotto
 from evo_blotto import games
-from evo_blotto.cli.options import FOLDER, PerGame, given, json_option, options
-from evo_blotto.cli.terminal import note, print_json, print_table, say
+from evo_blotto.cli.options import PATH, PerGame, given, json_option, options
+from evo_blotto.cli.terminal import note, print_json, print_table, progress, say
 from evo_blotto.engine.game import STRATEGY_KEYS, Mixture
-from evo_blotto.engine.referee import Player, shares
+from evo_blotto.engine.referee import Player, Referee
 from evo_blotto.engine.replay import Replay
 from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.runs.files import replace
@@ -21,7 +22,7 @@ from evo_blotto.settings import SEED, InputError, Settings, checked, setting, wh
 
 EXTRAS = {
     "exact": click.option("--exact", is_flag=True, help="Compute the odds, in place of playing."),
-    "gif": click.option("--gif", type=FOLDER, metavar="FILE", help="Save the match as a new GIF file."),
+    "gif": click.option("--gif", type=PATH, metavar="FILE", help="Save the match as a new GIF file."),
 }
 #: Any other result is a share.
 FORMATS = {"payoff": "+.4f", "first_score": ",.2f", "second_score": ",.2f"}
@@ -51,21 +52,21 @@ def _play(name: str) -> click.Command:
         playing, rules = Playing.of(given(Playing, values)), given(game.Rules, values)
         players = [_player(name, text, side) for side, text in enumerate((first, second))]
         referee = game.Referee(players, _inherited(players, rules, game.Referee.implied) | rules)
-        rng = np.random.default_rng(playing.seed)
+        rng = np.random.default_rng(seed := secrets.randbelow(2**32) if playing.seed is None else playing.seed)
         for option in game.OFFER.play_extras:
             if playing.matches and values[option]:
                 raise InputError(f"--{option} doesn't go with --matches")
         if values.get("gif") and values["gif"].exists():
             raise InputError(f"{values['gif']} exists. Choose another name")
         if playing.matches or values.get("exact"):
-            result = referee.tally(playing.matches, rng) if playing.matches else referee.exact()
+            result = _tally(referee, playing.matches, rng) if playing.matches else referee.exact()
             columns = [key.replace("_", " ") for key in result]
             rows = [[format(value, FORMATS.get(key, ".2%")) for key, value in result.items()]]
             ending = f"Over {playing.matches:,} matches." if playing.matches else "These odds are exact."
         else:
             drawn = [player.draw(1, rng)[0] for player in referee.players]
-            columns, rows, ending, payoff, replay, outcome = referee.tell(*drawn, int(rng.integers(2**62)))
-            result = dict(zip(referee.keys, outcome or shares(np.array(payoff)).tolist()))
+            columns, rows, ending, outcome, replay = referee.tell(*drawn, int(rng.integers(2**62)))
+            result = dict(zip(referee.keys, outcome.tolist()))
             result |= {"first": drawn[0].tolist(), "second": drawn[1].tolist()}
             if values.get("gif"):
                 _save_gif(replay, values["gif"])
@@ -75,6 +76,9 @@ def _play(name: str) -> click.Command:
             say(referee.describe(), "")
             print_table(columns, rows)
             say("", ending)
+        mixed = any(each.shuffled or (each.mixture and len(each.mixture.genomes) > 1) for each in referee.players)
+        if playing.seed is None and (referee.luck or mixed) and not values.get("exact"):
+            note(f"To repeat this, add --seed {seed}")
 
     for option in game.OFFER.play_extras:
         EXTRAS[option](command)
@@ -82,6 +86,11 @@ def _play(name: str) -> click.Command:
 
 
 play = PerGame("play", _play)
+
+
+def _tally(referee: Referee, matches: int, rng: np.random.Generator) -> dict[str, float]:
+    with progress(transient=True) as show:
+        return referee.tally(matches, rng, lambda done: show(done, matches, f"{done:,} of {matches:,} matches"))
 
 
 def _save_gif(replay: Replay, path: Path) -> None:

@@ -12,7 +12,7 @@ import click
 import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.contest import field_options, field_toolbox
-from evo_blotto.cli.options import FOLDER, RUNS, PerGame, given, json_option, options
+from evo_blotto.cli.options import PATH, RUNS, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_mixture, progress, say
 from evo_blotto.runs.files import replace, unused
 from evo_blotto.runs.plan import Plan
@@ -29,7 +29,7 @@ def _evolve(name: str) -> click.Command:
     @options(game.Rules)
     @options(game.Method)
     @options(Plan, *game.OFFER.plan, shown=game.Method().usual_plan())
-    @click.option("--out", type=FOLDER, help=f"The run folder. [default: a new one in {RUNS}]")
+    @click.option("--out", type=PATH, help=f"The run folder. [default: a new one in {RUNS}]")
     @json_option
     def command(out: Path | None, as_json: bool, **values: Any) -> None:
         Plan.of(plan := given(Plan, values))
@@ -37,20 +37,23 @@ def _evolve(name: str) -> click.Command:
             game.Rules.of(given(game.Rules, values)), **given(game.Method, values)
         )
         folder = out or unused(RUNS / name)
+        begun = (folder / "checkpoint.npz").exists()
         try:
             _follow(partial(evo_blotto.evolve, toolbox, out=folder, **plan), folder, as_json)
+            if begun:
+                note(f"{folder} already held this run, seed and all. For a new run, choose another folder.")
         finally:
             if not out and not any(folder.iterdir()):
                 folder.rmdir()
 
-    return field_options(command) if name == "blotto" else command
+    return field_options(command) if game.OFFER.field else command
 
 
 evolve = PerGame("evolve", _evolve, default="blotto")
 
 
 @click.command()
-@click.argument("folder", type=FOLDER)
+@click.argument("folder", type=PATH)
 @options(Plan, "generations", "budget", "threads")
 @json_option
 def resume(folder: Path, as_json: bool, **plan: Any) -> None:
@@ -78,6 +81,8 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
         if not (folder / "checkpoint.npz").exists():
             raise
         raise OSError(f"{error}. The last checkpoint is whole. {go_on}") from None
+    if run.last.number < run.setup["generations"]:
+        note(f"The budget of {run.setup['budget']:,} {run.game.matches_word} has ended the run.")
     if as_json:
         print_json(_summary(run))
         return
@@ -86,10 +91,11 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
     say(run.game.describe())
     for side, champion in enumerate(run.champions[-run.game.sides :]):
         whose = f" of the {run.game.side_name(side)}" if run.game.sides > 1 else ""
-        say("", f"Champion{whose}: {run.game.show(champion.strategy, side)}")
-        say(*filter(None, [run.game.explain(champion.strategy, side)]))
         if run.has_mixture:
             print_mixture(*run.result(side), side)
+        else:
+            say("", f"Champion{whose}: {run.game.show(champion.strategy, side)}")
+            say(*filter(None, [run.game.explain(champion.strategy, side)]))
         say("", *verdict(run, side))
     say("", f"Seed: {run.setup['seed']}", f"Report: {folder / 'report.html'}")
 
@@ -115,8 +121,8 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
 
 
 @click.command()
-@click.argument("folders", nargs=-1, required=True, type=FOLDER)
-@click.option("--out", type=FOLDER, help=f"A folder for the page. [default: a new one in {RUNS}]")
+@click.argument("folders", nargs=-1, required=True, type=PATH)
+@click.option("--out", type=PATH, help=f"The page's folder, or its file NAME.html. [default: a new folder in {RUNS}]")
 @json_option
 def compare(folders: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
     """Put the runs in FOLDERS side by side on one page."""

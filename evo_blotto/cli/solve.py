@@ -2,31 +2,37 @@
 
 import json
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
 
-from evo_blotto.cli.options import FOLDER, RUNS, given, json_option, options
+from evo_blotto.cli.options import PATH, RUNS, given, json_option, options
 from evo_blotto.cli.terminal import print_json, print_mixture, progress, say
 from evo_blotto.engine.referee import Player
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto.method import Solving
+from evo_blotto.games.blotto.searches import Solving
 from evo_blotto.runs.files import replace, unused
-from evo_blotto.settings import InputError, checked, whole
+from evo_blotto.settings import InputError, Settings, setting, whole
+
+
+@dataclass(frozen=True)
+class Drawing(Settings):
+    draw: int | None = setting(None, "Also draw this many allocations to play.", whole(1, 100_000))
 
 
 @click.command()
 @options(blotto.Rules)
 @options(Solving)
-@click.option("--draw", metavar="N", help="Also draw N allocations to play; at random unless --seed is given.")
-@click.option("--out", type=FOLDER, help=f"A folder for the mixture and its plot. [default: a new one in {RUNS}]")
+@options(Drawing)
+@click.option("--out", type=PATH, help=f"A folder for the mixture and its plot. [default: a new one in {RUNS}]")
 @json_option
-def solve(draw: str | None, out: Path | None, as_json: bool, **values: Any) -> None:
+def solve(out: Path | None, as_json: bool, **values: Any) -> None:
     """Find the optimal mixed strategy of a Blotto game, and its value."""
     rules, plan = blotto.Rules.of(given(blotto.Rules, values)), Solving.of(given(Solving, values))
-    draws = 0 if draw is None else checked("draw", draw, whole(1, 100_000))
+    draws = Drawing.of(given(Drawing, values)).draw or 0
     out = out or unused(RUNS / "solve")
     if taken := [*out.glob("strategy.json"), *out.glob("*marginals.png")]:
         raise InputError(f"{taken[0]} exists. Choose another folder")
@@ -46,8 +52,7 @@ def solve(draw: str | None, out: Path | None, as_json: bool, **values: Any) -> N
 
     for side, (prefix, defence) in enumerate(zip(("", "enemy-"), solution.defences)):
         replace(out / f"{prefix}marginals.png", png(game.mixture_pictures(defence.mixture, side)[0]))
-    rng = np.random.default_rng(None if values["seed"] is None else plan.seed)
-    drawn = Player("", solution.strategy, game.shuffled).draw(draws, rng).tolist()
+    drawn = Player("", solution.strategy, game.shuffled).draw(draws, np.random.default_rng(plan.seed)).tolist()
     if as_json:
         print_json(result | {"out": str(out), "drawn": drawn})
         return

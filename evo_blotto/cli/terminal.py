@@ -9,6 +9,8 @@ from typing import Any
 
 from evo_blotto.engine.game import Game, Mixture
 
+MOST_PRINTED = 10
+
 
 def printable(text: str) -> str:
     """Text with its control characters made harmless, so that it can't steer the terminal."""
@@ -35,26 +37,29 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
 
 
-def print_mixture(game: Game, mixture: Mixture, side: int, most: int = 10) -> None:
+def print_mixture(game: Game, mixture: Mixture, side: int) -> None:
     order = ", each played in a random order" if game.shuffled else ""
-    count = len(mixture.genomes)
-    say("", f"A mixture of {count:,}{order}" + (f". The likeliest {most}:" if count > most else ":"))
+    count, whose = len(mixture.genomes), f" for the {game.side_name(side)}" * (game.sides > 1)
+    which = f". The likeliest {MOST_PRINTED}" * (count > MOST_PRINTED)
+    say("", f"A mixture of {count:,}{whose}{order}{which}:")
     rows = [
         [game.show(genome, side), f"{p:.4g}"]
-        for genome, p in zip(mixture.genomes[:most].tolist(), mixture.probabilities)
+        for genome, p in zip(mixture.genomes[:MOST_PRINTED].tolist(), mixture.probabilities)
     ]
     print_table([game.genome_word, "probability"], rows)
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[float, float, str], None]]:
+def progress(transient: bool = False) -> Iterator[Callable[[float, float, str], None]]:
     """Yields show(done, total, text): a bar on a terminal, and in a log a line every few seconds."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     console, due = Console(stderr=True), 0.0
     columns = BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=console, disable=not console.is_terminal, redirect_stdout=False) as bar:
+    with Progress(
+        *columns, console=console, disable=not console.is_terminal, transient=transient, redirect_stdout=False
+    ) as bar:
         task = bar.add_task("starting", total=None)
 
         def show(done: float, total: float, text: str) -> None:

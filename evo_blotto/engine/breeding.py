@@ -7,7 +7,7 @@ from typing import Any
 
 from deap.base import Toolbox
 
-from evo_blotto.engine.individuals import UNBORN, Individual, Population
+from evo_blotto.engine.individuals import UNBORN, Individual, Population, random_population
 from evo_blotto.engine.selection import fittest
 from evo_blotto.settings import InputError
 
@@ -34,8 +34,8 @@ def generational(
 ) -> Population:
     """Keep the best share unchanged, let in a share of random newcomers, and fill up with children."""
     kept = max(1, round(elitism * len(population))) if elitism else 0
-    make = toolbox.enemy_individual if population[0].side else toolbox.individual
-    newcomers = [make() for _ in range(min(round(immigrants * len(population)), len(population) - kept))]
+    places = min(round(immigrants * len(population)), len(population) - kept)
+    newcomers = random_population(toolbox, places, population[0].side)
     parents = select(toolbox, population, len(population) - kept - len(newcomers))
     return fittest(population, kept) + offspring(toolbox, parents, crossover_rate, mutation_rate) + newcomers
 

@@ -47,6 +47,11 @@ class Chronicle:
         filled = [number for number, row in enumerate(rows) if place < len(row) and row[place] is not None]
         return np.array(filled), np.array([rows[number][place] for number in filled])
 
+    def late(self, column: str) -> float:
+        """A column's mean over the last quarter of the run, which is steadier than its last value."""
+        generations, values = self.series(column)
+        return float(values[generations >= 0.75 * generations[-1]].mean())
+
     def sample(self, most: int) -> list[int]:
         """All generations, or on a long run an even sample with both ends."""
         last = self.last.number
@@ -55,10 +60,13 @@ class Chronicle:
     def champions_of(self, side: int, generations: list[int]) -> Array:
         return np.array([self.champions[number * self.game.sides + side].strategy for number in generations])
 
+    def last_champion(self, side: int) -> Champion:
+        return self.champions[side - self.game.sides]
+
     @property
     def champion(self) -> Genome:
         """The first side's last champion."""
-        return self.champions[-self.game.sides].strategy
+        return self.last_champion(0).strategy
 
     @property
     def populations(self) -> list[Any]:

@@ -80,9 +80,9 @@ class Game(ABC):
     def title(self) -> str:
         return self.name
 
-    @abstractmethod
     def describe(self) -> str:
         """The rules in force, in a sentence or two."""
+        return str(self.rules)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Game) and (type(self), vars(self)) == (type(other), vars(other))

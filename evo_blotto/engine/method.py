@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from deap.base import Toolbox
 
@@ -53,15 +53,19 @@ class Method(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        given = {name for name, default, *_ in self.declared() if getattr(self, name) != default}
         for name, value in self.usual().items():
-            if name not in given:
+            if getattr(self, name) is None:
                 object.__setattr__(self, name, value)
-        if idle := sorted(given & self.idle()):
-            raise InputError(f"{idle[0]} would have no effect with the other settings of this method")
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> Self:
+        method = super().of(values)
+        if idle := sorted(name for name in method.idle() if values.get(name) is not None):
+            raise InputError(f"{idle[0]} would have no effect with algorithm {method.algorithm} and the other settings")
+        return method
 
     def usual(self) -> dict[str, Any]:
-        """The defaults that depend on other settings."""
+        """The defaults that depend on other settings, for those that are None."""
         return {}
 
     def idle(self) -> set[str]:

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.replay import Replay
-from evo_blotto.settings import InputError
+from evo_blotto.settings import InputError, Settings
 
 SIDES = ("first", "second")
 TALLY = ("first_wins", "ties", "second_wins", "payoff")
@@ -41,17 +41,19 @@ class Story(NamedTuple):
     columns: list[str]
     rows: list[list[str]]
     ending: str
-    payoff: float
+    #: A value for each of the referee's `keys`.
+    outcome: Array
     replay: Replay | None = None
-    #: A value for each of the referee's `keys`, where they don't follow from the payoff.
-    outcome: list[float] | None = None
 
 
 class Referee(ABC):
+    rules: Settings
     #: The built-in strategies.
     names: tuple[str, ...]
     #: The rules that can be read off the players, and so are not taken over from their files.
     implied: tuple[str, ...] = ()
+    #: Whether a match between the same two genomes can go another way.
+    luck = True
     #: What a tally gives the means of.
     keys: tuple[str, ...] = TALLY
 
@@ -70,32 +72,29 @@ class Referee(ABC):
         """Settle the rules from those given and the players, and check that the players are legal."""
         self.players = players
 
-    @abstractmethod
     def describe(self) -> str:
-        """The rules in force."""
+        return str(self.rules)
 
     @abstractmethod
-    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
-        """The payoff of one match between each of `first` and the same row of `second`."""
+    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
+        """A row for each of `keys`, with a column for the match of each of `first` with the same row of `second`."""
 
     @abstractmethod
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         """One match between two genomes."""
 
-    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        """A row for each of `keys`, with a column for each match."""
-        return shares(self.payoffs(first, second, seed))
-
-    def tally(self, matches: int, rng: np.random.Generator) -> dict[str, float]:
-        """The shares of wins, ties and losses and the mean payoff, drawing anew for each match."""
+    def tally(self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]) -> dict[str, float]:
+        """The mean of each of `keys`, drawing anew for each match. `watch` is told how many are played."""
         sums = np.zeros(len(self.keys))
         for start in range(0, matches, 10_000):
+            if start:
+                watch(start)
             drawn = [player.draw(min(10_000, matches - start), rng) for player in self.players]
             sums += self.outcomes(drawn[0], drawn[1], int(rng.integers(2**62))).sum(axis=1)
         return dict(zip(self.keys, (sums / matches).tolist()))
 
 
-def shares(payoffs: Array) -> Array:
+def shares(payoffs: Array | float) -> Array:
     """A row for each name in TALLY."""
     return np.array([payoffs > 0, payoffs == 0, payoffs < 0, payoffs])
 

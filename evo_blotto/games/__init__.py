@@ -20,6 +20,8 @@ class Offer(NamedTuple):
     #: The rules that `play` takes and the plan's settings that `evolve` takes, where those are not all.
     play_rules: tuple[str, ...] = ()
     plan: tuple[str, ...] = ()
+    #: Whether `evolve` takes a contest's --field as the opponent.
+    field: bool = False
     #: The method's settings that `watch` takes. A game that has some has a `Show`.
     watch: tuple[str, ...] = ()
 

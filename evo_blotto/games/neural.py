@@ -3,8 +3,7 @@
 import math
 import struct
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import numpy as np
 from deap import tools
@@ -13,13 +12,12 @@ from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.duel import Duel
 from evo_blotto.engine.game import Genome, Mixture, Pairs, every_pair
 from evo_blotto.engine.individuals import Individual
+from evo_blotto.engine.method import Piece
 
 #: Weights keep this many decimals, so that the log of a genome is exact and short.
 DECIMALS = 4
 #: The matches behind each of `expected`.
 SAMPLE = 16
-#: A function, and the keywords to register it with.
-Operator = tuple[Callable[..., Any], dict[str, float]]
 
 
 class Neural(Duel):
@@ -77,15 +75,15 @@ class Neural(Duel):
         return kept.tolist()
 
 
-def stock_operators(bound: float, sigma: float, gene_rate: float) -> dict[str, Operator]:
+def stock_operators(bound: float, sigma: float, gene_rate: float) -> dict[str, Piece]:
     """DEAP's crossovers and mutations for weights, by the names that options give them."""
     bounded = {"eta": 20, "low": -bound, "up": bound}
     return {
-        "uniform": (tools.cxUniform, {"indpb": 0.5}),
-        "one-point": (tools.cxOnePoint, {}),
-        "two-point": (tools.cxTwoPoint, {}),
-        "blend": (tools.cxBlend, {"alpha": 0.25}),
-        "sbx": (tools.cxSimulatedBinaryBounded, bounded),
-        "gaussian": (tools.mutGaussian, {"mu": 0, "sigma": sigma, "indpb": gene_rate}),
-        "polynomial": (tools.mutPolynomialBounded, bounded | {"indpb": gene_rate}),
+        "uniform": partial(tools.cxUniform, indpb=0.5),
+        "one-point": tools.cxOnePoint,
+        "two-point": tools.cxTwoPoint,
+        "blend": partial(tools.cxBlend, alpha=0.25),
+        "sbx": partial(tools.cxSimulatedBinaryBounded, **bounded),
+        "gaussian": partial(tools.mutGaussian, mu=0, sigma=sigma, indpb=gene_rate),
+        "polynomial": partial(tools.mutPolynomialBounded, **bounded, indpb=gene_rate),
     }

@@ -53,4 +53,7 @@ def history(game: Duel, chronicle: Chronicle) -> History:
     """Play a sample of a run's champions against each other."""
     generations = chronicle.sample(game.history_size)
     first, last = (chronicle.champions_of(side, generations) for side in (0, game.sides - 1))
-    return History(np.array(generations), game.payoffs(first, last, 0), game.sides, game.noise)
+    payoffs, noise = game.payoffs(first, last, 0), game.noise
+    if game.sides == 1 and noise:  # Each pair has met twice.
+        payoffs, noise = (payoffs - payoffs.T) / 2, noise / 2**0.5
+    return History(np.array(generations), payoffs, game.sides, noise)

@@ -29,10 +29,10 @@ class Launch(NamedTuple):
     script: list[str]
     path: str
     python: str
-    pythonpath: str = ""
-    prolog: str | None = None
-    nice: int = 0
-    ssh: str = "ssh"
+    pythonpath: str
+    prolog: str | None
+    nice: int
+    ssh: str
 
 
 class Ended(Exception):

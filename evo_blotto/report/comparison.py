@@ -1,14 +1,19 @@
 """Several runs side by side."""
 
+import numpy as np
+
+from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.charts import over_time
 from evo_blotto.engine.exhibits import Block, Table
 from evo_blotto.report.page import html
-from evo_blotto.report.plots import over_time
 from evo_blotto.report.verdict import verdict
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.settings import InputError
 
 TITLE = "Runs compared"
+#: With many more points, jagged lines hide each other.
+MOST_POINTS = 40
 
 
 def comparison(runs: dict[str, Run]) -> bytes:
@@ -36,7 +41,10 @@ def comparison(runs: dict[str, Run]) -> bytes:
             bound = exact != column and not all(run.series(exact)[1].all() for run in runs.values())
             caption = "Relative to each run's own population, so not a ranking." if column == "best" else ""
             caption = "Some values are lower bounds." if bound else caption
-            blocks.append(over_time(title, caption, lines, column.replace("_", " "), floor=0))
+            if (step := max(len(values) for _, values in lines.values()) // MOST_POINTS) > 1:
+                lines = {label: _averaged(*line, step) for label, line in lines.items()}
+                caption += f" Each point is the mean of {step:,} measurements."
+            blocks.append(over_time(title, caption, lines, column.replace("_", " ")))
     blocks.append(
         Table(
             "Verdicts",
@@ -48,6 +56,12 @@ def comparison(runs: dict[str, Run]) -> bytes:
     return html(TITLE, [lead], list(rules), blocks)
 
 
+def _averaged(generations: Array, values: Array, step: int) -> tuple[Array, Array]:
+    starts = np.arange(0, len(values), step)
+    counts = np.diff([*starts, len(values)])
+    return np.add.reduceat(generations, starts) / counts, np.add.reduceat(values, starts) / counts
+
+
 def _results(runs: dict[str, Run]) -> Table:
     cells = [
         {"run": label, "generations": f"{run.last.number:,}", "last champion": run.game.show(run.champion, 0)}
@@ -56,12 +70,20 @@ def _results(runs: dict[str, Run]) -> Table:
         for label, run in runs.items()
     ]
     columns = list({column: None for row in cells for column in row})
-    return Table("Results", "", columns, [[row.get(column, "") for column in columns] for row in cells])
+    return Table(
+        "Results",
+        "Of each run's last generation.",
+        columns,
+        [[row.get(column, "") for column in columns] for row in cells],
+    )
 
 
 def _differences(runs: dict[str, Run]) -> Table:
     settings = [settings_of(run.setup) for run in runs.values()]
     names = {name: None for each in settings for name in each}
     differing = [name for name in names if any(each.get(name) != settings[0].get(name) for each in settings)]
-    rows = [[label, *(spell(each.get(name)) for name in differing)] for label, each in zip(runs, settings)]
-    return Table("Settings that differ", "" if differing else "None.", ["run", *differing], rows)
+    rows = [
+        [label, "; ".join(f"{name}: {spell(each[name])}" for name in differing if each.get(name) is not None)]
+        for label, each in zip(runs, settings)
+    ]
+    return Table("Settings that differ", "" if differing else "None.", ["run", "settings"], rows)

@@ -1,49 +1,23 @@
 """The plots that every game's report has."""
 
-from collections.abc import Sequence
-
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.charts import draw_lines, legend, over_time
 from evo_blotto.engine.duel import Duel
 from evo_blotto.engine.exhibits import Picture
 from evo_blotto.runs.run import Run
 
-Lines = dict[str, tuple[Array, Array]]
-#: A colour and a dash pattern for each line.
-Styles = Sequence[tuple[str, str]]
+CHALLENGERS = " In Nash memory a champion is only the mixture's latest challenger, and isn't meant to improve."
 
 
-def draw_lines(axes: Axes, lines: Lines, label: str) -> None:
-    axes.set(xlabel="generation", ylabel=label)
-    axes.locator_params("x", integer=True, min_n_ticks=1)
-    for name, (generations, values) in lines.items():  # An empty one still takes its turn of the colours.
-        axes.plot(generations, values, label=name, marker="o" if len(values) < 12 else "", markersize=4)
-
-
-def legend(figure: Figure, axes: Axes) -> None:
-    """Above the plot, where it hides no line. The labels are passed, or one starting with _ would vanish."""
-    lines = [line for line in axes.get_lines() if np.size(line.get_xdata())]
-    labels = [str(line.get_label()) for line in lines]
-    columns = max(1, min(len(lines), int(figure.get_figwidth() * 11) // (max(map(len, labels), default=0) + 7)))
-    figure.legend(lines, labels, loc="outside upper center", ncols=columns)
-
-
-def over_time(
-    title: str, caption: str, lines: Lines, label: str, floor: float | None = None, styles: Styles = ()
-) -> Picture:
-    def draw(figure: Figure) -> None:
-        draw_lines(axes := figure.add_subplot(), lines, label)
-        for line, (colour, dashes) in zip(axes.get_lines(), styles):
-            line.set(color=colour, linestyle=dashes)
-        if floor is not None:
-            axes.update_datalim([(0, floor)])
-        legend(figure, axes)
-
-    return Picture(title, caption, draw)
+def _up_to_last(run: Run, column: str, side: int, last: float) -> tuple[Array, Array]:
+    """A measure's series, ending on the final measurement."""
+    generations, values = run.series(column, side)
+    earlier = generations < run.last.number
+    return np.r_[generations[earlier], run.last.number], np.r_[values[earlier], last]
 
 
 def fitness(run: Run) -> Picture:
@@ -51,8 +25,8 @@ def fitness(run: Run) -> Picture:
     whose = [f", {run.game.side_name(side)}" if len(sides) > 1 else "" for side in sides]
     lines = {column + whose[side]: run.series(column, side) for side in sides for column in ("best", "mean")}
     paints = run.game.paints if isinstance(run.game, Duel) else ()
-    styles = [(paint, dashes) for paint in paints for dashes in (":", "-")]
-    return over_time("Fitness", run.game.about_fitness or _why_flat(run), lines, "fitness", 0, styles)
+    styles = [{"color": paint, "linestyle": dashes} for paint in paints for dashes in (":", "-")]
+    return over_time("Fitness", run.game.about_fitness or _why_flat(run), lines, "fitness", styles=styles)
 
 
 def _why_flat(run: Run) -> str:
@@ -68,11 +42,11 @@ def _why_flat(run: Run) -> str:
 
 
 def fixed_opponents(run: Run, side: int) -> Picture:
-    names = list(run.audits[side].scores)
+    names = run.audits[side].scores
 
     def draw(figure: Figure) -> None:
         for axes, name in zip(figure.subplots(len(names), sharex=True, squeeze=False).flat, names):
-            draw_lines(axes, {name: run.series(f"vs_{name}", side)}, name)
+            draw_lines(axes, {name: _up_to_last(run, f"vs_{name}", side, names[name])}, name)
             axes.axhline(0, color="grey", linewidth=0.8)
             axes.label_outer()
 
@@ -80,6 +54,8 @@ def fixed_opponents(run: Run, side: int) -> Picture:
         "Each champion's mean payoff against opponents that training never uses: "
         "+1 always wins, −1 always loses. Real progress shows as a rise."
     )
+    if run.has_mixture:
+        caption += CHALLENGERS
     if run.trained_on in names:
         caption += f" The exception is {run.trained_on}, which this run was bred on."
     return Picture("Against fixed opponents", caption, draw, (8, 0.6 + 1.2 * len(names)))
@@ -90,14 +66,12 @@ def exploitability(run: Run, side: int) -> Picture:
     for name, last in run.audits[side].exploits.items():
         prefix = "" if name == "champion" else name + "_"
         bound = "" if run.series(prefix + "exact", side)[1].all() else " (at least)"
-        generations, amounts = run.series(prefix + "exploitability", side)
-        earlier = generations < run.last.number
-        lines[name + bound] = np.r_[generations[earlier], run.last.number], np.r_[amounts[earlier], last.amount]
+        lines[name + bound] = _up_to_last(run, prefix + "exploitability", side, last.amount)
     caption = (
         "What the best reply earns beyond the game's value: 0 is unbeatable. "
         "The population is played as a mixture, with each member equally likely."
     )
-    return over_time("Exploitability", caption, lines, "exploitability", floor=0)
+    return over_time("Exploitability", caption, lines, "exploitability")
 
 
 def diversity(run: Run, side: int) -> Picture:
@@ -110,7 +84,7 @@ def diversity(run: Run, side: int) -> Picture:
         "The mean distance between two members, where 1 is as far apart as two can be, "
         "and the share of the population that is distinct."
     )
-    return over_time("Diversity", caption, lines, "share", floor=0)
+    return over_time("Diversity", caption, lines, "share")
 
 
 def champion_against_champion(run: Run) -> Picture:
@@ -133,6 +107,12 @@ def champion_against_champion(run: Run) -> Picture:
             axes.scatter(columns, cycle, 130, "none", edgecolors="#E69F00", linewidths=2.5, clip_on=False, zorder=3)
 
     caption = "Blue is a win for the row. Steady progress would be blue above the diagonal and red below it."
+    if history.noise:
+        assert isinstance(game, Duel)
+        count = game.matches_per_payoff * (2 if game.sides == 1 else 1)
+        caption += f" A cell is the mean of {count:,} tries, so a payoff within ±{history.noise:.2g} is taken for luck."
+    if run.has_mixture:
+        caption += CHALLENGERS
     if cycle := history.cycle():
         caption += " The rings mark a cycle: " + (
             "generation {1} beats {0}, {2} beats {1}, and yet {0} beats {2}.".format(*cycle)
@@ -145,7 +125,7 @@ def champion_against_champion(run: Run) -> Picture:
 
 
 def ancestry(run: Run, side: int) -> Picture:
-    family = run.ancestry(run.champions[side - run.game.sides].id)
+    family = run.ancestry(run.last_champion(side).id)
     place = {birth.id: (birth.generation, birth.fitness) for birth in family}
     line, first_parent = [family[-1].id], {birth.id: birth.parents[0] for birth in family if birth.parents}
     while line[-1] in first_parent:

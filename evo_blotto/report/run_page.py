@@ -40,7 +40,7 @@ def _side(run: Run, side: int) -> list[Block]:
             [name, exploit, game.show(exploit.reply, game.rival(side)), f"{exploit.payoff:+.3g}"]
             for name, exploit in audit.exploits.items()
         ]
-        caption = f"The last champion is {game.show(run.champions[side - game.sides].strategy, side)}."
+        caption = f"The last champion is {game.show(run.last_champion(side).strategy, side)}."
         columns = ["of the last", "exploitability", "best reply found", "its payoff"]
         blocks += [plots.exploitability(run, side), Table("What beats the result", caption, columns, rows)]
     if isinstance(game, Duel) and run.has_mixture:
@@ -61,10 +61,10 @@ def reigns(run: Run, side: int) -> Table:
         numbers, champions = zip(*reign)
         span = f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 1 else str(numbers[0])
         rows.append([span, run.game.show(strategy, side), f"{max(champion.fitness for champion in champions):g}"])
-    caption = f"The title changed hands {len(rows) - 1:,} times."
+    caption = f"The title changed hands {len(rows) - 1:,} time{'s' * (len(rows) != 2)}."
     if len(rows) > MOST_ROWS:
         caption += f" These are the last {MOST_ROWS:,} reigns; champions.csv has all."
-    columns = ["generations", run.game.genome_word, "best fitness"]
+    columns = ["generations", run.game.genome_word, "its highest fitness"]
     return Table("The winning strategy of every generation", caption, columns, rows[-MOST_ROWS:])
 
 

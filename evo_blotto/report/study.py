@@ -1,7 +1,7 @@
 """An experiment's results as Markdown with figures: means over seeds, with 95% intervals."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from scipy.special import stdtrit  # Student's quantile, without the half second that scipy.stats takes to load.
 
 from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.charts import draw_lines, legend
 from evo_blotto.engine.exhibits import Picture
 from evo_blotto.report.figures import png
-from evo_blotto.report.plots import draw_lines, legend
 from evo_blotto.runs.run import Run
 
 #: The runs of each variant, in the order of their seeds.
@@ -29,13 +29,7 @@ class Measure(NamedTuple):
 
 
 def late(column: str) -> Callable[[Run], float]:
-    """A logbook column's mean over the last quarter of a run, which is steadier than its last value."""
-
-    def mean(run: Run) -> float:
-        generations, values = run.series(column)
-        return float(values[generations >= 0.75 * generations[-1]].mean())
-
-    return mean
+    return lambda run: run.late(column)
 
 
 def interval(values: Array) -> tuple[Array, Array]:
@@ -66,7 +60,7 @@ class Study:
     def say(self, *paragraphs: str) -> None:
         self.parts += paragraphs
 
-    def table(self, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    def table(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         lines = [columns, ["---"] * len(columns), *rows]
         self.say("\n".join("| " + " | ".join(_text(cell) for cell in line) + " |" for line in lines))
 

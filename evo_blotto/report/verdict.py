@@ -18,9 +18,7 @@ def _progress(run: Run, side: int) -> str:
     audit = run.audits[side]
     if "mixture" in audit.exploits:
         start, size = run.series("mixture_exploitability", side)[1][0], len(run.result(side)[1].genomes)
-        return f"The result is a mixture of {size:,} strategies, which began with exploitability {start:.3g}."
-    if not audit.scores:
-        return ""
+        return f"The result is a mixture of {size:,} strategies. Generation 0's mixture had exploitability {start:.3g}."
     name = next(name for name in audit.scores if name != run.trained_on)
     generations, scores = run.series(f"vs_{name}", side)
     if not run.last.number:
@@ -32,10 +30,12 @@ def _progress(run: Run, side: int) -> str:
     # A change counts when it stands out from how the late champions differ among themselves.
     change, small = np.mean(late) - scores[0], max(SMALL, 2 * float(np.std(late)))
     trend = "improved" if change > small else "got worse" if -change > small else "made no clear progress"
+    when = "over the last quarter of the run" if len(late) > 1 else "at the end"
+    worst = min(audit.scores, key=audit.scores.__getitem__)
     return (
         f"Against the fixed opponent “{name}”, the champions {trend}: their payoff was "
-        f"{scores[0]:+.2f} at the start, and {np.mean(late):+.2f} over the last quarter of the run."
-    )
+        f"{scores[0]:+.2f} at the start, and {np.mean(late):+.2f} {when}."
+    ) + f" The last does worst against “{worst}”, with {audit.scores[worst]:+.2f}." * (worst != name)
 
 
 def _cycling(run: Run, side: int) -> str:
@@ -45,9 +45,11 @@ def _cycling(run: Run, side: int) -> str:
         best = run.series("best", side)[1]
         return f"Bred against {run.trained_on}, the best fitness went from {best[0]:.6g} to {best[-1]:.6g}."
     share, cycle = run.history.setbacks(side), run.history.cycle()
-    fault = "loses to" if run.game.sides == 1 else "does worse than its forebears did against"
+    clearly = "clearly " * bool(run.history.noise)
     how_many = "none" if not share else "under 1%" if share < 0.01 else f"{share:.0%}"
-    last = f"the last champion {fault} {how_many} of the earlier {'ones' if run.game.sides == 1 else 'opponents'}"
+    last = f"the last champion {clearly}loses to {how_many} of the earlier ones"
+    if run.game.sides == 2:
+        last = f"{how_many} of the earlier opponents do {clearly}better against the last champion than in their own day"
     if cycle:
         *others, final = cycle
         trend = "The run goes in circles" if share >= 0.1 else "The champions form cycles"

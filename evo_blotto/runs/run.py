@@ -56,15 +56,17 @@ class Run(Chronicle):
     def record(self, toolbox: Toolbox, generation: Generation) -> None:
         """Log a generation, with the measures when they are due."""
         rows, champions = zip(*map(toolbox.record, generation.populations))
-        measurement, overdue = divmod(generation.number, self.setup["measure_every"])
+        measurement, between = divmod(generation.number, self.setup["measure_every"])
         effort = 0 if isinstance(self.game, Duel) and measurement % self.game.exploit_every else self.setup["effort"]
-        measured = [] if overdue else audits(self.game, generation, [each.strategy for each in champions], effort)
+        measured = [] if between else audits(self.game, generation, [each.strategy for each in champions], effort)
         for side, (row, champion) in enumerate(zip(rows, champions)):
             key = {"generation": generation.number} | ({"side": side} if self.game.sides > 1 else {})
             played = {"played": int(generation.memory.get("played", 0))}
             self.log(key | row | played | (measured[side].columns() if measured else {}), champion)
         self.births += [birth for birth, _ in self.newborn(generation)]
         self.last = generation
+        for stale in ("audits", "history"):  # A `watch` may have asked for them.
+            vars(self).pop(stale, None)
 
     def newborn(self, generation: Generation) -> list[tuple[Birth, Genome]]:
         everyone = chain.from_iterable(generation.populations) if self.game.keeps_lineage else ()

@@ -4,7 +4,7 @@ import lazy_loader
 
 from evo_blotto.games import Offer
 
-OFFER = Offer()
+OFFER = Offer(field=True)
 
 # The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -38,9 +38,6 @@ class Blotto(Duel):
         self.sides = 2 if rules.enemy_soldiers else 1
         self.point = kernel.scoring(rules).unit
 
-    def describe(self) -> str:
-        return str(self.rules)
-
     def side_name(self, side: int) -> str:
         return f"side with {self.budgets[side]:,} soldiers"
 
@@ -57,7 +54,7 @@ class Blotto(Duel):
         return operators.move_many(list(genome), self.budgets[side] ** (random.random() ** 2))[0]
 
     def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        return self.payoffs(first, second)[*pairs]  # The kernel is quickest on whole blocks.
+        return self.payoffs(first, second)[*pairs]
 
     def payoffs(self, first: Array, second: Array, seed: int = 0) -> Array:
         return wars.payoffs(self.rules, first, second)

@@ -8,7 +8,7 @@ import numpy as np
 from evo_blotto.engine import referee
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import SIDES, Player, Story
+from evo_blotto.engine.referee import SIDES, Player, Story, shares
 from evo_blotto.games.blotto import forces, wars
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.rules import Rules, split_list
@@ -16,7 +16,9 @@ from evo_blotto.settings import InputError, checked, exactly, plainly, whole
 
 
 class Referee(referee.Referee):
+    rules: Rules
     names = ("uniform", "even", "focused")
+    luck = False
     implied = ("soldiers", "enemy_soldiers", "battles")
 
     @staticmethod
@@ -48,11 +50,8 @@ class Referee(referee.Referee):
             )
         return player
 
-    def describe(self) -> str:
-        return str(self.rules)
-
-    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
-        return wars.paired(self.rules, first, second)
+    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
+        return shares(wars.paired(self.rules, first, second))
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         rules, sent = self.rules, np.array([first, second])
@@ -74,11 +73,11 @@ class Referee(referee.Referee):
         columns = ["battle", "worth", *SIDES, "won by", "redeployed"]
         idle = {"worth": rules.weights == "equal", "redeployed": not rules.rf}
         shown = [i for i, column in enumerate(columns) if not idle.get(column)]
-        payoff = float(self.payoffs(sent[:1], sent[1:], seed)[0])
+        payoff = float(wars.paired(rules, sent[:1], sent[1:])[0])
         ending = f"The {SIDES[payoff < 0]} side wins the war" if payoff else "The war is a tie"
         ending += f", {_number(won[payoff < 0])} to {_number(won[payoff >= 0])}"
         ending += f", for a payoff of {abs(payoff):.4g}." if payoff and rules.victory == "margin" else "."
-        return Story([columns[i] for i in shown], [[row[i] for i in shown] for row in rows], ending, payoff)
+        return Story([columns[i] for i in shown], [[row[i] for i in shown] for row in rows], ending, shares(payoff))
 
 
 def _total(label: str, allocations: Array) -> int:

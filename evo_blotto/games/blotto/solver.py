@@ -13,10 +13,10 @@ from evo_blotto.engine.game import Mixture
 from evo_blotto.games.blotto import knapsack
 from evo_blotto.games.blotto.fictitious import fictitious_play
 from evo_blotto.games.blotto.game import Blotto
-from evo_blotto.games.blotto.method import Solving
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.oracles import Oracle, oracle
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.searches import Solving
 from evo_blotto.games.blotto.shortlist import SIMPLEX_SIZE, Shortlist
 
 
@@ -66,16 +66,16 @@ class Solution:
 def solve(rules: Rules, watch: Callable[[Solution], None] = lambda _: None, **settings: Any) -> Solution:
     """An optimal mixture, or the best one by the time limit or Ctrl-C. Keywords are the settings of `Solving`."""
     plan, game = Solving.of(settings), Blotto(rules).reduced()
-    deadline, best = time.monotonic() + plan.time_limit, None
+    deadline, best, seed = time.monotonic() + plan.time_limit, None, plan.seed or 0
     with suppress(KeyboardInterrupt):
-        for best in _best_so_far(game, plan.tolerance, deadline, plan.seed):
+        for best in _best_so_far(game, plan.tolerance, deadline, seed):
             watch(best)
             if best.exploitability <= plan.tolerance or time.monotonic() > deadline:
                 break
     if best is None:
         raise KeyboardInterrupt
     # The best of many rounds is also the one whose search was least lucky, so search again and harder.
-    return Solution(game, [_confirmed(game, side, each, plan.seed) for side, each in enumerate(best.defences)])
+    return Solution(game, [_confirmed(game, side, each, seed) for side, each in enumerate(best.defences)])
 
 
 @lru_cache(maxsize=32)

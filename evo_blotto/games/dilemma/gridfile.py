@@ -3,7 +3,9 @@
 import re
 import reprlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from evo_blotto.engine.text import read_text, small_enough
@@ -11,32 +13,37 @@ from evo_blotto.games.dilemma.strategies import BUILT_IN, word
 from evo_blotto.settings import InputError
 
 MEGABYTES = 50
+SEPARATORS = ",;|\t "
+#: The ways to cut a line into cells. The last is for single letters, after any label.
+SPLITS: list[Callable[[str], list[str]]] = [
+    re.compile("[,;|\t]").split,
+    str.split,
+    lambda line: list(re.split(f"[{SEPARATORS}]", line.rstrip(SEPARATORS))[-1].strip("\"'")),
+]
 
 
 def read_grid(path: Path, names: Sequence[str], others: bool) -> list[list[str]]:
     """The strategy's name for each square. With `others`, any built-in strategy may appear beside `names`."""
     text = read_text(small_enough(path, MEGABYTES))
     known = (_spellings(list(BUILT_IN)) if others else {}) | _spellings(names)
-    words: dict[str, str] = {}
-    rows = {
-        number: [words.get(cell) or words.setdefault(cell, word(cell)) for cell in _cells(line, known)]
-        for number, line in enumerate(text.splitlines(), 1)
-    }
+    lines, spelt = text.splitlines(), cache(word)
+    opening = [line for line in lines if line.strip()][:50]
+    split = max(SPLITS, key=lambda split: sum(max(0, _lead(map(word, split(line)), known)) for line in opening))
+    rows = {number: list(map(spelt, split(line.rstrip(SEPARATORS)))) for number, line in enumerate(lines, 1)}
     # Titles, headings and notes surround the grid. Should one be taken for a row, or a row for one, it isn't square.
-    inside = [number for number, row in rows.items() if _mostly(row, known)]
+    likely = {number: len(row) for number, row in rows.items() if _lead(row, known) > 0}
     hint = f"A cell is a strategy's name or its initials: {', '.join(names)}"
-    if not inside:
+    if not likely:
         raise InputError(f"{path} holds no grid that can be read as text. {hint}")
+    width = Counter(likely.values()).most_common(1)[0][0]
+    inside = [number for number, length in likely.items() if length == width]
     rows = {number: rows[number] for number in range(inside[0], inside[-1] + 1) if any(rows[number])}
-    margin = min(next((i for i, cell in enumerate(row) if cell in known), len(row)) for row in rows.values())
+    margin = sum(1 for _ in takewhile(lambda cells: _labels(cells, known), zip(*rows.values())))
     for number, row in rows.items():
-        while not row[-1]:
-            row.pop()
         for column, cell in enumerate(row[margin:], margin + 1):
             if cell not in known:
                 fault = f"{reprlib.repr(cell)} is none of the strategies, or fits several" if cell else "it is empty"
                 raise InputError(f"{path}, line {number}, cell {column}: {fault}. {hint}. --strategies adds others")
-    width = Counter(len(row) for row in rows.values()).most_common(1)[0][0]
     for number, row in rows.items():
         if len(row) != width:
             raise InputError(f"{path}, line {number}: {len(row) - margin} cells, where others have {width - margin}")
@@ -56,16 +63,13 @@ def _spellings(names: Sequence[str]) -> dict[str, str]:
     return known
 
 
-def _mostly(cells: list[str], known: dict[str, str]) -> bool:
-    """Whether most of the cells are strategies. A spreadsheet's A, B, C only look it."""
+def _lead(cells: Iterable[str], known: dict[str, str]) -> int:
+    """How many more of the cells are strategies than are not. A spreadsheet's A, B, C only look it."""
     filled = list(filter(None, cells))
-    return 2 * sum(cell in known for cell in filled) > len(filled) and filled[:3] != ["a", "b", "c"]
+    return 0 if filled[:3] == ["a", "b", "c"] else 2 * sum(cell in known for cell in filled) - len(filled)
 
 
-def _cells(line: str, known: dict[str, str]) -> list[str]:
-    if re.search("[,;|\t]", line):
-        return re.split("[,;|\t]", line)
-    if len(parts := line.split()) != 1:
-        return parts
-    letters = list(parts[0].strip("\"'").lower())
-    return letters if _mostly(letters, known) else parts
+def _labels(column: Sequence[str], known: dict[str, str]) -> bool:
+    """Labels all differ, which tells them from a strategy that the user forgot to name."""
+    filled = list(filter(None, column))
+    return len(set(filled).difference(known)) == len(filled)

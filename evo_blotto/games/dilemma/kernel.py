@@ -11,8 +11,8 @@ from evo_blotto.games.dilemma.rules import UNIT, Rules
 U = np.uint64
 #: The columns of a machine's table, after MOVE: the next state is at NEXT + the opponent's move.
 MOVE, NEXT = 0, 1
-#: The columns of a match's result.
-SCORES, DEFECTIONS = 0, 2
+#: A match's result has both scores, and from this column both players' defections.
+DEFECTIONS = 2
 
 
 class Terms(NamedTuple):
@@ -27,19 +27,19 @@ def terms(rules: Rules) -> Terms:
     return Terms(np.rint(payoffs * UNIT).astype(np.int64), U(round(rules.noise * 2**32)))
 
 
-class Machines(NamedTuple):
+class Tables(NamedTuple):
     starts: Array
     #: By machine, state and column.
     tables: Array
 
 
-def machines(genomes: Array | Sequence[Sequence[int]]) -> Machines:
+def machines(genomes: Array | Sequence[Sequence[int]]) -> Tables:
     """Short genomes are filled up with states that nothing leads to."""
     if not isinstance(genomes, np.ndarray):
         longest = max(map(len, genomes))
         genomes = np.array([[*genome, *[0] * (longest - len(genome))] for genome in genomes])
     genes = genomes.astype(np.uint8)
-    return Machines(genes[:, 0].copy(), genes[:, 1:].reshape(len(genes), -1, 3).copy())
+    return Tables(genes[:, 0].copy(), genes[:, 1:].reshape(len(genes), -1, 3).copy())
 
 
 @inlined
@@ -73,7 +73,7 @@ def paid(payoffs: Array, mine: np.uint8, theirs: np.uint8) -> np.int64:
 
 @compiled
 def play_matches(
-    terms: Terms, first: Machines, second: Machines, pairs: Array, games: int, seed: int, moves: Array
+    terms: Terms, first: Tables, second: Tables, pairs: Array, games: int, seed: int, moves: Array
 ) -> Array:
     """A match for each row of `pairs`: both scores in UNITs, then how often each side defected.
 
@@ -100,7 +100,7 @@ def play_matches(
     return results
 
 
-def matches(rules: Rules, first: Machines, second: Machines, lefts: Array, rights: Array, seed: int) -> Array:
+def matches(rules: Rules, first: Tables, second: Tables, lefts: Array, rights: Array, seed: int) -> Array:
     pairs = np.column_stack([lefts, rights]).astype(np.int64)
     return play_matches(terms(rules), first, second, pairs, rules.games, seed, np.empty((0, 2), np.uint8))
 
@@ -165,16 +165,16 @@ def play_round(
     room: int,
     seed: int,
     scores: Array,
-) -> tuple[int, int]:
+) -> tuple[int, int, int]:
     """Let each player from `first` on start a game against each in its row of `opponents`, and add to its score.
 
     Stops before a player whose games might need more than `room` new slots in the table of memories.
-    Returns the next player, and the defections so far.
+    Returns the next player, the room that is left, and the defections so far.
     """
     games, defections = opponents.shape[1], np.int64(0)
     for player in range(first, len(strategies)):
         if room < 2 * games:
-            return player, int(defections)
+            return player, room, int(defections)
         mine = strategies[player]
         for game in range(games):
             opponent = opponents[player, game]
@@ -194,7 +194,7 @@ def play_round(
                 room -= _remember(table, ours_key, ours_next)
             if their_next != other:
                 room -= _remember(table, their_key, their_next)
-    return len(strategies), int(defections)
+    return len(strategies), room, int(defections)
 
 
 @compiled

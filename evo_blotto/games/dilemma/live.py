@@ -23,7 +23,7 @@ CONTROLS = [
     Control("rounds", "Rounds per turn"),
     Control("matcher", "Matcher", MATCHERS),
     Control("learner", "Learner", LEARNERS),
-    Control("radius", "Neighbourhood size"),
+    Control("radius", "Neighbourhood size (radius)"),
     Control("bias", "Bias toward neighbours", step=0.05),
 ]
 
@@ -61,7 +61,7 @@ class Show(show.Show):
         idle = _idle(values)
         used = {name: value for name, value in values.items() if name not in idle}
         rules = dataclasses.replace(self.rules, games=used.pop("games", None), rounds=used.pop("rounds"))
-        used["self_play"] = self.self_play and values["matcher"] == "all-neighbors"
+        used["self_play"] = self.self_play if values["matcher"] == "all-neighbors" else None
         toolbox = game.toolbox(rules, **used, **self.toolbox.method.pick("mutation_rate"))
         _size(toolbox)
         # The loop has already played the next turn's games. They are played again, under the new settings.
@@ -76,7 +76,7 @@ class Show(show.Show):
     def scene(self) -> Scene:
         grid, note = self.last.populations[0], f"Seed {self.seed}."
         for played in self.before.populations:
-            note += f" In this turn {played.cooperation:.0%} of moves cooperated, for a mean payout of "
+            note += f" In the games that led here, {played.cooperation:.0%} of moves cooperated, for a mean payout of "
             note += f"{played.payouts.mean():,.1f}."
         points = self.points + ([self._point()] if grid.turn % self.stride else [])
         return Scene(grid.strategies.reshape(grid.side, -1), points, note, self.values, sorted(_idle(self.values)))

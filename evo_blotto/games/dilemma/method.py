@@ -1,6 +1,7 @@
 """How strategies spread: on the grid by a matcher and a learner, or by a GA over state machines."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 from deap.base import Toolbox
@@ -27,12 +28,14 @@ class Method(method.Method):
     radius: int = setting(1, "The neighbourhood's size: 1 is the eight squares around.", whole(1, 50))
     bias: float = setting(0.75, "The chance that the neighborhood matcher picks a neighbour.", SHARE)
     self_play: bool = setting(False, "Let the all-neighbors matcher add the player itself.", FLAG)
+    memory_check: bool = setting(True, "Refuse a run that could outgrow memory. Without, it stops if it does.", FLAG)
 
     governs: ClassVar = method.Method.governs | {
         "evaluate": (),
         "mutate": ("mutation", "gene_rate"),
-        "match": ("matcher", "bias", "self_play"),
-        "learn": ("learner",),
+        # The built-in matcher and learner still decide which settings and sizes are allowed.
+        "match": (),
+        "learn": (),
     }
 
     def usual(self) -> dict[str, Any]:
@@ -40,12 +43,13 @@ class Method(method.Method):
 
     def idle(self) -> set[str]:
         if self.algorithm == "ga":
-            return super().idle() | {"matcher", "learner", "radius", "bias", "self_play"}
+            return super().idle() | {"matcher", "learner", "radius", "bias", "self_play", "memory_check"}
         read = {
             "algorithm": True,
             "matcher": True,
             "learner": True,
             "mutation_rate": True,
+            "memory_check": True,
             "radius": self.matcher != "random" or self.learner == "neighborhood",
             "bias": self.matcher == "neighborhood",
             "self_play": self.matcher == "all-neighbors",
@@ -76,20 +80,18 @@ class Method(method.Method):
             toolbox.register("mutate", machines.redraw_genes, gene_rate=self.gene_rate)
             return toolbox.register("record", machines.record, toolbox)
         games = toolbox.game.rules.pick("games")
-        pieces: dict[str, dict[str, tuple[method.Piece, dict[str, Any]]]] = {
-            "match": {
-                "neighborhood": (matchers.neighborhood, games | self.pick("radius", "bias")),
-                "random": (matchers.anyone, games),
-                "all-neighbors": (matchers.all_neighbors, self.pick("radius", "self_play")),
-            },
-            "learn": {
-                "neighborhood": (learners.best_neighbor, self.pick("radius")),
-                "overall": (learners.overall, {}),
-                "random": (learners.at_random, {}),
-            },
+        match: dict[str, method.Piece] = {
+            "neighborhood": partial(matchers.neighborhood, **games, **self.pick("radius", "bias")),
+            "random": partial(matchers.anyone, **games),
+            "all-neighbors": partial(matchers.all_neighbors, **self.pick("radius", "self_play")),
         }
-        for alias, name in (("match", self.matcher), ("learn", self.learner)):
-            toolbox.register(alias, pieces[alias][name][0], **pieces[alias][name][1])
+        learn: dict[str, method.Piece] = {
+            "neighborhood": partial(learners.best_neighbor, radius=self.radius),
+            "overall": learners.overall,
+            "random": learners.at_random,
+        }
+        toolbox.register("match", match[self.matcher])
+        toolbox.register("learn", learn[self.learner])
         toolbox.register("population", grid.first_strategies, toolbox.game.rules)
         toolbox.register("enlist", turn.enlist, toolbox)
         toolbox.register("evaluate", turn.play_turn, toolbox)

@@ -1,18 +1,16 @@
 """The dilemma's own pictures, tables and sentences."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.charts import over_time
 from evo_blotto.engine.chronicle import Chronicle
 from evo_blotto.engine.exhibits import Block, Film, Key, Picture, Table
 from evo_blotto.engine.game import Genome
 from evo_blotto.games.dilemma import strategies
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # Green is light, blue middling and red dark, so they stay apart without their hues. Marks and dashes differ too.
 KEYS = [
@@ -49,52 +47,41 @@ def film(chronicle: Chronicle) -> Film:
     return Film("The grid", caption, squares, list(frames), keys(grid.names))
 
 
-def _lines(title: str, caption: str, label: str, lines: list[tuple[Array, dict[str, Any]]], share: bool) -> Picture:
-    """Each line has a value for every generation, and its style."""
-
-    def draw(figure: "Figure") -> None:
-        axes = figure.add_subplot(xlabel="generation", ylabel=label)
-        for values, style in lines:
-            axes.plot(values, linewidth=2, marker="o" if len(values) < 12 else "", markersize=4, **style)
-        axes.locator_params("x", integer=True, min_n_ticks=1)
-        axes.set(ylim=(-0.02, 1.02)) if share else axes.update_datalim([(0, 0)])
-        if len(lines) > 1 or lines[0][1]:
-            figure.legend(loc="outside upper center", ncols=min(3, len(lines)), handlelength=3.5)
-
-    return Picture(title, caption, draw)
+def _styles(chronicle: Chronicle) -> list[dict[str, Any]]:
+    return [
+        {"color": key.colour, "linestyle": (0, key.dashes), "linewidth": 2} for key in keys(chronicle.population.names)
+    ]
 
 
-def _styles(chronicle: Chronicle) -> dict[str, dict[str, Any]]:
-    return {
-        key.name: {"label": key.name, "color": key.colour, "linestyle": (0, key.dashes)}
-        for key in keys(chronicle.population.names)
-    }
+def _per(chronicle: Chronicle, column: str, players: Array | int) -> tuple[Array, Array]:
+    generations, totals = chronicle.series(column)
+    return generations, totals / np.where(players, players, np.nan)
 
 
 def shares(chronicle: Chronicle) -> Picture:
-    size = len(chronicle.population)
-    lines = [(chronicle.series(name)[1] / size, style) for name, style in _styles(chronicle).items()]
-    return _lines("Strategy shares", "Generation g is the grid after g turns.", "share of players", lines, share=True)
+    lines = {name: _per(chronicle, name, len(chronicle.population)) for name in chronicle.population.names}
+    caption = "Generation g is the grid after g turns."
+    return over_time("Strategy shares", caption, lines, "share of players", 1, _styles(chronicle))
 
 
 def payouts(chronicle: Chronicle) -> Picture:
-    lines = []
-    for name, style in _styles(chronicle).items():
-        players, paid = (chronicle.series(column)[1] for column in (name, f"{name}_payout"))
-        lines.append((paid / np.where(players, players, np.nan), style))
+    lines = {name: _per(chronicle, f"{name}_payout", chronicle.series(name)[1]) for name in chronicle.population.names}
     caption = "What a player of each strategy earns in a turn, on average. A line stops where its strategy dies out."
-    return _lines("Payouts", caption, "mean payout", lines, share=False)
+    return over_time("Payouts", caption, lines, "mean payout", styles=_styles(chronicle))
 
 
 def cooperation(chronicle: Chronicle) -> Picture:
-    lines: list[tuple[Array, dict[str, Any]]] = [(chronicle.series("cooperation")[1], {})]
-    return _lines("Cooperation", "The share of moves that cooperate.", "cooperation rate", lines, share=True)
+    lines = {"": chronicle.series("cooperation")}
+    caption = "The share of moves that cooperate."
+    if "tit-for-tat" in chronicle.columns:
+        caption += " Even two tit-for-tats can feud, over what one of them did under an earlier strategy."
+    return over_time("Cooperation", caption, lines, "cooperation rate", 1)
 
 
 def against_built_in(chronicle: Chronicle) -> Picture:
-    lines: list[tuple[Array, dict[str, Any]]] = [(chronicle.series("vs_built_in")[1], {})]
+    lines = {"": chronicle.series("vs_built_in")}
     caption = "Each champion's mean payout against the eight built-in strategies, which take no part in training."
-    return _lines("Against the built-in strategies", caption, "payout per game", lines, share=False)
+    return over_time("Against the built-in strategies", caption, lines, "payout per game")
 
 
 def champion_tables(genome: Genome, earned: Array) -> list[Block]:
@@ -130,7 +117,6 @@ def shares_in_words(chronicle: Chronicle) -> str:
 
 
 def cooperation_in_words(chronicle: Chronicle) -> str:
-    generations, rates = chronicle.series("cooperation")
-    late = float(rates[generations >= 0.75 * generations[-1]].mean())
+    rates, late = chronicle.series("cooperation")[1], chronicle.late("cooperation")
     then = f", and {_percent(late)} over the last quarter of the run" if len(rates) > 1 else ""
     return f"Of all moves, {_percent(rates[0])} cooperated at the start{then}."

@@ -1,5 +1,6 @@
 """Single matches, for `play`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from evo_blotto.settings import InputError
 
 
 class Referee(referee.Referee):
+    rules: Rules
     names = tuple(strategies.BUILT_IN)
     implied = tuple(name for name, *_ in Rules.declared() if name not in MATCH_RULES)
     keys = (*TALLY[:3], "first_score", "second_score")
@@ -28,11 +30,12 @@ class Referee(referee.Referee):
     @staticmethod
     def document(content: str, label: str) -> Mixture | None:
         found = strategies.parse(content, label)
-        saved = isinstance(found, dict) and "strategy" in found
+        saved = isinstance(found, dict) and "strategy" in found and "states" not in found
         return None if saved else Mixture.of([strategies.read_machine(found, label)])
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = Rules.of(rules)
+        self.luck = bool(self.rules.noise)
         self.players = [player.or_built_in(strategies.BUILT_IN) for player in players]
         for player in players:
             for genome in player.mixture.genomes if player.mixture else ():
@@ -41,22 +44,15 @@ class Referee(referee.Referee):
     def describe(self) -> str:
         return f"A match of {self.rules.games:,} games. {self.rules}"
 
-    def _scores(self, first: Array, second: Array, seed: int) -> Array:
+    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
         each = np.arange(len(first))
         results = kernel.matches(self.rules, kernel.machines(first), kernel.machines(second), each, each, seed)
-        return results[:, : kernel.DEFECTIONS].T / UNIT
+        return _outcomes(results[:, : kernel.DEFECTIONS].T / UNIT)
 
-    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
-        return np.sign(np.subtract(*self._scores(first, second, seed)))
-
-    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        scores = self._scores(first, second, seed)
-        return np.vstack([shares(scores[0] - scores[1])[:3], scores])
-
-    def tally(self, matches: int, rng: np.random.Generator) -> dict[str, float]:
+    def tally(self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]) -> dict[str, float]:
         if matches * self.rules.games > MOST_GAMES:
             raise InputError(f"that makes {matches * self.rules.games:,} games, and the limit is {MOST_GAMES:,}")
-        return super().tally(matches, rng)
+        return super().tally(matches, rng, watch)
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         terms, moves = kernel.terms(self.rules), np.empty((self.rules.games, 2), np.uint8)
@@ -69,5 +65,8 @@ class Referee(referee.Referee):
         ]
         ours, theirs = totals[-1].tolist()
         ending = f"The first side scores {ours:,.12g}, and the second {theirs:,.12g}."
-        outcome = [*shares(np.array(ours - theirs)).tolist()[:3], ours, theirs]
-        return Story(["game", "first", "second", "score"], rows, ending, np.sign(ours - theirs), outcome=outcome)
+        return Story(["game", "first", "second", "score"], rows, ending, _outcomes(totals[-1]))
+
+
+def _outcomes(scores: Array) -> Array:
+    return np.concatenate([shares(scores[0] - scores[1])[:3], scores])

@@ -25,6 +25,7 @@ USUAL: dict[str, Any] = {"reward": 3.0, "temptation": 5.0, "sucker": 0.0, "punis
 USUAL["strategies"] = ("cooperator", "tit-for-tat", "defector")
 NOWAK_MAY: dict[str, Any] = {"reward": 1.0, "temptation": 1.9, "sucker": 0.0, "punishment": 0.0}
 NOWAK_MAY["strategies"] = ("cooperator", "defector")
+NOWAK_MAY_MIX = {"cooperator": 9.0, "defector": 1.0}
 
 
 def _read_shares(value: Any) -> tuple[float, ...]:
@@ -82,8 +83,8 @@ class Rules(Settings):
         super().__post_init__()
         usual = NOWAK_MAY if self.preset else USUAL
         self._set(**{name: value for name, value in usual.items() if getattr(self, name) is None})
-        if self.preset and self.start == "mix" and self.shares is None and not chosen:
-            self._set(shares=(9.0, 1.0))
+        if self.preset and self.start == "mix" and self.shares is None and {*self.names} == {*NOWAK_MAY_MIX}:
+            self._set(shares=tuple(map(NOWAK_MAY_MIX.get, self.names)))
         if isinstance(self.start, str) and self.start not in STARTS:
             self._read_file(self.start, others=not chosen)
         self._check_start()

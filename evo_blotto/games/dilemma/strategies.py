@@ -33,7 +33,7 @@ BUILT_IN: dict[str, Machine] = {
     "alternator": (0, C, 1, 1, D, 0, 0),
 }
 #: A strategy's count goes in the logbook under its name, beside these.
-COLUMNS = ("generation", "side", "best", "mean", "cooperation", "played", "genome")
+COLUMNS = ("generation", "side", "best", "mean", "cooperation", "played", "genome", "diversity")
 
 
 def states(machine: Sequence[int]) -> list[Machine]:

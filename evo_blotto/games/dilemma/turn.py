@@ -34,33 +34,47 @@ def play_turn(toolbox: Toolbox, grid: Grid) -> None:
     """Play the turn's rounds, and set every payout."""
     rules: Rules = toolbox.game.rules
     terms, tables, forgetful = cast(rules)
-    scores, played, defections = np.zeros(len(grid), np.int64), 0, 0
+    scores, played, defections, recall = np.zeros(len(grid), np.int64), 0, 0, _Recall(rules, grid)
     for _ in range(rules.rounds):
         opponents = _numbers(toolbox, "match", _called(toolbox, "match", grid), len(grid), 2, len(grid), np.uint32)
         played += opponents.size
         if forgetful.all() and not terms.noise:
             defections += kernel.play_fixed_round(terms, tables[:, 0, 0].copy(), grid.strategies, opponents, scores)
         else:
-            defections += _play_round(rules, grid, opponents, scores)
+            defections += recall.play_round(opponents, scores)
+    recall.put_back()
     grid.payouts, grid.cooperation = frozen(scores / UNIT), 1 - defections / (2 * played)
     count_played(toolbox, played)
 
 
-def _play_round(rules: Rules, grid: Grid, opponents: Array, scores: Array) -> int:
-    """The table of memories starts with a little room, and the round pauses whenever it has to grow."""
-    player, defections, seed = 0, 0, draw_seed()
-    while player < len(grid):
-        slots = 1 << math.ceil(math.log2(2.5 * (len(grid.memories) + 2 * opponents.shape[1]) + 4096))
-        table, room = kernel.hashed(grid.memories, slots), slots // 2 - len(grid.memories)
-        player, more = kernel.play_round(*cast(rules), grid.strategies, opponents, player, table, room, seed, scores)
-        grid.memories, defections = kernel.listed(table), defections + more
-        del table
-        if len(grid.memories) > MOST_MEMORIES:
+class _Recall:
+    """A grid's memories as a hash table, for one turn. It starts with a little room, and play pauses for it to grow."""
+
+    def __init__(self, rules: Rules, grid: Grid) -> None:
+        self.cast, self.grid, self.room = cast(rules), grid, 0
+        self.table: Array | None = None
+
+    def play_round(self, opponents: Array, scores: Array) -> int:
+        grid, needed, player, defections, seed = self.grid, 2 * opponents.shape[1], 0, 0, draw_seed()
+        while player < len(grid):
+            if self.table is None or self.room < needed:
+                self.put_back()
+                slots = 1 << math.ceil(math.log2(2.5 * (len(grid.memories) + needed) + 4096))
+                self.table, self.room = kernel.hashed(grid.memories, slots), slots // 2 - len(grid.memories)
+            player, self.room, more = kernel.play_round(
+                *self.cast, grid.strategies, opponents, player, self.table, self.room, seed, scores
+            )
+            defections += more
+        return defections
+
+    def put_back(self) -> None:
+        if self.table is not None:
+            self.grid.memories, self.table = kernel.listed(self.table), None
+        if len(self.grid.memories) > MOST_MEMORIES:
             raise InputError(
-                f"in turn {grid.turn + 1:,} the players came to remember over {MOST_MEMORIES:,} opponents, "
+                f"in turn {self.grid.turn + 1:,} the players came to remember over {MOST_MEMORIES:,} opponents, "
                 "which is the limit. Use a smaller grid, or let fewer strangers meet"
             )
-    return defections
 
 
 def learn_and_mutate(toolbox: Toolbox, grid: Grid, mutation_rate: float = 0) -> Array:

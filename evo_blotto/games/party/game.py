@@ -41,9 +41,6 @@ class Party(Duel):
         self.gene, self.high = gene, high
         self.sides, self.noise = 2 if rules.enemy_party else 1, 3 / math.sqrt(series)
 
-    def describe(self) -> str:
-        return str(self.rules)
-
     def span(self, side: int) -> float:
         return (self.high - 1) * math.prod(self.rules.shape(side))
 
@@ -113,7 +110,7 @@ class Party(Duel):
         return reply._replace(genome=[int(weight) if weight == int(weight) else weight for weight in reply.genome])
 
     def pictures(self, chronicle: Chronicle, side: int) -> list[Block]:
-        return [pictures.targets(self.rules, chronicle.champions[side - self.sides].strategy, side)]
+        return [pictures.targets(self.rules, chronicle.last_champion(side).strategy, side)]
 
 
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:

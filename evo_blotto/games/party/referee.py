@@ -8,13 +8,14 @@ import numpy as np
 from evo_blotto.engine import referee
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import SIDES, TALLY, Player, Story
+from evo_blotto.engine.referee import SIDES, TALLY, Player, Story, shares
 from evo_blotto.games.party import exact, kernel
 from evo_blotto.games.party.opponents import NAMES, opponents
 from evo_blotto.games.party.rules import Rules
 
 
 class Referee(referee.Referee):
+    rules: Rules
     names = NAMES
 
     @staticmethod
@@ -31,13 +32,10 @@ class Referee(referee.Referee):
         rows = [self.rules.matrix(each, side, player.label).ravel() for each in player.mixture.genomes]
         return player._replace(mixture=Mixture(np.array(rows), player.mixture.probabilities))
 
-    def describe(self) -> str:
-        return str(self.rules)
-
-    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
+    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
         each = np.arange(len(first))
-        shares = kernel.fight(self.rules, first, second, np.column_stack([each, each, seed + each, each % 2]), 1)
-        return shares[:, 0] - shares[:, 1]
+        won = kernel.fight(self.rules, first, second, np.column_stack([each, each, seed + each, each % 2]), 1)
+        return shares(won[:, 0] - won[:, 1])
 
     def exact(self) -> dict[str, float]:
         pairs = list(product(*(zip(*player.mixture) for player in self.players if player.mixture)))
@@ -65,4 +63,4 @@ class Referee(referee.Referee):
         left = int((healths[-1] > 0).sum())
         ending = f"The {SIDES[int(lost)]} side wins with {left} left" if won or lost else "The battle is a tie"
         ending += f". Scores: {scores[0]:.3g} and {scores[1]:.3g}."
-        return Story(["round", "attacker", "target", "result"], rows, ending, float(won - lost))
+        return Story(["round", "attacker", "target", "result"], rows, ending, shares(float(won - lost)))

@@ -39,9 +39,6 @@ class Pong(Neural):
         self.rules, self.series, self.shaping = rules, series, shaping
         self.training = dataclasses.replace(rules, points=min(100, series), rallies=series)
 
-    def describe(self) -> str:
-        return str(self.rules)
-
     def _play(self, rules: Rules, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
         seeds = (seed % 2**30 << 32) + luck
         return results(rules, k.side(rules, first), k.side(rules, second), pairs[0], pairs[1], seeds)
@@ -61,7 +58,7 @@ class Pong(Neural):
         earned += self.shaping * (kept_in_play - missed / self.series / (2 * k.HALF_WIDTH))
         return earned, int(played[:, k.TICKS].sum())
 
-    def record_against(self, genome: Genome, name: str, count: int = 200) -> Array:
+    def trial(self, genome: Genome, name: str, count: int = 200) -> Array:
         """Shares of wins, ties and losses against a built-in controller, on other luck than the logbook's."""
         pairs, rival = np.zeros((2, count), int), np.array([[BUILT_IN[name]]])
         return shares(self.winners(np.array([genome]), rival, pairs, np.arange(count), 256))[:3].mean(axis=1)

@@ -1,7 +1,7 @@
 """How paddles are evolved."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from deap.base import Toolbox
 
@@ -22,6 +22,7 @@ class Method(method.Coevolution):
     tournament_size: int = setting(5, "Individuals in each selection tournament.", whole(1, 100))
     archive: int = setting(16, "Places in the hall of fame.", whole(1, 1000))
     mutation_rate: float = setting(1, "The chance that a child mutates.", SHARE)
+    immigrants: float = setting(0, "The share of random newcomers.", SHARE)
     crossover: str = setting(
         "blend", "DEAP's crossover.", choice(["uniform", "one-point", "two-point", "blend", "sbx"])
     )
@@ -32,9 +33,6 @@ class Method(method.Coevolution):
     shaping: float = setting(4, "How much returns and near misses count beside points.", real(0, 100))
 
     governs: ClassVar = method.Coevolution.governs | {"evaluate": ("archive",), "mutate": ("mutation", "gene_rate")}
-
-    def usual(self) -> dict[str, Any]:
-        return {"immigrants": 0.0}
 
     def idle(self) -> set[str]:
         if self.algorithm in ("ga", "hall-of-fame"):
@@ -58,5 +56,5 @@ class Method(method.Coevolution):
             return toolbox.register("breed", cma_es, toolbox, sigma=self.sigma)
         super().register(toolbox)
         operators = stock_operators(toolbox.game.rules.bound, self.sigma, self.gene_rate)
-        for alias, name in (("mate", self.crossover), ("mutate", self.mutation)):
-            toolbox.register(alias, operators[name][0], **operators[name][1])
+        toolbox.register("mate", operators[self.crossover])
+        toolbox.register("mutate", operators[self.mutation])

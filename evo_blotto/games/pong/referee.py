@@ -8,7 +8,7 @@ import numpy as np
 from evo_blotto.engine import referee
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import SIDES, Player, Story
+from evo_blotto.engine.referee import SIDES, Player, Story, shares
 from evo_blotto.games.pong import kernel, pictures
 from evo_blotto.games.pong.game import results, winners
 from evo_blotto.games.pong.match import BUILT_IN, Controller, Rally, play
@@ -16,6 +16,7 @@ from evo_blotto.games.pong.rules import Rules
 
 
 class Referee(referee.Referee):
+    rules: Rules
     names = tuple(BUILT_IN)
     implied = ("layers", "activation", "bound")
 
@@ -35,9 +36,9 @@ class Referee(referee.Referee):
     def describe(self) -> str:
         return str(self.rules).partition(" Networks")[0]
 
-    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
+    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
         each, (left, right) = np.arange(len(first)), map(kernel.side, self.shapes, (first, second))
-        return winners(results(self.rules, left, right, each, each, seed + each))
+        return shares(winners(results(self.rules, left, right, each, each, seed + each)))
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         left, right = (
@@ -53,4 +54,6 @@ class Referee(referee.Referee):
         ending = f"The {SIDES[theirs > ours]} side wins" if ours != theirs else "The match is a tie"
         ending += f", {max(match.score)} to {min(match.score)}."
         replay = pictures.replay(match, "Pong", *(player.label[-24:] for player in self.players))
-        return Story(["rally", "ticks", "returns", "point", "score"], rows, ending, np.sign(ours - theirs), replay)
+        return Story(
+            ["rally", "ticks", "returns", "point", "score"], rows, ending, shares(np.sign(ours - theirs)), replay
+        )

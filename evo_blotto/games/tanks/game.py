@@ -43,9 +43,6 @@ class Tanks(Neural):
         super().__init__(genes(rules), BOUND, BUILT_IN)
         self.rules = rules
 
-    def describe(self) -> str:
-        return str(self.rules)
-
     def afford(self, size: int, generations: int, budget: int | None) -> None:
         """A run keeps two champion teams a generation. Few games are over within 100 ticks, which bounds a budget's."""
         if budget:
@@ -95,7 +92,7 @@ class Tanks(Neural):
 
     def verdict(self, chronicle: Chronicle, side: int) -> list[str]:
         first, last = chronicle.row(side), chronicle.row(side - 2)
-        team, sentences = chronicle.champions[side - 2].strategy, []
+        team, sentences = chronicle.last_champion(side).strategy, []
         if chronicle.last.number:
             sentences.append(f"Mean fitness went from {first['mean']:.3g} to {last['mean']:.3g}.")
         if "closed" in last:

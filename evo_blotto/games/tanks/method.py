@@ -1,6 +1,7 @@
 """How tanks are evolved."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 from deap.base import Toolbox
@@ -74,10 +75,10 @@ class Method(method.Method):
 
         super().register(toolbox)
         operators = stock_operators(BOUND, self.sigma, self.gene_rate) | {
-            "half": (swap_half, {}),
-            "nudge": (nudge_weights, {"gene_rate": self.gene_rate, "step": self.sigma}),
+            "half": swap_half,
+            "nudge": partial(nudge_weights, gene_rate=self.gene_rate, step=self.sigma),
         }
         toolbox.register("evaluate", team_games, toolbox, **self.pick(*self.governs["evaluate"]))
         toolbox.register("record", record_team, toolbox)
-        for alias, name in (("mate", self.crossover), ("mutate", self.mutation)):
-            toolbox.register(alias, operators[name][0], **operators[name][1])
+        toolbox.register("mate", operators[self.crossover])
+        toolbox.register("mutate", operators[self.mutation])

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evo_blotto.engine.arrays import Array
+from evo_blotto.engine.charts import by_generation, over_time
 from evo_blotto.engine.chronicle import Chronicle
 from evo_blotto.engine.exhibits import Block, Picture
 from evo_blotto.games.tanks import kernel as k
@@ -62,12 +63,6 @@ def _counts(chronicle: Chronicle) -> Array:
     return np.array([chronicle.series(f"ended_{way}")[1] for way in k.ENDINGS])
 
 
-def _frame(figure: "Figure", axes: "Axes", label: str) -> None:
-    axes.set(xlabel="generation", ylabel=label, ylim=(0, 1.02))
-    axes.locator_params("x", integer=True, min_n_ticks=1)
-    figure.legend(loc="outside upper center", ncols=3)
-
-
 def endings(chronicle: Chronicle) -> list[Block]:
     if "closed" not in chronicle.columns:
         return []
@@ -77,7 +72,8 @@ def endings(chronicle: Chronicle) -> list[Block]:
         shares = np.column_stack([counts, counts[:, -1]]) / counts[:, 0].sum()
         colours = ["#000000", "#009E73", "#CC79A7", "#E69F00", "#dddddd"]
         axes.stackplot(np.arange(shares.shape[1]) - 0.5, shares, labels=ENDINGS, colors=colours, step="post")
-        _frame(figure, axes, "share of games")
+        by_generation(axes, "share of games")
+        figure.legend(loc="outside upper center", ncols=3)
 
     return [Picture("How the games ended", "Each generation's games, by the rule that ended them.", draw)]
 
@@ -86,17 +82,11 @@ def deeds(chronicle: Chronicle, side: int) -> list[Block]:
     if "closed" not in chronicle.columns:
         return []
 
-    def draw(figure: "Figure") -> None:
-        axes, seats = figure.add_subplot(), r.TEAM * _counts(chronicle).sum(axis=0)
-        generations, closed = chronicle.series("closed", side)
-        lines = {
-            "came most of the way": closed,
-            "hit a mountain": chronicle.series("mountain_hits", side)[1] / seats,
-            "enemies destroyed": chronicle.series("kills", side)[1] / seats,
-        }
-        for label, values in lines.items():
-            axes.plot(generations, values, label=label, marker="o" if len(values) < 12 else "", markersize=4)
-        _frame(figure, axes, "share of tanks")
-
+    (generations, closed), seats = chronicle.series("closed", side), r.TEAM * _counts(chronicle).sum(axis=0)
+    lines = {
+        "came most of the way": (generations, closed),
+        "hit a mountain": (generations, chronicle.series("mountain_hits", side)[1] / seats),
+        "enemies destroyed": (generations, chronicle.series("kills", side)[1] / seats),
+    }
     caption = f"Most of the way is {MOST:.0%} of the distance to the enemy base, at the tank's closest."
-    return [Picture("What its tanks did", caption, draw)]
+    return [over_time("What its tanks did", caption, lines, "share of tanks", 1)]

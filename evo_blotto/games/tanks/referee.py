@@ -8,7 +8,7 @@ import numpy as np
 from evo_blotto.engine import referee
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import Player, Story
+from evo_blotto.engine.referee import Player, Story, shares
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks.match import BASES, BUILT_IN, TANKS, genes, play, starts
 from evo_blotto.games.tanks.replay import filmed, replay, standing
@@ -60,6 +60,7 @@ def events(frames: Array) -> Iterator[tuple[int, str]]:
 
 
 class Referee(referee.Referee):
+    rules: Rules
     names = tuple(BUILT_IN)
     implied = ("hidden",)
 
@@ -83,9 +84,9 @@ class Referee(referee.Referee):
             for team, size in zip(teams, self.hidden)
         ]
 
-    def payoffs(self, first: Array, second: Array, seed: int) -> Array:
+    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
         blue, red = self._alike(first, second)
-        return play(self.rules, blue, red, starts(self.rules, len(first), seed)).winners
+        return shares(play(self.rules, blue, red, starts(self.rules, len(first), seed)).winners)
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         blue, red = self._alike(first[None], second[None])
@@ -95,4 +96,4 @@ class Referee(referee.Referee):
             for tick, event in [(0, "the game starts"), *sorted(events(film.frames), key=lambda pair: pair[0])]
         ]
         names = tuple(f"{player.label[-24:]} ({colour})" for player, colour in zip(self.players, COLOURS))
-        return Story(["tick", "event", "tanks", "bases"], rows, film.result(), film.winner, replay(film, names))
+        return Story(["tick", "event", "tanks", "bases"], rows, film.result(), shares(film.winner), replay(film, names))

@@ -20,7 +20,7 @@ AFTERGLOW = 5
 Actor = tuple[Sprite, Array]
 
 
-class Film(NamedTuple):
+class Take(NamedTuple):
     rocks: Array
     #: frames[tick, body], in the kernel's columns. Tick 0 is the start.
     frames: Array
@@ -43,17 +43,17 @@ class Film(NamedTuple):
         )
 
 
-def filmed(rules: r.Rules, blue: Array, red: Array, seed: int, takes: int = 1) -> Film:
+def filmed(rules: r.Rules, blue: Array, red: Array, seed: int, takes: int = 1) -> Take:
     """A game between two teams. Of several takes, the one in which the most health was lost."""
     start = starts(rules, takes, seed)
     games = play(rules, blue, red, start, 1, k.COLUMNS)
     take = games.bodies[:, :, k.HEALTH].sum(axis=1).argmin()
     ending, winner, ticks = games.outcomes[take].tolist()
     rocks = terrain.mountains(int(start.maps[take]), rules.mountains)
-    return Film(rocks, games.film[take, : ticks + 1], ending, winner)
+    return Take(rocks, games.film[take, : ticks + 1], ending, winner)
 
 
-def replay(film: Film, names: tuple[str, ...] = r.COLOURS) -> Replay:
+def replay(film: Take, names: tuple[str, ...] = r.COLOURS) -> Replay:
     frames, length = film.frames.astype(float), len(film.frames)
     tanks = [(frames[:, body], PAINTS[side]) for side in (0, 1) for body in TANKS[side]]
     bases = [(frames[:, body], paint) for body, paint in zip(BASES, PAINTS)]

@@ -1,6 +1,9 @@
 // The live page. Python plays and checks every value, and this only asks and draws.
 const element = (id) => document.getElementById(id), fields = [...document.querySelectorAll("#controls [name]")];
-let playing = false, timer = 0, waiting = 0, queue = Promise.resolve(), values = opening.values;
+let playing = false, timer = 0, waiting = 0, queue = Promise.resolve();
+// Only what was changed here is sent, since another tab may have changed the rest.
+const edited = new Set();
+let values = {};
 
 async function draw(scene) {
   const squares = await inflated(scene.squares);
@@ -9,7 +12,10 @@ async function draw(scene) {
   drawChart(scene.points, squares.length);
   element("turn").textContent = `Turn ${scene.points.at(-1)[0].toLocaleString("en")}`;
   element("note").textContent = scene.note;
-  fields.forEach((field) => (field.disabled = scene.idle.includes(field.name)));
+  for (const field of fields) {
+    field.disabled = scene.idle.includes(field.name);
+    if (!edited.has(field) && field.value != scene.values[field.name]) field.value = scene.values[field.name];
+  }
 }
 
 function drawChart(points, size) {
@@ -46,19 +52,23 @@ function drawChart(points, size) {
 
 // Play goes on with the values last given, so that it never takes up a number that is half typed.
 function give(action) {
-  values = Object.fromEntries(fields.map((field) => [field.name, field.value]));
+  values = Object.fromEntries([...edited].map((field) => [field.name, field.value]));
   ask(action);
 }
 
 // Requests go one after another, so that answers are drawn in order.
 function ask(action) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) };
+  const sent = values, request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(sent) };
   waiting++;
   queue = queue.then(async () => {
     const answer = await fetch(action, request)
       .then((response) => response.json())
       .catch(() => ({ error: "the simulation doesn't answer. Start it again with evo-blotto watch" }));
     element("message").textContent = answer.error ? `${answer.error[0].toUpperCase()}${answer.error.slice(1)}.` : "";
+    if (!answer.error) {
+      edited.forEach((field) => field.value === sent[field.name] && edited.delete(field));
+      if (values === sent) values = {};
+    }
     answer.error ? setPlaying(false) : await draw(answer);
     fields.forEach((field) => (field.disabled &&= !answer.error)); // Any of them may be the one to put right.
     waiting--;
@@ -93,6 +103,7 @@ document.onkeydown = (event) => {
 };
 fields.forEach((field) => {
   field.value = opening.values[field.name];
+  field.oninput = () => edited.add(field);
   field.onchange = () => give("adjust");
 });
 queue = draw(opening);

@@ -20,9 +20,9 @@ from evo_blotto.games.blotto.annealing import MOST_CELLS, anneal, force_map
 from evo_blotto.games.blotto.contest.field import Field, whole_numbers
 from evo_blotto.games.blotto.contest.proof import prove
 from evo_blotto.games.blotto.contest.ranking import as_points, round_robin, tally
-from evo_blotto.games.blotto.method import Countering
 from evo_blotto.games.blotto.operators import random_allocation
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.searches import Countering
 from evo_blotto.settings import InputError
 
 FOLDS = 5

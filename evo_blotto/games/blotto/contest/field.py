@@ -113,7 +113,7 @@ def _field(rows: list[list[str]], where: Layout, soldiers: int | None, source: s
         if isinstance(troops, str):
             skipped.append(Skipped(i, troops))
         else:
-            entries.append(Entry(i, "" if where.name is None else cell_at(row, where.name), troops))
+            entries.append(Entry(i, " ".join(cell_at(row, column) for column in where.name).strip(), troops))
 
     totals = [sum(entry.troops) for entry in entries]
     if len(set(totals)) > 1:
@@ -134,11 +134,12 @@ def _field(rows: list[list[str]], where: Layout, soldiers: int | None, source: s
     )
     headings = tuple(cell_at(where.header, column) for column in where.troops)
     if all(headings):
-        places += f" ({headings[0][:30]} to {headings[-1][:30]})"
+        ends = (text if len(text) <= 30 else f"{text[:14]}…{text[-15:]}" for text in (headings[0], headings[-1]))
+        places += f" ({' to '.join(ends)})"
     how = "as given" if soldiers else "the most common total"
     if 2 * totals.count(budget) < len(totals):
         how += ", though most entries have another total"
-    note = f"{source}: {len(legal):,} entries, with troops in columns {places}. The budget is {budget:,}, {how}."
+    note = f"{source}: {len(legal):,} entries, with troops in columns {places}. Soldiers: {budget:,}, {how}."
     return Field(legal, budget, skipped, note, headings)
 
 
@@ -171,15 +172,11 @@ def _troops(row: list[str], where: Layout) -> tuple[Number, ...] | str:
     """A row's troops, or why they can't be read."""
     troops = []
     for column in where.troops:
-        value = number(cell := cell_at(row, column))
+        if column >= len(row):
+            return f"it ends before column {letter(column)}"
+        value = number((cell := row[column]) or "0")
         if value is None or value < 0:
-            fault = (
-                "empty, which is not read as 0"
-                if not cell
-                else f"negative: {cell}"
-                if value
-                else f"not a number: {cell[:30]!r}"
-            )
+            fault = f"negative: {cell}" if value else f"not a number: {cell[:30]!r}"
             return f"column {letter(column)} is {fault}"
         troops.append(value)
     # A comma too many moves a number out of the troop columns, and would leave a legal-looking entry.
@@ -216,6 +213,8 @@ def _fault(entry: Entry, total: Number, budget: int, row: list[str], where: Layo
         return f"over budget: {_decimal(total)} soldiers of {budget}"
     if total == budget:
         return ""
+    if empty := [column for column in where.troops if not row[column]]:
+        return f"column {letter(empty[0])} is empty, and soldiers are left over. Type 0 if that is meant"
     first = entry.row == where.start + 1 and not where.header
     if (
         first

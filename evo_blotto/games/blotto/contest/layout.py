@@ -21,6 +21,7 @@ _NOT_TROOPS = re.compile(
     re.IGNORECASE,
 )
 _NAME = re.compile(r".*\b(name|entrant|player|team|author|user|username|nickname)\b.*", re.IGNORECASE)
+_PART_OF_NAME = re.compile(r"(first|last|given|family|sur|fore)[ _]?name", re.IGNORECASE)
 _ASK = "Name the troop columns with --columns, as in --columns B-K"
 
 Number = int | Fraction
@@ -31,7 +32,8 @@ class Layout(NamedTuple):
     start: int
     header: list[str]
     troops: list[int]
-    name: int | None
+    #: The name's columns: one, a first and a last name's, or none.
+    name: list[int]
     #: How many cells a row usually has.
     width: int
 
@@ -53,7 +55,9 @@ def layout(rows: Rows, soldiers: int | None, battles: int | None, columns: str |
     # The row that a typical number is in, since unused rows of a template may hold a number or two.
     usual = median(count for count in counts for _ in range(min(count, 100)))
     start = next(i for i, row in enumerate(rows) if 2 * count_numbers(row) > usual)
-    header = next((row for row in reversed(rows[:start]) if 2 * sum(map(bool, row)) > usual), [])
+    wide = [i for i in reversed(range(start)) if 2 * sum(map(bool, rows[i])) > usual]
+    above = min(wide, key=lambda i: count_numbers(rows[i]) > 0, default=None)  # An entry may be mostly empty.
+    header = [] if above is None else rows[above]
     body = [row for row in rows[start :: len(rows) // SAMPLE + 1] if 2 * count_numbers(row) > usual]
     width = len(header) or Counter(map(len, body)).most_common(1)[0][0]
     troops = _named(columns, header, max(map(len, body))) if columns else _found(header, body, soldiers, battles)
@@ -62,7 +66,8 @@ def layout(rows: Rows, soldiers: int | None, battles: int | None, columns: str |
     others = [column for column in range(width) if column not in troops]
     names = [column for column in others if _NAME.fullmatch(cell_at(header, column).replace("_", " "))]
     names += [c for c in others if c < min(troops) and any(cell_at(row, c)[:1].isalpha() for row in body)]
-    return Layout(start, header, troops, next(iter(names), None), width)
+    parts = [c for c in others if _PART_OF_NAME.fullmatch(cell_at(header, c))]
+    return Layout(start if above is None else above + 1, header, troops, parts if len(parts) == 2 else names[:1], width)
 
 
 def _named(columns: str, header: list[str], width: int) -> list[int]:
@@ -83,7 +88,7 @@ def _named(columns: str, header: list[str], width: int) -> list[int]:
 def _found(header: list[str], body: Rows, soldiers: int | None, battles: int | None) -> list[int]:
     """Troop columns are those that add up to the same total in most rows, which an id or a date would spoil."""
     numeric = _numeric(header, body)
-    parsed = ([number(cell_at(row, column)) for column in numeric] for row in body)
+    parsed = ([number(cell_at(row, column) or "0") for column in numeric] for row in body)
     table = [[value for value in row if value is not None] for row in parsed if None not in row]
     if not table:
         return numeric
@@ -93,6 +98,8 @@ def _found(header: list[str], body: Rows, soldiers: int | None, battles: int | N
         for right in range(MOST_BESIDE + 1)
         if (size := len(numeric) - left - right) >= min(2, len(numeric)) and size == (battles or size)
     ]
+    if all(2 * _agreement(table, span, soldiers) <= len(table) for span in spans):
+        soldiers = None  # A few rows can meet any total by chance, once battles are left out.
     tried = [(span, _agreement(table, span, soldiers)) for span in spans if battles or _plausible(table, span)]
     if not tried:
         raise InputError(f"it has {len(numeric)} columns of numbers, and {battles or 'no'} battles were expected")
@@ -119,12 +126,17 @@ def _numeric(header: list[str], body: Rows) -> list[int]:
     counts = {c: count_numbers(cells[c]) for c in range(len(cells)) if not _NOT_TROOPS.fullmatch(cell_at(header, c))}
     full = [column for column, count in counts.items() if 2 * count >= len(body)]
     if not full:
-        raise InputError(f"no column holds numbers in most rows, and an empty cell is not read as 0. {_ASK}")
-    return [
-        c
-        for c, count in counts.items()
-        if full[0] <= c <= full[-1] and (c in full or 2 * count > sum(map(bool, cells[c])))
-    ]
+        raise InputError(f"no column holds numbers in most rows. {_ASK}")
+    sparse = [c for c, count in counts.items() if c not in full and 2 * count > sum(map(bool, cells[c]))]
+    kept = full + [c for c in sparse if full[0] < c < full[-1]]
+
+    def agreeing(columns: list[int]) -> int:
+        return max(Counter(sum(number(cell_at(row, c)) or 0 for c in columns) for row in body).values())
+
+    for c in sparse:  # The first or the last battle may be left empty by most.
+        if c not in kept and agreeing([*kept, c]) > agreeing(kept):
+            kept.append(c)
+    return sorted(kept)
 
 
 def _numbered(header: list[str], numeric: list[int]) -> list[int]:

@@ -1,0 +1,27 @@
+"""The settings of the searches that are not evolution, and of reading the field that one of them answers."""
+
+from dataclasses import dataclass
+
+from evo_blotto.settings import SEED, Kind, Settings, real, setting, whole
+
+
+@dataclass(frozen=True)
+class Solving(Settings):
+    tolerance: float = setting(1e-6, "Stop at this exploitability.", real(1e-9, 1))
+    time_limit: float = setting(300, "Seconds after which the best mixture so far is returned.", real(0, 10**6))
+    seed: int | None = setting(None, "Unless given, the search for replies has seed 0 and draws are random.", SEED)
+
+
+@dataclass(frozen=True)
+class Reading(Settings):
+    columns: str | None = setting(
+        None, "The troop columns, found unless given.", Kind("a list such as B-K or 2,4,6", str)
+    )
+    sheet: str | None = setting(None, "The sheet to read, where several hold numbers.", Kind("its name", str))
+
+
+@dataclass(frozen=True)
+class Countering(Settings):
+    time_limit: float = setting(20, "Seconds for the proof; 0 only searches.", real(0, 10**6))
+    alternatives: int = setting(4, "Other good replies to show.", whole(0, 50))
+    seed: int = setting(0, "Seed of the search.", SEED)
