@@ -74,6 +74,11 @@ def test_names_keep_their_accents(encoding):
     assert read(lines("Zoë {n},{}", "Name,a,b,c,d\n"), encoding).entries[0][:2] == (2, "Zoë 1")
 
 
+def test_one_foreign_name_among_many_numbers():
+    text = "".join(EXAMPLE.read_text().splitlines(True)[:25]).replace("generated 1,", "壶匪闭费,")
+    assert read(text).entries[0].name == "壶匪闭费"
+
+
 def test_a_spreadsheet():
     book = openpyxl.Workbook()
     book.active.append(["Read me"])
@@ -123,7 +128,7 @@ def test_a_wrong_budget_drops_entries_and_never_battles():
     field = read(rows + "9,9,9,9,9,9,9,9,9,9\n", soldiers=90)
     assert (field.battles, len(field.entries), len(field.skipped)) == (10, 1, 200)
     with pytest.raises(InputError, match="over budget"):
-        read("b1,b2,b3,b4\n5,5,5,5\n6,1,9,4\n2,15,3,0\n", soldiers=15)
+        read("b1,b2,b3,b4\n5,5,5,5\n7,7,6,0\n8,1,6,5\n", soldiers=15)
 
 
 def test_a_thousands_separator_is_not_read_as_a_decimal_comma():

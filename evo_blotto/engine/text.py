@@ -6,6 +6,9 @@ from charset_normalizer import from_bytes
 
 from evo_blotto.settings import InputError
 
+#: The first that fits is taken. Judging by the words would garble a few foreign names among many numbers.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
 
 def small_enough(path: Path, megabytes: int) -> Path:
     if not path.is_file():
@@ -16,4 +19,5 @@ def small_enough(path: Path, megabytes: int) -> Path:
 
 
 def read_text(path: Path) -> str:
-    return str(from_bytes(path.read_bytes(), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+    readings = from_bytes(path.read_bytes(), threshold=100, cp_isolation=ENCODINGS)
+    return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=""))

@@ -43,7 +43,7 @@ def comparison(runs: dict[str, Run]) -> bytes:
             caption = "Some values are lower bounds." if bound else caption
             if (step := max(len(values) for _, values in lines.values()) // MOST_POINTS) > 1:
                 lines = {label: _averaged(*line, step) for label, line in lines.items()}
-                caption += f" Each point is the mean of {step:,} measurements."
+                caption += f" Each point is the mean of about {step:,} measurements."
             blocks.append(over_time(title, caption, lines, column.replace("_", " ")))
     blocks.append(
         Table(
@@ -57,7 +57,7 @@ def comparison(runs: dict[str, Run]) -> bytes:
 
 
 def _averaged(generations: Array, values: Array, step: int) -> tuple[Array, Array]:
-    starts = np.arange(0, len(values), step)
+    starts = np.arange(0, max(min(1, len(values)), len(values) - step + 1), step)  # The last point takes the rest.
     counts = np.diff([*starts, len(values)])
     return np.add.reduceat(generations, starts) / counts, np.add.reduceat(values, starts) / counts
 

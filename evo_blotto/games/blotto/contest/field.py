@@ -127,7 +127,8 @@ def _field(rows: list[list[str]], where: Layout, soldiers: int | None, source: s
             legal.append(entry)
     skipped.sort()
     if not legal:
-        raise InputError(f"it holds no legal entry. Row {skipped[0].row}: {skipped[0].reason}")
+        place, reason = skipped[len(skipped) // 2]  # The first may be a header, and the last a total.
+        raise InputError(f"it holds no legal entry. Row {place}: {reason}")
     together = where.troops == list(range(where.troops[0], where.troops[-1] + 1))
     places = (
         f"{letter(where.troops[0])}-{letter(where.troops[-1])}" if together else ",".join(map(letter, where.troops))

@@ -98,9 +98,10 @@ def _found(header: list[str], body: Rows, soldiers: int | None, battles: int | N
         for right in range(MOST_BESIDE + 1)
         if (size := len(numeric) - left - right) >= min(2, len(numeric)) and size == (battles or size)
     ]
+    spans = [span for span in spans if battles or _plausible(table, span)]
     if all(2 * _agreement(table, span, soldiers) <= len(table) for span in spans):
         soldiers = None  # A few rows can meet any total by chance, once battles are left out.
-    tried = [(span, _agreement(table, span, soldiers)) for span in spans if battles or _plausible(table, span)]
+    tried = [(span, _agreement(table, span, soldiers)) for span in spans]
     if not tried:
         raise InputError(f"it has {len(numeric)} columns of numbers, and {battles or 'no'} battles were expected")
     top = max(agreeing for _, agreeing in tried)
