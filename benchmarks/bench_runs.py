@@ -33,18 +33,18 @@ def launch(launcher, workers, *script):
 
 
 def workers():
-    def experiment(launcher, count):
-        with tempfile.TemporaryDirectory() as out:
-            launch(launcher, count, ROOT / "experiments/mutation.py", "--out", out)
+    """The best of three turns, since two workers need both cores, and a virtual machine may lose one for a while."""
 
+    def turn(launcher, count):
+        with tempfile.TemporaryDirectory() as out:
+            _, seconds = timed(launch, launcher, count, ROOT / "experiments/mutation.py", "--out", out)
+        return [*json.loads(launch(launcher, count, __file__, "paddle_seconds")), seconds]
+
+    jobs = ["Pong, population 128", "Pong, population 256", "mutation.py from launch to report"]
     for launcher in LAUNCHERS:
-        turns = [json.loads(launch(launcher, count, __file__, "paddle_seconds")) for count in (1, 2)]
-        for size, (one, two) in zip((128, 256), zip(*turns)):
-            print(
-                f"{launcher}, Pong, population {size}: {one:.1f} s on one worker, {two:.1f} s on two: {one / two:.2f}×"
-            )
-        one, two = (timed(experiment, launcher, count)[1] for count in (1, 2))
-        print(f"{launcher}, mutation.py from launch to report: {one:.1f} s and {two:.1f} s: {one / two:.2f}×")
+        best = np.min([[turn(launcher, count) for count in (1, 2)] for _ in range(3)], axis=0)
+        for job, one, two in zip(jobs, *best):
+            print(f"{launcher}, {job}: {one:.1f} s on one worker, {two:.1f} s on two: {one / two:.2f}×")
 
 
 def paddle_seconds():

@@ -47,6 +47,11 @@ def test_a_pages_examples_run(page, cli, monkeypatch):
     exec("\n".join(blocks(page, "python")), {"__name__": "manual"})
 
 
+def test_every_experiment_is_in_the_index():
+    scripts = {path.stem for path in ROOT.glob("experiments/*.py") if "@experiment" in path.read_text("utf-8")}
+    assert set(re.findall(r"\((\w+)/README.md\)", (ROOT / "output/README.md").read_text("utf-8"))) == scripts
+
+
 def test_links_lead_somewhere():
     for page in [*PAGES, *ROOT.glob("output/README.md"), *ROOT.glob("output/*/README.md")]:
         for target, anchor in re.findall(r"]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
