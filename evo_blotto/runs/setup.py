@@ -29,7 +29,8 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     pieces = {alias: piece for alias, piece in vars(toolbox).items() if callable(piece) and alias != "map"}
     pieces |= toolbox.game.scripted
     for alias, names in toolbox.method.governs.items():
-        if slip := next((name for name in (*names, alias + "er") if name in pieces), None):
+        alike = [name for name in vars(toolbox.method) if name.startswith(alias)]
+        if slip := next((name for name in (*names, *alike) if name in pieces), None):
             raise InputError(f"nothing calls an operator registered as {slip!r}. Register it as {alias!r}")
     replaced = {
         alias: _call(toolbox, piece) for alias, piece in pieces.items() if piece is not toolbox.assembled.get(alias)

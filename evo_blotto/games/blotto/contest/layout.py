@@ -130,13 +130,11 @@ def _numeric(header: list[str], body: Rows) -> list[int]:
         raise InputError(f"no column holds numbers in most rows. {_ASK}")
     sparse = [c for c, count in counts.items() if c not in full and 2 * count > sum(map(bool, cells[c]))]
     kept = full + [c for c in sparse if full[0] < c < full[-1]]
-
-    def agreeing(columns: list[int]) -> int:
-        return max(Counter(sum(number(cell_at(row, c)) or 0 for c in columns) for row in body).values())
-
-    for c in sparse:  # The first or the last battle may be left empty by most.
-        if c not in kept and agreeing([*kept, c]) > agreeing(kept):
-            kept.append(c)
+    totals = [sum(number(cell_at(row, c)) or 0 for c in kept) for row in body] if sparse else []
+    for c in sorted(set(sparse).difference(kept)):  # The first or the last battle may be left empty by most.
+        with_it = [total + (number(cell) or 0) for total, cell in zip(totals, cells[c])]
+        if max(Counter(with_it).values()) > max(Counter(totals).values()):
+            kept, totals = [*kept, c], with_it
     return sorted(kept)
 
 
