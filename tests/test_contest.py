@@ -258,7 +258,7 @@ def test_evolve_against_a_field_and_resume_without_the_file(cli):
 
 
 def test_the_example_field_is_what_its_program_prints(capsys):
-    runpy.run_path(ROOT / "examples" / "generate_field.py", run_name="__main__")
+    runpy.run_path(str(ROOT / "examples" / "generate_field.py"), run_name="__main__")
     assert capsys.readouterr().out == EXAMPLE.read_text()
 
 

@@ -245,7 +245,7 @@ def test_every_setting_refuses_nonsense():
 @pytest.mark.parametrize("name", ["dilemma_survival", "dilemma_lattice", "dilemma_machines"])
 def test_an_experiment_writes_its_findings(name, monkeypatch, no_reports):
     monkeypatch.setattr(sys, "argv", [name, "--seeds=2", "--generations=3", "--size=16", "--out=here"])
-    runpy.run_path(Path(__file__).parents[1] / "experiments" / f"{name}.py", run_name="__main__")
+    runpy.run_path(str(Path(__file__).parents[1] / "experiments" / f"{name}.py"), run_name="__main__")
     text = Path("here", name, "README.md").read_text("utf-8")
     assert "## Findings" in text and "population 16 for 3 generations" in text and "nan" not in text
     assert (

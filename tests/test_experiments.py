@@ -19,7 +19,7 @@ BUDGETED += ["tanks_roaming"]
 def run(name, line, monkeypatch):
     monkeypatch.syspath_prepend(EXPERIMENTS)
     monkeypatch.setattr(sys, "argv", [name, *line.split()])
-    runpy.run_path(EXPERIMENTS / f"{name}.py", run_name="__main__")
+    runpy.run_path(str(EXPERIMENTS / f"{name}.py"), run_name="__main__")
 
 
 def logbooks(folder):

@@ -17,7 +17,7 @@ NUMBERS = own.Rules([(1, 5)], stakes=9)
 
 def test_kuhn_poker_reaches_kuhns_solution(capsys):
     """Kuhn (1950): the value is -1/18. The second player bluffs a third of jacks, and calls with a third of queens."""
-    script = runpy.run_path(Path(__file__).parents[1] / "examples/kuhn_poker.py", run_name="__main__")
+    script = runpy.run_path(str(Path(__file__).parents[1] / "examples/kuhn_poker.py"), run_name="__main__")
     genomes, probabilities = script["run"].result(1)[1]
     assert probabilities @ genomes == pytest.approx([1 / 3, 0, 1, 0, 1 / 3, 1])
     assert 2 * script["run"].last.memory["value"] == pytest.approx(-1 / 18)
