@@ -1,6 +1,5 @@
 """Running evolution: the loop, with the measures, the run folder and the report as its observers."""
 
-import secrets
 from collections.abc import Callable
 from contextlib import nullcontext
 from os import PathLike
@@ -12,7 +11,7 @@ from deap.base import Toolbox
 from evo_blotto import games, parallel
 from evo_blotto.engine import loop
 from evo_blotto.engine.arrays import interruptible
-from evo_blotto.engine.chance import borrowed, seeded
+from evo_blotto.engine.chance import borrowed, seed_or_new, seeded
 from evo_blotto.runs import folder
 from evo_blotto.runs.files import Mark
 from evo_blotto.runs.plan import Plan
@@ -45,8 +44,7 @@ def evolve(
     run = Run(toolbox.game, describe(toolbox, wanted), None if out is None else Path(out))
     with borrowed(), parallel.on_threads(wanted.threads), folder.claimed(run.out) if run.out else nullcontext():
         marks = _continue(run, toolbox, run.out) if run.out else []
-        if run.setup["seed"] is None:
-            run.setup["seed"] = secrets.randbelow(2**32)
+        run.setup["seed"] = seed_or_new(run.setup["seed"])
         course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], run.last)
         with folder.Writer(run, toolbox, marks) if run.out else nullcontext() as writer, interruptible():
             while not run.finished:

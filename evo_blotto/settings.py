@@ -68,6 +68,8 @@ SEED = whole(0, 2**64 - 1)
 def checked(name: str, value: object, kind: Kind) -> Any:
     try:
         return kind.read(value)
+    except InputError:  # The reader knows better what is wrong, as with a file.
+        raise
     except (ValueError, TypeError, KeyError, ArithmeticError):
         raise InputError(f"{name} must be {kind.range}, not {reprlib.repr(value)}") from None
 

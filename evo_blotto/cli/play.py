@@ -1,7 +1,6 @@
 """The play command."""
 
 import json
-import secrets
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.options import PATH, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, progress, say
+from evo_blotto.engine.chance import seed_or_new
 from evo_blotto.engine.game import STRATEGY_KEYS, Mixture
 from evo_blotto.engine.referee import Player, Referee
 from evo_blotto.engine.replay import Replay
@@ -52,7 +52,7 @@ def _play(name: str) -> click.Command:
         playing, rules = Playing.of(given(Playing, values)), given(game.Rules, values)
         players = [_player(name, text, side) for side, text in enumerate((first, second))]
         referee = game.Referee(players, _inherited(players, rules, game.Referee.implied) | rules)
-        rng = np.random.default_rng(seed := secrets.randbelow(2**32) if playing.seed is None else playing.seed)
+        rng = np.random.default_rng(seed := seed_or_new(playing.seed))
         for option in game.OFFER.play_extras:
             if playing.matches and values[option]:
                 raise InputError(f"--{option} doesn't go with --matches")

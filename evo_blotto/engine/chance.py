@@ -1,6 +1,7 @@
 """Randomness that depends on the run's seed and the generation alone."""
 
 import random
+import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -44,6 +45,11 @@ def states() -> object:
     """Where the global generators stand, to tell whether some code draws from them."""
     numpy_state = np.random.get_state(legacy=False)["state"]
     return random.getstate(), numpy_state["key"].tobytes(), numpy_state["pos"]
+
+
+def seed_or_new(seed: int | None) -> int:
+    """The user's seed, or else a new one that is short enough to type."""
+    return secrets.randbelow(2**32) if seed is None else seed
 
 
 def draw_seed() -> int:

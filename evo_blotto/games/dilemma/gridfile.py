@@ -28,7 +28,7 @@ def read_grid(path: Path, names: Sequence[str], others: bool) -> list[list[str]]
     known = (_spellings(list(BUILT_IN)) if others else {}) | _spellings(names)
     lines, spelt = text.splitlines(), cache(word)
     opening = [line for line in lines if line.strip()][:50]
-    split = max(SPLITS, key=lambda split: sum(max(0, _lead(map(word, split(line)), known)) for line in opening))
+    split = max(SPLITS, key=lambda split: sum(max(0, _lead(map(spelt, split(line)), known)) for line in opening))
     rows = {number: list(map(spelt, split(line.rstrip(SEPARATORS)))) for number, line in enumerate(lines, 1)}
     # Titles, headings and notes surround the grid. Should one be taken for a row, or a row for one, it isn't square.
     likely = {number: len(row) for number, row in rows.items() if _lead(row, known) > 0}

@@ -1,13 +1,12 @@
 """The simulation behind the live page: the one loop, a turn at a time, under settings that may change between turns."""
 
 import dataclasses
-import secrets
 from typing import Any
 
 from deap.base import Toolbox
 
 from evo_blotto.engine import loop, show
-from evo_blotto.engine.chance import reseeded
+from evo_blotto.engine.chance import reseeded, seed_or_new
 from evo_blotto.engine.show import Control, Scene
 from evo_blotto.games.dilemma import game, pictures
 from evo_blotto.games.dilemma.method import LEARNERS, MATCHERS, Method
@@ -41,7 +40,7 @@ class Show(show.Show):
         self.reset()
 
     def reset(self) -> None:
-        self.seed = secrets.randbelow(2**32) if self.given_seed is None else self.given_seed
+        self.seed = seed_or_new(self.given_seed)
         self.points: list[list[int]] = []
         self.stride, self.last = 1, loop.NOTHING
         self.step()

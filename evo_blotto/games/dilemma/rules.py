@@ -72,14 +72,7 @@ class Rules(Settings):
     )
 
     def __post_init__(self) -> None:
-        # Read first, since the general check would hide what is wrong with a file.
         chosen = self.strategies is not None
-        try:
-            self._set(strategies=read_strategies(self.strategies) if chosen else None)
-        except InputError:
-            raise
-        except (TypeError, ValueError):
-            pass
         super().__post_init__()
         usual = NOWAK_MAY if self.preset else USUAL
         self._set(**{name: value for name, value in usual.items() if getattr(self, name) is None})

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from evo_blotto.games.neural import DECIMALS
 from evo_blotto.settings import Kind, Settings, choice, real, setting, whole
 
 INPUTS = 8
@@ -29,7 +30,7 @@ class Rules(Settings):
     )
     activation: str = setting("clip", "What a neuron does to its sum.", choice(["clip", "tanh"]))
     bound: float = setting(
-        8, "Weights stay within plus and minus this.", real(0.01, 1000, lambda bound: float(round(bound, 4)))
+        8, "Weights stay within plus and minus this.", real(0.01, 1000, lambda bound: float(round(bound, DECIMALS)))
     )
 
     def __str__(self) -> str:

@@ -99,7 +99,7 @@ def _found(header: list[str], body: Rows, soldiers: int | None, battles: int | N
         if (size := len(numeric) - left - right) >= min(2, len(numeric)) and size == (battles or size)
     ]
     spans = [span for span in spans if battles or _plausible(table, span)]
-    if all(2 * _agreement(table, span, soldiers) <= len(table) for span in spans):
+    if soldiers and all(2 * _agreement(table, span, soldiers) <= len(table) for span in spans):
         soldiers = None  # A few rows can meet any total by chance, once battles are left out.
     tried = [(span, _agreement(table, span, soldiers)) for span in spans]
     if not tried:
