@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from evo_blotto import load
-from evo_blotto.parallel.crew import Crew, Job, serve
+from evo_blotto.parallel.crew import Crew, Job, join, serve
 
 CLUSTER, SCOOP = "evo_blotto cluster", "scoop"
 HEAD = """
@@ -144,8 +144,16 @@ def test_a_scripts_own_futures_work():
 
 @pytest.mark.parametrize("launcher", [CLUSTER, SCOOP])
 def test_a_scripts_own_futures_end_with_a_message_when_a_worker_is_killed(launcher):
-    top = "def die(x):\n    pid(0.1)\n    scoop.IS_ORIGIN or os.kill(os.getpid(), signal.SIGKILL)"
-    code, _, err = finished(launcher, "list(futures.map(die, range(100)))", top)
+    """It dies on its first future, and is slow to connect, so that it would be gone before it was known."""
+    top = """
+    import socket
+    connect = socket.create_connection
+    socket.create_connection = lambda address: time.sleep(1) or connect(address)
+
+    def die(x):
+        return pid(0.1) if scoop.IS_ORIGIN else os.kill(os.getpid(), signal.SIGKILL)
+    """
+    code, _, err = finished(launcher, "while True: list(futures.map(die, range(10)))", top)
     assert code == 1 or launcher == SCOOP
     assert "To go on" in err
 
@@ -158,10 +166,10 @@ def test_a_task_that_kills_every_worker_is_given_up(monkeypatch):
     crew, job = Crew(("127.0.0.1", 0), lambda name: None), Job(abs, 1)
     crew.waiting.put(job)
     with pytest.raises(AuthenticationError):
-        serve(("127.0.0.1", crew.port), b"another key")
+        join(("127.0.0.1", crew.port), b"another key")
     for _ in range(3):
         assert not job.done()
-        serve(("127.0.0.1", crew.port), crew.key)
+        serve(join(("127.0.0.1", crew.port), crew.key))
     assert "3 workers died on the same task" in str(job.exception(30))
 
 

@@ -87,6 +87,5 @@ def _alone(function: Callable[[Task], Result], task: Task) -> Result:
         return function(task)
 
 
-if scoop.IS_RUNNING and scoop.IS_ORIGIN and workers() > 1:
-    # At once, so that the loss of a worker is noticed also while the script waits for futures of its own.
-    import_module("evo_blotto.parallel.workarounds").invited()
+if scoop.IS_RUNNING:
+    import_module("evo_blotto.parallel.workarounds").watch_for_losses()

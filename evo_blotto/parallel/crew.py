@@ -118,14 +118,20 @@ def _have_done(job: Job, worker: Connection, name: str) -> None:
     job.set_exception(result)
 
 
-def serve(address: tuple[str, int], key: bytes) -> None:
-    """Join a crew, and do its tasks until it ends."""
-    with _connection(socket.create_connection(address)) as root, suppress(EOFError, OSError):
-        if hasattr(os, "register_at_fork"):  # Or a task's child would keep the connection of a dead worker open.
-            os.register_at_fork(after_in_child=root.close)
-        answer_challenge(root, key)
-        deliver_challenge(root, key)
-        root.send(worker_name())
+def join(address: tuple[str, int], key: bytes) -> Connection:
+    """Once this returns, the crew notices the end of this process."""
+    root = _connection(socket.create_connection(address))
+    if hasattr(os, "register_at_fork"):  # Or a task's child would keep the connection of a dead worker open.
+        os.register_at_fork(after_in_child=root.close)
+    answer_challenge(root, key)
+    deliver_challenge(root, key)
+    root.send(worker_name())
+    return root
+
+
+def serve(root: Connection) -> None:
+    """Do a crew's tasks until it ends."""
+    with root, suppress(EOFError, OSError):
         while True:
             root.send(_answer(root.recv_bytes()))
 

@@ -20,7 +20,7 @@ from scoop._comm import scoopzmq
 from scoop.broker.brokerzmq import Broker
 from threadpoolctl import threadpool_limits
 
-from evo_blotto.parallel.crew import Crew, in_background, serve
+from evo_blotto.parallel.crew import Crew, in_background, join, serve, worker_name
 from evo_blotto.settings import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -69,7 +69,28 @@ class Invitation:
 def _accept(address: tuple[str, int], key: bytes) -> None:
     if not scoop.IS_ORIGIN:
         use_one_thread()
-        in_background(serve, address, key)
+        try:
+            in_background(serve, join(address, key))
+        except (EOFError, OSError) as error:  # It can still work on the script's own futures.
+            print(f"Worker {worker_name()} can't reach the script: {error!r}", file=sys.stderr, flush=True)
+
+
+def watch_for_losses() -> None:
+    """From the start, so also while the script waits for futures of its own."""
+    if scoop.IS_ORIGIN:
+        if scoop.SIZE != 1 and at_root():
+            invited()
+    elif _control.execQueue is None:  # This worker is importing the script, so the script will invite it.
+        ask = scoopzmq.ZMQCommunicator.sendRequest
+
+        def join_and_ask(channel: Any) -> None:
+            """A worker that took a future before it had joined could die unnoticed."""
+            while not _accept.cache_info().currsize:
+                channel.infoSocket.poll()
+                channel.pumpInfoSocket()
+            ask(channel)
+
+        scoopzmq.ZMQCommunicator.sendRequest = join_and_ask
 
 
 def _shut_down(channel: Any) -> None:
