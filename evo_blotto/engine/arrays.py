@@ -1,7 +1,12 @@
 """The array type, and the decorator that compiles a game's kernels."""
 
+import ast
+import hashlib
+import inspect
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
@@ -10,11 +15,13 @@ Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: bool) -> Function:
     """Compile with Numba on first call, cache the result on disk, and release the GIL."""
     import numba
 
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy")
+    # Numba files the code under this name. By itself it would keep it after an edit to a file that this one imports.
+    function.__qualname__ += f"_{_edition(function.__module__)}"
+    return numba.njit(function, cache=True, nogil=True, error_model="numpy", **options)
 
 
 def inlined(function: Function) -> Function:
@@ -22,9 +29,21 @@ def inlined(function: Function) -> Function:
 
     It counts no references, so it must neither allocate nor return an array, not even a slice.
     """
-    import numba
+    return compiled(function, forceinline=True, _nrt=False)
 
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)
+
+@cache
+def _edition(module: str) -> str:
+    """A hash of a module's source, and of the modules of its package that it imports from."""
+    source = inspect.getsource(sys.modules[module])
+    imported = [
+        name
+        for line in ast.parse(source).body
+        if isinstance(line, ast.ImportFrom) and str(line.module).partition(".")[0] == module.partition(".")[0]
+        for name in (line.module, *(f"{line.module}.{alias.name}" for alias in line.names))
+        if name in sys.modules
+    ]
+    return hashlib.sha256("".join([source, *map(_edition, imported)]).encode()).hexdigest()[:8]
 
 
 @contextmanager
