@@ -6,6 +6,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,6 +44,9 @@ class Mark(NamedTuple):
     length: int = 0
     crc: int = 0
 
+    def after(self, content: bytes) -> "Mark":
+        return Mark(self.length + len(content), zlib.crc32(content, self.crc))
+
 
 class Table:
     """A CSV file whose cells are JSON. Rows past the mark were written after the checkpoint, and are dropped."""
@@ -61,16 +65,23 @@ class Table:
         self.text.truncate()
         if self.file.write(content) != len(content):
             raise OSError(f"no space left for {self.file.name}")
-        self.mark = Mark(self.mark.length + len(content), zlib.crc32(content, self.mark.crc))
+        self.mark = self.mark.after(content)
 
 
 def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any]]:
-    content = path.read_bytes()[: mark.length]
-    if (len(content), zlib.crc32(content)) != mark:
+    """Line by line, since a long run's lineage can be larger than memory."""
+    if reduce(Mark.after, _lines(path, mark.length), Mark()) != mark:
         raise InputError(f"{path} was cut short or changed after the run wrote it")
     csv.field_size_limit(2**31 - 1)  # A genome is one cell.
-    rows = csv.DictReader(io.StringIO(content.decode()))
+    rows = csv.DictReader(map(bytes.decode, _lines(path, mark.length)))
     return ({column: _value(cell) for column, cell in row.items() if cell and column != skip} for row in rows)
+
+
+def _lines(path: Path, length: int) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while line := file.readline(length):
+            length -= len(line)
+            yield line
 
 
 def _value(cell: str) -> Any:
