@@ -21,7 +21,7 @@ RED_BASE = 9
 
 @pytest.mark.parametrize("size", [2, 3, 7])
 def test_any_size_works(size):
-    run = evolve(tanks.toolbox(SMALL, series=3), size, 2, 1)
+    run = evolve(tanks.toolbox(SMALL, deals=3), size, 2, 1)
     assert (len(run.population), len(run.champion), run.row(-1)["played"]) == (size, 4 * 84, 540 * math.ceil(size / 4))
     assert 0 <= run.row(-1)["mean"] <= run.row(-1)["best"] < 30
 
@@ -50,9 +50,7 @@ def test_stock_operators_and_evaluators_drop_in():
     assert len(run.row(0)["beaten_by"]) == len(run.champion)
 
 
-@pytest.mark.parametrize(
-    "name", ["mountains", "ticks", "speed", "hidden", "map", "sigma", "series", "penalty", "siege"]
-)
+@pytest.mark.parametrize("name", ["mountains", "ticks", "speed", "hidden", "map", "sigma", "deals", "penalty", "siege"])
 def test_bad_options_are_refused(name, cli):
     for value in ("-1", "nan", "1e30"):
         assert f"{name} must be" in cli(f"evolve tanks --{name} {value}", code=2)

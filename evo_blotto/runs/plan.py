@@ -7,7 +7,7 @@ from evo_blotto.settings import SEED, Settings, setting, whole
 
 @dataclass(frozen=True)
 class Plan(Settings):
-    size: int | None = setting(None, "Individuals in each population.", whole(2, 10**6))
+    size: int | None = setting(None, "Individuals in each population; a game may allow fewer.", whole(2, 10**6))
     generations: int | None = setting(None, "Generations to breed after the random start.", whole(0, 10**7))
     seed: int | None = setting(None, "Drawn at random unless given.", SEED)
     budget: int | None = setting(

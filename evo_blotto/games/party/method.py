@@ -20,7 +20,9 @@ VARIATION = ("crossover_rate", "mutation_rate", "mutation", "gene_rate")
 @dataclass(frozen=True)
 class Method(method.Coevolution):
     algorithm: str = setting(
-        "ga", "ga is steady state and pso a swarm; the rest are generational.", choice(["pso", *method.ALGORITHMS])
+        "ga",
+        "ga is steady state and pso a swarm. Only the rest, which are generational, select and keep an elite.",
+        choice(["pso", *method.ALGORITHMS]),
     )
     crossover_rate: float = setting(1, "The chance that two parents mate.", SHARE)
     mutation_rate: float = setting(1, "The chance that a child mutates.", SHARE)

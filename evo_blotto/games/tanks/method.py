@@ -18,7 +18,7 @@ USUAL: dict[str, tuple[Any, Any]] = {
     "elitism": (0.0, 0.1),
     "mutation": ("nudge", "gaussian"),
     "sigma": (0.02, 0.1),
-    "series": (1, 2),
+    "deals": (1, 2),
     "penalty": (0.9, 0.0),
     "siege": (0.0, 100.0),
 }
@@ -45,13 +45,13 @@ class Method(method.Method):
     mutation: str = _differing("mutation", "GISMO's mutation, or DEAP's", choice(["nudge", "gaussian", "polynomial"]))
     gene_rate: float = setting(0.1, "The chance that a mutation changes each weight.", SHARE)
     sigma: float = _differing("sigma", "The step of nudge and of gaussian mutation", real(1e-4, 2 * BOUND))
-    series: int = _differing("series", "Games that each tank plays in a generation", whole(1, 200))
+    deals: int = _differing("deals", "How often a generation is dealt into teams that play", whole(1, 200))
     distance: str = setting("closest", "Which distance to the enemy base counts.", choice(["closest", "final"]))
     penalty: float = _differing("penalty", "The share of fitness lost by hitting a mountain", SHARE)
     siege: float = _differing("siege", "The fitness for destroying the enemy base alone", real(0, 10_000))
 
     governs: ClassVar = method.Method.governs | {
-        "evaluate": ("series", "distance", "penalty", "siege"),
+        "evaluate": ("deals", "distance", "penalty", "siege"),
         "mutate": ("mutation", "gene_rate", "sigma"),
     }
 

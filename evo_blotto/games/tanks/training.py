@@ -28,19 +28,19 @@ def team_games(
     toolbox: Toolbox,
     blue: Population,
     red: Population,
-    series: int = 1,
+    deals: int = 1,
     distance: str = "closest",
     penalty: float = 0.9,
     siege: float = 0,
 ) -> None:
-    """Deal each side into teams of four and play blue against red, `series` times over. Fitness is a tank's mean.
+    """Deal each side into teams of four and play blue against red, `deals` times over. Fitness is a tank's mean.
 
     Where four doesn't divide the size, some tanks play twice to fill the last team.
     """
     groups, count = [genomes(blue), genomes(red)], -(-len(blue) // TEAM)
     earned, seated = np.zeros((2, 2, len(blue)))
     tallies = np.zeros((2, len(COLUMNS)))
-    for deal in range(series):
+    for deal in range(deals):
         seats = [np.resize(np.random.permutation(len(blue)), count * TEAM) for _ in groups]
         games = _play_deal(toolbox, [group[order].reshape(count, -1) for group, order in zip(groups, seats)], not deal)
         scores = fitness(games, distance, penalty, siege)
@@ -50,7 +50,7 @@ def team_games(
             tallies[side] += tally(games, side)
     for population, scores in zip((blue, red), earned / seated):
         assign(population, scores.round(6))
-    tallies[:, 0] /= series
+    tallies[:, 0] /= deals
     toolbox.memory["tallies"] = tallies
 
 
