@@ -22,15 +22,15 @@ chmod +x ssh
 printf '127.0.0.1 localhost %s\n10.9.0.2 host2\n10.9.0.3 host3\n' "$(hostname)" > hosts
 mount --bind hosts /etc/hosts
 ip link set lo up
-ip link add lan type bridge
-ip address add 10.9.0.1/24 dev lan
-ip link set lan up
+ip netns attach host1 $$
+plug() { ip -n host$1 address add 10.9.0.$1 peer 10.9.0.$2 dev to$2; ip -n host$1 link set to$2 up; }
 for n in 2 3; do
   ip netns add host$n
-  ip link add wire$n type veth peer name eth0 netns host$n
-  ip link set wire$n master lan up
-  ip -n host$n address add 10.9.0.$n/24 dev eth0
-  ip -n host$n link set eth0 up
+  for m in $(seq $((n - 1))); do
+    ip link add to$m netns host$n type veth peer name to$n netns host$m
+    plug $n $m
+    plug $m $n
+  done
   ip -n host$n link set lo up
   ip netns exec host$n unshare --uts sh -c "hostname host$n && /usr/sbin/sshd -f /dev/null -h $PWD/host_key \
     -oAuthorizedKeysFile=$PWD/user_key.pub -oStrictModes=no -oPidFile=none -oPermitRootLogin=yes -oAddressFamily=inet \
@@ -41,7 +41,24 @@ fail() { cat log; echo "FAILED: $1"; exit 1; }
 await() { for _ in $(seq 600); do "$@" && return; sleep 0.1; done; fail "waited in vain for: $*"; }
 same() { diff -r -x .lock "$1/runs" plain/runs || fail "$1 differs from a run on threads"; }
 no_workers() { ! pgrep -f 'evo_blotto.parallel|scoop.bootstrap' > /dev/null; }
-plan=("$script" --seeds 8 --generations 600 --out)
+
+# So that no check depends on speed: host2 waits until host3 is well into a run, and in "cut" host3 stays there.
+cat - "$script" > default.py <<'END'
+import pathlib, socket, time
+from evo_blotto.runs.folder import Writer
+
+def in_step(writer, append=Writer.append):
+    append(writer)
+    host, busy = socket.gethostname(), pathlib.Path(writer.folder.parts[0], "busy")
+    if host == "host3" and writer.run.last.number == 50:
+        busy.touch()
+        time.sleep(1000 * (busy.parent.name == "cut"))
+    while host == "host2" and not busy.exists():
+        time.sleep(0.05)
+
+Writer.append = in_step
+END
+plan=("$PWD/default.py" --seeds 4 --generations 100 --out)
 hosts=(--ssh-executable "$PWD/ssh" --hosts host2 host3 -n 2)
 "$python" "${plan[@]}" plain > log 2>&1
 
@@ -55,11 +72,11 @@ done
 
 echo "cluster listens on loopback only, and survives a host that goes dark"
 timeout 200 "$python" -m evo_blotto cluster "${hosts[@]}" "${plan[@]}" cut > log 2>&1 &
-await grep -q "on host3:" log
+await test -e cut/busy
 for where in "" "ip netns exec host2" "ip netns exec host3"; do
   $where ss -Hltn | awk '{print $4}' | grep -v -e '^127.0.0.1:' -e ':22$' && fail "an open port"
 done
-ip link set wire3 down
+ip link set to3 down
 ip netns pids host3 | xargs kill -KILL
 wait $! || fail "exit code $?"
 grep -q "Worker host3:.* is gone" log || fail "the loss went unsaid"
