@@ -47,7 +47,7 @@ def view(mountains, x, y, degrees):
 
 
 def sees(mountains, tank, other):
-    if other.health <= 0 or abs(bearing := tank.bearing(other)) >= 18:
+    if other.health <= 0 or abs(bearing := tank.bearing(other)) > 17.999999:
         return False
     return 0 < tank.distance(other) < view(mountains, tank.x, tank.y, tank.degrees + bearing)
 

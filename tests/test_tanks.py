@@ -66,6 +66,12 @@ def test_each_body_has_an_input_of_its_own(body):
     assert seen((400, 0), rocks=[(0, 5, 50, 60), (430, -30, 470, 30)]) == [body - 1]
 
 
+def test_the_cones_very_edge_is_out_of_sight_whichever_way_it_points():
+    for quarter, (x, y) in enumerate([(100, 0), (0, 100), (-100, 0), (0, -100)]):
+        for degrees, seen in ((-18, 0), (-15, 1), (15, 1), (18, 0)):
+            assert scene({0: (0, 0, (30 * quarter + degrees // 3) % 120), 1: (x, y, NORTH)})[1][8] == seen
+
+
 @pytest.mark.parametrize(
     ("gap", "to_tank", "to_base"),
     [(20, 25, 5), (87, 25, 5), (88, 20, 4), (176, 15, 3), (263, 10, 2), (349, 10, 2), (351, 0, 0)],

@@ -29,7 +29,8 @@ BOTH_BASES, ONE_BASE, BOTH_TEAMS, ONE_TEAM, TIME = range(5)
 ENDING, WINNER, TICKS = range(3)
 
 TOUCH = r.TANK_RADIUS + r.BASE_RADIUS
-CONE = math.cos(math.radians(r.CONE / 2)) ** 2
+#: A hair narrower, since team-mates can start exactly on the cone's edge, and rounding must not decide.
+CONE = math.cos(math.radians(r.CONE / 2 - 1e-6)) ** 2
 HALF_TURN = math.tan(math.pi / r.HEADINGS)
 
 
