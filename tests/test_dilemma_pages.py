@@ -134,7 +134,7 @@ def test_the_page_works_by_keyboard(stage, page):
     page.keyboard.press("Backspace")
     expect(turn).to_have_text("Turn 0")
 
-    page.keyboard.press("Space")
+    page.get_by_label("Rounds per turn").press("Space")
     page.wait_for_function("() => document.getElementById('turn').textContent >= 'Turn 3'")
     page.get_by_label("Rounds per turn").fill("")  # Half typed.
     page.wait_for_timeout(300)

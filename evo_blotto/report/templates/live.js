@@ -32,21 +32,24 @@ function drawChart(points, size) {
   pen.fillText(`turn ${turns.toLocaleString("en")}`, x(turns), y(0) + 34);
   pen.textAlign = "center";
   pen.fillText("0", x(0), y(0) + 34);
-  const ends = [];
-  keys.forEach(([, colour, mark, dashes], key) => {
+  keys.forEach(([, colour, , dashes], key) => {
     pen.beginPath();
     points.forEach((point) => pen.lineTo(x(point[0]), y(point[key + 1] / size)));
     Object.assign(pen, { strokeStyle: colour, fillStyle: colour, lineWidth: 5 });
     pen.setLineDash(dashes.map((length) => 4 * length));
     pen.stroke();
-    if (!points.at(-1)[key + 1]) return;
-    // Each living strategy's line ends in its mark, moved right where another's would cover it.
-    const up = y(points.at(-1)[key + 1] / size);
-    const across = x(points.at(-1)[0]) + 18 + 30 * ends.filter((other) => Math.abs(other - up) < 28).length;
-    ends.push(up);
-    pen.fillRect(across - 14, up - 14, 28, 28);
+  });
+  // Each living strategy's line ends in its mark. Marks that would cover each other are stacked, in their lines' order.
+  const [turn, ...counts] = points.at(-1), across = x(turn) + 18;
+  const living = [...counts.keys()].filter((key) => counts[key]).sort((a, b) => counts[a] - counts[b]);
+  let below = Infinity;
+  living.forEach((key, place) => {
+    const [, colour, mark] = keys[key], highest = y(1) + 28 * (living.length - 1 - place);
+    below = Math.min(below - 28, Math.max(highest, y(counts[key] / size)));
+    pen.fillStyle = colour;
+    pen.fillRect(across - 14, below - 14, 28, 28);
     pen.fillStyle = ink(colour);
-    pen.fillText(mark, across, up + 2);
+    pen.fillText(mark, across, below + 2);
   });
 }
 
@@ -96,7 +99,7 @@ document.querySelectorAll("button").forEach((button) => (button.onmousedown = (e
 document.onkeydown = (event) => {
   const on = event.target.tagName, modified = event.ctrlKey || event.altKey || event.metaKey;
   // A focused control keeps the keys that it has its own use for.
-  const id = { Enter: on !== "BUTTON" && "step", Backspace: on !== "INPUT" && "reset", " ": on === "BODY" && "play" }[event.key];
+  const id = { Enter: on !== "BUTTON" && "step", Backspace: on !== "INPUT" && "reset", " ": on !== "BUTTON" && on !== "SELECT" && "play" }[event.key];
   if (!id || modified) return;
   event.preventDefault();
   if (!event.repeat || (id === "step" && !waiting)) element(id).click();
