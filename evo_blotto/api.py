@@ -38,7 +38,8 @@ def evolve(
     Without `out` nothing is written. Where `out` holds the same run, that run is continued.
     `watch` is called with the run after each generation.
     """
-    wanted = _complete(toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan))
+    begun = out is not None and Path(out, folder.CHECKPOINT).exists()
+    wanted = _complete(toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan), begun)
     parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
     toolbox.map = parallel.safe_map(toolbox.map)
     run = Run(toolbox.game, describe(toolbox, wanted), None if out is None else Path(out))
@@ -88,14 +89,14 @@ def _toolbox(setup: Setup) -> Toolbox:
     return game.toolbox(game.Rules.of(setup["rules"]), **setup["method"])
 
 
-def _complete(toolbox: Toolbox, plan: Plan) -> Plan:
+def _complete(toolbox: Toolbox, plan: Plan, begun: bool) -> Plan:
     """The plan with the game's usual values wherever the user gave none."""
     if not hasattr(toolbox, "game"):
         raise InputError("evolve needs a toolbox made by a game, such as blotto.toolbox()")
     values = toolbox.method.usual_plan() | {name: value for name, value in plan.asdict().items() if value is not None}
     with seeded("sample"):
         values["size"] = toolbox.game.sized(values.get("size"))
-    toolbox.game.afford(values["size"], values["generations"], values.get("budget"))
+    toolbox.game.afford(toolbox, begun, values["size"], values["generations"], values.get("budget"))
     return Plan.of({"measure_every": toolbox.game.measure_every(values["size"])} | values)
 
 

@@ -112,6 +112,9 @@ def test_runs_are_compared_and_played(cli, no_reports):
         b",0,1,2\n0,C,D,C\n1,T,T,C\n2,D,C,C\n",
         b"data\nC,D,C\nT,T,C\nD,C,C\n\nC = cooperator\n",
         b"Start\n1 CDC\n2\tTTC,\n3 DCC\t\n",
+        b"# Car\nCDC\nTTC\nDCC\nSet\n",
+        b"1: C,D,C\n2: T,T,C\n3: D,C,C\n",
+        b"Defector\nRow 1: C D C\nRow 2: T T C\nRow 3: D C C\n",
         b"\tC D C\n\tT T C\n\tD C C\n",
         b"A|B|C\nC|D|C\nT|T|C\nD|C|C\n",
         "C\tD\tC\nT\tT\tC\nD\tC\tC\n".encode("utf-16"),
@@ -135,15 +138,28 @@ def test_a_run_that_could_outgrow_memory_may_be_tried():
     assert evolve(dilemma.toolbox(rules, matcher="random", memory_check=False), generations=170, seed=1).finished
 
 
+def test_the_memory_bound_is_only_for_new_runs_with_a_built_in_matcher(cli, monkeypatch):
+    monkeypatch.setattr("evo_blotto.games.dilemma.game.MOST_MEMORIES", 9000)
+    line = "evolve dilemma --side 10 --matcher random --out run --generations"
+    assert "2 turns are sure to fit" in cli(f"{line} 5", code=2)
+    cli(f"{line} 2")
+    assert cli("resume run --generations 5 --json")["generations"] == 5
+    toolbox = dilemma.toolbox(dilemma.Rules(side=10), matcher="random")
+    toolbox.register("match", lambda grid: grid.neighbors())
+    assert evolve(toolbox, generations=5).finished
+
+
 def test_a_grid_brings_its_built_in_strategies():
     Path("grid").write_text("tit-for-tat,tit-for-tat\n" * 2)
     assert dilemma.Rules(start="grid").start == ("11", "11")
     Path("grid").write_text("C,WSLS\ngrudger,T")
     rules = dilemma.Rules(start=Path("grid"))
     assert (rules.names[3:], rules.start) == (["grudger", "win-stay-lose-shift"], ("04", "31"))
-    with pytest.raises(InputError, match="'t' is none of the strategies, or fits several"):
-        Path("grid").write_text("C,C,C\nC,T,C\nC,C,C")
-        dilemma.Rules(start="grid", strategies="cooperator,tit-for-tat,tit-for-two-tats")
+    Path("grid").write_text("C,C,C\nC,T,C\nC,C,C")
+    assert dilemma.Rules(preset="nowak-may", start="grid").names[2:] == ["tit-for-tat"]
+    for namesake in ("tit-for-two-tats", ("teaser", json.loads(TEASER))):
+        with pytest.raises(InputError, match="'t' is none of the strategies, or fits several"):
+            dilemma.Rules(start="grid", strategies=["cooperator", "tit-for-tat", namesake])
 
 
 @pytest.mark.parametrize(
@@ -153,6 +169,9 @@ def test_a_grid_brings_its_built_in_strategies():
         ("C,D,C\nC,,C\nC,C,C", "line 2, cell 2: it is empty"),
         ("C,D,C\nC,C\nC,C,C", "line 2: 2 cells, where others have 3"),
         ("Pavlov,C,D\nPavlov,C,C\nPavlov,Pavlov,Pavlov", "line 1, cell 1: 'pavlov' is none"),
+        ("C,C,C\nC,C,C\nC,C,C\nD,D", "line 4: 2 cells, where others have 3"),
+        ("DDDD\nCCC\nCCC\nCCC", "line 1: 4 cells, where others have 3"),
+        ("CXC\nCCC\nCCC", "line 1, cell 2: 'x' is none"),
         ("CDC\nCCC", "2 rows of 3 cells"),
         ("0,1\n1,0", "holds no grid"),
         ("", "holds no grid"),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.exhibits import Block
@@ -94,8 +95,8 @@ class Game(ABC):
     def sized(self, size: int | None) -> int:
         """A run's size, given the user's or else the method's usual one. Raises InputError if it can't be."""
 
-    def afford(self, size: int, generations: int, budget: int | None) -> None:  # noqa: B027
-        """Raise InputError if a run this long would outgrow memory."""
+    def afford(self, toolbox: Toolbox, begun: bool, size: int, generations: int, budget: int | None) -> None:  # noqa: B027
+        """Raise InputError if a run this long would outgrow memory. `begun` says that a folder holds its start."""
 
     def measure_every(self, size: int) -> int:
         """Generations between measurements, so that they cost no more than the evolution."""

@@ -65,19 +65,21 @@ class Lattice(Game):
     def games_in_round(self, size: int) -> int:
         return size * (self.neighbors if self.method.matcher == "all-neighbors" else self.rules.games)
 
-    def afford(self, size: int, generations: int, budget: int | None) -> None:
-        """Refuse a run whose players could come to remember more than fits, were each to remember all it meets."""
+    def afford(self, toolbox: Toolbox, begun: bool, size: int, generations: int, budget: int | None) -> None:
+        """Refuse a new run whose players could come to remember more than fits, were each to remember all it meets."""
+        if begun or not self.method.memory_check or toolbox.match is not toolbox.assembled["match"]:
+            return
         turn = self.games_in_round(size) * self.rules.rounds
         games = min(turn * (generations + 1), (budget or math.inf) + turn)
         far = {"neighborhood": 1 - self.method.bias, "random": 1, "all-neighbors": 0}[self.method.matcher]
         memories = min(size * size, 2 * games, size * self.neighbors + 2 * games * far)
-        if memories > MOST_MEMORIES and self.method.memory_check and not cast(self.rules)[2].all():
+        if memories > MOST_MEMORIES and not cast(self.rules)[2].all():
             by_strangers = (MOST_MEMORIES - size * self.neighbors) / far if far else 0
             safe = max(0, int(max(MOST_MEMORIES, by_strangers) // (2 * turn)) - 1)
             raise InputError(
                 f"in {generations:,} turns these players could come to remember {memories:,.0f} opponents, and the "
                 f"limit is {MOST_MEMORIES:,}, or about 2.5 GB of memory. {safe:,} turns are sure to fit. "
-                "Most runs need far less: to try this one, give --no-memory-check"
+                "Most runs need far less: to try this one, give --no-memory-check, or memory_check=False"
             )
 
     def verdict(self, chronicle: Chronicle, side: int) -> list[str]:

@@ -20,23 +20,27 @@ SPLITS: list[Callable[[str], list[str]]] = [
     str.split,
     lambda line: list(re.split(f"[{SEPARATORS}]", line.rstrip(SEPARATORS))[-1].strip("\"'")),
 ]
+ROW_NUMBER = re.compile(r"^ *(row *)?\d+ *[:.) ] *", re.IGNORECASE)
 
 
 def read_grid(path: Path, names: Sequence[str], others: bool) -> list[list[str]]:
     """The strategy's name for each square. With `others`, any built-in strategy may appear beside `names`."""
     text = read_text(small_enough(path, MEGABYTES))
-    known = (_spellings(list(BUILT_IN)) if others else {}) | _spellings(names)
-    lines, spelt = text.splitlines(), cache(word)
+    known = ({"t": "tit-for-tat"} | _spellings(list(BUILT_IN)) if others else {}) | _spellings(names)
+    lines, spelt = [ROW_NUMBER.sub("", line) for line in text.splitlines()], cache(word)
     opening = [line for line in lines if line.strip()][:50]
     split = max(SPLITS, key=lambda split: sum(max(0, _lead(map(spelt, split(line)), known)) for line in opening))
     rows = {number: list(map(spelt, split(line.rstrip(SEPARATORS)))) for number, line in enumerate(lines, 1)}
-    # Titles, headings and notes surround the grid. Should one be taken for a row, or a row for one, it isn't square.
     likely = {number: len(row) for number, row in rows.items() if _lead(row, known) > 0}
     hint = f"A cell is a strategy's name or its initials: {', '.join(names)}"
     if not likely:
         raise InputError(f"{path} holds no grid that can be read as text. {hint}")
     width = Counter(likely.values()).most_common(1)[0][0]
-    inside = [number for number, length in likely.items() if length == width]
+    # Titles and notes surround the grid. A line of nothing but strategies is neither, even if it is cut short.
+    sound = {number for number in likely if all(cell in known for cell in rows[number][1:]) and likely[number] > 1}
+    inside = [number for number, length in likely.items() if length == width or number in sound]
+    if split is SPLITS[-1] and len(letters := sorted(sound)) == width:  # A title can have as many letters as a row.
+        inside = letters
     rows = {number: rows[number] for number in range(inside[0], inside[-1] + 1) if any(rows[number])}
     margin = sum(1 for _ in takewhile(lambda cells: _labels(cells, known), zip(*rows.values())))
     for number, row in rows.items():
@@ -57,10 +61,9 @@ def read_grid(path: Path, names: Sequence[str], others: bool) -> list[list[str]]
 
 def _spellings(names: Sequence[str]) -> dict[str, str]:
     """Each name, and its initials and first letter where no other name shares them."""
-    known: dict[str, str] = {}
-    for short in ([name[0] for name in names], ["".join(part[0] for part in name.split("-")) for name in names], names):
-        known |= {spelling: name for spelling, name in zip(short, names) if short.count(spelling) == 1}
-    return known
+    short = [(spelling, name) for name in names for spelling in {name[0], "".join(p[0] for p in name.split("-"))}]
+    claims = Counter(spelling for spelling, _ in short)
+    return {spelling: name for spelling, name in short if claims[spelling] == 1} | {name: name for name in names}
 
 
 def _lead(cells: Iterable[str], known: dict[str, str]) -> int:

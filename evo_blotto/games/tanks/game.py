@@ -43,7 +43,7 @@ class Tanks(Neural):
         super().__init__(genes(rules), BOUND, BUILT_IN)
         self.rules = rules
 
-    def afford(self, size: int, generations: int, budget: int | None) -> None:
+    def afford(self, toolbox: Toolbox, begun: bool, size: int, generations: int, budget: int | None) -> None:
         """A run keeps two champion teams a generation. Few games are over within 100 ticks, which bounds a budget's."""
         if budget:
             generations = min(generations, budget // (-(-size // TEAM) * min(100, self.rules.ticks)))
