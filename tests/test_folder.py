@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import resource
 import shutil
 import subprocess
@@ -195,6 +196,23 @@ def test_an_edited_operator_is_another_run(operator):
     short(toolbox_with(1), 8)
     with pytest.raises(InputError, match="mutate operator"):
         short(toolbox_with(2), 8)
+
+
+def test_an_operator_that_reads_sets_is_the_same_in_every_process():
+    script = """
+import dataclasses, types
+from evo_blotto.runs.fingerprint import fingerprint
+Deck = dataclasses.make_dataclass("Deck", ["suits"])
+SUITS = frozenset("{}")
+HOUSE = types.SimpleNamespace(decks=[Deck(set(SUITS))], worth={{SUITS: 1}})
+print(fingerprint(lambda: SUITS), fingerprint(lambda: HOUSE))
+"""
+    first, again, edited = (
+        subprocess.check_output([sys.executable, "-c", script.format(suits)], env=os.environ | {"PYTHONHASHSEED": seed})
+        for suits, seed in (("abcdef", "1"), ("abcdef", "2"), ("abcdeg", "1"))
+    )
+    assert first == again
+    assert not set(first.split()) & set(edited.split())
 
 
 def pickled(_):

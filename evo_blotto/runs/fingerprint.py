@@ -1,5 +1,6 @@
 """Telling a user's operator from an edited version of it, so that a rerun never returns another method's results."""
 
+import dataclasses
 import dis
 import hashlib
 import inspect
@@ -47,10 +48,25 @@ def _facts(value: Any, home: str, within: list[Any]) -> Iterator[str]:
     else:
         # Without what differs from one process to the next: addresses, and the order of a set.
         parts = [type(value)] if _module(type(value)) == home else []
-        plain = value.tolist() if hasattr(value, "tolist") else getattr(value, "__dict__", value)
-        yield re.sub(r"<[^<>]* at 0x\w+>", "", repr(sorted(map(repr, value)) if isinstance(value, set) else plain))
+        plain = value.tolist() if hasattr(value, "tolist") else _in_order(getattr(value, "__dict__", value))
+        yield re.sub(r"<[^<>]* at 0x\w+>", "", repr(plain))
     for part in parts:
         yield from _facts(part, home, [*within, value])
+
+
+def _in_order(value: Any, depth: int = 6) -> Any:
+    """With its sets sorted. The depth is limited, since a value may hold itself."""
+    inner = partial(_in_order, depth=depth - 1)
+    if isinstance(value, set | frozenset):
+        return (list if isinstance(value, set) else tuple)(sorted(map(repr, map(inner, value))))
+    if depth <= 0:
+        return value
+    if dataclasses.is_dataclass(type(value)):
+        shown = [getattr(value, field.name, None) for field in dataclasses.fields(value) if field.repr]
+        return value if repr(ordered := inner(shown)) == repr(shown) else tuple(ordered)  # Saved hashes stay valid.
+    if type(value) is dict:
+        return {inner(key): inner(item) for key, item in value.items()}
+    return type(value)(map(inner, value)) if type(value) in (list, tuple) else value
 
 
 def _members(kind: Any) -> list[Any]:
