@@ -36,10 +36,10 @@ def others(count):
 
 
 @contextmanager
-def launched(launcher, main, top="", options="-n 2"):
+def launched(launcher, main, top="", options="-n 2", head=HEAD):
     """Start a script. On leaving, check that nothing that it started is left."""
     body = textwrap.indent(textwrap.dedent(main), "    ")
-    Path("script.py").write_text(f"{HEAD}\n{textwrap.dedent(top)}\nif __name__ == '__main__':\n{body}")
+    Path("script.py").write_text(f"{head}\n{textwrap.dedent(top)}\nif __name__ == '__main__':\n{body}")
     command = [sys.executable, "-m", *launcher.split(), *options.split(), "script.py"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -128,6 +128,30 @@ def test_the_work_of_killed_workers_is_redone(launcher):
     assert err.count("is gone") == 2
 
 
+def test_workers_that_die_together_are_not_laid_to_one_task():
+    main = """
+    for idle in others(4):
+        os.kill(idle, signal.SIGKILL)
+    print(len(list(parallel.spread(pid, [0.3] * 2))))
+    """
+    assert finished(CLUSTER, main, options="-n 5")[:2] == (0, "2\n")
+
+
+def test_a_late_worker_takes_tasks_before_scoop_has_set_it_up():
+    top = """
+    if not scoop.IS_ORIGIN:
+        while not Path("begun").exists(): time.sleep(0.01)
+        queue, connect = scoop._types.FutureQueue, scoop._types.FutureQueue.__init__
+        queue.__init__ = lambda self: connect(self) or time.sleep(1)
+    """
+    main = """
+    pid(0.5), Path("begun").touch()
+    while len(set(parallel.spread(lambda _: parallel.workers() * pid(0.05), range(4)))) < 2: pass
+    print("both worked")
+    """
+    assert finished(SCOOP, main, top)[1] == "both worked\n"
+
+
 def test_a_scripts_own_futures_work():
     top = """
     class Box:
@@ -153,7 +177,8 @@ def test_a_scripts_own_futures_end_with_a_message_when_a_worker_is_killed(launch
     def die(x):
         return pid(0.1) if scoop.IS_ORIGIN else os.kill(os.getpid(), signal.SIGKILL)
     """
-    code, _, err = finished(launcher, "while True: list(futures.map(die, range(10)))", top)
+    head = HEAD.replace("from evo_blotto import parallel", "import evo_blotto")
+    code, _, err = finished(launcher, "while True: list(futures.map(die, range(10)))", top, head=head)
     assert code == 1 or launcher == SCOOP
     assert "To go on" in err
 
@@ -217,6 +242,15 @@ def test_a_signal_to_the_launcher_saves_the_run_and_leaves_no_process(stop):
     assert "Traceback" not in err
     assert ("To go on" in err) == (stop != signal.SIGKILL)
     assert load("run").last.number >= 5
+
+
+def test_ctrl_c_is_quiet_while_a_script_waits_for_its_own_futures():
+    top = "def hold(_):\n    return pid(0.1) if scoop.IS_ORIGIN else pid(1) and print(flush=True) or pid(100)"
+    with launched(CLUSTER, "while True: list(futures.map(hold, range(2)))", top) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        _, err = process.communicate(timeout=60)
+    assert (process.returncode, err) == (130, "Stopping. To go on, give the same command again.\n")
 
 
 @pytest.mark.parametrize(

@@ -87,5 +87,5 @@ def _alone(function: Callable[[Task], Result], task: Task) -> Result:
         return function(task)
 
 
-if scoop.IS_RUNNING:
+if scoop.IS_RUNNING:  # Not under `cluster`, which imports this earlier and starts the script once all have joined.
     import_module("evo_blotto.parallel.workarounds").watch_for_losses()

@@ -34,7 +34,7 @@ MOST_LOSSES = 3
 class Job(Future[Any]):
     def __init__(self, function: Callable[[Any], Any], task: Any) -> None:
         super().__init__()
-        self.call, self.losses, self.wanted = (function, task), 0, True
+        self.call, self.starts, self.wanted = (function, task), 0, True
 
 
 class Crew:
@@ -92,10 +92,9 @@ class Crew:
                     if job := self._next(1):
                         _have_done(job, worker, name)
                         job = None
-        if job and job.losses + 1 >= MOST_LOSSES:
+        if job and job.starts >= MOST_LOSSES:
             job.set_exception(OSError(f"{MOST_LOSSES} workers died on the same task. It may need more memory"))
         elif job:
-            job.losses += 1
             self.waiting.put(job)
         self.lost(name)
 
@@ -107,6 +106,8 @@ def _have_done(job: Job, worker: Connection, name: str) -> None:
         advice = "Move that, and the function that uses it, into a module that the script imports"
         return job.set_exception(InputError(f"a task can't be sent to a worker: {error}. {advice}"))
     worker.send_bytes(question)
+    worker.recv_bytes()  # A worker that was dead already never says this, and is not held against the task.
+    job.starts += 1
     answer, trace = worker.recv()
     try:
         result = pickle.loads(answer)
@@ -133,7 +134,9 @@ def serve(root: Connection) -> None:
     """Do a crew's tasks until it ends."""
     with root, suppress(EOFError, OSError):
         while True:
-            root.send(_answer(root.recv_bytes()))
+            question = root.recv_bytes()
+            root.send_bytes(b"got it")
+            root.send(_answer(question))
 
 
 def _answer(question: bytes) -> tuple[bytes, str]:

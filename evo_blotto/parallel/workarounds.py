@@ -32,9 +32,9 @@ crew_port = 0
 
 def at_root() -> bool:
     """Whether this is the script itself, and not a task that it handed out."""
-    if not scoop.IS_ORIGIN and _control.execQueue is None:
-        raise InputError('every SCOOP worker imports the script, so put its work under `if __name__ == "__main__":`')
     main = threading.current_thread() is threading.main_thread()
+    if main and not scoop.IS_ORIGIN and _control.execQueue is None:
+        raise InputError('every SCOOP worker imports the script, so put its work under `if __name__ == "__main__":`')
     return scoop.IS_ORIGIN and main and _control.current.parentId == (-1, 0)
 
 
@@ -85,9 +85,9 @@ def watch_for_losses() -> None:
 
         def join_and_ask(channel: Any) -> None:
             """A worker that took a future before it had joined could die unnoticed."""
-            while not _accept.cache_info().currsize:
-                channel.infoSocket.poll()
+            while not _accept.cache_info().currsize and channel.infoSocket.poll(1000 * PATIENCE):
                 channel.pumpInfoSocket()
+            scoopzmq.ZMQCommunicator.sendRequest = ask
             ask(channel)
 
         scoopzmq.ZMQCommunicator.sendRequest = join_and_ask

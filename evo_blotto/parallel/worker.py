@@ -11,7 +11,7 @@ import traceback
 from pathlib import Path
 
 import scoop
-from scoop import futures
+from scoop import _control, futures
 from scoop.bootstrap.__main__ import Bootstrap
 
 from evo_blotto.parallel import workarounds
@@ -42,7 +42,11 @@ def main() -> None:
         _work(boot)
     else:
         boot.setupEnvironment(boot)
-        ending = futures._startup(_run, script)
+        try:
+            ending = futures._startup(_run, script)
+        except KeyboardInterrupt:  # It lands in SCOOP while the script waits for futures of its own.
+            _control.execQueue.shutdown()
+            ending = [130]
         sys.exit(ending[0] if ending else 1)
 
 
