@@ -38,7 +38,7 @@ def evolve(
     Without `out` nothing is written. Where `out` holds the same run, that run is continued.
     `watch` is called with the run after each generation.
     """
-    begun = out is not None and Path(out, folder.CHECKPOINT).exists()
+    begun = out is not None and folder.begun(Path(out))
     wanted = _complete(toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan), begun)
     parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
     toolbox.map = parallel.safe_map(toolbox.map)
@@ -108,7 +108,7 @@ def _continue(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:
             run.setup["seed"] = old["seed"]
         run.setup["versions"] = old["versions"]
         # A run that failed before its first checkpoint has nothing to lose.
-        if (out / folder.CHECKPOINT).exists() and (changed := differences(old, run.setup)):
+        if folder.begun(out) and (changed := differences(old, run.setup)):
             raise InputError(f"{out} holds another run: {'; '.join(changed[:3])}. Choose another folder")
     marks = folder.restore(run, toolbox)
     played, budget = run.series("played")[1], run.setup["budget"]

@@ -32,15 +32,17 @@ def _evolve(name: str) -> click.Command:
     @click.option("--out", type=PATH, help=f"The run folder. [default: a new one in {RUNS}]")
     @json_option
     def command(out: Path | None, as_json: bool, **values: Any) -> None:
+        from evo_blotto.runs.folder import begun
+
         Plan.of(plan := given(Plan, values))
         toolbox = field_toolbox(values) or game.toolbox(
             game.Rules.of(given(game.Rules, values)), **given(game.Method, values)
         )
         folder = out or unused(RUNS / name)
-        begun = (folder / "checkpoint.npz").exists()
+        continued = begun(folder)
         try:
             _follow(partial(evo_blotto.evolve, toolbox, out=folder, **plan), folder, as_json)
-            if begun:
+            if continued:
                 note(f"{folder} already held this run, seed and all. For a new run, choose another folder.")
         finally:
             if not out and not any(folder.iterdir()):
@@ -63,6 +65,7 @@ def resume(folder: Path, as_json: bool, **plan: Any) -> None:
 
 def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool) -> None:
     """Run with a progress bar, then print the result."""
+    from evo_blotto.runs.folder import begun
 
     def watch(run: "evo_blotto.Run") -> None:
         done, total = run.last.number, run.setup["generations"]
@@ -78,7 +81,7 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
             note(f"Stopped and saved. {go_on}")
         raise
     except OSError as error:
-        if not (folder / "checkpoint.npz").exists():
+        if not begun(folder):
             raise
         raise OSError(f"{error}. The last checkpoint is whole. {go_on}") from None
     if run.last.number < run.setup["generations"]:

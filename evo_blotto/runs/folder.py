@@ -71,6 +71,11 @@ def claimed(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def begun(folder: Path) -> bool:
+    """Whether a run there has saved a generation, and so has something to go on from or to lose."""
+    return (folder / CHECKPOINT).exists()
+
+
 def read_setup(folder: Path) -> Setup:
     if not (folder / SETUP).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {SETUP}")
@@ -85,7 +90,7 @@ def read_setup(folder: Path) -> Setup:
 def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
     """Fill the run from its folder, as of the checkpoint. Returns how far the tables are vouched for."""
     assert run.out
-    if not (run.out / CHECKPOINT).exists():
+    if not begun(run.out):
         # The first checkpoint follows generation 0, so a longer logbook has lost its checkpoint.
         logbook = run.out / TABLES[0]
         if logbook.exists() and logbook.read_bytes().count(b"\n") > 1 + run.game.sides:

@@ -38,9 +38,10 @@ def read_grid(path: Path, names: Sequence[str], others: bool) -> list[list[str]]
     width = Counter(likely.values()).most_common(1)[0][0]
     # Titles and notes surround the grid. A line of nothing but strategies is neither, even if it is cut short.
     sound = {number for number in likely if all(cell in known for cell in rows[number][1:]) and likely[number] > 1}
-    inside = [number for number, length in likely.items() if length == width or number in sound]
-    if split is SPLITS[-1] and len(letters := sorted(sound)) == width:  # A title can have as many letters as a row.
-        inside = letters
+    if split is SPLITS[-1] and len(sound) == width:  # A title can have as many letters as a row.
+        inside = sorted(sound)
+    else:
+        inside = [number for number, length in likely.items() if length == width or number in sound]
     rows = {number: rows[number] for number in range(inside[0], inside[-1] + 1) if any(rows[number])}
     margin = sum(1 for _ in takewhile(lambda cells: _labels(cells, known), zip(*rows.values())))
     for number, row in rows.items():

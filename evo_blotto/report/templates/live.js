@@ -68,12 +68,14 @@ function ask(action) {
       .then((response) => response.json())
       .catch(() => ({ error: "the simulation doesn't answer. Start it again with evo-blotto watch" }));
     element("message").textContent = answer.error ? `${answer.error[0].toUpperCase()}${answer.error.slice(1)}.` : "";
-    if (!answer.error) {
+    if (answer.error) {
+      setPlaying(false);
+      fields.forEach((field) => (field.disabled = false)); // Any of them may be the one to put right.
+    } else {
       edited.forEach((field) => field.value === sent[field.name] && edited.delete(field));
       if (values === sent) values = {};
+      await draw(answer);
     }
-    answer.error ? setPlaying(false) : await draw(answer);
-    fields.forEach((field) => (field.disabled &&= !answer.error)); // Any of them may be the one to put right.
     waiting--;
   });
 }
