@@ -5,15 +5,15 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pytest
 
 import blotto_oracle as oracle
-from evo_blotto import InputError, load
+from evo_blotto import load
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.contest.counter import _coarse
-from evo_blotto.games.blotto.contest.field import EXAMPLE, Entry, Field
+from evo_blotto.games.blotto.contest.field import Entry, Field
 from evo_blotto.games.blotto.contest.proof import prove
+from evo_blotto.games.blotto.contest.reading import EXAMPLE
 from evo_blotto.games.blotto.operators import random_allocation
 
 ROOT = Path(__file__).parents[1]
@@ -29,139 +29,8 @@ TROOPS = [
 LINES = ["8,1,6,5", "9,1,0,10", "6,6,4,4", "8,1,6,5", "2.5,7.5,5,4", "0,0,0,0"]
 
 
-def read(text, encoding="utf-8", **options):
-    Path("field.csv").write_bytes(text.encode(encoding))
-    return blotto.read_field("field.csv", **options)
-
-
 def lines(pattern, head=""):
     return head + "".join(pattern.format(line, n=n) + "\n" for n, line in enumerate(LINES, 1))
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        (lines("{}"), "utf-8"),
-        (lines("{}", "North,South,East,West\n"), "utf-8-sig"),
-        (lines("{}").replace("\n", "\r"), "utf-8"),
-        (lines("{}").replace("\n", "\r\n").replace(",", "\t"), "utf-16"),
-        (lines("{}").replace(",", " "), "utf-8"),
-        (lines("{}").replace(",", " , "), "utf-8"),
-        (lines("Zoë;{};“€”", "sep=;\nName,A,B,C,D,Why\n").replace(",", ";").replace(".", ","), "cp1252"),
-        (lines("{n},{}"), "utf-8"),
-        (lines("{},10{n}"), "utf-8"),
-        (lines("{n},{}", "Ticket,Castle 1,Castle 2,Castle 3,Castle 4\n"), "utf-8"),
-        (lines("{},20", "a,b,c,d,Total\n"), "utf-8"),
-        (lines("1{n},2026-01-0{n} 10:00,x,{},7", "ID,When,Name,a,b,c,d,Age\n"), "utf-8"),
-        (lines("{}\n,,,\n", "Blotto contest, round 2\n\na,b,c,d\n"), "utf-8"),
-        (lines('{},"I tried\n5,5,5,5\nand ""lost"", 2 times"', "a,b,c,d,why\n"), "utf-8"),
-        (lines("{}", "1,2,3,4\n"), "utf-8"),
-        (lines("x,{}") + "Class average,5,3,4,5\nStDev,1,1,1,1\nMax,2,2,2,2\n", "utf-8"),
-        (lines("{}", "0,1,2,3\n"), "utf-8"),
-        (lines("x,{}", "Name,2,3,5,10\n"), "utf-8"),
-        (lines("x,{}", "Name,a,b,c,d\nPoints,4,3,2,1\n"), "utf-8"),
-        (lines("{},0", "a,b,c,d,Soldiers left\n"), "utf-8"),
-        (lines("{},20", "a,b,c,d,Total\n") + ",,,,0\n" * 9, "utf-8"),
-    ],
-)
-def test_files_as_organisers_have_them(text, encoding):
-    field = read(text, encoding)
-    assert ([entry.troops for entry in field.entries], field.soldiers) == (TROOPS, 20)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
-def test_names_keep_their_accents(encoding):
-    assert read(lines("Zoë {n},{}", "Name,a,b,c,d\n"), encoding).entries[0][:2] == (2, "Zoë 1")
-
-
-def test_one_foreign_name_among_many_numbers():
-    text = "".join(EXAMPLE.read_text().splitlines(True)[:25]).replace("generated 1,", "壶匪闭费,")
-    assert read(text).entries[0].name == "壶匪闭费"
-
-
-def test_a_spreadsheet():
-    book = openpyxl.Workbook()
-    book.active.append(["Read me"])
-    sheet = book.create_sheet("Entries")
-    for row in [[], ["id", "a", "b", "c", "d"], *([n, *map(float, row)] for n, row in enumerate(TROOPS))]:
-        sheet.append(row)
-    sheet.append([9, 0.1 + 0.2, 19.7, "0", 0])
-    book.save("field.xlsx")
-    entries = blotto.read_field("field.xlsx").entries
-    assert [entry.troops for entry in entries] == [*TROOPS, (Fraction("0.3"), Fraction("19.7"), 0, 0)]
-    assert entries[0].row == 3
-    book.copy_worksheet(sheet)
-    book.save("field.xlsx")
-    with pytest.raises(InputError, match="--sheet"):
-        blotto.read_field("field.xlsx")
-    assert blotto.read_field("field.xlsx", sheet="entries").entries == entries
-
-
-def test_bad_rows_are_listed_and_never_guessed_at():
-    bad = {
-        "2p,1,6,5": "'2p'",
-        "1O,1,4,5": "'1O'",
-        "2 3,1,6,5": "'2 3'",
-        "-1,10,6,5": "negative",
-        "8,,6,5": "column B is empty",
-        "8,6,6": "ends before column D",
-        "nan,1,6,5": "'nan'",
-        "8,1,6,5.00000000000000000001": "over budget: 20.00000000000000000001",
-        "2,5,1,6,5": "more numbers",
-    }
-    field = read(lines("{}") * 3 + "\n".join([*bad, "0.1,0.2,19.7,0"]))
-    assert [row for row, _ in field.skipped] == list(range(19, 28))
-    assert all(word in reason for word, (_, reason) in zip(bad.values(), field.skipped))
-    assert len(field.entries) == 19
-
-
-def test_an_empty_cell_is_0_where_it_can_be_nothing_else():
-    rows = [",,,20", ",9,6,5", ",8,8,4", "2,8,,10", ",7,7,6", ",1,9,10", ",5,5,5"]
-    field = read("First name,Last name,a,b,c,d\n" + "".join(f"Ann,L,{row}\n" for row in rows))
-    expected = [[int(cell or 0) for cell in row.split(",")] for row in rows[:-1]]
-    assert [entry.allocation for entry in field.entries] == expected
-    assert (field.entries[0].name, [row for row, _ in field.skipped]) == ("Ann L", [8])
-
-
-def test_a_wrong_budget_drops_entries_and_never_battles():
-    rows = "".join(",".join(map(str, random_allocation(100, 10))) + "\n" for _ in range(200))
-    field = read(rows + "9,9,9,9,9,9,9,9,9,9\n", soldiers=90)
-    assert (field.battles, len(field.entries), len(field.skipped)) == (10, 1, 200)
-    with pytest.raises(InputError, match="over budget"):
-        read("b1,b2,b3,b4\n5,5,5,5\n7,7,6,0\n8,1,6,5\n", soldiers=15)
-
-
-def test_a_thousands_separator_is_not_read_as_a_decimal_comma():
-    with pytest.raises(InputError, match="1,000 in row 2 seems to have a thousands separator"):
-        read("500;500;1000\n1,000;1000;0\n0;0;2000\n")
-    assert "ambiguous" in read("500;500;1000\n1,000;900;0\n0;0;2000\n").skipped[0].reason
-    assert read("1\u00a0200,5;799,5\n").entries[0].allocation == [1200.5, 799.5]
-
-
-def test_numbered_headings_give_the_order_of_battles():
-    assert read("Castle 1,Castle 10,Castle 2\n5,3,2\n").entries[0].troops == (5, 2, 3)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "no entries"),
-        ("a,b,c\n", "no entries"),
-        ("0,0,0\n", "no readable entry has any soldiers"),
-        (lines("2026,{}") * 3, "--columns"),
-        ('a,b,why\n1,1,"go big\n2,0,\n0,2,6 foot 2"\n1,1,\n', "swallow"),
-        ("Name,Castle 1,Castle 2\nx,8%,92%\ny,1%,99%\n", "no entries"),
-        (lines('{},"fine') + '1,1,9,9,"so" what\n', "quotation mark"),
-    ],
-)
-def test_what_cannot_be_read_says_why(text, message):
-    with pytest.raises(InputError, match=message):
-        read(text)
-
-
-@pytest.mark.parametrize("columns", ["B-E", "2-5", "p,q,r,s", "p:s", "b, 3..E"])
-def test_naming_the_troop_columns(columns):
-    assert [entry.troops for entry in read(lines("7,{}", "o,p,q,r,s\n"), columns=columns).entries] == TROOPS
 
 
 def a_field(rules, count):

@@ -1,5 +1,6 @@
 """The commands that read a contest's entries: rank, counter, and the --field of evolve."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +12,16 @@ from evo_blotto.cli.options import PATH, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Countering, Reading
-from evo_blotto.runs.files import replace
+from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.settings import InputError, Settings, setting, whole
+from evo_blotto.wording import counted
 
 if TYPE_CHECKING:
+    from evo_blotto.games.blotto.contest.counter import Counter
     from evo_blotto.games.blotto.contest.field import Field
 
+#: Of the rows that were left out for one reason, this many are shown with their details.
+MOST_DETAILED = 5
 FROM_FILE = {"soldiers": "the file's most common total", "battles": "the file's"}
 contest_rules = options(blotto.Rules, "soldiers", "battles", "victory", "weights", "redistribution", shown=FROM_FILE)
 
@@ -27,19 +32,57 @@ class Listing(Settings):
 
 
 def _read(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Rules, list["Field"]]:
-    """The files' fields and the rules for them. Tells how each was read, and what was left out."""
-    from evo_blotto.games.blotto.contest.sheets import SPREADSHEETS
+    """The files' fields and the rules for them. Tells how each was read."""
+    from evo_blotto.games.blotto.contest.reading import JSON
+    from evo_blotto.games.blotto.contest.reading.sheets import SPREADSHEETS
 
-    if values["sheet"] and not any(file.lower().endswith(SPREADSHEETS) for file in files):
-        raise InputError(f"--sheet is for spreadsheets, and {files[0]} is none")
+    if values["sheet"] and not any(file.lower().endswith(SPREADSHEETS + JSON) for file in files):
+        raise InputError(f"--sheet is for spreadsheets and JSON, and {files[0]} is neither")
     rules = given(blotto.Rules, values)
     shape = {name: getattr(blotto.Rules.of({name: rules[name]}), name) for name in FROM_FILE if name in rules}
     fields = [blotto.read_field(file, **shape, **given(Reading, values)) for file in files]
     for field in fields:
         note(field.note)
-        for row, reason in field.skipped:
-            note(f"  Left out row {row}: {reason}")
     return blotto.Rules.of(rules | {"soldiers": fields[0].soldiers, "battles": fields[0].battles}), fields
+
+
+def _left_out(file: str, field: "Field") -> list[str]:
+    """A line for each reason for which rows were left out, with those rows."""
+    from evo_blotto.games.blotto.contest.reading.table import row_name
+
+    groups = defaultdict(list)
+    for row, reason in field.skipped:
+        kind, _, details = reason.partition(": ")
+        groups[kind].append((row_name(field.row_word, row), details))
+    lines = [f"Left out of {file}: {counted(len(field.skipped), field.row_word)}."] if groups else []
+    for kind, rows in groups.items():
+        detailed = [f"{row} ({details})" if details else row for row, details in rows[:MOST_DETAILED]]
+        names = detailed + [row for row, _ in rows[MOST_DETAILED:]]
+        lines.append(
+            f"  {kind[0].upper()}{kind[1:]}: {field.row_word}{'s' if len(rows) > 1 else ''} {', '.join(names)}"
+        )
+    return lines
+
+
+def _tell_left_out(files: Sequence[str], fields: list["Field"], as_json: bool) -> None:
+    lines = [line for file, field in zip(files, fields) for line in _left_out(file, field)]
+    if as_json:
+        for line in lines:
+            note(line)
+    elif lines:
+        say("", *lines)
+
+
+def _check_target(out: Path, file: str) -> None:
+    from evo_blotto.games.blotto.contest.ranking import EXPORT_HEAD
+
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Name a file, such as {out / 'table.csv'}")
+    if out.suffix.lower() not in ("", ".csv", ".txt"):
+        raise InputError(f"the table is saved as CSV, so name it {out.with_suffix('.csv')}")
+    if out.exists() and (out.resolve() == Path(file).resolve() or EXPORT_HEAD.encode() not in out.read_bytes()[:99]):
+        raise InputError(f"{out} exists, and is not an earlier table that may be replaced. Choose another name")
+    check_writable(out.parent)
 
 
 def _show(allocation: Sequence[float]) -> str:
@@ -56,20 +99,13 @@ def _show(allocation: Sequence[float]) -> str:
 def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
     """Play the round robin of the Blotto entries in FILE, and print the table.
 
-    FILE is CSV, TSV or a spreadsheet, or "example" for a generated field.
+    FILE is CSV, TSV, JSON, a spreadsheet or plain text, or "example" for a generated field.
     """
-    from evo_blotto.games.blotto.contest.ranking import EXPORT_HEAD, export
-    from evo_blotto.games.blotto.contest.sheets import SPREADSHEETS
+    from evo_blotto.games.blotto.contest.ranking import export
 
     shown = Listing.of(given(Listing, values)).top
-    if (
-        out
-        and out.exists()
-        and (out.resolve() == Path(file).resolve() or EXPORT_HEAD.encode() not in out.read_bytes()[:99])
-    ):
-        raise InputError(f"{out} exists, and is not an earlier table that may be replaced. Choose another name")
-    if out and out.suffix.lower() in SPREADSHEETS:
-        raise InputError(f"the table is saved as CSV, so name it {out.with_suffix('.csv')}")
+    if out:
+        _check_target(out, file)
     rules, (field,) = _read([file], values)
     standings = blotto.rank(rules, field)
     if out:
@@ -82,15 +118,18 @@ def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
         for place, entry, *record in standings[:shown]
     ]
     if as_json:
-        print_json({"rules": rules.asdict(), "entries": entries, "skipped": [row._asdict() for row in field.skipped]})
-        return
-    columns = [column for column in entries[0] if column != "name" or any(entry.name for entry in field.entries)]
-    for line in entries:
-        line.update(name=str(line["name"])[:40], allocation=_show(line["allocation"]), points=round(line["points"], 3))
-    say(str(rules), "")
-    print_table(columns, [[line[column] for column in columns] for line in entries])
-    if field.skipped:
-        say("", f"Rows left out: {len(field.skipped):,}, as listed above the table.")
+        skipped = [row._asdict() for row in field.skipped]
+        print_json({"rules": rules.asdict(), "entries": entries, "skipped": skipped, "left_out": field.left_out})
+    else:
+        columns = [column for column in entries[0] if column != "name" or any(entry.name for entry in field.entries)]
+        for line in entries:
+            line["name"] = line["name"][:40]
+            line["allocation"] = _show(line["allocation"])
+            line["points"] = round(line["points"], 3)
+        headings = [field.row_word if column == "row" else column for column in columns]
+        say(str(rules), "")
+        print_table(headings, [[line[column] for column in columns] for line in entries])
+    _tell_left_out([file], [field], as_json)
 
 
 @click.command()
@@ -102,34 +141,59 @@ def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
 def counter(files: tuple[str, ...], as_json: bool, **values: Any) -> None:
     """Find the allocation that scores most against the Blotto entries in FILES, pooled.
 
-    A file is CSV, TSV or a spreadsheet, or "example" for a generated field.
+    A file is CSV, TSV, JSON, a spreadsheet or plain text, or "example" for a generated field.
     """
     from evo_blotto.games.blotto.contest.field import pooled
 
     plan = Countering.of(given(Countering, values))
     rules, fields = _read(files, values)
     field = pooled(fields)
-    note(f"Searching, then trying for up to {plan.time_limit:g} s to prove the result.")
-    best, proved, alternatives, estimate = blotto.counter(rules, field, **plan.asdict())
+    note(
+        f"Searching, and trying to prove the result, for about {plan.time_limit:g} s at most."
+        if plan.time_limit
+        else "Searching."
+    )
+    result = blotto.counter(rules, field, **plan.asdict())
     if as_json:
-        skipped = [{"file": file} | row._asdict() for file, each in zip(files, fields) for row in each.skipped]
-        more = {"alternatives": [each._asdict() for each in alternatives], "estimate": estimate and estimate._asdict()}
-        print_json(best._asdict() | {"proved": proved, "rules": rules.asdict(), "skipped": skipped} | more)
-        return
-    n = len(field.entries)
-    say(str(rules), "", f"Best reply: {_show(best.allocation)}")
+        print_json(
+            result.best._asdict()
+            | {
+                "proved": result.proved,
+                "rules": rules.asdict(),
+                "skipped": [
+                    {"file": file} | row._asdict() for file, each in zip(files, fields) for row in each.skipped
+                ],
+                "alternatives": [each._asdict() for each in result.alternatives],
+                "estimate": result.estimate and result.estimate._asdict(),
+            }
+        )
+    else:
+        say(str(rules), "")
+        _print_reply(result, field)
+    _tell_left_out(files, fields, as_json)
+
+
+def _print_reply(result: "Counter", field: "Field") -> None:
+    best, proved, alternatives, estimate = result
+    count = len(field.entries)
+    say(f"Best reply: {_show(best.allocation)}")
     say("Proved: no allocation of whole soldiers scores more." if proved else "Not proved: a better one may exist.", "")
     rows = [[_show(each.allocation), *each[1:4], round(each.points, 3), each.place] for each in (best, *alternatives)]
-    print_table(["allocation", "wins", "ties", "losses", "points", f"place of {n + 1:,}"], rows)
-    if 10 * (split := sum(any(troops % 1 for troops in entry.troops) for entry in field.entries)) > n:
-        say("", f"{split:,} entries split soldiers, which the reply doesn't. For finer replies, scale the troops up.")
+    print_table(["allocation", "wins", "ties", "losses", "points", f"place of {count + 1:,}"], rows)
+    split = sum(any(troops % 1 for troops in entry.troops) for entry in field.entries)
+    if 10 * split > count:
+        say(
+            "",
+            f"Soldiers are split in {counted(split, 'entry', 'entries')}, and the reply doesn't split them. "
+            "For finer replies, scale the troops up.",
+        )
     if estimate:
         say(
             "",
-            f"A reply fitted to a field flatters itself: this one takes {best.points / n:.2f} points a war, of 2.",
-            f"The cross-validated estimate, for new entries like these, is {estimate.points_per_war:.2f} "
-            f"(standard error {estimate.error:.2f}), or about place {estimate.place:,}.",
-            "Entrants who have studied this field will be harder still.",
+            f"Against the field that it was fitted to, this reply takes {best.points / count:.2f} points a war, of 2.",
+            f"Cross-validation estimates {estimate.points_per_war:.2f} (standard error {estimate.error:.2f}) "
+            "against other entries of the same round.",
+            "That is no forecast for a next round, whose entrants will have studied this one.",
         )
 
 
@@ -147,6 +211,8 @@ def field_toolbox(values: dict[str, Any]) -> Any:
     if values["algorithm"] not in (None, "ga") or values["enemy_soldiers"]:
         raise InputError("--field is the only opponent, so it doesn't go with --algorithm or --enemy-soldiers")
     rules, (field,) = _read([values["field"]], values)
+    for line in _left_out(values["field"], field):
+        note(line)
     toolbox = blotto.toolbox(rules, **given(blotto.Method, values))
     toolbox.register("evaluate", blotto.against_field, toolbox, entries=field.typed())
     return toolbox

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import from_path
 
 from evo_blotto.settings import InputError
 
-#: The first that fits is taken. Judging by the words would garble a few foreign names among many numbers.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
@@ -19,5 +18,8 @@ def small_enough(path: Path, megabytes: int) -> Path:
 
 
 def read_text(path: Path) -> str:
-    readings = from_bytes(path.read_bytes(), threshold=100, cp_isolation=ENCODINGS)
-    return str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=""))
+    # With a sample of one letter, what decodes is taken. Judging by the words would garble a few foreign names.
+    text = from_path(path, steps=1, chunk_size=1, threshold=100, cp_isolation=ENCODINGS).best()
+    if text is None:
+        raise InputError(f"{path} is not in the encoding UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
+    return str(text)

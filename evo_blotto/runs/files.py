@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import tempfile
 import zlib
 from collections.abc import Iterator
 from functools import reduce
@@ -24,6 +25,18 @@ def replace(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse a place for results before the work starts. The folder need not exist yet."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, not a folder")
+    try:
+        with tempfile.TemporaryFile(dir=nearest):
+            pass
+    except OSError as error:
+        raise InputError(f"nothing can be written in {nearest}: {error.strerror}. Choose another place") from None
 
 
 def unused(path: Path) -> Path:

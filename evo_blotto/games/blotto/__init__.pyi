@@ -1,7 +1,7 @@
 from .contest.counter import against_field as against_field
 from .contest.counter import counter as counter
-from .contest.field import read_field as read_field
 from .contest.ranking import rank as rank
+from .contest.reading import read_field as read_field
 from .game import points as points
 from .game import toolbox as toolbox
 from .method import Method as Method

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evo_blotto.settings import SEED, Kind, Settings, real, setting, whole
+from evo_blotto.settings import SEED, Kind, Settings, choice, real, setting, whole
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,12 @@ class Reading(Settings):
     columns: str | None = setting(
         None, "The troop columns, found unless given.", Kind("a list such as B-K or 2,4,6", str)
     )
-    sheet: str | None = setting(None, "The sheet to read, where several hold numbers.", Kind("its name", str))
+    sheet: str | None = setting(
+        None, "The sheet or JSON key to read, where several hold entries.", Kind("its name", str)
+    )
+    layout: str | None = setting(
+        None, "Whether the entries are the file's rows or its columns; found unless given.", choice(["rows", "columns"])
+    )
 
 
 @dataclass(frozen=True)

@@ -42,11 +42,10 @@ class Result(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    """Points a war against entries that the reply was not fitted to, its standard error, and the place it earns."""
+    """Points a war against entries that the reply was not fitted to, and its standard error."""
 
     points_per_war: float
     error: float
-    place: int
 
 
 class Counter(NamedTuple):
@@ -70,7 +69,7 @@ def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
         with suppress(KeyboardInterrupt):
             found[0], proved = prove(rules, enemies, scale, found[0], time.monotonic() + plan.time_limit)
     best, *others = (entered(rules, field, reply, standings) for reply in _unlike(found, 1 + plan.alternatives))
-    return Counter(best, proved, others, _cross_validated(rules, field, standings, plan.seed))
+    return Counter(best, proved, others, _cross_validated(rules, field, plan.seed))
 
 
 def search(rules: Rules, troops: Array, scale: int, seed: int, restarts: int = 96) -> Array:
@@ -153,7 +152,7 @@ def _unlike(replies: Array, count: int) -> Array:
     return np.array(chosen)
 
 
-def _cross_validated(rules: Rules, field: Field, standings: Array, seed: int) -> Estimate | None:
+def _cross_validated(rules: Rules, field: Field, seed: int) -> Estimate | None:
     """Fit a reply to all folds but one, and score it on that one."""
     troops, scale = field.scaled
     if (n := len(troops)) < 2:
@@ -163,5 +162,4 @@ def _cross_validated(rules: Rules, field: Field, standings: Array, seed: int) ->
         reply = search(rules, troops[folds != fold], scale, seed, restarts=32)[:1]
         held_out.append(1 + wars.payoffs(rules, _scaled(reply, scale), troops[folds == fold])[0])
     points = np.concatenate(held_out)
-    place = 1 + int((standings / kernel.scoring(rules).unit / (n - 1) > points.mean()).sum())
-    return Estimate(float(points.mean()), float(points.std(ddof=1) / n**0.5), place)
+    return Estimate(float(points.mean()), float(points.std(ddof=1) / n**0.5))

@@ -1,0 +1,113 @@
+"""Reading a contest's entries from a file, under one rule: every number in it is accounted for.
+
+A number is a troop, or it is in a row or column that is named as left out. The steps are:
+
+1. `sheets`, `delimited`, `documents` and `lists` cut the file into a `table` of cells.
+2. `layout` lists the ways in which that could hold entries, and `choice` takes one or refuses.
+3. `rows` sorts the rows into entries and the rest, with `summaries` to tell a row of means from an entry.
+"""
+
+import io
+from os import PathLike
+from pathlib import Path
+
+from evo_blotto.engine.text import read_text, small_enough
+from evo_blotto.games.blotto.contest.field import Field
+from evo_blotto.games.blotto.contest.reading import delimited, documents, lists
+from evo_blotto.games.blotto.contest.reading.choice import Given, choose, describe, shortened
+from evo_blotto.games.blotto.contest.reading.layout import Layout
+from evo_blotto.games.blotto.contest.reading.rows import Sorter
+from evo_blotto.games.blotto.contest.reading.sheets import SPREADSHEETS, read_spreadsheet
+from evo_blotto.games.blotto.contest.reading.table import Table, cell_at
+from evo_blotto.games.blotto.searches import Reading
+from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
+
+MEGABYTES = 200
+MOST_ENTRIES = 500_000
+EXAMPLE = Path(__file__).parents[1] / "generated-field.csv"
+JSON = (".json", ".jsonl")
+
+
+def read_field(
+    path: str | PathLike[str],
+    soldiers: int | None = None,
+    battles: int | None = None,
+    columns: str | None = None,
+    sheet: str | None = None,
+    layout: str | None = None,
+) -> Field:
+    """Read a file of entries. The name "example" stands for a small generated field."""
+    path = EXAMPLE if str(path) == "example" and not Path(path).is_file() else Path(path)
+    small_enough(path, MEGABYTES)
+    given = Given(soldiers, battles, columns, Reading(layout=layout).layout)
+    text = "" if path.suffix.lower() in SPREADSHEETS else read_text(path)
+    try:
+        tables, elsewhere = _tables(path, text, sheet)
+        filled = sum(map(any, tables[0].rows))
+        if filled > MOST_ENTRIES + 100:
+            raise InputError(f"it has {filled:,} rows, and the limit is {MOST_ENTRIES:,} entries")
+        return _field(choose(tables, given), soldiers, path.name, elsewhere)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _tables(path: Path, text: str, sheet: str | None) -> tuple[list[Table], list[str]]:
+    """The ways to cut the file into cells, and its sheets or keys that those leave out."""
+    if path.suffix.lower() in SPREADSHEETS:
+        table, elsewhere = read_spreadsheet(path, sheet)
+        return [table], elsewhere
+    if text.lstrip().startswith(("[", "{")):
+        try:
+            document = documents.parse_json(text)
+        except ValueError as error:
+            if path.suffix.lower() in JSON and text.lstrip().startswith("{"):
+                raise InputError(f"it is not valid JSON: {error}") from None
+        else:
+            table, elsewhere = documents.read_document(document, sheet)
+            return [table], elsewhere
+
+    lines = io.StringIO(text, newline="").readlines()
+    separator = delimited.find_separator(lines)
+    rows = delimited.read_rows(lines, separator)
+    delimited.check_quotes(lines, rows, separator)
+    if not lists.cuts_lists(lines, rows):
+        return [Table(rows)], []
+    if lists.are_set_off(lines):
+        return [lists.read_lines(lines)], []
+    return [Table(rows), lists.read_lines(lines)], []
+
+
+def _field(layout: Layout, soldiers: int | None, source: str, elsewhere: list[str]) -> Field:
+    sorter = Sorter(layout, soldiers)
+    if not sorter.legal:
+        indexes = sorted(sorter.reasons)
+        middle = indexes[len(indexes) // 2]  # The first may be a header, and the last a total.
+        raise InputError(f"it holds no legal entry. {sorter.where(middle).capitalize()}: {sorter.reasons[middle]}")
+    entries = sorter.entries()
+    if len(entries) > MOST_ENTRIES:
+        raise InputError(f"it has {len(entries):,} entries, and the limit is {MOST_ENTRIES:,}")
+
+    left_out = [_column_name(layout, column) for column in sorter.columns_left_out()] + elsewhere
+    way = f", one to a {layout.table.row_word}" if layout.table.turned else ""
+    how = "as given" if soldiers else "the most common total"
+    if 2 * sum(row.total == sorter.budget for row in sorter.legal) < len(entries):
+        how += ", though most entries have another total"
+    note = f"{source}: {counted(len(entries), 'entry', 'entries')}{way}, with troops in {describe(layout)}."
+    note += f" Soldiers: {sorter.budget:,}, {how}."
+    titles = [f"the title in {sorter.where(index)}" for index in sorter.titles]
+    if len(titles) > 3:
+        titles = [f"the text from {sorter.where(sorter.titles[0])} to {sorter.where(sorter.titles[-1])}"]
+    if titles or left_out:
+        note += f" Left out: {', '.join(titles + left_out)}."
+    headings = tuple(cell_at(layout.headings, column) for column in layout.troops)
+    return Field(entries, sorter.budget, sorter.skipped(), note, headings, left_out, layout.table.row_word)
+
+
+def _column_name(layout: Layout, column: int) -> str:
+    table = layout.table
+    place = table.place(column)
+    if column == table.list_column:
+        return f"what stands beside the list in {place}"
+    heading = "" if table.column_names else cell_at(layout.headings, column)
+    return f"{place} ({shortened(heading)})" if heading else place

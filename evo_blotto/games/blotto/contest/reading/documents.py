@@ -1,0 +1,145 @@
+"""From JSON to a table, with a row for each item of the collection that holds the entries."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from evo_blotto.games.blotto.contest.reading.cells import DIGIT, count_numbers, lists_in, number
+from evo_blotto.games.blotto.contest.reading.table import Table
+from evo_blotto.settings import InputError
+
+#: No file of entries nests deeper, or has more keys to an entry.
+MOST_DEPTH, MOST_KEYS = 20, 2000
+#: A place in a document, as the keys that lead to it.
+Keys = tuple[str, ...]
+
+
+def parse_json(text: str) -> Any:
+    """The document, with its numbers as typed. Lines that each hold an object are a list of them.
+
+    Raises ValueError if the text is no JSON.
+    """
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_keep_twins)
+    lines = [line for line in text.split("\n") if line.strip()]
+    try:
+        if len(lines) > 1 and all(line.startswith("{") for line in lines):
+            return [decoder.decode(line.strip().rstrip(",")) for line in lines]
+        return decoder.decode(text)
+    except RecursionError:
+        raise ValueError("it nests too deeply") from None
+
+
+def _keep_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Two entrants may have one name, and a dict would keep only the later."""
+    kept: dict[str, Any] = {}
+    seen: Counter[str] = Counter()
+    for key, value in pairs:
+        while key in kept:
+            seen[key] += 1
+            key = f"{key} ({seen[key] + 1})"
+        kept[key] = value
+    return kept
+
+
+def read_document(document: Any, sheet: str | None) -> tuple[Table, list[str]]:
+    """The entries, and the other places that hold numbers, which are left out. `sheet` chooses among several."""
+    parts = {".".join(keys): part for keys, part in _parts(document, ())}
+    tables = {name: _table(part) for name, part in parts.items() if _is_collection(part)}
+    filled = [name for name, table in tables.items() if any(map(_could_be_entry, table.rows))]
+    if not filled:  # A single entry.
+        tables = {"": _table([document])}
+        parts = {}
+        filled = [""]
+    if sheet is not None:
+        named = [name for name in filled if sheet.lower() in (name.lower(), name.lower().rpartition(".")[2])]
+        if not named:
+            raise InputError(f"it has no entries under {sheet!r}, only under: {', '.join(filled) or 'no key'}")
+        filled = named
+    if len(filled) > 1:
+        raise InputError(f"it has entries under several keys: {', '.join(filled)}. Choose one with --sheet")
+    others = [f"the key {name}" for name, part in parts.items() if name != filled[0] and DIGIT.search(str(part))]
+    return tables[filled[0]], others
+
+
+def _parts(node: Any, keys: Keys) -> Iterator[tuple[Keys, Any]]:
+    """The collections in a document, and the values beside them."""
+    if isinstance(node, list) and any(map(_wraps_collection, node[:10])):
+        node = {str(place): item for place, item in enumerate(node, 1)}
+    elif not isinstance(node, dict) or _is_collection(node) or len(keys) > MOST_DEPTH:
+        yield keys, node
+        return
+    for key, value in node.items():
+        yield from _parts(value, (*keys, key))
+
+
+def _wraps_collection(node: Any) -> bool:
+    """Whether it is, or directly holds, a list of several entries."""
+    values = [node, *node.values()] if isinstance(node, dict) else [node]
+    lists = (value for value in values if isinstance(value, list))
+    return any(sum(map(_holds_troops, items[:10])) > 1 for items in lists)
+
+
+def _holds_troops(node: Any) -> bool:
+    if isinstance(node, dict):
+        return any(isinstance(value, list) and _holds_troops(value) for value in node.values())
+    return isinstance(node, list) and count_numbers([item for item in node if isinstance(item, str)]) > 1
+
+
+def _is_collection(node: Any) -> bool:
+    """A list of entries, or an object whose values are mostly alike: entries by name."""
+    if isinstance(node, list):
+        return not _is_flat(node)
+    if not isinstance(node, dict) or any(map(_wraps_collection, node.values())):
+        return False
+    shapes = Counter(filter(None, map(_shape, node.values())))
+    commonest = max(shapes.values(), default=0)
+    return commonest > 1 and 2 * commonest > shapes.total()
+
+
+def _shape(value: Any) -> str:
+    if isinstance(value, dict):
+        return "object " + next(iter(value), "")
+    if isinstance(value, list):
+        return "list" if _holds_troops(value) else ""
+    return "text" if isinstance(value, str) and number(value) is None and lists_in(value) else ""
+
+
+def _is_flat(items: list[Any]) -> bool:
+    """Whether it is a list of plain values, most of them numbers."""
+    if any(isinstance(item, list | dict) for item in items):
+        return False
+    return 2 * count_numbers([item for item in items if isinstance(item, str)]) > len(items)
+
+
+def _table(collection: Any) -> Table:
+    if isinstance(collection, dict):
+        records = [{"name": name} | dict(_cells(item, ())) for name, item in collection.items()]
+    else:
+        records = [dict(_cells(item, ())) for item in collection]
+    keys = list({key: None for record in records for key in record})
+    if len(keys) > MOST_KEYS:
+        raise InputError(f"its entries have {len(keys):,} different keys, and the limit is {MOST_KEYS:,}")
+    rows = [[record.get(key, "") for key in keys] for record in records]
+    return Table([keys, *rows], "item", 0, [f"the key {key}" for key in keys])
+
+
+def _cells(node: Any, keys: Keys) -> Iterator[tuple[str, str]]:
+    """An entry's values, each under the keys that lead to it. A list of numbers stays one cell."""
+    if len(keys) > MOST_DEPTH:
+        raise InputError(f"it nests deeper than the limit of {MOST_DEPTH}")
+    name = ".".join(keys) or "list"
+    if isinstance(node, list) and _is_flat(node) and number(str(node[0])) is not None:
+        yield name, "[" + "; ".join(map(str, node)) + "]"
+    elif isinstance(node, list):
+        for place, item in enumerate(node, 1):
+            yield from _cells(item, (*keys, f"value {place}"))
+    elif isinstance(node, dict):
+        for key, value in node.items():
+            yield from _cells(value, (*keys, key))
+    else:
+        yield name, "null" if node is None else str(node).strip()
+
+
+def _could_be_entry(row: list[str]) -> bool:
+    return count_numbers(row) > 1 or any(lists_in(cell) for cell in row)

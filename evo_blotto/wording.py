@@ -1,0 +1,30 @@
+"""Numbers in sentences."""
+
+from collections.abc import Sequence
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    """A count with its noun: "1 generation", "2,000 generations"."""
+    noun = singular if count == 1 else plural or singular + "s"
+    return f"{count:,} {noun}"
+
+
+def signed(value: float, form: str = ".2f") -> str:
+    """A number with its sign, and without one where it rounds to 0."""
+    text = format(value, f"+z{form}")
+    return text.removeprefix("+") if float(text) == 0 else text
+
+
+def percent(share: float) -> str:
+    """Rounding never makes a few look like none, or nearly all like all."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    if 0.99 < share < 1:
+        return "over 99%"
+    return f"{share:.0%}"
+
+
+def listing(items: Sequence[object]) -> str:
+    """As in "a, b and c"."""
+    *others, last = map(str, items)
+    return f"{', '.join(others)} and {last}" if others else last
