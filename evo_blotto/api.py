@@ -1,5 +1,6 @@
 """Running evolution: the loop, with the measures, the run folder and the report as its observers."""
 
+import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from os import PathLike
@@ -12,12 +13,14 @@ from evo_blotto import games, parallel
 from evo_blotto.engine import loop
 from evo_blotto.engine.arrays import interruptible
 from evo_blotto.engine.chance import borrowed, seed_or_new, seeded
-from evo_blotto.runs import folder
+from evo_blotto.engine.cma import check_genes
+from evo_blotto.runs import folder, replay
 from evo_blotto.runs.files import Mark
 from evo_blotto.runs.plan import Plan
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import Setup, describe, differences, register_again
 from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
 
 Folder = str | PathLike[str]
 
@@ -30,20 +33,26 @@ def evolve(
     out: Folder | None = None,
     *,
     report: bool = True,
+    overwrite: bool = False,
     watch: Callable[[Run], None] | None = None,
     **plan: Any,
 ) -> Run:
     """Evolve a population with a game's toolbox. Other keywords are the settings of `Plan`.
 
-    Without `out` nothing is written. Where `out` holds the same run, that run is continued.
+    Without `out` nothing is written. Where `out` holds the same run, that run is continued,
+    unless `overwrite` asks for a new run in its place.
     `watch` is called with the run after each generation.
     """
-    begun = out is not None and folder.begun(Path(out))
+    if overwrite and out is None:
+        raise InputError("overwrite would have no effect without out")
+    begun = out is not None and not overwrite and folder.begun(Path(out))
     wanted = _complete(toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan), begun)
     parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
     toolbox.map = parallel.safe_map(toolbox.map)
     run = Run(toolbox.game, describe(toolbox, wanted), None if out is None else Path(out))
     with borrowed(), parallel.on_threads(wanted.threads), folder.claimed(run.out) if run.out else nullcontext():
+        if run.out and overwrite:
+            folder.clear(run.out)
         marks = _continue(run, toolbox, run.out) if run.out else []
         run.setup["seed"] = seed_or_new(run.setup["seed"])
         course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], run.last)
@@ -64,6 +73,7 @@ def evolve(
 def resume(out: Folder, generations: int | None = None, **options: Any) -> Run:
     """Finish the run in a folder, or extend it to that many generations. Other keywords are as for `evolve`."""
     setup = folder.read_setup(Path(out))
+    folder.check_unedited(Path(out), setup)
     toolbox = _toolbox(setup)
     register_again(toolbox, setup)
     plan: dict[str, Any] = {name: setup.get(name) for name, *_ in Plan.declared()}
@@ -76,10 +86,11 @@ def resume(out: Folder, generations: int | None = None, **options: Any) -> Run:
 def load(out: Folder) -> Run:
     """Read a run folder as of its checkpoint, whatever operators made it."""
     setup = folder.read_setup(Path(out))
+    folder.check_unedited(Path(out), setup)
     toolbox = _toolbox(setup)
     run = Run(toolbox.game, setup, Path(out))
     folder.restore(run, toolbox)
-    if not run.champions:
+    if not run.last_champions:
         raise InputError(f"{out} holds no generation yet")
     return run
 
@@ -96,23 +107,44 @@ def _complete(toolbox: Toolbox, plan: Plan, begun: bool) -> Plan:
     values = toolbox.method.usual_plan() | {name: value for name, value in plan.asdict().items() if value is not None}
     with seeded("sample"):
         values["size"] = toolbox.game.sized(values.get("size"))
+    with seeded("sample"):
+        check_genes(toolbox)
     toolbox.game.afford(toolbox, begun, values["size"], values["generations"], values.get("budget"))
     return Plan.of({"measure_every": toolbox.game.measure_every(values["size"])} | values)
 
 
 def _continue(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:
     """Take up what the folder holds, unless that is another run."""
-    if (out / folder.SETUP).exists():
-        old = folder.read_setup(out)
-        if run.setup["seed"] is None:
-            run.setup["seed"] = old["seed"]
-        run.setup["versions"] = old["versions"]
-        # A run that failed before its first checkpoint has nothing to lose.
-        if folder.begun(out) and (changed := differences(old, run.setup)):
-            raise InputError(f"{out} holds another run: {'; '.join(changed[:3])}. Choose another folder")
+    if not folder.begun(out):  # A run that failed before its first checkpoint has nothing to lose.
+        if (out / folder.SETUP).exists():
+            seed = folder.read_setup(out)["seed"]
+            if run.setup["seed"] is None:
+                run.setup["seed"] = seed
+        return folder.restore(run, toolbox)
+
+    old = folder.read_setup(out)
+    folder.check_unedited(out, old)
+    if run.setup["seed"] is None:
+        run.setup["seed"] = old["seed"]
+    run.setup["versions"] = old["versions"]
+    if changed := differences(old, run.setup):
+        raise InputError(
+            f"{out} holds another run: {'; '.join(changed[:3])}. Choose another folder, or overwrite this one "
+            "with overwrite=True or --overwrite"
+        )
     marks = folder.restore(run, toolbox)
+    run.require(*folder.TABLES)
+    length = counted(run.last.number, "generation")
     played, budget = run.series("played")[1], run.setup["budget"]
     overspent = budget and (played[:-1] >= budget).any()
     if run.last.number > run.setup["generations"] or overspent:
-        raise InputError(f"{out} holds a longer run, of {run.last.number:,} generations, and a run is never cut short")
+        raise InputError(f"{out} holds a longer run, of {length}, and a run is never cut short")
+
+    with interruptible():
+        warning = replay.check(run, toolbox)
+    if run.finished:
+        news = f"Returned the saved run in {out}, which had already finished its {length}"
+    else:
+        news = f"Continued the saved run in {out} from generation {run.last.number:,}"
+    print(f"{news}; {warning}." if warning else f"{news}.", file=sys.stderr, flush=True)
     return marks

@@ -13,13 +13,15 @@ from deap.base import Toolbox
 
 from evo_blotto import parallel
 from evo_blotto.api import evolve
-from evo_blotto.cli.options import given, options, run_command
+from evo_blotto.cli.options import given, options, overwrite_option, run_command
 from evo_blotto.cli.terminal import note, say
 from evo_blotto.parallel.crew import worker_name
 from evo_blotto.report.study import Measure, Results, Study, late
+from evo_blotto.runs.files import check_writable
 from evo_blotto.runs.plan import Plan
 from evo_blotto.runs.run import Run
 from evo_blotto.settings import InputError, Settings, setting, whole
+from evo_blotto.wording import counted
 
 __all__ = ["EXPLOITABILITY", "PROGRESS", "RESULT", "Lab", "Measure", "experiment", "late"]
 
@@ -91,7 +93,7 @@ class Lab(Study):
         for label, runs in results.items():
             size, generations, budget = (runs[0].setup[name] for name in ("size", "generations", "budget"))
             least, unit = min(run.row(-1)["played"] for run in runs), runs[0].game.matches_word
-            length = f"{budget:,} {unit}" if budget and least >= budget else f"{generations:,} generations"
+            length = f"{budget:,} {unit}" if budget and least >= budget else counted(generations, "generation")
             self.plans[f"population {size:,} for {length}"] = None
             if budget and least < budget:
                 self.found("Unequal budgets", f"{label} ran out of generations after {least:,} of {budget:,} {unit}.")
@@ -110,18 +112,22 @@ def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., Non
         @options(Seeds)
         @options(Plan, *PLAN_OPTIONS)
         @click.option("--out", type=click.Path(path_type=Path), default="output", show_default=True)
-        def command(out: Path, seeds: str | None, **values: Any) -> None:
+        @overwrite_option
+        def command(out: Path, seeds: str | None, overwrite: bool, **values: Any) -> None:
             plan = given(Plan, values)
             Plan.of(plan)
+            check_writable(out)
+            if overwrite:
+                plan["overwrite"] = True
             lab = Lab(script.stem, about, out, Seeds.of({"seeds": seeds}).seeds, plan)
             try:
                 body(lab, **{name: value for name, value in values.items() if name not in PLAN_OPTIONS})
             except KeyboardInterrupt:
                 note("Stopped and saved. To go on, run the script again.")
                 raise
-            lab.say(
-                "## Method", f"Seeds 1 to {lab.seeds}, {', or '.join(lab.plans)}. {INTERVALS} Made by `{script.name}`."
-            )
+            method = ", ".join([f"Seeds 1 to {lab.seeds}" if lab.seeds > 1 else "Seed 1", ", or ".join(lab.plans)])
+            intervals = f" {INTERVALS}" if lab.seeds > 1 else ""
+            lab.say("## Method", f"{method.rstrip(', ')}.{intervals} Made by `{script.name}`.")
             say(f"Report: {lab.write()}")
 
         for parameter in reversed(parameters):

@@ -131,20 +131,20 @@ def test_the_preset_keeps_its_shares_for_its_own_two_strategies():
     assert dilemma.Rules(preset="nowak-may", strategies="defector,grudger").shares is None
 
 
-def test_a_run_that_could_outgrow_memory_may_be_tried():
+def test_a_run_that_could_outgrow_memory_is_refused_only_on_request():
     rules = dilemma.Rules(side=100)
-    with pytest.raises(InputError, match="165 turns are sure to fit"):
-        evolve(dilemma.toolbox(rules, matcher="random"), generations=170)
-    assert evolve(dilemma.toolbox(rules, matcher="random", memory_check=False), generations=170, seed=1).finished
+    with pytest.raises(InputError, match="sure to fit: 165"):
+        evolve(dilemma.toolbox(rules, matcher="random", memory_check=True), generations=170)
+    assert evolve(dilemma.toolbox(rules, matcher="random"), generations=170, seed=1).finished
 
 
 def test_the_memory_bound_is_only_for_new_runs_with_a_built_in_matcher(cli, monkeypatch):
     monkeypatch.setattr("evo_blotto.games.dilemma.game.MOST_MEMORIES", 9000)
-    line = "evolve dilemma --side 10 --matcher random --out run --generations"
-    assert "2 turns are sure to fit" in cli(f"{line} 5", code=2)
+    line = "evolve dilemma --side 10 --matcher random --memory-check --out run --generations"
+    assert "sure to fit: 2" in cli(f"{line} 5", code=2)
     cli(f"{line} 2")
     assert cli("resume run --generations 5 --json")["generations"] == 5
-    toolbox = dilemma.toolbox(dilemma.Rules(side=10), matcher="random")
+    toolbox = dilemma.toolbox(dilemma.Rules(side=10), matcher="random", memory_check=True)
     toolbox.register("match", lambda grid: grid.neighbors())
     assert evolve(toolbox, generations=5).finished
 
@@ -227,8 +227,8 @@ def test_a_name_that_would_confuse_the_logbook_is_refused(name):
         ("--size 16 --side 5", "side 5 has 25 players"),
         ("--side 2", "needs a side of 3"),
         ("--side 3", "bias must be 1"),
-        ("--side 1000 --matcher random", "about 2.5 GB"),
-        ("--side 200 --generations 1000", "in 1,000 turns"),
+        ("--side 1000 --matcher random --memory-check", "about 2.5 GB"),
+        ("--side 200 --generations 1000 --memory-check", "in 1,000 turns"),
         ("--effort 1", "No such option"),
         ("--side 1000 --games 101", "games in a round"),
         ("--games 1000 --rounds 1000", "games in a turn"),

@@ -57,7 +57,7 @@ def test_scoop_spreads_what_pays_and_gives_the_same_logbooks(line, used, monkeyp
 
 def test_the_contest_experiment_fits_the_first_file(monkeypatch):
     Path("old.csv").write_text("3,1,0\n0,2,2\n")
-    Path("new.csv").write_text("3,1,0\n0,2,2\n1,1,2\n")
+    Path("new.csv").write_text("3,1,0\n0,2,2\n0,1,3\n")
     run("contest", "old.csv new.csv --seeds 1 --generations 1", monkeypatch)
     assert re.search(r"of 3 there, and place \d of 4 in the next", Path("output/contest/README.md").read_text())
 

@@ -1,13 +1,10 @@
 import csv
 import json
-import os
 import resource
 import shutil
 import subprocess
 import sys
 import time
-from fractions import Fraction
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -141,80 +138,6 @@ def test_resume_runs_built_in_operators_only():
     assert (contents("ours"), contents("stock")) == (contents("ours-whole"), contents("stock-whole"))
 
 
-class Adding:
-    def __init__(self, step):
-        self.step = step
-
-    def __call__(self, genes, more=0):
-        return ([gene + self.step + more for gene in genes],)
-
-
-def in_a_script(step):
-    scope = {"__name__": "script"}
-    exec(
-        f"STEPS = [{step}]\ndef add(g): return g + STEPS[0]\ndef mutate(genes): return ([add(g) for g in genes],)",
-        scope,
-    )
-    return scope["mutate"]
-
-
-def in_a_class_with_caches(step):
-    scope = {"__name__": "script"}
-    source = f"""
-import functools
-STEP, SEEN = {step}, {{}}
-@functools.cache
-def add(g): return g + STEP
-class Adder:
-    def each(self, g):
-        SEEN[g] = add(g)
-        return SEEN[g]
-def mutate(genes): return (list(map(Adder().each, genes)),)
-"""
-    exec(source, scope)
-    return scope["mutate"]
-
-
-@pytest.mark.parametrize(
-    "operator",
-    [
-        lambda step: lambda genes: ([gene + step for gene in genes],),
-        lambda step: partial(Adding(0), more=Fraction(step)),
-        Adding,
-        in_a_script,
-        in_a_class_with_caches,
-    ],
-)
-def test_an_edited_operator_is_another_run(operator):
-    def toolbox_with(step):
-        toolbox = blotto.toolbox()
-        toolbox.register("mutate", operator(step))
-        return toolbox
-
-    short(used := toolbox_with(1))
-    short(used, 7)
-    short(toolbox_with(1), 8)
-    with pytest.raises(InputError, match="mutate operator"):
-        short(toolbox_with(2), 8)
-
-
-def test_an_operator_that_reads_sets_is_the_same_in_every_process():
-    script = """
-import dataclasses, types
-from evo_blotto.runs.fingerprint import fingerprint
-Deck = dataclasses.make_dataclass("Deck", ["suits"])
-SUITS = frozenset("{}")
-HOUSE = types.SimpleNamespace(decks=[Deck(set(SUITS))], worth={{SUITS: 1}})
-print(fingerprint(lambda: SUITS), fingerprint(lambda: HOUSE))
-"""
-    first, again, edited = (
-        subprocess.check_output([sys.executable, "-c", script.format(suits)], env=os.environ | {"PYTHONHASHSEED": seed})
-        for suits, seed in (("abcdef", "1"), ("abcdef", "2"), ("abcdeg", "1"))
-    )
-    assert first == again
-    assert not set(first.split()) & set(edited.split())
-
-
 def pickled(_):
     np.savez("run/checkpoint.npz", generation=np.array([{}]))
     return Path("run/checkpoint.npz").read_bytes()
@@ -225,7 +148,8 @@ def pickled(_):
     [
         ("setup.json", lambda old: old[:40], "setup.json is damaged"),
         ("setup.json", lambda old: old.replace(b'"format": 1', b'"format": 99'), "newer evo-blotto"),
-        ("setup.json", lambda old: old.replace(b'"blotto"', b'"os"'), "game must be"),
+        ("setup.json", lambda old: old.replace(b'"blotto"', b'"os"'), "setup.json was edited"),
+        ("setup.json", lambda old: old.replace(b'"elitism": 0.1', b'"elitism": 0.2'), "Put back its elitism"),
         ("checkpoint.npz", lambda old: old[:200], "checkpoint.npz is damaged"),
         ("checkpoint.npz", pickled, "checkpoint.npz is damaged"),
         ("checkpoint.npz", None, "checkpoint.npz is missing"),
@@ -240,3 +164,42 @@ def test_a_damaged_folder_is_named_and_left_alone(name, damage, message, cli):
     before = contents("run")
     assert message in cli("resume run --generations 9", code=2)
     assert contents("run") == before
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_line_ends_do_not_matter(line_end, cli):
+    line = "evolve pong --layers 8-1 --points 1 --size 4 --seed 1 --generations"
+    cli(f"{line} 2 --out run")
+    for path in [*Path("run").glob("*.csv"), Path("run/setup.json")]:
+        path.write_bytes(path.read_bytes().replace(b"\n", line_end))
+    assert load("run").last.number == 2
+    cli("resume run --generations 3")
+    cli(f"{line} 3 --out whole")
+    assert contents("run") == contents("whole")
+
+
+def test_an_edited_table_stops_only_what_needs_it(cli):
+    run = short()
+    Path("run/logbook.csv").write_text("generation;best\n0;1")
+    assert cli("play blotto run@2 even --json")["first"] == run.champions[2].strategy
+    assert "logbook.csv was cut short or changed" in cli("compare run", code=2)
+    with pytest.raises(InputError, match=r"logbook\.csv"):
+        load("run").logbook.select("best")
+    Path("run/champions.csv").unlink()
+    assert cli("play blotto run even --json")["first"] == load("run").champion == run.champion
+    assert "champions.csv is missing" in cli("play blotto run@2 even", code=2)
+
+
+def test_a_run_and_a_solution_never_share_a_folder(cli):
+    short()
+    assert "is a run folder" in cli("solve --out run", code=2)
+    cli("solve --out solved")
+    assert "strategy.json" in cli("evolve --out solved", code=2)
+
+
+def test_a_place_that_takes_no_files_is_refused_before_the_work(cli, monkeypatch):
+    monkeypatch.setattr("evo_blotto.games.blotto.solve", None)
+    Path("file").touch()
+    assert "is a file" in cli("solve --out file/deeper", code=2)
+    if Path("/proc/self").exists():
+        assert "nothing can be written" in cli("solve --out /proc/self", code=2)

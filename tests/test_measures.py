@@ -91,13 +91,16 @@ def test_cycles_and_setbacks():
     generations = np.array([0, 5, 9])
     ladder = np.sign(generations[:, None] - generations)
     circle = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])
-    assert (History(generations, ladder, 1, 0).cycle(), History(generations, ladder, 1, 0).setbacks(0)) == ((), 0)
-    assert (History(generations, circle, 1, 0).cycle(), History(generations, circle, 1, 0).setbacks(0)) == (
-        (0, 5, 9),
-        0.5,
-    )
-    assert History(generations, circle / 20, 1, 0.1).cycle() == ()
-    assert History(generations[:2], np.array([[1, -1], [-1, 1]]), 2, 0).cycle() == (0, 5)
+    assert (History(generations, ladder, 1, 0).cycle(), History(generations, ladder, 1, 0).setbacks(0)) == ([], 0)
+    assert History(generations, circle, 1, 0).cycle() == [(0, 0), (0, 5), (0, 9)]
+    assert History(generations, circle.T, 1, 0).cycle() == [(0, 0), (0, 9), (0, 5)]
+    assert History(generations, circle, 1, 0).setbacks(0) == 0.5
+    assert History(generations, circle / 20, 1, 0.1).cycle() == []
+    assert History(generations[:2], np.array([[1, -1], [-1, 1]]), 2, 0).cycle() == [(0, 0), (1, 5), (0, 5), (1, 0)]
+    for length in range(3, 9):
+        ring = np.roll(np.eye(length), 1, axis=0)
+        assert History(np.arange(length), ring - ring.T, 1, 0).cycle() == [(0, n) for n in range(length)]
+        assert len(History(np.arange(length), np.eye(length) - ring, 2, 0).cycle()) == 2 * length
     run = evolve(blotto.toolbox(), 4, 10, 1)
     assert (run.sample(20), run.sample(3)) == (list(range(11)), [0, 5, 10])
 

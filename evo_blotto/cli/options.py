@@ -16,6 +16,7 @@ RUNS = Path("output/runs")
 PATH = click.Path(path_type=Path)
 Decorator = Callable[[Any], Any]
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+overwrite_option = click.option("--overwrite", is_flag=True, help="Start anew in place of a saved run.")
 
 
 def options(settings: type[Settings], *only: str, shown: dict[str, Any] | None = None) -> Decorator:

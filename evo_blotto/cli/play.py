@@ -17,15 +17,14 @@ from evo_blotto.engine.game import STRATEGY_KEYS, Mixture
 from evo_blotto.engine.referee import Player, Referee
 from evo_blotto.engine.replay import Replay
 from evo_blotto.engine.text import read_text, small_enough
-from evo_blotto.runs.files import replace
+from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.settings import SEED, InputError, Settings, checked, setting, whole
+from evo_blotto.wording import counted, signed
 
 EXTRAS = {
     "exact": click.option("--exact", is_flag=True, help="Compute the odds, in place of playing."),
     "gif": click.option("--gif", type=PATH, metavar="FILE", help="Save the match as a new GIF file."),
 }
-#: Any other result is a share.
-FORMATS = {"payoff": "+.4f", "first_score": ",.2f", "second_score": ",.2f"}
 
 
 @dataclass(frozen=True)
@@ -58,11 +57,15 @@ def _play(name: str) -> click.Command:
                 raise InputError(f"--{option} doesn't go with --matches")
         if values.get("gif") and values["gif"].exists():
             raise InputError(f"{values['gif']} exists. Choose another name")
+        if values.get("gif"):
+            check_writable(values["gif"].parent)
         if playing.matches or values.get("exact"):
             result = _tally(referee, playing.matches, rng) if playing.matches else referee.exact()
             columns = [key.replace("_", " ") for key in result]
-            rows = [[format(value, FORMATS.get(key, ".2%")) for key, value in result.items()]]
-            ending = f"Over {playing.matches:,} matches." if playing.matches else "These odds are exact."
+            rows = [[_cell(key, value) for key, value in result.items()]]
+            ending = (
+                f"Over {counted(playing.matches, 'match', 'matches')}." if playing.matches else "These odds are exact."
+            )
         else:
             drawn = [player.draw(1, rng)[0] for player in referee.players]
             columns, rows, ending, outcome, replay = referee.tell(*drawn, int(rng.integers(2**62)))
@@ -86,6 +89,12 @@ def _play(name: str) -> click.Command:
 
 
 play = PerGame("play", _play)
+
+
+def _cell(key: str, value: float) -> str:
+    if key == "payoff":
+        return signed(value, ".4f")
+    return f"{value:,.2f}" if key.endswith("score") else f"{value:.2%}"
 
 
 def _tally(referee: Referee, matches: int, rng: np.random.Generator) -> dict[str, float]:

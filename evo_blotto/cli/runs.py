@@ -12,9 +12,9 @@ import click
 import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.contest import field_options, field_toolbox
-from evo_blotto.cli.options import PATH, RUNS, PerGame, given, json_option, options
+from evo_blotto.cli.options import PATH, RUNS, PerGame, given, json_option, options, overwrite_option
 from evo_blotto.cli.terminal import note, print_json, print_mixture, progress, say
-from evo_blotto.runs.files import replace, unused
+from evo_blotto.runs.files import check_writable, replace, unused
 from evo_blotto.runs.plan import Plan
 from evo_blotto.settings import InputError
 
@@ -30,20 +30,18 @@ def _evolve(name: str) -> click.Command:
     @options(game.Method)
     @options(Plan, *game.OFFER.plan, shown=game.Method().usual_plan())
     @click.option("--out", type=PATH, help=f"The run folder. [default: a new one in {RUNS}]")
+    @overwrite_option
     @json_option
-    def command(out: Path | None, as_json: bool, **values: Any) -> None:
-        from evo_blotto.runs.folder import begun
-
+    def command(out: Path | None, overwrite: bool, as_json: bool, **values: Any) -> None:
+        if overwrite and not out:
+            raise InputError("--overwrite would have no effect without --out")
         Plan.of(plan := given(Plan, values))
         toolbox = field_toolbox(values) or game.toolbox(
             game.Rules.of(given(game.Rules, values)), **given(game.Method, values)
         )
         folder = out or unused(RUNS / name)
-        continued = begun(folder)
         try:
-            _follow(partial(evo_blotto.evolve, toolbox, out=folder, **plan), folder, as_json)
-            if continued:
-                note(f"{folder} already held this run, seed and all. For a new run, choose another folder.")
+            _follow(partial(evo_blotto.evolve, toolbox, out=folder, overwrite=overwrite, **plan), folder, as_json)
         finally:
             if not out and not any(folder.iterdir()):
                 folder.rmdir()
@@ -85,14 +83,14 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
             raise
         raise OSError(f"{error}. The last checkpoint is whole. {go_on}") from None
     if run.last.number < run.setup["generations"]:
-        note(f"The budget of {run.setup['budget']:,} {run.game.matches_word} has ended the run.")
+        note(f"The run has ended on its budget: {run.game.matches_word} played have reached {run.setup['budget']:,}.")
     if as_json:
         print_json(_summary(run))
         return
     from evo_blotto.report.verdict import verdict
 
     say(run.game.describe())
-    for side, champion in enumerate(run.champions[-run.game.sides :]):
+    for side, champion in enumerate(run.last_champions):
         whose = f" of the {run.game.side_name(side)}" if run.game.sides > 1 else ""
         if run.has_mixture:
             print_mixture(*run.result(side), side)
@@ -111,7 +109,7 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
         "champion": run.game.spelt(run.champion, 0),
     }
     if run.game.sides > 1:
-        summary["enemy_champion"] = run.game.spelt(run.champions[-1].strategy, 1)
+        summary["enemy_champion"] = run.game.spelt(run.last_champion(1).strategy, 1)
     if exploit := run.audits[0].of_result:
         summary |= {
             "exploitability": exploit.amount,
@@ -133,6 +131,8 @@ def compare(folders: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
 
     if len(folders) > MOST_COMPARED:
         raise InputError(f"compare takes from 1 to {MOST_COMPARED} runs, not {len(folders)}")
+    if out:
+        check_writable(out.parent if out.suffix == ".html" else out)
     short = len({folder.resolve().name for folder in folders}) == len(folders)
     page = comparison({folder.resolve().name if short else str(folder): evo_blotto.load(folder) for folder in folders})
     path = out or unused(RUNS / "compare")

@@ -14,7 +14,7 @@ from evo_blotto.cli.terminal import print_json, print_mixture, progress, say
 from evo_blotto.engine.referee import Player
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Solving
-from evo_blotto.runs.files import replace, unused
+from evo_blotto.runs.files import check_writable, replace, unused
 from evo_blotto.settings import InputError, Settings, setting, whole
 
 
@@ -34,6 +34,9 @@ def solve(out: Path | None, as_json: bool, **values: Any) -> None:
     rules, plan = blotto.Rules.of(given(blotto.Rules, values)), Solving.of(given(Solving, values))
     draws = Drawing.of(given(Drawing, values)).draw or 0
     out = out or unused(RUNS / "solve")
+    check_writable(out)
+    if (out / "setup.json").exists():
+        raise InputError(f"{out} is a run folder, and play would take its champion. Choose another folder")
     if taken := [*out.glob("strategy.json"), *out.glob("*marginals.png")]:
         raise InputError(f"{taken[0]} exists. Choose another folder")
     out.mkdir(parents=True, exist_ok=True)
@@ -42,7 +45,9 @@ def solve(out: Path | None, as_json: bool, **values: Any) -> None:
         solution = blotto.solve(
             rules,
             lambda best: show(
-                time.monotonic() - started, plan.time_limit, f"solving: exploitability so far {best.exploitability:.3g}"
+                time.monotonic() - started,
+                plan.time_limit,
+                f"solving: exploitability so far {best.exploitability:z.3g}",
             ),
             **plan.asdict(),
         )
@@ -65,11 +70,11 @@ def solve(out: Path | None, as_json: bool, **values: Any) -> None:
 
 def _standing(solution: Any) -> list[str]:
     gap, (low, high) = solution.exploitability, solution.bounds
-    value = f"Value for the first side: {solution.value:.6g}"
+    value = f"Value for the first side: {solution.value:z.6g}"
     if solution.game.sides == 2 and not (solution.exact and gap <= 1e-6):
-        value += f", an estimate {'within' if solution.exact else 'from'} {low:.6g} to {high:.6g}"
+        value += f", an estimate {'within' if solution.exact else 'from'} {low:z.6g} to {high:z.6g}"
     if solution.exact and gap <= 1e-6:
-        return [value, f"Exploitability: {gap:.3g}, exact. This mixture is optimal."]
+        return [value, f"Exploitability: {gap:z.3g}, exact. This mixture is optimal."]
     reply = solution.game.show(solution.defences[0].reply.genome, 1)
-    how = f"{gap:.3g}, exact" if solution.exact else f"at least {gap:.3g}, as replies come from a search"
+    how = f"{gap:z.3g}, exact" if solution.exact else f"at least {gap:z.3g}, as replies come from a search"
     return [value, f"Exploitability: {how}. Not proved optimal; the strongest reply found is {reply}."]

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from evo_blotto.engine.game import Game, Mixture
+from evo_blotto.wording import counted
 
 MOST_PRINTED = 10
 
@@ -27,7 +28,9 @@ def note(line: str) -> None:
 
 
 def print_json(result: dict[str, Any]) -> None:
-    print(json.dumps(result))
+    print(
+        json.dumps({key: value + 0.0 if isinstance(value, float) else value for key, value in result.items()})
+    )  # No -0.
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -38,10 +41,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 
 def print_mixture(game: Game, mixture: Mixture, side: int) -> None:
-    order = ", each played in a random order" if game.shuffled else ""
+    order = ", played in a random order" if game.shuffled else ""
     count, whose = len(mixture.genomes), f" for the {game.side_name(side)}" * (game.sides > 1)
     which = f". The likeliest {MOST_PRINTED}" * (count > MOST_PRINTED)
-    say("", f"A mixture of {count:,}{whose}{order}{which}:")
+    say("", f"A mixture of {counted(count, 'strategy', 'strategies')}{whose}{order}{which}:")
     rows = [
         [game.show(genome, side), f"{p:.4g}"]
         for genome, p in zip(mixture.genomes[:MOST_PRINTED].tolist(), mixture.probabilities)

@@ -7,7 +7,7 @@ from typing import Any
 
 from deap.base import Toolbox
 
-from evo_blotto.engine.individuals import UNBORN, Individual, Population, random_population
+from evo_blotto.engine.individuals import UNBORN, Individual, Population, alias_for, operator, random_population
 from evo_blotto.engine.selection import fittest
 from evo_blotto.settings import InputError
 
@@ -16,8 +16,8 @@ class OperatorError(InputError):
     """An operator that can't work on this game's genomes."""
 
     def __init__(self, toolbox: Toolbox, alias: str, fault: str) -> None:
-        operator = getattr(toolbox, alias)
-        function = getattr(operator, "func", operator)
+        piece = getattr(toolbox, alias)
+        function = getattr(piece, "func", piece)
         super().__init__(f"the {alias} operator {getattr(function, '__name__', function)} {fault}")
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -42,14 +42,15 @@ def generational(
 
 def select(toolbox: Toolbox, population: Population, k: int) -> Population:
     """k parents in random order, since some operators return them sorted and neighbours mate."""
+    alias = alias_for(toolbox, "select", population[0].side)
     try:
-        parents = list(toolbox.select(population, k)) if k else []
+        parents = list(getattr(toolbox, alias)(population, k)) if k else []
     except Exception as error:
-        raise OperatorError(toolbox, "select", f"failed: {error!r}") from error
+        raise OperatorError(toolbox, alias, f"failed: {error!r}") from error
     if len(parents) != k or not all(isinstance(parent, Individual) for parent in parents):
         raise OperatorError(
             toolbox,
-            "select",
+            alias,
             f"must return {k} individuals, and returned {len(parents)}: {reprlib.repr(parents)}. "
             "Where fitness can be zero or less, use the built-in proportional or universal selection",
         )
@@ -72,6 +73,8 @@ def offspring(toolbox: Toolbox, parents: Population, crossover_rate: float, muta
 
 def vary(toolbox: Toolbox, alias: str, *individuals: Individual) -> None:
     """Apply `mate` or `mutate` in place, then `repair`."""
+    side = individuals[0].side
+    alias = alias_for(toolbox, alias, side)
     try:
         results = getattr(toolbox, alias)(*individuals)
         if not isinstance(results, (tuple, list)) or isinstance(results, Individual):
@@ -81,7 +84,7 @@ def vary(toolbox: Toolbox, alias: str, *individuals: Individual) -> None:
             for individual, genome in zip(individuals, [list(result) for result in results], strict=True):
                 individual[:] = genome
         for individual in individuals:
-            toolbox.repair(individual)
+            operator(toolbox, "repair", side)(individual)
             individual.repaired = individual[:]
     except Exception as error:
         fault = f"can't work on {toolbox.game.name} genomes: {type(error).__name__}: {error}"

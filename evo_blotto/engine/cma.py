@@ -25,11 +25,17 @@ def cma_es(toolbox: Toolbox, population: Population, sigma: float = 0.3) -> Popu
 
     It uses ranks within a generation only, so relative fitness suits it. Samples have no parents.
     """
-    if len(population[0]) > MOST_GENES:
-        raise InputError(f"CMA-ES takes at most {MOST_GENES:,} genes, not {len(population[0]):,}")
     # One thread, since BLAS rounds differently on more, and only wastes them on matrices this small.
     with _blas().limit(limits=1):
         return _next_sample(toolbox.memory, population, sigma)
+
+
+def check_genes(toolbox: Toolbox) -> None:
+    """Refuse genomes that are too long for CMA-ES, before any of them plays."""
+    if getattr(toolbox.breed, "func", None) is cma_es:
+        genes = max(len(toolbox.game.random_genome(side)) for side in range(toolbox.game.sides))
+        if genes > MOST_GENES:
+            raise InputError(f"CMA-ES takes at most {MOST_GENES:,} genes, not {genes:,}")
 
 
 @cache

@@ -34,6 +34,7 @@ class Duel(Breedable):
     exploit_every = 1
     #: Each side's colour in plots, where the sides go by their colours.
     paints: tuple[str, ...] = ()
+    about_population = "The population is played as a mixture, with each member equally likely."
 
     @abstractmethod
     def nudge(self, genome: Genome, side: int) -> Genome:

@@ -117,7 +117,7 @@ class Game(ABC):
         return ""
 
     def show(self, genome: Genome, side: int) -> str:
-        return ",".join(f"{gene:.3g}" if isinstance(gene, float) else str(gene) for gene in genome)
+        return ",".join(f"{gene:z.3g}" if isinstance(gene, float) else str(gene) for gene in genome)
 
     def verdict(self, chronicle: "Chronicle", side: int) -> list[str]:
         """The game's own sentences on how a run went, which come before those of the measures."""

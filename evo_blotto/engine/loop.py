@@ -8,6 +8,7 @@ from deap.base import Toolbox
 
 from evo_blotto.engine.breeding import OperatorError
 from evo_blotto.engine.chance import reseeded
+from evo_blotto.engine.individuals import operator
 
 
 class Generation(NamedTuple):
@@ -30,7 +31,7 @@ def generations(toolbox: Toolbox, size: int, seed: int, last: Generation = NOTHI
         with reseeded(seed, number):
             toolbox.memory = dict(last.memory)
             if number:
-                born = [(toolbox.breed(population), population) for population in last.populations]
+                born = [(operator(toolbox, "breed", side)(each), each) for side, each in enumerate(last.populations)]
             else:
                 makers = ("population", "enemy_population")[: toolbox.game.sides]
                 born = [(getattr(toolbox, make)(n=size), []) for make in makers]

@@ -8,7 +8,7 @@ from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.game import Genome
-from evo_blotto.engine.individuals import Population, fitnesses, genomes
+from evo_blotto.engine.individuals import Population, fitness_of, fitnesses, genomes
 
 
 class Champion(NamedTuple):
@@ -18,15 +18,16 @@ class Champion(NamedTuple):
 
 
 def record(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], Champion]:
-    scores = fitnesses(population)
-    best = population[scores.index(max(scores))]
+    weighted = fitnesses(population)
+    best = population[weighted.index(max(weighted))]
+    scores = weighted if best.fitness.weights == (1,) else list(map(fitness_of, population))
     row = {
-        "best": max(scores),
+        "best": fitness_of(best),
         "mean": round(math.fsum(scores) / len(scores), 9),
         "distinct": len(set(map(tuple, population))),
         "diversity": round(mean_distance(genomes(population)) / toolbox.game.span(best.side), 6),
     }
-    return row, Champion(best.id, max(scores), list(best))
+    return row, Champion(best.id, fitness_of(best), list(best))
 
 
 def mean_distance(rows: Array) -> float:

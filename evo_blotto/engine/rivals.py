@@ -6,7 +6,7 @@ import numpy as np
 from deap.base import Toolbox
 
 from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.individuals import Population, assign, genomes
+from evo_blotto.engine.individuals import Population, assign, fitnesses, genomes
 from evo_blotto.engine.pairing import count_played, meet, payoff_columns
 
 
@@ -23,7 +23,7 @@ def hall_of_fame(toolbox: Toolbox, *populations: Population, capacity: int = 50)
         if len(rivals := halls[-1 - side]):
             points = points + (meet(toolbox, rivals, groups[1])[1] if side else meet(toolbox, groups[0], rivals)[0])
         assign(populations[side], points)
-        hall = np.concatenate([halls[side], groups[side][[points.argmax()]]])
+        hall = np.concatenate([halls[side], groups[side][[np.argmax(fitnesses(populations[side]))]]])
         if len(hall) > capacity:
             hall = np.delete(hall, min(random.randrange(crowned), capacity), axis=0)
         memory[f"hall{side}"] = hall

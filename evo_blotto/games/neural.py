@@ -51,7 +51,7 @@ class Neural(Duel):
         return {name: Mixture.of([[number]]) for name, number in self.built_in.items()}
 
     def show(self, genome: Genome, side: int) -> str:
-        return f"{self.genes} weights: {', '.join(f'{weight:g}' for weight in genome[:4])}, …"
+        return f"{self.genes} weights: {', '.join(f'{weight:zg}' for weight in genome[:4])}, …"
 
     def span(self, side: int) -> float:
         return 2 * self.bound * self.genes

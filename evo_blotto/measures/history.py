@@ -3,10 +3,22 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import shortest_path
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chronicle import Chronicle
 from evo_blotto.engine.duel import Duel
+
+#: Payoffs that differ by less than this differ by rounding.
+DUST = 1e-12
+
+
+class Holder(NamedTuple):
+    """The champion of one side in one generation."""
+
+    side: int
+    generation: int
 
 
 class History(NamedTuple):
@@ -17,6 +29,10 @@ class History(NamedTuple):
     #: A smaller payoff counts as a tie, because it may be luck.
     noise: float
 
+    @property
+    def is_sample(self) -> bool:
+        return len(self.generations) <= self.generations[-1]
+
     def setbacks(self, side: int) -> float:
         """The share of earlier opponents against which that side's last champion does badly.
 
@@ -24,29 +40,30 @@ class History(NamedTuple):
         """
         payoffs = -self.payoffs.T if side else self.payoffs
         par = payoffs.diagonal() if self.sides == 2 else np.zeros(len(payoffs))
-        return float((payoffs[-1] < par - self.noise)[:-1].mean()) if len(payoffs) > 1 else 0.0
+        return float((payoffs[-1] < par - self.noise - DUST)[:-1].mean()) if len(payoffs) > 1 else 0.0
 
-    def cycle(self) -> tuple[int, ...]:
-        """Generations a < b < c where b beats a, c beats b, and yet a beats c. Empty if there are none.
+    def cycle(self) -> list[Holder]:
+        """Champions of which each beats the one before it, and the first beats the last. Empty if there are none.
 
-        With two sides: a < b, where each side's champion beats the other's of one and loses to that of the other.
+        It is a shortest cycle, and of those one with the latest champion. It starts with its earliest.
         """
-        beats, loses = self.payoffs > self.noise, self.payoffs < -self.noise
-        gains = np.tril(beats).astype(int)
-        if self.sides == 2:
-            wins, losses = beats.diagonal(), loses.diagonal()
-            closing = (np.outer(wins, wins) & loses & loses.T) | (np.outer(losses, losses) & beats & beats.T)
-        else:
-            closing = (gains @ gains > 0) & loses
-        if not closing.any():
-            return ()
-        # The latest and longest cycle is the most telling.
-        last = np.flatnonzero(closing.any(axis=1))[-1]
-        first = closing[last].argmax()
-        if self.sides == 2:
-            return tuple(self.generations[[first, last]].tolist())
-        between = np.flatnonzero(gains[last] & gains[:, first])
-        return tuple(self.generations[[first, between[len(between) // 2], last]].tolist())
+        holders = [Holder(side, generation) for generation in self.generations.tolist() for side in range(self.sides)]
+        beaten_by = np.zeros((len(holders), len(holders)), bool)
+        beaten_by[:: self.sides, self.sides - 1 :: self.sides] = self.payoffs < -self.noise - DUST
+        beaten_by[self.sides - 1 :: self.sides, :: self.sides] |= self.noise + DUST < self.payoffs.T
+        steps, previous = shortest_path(csr_matrix(beaten_by), unweighted=True, return_predecessors=True)
+        # A cycle is a win of one champion over another, with a chain of wins that leads back.
+        lengths = np.where(beaten_by, steps.T, np.inf)
+        if np.isinf(lengths.min()):
+            return []
+        shortest = lengths == lengths.min()
+        latest = np.flatnonzero(shortest.any(axis=1))[-1]
+        its_victor = shortest[latest].argmax()
+        chain = [latest]
+        while chain[0] != its_victor:
+            chain.insert(0, previous[its_victor, chain[0]])
+        start = int(np.argmin(chain))
+        return [holders[place] for place in chain[start:] + chain[:start]]
 
 
 def history(game: Duel, chronicle: Chronicle) -> History:

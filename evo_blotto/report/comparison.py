@@ -4,21 +4,25 @@ import numpy as np
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.charts import over_time
-from evo_blotto.engine.exhibits import Block, Table
+from evo_blotto.engine.exhibits import Block, Picture, Table
 from evo_blotto.report.page import html
 from evo_blotto.report.verdict import verdict
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.settings import InputError
+from evo_blotto.wording import listing, signed
 
 TITLE = "Runs compared"
 #: With many more points, jagged lines hide each other.
 MOST_POINTS = 40
 
 
+#: A run and one of its sides, by the label of its lines and rows.
+Sides = dict[str, tuple[Run, int]]
+
+
 def comparison(runs: dict[str, Run]) -> bytes:
-    """A page over runs of one game, keyed by their labels. Of two sides, the first is shown."""
-    first = next(iter(runs.values()))
+    """A page over runs of one game, keyed by their labels."""
     if len(names := {run.game.name for run in runs.values()}) > 1:
         raise InputError(f"runs of different games can't be compared: {', '.join(sorted(names))}")
     lead = "Each line is a single run, so a gap may be luck. To compare methods, use an experiment over many seeds."
@@ -26,56 +30,69 @@ def comparison(runs: dict[str, Run]) -> bytes:
     if len(rules) > 1:
         lead += " These runs also differ in their rules, so their scores are not for the same game."
 
-    blocks: list[Block] = [_results(runs), _differences(runs)]
+    sides: Sides = {}
+    for label, run in runs.items():
+        run.require("logbook.csv", "champions.csv")
+        for side in range(run.game.sides):
+            sides[f"{label}, {run.game.side_name(side)}" if run.game.sides > 1 else label] = run, side
     curves = {column: title for run in runs.values() for column, title in run.game.curves}
-    curves |= {f"vs_{name}": f"Champion against “{name}”" for name in list(first.audits[0].scores)[:1]} | {
+    for run in runs.values():
+        curves |= {f"vs_{name}": f"Champion against “{name}”" for name in list(run.audits[0].scores)[:1]}
+    curves |= {
         "population_exploitability": "Exploitability of the population",
         "mixture_exploitability": "Exploitability of the mixture",
         "diversity": "Diversity",
         "best": "Best fitness",
     }
+    blocks: list[Block] = [_results(sides), _differences(runs)]
     for column, title in curves.items():
-        lines = {label: run.series(column) for label, run in runs.items()}
-        if any(len(values) for _, values in lines.values()):
-            exact = column.replace("exploitability", "exact")
-            bound = exact != column and not all(run.series(exact)[1].all() for run in runs.values())
-            caption = "Relative to each run's own population, so not a ranking." if column == "best" else ""
-            caption = "Some values are lower bounds." if bound else caption
-            if (step := max(len(values) for _, values in lines.values()) // MOST_POINTS) > 1:
-                lines = {label: _averaged(*line, step) for label, line in lines.items()}
-                caption += f" Each point is the mean of about {step:,} measurements."
-            blocks.append(over_time(title, caption, lines, column.replace("_", " ")))
-    blocks.append(
-        Table(
-            "Verdicts",
-            "",
-            ["run", "verdict"],
-            [[label, " ".join(verdict(run))] for label, run in runs.items()],
-        )
-    )
+        if any(column in run.columns for run in runs.values()):
+            blocks.append(_curve(sides, column, title))
+    verdicts = [[label, " ".join(verdict(run, side))] for label, (run, side) in sides.items()]
+    blocks.append(Table("Verdicts", "", ["run", "verdict"], verdicts))
     return html(TITLE, [lead], list(rules), blocks)
 
 
+def _curve(sides: Sides, column: str, title: str) -> Picture:
+    sentences = []
+    if column == "best":
+        sentences.append("Fitness depends on whom each run plays against, so this is no ranking.")
+    if column.endswith("exploitability"):
+        exact = column.replace("exploitability", "exact")
+        if not all(run.up_to_the_end(exact, side)[1].all() for run, side in sides.values()):
+            sentences.append("Some values are lower bounds.")
+    lines = {}
+    smoothed = []
+    for label, (run, side) in sides.items():
+        generations, values = run.up_to_the_end(column, side)
+        step = len(values) // MOST_POINTS
+        if step > 1:
+            generations, values = _averaged(generations, values, step)
+            smoothed.append(f"{step:,} for {label}")
+        lines[label] = generations, values
+    if smoothed:
+        sentences.append(f"A point is the mean of several measurements: about {listing(smoothed)}.")
+    return over_time(title, " ".join(sentences), lines, column.replace("_", " "))
+
+
 def _averaged(generations: Array, values: Array, step: int) -> tuple[Array, Array]:
-    starts = np.arange(0, max(min(1, len(values)), len(values) - step + 1), step)  # The last point takes the rest.
+    starts = np.arange(0, len(values) - step + 1, step)  # The last point takes the rest.
     counts = np.diff([*starts, len(values)])
     return np.add.reduceat(generations, starts) / counts, np.add.reduceat(values, starts) / counts
 
 
-def _results(runs: dict[str, Run]) -> Table:
-    cells = [
-        {"run": label, "generations": f"{run.last.number:,}", "last champion": run.game.show(run.champion, 0)}
-        | {f"against {name}": f"{score:+.2f}" for name, score in run.audits[0].scores.items()}
-        | {f"exploitability of {name}": str(exploit) for name, exploit in run.audits[0].exploits.items()}
-        for label, run in runs.items()
-    ]
+def _results(sides: Sides) -> Table:
+    cells = []
+    for label, (run, side) in sides.items():
+        audit = run.audits[side]
+        champion = run.game.show(run.last_champion(side).strategy, side)
+        row = {"run": label, "generations": f"{run.last.number:,}", "last champion": champion}
+        row |= {f"against {name}": signed(score) for name, score in audit.scores.items()}
+        row |= {f"exploitability of {name}": str(exploit) for name, exploit in audit.exploits.items()}
+        cells.append(row)
     columns = list({column: None for row in cells for column in row})
-    return Table(
-        "Results",
-        "Of each run's last generation.",
-        columns,
-        [[row.get(column, "") for column in columns] for row in cells],
-    )
+    rows = [[row.get(column, "") for column in columns] for row in cells]
+    return Table("Results", "Of each run's last generation.", columns, rows)
 
 
 def _differences(runs: dict[str, Run]) -> Table:

@@ -8,7 +8,9 @@ from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.charts import draw_lines, legend, over_time
 from evo_blotto.engine.duel import Duel
 from evo_blotto.engine.exhibits import Picture
+from evo_blotto.report.verdict import cycle_in_words
 from evo_blotto.runs.run import Run
+from evo_blotto.wording import counted, listing
 
 CHALLENGERS = " In Nash memory a champion is only the mixture's latest challenger, and isn't meant to improve."
 
@@ -26,18 +28,26 @@ def fitness(run: Run) -> Picture:
     lines = {column + whose[side]: run.series(column, side) for side in sides for column in ("best", "mean")}
     paints = run.game.paints if isinstance(run.game, Duel) else ()
     styles = [{"color": paint, "linestyle": dashes} for paint in paints for dashes in (":", "-")]
-    return over_time("Fitness", run.game.about_fitness or _why_flat(run), lines, "fitness", styles=styles)
+    caption = about_fitness(run)
+    if any(run.minimises(side) for side in sides):
+        caption += " Where its weight is negative, the best is the lowest."
+    return over_time("Fitness", caption, lines, "fitness", styles=styles)
 
 
-def _why_flat(run: Run) -> str:
-    size, match = run.setup["size"], run.game.match_word
+def about_fitness(run: Run) -> str:
+    size = run.setup["size"]
     if run.trained_on:
         return f"Fitness is earned against {run.trained_on} alone, so it says little about other opponents."
+    if run.has_own_evaluation:
+        return "Fitness is what the script's own evaluate operator gives."
+    if run.game.about_fitness and "evaluate" not in run.setup["registered"]:
+        return run.game.about_fitness
     means = sum(run.series("mean", side)[1] for side in range(run.game.sides))
-    if run.game.sides == 1 and np.allclose(means, size - 1):
-        return f"The mean is flat at {size - 1:,} because every {match} hands out 2 points, however well anyone plays."
-    if run.game.sides == 2 and np.allclose(means, 2 * size):
-        return f"The two means always add up to {2 * size:,}, because every {match} hands out 2 points."
+    if run.setup["operators"]["evaluate"] == "round_robin" and isinstance(run.game, Duel):
+        if run.game.sides == 1 and np.allclose(means, size - 1):
+            return f"The mean is flat at {size - 1:,} because a pairing hands out 2 points, however well anyone plays."
+        if run.game.sides == 2 and np.allclose(means, 2 * size):
+            return f"The two means always add up to {2 * size:,}, because a pairing hands out 2 points."
     return "Fitness is earned against the opponents of the day, so it can't be compared between generations or runs."
 
 
@@ -50,27 +60,28 @@ def fixed_opponents(run: Run, side: int) -> Picture:
             axes.axhline(0, color="grey", linewidth=0.8)
             axes.label_outer()
 
-    caption = (
-        "Each champion's mean payoff against opponents that training never uses: "
-        "+1 always wins, −1 always loses. Real progress shows as a rise."
-    )
-    if run.has_mixture:
-        caption += CHALLENGERS
-    if run.trained_on in names:
-        caption += f" The exception is {run.trained_on}, which this run was bred on."
+    caption = "Each champion's mean payoff against fixed opponents, from −1 to +1."
+    if trained := run.opponents_trained_on(side):
+        caption += f" This run was bred against {listing(trained)}, and never met the rest."
+    elif not run.has_own_evaluation:
+        caption += " Training never uses them."
+    caption += CHALLENGERS if run.has_mixture else " Progress against them shows as a rise."
     return Picture("Against fixed opponents", caption, draw, (8, 0.6 + 1.2 * len(names)))
 
 
 def exploitability(run: Run, side: int) -> Picture:
+    assert isinstance(run.game, Duel)
     lines = {}
-    for name, last in run.audits[side].exploits.items():
+    exploits = run.audits[side].exploits
+    for name, last in exploits.items():
         prefix = "" if name == "champion" else name + "_"
-        bound = "" if run.series(prefix + "exact", side)[1].all() else " (at least)"
+        bound = "" if last.exact and run.series(prefix + "exact", side)[1].all() else " (at least)"
         lines[name + bound] = _up_to_last(run, prefix + "exploitability", side, last.amount)
-    caption = (
-        "What the best reply earns beyond the game's value: 0 is unbeatable. "
-        "The population is played as a mixture, with each member equally likely."
-    )
+    caption = f"What the best reply earns beyond the game's value: 0 is unbeatable. {run.game.about_population}"
+    if exploits["champion"].shared:
+        caption += " The value is not known, so each figure is the mean of both sides, from which it drops out."
+    if run.game.noise:
+        caption += " Matches involve luck, so the figures are estimates."
     return over_time("Exploitability", caption, lines, "exploitability")
 
 
@@ -89,6 +100,7 @@ def diversity(run: Run, side: int) -> Picture:
 
 def champion_against_champion(run: Run) -> Picture:
     history, game = run.history, run.game
+    cycle = history.cycle()
     names = (
         [f"champion of the {game.side_name(side)}" for side in (0, 1)] if game.sides == 2 else ["champion", "opponent"]
     )
@@ -102,26 +114,36 @@ def champion_against_champion(run: Run) -> Picture:
         axes.locator_params(integer=True, min_n_ticks=1)
         axes.grid(False)
         figure.colorbar(image, label="payoff for the row", ticks=[-1, 0, 1])
-        if cycle := history.cycle():
-            columns = cycle[-1:] + cycle[:-1]
-            axes.scatter(columns, cycle, 130, "none", edgecolors="#E69F00", linewidths=2.5, clip_on=False, zorder=3)
+        for loser, winner in zip(cycle[-1:] + cycle[:-1], cycle):
+            row, column = (loser, winner) if winner.side else (winner, loser)
+            ring = {"edgecolors": "#E69F00", "linewidths": 2.5, "clip_on": False, "zorder": 3}
+            axes.scatter(column.generation, row.generation, 130, "none", **ring)  # type: ignore[arg-type]
 
-    caption = "Blue is a win for the row. Steady progress would be blue above the diagonal and red below it."
+    caption = "Blue is a gain for the row, and red a loss." + _what_progress_looks_like(run)
     if history.noise:
         assert isinstance(game, Duel)
         count = game.matches_per_payoff * (2 if game.sides == 1 else 1)
-        caption += f" A cell is the mean of {count:,} tries, so a payoff within ±{history.noise:.2g} is taken for luck."
-    if run.has_mixture:
-        caption += CHALLENGERS
-    if cycle := history.cycle():
-        caption += " The rings mark a cycle: " + (
-            "generation {1} beats {0}, {2} beats {1}, and yet {0} beats {2}.".format(*cycle)
-            if game.sides == 1
-            else "among the champions of generations {} and {}, each beats one and loses to the other.".format(*cycle)
-        )
-    if len(history.generations) <= run.last.number:
+        caption += f" A cell is the mean of {counted(count, 'try', 'tries')}, "
+        caption += f"so a payoff within ±{history.noise:.2g} is taken for luck."
+    if cycle:
+        caption += f" The rings mark a cycle: {cycle_in_words(game, cycle)}."
+    if history.is_sample:
         caption += f" An even sample of {len(history.generations)} generations is shown."
     return Picture("Champion against champion", caption, draw, (6.4, 5.2))
+
+
+def _what_progress_looks_like(run: Run) -> str:
+    if run.has_mixture:
+        return CHALLENGERS
+    if run.trained_on:
+        return f" These champions were bred against {run.trained_on}, so a later one need not beat an earlier."
+    if run.has_own_evaluation or any(run.minimises(side) for side in range(run.game.sides)):
+        return ""
+    if run.game.sides == 2:
+        return (
+            " Progress of the rows' side makes each column bluer upward, and of the other each row redder to the right."
+        )
+    return " Steady progress would be blue above the diagonal and red below it."
 
 
 def ancestry(run: Run, side: int) -> Picture:
@@ -143,9 +165,8 @@ def ancestry(run: Run, side: int) -> Picture:
         legend(figure, axes)
 
     founders = sum(not birth.generation for birth in family[:-1])
-    caption = (
-        f"It has {len(family) - 1:,} ancestors, {founders:,} of them in the random start. lineage.csv holds them all."
-    )
+    ancestors = counted(len(family) - 1, "ancestor")
+    caption = f"It has {ancestors}, {founders:,} of them in the random start. lineage.csv holds them all."
     if not family[-1].parents:
         caption = "It has no parents: it was drawn from a distribution, not bred."
     return Picture("The last champion's ancestry", caption, draw)

@@ -13,23 +13,34 @@ from evo_blotto.runs.files import replace
 from evo_blotto.runs.folder import FITNESS, REPORT
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
+from evo_blotto.wording import counted, signed
 
 MOST_ROWS = 5000
 
 
 def write_report(run: Run, folder: Path) -> None:
-    game, sides = run.game, range(run.game.sides)
-    blocks = [*game.opening(run), plots.fitness(run)]
-    blocks += [plots.champion_against_champion(run)] if isinstance(game, Duel) else []
-    for side in sides:
-        blocks += [Heading(f"The {game.side_name(side)}")] * (game.sides > 1) + _side(run, side)
-    blocks += [Heading("Both sides")] * (game.sides > 1) + [_settings(run)]
-    lead = [
-        (f"The {game.side_name(side)}. " if game.sides > 1 else "") + " ".join(verdict(run, side)) for side in sides
-    ]
-    plan = "Population {size:,}, seed {seed}".format(**run.setup) + f", {run.last.number:,} generations."
+    game = run.game
+    lead = []
+    for side in range(game.sides):
+        whose = [f"The {game.side_name(side)}."] if game.sides > 1 else []
+        lead.append(" ".join(whose + verdict(run, side)))
+    plan = f"Population {run.setup['size']:,}, seed {run.setup['seed']}, {counted(run.last.number, 'generation')}."
     replace(folder / FITNESS, png(plots.fitness(run)))
-    replace(folder / REPORT, html(f"Evolving {game.title}", lead, [game.describe(), plan], blocks))
+    replace(folder / REPORT, html(f"Evolving {game.title}", lead, [game.describe(), plan], report_blocks(run)))
+
+
+def report_blocks(run: Run) -> list[Block]:
+    game = run.game
+    blocks = [*game.opening(run), plots.fitness(run)]
+    if isinstance(game, Duel):
+        blocks.append(plots.champion_against_champion(run))
+    for side in range(game.sides):
+        if game.sides > 1:
+            blocks.append(Heading(f"The {game.side_name(side)}"))
+        blocks += _side(run, side)
+    if game.sides > 1:
+        blocks.append(Heading("Both sides"))
+    return [*blocks, _settings(run)]
 
 
 def _side(run: Run, side: int) -> list[Block]:
@@ -37,12 +48,13 @@ def _side(run: Run, side: int) -> list[Block]:
     blocks: list[Block] = [plots.fixed_opponents(run, side)] if audit.scores else []
     if audit.exploits:
         rows = [
-            [name, exploit, game.show(exploit.reply, game.rival(side)), f"{exploit.payoff:+.3g}"]
+            [name, exploit, game.show(exploit.reply, game.rival(side)), signed(exploit.payoff, ".3g")]
             for name, exploit in audit.exploits.items()
         ]
         caption = f"The last champion is {game.show(run.last_champion(side).strategy, side)}."
         columns = ["of the last", "exploitability", "best reply found", "its payoff"]
-        blocks += [plots.exploitability(run, side), Table("What beats the result", caption, columns, rows)]
+        title = "What beats the result" if audit.of_result and audit.of_result.amount >= 1e-6 else "Best replies"
+        blocks += [plots.exploitability(run, side), Table(title, caption, columns, rows)]
     if isinstance(game, Duel) and run.has_mixture:
         rows = [[game.show(genome.tolist(), side), f"{probability:.4g}"] for genome, probability in zip(*mixture)]
         caption = "Draw one for each match" + (", and play it in a random order." if game.shuffled else ".")
@@ -57,14 +69,15 @@ def _side(run: Run, side: int) -> list[Block]:
 def reigns(run: Run, side: int) -> Table:
     """The champion of every generation, with a row for each unbroken reign."""
     rows = []
+    best = min if run.minimises(side) else max
     for strategy, reign in groupby(enumerate(run.champions[side :: run.game.sides]), lambda pair: pair[1].strategy):
         numbers, champions = zip(*reign)
         span = f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 1 else str(numbers[0])
-        rows.append([span, run.game.show(strategy, side), f"{max(champion.fitness for champion in champions):g}"])
-    caption = f"The title changed hands {len(rows) - 1:,} time{'s' * (len(rows) != 2)}."
+        rows.append([span, run.game.show(strategy, side), f"{best(champion.fitness for champion in champions):zg}"])
+    caption = f"The title changed hands {counted(len(rows) - 1, 'time')}."
     if len(rows) > MOST_ROWS:
         caption += f" These are the last {MOST_ROWS:,} reigns; champions.csv has all."
-    columns = ["generations", run.game.genome_word, "its highest fitness"]
+    columns = ["generations", run.game.genome_word, "its best fitness"]
     return Table("The winning strategy of every generation", caption, columns, rows[-MOST_ROWS:])
 
 

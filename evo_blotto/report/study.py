@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +43,7 @@ def interval(values: Array) -> tuple[Array, Array]:
 def with_interval(values: Array, digits: int = 3) -> str:
     mean, half = interval(values)
     digits = digits if abs(mean) < 10 else 0
-    return f"{mean:,.{digits}f}" + (f" ± {half:,.{digits}f}" if len(values) > 1 else "")
+    return f"{mean:z,.{digits}f}" + (f" ± {half:,.{digits}f}" if len(values) > 1 else "")
 
 
 class Study:
@@ -65,7 +67,9 @@ class Study:
         self.say("\n".join("| " + " | ".join(_text(cell) for cell in line) + " |" for line in lines))
 
     def figure(self, picture: Picture, name: str = "") -> None:
-        name = re.sub(r"\W+", "-", (name or picture.title).lower()).strip("-") + ".png"
+        stem = re.sub(r"\W+", "-", (name or picture.title).lower()).strip("-") or "figure"
+        names = chain([f"{stem}.png"], (f"{stem}-{number}.png" for number in count(2)))
+        name = next(name for name in names if name not in self.files)
         self.files[name] = png(picture)
         self.say(f"![{_text(picture.title)}]({name})", picture.caption)
 
@@ -91,7 +95,8 @@ class Study:
                 axes.locator_params("x", nbins=4)
                 axes.set(yticks=range(len(column)), yticklabels=list(column), ylim=(len(column) - 0.5, -0.5))
 
-        caption = "Grey dots are seeds, and bars are 95% intervals of the mean."
+        several = _has_several_seeds(results)
+        caption = "Grey dots are seeds, and bars are 95% intervals of the mean." if several else "Each dot is one run."
         caption += " An arrow points to the better end." if any(each.better for each in measures) else ""
         self.figure(Picture(topic or "Results", caption, draw, (9, 1.3 + 0.38 * len(results))))
 
@@ -101,15 +106,17 @@ class Study:
         def draw(figure: Figure) -> None:
             axes = figure.add_subplot()
             for label, runs in results.items():
-                generations = min((run.series(column)[0] for run in runs), key=len)
-                mean, half = interval(np.array([run.series(column)[1][: len(generations)] for run in runs]))
+                lines = [run.up_to_the_end(column) for run in runs]
+                generations = reduce(np.intersect1d, [line[0] for line in lines])
+                mean, half = interval(np.array([values[np.isin(when, generations)] for when, values in lines]))
                 draw_lines(axes, {label: (generations, mean)}, title.lower())
                 axes.fill_between(
                     generations, mean - half, mean + half, color=axes.lines[-1].get_color(), alpha=0.15, lw=0
                 )
             legend(figure, axes)
 
-        self.figure(Picture(title, f"{title}: the mean over seeds, with its 95% interval.", draw, (8, 3.6)))
+        what = "the mean over seeds, with its 95% interval" if _has_several_seeds(results) else "a single run each"
+        self.figure(Picture(title, f"{title}: {what}.", draw, (8, 3.6)))
 
     def write(self) -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -120,6 +127,10 @@ class Study:
         return self.folder / "README.md"
 
 
+def _has_several_seeds(results: Results) -> bool:
+    return all(len(runs) > 1 for runs in results.values())
+
+
 def _finding(better: int, scores: dict[str, Array]) -> str:
     """The best variant, and which others it beats once seeds are paired and the many comparisons allowed for."""
     best, *others = sorted(scores, key=lambda label: -better * scores[label].mean())
@@ -127,7 +138,9 @@ def _finding(better: int, scores: dict[str, Array]) -> str:
     if not others:
         return f"{with_interval(scores[best])}."
     if np.ptp(list(scores.values())) == 0:
-        return f"{scores[best][0]:g} in every run."
+        return f"{scores[best][0]:zg} in every run."
+    if scores[best].mean() == scores[others[-1]].mean():
+        return f"all have the same mean, {scores[best].mean():z.3g}."
     top, bottom = (f"{_text(label)} ({with_interval(scores[label])})" for label in (best, others[-1]))
     text = f"best is {top} and worst is {bottom}."
     if n < 2:

@@ -1,72 +1,131 @@
-"""What a run's measures say, in three plain sentences."""
+"""What a run's measures say, in plain sentences."""
+
+from itertools import pairwise
 
 import numpy as np
 
 from evo_blotto.engine.duel import Duel
+from evo_blotto.engine.game import Game
+from evo_blotto.measures.history import Holder
 from evo_blotto.runs.run import Run
+from evo_blotto.wording import listing, percent, signed
 
 #: A smaller change in payoff is not worth calling one.
 SMALL = 0.03
+#: A run with a cycle goes in circles if its last champion does badly against this share of the earlier ones.
+CIRCLING = 0.1
 
 
 def verdict(run: Run, side: int = 0) -> list[str]:
-    measured = [_progress(run, side), _cycling(run, side), _weakness(run, side)] if isinstance(run.game, Duel) else []
-    return [sentence for sentence in [*run.game.verdict(run, side), *measured] if sentence]
+    sentences = run.game.verdict(run, side)
+    if isinstance(run.game, Duel):
+        if run.has_mixture:
+            sentences += [_mixture(run, side), _weakness(run, side)]
+        else:
+            sentences += [_progress(run, side), _cycling(run, side), _weakness(run, side)]
+    return [sentence for sentence in sentences if sentence]
+
+
+def _mixture(run: Run, side: int) -> str:
+    size = len(run.result(side)[1].genomes)
+    result = f"a mixture of {size:,} strategies" if size > 1 else "a mixture that holds a single strategy"
+    last = run.audits[side].exploits.get("mixture")
+    if last is None:
+        return f"The result is {result}. With effort 0, nothing has measured how well it does."
+    if not run.last.number:
+        return f"Nothing was bred, and the result is {result}."
+    first = run.row(side)
+    start = last._replace(amount=first["mixture_exploitability"], exact=bool(first["mixture_exact"]))
+    return f"The result is {result}. Generation 0's mixture had exploitability {start}."
 
 
 def _progress(run: Run, side: int) -> str:
-    audit = run.audits[side]
-    if "mixture" in audit.exploits:
-        start, size = run.series("mixture_exploitability", side)[1][0], len(run.result(side)[1].genomes)
-        return f"The result is a mixture of {size:,} strategies. Generation 0's mixture had exploitability {start:.3g}."
-    name = next(name for name in audit.scores if name != run.trained_on)
+    last_scores = run.audits[side].scores
+    trained_on = run.opponents_trained_on(side)
+    name = next((name for name in last_scores if name not in trained_on), next(iter(last_scores)))
     generations, scores = run.series(f"vs_{name}", side)
     if not run.last.number:
-        return f"Nothing was bred, and the best of the random start earns {scores[0]:+.2f} against “{name}”."
-    late = [
-        *scores[(generations >= 0.75 * run.last.number) & (generations < run.last.number)],
-        audit.scores[name],
-    ]
+        return f"Nothing was bred, and the best of the random start earns {signed(scores[0])} against “{name}”."
+    is_late = (generations >= 0.75 * run.last.number) & (generations < run.last.number)
+    late = [*scores[is_late], last_scores[name]]
+
     # A change counts when it stands out from how the late champions differ among themselves.
-    change, small = np.mean(late) - scores[0], max(SMALL, 2 * float(np.std(late)))
-    trend = "improved" if change > small else "got worse" if -change > small else "made no clear progress"
+    change = np.mean(late) - scores[0]
+    small = max(SMALL, 2 * float(np.std(late)))
+    trend = "made no clear progress"
+    if abs(change) > small:
+        trend = "improved" if change > 0 else "got worse"
     when = "over the last quarter of the run" if len(late) > 1 else "at the end"
-    worst = min(audit.scores, key=audit.scores.__getitem__)
-    return (
+    sentence = (
         f"Against the fixed opponent “{name}”, the champions {trend}: their payoff was "
-        f"{scores[0]:+.2f} at the start, and {np.mean(late):+.2f} {when}."
-    ) + f" The last does worst against “{worst}”, with {audit.scores[worst]:+.2f}." * (worst != name)
+        f"{signed(scores[0])} at the start, and {signed(float(np.mean(late)))} {when}."
+    )
+    worst = min(last_scores, key=last_scores.__getitem__)
+    if last_scores[worst] < last_scores[name]:
+        sentence += f" The last does worst against “{worst}”, with {signed(last_scores[worst])}."
+    return sentence
 
 
 def _cycling(run: Run, side: int) -> str:
-    if not run.last.number or run.has_mixture:
+    if not run.last.number:
         return ""
     if run.trained_on:  # These champions were never meant to beat each other.
         best = run.series("best", side)[1]
-        return f"Bred against {run.trained_on}, the best fitness went from {best[0]:.6g} to {best[-1]:.6g}."
-    share, cycle = run.history.setbacks(side), run.history.cycle()
-    clearly = "clearly " * bool(run.history.noise)
-    how_many = "none" if not share else "under 1%" if share < 0.01 else f"{share:.0%}"
-    last = f"the last champion {clearly}loses to {how_many} of the earlier ones"
-    if run.game.sides == 2:
-        last = f"{how_many} of the earlier opponents do {clearly}better against the last champion than in their own day"
-    if cycle:
-        *others, final = cycle
-        trend = "The run goes in circles" if share >= 0.1 else "The champions form cycles"
-        return f"{trend} (as in generations {', '.join(map(str, others))} and {final}), and {last}."
-    return f"No cycle was found among the champions, and {last}."
+        return f"Bred against {run.trained_on}, the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
+    history = run.history
+    share = history.setbacks(side)
+    how_many = percent(share) if share else "none"
+    clearly = "clearly " if history.noise else ""
+    sampled = " in the sample" if history.is_sample else ""
+    if run.game.sides == 1:
+        setbacks = f"the last champion {clearly}loses to {how_many} of the earlier ones{sampled}"
+    else:
+        setbacks = (
+            f"{how_many} of the earlier opponents{sampled} do {clearly}better against the last champion "
+            "than in their own day"
+        )
+    among = "the champions"
+    if history.is_sample:
+        among = f"an even sample of {len(history.generations):,} generations' champions"
+    cycle = history.cycle()
+    if not cycle:
+        return f"No cycle{' of clear wins' if history.noise else ''} was found among {among}, and {setbacks}."
+    trend = "The run goes in circles" if share >= CIRCLING else "The champions form cycles"
+    generations = sorted({holder.generation for holder in cycle})
+    example = f"as in generations {listing(generations)}" + (f", from {among}" if history.is_sample else "")
+    return f"{trend} ({example}), and {setbacks}."
+
+
+def cycle_in_words(game: Game, cycle: list[Holder]) -> str:
+    """As in "generation 5 beats 0, 9 beats 5, and yet 0 beats 9"."""
+    if game.sides == 1:
+        names = [str(holder.generation) for holder in cycle]
+    else:
+        names = [f"{holder.generation} ({game.side_name(holder.side)})" for holder in cycle]
+    wins = [f"{winner} beats {loser}" for loser, winner in pairwise(names)]
+    return f"generation {', '.join(wins)}, and yet {names[0]} beats {names[-1]}"
 
 
 def _weakness(run: Run, side: int) -> str:
+    game = run.game
+    assert isinstance(game, Duel)
     exploits = run.audits[side].exploits
     if not exploits:
         return ""
     name = "mixture" if "mixture" in exploits else "champion"
-    exploit, reply = exploits[name], run.game.show(exploits[name].reply, run.game.rival(side))
-    reply = f", {reply}," if len(reply) <= 100 else ""
+    exploit = exploits[name]
     if exploit.exact and exploit.amount < 1e-6:
         return f"The {name} is optimal: no reply earns more than the game's value grants."
-    found = "Its best reply" if exploit.exact else "The best reply found"
-    earns = f"wins every {run.game.match_word}" if exploit.payoff >= 1 else f"earns {exploit.payoff:+.3g}"
-    rest = f", and the population's is {exploits['population']}" if name == "champion" else ""
-    return f"{found}{reply} {earns}: the {name}'s exploitability is {exploit}{rest}."
+
+    subject = "The best reply" if exploit.exact else "The best reply found"
+    reply = game.show(exploit.reply, game.rival(side))
+    if len(reply) <= 100:
+        subject += f", {reply},"
+    if exploit.payoff < 1:
+        earns = f"earns {'about ' if game.noise else ''}{signed(exploit.payoff, '.3g')}"
+    else:
+        earns = f"wins every {game.match_word}{' that was tried' if game.noise else ''}"
+    sentence = f"{subject} {earns}: the {name}'s exploitability is {exploit}"
+    if name == "champion":
+        sentence += f", and the population's is {exploits['population']}"
+    return sentence + (". These are estimates, since luck plays a part." if game.noise else ".")

@@ -6,7 +6,7 @@ import json
 import os
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,12 +14,12 @@ from typing import Any, NamedTuple
 from evo_blotto.settings import InputError
 
 
-def replace(path: Path, content: bytes) -> None:
+def replace(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Write a file so that a kill or a full disk leaves either the old one or the new."""
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -65,6 +65,8 @@ class Table:
     """A CSV file whose cells are JSON. Rows past the mark were written after the checkpoint, and are dropped."""
 
     def __init__(self, path: Path, mark: Mark, columns: list[str]) -> None:
+        if mark.length and _line_ends(path, mark) is None:  # The mark counts the bytes that the run wrote.
+            replace(path, _lines(path, mark.length, None))
         self.file, self.mark, self.text = path.open("ab", buffering=0), mark, io.StringIO()
         self.file.truncate(mark.length)
         self.writer = csv.DictWriter(self.text, columns, lineterminator="\n")
@@ -83,18 +85,30 @@ class Table:
 
 def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any]]:
     """Line by line, since a long run's lineage can be larger than memory."""
-    if reduce(Mark.after, _lines(path, mark.length), Mark()) != mark:
-        raise InputError(f"{path} was cut short or changed after the run wrote it")
+    lines = _lines(path, mark.length, _line_ends(path, mark))
     csv.field_size_limit(2**31 - 1)  # A genome is one cell.
-    rows = csv.DictReader(map(bytes.decode, _lines(path, mark.length)))
+    rows = csv.DictReader(map(bytes.decode, lines))
     return ({column: _value(cell) for column, cell in row.items() if cell and column != skip} for row in rows)
 
 
-def _lines(path: Path, length: int) -> Iterator[bytes]:
-    with path.open("rb") as file:
-        while line := file.readline(length):
-            length -= len(line)
-            yield line
+def _line_ends(path: Path, mark: Mark) -> str | None:
+    """The `newline` with which the file reads as the run wrote it: "" as it is, or None with its line ends undone."""
+    if not path.exists():
+        raise InputError(f"{path} is missing")
+    for newline in ("", None):
+        if reduce(Mark.after, _lines(path, mark.length, newline), Mark()) == mark:
+            return newline
+    raise InputError(f"{path} was cut short or changed after the run wrote it")
+
+
+def _lines(path: Path, length: int, newline: str | None) -> Iterator[bytes]:
+    with path.open(encoding="utf-8" if newline == "" else "utf-8-sig", errors="replace", newline=newline) as file:
+        for line in file:
+            if length <= 0:
+                return
+            content = line.encode() if newline == "" else line.removesuffix("\n").encode() + b"\n"
+            length -= len(content)
+            yield content
 
 
 def _value(cell: str) -> Any:

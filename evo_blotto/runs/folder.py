@@ -18,13 +18,19 @@ from filelock import FileLock, Timeout
 from evo_blotto.engine.loop import Generation
 from evo_blotto.engine.record import Champion
 from evo_blotto.runs.files import Mark, Table, read_table, replace
+from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.run import Birth, Run
 from evo_blotto.runs.setup import FORMAT, Setup, settings_of
 from evo_blotto.settings import InputError
+from evo_blotto.wording import listing
 
 SETUP, CHECKPOINT = "setup.json", "checkpoint.npz"
 TABLES = ("logbook.csv", "champions.csv", "lineage.csv")
 REPORT, FITNESS = "report.html", "fitness.png"
+#: What `solve` writes. It can't share a folder with a run, since `play` takes a folder for one side.
+SOLUTION = "strategy.json"
+#: In the checkpoint, this starts the names of the arrays of an earlier generation.
+EARLIER = "earlier."
 #: The least time between checkpoints. When they are written changes no result.
 SECONDS = 2
 
@@ -56,7 +62,7 @@ def claimed(folder: Path) -> Iterator[None]:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, not a folder")
     if not (folder / SETUP).exists():
-        for name in (*TABLES, CHECKPOINT, REPORT, FITNESS):
+        for name in (*TABLES, CHECKPOINT, REPORT, FITNESS, SOLUTION):
             if (folder / name).exists():
                 raise InputError(f"{folder} already holds a {name}, and no run to continue. Choose another folder")
     folder.mkdir(parents=True, exist_ok=True)
@@ -87,8 +93,40 @@ def read_setup(folder: Path) -> Setup:
     return setup
 
 
+def check_unedited(folder: Path, setup: Setup) -> None:
+    """Refuse a setup.json that no longer says how the run was made."""
+    if not begun(folder):
+        return
+    with damage_named(folder / CHECKPOINT), np.load(folder / CHECKPOINT, allow_pickle=False) as saved:
+        provenance = _provenance(saved)
+    if provenance and (edited := provenance.edited(setup)):
+        raise InputError(
+            f"{folder / SETUP} was edited, and no longer says how the run was made from generation 0 on. "
+            f"Put back its {listing(edited)}"
+        )
+
+
+def clear(folder: Path) -> None:
+    """Remove the files of the run in a folder, and no others."""
+    if not (folder / SETUP).exists():
+        return
+    if not begun(folder):
+        read_setup(folder)  # Another program's setup.json is not ours to remove.
+    names = [REPORT, FITNESS, *TABLES[:2], CHECKPOINT]
+    lineage = folder / TABLES[2]
+    if lineage.exists():
+        with lineage.open("rb") as file:
+            if ",".join(Birth._fields).encode() in file.read(99):
+                names.append(lineage.name)
+    for name in [*names, SETUP]:
+        (folder / name).unlink(missing_ok=True)
+
+
 def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
-    """Fill the run from its folder, as of the checkpoint. Returns how far the tables are vouched for."""
+    """Fill the run from its folder, as of the checkpoint. Returns how far the tables are vouched for.
+
+    A table that was edited is noted in `run.damaged`, and is an error only where it is needed.
+    """
     assert run.out
     if not begun(run.out):
         # The first checkpoint follows generation 0, so a longer logbook has lost its checkpoint.
@@ -97,19 +135,54 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
             raise InputError(f"{run.out / CHECKPOINT} is missing")
         return [Mark()] * (3 if run.game.keeps_lineage else 2)
     with damage_named(run.out / CHECKPOINT), np.load(run.out / CHECKPOINT, allow_pickle=False) as saved:
-
-        def part(prefix: str) -> dict[str, Any]:
-            arrays = {name.removeprefix(prefix): saved[name] for name in saved if name.startswith(prefix)}
-            return {name: array if array.ndim else array.item() for name, array in arrays.items()}
-
-        populations = [toolbox.unpack(part(f"side{side}."), side) for side in range(run.game.sides)]
-        run.last = Generation(int(saved["generation"]), populations, part("memory."))
+        run.last = _generation(saved, "", toolbox)
+        if EARLIER + "generation" in saved:
+            run.earlier = _generation(saved, EARLIER, toolbox)
+        run.provenance = _provenance(saved)
         marks = [Mark(*mark) for mark in saved["marks"].tolist()]
-        rows, champions, *lineage = (read_table(run.out / name, mark, "genome") for name, mark in zip(TABLES, marks))
-        for row, champion in zip(rows, champions, strict=True):
-            run.log(row, Champion(*map(champion.__getitem__, Champion._fields)))
-        run.births = [Birth(*map(row.__getitem__, Birth._fields)) for table in lineage for row in table]
+    for name, mark in zip(TABLES, marks):
+        try:
+            with damage_named(run.out / name):
+                _fill(run, name, read_table(run.out / name, mark, skip="genome"))
+        except InputError as error:
+            run.damaged[name] = str(error)
+    if TABLES[1] in run.damaged:
+        toolbox.memory = dict(run.last.memory)
+        run.last_champions = [toolbox.record(population)[1] for population in run.populations]
     return marks
+
+
+def _fill(run: Run, name: str, rows: Iterator[dict[str, Any]]) -> None:
+    for row in rows:
+        if name == TABLES[0]:
+            run.log(row)
+        elif name == TABLES[1]:
+            run.crown(Champion(row["id"], row["fitness"], row["strategy"]))
+        else:
+            run.births.append(Birth(row["generation"], row["id"], row["parents"], row["fitness"]))
+
+
+def _provenance(saved: Any) -> Provenance | None:
+    """The first folders of format 1 have none."""
+    return Provenance(*json.loads(saved["provenance"].tobytes())) if "provenance" in saved else None
+
+
+def _generation(saved: Any, prefix: str, toolbox: Toolbox) -> Generation:
+    def part(name: str) -> dict[str, Any]:
+        start = f"{prefix}{name}."
+        arrays = {key.removeprefix(start): saved[key] for key in saved if key.startswith(start)}
+        return {key: array if array.ndim else array.item() for key, array in arrays.items()}
+
+    populations = [toolbox.unpack(part(f"side{side}"), side) for side in range(toolbox.game.sides)]
+    return Generation(int(saved[prefix + "generation"]), populations, part("memory"))
+
+
+def _arrays(generation: Generation, prefix: str, toolbox: Toolbox) -> dict[str, Any]:
+    arrays: dict[str, Any] = {"generation": generation.number}
+    arrays |= {f"memory.{name}": value for name, value in sorted(generation.memory.items())}
+    for side, population in enumerate(generation.populations):
+        arrays |= {f"side{side}.{name}": array for name, array in toolbox.pack(population).items()}
+    return {prefix + name: array for name, array in arrays.items()}
 
 
 class Writer:
@@ -119,7 +192,8 @@ class Writer:
         assert run.out
         self.run, self.folder, self.toolbox, self.marks = run, run.out, toolbox, marks
         self.tables: list[Table] = []
-        self.unsaved: tuple[Generation, list[Mark]] | None = None
+        self.unsaved: tuple[Generation, Generation, list[Mark]] | None = None
+        self.provenance = Provenance.of(run.setup, run.provenance.since if run.provenance else 0)
         self.due = 0.0
 
     def __enter__(self) -> "Writer":
@@ -141,7 +215,7 @@ class Writer:
         rows = list(map(run.row, range(-sides, 0)))
         champions = [
             {key: row[key] for key in ("generation", "side") if key in row} | champion._asdict()
-            for row, champion in zip(rows, run.champions[-sides:])
+            for row, champion in zip(rows, run.last_champions)
         ]
         if not self.tables:
             firsts = zip(TABLES, self.marks, (run.columns, champions[0], [*Birth._fields, "genome"]))
@@ -150,7 +224,7 @@ class Writer:
         for table, new in zip(self.tables, (rows, champions, births)):
             table.append(new)
         # One assignment, so that Ctrl-C never parts a generation from its marks.
-        self.unsaved = run.last, [table.mark for table in self.tables]
+        self.unsaved = run.last, run.earlier, [table.mark for table in self.tables]
         if (now := time.monotonic()) >= self.due:
             self._checkpoint()
             self.due = now + max(SECONDS, 20 * (time.monotonic() - now))
@@ -158,11 +232,12 @@ class Writer:
     def _checkpoint(self) -> None:
         if not self.unsaved:
             return
-        generation, marks = self.unsaved
-        arrays: dict[str, Any] = {"generation": generation.number, "marks": marks}
-        arrays |= {f"memory.{name}": value for name, value in sorted(generation.memory.items())}
-        for side, population in enumerate(generation.populations):
-            arrays |= {f"side{side}.{name}": array for name, array in self.toolbox.pack(population).items()}
+        generation, earlier, marks = self.unsaved
+        arrays = _arrays(generation, "", self.toolbox)
+        arrays["marks"] = marks
+        arrays["provenance"] = np.frombuffer(json.dumps(self.provenance).encode(), np.uint8)
+        if earlier.number >= 0:
+            arrays |= _arrays(earlier, EARLIER, self.toolbox)
         for table in self.tables:
             os.fsync(table.file.fileno())
         np.savez(content := io.BytesIO(), allow_pickle=False, **arrays)

@@ -1,8 +1,10 @@
 """setup.json: all that decides a run's course, so that it can be continued, and told from any other."""
 
 import hashlib
+import inspect
 import json
 import platform
+import re
 import reprlib
 from functools import partial
 from importlib.metadata import version
@@ -10,13 +12,14 @@ from typing import Any
 
 from deap.base import Toolbox
 
-from evo_blotto.runs.fingerprint import fingerprint
 from evo_blotto.runs.plan import Plan
 from evo_blotto.settings import InputError
 
 FORMAT = 1
 LIBRARIES = ("evo-blotto", "deap", "numpy", "numba", "highspy", "matplotlib", "scoop")
 OPERATORS = ("evaluate", "select", "mate", "mutate", "repair", "breed")
+#: Settings that only say when a run stops.
+LIMITS = ("generations", "budget", "memory_check")
 #: Stands for the toolbox itself among an operator's arguments.
 TOOLBOX = "<toolbox>"
 #: A setting can be a whole starting grid.
@@ -28,13 +31,10 @@ Setup = dict[str, Any]
 def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     pieces = {alias: piece for alias, piece in vars(toolbox).items() if callable(piece) and alias != "map"}
     pieces |= toolbox.game.scripted
-    for alias, names in toolbox.method.governs.items():
-        alike = [name for name in vars(toolbox.method) if name.startswith(alias)]
-        if slip := next((name for name in (*names, *alike) if name in pieces), None):
-            raise InputError(f"nothing calls an operator registered as {slip!r}. Register it as {alias!r}")
     replaced = {
         alias: _call(toolbox, piece) for alias, piece in pieces.items() if piece is not toolbox.assembled.get(alias)
     }
+    _refuse_uncalled(toolbox, list(replaced))
     void = toolbox.method.idle() | {name for alias in replaced for name in toolbox.method.governs.get(alias, ())}
     operators = dict.fromkeys([*OPERATORS, *toolbox.method.governs])
     return {
@@ -50,14 +50,38 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     }
 
 
+def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
+    """A registration that nothing calls would be ignored in silence."""
+    for alias, names in toolbox.method.governs.items():
+        alike = [name for name in vars(toolbox.method) if name.startswith(alias)]
+        for slip in (*names, *alike):
+            if slip in registered or "enemy_" + slip in registered:
+                raise InputError(f"nothing calls an operator registered as {slip!r}. Register it as {alias!r}")
+    for alias in registered:
+        plain = alias.removeprefix("enemy_")
+        if plain != alias and plain in (*OPERATORS, "individual", "population", "record"):
+            if toolbox.game.sides == 1:
+                raise InputError(f"nothing calls {alias}, since these rules have one population. Register {plain}")
+            if plain in ("evaluate", "record"):
+                raise InputError(f"nothing calls {alias}, since {plain} serves both sides")
+        if plain in ("select", "mate", "mutate") and "select" not in toolbox.assembled and "breed" not in registered:
+            raise InputError(f"nothing calls {alias}, since algorithm {toolbox.method.algorithm} breeds without it")
+
+
 def differences(old: Setup, new: Setup) -> list[str]:
     """How the run that `old` describes differs from `new`, apart from its length."""
-    ours, theirs = settings_of(old), settings_of(new)
-    return [
-        f"its {name} is {_short(ours.get(name), theirs.get(name))}, not {_short(theirs.get(name), ours.get(name))}"
-        for name in ours | theirs
-        if name not in ("generations", "budget") and ours.get(name) != theirs.get(name)
-    ]
+    ours = deciding_settings(old)
+    theirs = deciding_settings(new)
+    found = []
+    for name in ours | theirs:
+        before, now = spell(ours.get(name)), spell(theirs.get(name))
+        if ours.get(name) != theirs.get(name):
+            found.append(f"its {name} is {before}, not {now}" if before != now else f"its {name} has changed")
+    for alias, call in new["registered"].items():
+        sources = {call.get("source"), old["registered"].get(alias, {}).get("source")}
+        if len(sources - {None}) > 1:
+            found.append(f"the source of its {alias} operator, {call['name']}, has been edited")
+    return found
 
 
 def settings_of(setup: Setup) -> dict[str, Any]:
@@ -68,11 +92,33 @@ def settings_of(setup: Setup) -> dict[str, Any]:
     return {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"] | behaviour
 
 
+def deciding_settings(setup: Setup) -> dict[str, Any]:
+    """Those that decide what each generation is, and not just where the run ends."""
+    settings = settings_of(setup)
+    return {name: _without_hashes(value) for name, value in settings.items() if name not in LIMITS}
+
+
+def _without_hashes(value: Any) -> Any:
+    """An operator without the hashes of its code, which format 1 folders have in two forms."""
+    if isinstance(value, dict):
+        hashes = ("code", "source") if "arguments" in value else ()
+        return {key: _without_hashes(item) for key, item in value.items() if key not in hashes}
+    if isinstance(value, list) and not all(isinstance(item, int | float) for item in value):
+        return [_without_hashes(item) for item in value]
+    if isinstance(value, str):
+        return re.sub(r"^(\w+) [0-9a-f]{16}$", r"\1", value)
+    return value
+
+
+def has_own_code(setup: Setup) -> bool:
+    return any(not _is_library(call["name"]) for call in setup["registered"].values())
+
+
 def register_again(toolbox: Toolbox, setup: Setup) -> None:
     """Repeat the registrations that the run's script made. Only built-in pieces: a folder never names an import."""
     known = {_name(piece): piece for piece in toolbox.method.built_in()}
     for alias, call in setup["registered"].items():
-        if call["name"] not in known or alias not in toolbox.assembled:
+        if call["name"] not in known or alias.removeprefix("enemy_") not in toolbox.assembled:
             raise InputError(
                 f"this run's {alias} operator, {call['name']}, is not built in. To go on, run its script again"
             )
@@ -94,12 +140,6 @@ def spell(value: Any) -> str:
     return text if len(text) <= MOST_SPELT else text[:MOST_SPELT] + "…"
 
 
-def _short(value: Any, other: Any) -> str:
-    if spell(value) != spell(other):
-        return spell(value)
-    return f"{spell(value)} in version {hashlib.sha256(json.dumps(value).encode()).hexdigest()[:6]}"
-
-
 def _call(toolbox: Toolbox, piece: Any) -> dict[str, Any]:
     """A registered function and its arguments, as JSON."""
 
@@ -108,16 +148,29 @@ def _call(toolbox: Toolbox, piece: Any) -> dict[str, Any]:
             return TOOLBOX
         if hasattr(value, "tolist"):
             return value.tolist()
-        return _call(toolbox, value) if callable(value) else f"{type(value).__name__} {fingerprint(value)}"
+        return _call(toolbox, value) if callable(value) else type(value).__name__
 
     function: Any = piece
     arguments, keywords = (), dict[str, Any]()
     while isinstance(function, partial):
         function, arguments, keywords = function.func, function.args + arguments, function.keywords | keywords
     call: dict[str, Any] = {"name": _name(function), "arguments": arguments, "keywords": keywords}
-    if not call["name"].startswith(("evo_blotto.", "deap.")) or hasattr(function, "__wrapped__"):
-        call["code"] = fingerprint(function)
+    if not _is_library(call["name"]):
+        call["source"] = _source_hash(function)
     return json.loads(json.dumps(call, default=plain))
+
+
+def _is_library(name: str) -> bool:
+    return name.startswith(("evo_blotto.", "deap."))
+
+
+def _source_hash(function: Any) -> str | None:
+    """It shows an edit that a replay doesn't reach. None for code that was typed at a prompt."""
+    try:
+        source = inspect.getsource(function if hasattr(function, "__qualname__") else type(function))
+    except (OSError, TypeError):
+        return None
+    return hashlib.sha256(source.encode()).hexdigest()[:16]
 
 
 def _name(function: Any) -> str:

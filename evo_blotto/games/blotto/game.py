@@ -22,6 +22,7 @@ from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.measures.search import best_of, climb, starting_points
 from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
 
 #: The most wars that one measurement spends on trying every reply.
 MOST_WARS = 5 * 10**8
@@ -39,7 +40,7 @@ class Blotto(Duel):
         self.point = kernel.scoring(rules).unit
 
     def side_name(self, side: int) -> str:
-        return f"side with {self.budgets[side]:,} soldiers"
+        return f"side with {counted(self.budgets[side], 'soldier')}"
 
     def span(self, side: int) -> float:
         return 2 * self.budgets[side]

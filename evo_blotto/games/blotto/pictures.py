@@ -22,6 +22,8 @@ def allocations_over_time(generations: list[int], champions: Array) -> Picture:
         figure.colorbar(image, label="soldiers", ticks=np.unique(np.linspace(0, champions.max(), 5, dtype=int)))
 
     caption = "Each column is a generation's champion. A dark band is a battle that it gives up."
+    if len(generations) <= generations[-1]:
+        caption += f" An even sample of {len(generations):,} generations is shown."
     return Picture("Allocations over time", caption, draw)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from evo_blotto.settings import InputError, Kind, Settings, choice, exactly, plainly, real, setting, whole
+from evo_blotto.wording import counted
 
 VICTORIES = {
     "plurality": "whoever wins more {what} wins the war",
@@ -91,8 +92,7 @@ class Rules(Settings):
         weighted = max(self.worth) > 1
         weights = f"1 to {self.battles}" if self.weights == "rising" else ", ".join(map(str, self.weights))
         return (
-            f"Colonel Blotto with {self.soldiers:,} soldiers{against} over {self.battles} "
-            + ("battle" if self.battles == 1 else "battles")
+            f"Colonel Blotto with {counted(self.soldiers, 'soldier')}{against} over {counted(self.battles, 'battle')}"
             + (f" worth {weights}" if weighted else "")
             + (f", redistribution {self.redistribution}" if self.rf else "")
             + f". Victory by {self.victory}: "

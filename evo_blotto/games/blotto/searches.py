@@ -27,6 +27,8 @@ class Reading(Settings):
 
 @dataclass(frozen=True)
 class Countering(Settings):
-    time_limit: float = setting(20, "Seconds for the proof; 0 only searches.", real(0, 10**6))
+    time_limit: float = setting(
+        20, "Seconds for the search and the proof; 0 searches as under the default, and proves nothing.", real(0, 10**6)
+    )
     alternatives: int = setting(4, "Other good replies to show.", whole(0, 50))
     seed: int = setting(0, "Seed of the search.", SEED)

@@ -78,8 +78,9 @@ class Lattice(Game):
             safe = max(0, int(max(MOST_MEMORIES, by_strangers) // (2 * turn)) - 1)
             raise InputError(
                 f"in {generations:,} turns these players could come to remember {memories:,.0f} opponents, and the "
-                f"limit is {MOST_MEMORIES:,}, or about 2.5 GB of memory. {safe:,} turns are sure to fit. "
-                "Most runs need far less: to try this one, give --no-memory-check, or memory_check=False"
+                f"limit is {MOST_MEMORIES:,}, or about 2.5 GB of memory. "
+                f"The most turns that are sure to fit: {safe:,}. "
+                "Most runs need far less: to try this one, leave out the memory check"
             )
 
     def verdict(self, chronicle: Chronicle, side: int) -> list[str]:

@@ -15,6 +15,7 @@ from evo_blotto.engine.individuals import Individual, Population, genomes
 from evo_blotto.games.dilemma import kernel, pictures, strategies
 from evo_blotto.games.dilemma.rules import UNIT, Rules
 from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
 
 #: The most games in a generation, which is about a minute's worth.
 MOST_GAMES = 10**10
@@ -54,7 +55,7 @@ def record(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], en
 class Machines(Breedable):
     name = "dilemma"
     genome_word, matches_word = "machine", "games"
-    about_fitness = "A machine's payout per game, summed over its opponents. It rises as the population cooperates."
+    about_fitness = "A machine's payout per game, summed over its opponents."
     curves = (("cooperation", "Cooperation"), ("vs_built_in", "Champion against the built-in strategies"))
     rules: Rules
 
@@ -62,7 +63,8 @@ class Machines(Breedable):
         self.rules, self.genes, self.point = rules, 1 + 3 * states, UNIT * rules.games
 
     def describe(self) -> str:
-        return f"Machines of {self.genes // 3} states meet in matches of {self.rules.games:,} games. {self.rules}"
+        states = counted(self.genes // 3, "state")
+        return f"Machines of {states} meet in matches of {counted(self.rules.games, 'game')}. {self.rules}"
 
     def show(self, genome: Genome, side: int) -> str:
         return strategies.show(genome)
@@ -105,15 +107,16 @@ class Machines(Breedable):
         earned = chronicle.series("vs_built_in")[1]
         scores = {name: self.against_built_in(list(each))[:, 0].mean() for name, each in strategies.BUILT_IN.items()}
         best = max(scores, key=scores.__getitem__)
+        estimates = f" Under noise these are estimates, from {SAMPLE} matches each." if self.rules.noise else ""
         return [
-            pictures.cooperation_in_words(chronicle),
+            pictures.cooperation_in_words(chronicle, sampled=True),
             f"Against the built-in strategies, which take no part in training, the first champion earns "
             f"{earned[0]:.2f} a game and the last {earned[-1]:.2f}. "
-            f"The best of them, {best}, earns {scores[best]:.2f} in that company.",
+            f"The best of them, {best}, earns {scores[best]:.2f} in that company.{estimates}",
         ]
 
     def opening(self, chronicle: Chronicle) -> list[Block]:
-        return [pictures.cooperation(chronicle), pictures.against_built_in(chronicle)]
+        return [pictures.cooperation(chronicle, sampled=True), pictures.against_built_in(chronicle)]
 
     def pictures(self, chronicle: Chronicle, side: int) -> list[Block]:
         return pictures.champion_tables(chronicle.champion, self.against_built_in(chronicle.champion))

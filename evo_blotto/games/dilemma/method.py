@@ -28,7 +28,9 @@ class Method(method.Method):
     radius: int = setting(1, "The neighbourhood's size: 1 is the eight squares around.", whole(1, 50))
     bias: float = setting(0.75, "The chance that the neighborhood matcher picks a neighbour.", SHARE)
     self_play: bool = setting(False, "Let the all-neighbors matcher add the player itself.", FLAG)
-    memory_check: bool = setting(True, "Refuse a run that could outgrow memory. Without, it stops if it does.", FLAG)
+    memory_check: bool = setting(
+        False, "Refuse at once a run that could outgrow memory. Without, it stops only if it does.", FLAG
+    )
 
     governs: ClassVar = method.Method.governs | {
         "evaluate": (),

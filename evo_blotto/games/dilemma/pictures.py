@@ -11,6 +11,7 @@ from evo_blotto.engine.chronicle import Chronicle
 from evo_blotto.engine.exhibits import Block, Film, Key, Picture, Table
 from evo_blotto.engine.game import Genome
 from evo_blotto.games.dilemma import strategies
+from evo_blotto.wording import counted, percent
 
 # Green is light, blue middling and red dark, so they stay apart without their hues. Marks and dashes differ too.
 KEYS = [
@@ -70,10 +71,11 @@ def payouts(chronicle: Chronicle) -> Picture:
     return over_time("Payouts", caption, lines, "mean payout", styles=_styles(chronicle))
 
 
-def cooperation(chronicle: Chronicle) -> Picture:
+def cooperation(chronicle: Chronicle, sampled: bool = False) -> Picture:
     lines = {"": chronicle.series("cooperation")}
-    caption = "The share of moves that cooperate."
-    if "tit-for-tat" in chronicle.columns:
+    caption = "The share of moves that cooperate"
+    caption += ", in a sample of matches where each machine meets the next." if sampled else "."
+    if "tit-for-tat" in chronicle.columns and chronicle.last.number:
         caption += " Even two tit-for-tats can feud, over what one of them did under an earlier strategy."
     return over_time("Cooperation", caption, lines, "cooperation rate", 1)
 
@@ -97,26 +99,22 @@ def champion_tables(genome: Genome, earned: Array) -> list[Block]:
     ]
 
 
-def _percent(share: float) -> str:
-    """Rounding never makes a few look like none, or nearly all like all."""
-    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
 def shares_in_words(chronicle: Chronicle) -> str:
     grid = chronicle.population
     counts = {name: chronicle.series(name)[1] for name in grid.names}
     alive = sorted((name for name in counts if counts[name][-1]), key=lambda name: -counts[name][-1])
-    held = ", ".join(f"{name} {_percent(counts[name][-1] / len(grid))}" for name in alive)
+    held = ", ".join(f"{name} {percent(counts[name][-1] / len(grid))}" for name in alive)
     ends = [
         f" {name[0].upper() + name[1:]} died out in turn {np.flatnonzero(count)[-1] + 1:,}."
         for name, count in counts.items()
         if count.any() and not count[-1]
     ]
-    when = f"After {grid.turn:,} turn{'s' * (grid.turn > 1)}" if grid.turn else "At the start"
+    when = f"After {counted(grid.turn, 'turn')}" if grid.turn else "At the start"
     return f"{when} the {grid.side} × {grid.side} grid holds: {held}." + "".join(ends)
 
 
-def cooperation_in_words(chronicle: Chronicle) -> str:
+def cooperation_in_words(chronicle: Chronicle, sampled: bool = False) -> str:
     rates, late = chronicle.series("cooperation")[1], chronicle.late("cooperation")
-    then = f", and {_percent(late)} over the last quarter of the run" if len(rates) > 1 else ""
-    return f"Of all moves, {_percent(rates[0])} cooperated at the start{then}."
+    then = f", and {percent(late)} over the last quarter of the run" if len(rates) > 1 else ""
+    moves = "the moves in a sample of matches" if sampled else "all moves"
+    return f"Of {moves}, {percent(rates[0])} cooperated at the start{then}."

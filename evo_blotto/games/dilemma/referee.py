@@ -13,6 +13,7 @@ from evo_blotto.games.dilemma import kernel, strategies
 from evo_blotto.games.dilemma.machines import MOST_GAMES
 from evo_blotto.games.dilemma.rules import MATCH_RULES, UNIT, Rules
 from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
 
 
 class Referee(referee.Referee):
@@ -42,7 +43,7 @@ class Referee(referee.Referee):
                 strategies.read_machine(genome, player.label)
 
     def describe(self) -> str:
-        return f"A match of {self.rules.games:,} games. {self.rules}"
+        return f"A match of {counted(self.rules.games, 'game')}. {self.rules}"
 
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:
         each = np.arange(len(first))

@@ -8,7 +8,7 @@ from deap.base import Toolbox
 
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.individuals import Population, genomes
+from evo_blotto.engine.individuals import Population, fitness_of, genomes
 from evo_blotto.engine.pairing import blocks, count_played
 from evo_blotto.engine.steady_state import draw_groups
 from evo_blotto.games.party.kernel import fight
@@ -61,6 +61,6 @@ def _credit(population: Population, who: Array, scores: Array, series: int) -> N
     counts, sums = np.bincount(who) * series, np.bincount(who, scores) * series
     for individual, count, total in zip(population, counts.tolist(), sums.tolist()):
         if count:
-            earlier = individual.matches and individual.matches * individual.fitness.wvalues[0]
+            earlier = individual.matches and individual.matches * fitness_of(individual)
             individual.matches += count
-            individual.fitness.wvalues = (round((earlier + total) / individual.matches, 9),)
+            individual.fitness.values = (round((earlier + total) / individual.matches, 9),)

@@ -7,10 +7,14 @@ import numpy as np
 from evo_blotto.engine.arrays import Array
 from evo_blotto.engine.exhibits import Picture
 from evo_blotto.engine.game import Genome
-from evo_blotto.games.party.rules import Rules
+from evo_blotto.games.party.rules import Rules, Unit
+from evo_blotto.wording import listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+NEARLY_ALWAYS = 0.9
+SINGULAR = {"go for": "goes for", "favour": "favours", "have": "has"}
 
 
 def _chances(rules: Rules, genome: Genome, side: int) -> Array:
@@ -20,22 +24,30 @@ def _chances(rules: Rules, genome: Genome, side: int) -> Array:
 
 
 def who_targets_whom(rules: Rules, genome: Genome, side: int) -> str:
-    habits: dict[str, list[str]] = {}
-    for row, (unit, chances) in enumerate(zip(rules.parties[side], _chances(rules, genome, side))):
-        first, *rest = np.argsort(-chances, kind="stable").tolist()
-        habit = "no clear favourite"
-        if chances[first] > 0.5:
-            habit = f"enemy {first + 1} ({rules.parties[1 - side][first]}) first"
-            if len(rest) > 1 and chances[rest[0]] > 2 * chances[rest[1:]].sum():
-                habit += f", then enemy {rest[0] + 1} ({rules.parties[1 - side][rest[0]]})"
+    units_by_habit: dict[tuple[str, str], list[int]] = {}
+    for number, (unit, chances) in enumerate(zip(rules.parties[side], _chances(rules, genome, side)), 1):
         if unit.health:
-            habits.setdefault(habit, []).append(str(row + 1))
+            units_by_habit.setdefault(_habit(chances, rules.parties[1 - side]), []).append(number)
     sentences = []
-    for habit, units in habits.items():
-        who = f"Unit {units[0]}" if len(units) == 1 else f"Units {', '.join(units[:-1])} and {units[-1]}"
-        verbs = ("has", "have") if habit.startswith("no") else ("goes for", "go for")
-        sentences.append(f"{who} {verbs[len(units) > 1]} {habit}.")
+    for (verb, rest), units in units_by_habit.items():
+        if len(units) == 1:
+            sentences.append(f"Unit {units[0]} {SINGULAR[verb]} {rest}.")
+        else:
+            sentences.append(f"Units {listing(units)} {verb} {rest}.")
     return " ".join(sentences)
+
+
+def _habit(chances: Array, enemies: tuple[Unit, ...]) -> tuple[str, str]:
+    """A verb and the rest of its sentence. Weights are chances, so only very unequal ones make an order."""
+    first, *rest = np.argsort(-chances, kind="stable").tolist()
+    favourite = f"enemy {first + 1} ({enemies[first]})"
+    if chances[first] >= NEARLY_ALWAYS:
+        if len(rest) > 1 and chances[rest[0]] >= NEARLY_ALWAYS * chances[rest].sum() > 0:
+            return "go for", f"{favourite} first, then enemy {rest[0] + 1} ({enemies[rest[0]]})"
+        return "go for", f"{favourite} first"
+    if rest and chances[first] >= 2 * chances[rest[0]] > 0:
+        return "favour", f"{favourite}, with a chance of {chances[first]:.0%}"
+    return "have", "no clear favourite"
 
 
 def targets(rules: Rules, genome: Genome, side: int) -> Picture:

@@ -5,6 +5,7 @@ import numpy as np
 from evo_blotto.engine.replay import Replay, Sprite, box
 from evo_blotto.games.pong import kernel as k
 from evo_blotto.games.pong.match import Match
+from evo_blotto.wording import counted
 
 
 def replay(match: Match, title: str, left: str, right: str) -> Replay:
@@ -15,7 +16,6 @@ def replay(match: Match, title: str, left: str, right: str) -> Replay:
     sprites = [Sprite(box(1, 300), "#555555"), Sprite(paddle, "#56B4E9"), Sprite(paddle, "#E69F00")]
     scores = [(0, (0, 0)), *((rally.ticks - 1, rally.score) for rally in match.rallies)]
     captions = [(tick, f"{left}  {a} : {b}  {right}") for tick, (a, b) in scores]
-    about = (
-        f"{left} is blue, and the match ends {match.score[0]} : {match.score[1]} after {len(match.rallies)} rallies."
-    )
+    rallies = counted(len(match.rallies), "rally", "rallies")
+    about = f"{left} is blue, and the match ends {match.score[0]} : {match.score[1]} after {rallies}."
     return Replay(title, about, (420, 304), 60, [*sprites, Sprite(box(4, 4), "#ffffff")], poses, captions)

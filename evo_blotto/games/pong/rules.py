@@ -6,6 +6,7 @@ from typing import Any
 
 from evo_blotto.games.neural import DECIMALS
 from evo_blotto.settings import Kind, Settings, choice, real, setting, whole
+from evo_blotto.wording import counted
 
 INPUTS = 8
 
@@ -35,6 +36,7 @@ class Rules(Settings):
 
     def __str__(self) -> str:
         return (
-            f"Pong to {self.points} points, or at most {self.rallies} rallies of {self.rally_ticks:,} ticks. "
+            f"Pong to {counted(self.points, 'point')}, or at most {counted(self.rallies, 'rally', 'rallies')} "
+            f"of {self.rally_ticks:,} ticks. "
             f"Networks are {'-'.join(map(str, self.layers))} with {self.activation}, weights within ±{self.bound:g}."
         )

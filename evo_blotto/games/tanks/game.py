@@ -23,6 +23,7 @@ from evo_blotto.games.tanks.rules import BOUND, COLOURS, NEW, TEAM, USUAL_MAP, R
 from evo_blotto.games.tanks.training import MILESTONES
 from evo_blotto.measures.search import search
 from evo_blotto.settings import InputError
+from evo_blotto.wording import counted, percent
 
 #: The games from which a report picks a replay.
 TAKES = 8
@@ -34,6 +35,7 @@ class Tanks(Neural):
     name, sides = "tanks", 2
     match_word = "game"
     about_fitness = "A tank earns 100 for closing the whole way to the enemy base, before any penalty or siege reward."
+    about_population = "The population is dealt into teams, which are played as a mixture."
     history_size, exploit_every = 13, 5
     paints = pictures.PAINTS
     curves = (("mean", "Mean fitness"), ("closed", "Tanks that came most of the way"))
@@ -98,8 +100,8 @@ class Tanks(Neural):
         if "closed" in last:
             games = sum(last[f"ended_{way}"] for way in k.ENDINGS)
             sentences.append(
-                f"In the last generation {last['closed']:.0%} of its tanks came most of the way to the "
-                f"{COLOURS[1 - side]} base, which fell in {last['bases_destroyed']:,} of {games:,} games."
+                f"In the last generation {percent(last['closed'])} of its tanks came most of the way to the "
+                f"{COLOURS[1 - side]} base, which fell in {last['bases_destroyed']:,} of {counted(games, 'game')}."
             )
         wins = self.trial(team, "idle", count=100)[0]
         return [*sentences, f"Its champions beat the idle team on {wins:.0%} of 100 maps that they never saw."]

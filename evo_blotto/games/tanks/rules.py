@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from evo_blotto.settings import Kind, Settings, real, setting, whole
+from evo_blotto.wording import counted
 
 HALF_WIDTH, HALF_HEIGHT = 480.0, 360.0
 TANK_RADIUS, BASE_RADIUS, HEALTH = 10.0, 25.0, 100
@@ -59,5 +60,5 @@ class Rules(Settings):
         where = "ever new maps" if self.map == NEW else f"map {USUAL_MAP if self.map is None else self.map}"
         return (
             f"Four tanks and a base a team, on {where} with {self.mountains} mountains, "
-            f"for at most {self.ticks:,} ticks at {self.speed:g} px a tick."
+            f"for at most {counted(self.ticks, 'tick')} at {self.speed:g} px a tick."
         )

@@ -28,6 +28,10 @@ from evo_blotto.settings import InputError
 FOLDS = 5
 #: A larger field is searched on a sample first.
 SAMPLE = 3000
+#: The most of the time limit that goes into the search, and into cross-validation. The proof gets what is left.
+SEARCH_SHARE, ESTIMATE_SHARE = 0.45, 0.35
+#: The battles that are fought to time a search.
+TRIAL_WORK = 10**7
 
 
 class Result(NamedTuple):
@@ -60,35 +64,49 @@ class Counter(NamedTuple):
 
 def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
     """Search for the best reply, then try to prove it. Keywords are the settings of `Countering`."""
-    plan, standings = Countering.of(settings), round_robin(rules, field)[:, 3]
+    plan = Countering.of(settings)
+    standings = round_robin(rules, field)[:, 3]
+    deadline = time.monotonic() + plan.time_limit
+    seconds = plan.time_limit or Countering().time_limit
     troops, scale = field.scaled
-    found = search(rules, troops, scale, plan.seed)
+    found = search(rules, troops, scale, plan.seed, seconds=SEARCH_SHARE * seconds)
+    estimate = _cross_validated(rules, field, plan.seed, ESTIMATE_SHARE * seconds)
     enemies, scale, exact = _coarse(rules, troops, scale)
     proved = _separable(rules)
     if not proved and exact and enemies.size <= 5 * MOST_CELLS:
         with suppress(KeyboardInterrupt):
-            found[0], proved = prove(rules, enemies, scale, found[0], time.monotonic() + plan.time_limit)
+            found[0], proved = prove(rules, enemies, scale, found[0], deadline)
     best, *others = (entered(rules, field, reply, standings) for reply in _unlike(found, 1 + plan.alternatives))
-    return Counter(best, proved, others, _cross_validated(rules, field, plan.seed))
+    return Counter(best, proved, others, estimate)
 
 
-def search(rules: Rules, troops: Array, scale: int, seed: int, restarts: int = 96) -> Array:
+def search(rules: Rules, troops: Array, scale: int, seed: int, restarts: int = 96, seconds: float = 10) -> Array:
     """Good replies to entries counted in 1/scale of a soldier, best first."""
     enemies, coarse_scale, _ = _coarse(rules, troops, scale)
     with seeded("counter", seed):
-        found = np.array([random_allocation(rules.soldiers, rules.battles) for _ in range(restarts)])
+        starts = np.array([random_allocation(rules.soldiers, rules.battles) for _ in range(restarts)])
         sample = np.random.permutation(enemies)[:SAMPLE]
 
-    def walk(starts: Array, against: Array, steps: int, heat: float) -> Array:
-        # Cut down where wars are dear, so that a search stays within seconds.
-        steps = min(steps, 10**11 // (len(starts) * against.size * (8 if rules.rf else 1) + 1) + 100)
-        ends = anneal(rules, starts, against, np.ones(len(against)), steps, heat, seed, coarse_scale)
-        return _best_first(rules, ends, troops, scale)
+    def walk(starts: Array, against: Array, steps: int, heat: float, seconds: float) -> Array:
+        def ends(starts: Array, steps: int) -> Array:
+            return anneal(rules, starts, against, np.ones(len(against)), steps, heat, seed, coarse_scale)
+
+        # One short walk tells how many steps there is time for.
+        ends(starts[:1], 0)  # This may compile the kernel, which is not to be timed.
+        began = time.perf_counter()
+        trial = min(steps, 50 + TRIAL_WORK // against.size)
+        ends(starts[:1], trial)
+        seconds_a_step = (time.perf_counter() - began) / trial * len(starts)
+        steps = min(steps, int(seconds / seconds_a_step) + 10)
+        return _best_first(rules, ends(starts, steps), troops, scale)
 
     # Long, hot walks find the best. Short, cold ones stop at other peaks, which make the alternatives.
-    found = np.concatenate([walk(found, sample, n * rules.battles, heat) for n, heat in ((1500, 0.03), (150, 0.003))])
+    hot = walk(starts, sample, 1500 * rules.battles, 0.03, 0.7 * seconds)
+    cold = walk(starts, sample, 150 * rules.battles, 0.003, 0.1 * seconds)
+    found = np.concatenate([hot, cold])
     if len(sample) < len(enemies):
-        found = np.concatenate([walk(_unlike(found, 6), enemies, 300 * rules.battles, 0.005), found])
+        polished = walk(_unlike(found, 6), enemies, 300 * rules.battles, 0.005, 0.2 * seconds)
+        found = np.concatenate([polished, found])
     if _separable(rules):
         won, lost = knapsack.gains(rules, 2 * rules.soldiers, Mixture(enemies, np.ones(len(enemies)) / len(enemies)))
         found = np.vstack([knapsack.best_split(np.ascontiguousarray((won - lost)[:, ::2])), found])
@@ -152,14 +170,14 @@ def _unlike(replies: Array, count: int) -> Array:
     return np.array(chosen)
 
 
-def _cross_validated(rules: Rules, field: Field, seed: int) -> Estimate | None:
+def _cross_validated(rules: Rules, field: Field, seed: int, seconds: float) -> Estimate | None:
     """Fit a reply to all folds but one, and score it on that one."""
     troops, scale = field.scaled
     if (n := len(troops)) < 2:
         return None
     folds, held_out = np.random.default_rng(seed).permutation(n) % FOLDS, []
     for fold in range(min(FOLDS, n)):
-        reply = search(rules, troops[folds != fold], scale, seed, restarts=32)[:1]
+        reply = search(rules, troops[folds != fold], scale, seed, restarts=32, seconds=seconds / FOLDS)[:1]
         held_out.append(1 + wars.payoffs(rules, _scaled(reply, scale), troops[folds == fold])[0])
     points = np.concatenate(held_out)
     return Estimate(float(points.mean()), float(points.std(ddof=1) / n**0.5))

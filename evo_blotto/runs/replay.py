@@ -1,0 +1,127 @@
+"""Whether a script still makes the run that its folder holds.
+
+Reading the script can't tell, since it may draw on any module, file or variable. But runs are repeatable. So the first
+generations and the latest are bred again, and held against the folder.
+"""
+
+import json
+import time
+from collections.abc import Iterator
+
+import numpy as np
+from deap.base import Toolbox
+
+from evo_blotto.engine import loop
+from evo_blotto.engine.loop import Generation
+from evo_blotto.runs.provenance import Provenance, libraries
+from evo_blotto.runs.run import Run
+from evo_blotto.runs.setup import has_own_code
+from evo_blotto.settings import InputError
+from evo_blotto.wording import listing
+
+#: The first generations that are bred again: this many, and one more for every LONGER, up to MOST_FIRST.
+FIRST, LONGER, MOST_FIRST = 2, 50, 20
+#: The seconds spent on finding where a difference starts.
+PATIENCE = 10
+
+
+def check(run: Run, toolbox: Toolbox) -> str:
+    """Refuse a toolbox that makes another run. Where an upgrade is the cause, return a warning instead."""
+    difference = _first_difference(run, toolbox)
+    if not difference:
+        return ""
+    upgrades = _upgrades(run)
+    if not upgrades:
+        raise InputError(
+            f"{run.out} holds another run: bred again, it differs {difference}. The script has changed, or something "
+            "that it reads, or it keeps a state outside toolbox.memory. Choose another folder, or overwrite this one "
+            "with overwrite=True or --overwrite"
+        )
+    run.provenance = Provenance.of(run.setup, since=run.last.number + 1)
+    run.earlier = run.last
+    return (
+        f"{listing(upgrades)} changed since it was saved, and bred again it differs {difference}, "
+        "so this run differs from an unbroken one"
+    )
+
+
+def _first_difference(run: Run, toolbox: Toolbox) -> str:
+    """In words, where the toolbox's run leaves the folder's. Empty if nowhere."""
+    last = run.last.number
+    from_start = _replayed(run, toolbox, loop.NOTHING)
+    if run.provenance and run.provenance.since:  # The start was made with other libraries.
+        from_start = iter(())
+    first = min(FIRST + last // LONGER, MOST_FIRST)
+    # Without an earlier generation to start from, the only way to the latest is from the start.
+    can_skip = run.earlier.number > first + FIRST
+    deadline = time.monotonic() + PATIENCE
+    reached = -1
+    for reached, same in from_start:
+        if not same:
+            return f"from generation {reached:,}"
+        if reached >= first and (can_skip or (run.earlier.number < 0 and time.monotonic() > deadline)):
+            break
+    if reached == last or run.earlier.number < 0:
+        return ""
+
+    late = next((number for number, same in _replayed(run, toolbox, run.earlier) if not same), None)
+    if late is None:
+        return ""
+    deadline = time.monotonic() + PATIENCE
+    for reached, same in from_start:
+        if not same:
+            return f"from generation {reached:,}"
+        if time.monotonic() > deadline:
+            break
+    return f"from generation {late:,} or before"
+
+
+def _replayed(run: Run, toolbox: Toolbox, start: Generation) -> Iterator[tuple[int, bool]]:
+    """The number of each generation after `start`, and whether it comes out as the folder has it."""
+    course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], start)
+    for number in range(start.number + 1, run.last.number + 1):
+        generation = next(course)
+        same = _same_rows(run, toolbox, generation)
+        if number == run.last.number:
+            same = same and _same_populations(toolbox, generation, run.last)
+        yield number, same
+
+
+def _same_rows(run: Run, toolbox: Toolbox, generation: Generation) -> bool:
+    for side, population in enumerate(generation.populations):
+        row, champion = toolbox.record(population)
+        place = generation.number * run.game.sides + side
+        logged = run.row(place)
+        row = {column: cell for column, cell in row.items() if cell not in (None, "")}
+        if not all(_same_cell(cell, logged.get(column)) for column, cell in row.items()):
+            return False
+        if logged["played"] != generation.memory.get("played", 0) or tuple(champion) != tuple(run.champions[place]):
+            return False
+    return True
+
+
+def _same_cell(cell: object, logged: object) -> bool:
+    """The logbook has been through a file, where a user's own column may have become text."""
+    return bool(cell == logged) or str(logged) in (str(cell), json.dumps(cell, default=str))
+
+
+def _same_populations(toolbox: Toolbox, first: Generation, second: Generation) -> bool:
+    for ours, theirs in zip(map(toolbox.pack, first.populations), map(toolbox.pack, second.populations)):
+        if not all(np.array_equal(ours[name], theirs[name]) for name in ours.keys() & theirs.keys()):
+            return False
+    return True
+
+
+def _upgrades(run: Run) -> list[str]:
+    """The changes outside the script that can explain a difference."""
+    now = libraries()
+    before = run.setup["versions"] | (run.provenance.libraries if run.provenance else {})
+    if run.provenance and not run.provenance.since:  # The start is as old as setup.json.
+        before |= {name: old for name, old in run.setup["versions"].items() if old != now.get(name)}
+    changed = {name for name in now if before.get(name, now[name]) != now[name]}
+    if not run.provenance:
+        changed.discard("evo-blotto")  # Else any edit to a folder of an earlier release would pass for an upgrade.
+    elif has_own_code(run.setup) and "streams" not in changed:
+        changed -= {"evo-blotto", "python", "numpy"}  # They draw as they did, so the script is the likelier cause.
+    named = [f"{name} ({before[name]} to {now[name]})" for name in sorted(changed - {"streams"})]
+    return named or ["the random generators"] * len(changed)
