@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint experiments benchmarks
+.PHONY: run test lowest lint experiments benchmarks
 
 run: .venv/installed
 	$(BIN)/evo-blotto evolve
 
 test: .venv/installed
 	$(BIN)/pytest -q
+
+# A quick set of tests on the oldest versions that setup.cfg allows, from a wheel.
+lowest: .venv/installed
+	rm -rf build
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --refresh-package evo-blotto .
+	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis openpyxl psutil pytest
+	.venv/lowest/bin/pytest -q --disable-warnings tests/test_libraries.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -22,7 +30,7 @@ benchmarks: .venv/installed
 	$(BIN)/pip install --quiet -e ".[benchmark]"
 	$(BIN)/python benchmarks/run.py
 
-.venv/installed: setup.cfg
+.venv/installed: setup.cfg setup.py evo_blotto_hook.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -e ".[dev]"
 	touch $@

@@ -24,27 +24,25 @@ from evo_blotto.runs import folder
 from timing import race, timed
 
 ROOT = Path(__file__).parents[1]
-LAUNCHERS = {"cluster": ["-m", "evo_blotto", "cluster"], "python -m scoop": ["-m", "scoop"]}
 
 
-def launch(launcher, workers, *script):
-    command = [sys.executable, *LAUNCHERS[launcher], "-n", str(workers), *map(str, script)]
+def launch(workers, *script):
+    command = [sys.executable, "-m", "scoop", "-n", str(workers), *map(str, script)]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def workers():
     """The best of three turns, since two workers need both cores, and a virtual machine may lose one for a while."""
 
-    def turn(launcher, count):
+    def turn(count):
         with tempfile.TemporaryDirectory() as out:
-            _, seconds = timed(launch, launcher, count, ROOT / "experiments/mutation.py", "--out", out)
-        return [*json.loads(launch(launcher, count, __file__, "paddle_seconds")), seconds]
+            _, seconds = timed(launch, count, ROOT / "experiments/mutation.py", "--out", out)
+        return [*json.loads(launch(count, __file__, "paddle_seconds")), seconds]
 
     jobs = ["Pong, population 128", "Pong, population 256", "mutation.py from launch to report"]
-    for launcher in LAUNCHERS:
-        best = np.min([[turn(launcher, count) for count in (1, 2)] for _ in range(3)], axis=0)
-        for job, one, two in zip(jobs, *best):
-            print(f"{launcher}, {job}: {one:.1f} s on one worker, {two:.1f} s on two: {one / two:.2f}×")
+    best = np.min([[turn(count) for count in (1, 2)] for _ in range(3)], axis=0)
+    for job, one, two in zip(jobs, *best):
+        print(f"{job}: {one:.1f} s on one worker, {two:.1f} s on two: {one / two:.2f}×")
 
 
 def paddle_seconds():
@@ -74,7 +72,7 @@ def _served(root, _):
 
 def scaling():
     """An estimate: a generation is its breeding, plus the longer of the workers' share and the script's handing out."""
-    task, with_megabyte, taking_in = json.loads(launch("cluster", 2, __file__, "task_costs"))
+    task, with_megabyte, taking_in = json.loads(launch(2, __file__, "task_costs"))
     byte = (with_megabyte - task) / 1e6
     print(f"a task costs the script {task * 1e3:.2f} ms, and {byte * 1e9:.2f} ms a megabyte")
     (run,) = race(lambda: evolve(blotto.toolbox(), seed=1))

@@ -15,7 +15,7 @@ from evo_blotto import parallel
 from evo_blotto.api import evolve
 from evo_blotto.cli.options import given, options, overwrite_option, run_command
 from evo_blotto.cli.terminal import note, say
-from evo_blotto.parallel.crew import worker_name
+from evo_blotto.parallel.pool import worker_name
 from evo_blotto.report.study import Measure, Results, Study, late
 from evo_blotto.runs.files import check_writable
 from evo_blotto.runs.plan import Plan

@@ -2,90 +2,75 @@
 
 import os
 import signal
-import subprocess
-import sys
-import textwrap
-from contextlib import contextmanager
-from multiprocessing import AuthenticationError
+import socket
+import stat
 from pathlib import Path
 
-import psutil
 import pytest
 
 from evo_blotto import load
-from evo_blotto.parallel.crew import Crew, Job, join, serve
-
-CLUSTER, SCOOP = "evo_blotto cluster", "scoop"
-HEAD = """
-import os, signal, sys, time
-from pathlib import Path
-from scoop import futures
-import scoop
-from evo_blotto import parallel
-
-def pid(seconds):
-    time.sleep(seconds)
-    return os.getpid()
-
-def others(count):
-    found = set()
-    while len(found) < count:
-        found |= set(parallel.spread(pid, [0.05] * 4)) - {os.getpid()}
-    return found
-"""
+from evo_blotto.parallel.pool import Job, WorkerPool, join, serve
+from launching import CLUSTER, SCOOP, finished, launched, started_here
 
 
-@contextmanager
-def launched(launcher, main, top="", options="-n 2", head=HEAD):
-    """Start a script. On leaving, check that nothing that it started is left."""
-    body = textwrap.indent(textwrap.dedent(main), "    ")
-    Path("script.py").write_text(f"{head}\n{textwrap.dedent(top)}\nif __name__ == '__main__':\n{body}")
-    command = [sys.executable, "-m", *launcher.split(), *options.split(), "script.py"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-            assert not psutil.wait_procs(started_here(), 3)[1]
-        finally:
-            for each in started_here():
-                each.kill()
-
-
-def started_here():
-    """The processes that run in this test's own folder."""
-    others = (each for each in psutil.process_iter(["cwd"]) if each.pid != os.getpid())
-    return [each for each in others if each.info["cwd"] == os.getcwd()]
-
-
-def finished(launcher, *script, **options):
-    with launched(launcher, *script, **options) as process:
-        out, err = process.communicate(timeout=120)
-    return process.returncode, out, err
-
-
-def test_the_scripts_code_comes_back_and_only_loopback_listens():
-    with launched(
-        CLUSTER,
-        """
-        from threadpoolctl import threadpool_info
-        import numpy
-        print(len(set(futures.map(pid, [0.1] * 9))), parallel.threads(), threadpool_info()[0]["num_threads"])
-        while not Path("seen").exists(): time.sleep(0.01)
-        sys.exit(7)
-        """,
-        options="--hosts localhost localhost localhost",
-    ) as process:
+@pytest.mark.parametrize("launcher", [CLUSTER, SCOOP])
+def test_the_scripts_code_comes_back_and_no_port_is_open(launcher):
+    main = """
+    from threadpoolctl import threadpool_info
+    import numpy
+    print(len(set(futures.map(pid, [0.1] * 9))), parallel.threads(), threadpool_info()[0]["num_threads"])
+    sys.exit(int(input()))
+    """
+    with launched(launcher, main, options="--hosts localhost localhost localhost") as process:
         assert process.stdout.readline() == "3 1 1\n"
-        listening = [c.laddr.ip for each in started_here() for c in each.net_connections() if c.status == "LISTEN"]
-        Path("seen").touch()
-        assert process.communicate(timeout=60) == ("", "")
-    assert listening == ["127.0.0.1"] * 3
+        assert [c for each in started_here() for c in each.net_connections("inet")] == []
+        paths = {Path(c.laddr) for each in started_here() for c in each.net_connections("unix") if c.laddr}
+        assert sorted(path.name for path in paths) == ["news", "pool", "tasks"]
+        assert {stat.S_IMODE(path.parent.stat().st_mode) for path in paths} == {0o700}
+        assert process.communicate("7", timeout=60) == ("", "")
     assert process.returncode == 7
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_another_user_cannot_connect():
+    def connects(user, path):
+        os.seteuid(user)
+        try:
+            with socket.socket(socket.AF_UNIX) as client:
+                return client.connect_ex(str(path)) == 0
+        finally:
+            os.seteuid(0)
+
+    with launched(SCOOP, "print(os.environ['TMPDIR'])\ninput()") as process:
+        shared = Path(process.stdout.readline().strip())
+        shared.chmod(0o1777)  # Like /tmp.
+        paths = list(shared.glob("*/*"))
+        for path in paths:
+            path.chmod(0o777)  # As under a careless umask.
+        assert [(connects(0, path), connects(65534, path)) for path in paths] == [(True, False)] * 3
+        assert process.communicate("\n", timeout=60) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("fake", "message"),
+    [
+        ("s/\\(evo-blotto.: .\\)[0-9.]*/\\19.9/", "node2 has evo-blotto 9.9, but the launcher has"),
+        ("s/\\(Python.: .\\)[0-9.]*/\\13.99/", "node2 has Python 3.99, but localhost has"),
+    ],
+)
+def test_a_host_with_another_version_is_refused_by_name(fake, message):
+    """This ssh runs the command here, and edits what it reports."""
+    Path("ssh").write_text(f"#!/bin/sh\nfor line; do :; done\necho Welcome\nsh -c \"$line\" | sed -u '{fake}'\n")
+    Path("ssh").chmod(0o755)
+    code, out, err = finished(SCOOP, "print('ran')", options="--ssh-executable ./ssh --hosts localhost node2 -n 2")
+    assert (code, out) == (2, "")
+    assert message in err
 
 
 @pytest.mark.parametrize("spread", ["futures.map", "parallel.spread"])
 def test_a_workers_traceback_is_shown(spread):
     top = "def divide(x):\n    time.sleep(0.1)\n    return x / scoop.IS_ORIGIN"
-    code, _, err = finished(CLUSTER, f"list({spread}(divide, range(9)))", top)
+    code, _, err = finished(SCOOP, f"list({spread}(divide, range(9)))", top)
     assert code == 1
     assert "return x / scoop.IS_ORIGIN" in err.partition("On worker")[2]
 
@@ -105,8 +90,7 @@ def test_a_worker_that_does_not_start_is_named(top, options, message):
     assert "didn't start" in err
 
 
-@pytest.mark.parametrize("launcher", [CLUSTER, SCOOP])
-def test_the_work_of_killed_workers_is_redone(launcher):
+def test_the_work_of_killed_workers_is_redone():
     top = """
     def square(task):
         x, victim = task
@@ -123,7 +107,7 @@ def test_the_work_of_killed_workers_is_redone(launcher):
     print(list(parallel.spread(square, [(x, busy) for x in range(6)])))
     Path("done").touch()
     """
-    code, out, err = finished(launcher, main, top, options="-n 3")
+    code, out, err = finished(SCOOP, main, top, options="-n 3")
     assert (code, out) == (0, "[0, 1, 4, 9, 16, 25]\n")
     assert err.count("is gone") == 2
 
@@ -137,21 +121,6 @@ def test_workers_that_die_together_are_not_laid_to_one_task():
     assert finished(CLUSTER, main, options="-n 5")[:2] == (0, "2\n")
 
 
-def test_a_late_worker_takes_tasks_before_scoop_has_set_it_up():
-    top = """
-    if not scoop.IS_ORIGIN:
-        while not Path("begun").exists(): time.sleep(0.01)
-        queue, connect = scoop._types.FutureQueue, scoop._types.FutureQueue.__init__
-        queue.__init__ = lambda self: connect(self) or time.sleep(1)
-    """
-    main = """
-    pid(0.5), Path("begun").touch()
-    while len(set(parallel.spread(lambda _: parallel.workers() * pid(0.05), range(4)))) < 2: pass
-    print("both worked")
-    """
-    assert finished(SCOOP, main, top)[1] == "both worked\n"
-
-
 def test_a_scripts_own_futures_work():
     top = """
     class Box:
@@ -163,23 +132,13 @@ def test_a_scripts_own_futures_work():
     print([box.x for box in futures.map(Box, range(4))])
     print(list(futures.map(lambda x: x + scoop.shared.getConst("step", 10), range(4))))
     """
-    assert finished(CLUSTER, main, top) == (0, "[0, 2, 4, 6]\n[3, 4, 5, 6]\n", "")
+    assert finished(SCOOP, main, top) == (0, "[0, 2, 4, 6]\n[3, 4, 5, 6]\n", "")
 
 
-@pytest.mark.parametrize("launcher", [CLUSTER, SCOOP])
-def test_a_scripts_own_futures_end_with_a_message_when_a_worker_is_killed(launcher):
-    """It dies on its first future, and is slow to connect, so that it would be gone before it was known."""
-    top = """
-    import socket
-    connect = socket.create_connection
-    socket.create_connection = lambda address: time.sleep(1) or connect(address)
-
-    def die(x):
-        return pid(0.1) if scoop.IS_ORIGIN else os.kill(os.getpid(), signal.SIGKILL)
-    """
-    head = HEAD.replace("from evo_blotto import parallel", "import evo_blotto")
-    code, _, err = finished(launcher, "while True: list(futures.map(die, range(10)))", top, head=head)
-    assert code == 1 or launcher == SCOOP
+def test_a_scripts_own_futures_end_with_a_message_when_a_worker_is_killed():
+    top = "def die(x):\n    return pid(0.1) if scoop.IS_ORIGIN else os.kill(os.getpid(), signal.SIGKILL)"
+    code, _, err = finished(SCOOP, "while True: list(futures.map(die, range(10)))", top)
+    assert code == 1
     assert "To go on" in err
 
 
@@ -187,14 +146,12 @@ def test_a_task_that_kills_every_worker_is_given_up(monkeypatch):
     def die(_):
         raise OSError
 
-    monkeypatch.setattr("evo_blotto.parallel.crew._answer", die)
-    crew, job = Crew(("127.0.0.1", 0), lambda name: None), Job(abs, 1)
-    crew.waiting.put(job)
-    with pytest.raises(AuthenticationError):
-        join(("127.0.0.1", crew.port), b"another key")
+    monkeypatch.setattr("evo_blotto.parallel.pool.answer", die)
+    pool, job = WorkerPool("pool", lambda name: None), Job(abs, 1)
+    pool.waiting.put(job)
     for _ in range(3):
         assert not job.done()
-        serve(join(("127.0.0.1", crew.port), crew.key))
+        serve(join("pool"))
     assert "3 workers died on the same task" in str(job.exception(30))
 
 
@@ -260,7 +217,9 @@ def test_ctrl_c_is_quiet_while_a_script_waits_for_its_own_futures():
         ("missing.py", "no script missing.py"),
         *((f"-n {n} script.py", "-n must be") for n in ("0", "-1", "nan", "1e9")),
         ("-n 4000 script.py", "at most"),
-        ("-b 2 script.py", "no option -b"),
+        ("-b 2 script.py", "argument -b"),
+        ("--profile script.py", "only SCOOP's own launcher"),
+        ("--fast script.py", "no option --fast"),
         ("--hosts a;b script.py", "no host's name"),
         ("--hostfile script.py script.py", "names no host"),
     ],
@@ -272,9 +231,14 @@ def test_bad_options_are_refused(line, message, cli):
 
 def test_a_host_file_as_people_write_it(cli, monkeypatch):
     plans = []
-    monkeypatch.setattr("evo_blotto.parallel.cluster.launch", plans.append)
+    monkeypatch.setattr("evo_blotto.parallel.launcher.launch", plans.append)
     Path("script.py").touch()
     Path("hosts").write_text("\ufeff# Our lab\r\nnode1\t2\r\n\r\nme@node2 slots=1  # old\r\nnode3\r\n", "utf-8")
     cli("cluster --hostfile hosts -n 5 script.py -n 9 --help")
     assert plans[0].seats == ["node1", "node1", "me@node2", "node3", "node1"]
     assert plans[0].script == ["script.py", "-n", "9", "--help"]
+
+
+def test_on_windows_the_launcher_says_what_to_do(cli, monkeypatch):
+    monkeypatch.delattr(signal, "SIGHUP")
+    assert "Run the script with python alone" in cli("cluster script.py", code=2)

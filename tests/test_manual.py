@@ -44,7 +44,12 @@ def test_a_pages_examples_run(page, cli, monkeypatch):
         elif program != "make":
             assert program == "evo-blotto"
             assert cli("", *words)
-    exec("\n".join(blocks(page, "python")), {"__name__": "manual"})
+    code = "\n".join(blocks(page, "python"))
+    if "ProcessPoolExecutor" in code:  # Its processes must find the script's functions in a file.
+        Path("script.py").write_text(code, "utf-8")
+        subprocess.run([sys.executable, "script.py"], check=True)
+    else:
+        exec(code, {"__name__": "manual"})
 
 
 def test_every_experiment_is_in_the_index():

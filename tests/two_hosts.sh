@@ -10,7 +10,8 @@ if [ $$ != 1 ]; then
   exec unshare --mount --net --pid --fork --kill-child --mount-proc bash "$0" "$python"
 fi
 mount -t tmpfs none /run
-mkdir /run/sshd /run/work
+mkdir /run/sshd /run/work /run/host1
+export TMPDIR=/run/host1
 cd /run/work
 ssh-keygen -q -t ed25519 -N "" -f host_key
 ssh-keygen -q -t ed25519 -N "" -f user_key
@@ -26,6 +27,7 @@ ip netns attach host1 $$
 plug() { ip -n host$1 address add 10.9.0.$1 peer 10.9.0.$2 dev to$2; ip -n host$1 link set to$2 up; }
 for n in 2 3; do
   ip netns add host$n
+  mkdir /run/host$n
   for m in $(seq $((n - 1))); do
     ip link add to$m netns host$n type veth peer name to$n netns host$m
     plug $n $m
@@ -34,12 +36,13 @@ for n in 2 3; do
   ip -n host$n link set lo up
   ip netns exec host$n unshare --uts sh -c "hostname host$n && /usr/sbin/sshd -f /dev/null -h $PWD/host_key \
     -oAuthorizedKeysFile=$PWD/user_key.pub -oStrictModes=no -oPidFile=none -oPermitRootLogin=yes -oAddressFamily=inet \
-    -oClientAliveInterval=3"
+    -oClientAliveInterval=3 -oGatewayPorts=yes -oSetEnv=TMPDIR=/run/host$n"
 done
 
 fail() { cat log; echo "FAILED: $1"; exit 1; }
 await() { for _ in $(seq 600); do "$@" && return; sleep 0.1; done; fail "waited in vain for: $*"; }
 same() { diff -r -x .lock "$1/runs" plain/runs || fail "$1 differs from a run on threads"; }
+no_folders() { [ -z "$(find "$@" -mindepth 1)" ]; }
 no_workers() { ! pgrep -f 'evo_blotto.parallel|scoop.bootstrap' > /dev/null; }
 
 # So that no check depends on speed: host2 waits until host3 is well into a run, and in "cut" host3 stays there.
@@ -68,13 +71,21 @@ for launcher in "evo_blotto cluster" scoop; do
   grep -q "on host2:" log && grep -q "on host3:" log || fail "a host did nothing"
   same "$launcher"
   await no_workers
+  await no_folders /run/host?
 done
 
-echo "cluster listens on loopback only, and survives a host that goes dark"
-timeout 200 "$python" -m evo_blotto cluster "${hosts[@]}" "${plan[@]}" cut > log 2>&1 &
+echo "a host with an unknown key is refused"
+mv known_hosts known_before
+timeout 60 "$python" -m scoop "${hosts[@]}" "${plan[@]}" never > log 2>&1 && fail "exit code 0"
+grep -q "Host key verification failed" log || fail "the key went unchecked"
+mv known_before known_hosts
+await no_folders /run/host?
+
+echo "no port is open, even under GatewayPorts, and a host may go dark"
+timeout 200 "$python" -m scoop "${hosts[@]}" "${plan[@]}" cut > log 2>&1 &
 await test -e cut/busy
 for where in "" "ip netns exec host2" "ip netns exec host3"; do
-  $where ss -Hltn | awk '{print $4}' | grep -v -e '^127.0.0.1:' -e ':22$' && fail "an open port"
+  $where ss -Hltn | awk '{print $4}' | grep -v ':22$' && fail "an open port"
 done
 ip link set to3 down
 ip netns pids host3 | xargs kill -KILL
@@ -82,8 +93,9 @@ wait $! || fail "exit code $?"
 grep -q "Worker host3:.* is gone" log || fail "the loss went unsaid"
 same cut
 await no_workers
+await no_folders /run/host1 /run/host2
 
-echo "cluster names a host that can't be reached"
+echo "a host that can't be reached is named"
 timeout 60 "$python" -m evo_blotto cluster "${hosts[@]}" "${plan[@]}" never > log 2>&1 && fail "exit code 0"
 grep -q "host3 didn't start" log || fail "the host went unnamed"
 await no_workers

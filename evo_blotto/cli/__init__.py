@@ -1,8 +1,5 @@
 """The command line: parse, call, print."""
 
-import io
-import sys
-
 import click
 
 from evo_blotto.cli.cluster import cluster
@@ -24,6 +21,4 @@ def program() -> None:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal can't spell is no reason to fail.
-        sys.stdout.reconfigure(errors="replace")
     run_command(program, "evo-blotto")

@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import shutil
+import signal
 import sys
 from itertools import cycle, islice
 from pathlib import Path
@@ -14,6 +15,7 @@ import click
 from evo_blotto.cli.terminal import note
 from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.settings import InputError, checked, whole
+from evo_blotto_hook import NOT_ON_WINDOWS, SWITCH, find_script
 
 #: The most workers in all, and for each core of this machine.
 MOST_WORKERS, MOST_A_CORE = 4096, 16
@@ -41,13 +43,15 @@ class Parser(argparse.ArgumentParser):
 @click.argument("words", nargs=-1, type=click.UNPROCESSED)
 def cluster(words: tuple[str, ...]) -> None:
     """Run a script on SCOOP's workers, with its real exit code and no open port."""
-    from evo_blotto.parallel.cluster import Launch, launch
+    if sys.platform == "win32" or not hasattr(signal, "SIGHUP"):
+        raise InputError(NOT_ON_WINDOWS)
+    from evo_blotto.parallel.hosts import Plan
+    from evo_blotto.parallel.launcher import launch
 
     parser = Parser(
         "evo-blotto cluster",
         "%(prog)s [OPTIONS] SCRIPT [ARGUMENTS...]",
         f"{cluster.help} SCRIPT may also be the word evo-blotto. The options are SCOOP's.",
-        allow_abbrev=False,
     )
     parser.add_argument("--hosts", "--host", nargs="+", metavar="HOST", help="a host for each worker")
     for flags, (metavar, help) in VALUES.items():
@@ -55,9 +59,13 @@ def cluster(words: tuple[str, ...]) -> None:
     parser.add_argument("--tunnel", action="store_true", help="always on")
     parser.add_argument("--verbose", "-v", action="count", help="say which hosts get how many workers")
     parser.add_argument("--quiet", "-q", action="store_true", help="don't, which is the default")
+    parser.add_argument("-b", choices=["1"], help="SCOOP's brokers, of which there is always one")
+    parser.add_argument("--backend", choices=["ZMQ"], help="always that")
     start = _script_among(words)
     given, unknown = parser.parse_known_args(words[:start])
     if flags := next((word for word in unknown if word.startswith("-")), ""):
+        if flags in ("--rsh", "--debug", "--profile"):
+            raise InputError(f"only SCOOP's own launcher has {flags}. It opens ports, and needs {SWITCH}=1")
         raise InputError(f"cluster has no option {flags}, or its script is missing. See evo-blotto cluster --help")
     if unknown or start == len(words):
         raise InputError(f"there is no script {unknown[0]}" if unknown else "cluster needs a script that exists")
@@ -66,7 +74,7 @@ def cluster(words: tuple[str, ...]) -> None:
     seats = _seats(given)
     if given.verbose:
         note("Workers: " + ", ".join(f"{seats.count(name)} on {name}" for name in dict.fromkeys(seats)))
-    plan = Launch(
+    plan = Plan(
         seats,
         list(words[start:]),
         given.path or os.getcwd(),
@@ -81,17 +89,16 @@ def cluster(words: tuple[str, ...]) -> None:
 
 
 def _script_among(words: tuple[str, ...]) -> int:
-    """Where the script is: the first word that is no option's value, and is a file or is named like one."""
-    takes_value = " ".join(VALUES).split()
-    for place, (before, word) in enumerate(zip(("", *words), words)):
-        if before in takes_value or word.startswith("-"):
-            continue
-        if word == "evo-blotto" or Path(word).is_file() or word.endswith(".py"):
-            elsewhere = {"--path", "-p"} & {option.partition("=")[0] for option in words[:place]}
-            if not elsewhere and word != "evo-blotto" and not Path(word).is_file():
-                raise InputError(f"there is no script {word}")
-            return place
-    return len(words)
+    """Where the script is, or the end if there is none."""
+    found = find_script(list(words))
+    if found is None:
+        return len(words)
+    place, path = found
+    script = words[place]
+    # Under --path it may exist on the other hosts alone.
+    if path == script and script != "evo-blotto" and not Path(script).is_file():
+        raise InputError(f"there is no script {script}")
+    return place
 
 
 def _seats(given: argparse.Namespace) -> list[str]:
@@ -99,7 +106,7 @@ def _seats(given: argparse.Namespace) -> list[str]:
     from scoop import utils
 
     from evo_blotto.parallel import cores
-    from evo_blotto.parallel.cluster import is_local
+    from evo_blotto.parallel.hosts import is_local
 
     if given.hosts and given.hostfile:
         raise InputError("give --hosts or --hostfile, not both")

@@ -1,5 +1,6 @@
 """Options made from settings, commands made for each game, and errors made into exit codes."""
 
+import io
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -69,6 +70,8 @@ class PerGame(click.Group):
 
 def run_command(command: click.Command, name: str | None = None) -> None:
     """Run a command. It returns on success, since SCOOP takes even sys.exit(0) for a failure."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A sign that the terminal can't show is no reason to fail.
+        sys.stdout.reconfigure(errors="replace")
     try:
         with interruptible():
             command.main(prog_name=name, standalone_mode=False)

@@ -6,7 +6,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
@@ -21,7 +21,11 @@ def compiled(function: Function, **options: bool) -> Function:
 
     # Numba files the code under this name. By itself it would keep it after an edit to a file that this one imports.
     function.__qualname__ += f"_{_edition(function.__module__)}"
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", **options)
+    compile_with = partial(numba.njit, nogil=True, error_model="numpy", **options)
+    try:
+        return compile_with(function, cache=True)
+    except RuntimeError:  # No folder can be written, so each process compiles for itself.
+        return compile_with(function)
 
 
 def inlined(function: Function) -> Function:

@@ -1,6 +1,7 @@
 """Spreading work: over threads, or over SCOOP's workers when the script runs under SCOOP."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 import scoop
+
+from evo_blotto.settings import InputError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -51,9 +54,7 @@ def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterato
     """The default `toolbox.map`. Threads only pay for kernels that release the GIL."""
     tasks = list(tasks)
     if len(tasks) > 1 and workers() > 1:
-        from evo_blotto.parallel.workarounds import crew
-
-        yield from crew().map(partial(_alone, function), tasks)
+        yield from _on_workers(partial(_alone, function), tasks)
     elif len(tasks) > 1 and threads() > 1:
         with ThreadPoolExecutor(threads()) as pool:
             yield from pool.map(function, tasks)
@@ -78,8 +79,23 @@ def spread_runs(function: Callable[[Task], Result], runs: list[Task], width: Cal
 
 
 def safe_map(piece: Any) -> Any:
-    """DEAP's manual has users register SCOOP's map, which a killed worker hangs. `spread` stands in for it."""
-    return spread if getattr(getattr(piece, "func", piece), "__module__", "") == "scoop.futures" else piece
+    """The map that a run uses in place of the registered one."""
+    function = getattr(piece, "func", piece)
+    # DEAP's manual has users register SCOOP's map, which a killed worker hangs.
+    if getattr(function, "__module__", "") == "scoop.futures":
+        return spread
+    if getattr(function, "__name__", "") == "imap_unordered":
+        raise InputError("map must keep the tasks' order, so register the pool's map or imap, not imap_unordered")
+    return piece
+
+
+def _on_workers(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
+    from evo_blotto.parallel import pool, stock
+
+    sys.modules["SCOOP_WORKER"] = sys.modules["__main__"]  # The workers' name for the script, in what they send back.
+    if pool.of_this_script:
+        return pool.of_this_script.map(function, tasks)
+    return stock.map_on_futures(function, tasks)
 
 
 def _alone(function: Callable[[Task], Result], task: Task) -> Result:
@@ -87,5 +103,5 @@ def _alone(function: Callable[[Task], Result], task: Task) -> Result:
         return function(task)
 
 
-if scoop.IS_RUNNING:  # Not under `cluster`, which imports this earlier and starts the script once all have joined.
-    import_module("evo_blotto.parallel.workarounds").watch_for_losses()
+if scoop.IS_RUNNING:  # Our launcher imports this module before it starts SCOOP, so this is SCOOP's own.
+    import_module("evo_blotto.parallel.stock").stop_unless_wanted()

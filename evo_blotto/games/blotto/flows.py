@@ -16,6 +16,9 @@ from evo_blotto.engine.game import Mixture
 from evo_blotto.engine.matrix_game import tidy
 from evo_blotto.games.blotto.rules import Rules
 
+#: `linprog`'s status for a limit that was reached.
+OUT_OF_TIME = 1
+
 
 class Flows:
     """The game among the paths through each side's known steps."""
@@ -64,13 +67,16 @@ class Flows:
         supply, cost = np.zeros(equalities), np.zeros(matrix.shape[1])
         supply[[0, ours.shape[0] - 1]], cost[[-theirs.shape[0], -1]] = (-1, 1), (1, -1)
         bounds = [(0, None)] * flows + [(None, None)] * (len(cost) - flows)
-        limit = {"time_limit": max(0.01, deadline - time.monotonic())}
+        # The presolve of SciPy 1.13 calls this program infeasible, though it never is.
+        options = {"time_limit": max(0.01, deadline - time.monotonic()), "presolve": False}
         rest = np.zeros(theirs.shape[1])
         answer = linprog(
-            cost, matrix[equalities:], rest, matrix[:equalities], supply, bounds, "highs-ipm", options=limit
+            cost, matrix[equalities:], rest, matrix[:equalities], supply, bounds, "highs-ipm", options=options
         )
-        if not answer.success:
+        if answer.status == OUT_OF_TIME:
             return None
+        if not answer.success:
+            raise RuntimeError(f"HiGHS failed on the program of flows: {answer.message}")
         self.value = -answer.fun
         return [self._paths(*each) for each in zip(self.steps, (answer.x[:flows], -answer.ineqlin.marginals))]
 

@@ -1,0 +1,82 @@
+"""The keeper of one host's workers. A line on its input starts the script, and the end of its input stops them all."""
+
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+from evo_blotto.parallel.visit import exit_on_signals
+
+#: The seconds that the script gets to save its run.
+SAVING = 8
+# By -c, since SCOOP fills the main module with the script's names. Until the script runs, Ctrl-C shows no traceback.
+WORKER = "import signal as s; s.signal(s.SIGINT, s.SIG_DFL); import evo_blotto.parallel.worker as w; w.main()"
+
+Workers = dict[int, subprocess.Popen[bytes]]
+
+
+def keep(orders: dict[str, Any], workers: Workers) -> int:
+    """Start the workers and watch them. Returns the exit code of the script, or of a worker that didn't start."""
+    os.nice(orders["nice"])
+    for rank in orders["ranks"]:
+        if rank > 0:
+            workers[rank] = start(rank, orders)
+    begun = False
+    while True:
+        readable, _, _ = select.select([0], [], [], 0.02)
+        if readable:
+            if not os.read(0, 1):
+                return 0
+            begun = True
+            if 0 in orders["ranks"]:
+                workers[0] = start(0, orders)
+
+        for rank, worker in list(workers.items()):
+            code = worker.poll()
+            if code is None:
+                continue
+            if begun and rank > 0:  # Once the script runs, it deals with the loss of any other worker.
+                kill(workers.pop(rank))
+            elif code < 0:
+                advice = "To go on, give the same command again."
+                print(f"Error: worker {rank} was killed by signal {-code}. {advice}", file=sys.stderr)
+                return 128 - code
+            else:
+                return code
+
+
+def start(rank: int, orders: dict[str, Any]) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-c", WORKER, str(rank), json.dumps(orders)]
+    stdin = orders.get("input", subprocess.DEVNULL) if rank == 0 else subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=stdin, cwd=orders["path"], start_new_session=True)
+
+
+def end(workers: Workers) -> None:
+    if 0 in workers:
+        workers[0].send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            workers[0].wait(SAVING)
+    for worker in workers.values():
+        kill(worker)
+
+
+def kill(worker: subprocess.Popen[bytes]) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(worker.pid, signal.SIGKILL)  # With whatever it started.
+    worker.wait()
+
+
+if __name__ == "__main__":
+    exit_on_signals()
+    started: Workers = {}
+    try:
+        sys.exit(keep(json.loads(sys.argv[1]), started))
+    except OSError as error:
+        sys.exit(f"Error on {socket.gethostname()}: {error}")
+    finally:
+        end(started)

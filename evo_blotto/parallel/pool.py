@@ -1,0 +1,190 @@
+"""Handing tasks to other processes, one at a time each, so that it is always known who holds which.
+
+A worker is alive as long as its connection is. The system sees to that, however long a task takes.
+The script's functions travel by value, with the globals that they read, since a worker never runs its main block.
+"""
+
+import io
+import marshal
+import os
+import pickle
+import socket
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from multiprocessing.connection import Client, Connection
+from queue import Empty, SimpleQueue
+from types import CodeType
+from typing import Any
+
+import cloudpickle
+
+from evo_blotto.settings import InputError
+
+#: A task under which this many workers have died is taken for the cause.
+MOST_LOSSES = 3
+
+
+class Job(Future[Any]):
+    def __init__(self, function: Callable[[Any], Any], task: Any) -> None:
+        super().__init__()
+        self.function = function
+        self.task = task
+        self.starts = 0
+        self.wanted = True
+
+
+class WorkerPool:
+    """The workers that have joined this process. The socket's folder must keep everyone else out."""
+
+    def __init__(self, path: str, lost: Callable[[str], None]) -> None:
+        """`lost` is called with the name of each worker that goes."""
+        self.server = socket.create_server(path, family=socket.AF_UNIX, backlog=4096)
+        self.lost = lost
+        self.names: list[str] = []
+        self.waiting: SimpleQueue[Job] = SimpleQueue()
+        in_background(self._admit)
+
+    def map(self, function: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
+        """The results in order. The calling thread works too, so the map ends even if every worker is lost."""
+        jobs = deque(Job(function, task) for task in tasks)
+        for job in jobs:
+            self.waiting.put(job)
+        try:
+            while jobs:
+                if jobs[0].done():
+                    yield jobs.popleft().result()
+                elif job_here := self._next(0):
+                    job_here.set_result(job_here.function(job_here.task))
+                else:
+                    wait([jobs[0]], 0.1)
+        finally:
+            for job in jobs:
+                job.wanted = False
+
+    def _next(self, seconds: float) -> Job | None:
+        """The next job that is still wanted."""
+        with suppress(Empty):
+            while True:
+                job = self.waiting.get(timeout=seconds)
+                if job.wanted:
+                    return job
+        return None
+
+    def _admit(self) -> None:
+        while True:
+            accepted, _ = self.server.accept()
+            in_background(self._feed, Connection(accepted.detach()))
+
+    def _feed(self, worker: Connection) -> None:
+        name = ""
+        job = None
+        with worker, suppress(EOFError, OSError):
+            name = worker.recv()
+            self.names.append(name)
+            while not worker.poll():  # An idle worker has nothing to say, so this is its end.
+                job = self._next(1)
+                if job:
+                    _have_done(job, worker, name)
+                job = None
+        if job and job.starts >= MOST_LOSSES:
+            job.set_exception(OSError(f"{MOST_LOSSES} workers died on the same task. It may need more memory"))
+        elif job:
+            self.waiting.put(job)
+        if name:
+            self.lost(name)
+
+
+#: Set by our launcher in the process that runs the script.
+of_this_script: WorkerPool | None = None
+
+
+def _have_done(job: Job, worker: Connection, name: str) -> None:
+    try:
+        call = pack_call(job.function, job.task)
+    except InputError as error:
+        job.set_exception(error)
+        return
+    worker.send_bytes(call)
+    worker.recv_bytes()  # A worker that was dead already never says this, and is not held against the task.
+    job.starts += 1
+    result, trace = worker.recv()
+    try:
+        job.set_result(unpack_answer(result, trace, f"worker {name}"))
+    except BaseException as error:
+        job.set_exception(error)
+
+
+def join(path: str) -> Connection:
+    """Once this returns, the pool notices the end of this process."""
+    root = Client(path)
+    os.register_at_fork(after_in_child=root.close)  # Or a task's child would keep a dead worker's connection open.
+    root.send(worker_name())
+    return root
+
+
+def serve(root: Connection) -> None:
+    """Do a pool's tasks until it ends."""
+    with root, suppress(EOFError, OSError):
+        while True:
+            call = root.recv_bytes()
+            root.send_bytes(b"got it")
+            root.send(answer(call))
+
+
+def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
+    try:
+        return _pickled((function, task))
+    except Exception as error:
+        advice = "Move that, and the function that uses it, into a module that the script imports"
+        raise InputError(f"a task can't be sent to a worker: {error}. {advice}") from None
+
+
+def answer(call: bytes) -> tuple[bytes, str]:
+    """The pickled result of a call, or its pickled error with the traceback."""
+    try:
+        function, task = pickle.loads(call)
+        return _pickled(function(task)), ""
+    except BaseException as error:
+        trace = traceback.format_exc()
+        with suppress(Exception):
+            return _pickled(error), trace
+        return pickle.dumps(RuntimeError(repr(error))), trace
+
+
+def unpack_answer(pickled: bytes, trace: str, worker: str) -> Any:
+    """Return the result that `answer` gave, or raise its error."""
+    try:
+        result = pickle.loads(pickled)
+    except Exception as error:
+        result = error
+        trace = trace or traceback.format_exc()
+    if not trace:
+        return result
+    result.add_note(f"\nOn {worker}:\n{trace.rstrip()}")
+    raise result
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """Code keeps its file's name, which tracebacks need, and so does a run that notes its operators' source."""
+        if isinstance(value, CodeType):
+            return marshal.loads, (marshal.dumps(value),)
+        return super().reducer_override(value)
+
+
+def _pickled(value: Any) -> bytes:
+    content = io.BytesIO()
+    _Pickler(content).dump(value)
+    return content.getvalue()
+
+
+def in_background(function: Callable[..., object], *arguments: object) -> None:
+    threading.Thread(target=function, args=arguments, daemon=True).start()
+
+
+def worker_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
