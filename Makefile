@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/evo-blotto evolve
 
 test: .venv/installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n logical --maxprocesses 4
 
 # A quick set of tests on the oldest versions that setup.cfg allows, from a wheel.
 lowest: .venv/installed

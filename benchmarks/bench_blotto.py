@@ -12,10 +12,11 @@ import numpy as np
 
 import plain
 from evo_blotto import evolve, parallel
-from evo_blotto.engine.pairing import totals
+from evo_blotto.engine.matches import totals
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto import allocations, wars
 from evo_blotto.games.blotto.game import Blotto
+from evo_blotto.games.blotto.kernel import wars
+from evo_blotto.games.blotto.replies import allocations
 from evo_blotto.measures.search import search
 from timing import peak, race, timed
 
@@ -50,7 +51,7 @@ def threads():
 
     def on(count):
         with parallel.on_threads(count):
-            totals(game, (rows,), 0, parallel.spread)
+            totals(game.round_robin, (rows,), 0, parallel.spread)
 
     one, two = race(lambda: on(1), lambda: on(2), repeats=15)
     print(f"one thread {one * 1e3:.0f} ms, two {two * 1e3:.0f} ms: {one / two:.2f}×")

@@ -18,8 +18,8 @@ import psutil
 
 import evo_blotto
 from evo_blotto import evolve, parallel
-from evo_blotto.engine.pairing import blocks
 from evo_blotto.games import blotto, pong
+from evo_blotto.numerics.arrays import blocks
 from evo_blotto.runs import folder
 from timing import race, timed
 
@@ -98,13 +98,13 @@ def scaling():
         for count in (16, 128, 1024):
 
             def gain(n, count=count, run=run, pairing=pairing, member=member):
-                cuts = len(blocks(n, run.game.block))
+                cuts = len(blocks(n, run.game.round_robin.block))
                 tasks, work = math.comb(cuts + 1, 2), pairing * math.comb(n, 2)
                 handing_out = tasks * (task + byte * 16 * len(run.champion) * n / cuts)
                 spread = max(work / tasks * math.ceil(tasks / count), handing_out)
                 return (member * n + work) / (member * n + spread)
 
-            sizes = [n for n in (2**power for power in range(6, 20)) if n <= run.game.most_size]
+            sizes = [n for n in (2**power for power in range(6, 20)) if n <= run.game.limits.most_size]
             least = next((f"{n:,}" for n in sizes if gain(n) >= count / 2), "none")
             print(
                 f"  {count:,} workers: tasks of at least {count * task * 1e3:.0f} ms; half of them busy from", end=" "

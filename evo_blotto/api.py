@@ -7,18 +7,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from deap.base import Toolbox
-
 from evo_blotto import games, parallel
+from evo_blotto.core.limits import Extent
+from evo_blotto.core.seeds import borrowed, seed_or_new, seeded
+from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine import loop
-from evo_blotto.engine.arrays import interruptible
-from evo_blotto.engine.chance import borrowed, seed_or_new, seeded
-from evo_blotto.engine.cma import check_genes
+from evo_blotto.engine.assembly import check_size_of_game
+from evo_blotto.numerics.compiling import interruptible
 from evo_blotto.runs import folder, replay
 from evo_blotto.runs.files import Mark
 from evo_blotto.runs.plan import Plan
 from evo_blotto.runs.run import Run
-from evo_blotto.runs.setup import Setup, describe, differences, register_again
+from evo_blotto.runs.setup import Setup, describe, differences, evaluation_of, register_again
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
 
@@ -49,7 +49,8 @@ def evolve(
     wanted = _complete(toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan), begun)
     parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
     toolbox.map = parallel.safe_map(toolbox.map)
-    run = Run(toolbox.game, describe(toolbox, wanted), None if out is None else Path(out))
+    setup = describe(toolbox, wanted)
+    run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, None if out is None else Path(out))
     with borrowed(), parallel.on_threads(wanted.threads), folder.claimed(run.out) if run.out else nullcontext():
         if run.out and overwrite:
             folder.clear(run.out)
@@ -88,7 +89,7 @@ def load(out: Folder) -> Run:
     setup = folder.read_setup(Path(out))
     folder.check_unedited(Path(out), setup)
     toolbox = _toolbox(setup)
-    run = Run(toolbox.game, setup, Path(out))
+    run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, Path(out))
     folder.restore(run, toolbox)
     if not run.last_champions:
         raise InputError(f"{out} holds no generation yet")
@@ -102,15 +103,19 @@ def _toolbox(setup: Setup) -> Toolbox:
 
 def _complete(toolbox: Toolbox, plan: Plan, begun: bool) -> Plan:
     """The plan with the game's usual values wherever the user gave none."""
-    if not hasattr(toolbox, "game"):
+    if not isinstance(toolbox, Toolbox):
         raise InputError("evolve needs a toolbox made by a game, such as blotto.toolbox()")
-    values = toolbox.method.usual_plan() | {name: value for name, value in plan.asdict().items() if value is not None}
+    game = toolbox.game
+    values = {name: toolbox.method.defaults[name] for name in ("size", "generations", "effort")}
+    values |= {name: value for name, value in plan.asdict().items() if value is not None}
+    size = game.limits.checked_size(values["size"])
+    values["size"] = size
     with seeded("sample"):
-        values["size"] = toolbox.game.sized(values.get("size"))
-    with seeded("sample"):
-        check_genes(toolbox)
-    toolbox.game.afford(toolbox, begun, values["size"], values["generations"], values.get("budget"))
-    return Plan.of({"measure_every": toolbox.game.measure_every(values["size"])} | values)
+        check_size_of_game(toolbox)
+    extent = Extent(size, values["generations"], plan.budget, begun, toolbox.replaced())
+    game.limits.check_length(extent)
+    values.setdefault("measure_every", game.measuring.measure_every(size) if game.measuring else 10)
+    return Plan.of(values)
 
 
 def _continue(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from deap.base import Toolbox
 
 from evo_blotto import parallel
 from evo_blotto.api import evolve
 from evo_blotto.cli.options import given, options, overwrite_option, run_command
 from evo_blotto.cli.terminal import note, say
+from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.parallel.pool import worker_name
 from evo_blotto.report.study import Measure, Results, Study, late
 from evo_blotto.runs.files import check_writable
@@ -92,7 +92,7 @@ class Lab(Study):
     def _note_plans(self, results: Results) -> None:
         for label, runs in results.items():
             size, generations, budget = (runs[0].setup[name] for name in ("size", "generations", "budget"))
-            least, unit = min(run.row(-1)["played"] for run in runs), runs[0].game.matches_word
+            least, unit = min(run.row(-1)["played"] for run in runs), runs[0].game.view.matches_word
             length = f"{budget:,} {unit}" if budget and least >= budget else counted(generations, "generation")
             self.plans[f"population {size:,} for {length}"] = None
             if budget and least < budget:

@@ -57,7 +57,13 @@ def real(low: float, high: float, keep: Callable[[Fraction], object] = float) ->
 
 
 def choice(names: Collection[str]) -> Kind:
-    return Kind("one of " + ", ".join(names), lambda value: {name: name for name in names}[str(value).lower()])
+    def read(value: object) -> str:
+        name = str(value).lower()
+        if name not in names:
+            raise ValueError(value)
+        return name
+
+    return Kind("one of " + ", ".join(names), read)
 
 
 FLAG = Kind("true or false", lambda value: {True: True, False: False}[value])
@@ -72,6 +78,20 @@ def checked(name: str, value: object, kind: Kind) -> Any:
         raise
     except (ValueError, TypeError, KeyError, ArithmeticError):
         raise InputError(f"{name} must be {kind.range}, not {reprlib.repr(value)}") from None
+
+
+class Setting(NamedTuple):
+    name: str
+    default: Any
+    help: str
+    kind: Kind
+
+
+def refuse_unknown(given: Collection[str], known: list[str]) -> None:
+    for name in given:
+        if name not in known:
+            near = difflib.get_close_matches(name, known, 1) or dict.fromkeys(known)
+            raise InputError(f"there is no setting {name!r}; try {', '.join(near)}")
 
 
 def setting(default: Any, help: str, kind: Kind) -> Any:
@@ -90,19 +110,14 @@ class Settings:
             object.__setattr__(self, name, None if value is None else checked(name, value, kind))
 
     @classmethod
-    def declared(cls) -> Iterator[tuple[str, Any, str, Kind]]:
-        """Each setting's name, default, help and kind."""
+    def declared(cls) -> Iterator[Setting]:
         for field in dataclasses.fields(cls):
-            yield field.name, field.default, field.metadata["help"], field.metadata["kind"]
+            yield Setting(field.name, field.default, field.metadata["help"], field.metadata["kind"])
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> Self:
         """Like the constructor, with a clear error for a misspelt name."""
-        names = [name for name, *_ in cls.declared()]
-        for name in values:
-            if name not in names:
-                near = difflib.get_close_matches(name, names, 1) or names
-                raise InputError(f"there is no setting {name!r}; try {', '.join(near)}")
+        refuse_unknown(values, [setting.name for setting in cls.declared()])
         return cls(**values)
 
     def pick(self, *names: str) -> dict[str, Any]:

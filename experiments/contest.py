@@ -4,12 +4,12 @@ from functools import partial
 import click
 import numpy as np
 
-from evo_blotto.engine.exhibits import Picture
 from evo_blotto.experiment import experiment
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.contest.counter import entered, search
 from evo_blotto.games.blotto.contest.field import pooled
 from evo_blotto.report.study import with_interval
+from evo_blotto.views.blocks import Picture
 
 
 def against(rules, entries):

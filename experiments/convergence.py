@@ -2,12 +2,12 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.engine.exhibits import Picture
-from evo_blotto.engine.game import Mixture
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.experiment import Measure, experiment
 from evo_blotto.games import blotto
 from evo_blotto.measures.exploitability import exploitability
 from evo_blotto.report.study import interval
+from evo_blotto.views.blocks import Picture
 
 #: What the plain GA plays in 1,000 generations.
 WARS = 1_225_000
@@ -44,7 +44,7 @@ def main(lab):
     the fact that the order of battles doesn't matter, and pays for that with 24 wars a pairing.
     """
     results = lab.run(VARIANTS, budget=WARS)
-    lab.say(results["plain GA"][0].game.describe())
+    lab.say(results["plain GA"][0].game.view.describe())
     measures = [
         Measure("Result exploitability", lambda run: run.logbook[-1][offered(run)], -1),
         Measure("All-champions exploitability", all_champions, -1),

@@ -20,7 +20,7 @@ def main(lab):
     """
     results = lab.run({"default": blotto.toolbox})
     example = results["default"][0]
-    lab.say(example.game.describe())
+    lab.say(example.game.view.describe())
     for name, column in (
         ("Progress against uniform", "vs_uniform"),
         ("Change in population exploitability", "population_exploitability"),

@@ -3,11 +3,11 @@ from functools import partial
 import numpy as np
 from matplotlib.colors import ListedColormap
 
-from evo_blotto.engine.exhibits import Picture
 from evo_blotto.experiment import experiment
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.pictures import film
 from evo_blotto.report.study import with_interval
+from evo_blotto.views.blocks import Picture
 
 
 def lattice(**rules):

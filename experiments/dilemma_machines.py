@@ -5,6 +5,7 @@ import numpy as np
 
 from evo_blotto.experiment import Measure, experiment, late
 from evo_blotto.games import dilemma
+from evo_blotto.games.dilemma.machines import built_in_payouts
 from evo_blotto.games.dilemma.strategies import BUILT_IN, show
 from evo_blotto.report.study import interval, with_interval
 
@@ -18,7 +19,7 @@ CONDITIONS = {
 
 def earned(run, genome):
     """Under noise, each seed is judged on luck of its own."""
-    return run.game.against_built_in(list(genome), run.setup["seed"])[:, 0].mean()
+    return built_in_payouts(run.game.rules, list(genome), run.setup["seed"])[:, 0].mean()
 
 
 @experiment()

@@ -2,10 +2,10 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.engine.exhibits import Picture
 from evo_blotto.experiment import experiment, late
 from evo_blotto.games import dilemma
 from evo_blotto.report.study import with_interval
+from evo_blotto.views.blocks import Picture
 
 BIASES, GAMES = (0.5, 0.6, 0.7, 0.8, 1), (2, 5, 15, 45)
 

@@ -18,7 +18,7 @@ def main(lab):
     """
     variants = {name: partial(blotto.toolbox, mutation=name) for name in MUTATIONS}
     results = lab.run(variants | {"none": partial(blotto.toolbox, mutation_rate=0)})
-    lab.say(results["none"][0].game.describe())
+    lab.say(results["none"][0].game.view.describe())
     lab.compare(results, [PROGRESS, *EXPLOITABILITY, Measure("Diversity", late("diversity"))], "mutation")
     lab.curves(results, "diversity", "Diversity")
 

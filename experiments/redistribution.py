@@ -2,10 +2,10 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.engine.exhibits import Picture
 from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, experiment
 from evo_blotto.games import blotto
 from evo_blotto.report.study import interval
+from evo_blotto.views.blocks import Picture
 
 
 def late_champion(run):
@@ -14,7 +14,7 @@ def late_champion(run):
 
 
 def best_possible(run):
-    return run.game.best_reply(0, run.game.fixed_opponents(0)["uniform"], seed=0, effort=1).payoff
+    return run.game.measuring.best_reply(0, run.game.measuring.fixed_opponents(0)["uniform"], seed=0, effort=1).payoff
 
 
 @experiment()
@@ -32,7 +32,7 @@ def main(lab):
     results = lab.run({f"Rf {rf}": partial(blotto.toolbox, blotto.Rules(redistribution=rf)) for rf in shares})
     soldiers = [interval(np.array([late_champion(run) for run in runs])) for runs in results.values()]
     means, halves = np.array(soldiers).transpose(1, 2, 0)
-    lab.say(results["Rf 0"][0].game.describe())
+    lab.say(results["Rf 0"][0].game.view.describe())
     for battle in (0, len(means) - 1):
         ends = [f"{means[battle, i]:.1f} ± {halves[battle, i]:.1f} at Rf {shares[i]}" for i in (0, -1)]
         lab.found(f"Soldiers in battle {battle + 1}", " and ".join(ends).replace(" ± nan", "") + ".")

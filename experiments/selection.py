@@ -1,6 +1,6 @@
 from functools import partial
 
-from evo_blotto.engine.selection import SELECTIONS
+from evo_blotto.engine.selection import SELECTION
 from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, experiment, late
 from evo_blotto.games import blotto
 
@@ -16,9 +16,9 @@ def main(lab):
     Strong selection makes the population chase whatever beats it now, which costs it the variety that
     protects a mixture. The figures are means over the last quarter of each run.
     """
-    variants = {name: partial(blotto.toolbox, selection=name) for name in SELECTIONS}
+    variants = {name: partial(blotto.toolbox, selection=name) for name in SELECTION.options}
     results = lab.run(variants | {"tournament of 10": partial(blotto.toolbox, tournament_size=10)})
-    lab.say(results["rank"][0].game.describe())
+    lab.say(results["rank"][0].game.view.describe())
     lab.compare(results, [PROGRESS, *EXPLOITABILITY, Measure("Diversity", late("diversity"))], "selection")
     lab.curves(results, "population_exploitability", "Population exploitability")
 

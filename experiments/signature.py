@@ -48,14 +48,16 @@ def main(lab):
         np.array([[trait(run) for trait in TRAITS.values()] for run in runs.values()]),
     )
     chosen = furthest_three(traits)
-    lab.say(runs[labels[0]].game.describe(), "To repeat a run, give `evo-blotto evolve` its `--seed` and its option:")
+    lab.say(
+        runs[labels[0]].game.view.describe(), "To repeat a run, give `evo-blotto evolve` its `--seed` and its option:"
+    )
     options = [[f"--{name.replace('_', '-')} {value}" for name, value in each.items()] for each in VARIANTS.values()]
     lab.table(["set-up", "option"], zip(VARIANTS, map(" ".join, options)))
     for label in (labels[i] for i in chosen):
         run, table = runs[label], reigns(runs[label], 0)
         lab.found(label.capitalize(), ", ".join(f"{name} {trait(run):.3g}" for name, trait in TRAITS.items()) + ".")
         lab.say(f"## {label.capitalize()}", " ".join(verdict(run)))
-        pictures = run.game.pictures(run, 0)
+        pictures = run.game.view.pictures(run, 0)
         for picture in (plots.fitness(run), *pictures, plots.diversity(run, 0)):
             lab.figure(picture, f"{label} {picture.title}")
         lab.say(f"{table.caption} The first and the last champions:")

@@ -2,13 +2,13 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.engine.exhibits import Picture
 from evo_blotto.experiment import experiment
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks import kernel, match
 from evo_blotto.games.tanks.pictures import paths
 from evo_blotto.games.tanks.training import MOST
 from evo_blotto.report.study import interval, with_interval
+from evo_blotto.views.blocks import Picture
 
 COLUMNS = {"mean": "mean fitness", "closed": "came most of the way", "killed": "enemies met that were killed"}
 
@@ -38,7 +38,10 @@ def judge(lab, claim, what, values, bar, above=True):
 
 def unhurried(run):
     """The share heading for the base when the last generation plays again, with bases that can't fall."""
-    rules, (blue, red) = run.game.rules, (run.game.fielded(population).genomes for population in run.populations)
+    rules, (blue, red) = (
+        run.game.rules,
+        (run.game.measuring.as_mixture(population).genomes for population in run.populations),
+    )
     count = min(len(blue), len(red))
     games = match.field(rules, blue[:count], red[:count], match.starts(rules, count, run.setup["seed"]))
     games.bodies[:, match.BASES, kernel.HEALTH] = np.inf

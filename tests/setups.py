@@ -7,7 +7,6 @@ from itertools import product
 from pathlib import Path
 
 from evo_blotto import evolve
-from evo_blotto.engine.method import ALGORITHMS
 from evo_blotto.games import blotto, dilemma, own, party, pong, tanks
 
 SIZE = 16
@@ -36,25 +35,26 @@ def named(make, rules, methods):
 
 
 SMALL = {"hall-of-fame": {"archive": 3}, "nash-memory": {"archive": 3}}
-GENERAL = [{"algorithm": name} | SMALL.get(name, {}) for name in ALGORITHMS]
+GENERAL = [{"algorithm": name} | SMALL.get(name, {}) for name in blotto.MENU.algorithms()]
+REAL = [{"algorithm": "pso"}, {"algorithm": "cma-es"}]
 SETUPS = (
     named(blotto.toolbox, [[blotto.Rules(15, 3)], [blotto.Rules(15, 3, "margin", "rising", "1/3", 17)]], GENERAL)
     | named(
         party.toolbox,
         [[party.Rules("2:3,1:2")], [party.Rules("2:3,1:2", "1:2,1:2,1:1", simultaneous=True)]],
-        [*(method | {"series": 100} for method in GENERAL), {"algorithm": "pso"}, {"evaluation": "baseline"}],
+        [*(method | {"series": 100} for method in GENERAL), *REAL, {"evaluation": "baseline"}],
     )
     | named(
         pong.toolbox,
         [[pong.Rules(points=2, rally_ticks=120, layers="8-2-1")]],
-        [*GENERAL[:2], {"algorithm": "pso"}, {"algorithm": "cma-es"}, {"crossover": "sbx", "mutation": "polynomial"}],
+        [*GENERAL, *REAL, {"crossover": "sbx", "mutation": "polynomial"}],
     )
     | named(
         dilemma.toolbox,
         [[dilemma.Rules(noise=0.05)]],
-        [{"algorithm": "grid"}, {"matcher": "random", "learner": "overall"}, {"algorithm": "ga"}],
+        [{"algorithm": "grid"}, {"matcher": "random", "learner": "overall"}, *GENERAL[:2]],
     )
-    | named(tanks.toolbox, [[tanks.Rules(ticks=60, hidden=2)]], [{"algorithm": "ga"}, {"algorithm": "roaming"}])
+    | named(tanks.toolbox, [[tanks.Rules(ticks=60, hidden=2)]], [*GENERAL, *REAL, {"algorithm": "roaming"}])
     | named(own.toolbox, [[own.Rules([(1, 5)], stakes=9), undercut], [own.Rules([(0, 0.9)], luck=1), duel]], GENERAL)
 )
 
@@ -62,7 +62,7 @@ SETUPS = (
 def in_pieces(name):
     """Its toolbox, with round robins cut so small that even these runs have tasks to spread."""
     toolbox = SETUPS[name]()
-    toolbox.game.block = 5
+    toolbox.game.round_robin.block = 5
     return toolbox
 
 

@@ -12,7 +12,6 @@ import pytest
 
 import setups
 from evo_blotto import evolve, games, load, resume
-from evo_blotto.engine.game import Breedable
 from evo_blotto.runs import files
 from setups import SETUPS, SIZE, contents
 
@@ -27,11 +26,10 @@ def short(name, out=None, generations=8, **options):
 @every_game
 def test_a_game_has_the_usual_shape_and_all_its_algorithms_are_tried(game):
     package = games.package(game)
-    modules = {path.stem for path in Path(package.__file__).parent.glob("*.py")}
-    assert modules >= {"rules", "method", "game", "kernel", "referee", "pictures"}
-    offered = next(kind.range for name, _, _, kind in package.Method.declared() if name == "algorithm")
+    modules = {path.stem for path in Path(package.__file__).parent.iterdir()}
+    assert modules >= {"rules", "menu", "assembly", "game", "view", "kernel", "referee"}
     tried = {make().method.algorithm for name, make in SETUPS.items() if name.startswith(game)}
-    assert tried == set(offered.removeprefix("one of ").split(", "))
+    assert tried == set(package.MENU.algorithms())
 
 
 @every_setup
@@ -43,7 +41,8 @@ def test_genomes_stay_legal_and_ids_unique(name):
                 toolbox.repair(twin := toolbox.clone(each))
                 assert (twin, each.side, each.fitness.valid) == (each, side, True)
 
-    if not isinstance((toolbox := SETUPS[name]()).game, Breedable):
+    toolbox = SETUPS[name]()
+    if toolbox.method.breeding.population:
         pytest.skip("its population is no list of genomes")
     short(name, watch=check)
 
@@ -53,7 +52,7 @@ def test_the_seed_alone_decides_and_a_resumed_run_has_the_same_bytes(name):
     whole = short(name, "whole", effort=None, measure_every=4)
     random.seed(99)
     short(name, "parts", 3, effort=None, measure_every=4)
-    if whole.game.scripted:
+    if whole.game.script:
         short(name, "parts", effort=None, measure_every=4)
     else:
         resume("parts", 8, report=False)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import dilemma_oracle as oracle
 from evo_blotto import InputError, evolve
+from evo_blotto.core.individual import genomes
 from evo_blotto.engine import loop
-from evo_blotto.engine.individuals import genomes
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma import kernel, learners, matchers
 from evo_blotto.games.dilemma.strategies import BUILT_IN, read_machine, show, smallest
@@ -251,9 +251,10 @@ def as_json(genome):
     return {"start": genome[0], "states": [{"move": "CD"[m], "on_cooperate": c, "on_defect": d} for m, c, d in rows]}
 
 
-def test_the_gas_fitness_is_a_round_robin(monkeypatch):
-    monkeypatch.setattr("evo_blotto.games.dilemma.machines.Machines.block", 4)
-    run = evolve(dilemma.toolbox(dilemma.Rules(games=7), algorithm="ga", states=3), 10, 3, 1)
+def test_the_gas_fitness_is_a_round_robin():
+    toolbox = dilemma.toolbox(dilemma.Rules(games=7), algorithm="ga", states=3)
+    toolbox.game.round_robin.block = 4
+    run = evolve(toolbox, 10, 3, 1)
     players = [oracle.from_json(as_json(genome)) for genome in genomes(run.population).tolist()]
     totals = [sum(oracle.match(one, other, 7)[2] for other in players if other is not one) for one in players]
     assert [each.fitness.values[0] * 7 for each in run.population] == pytest.approx(totals)

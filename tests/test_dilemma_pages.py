@@ -16,14 +16,14 @@ from playwright.sync_api import expect, sync_playwright
 from evo_blotto import InputError, evolve
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.pictures import keys
-from evo_blotto.report.live import Stage
+from evo_blotto.report.live import LiveServer
 
 LONE = {"preset": "nowak-may", "side": 21, "start": "lone-defector"}
 
 
 @pytest.fixture
 def stage():
-    with Stage(dilemma.Show(LONE, {}, 1), 0) as server:
+    with LiveServer(dilemma.LiveGame(LONE, {}, 1), 0) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -61,7 +61,7 @@ def colour(canvas, row, column, side):
 
 def test_the_show_is_the_run_with_that_seed(monkeypatch):
     monkeypatch.setattr("evo_blotto.games.dilemma.live.MOST_POINTS", 4)
-    show = dilemma.Show({"side": 9}, {"mutation_rate": 0.2}, 5)
+    show = dilemma.LiveGame({"side": 9}, {"mutation_rate": 0.2}, 5)
     run = evolve(dilemma.toolbox(dilemma.Rules(side=9), mutation_rate=0.2), generations=11, seed=5)
     for _ in range(11):
         show.step()
@@ -71,7 +71,7 @@ def test_the_show_is_the_run_with_that_seed(monkeypatch):
 
 @pytest.mark.parametrize("turns", [0, 3])
 def test_a_change_takes_effect_on_the_very_next_turn(turns):
-    show = dilemma.Show({"side": 5, "strategies": "tit-for-tat"}, {}, 1)
+    show = dilemma.LiveGame({"side": 5, "strategies": "tit-for-tat"}, {}, 1)
     for _ in range(turns):
         show.step()
     for values, payout in [({"games": "4"}, 12), ({"rounds": 2}, 24), ({"matcher": "all-neighbors", "radius": 2}, 144)]:
@@ -83,7 +83,7 @@ def test_a_change_takes_effect_on_the_very_next_turn(turns):
 
 
 def test_games_that_a_change_takes_back_are_not_remembered():
-    show = dilemma.Show({"side": 5, "strategies": [("once", [0, 0, 1, 1, 1, 1, 1])]}, {}, 1)
+    show = dilemma.LiveGame({"side": 5, "strategies": [("once", [0, 0, 1, 1, 1, 1, 1])]}, {}, 1)
     show.adjust({"matcher": "all-neighbors"})
     show.step()
     # Each pair plays twice in the turn, and cooperates only as strangers.

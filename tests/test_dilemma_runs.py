@@ -1,8 +1,6 @@
 """The dilemma's files, run folders and refusals."""
 
 import json
-import re
-import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -139,7 +137,7 @@ def test_a_run_that_could_outgrow_memory_is_refused_only_on_request():
 
 
 def test_the_memory_bound_is_only_for_new_runs_with_a_built_in_matcher(cli, monkeypatch):
-    monkeypatch.setattr("evo_blotto.games.dilemma.game.MOST_MEMORIES", 9000)
+    monkeypatch.setattr("evo_blotto.games.dilemma.limits.MOST_MEMORIES", 9000)
     line = "evolve dilemma --side 10 --matcher random --memory-check --out run --generations"
     assert "sure to fit: 2" in cli(f"{line} 5", code=2)
     cli(f"{line} 2")
@@ -254,22 +252,11 @@ def test_a_run_that_cannot_be_is_refused_at_the_start(options, fault, cli):
 
 
 def test_every_setting_refuses_nonsense():
-    for settings in (dilemma.Rules, dilemma.Method):
-        for name, *_ in settings.declared():
+    for make, settings in ((dilemma.Rules, dilemma.Rules.declared()), (dilemma.toolbox, dilemma.MENU.all_settings())):
+        for name, *_ in settings:
             for value in ("nan", "-1e9", "1e30", "", object()):
                 with pytest.raises(InputError, match=name):
-                    settings(**{name: value})
-
-
-@pytest.mark.parametrize("name", ["dilemma_survival", "dilemma_lattice", "dilemma_machines"])
-def test_an_experiment_writes_its_findings(name, monkeypatch, no_reports):
-    monkeypatch.setattr(sys, "argv", [name, "--seeds=2", "--generations=3", "--size=16", "--out=here"])
-    runpy.run_path(str(Path(__file__).parents[1] / "experiments" / f"{name}.py"), run_name="__main__")
-    text = Path("here", name, "README.md").read_text("utf-8")
-    assert "## Findings" in text and "population 16 for 3 generations" in text and "nan" not in text
-    assert (
-        {figure.name for figure in Path("here", name).glob("*.png")} == set(re.findall(r"\((\S+png)\)", text)) != set()
-    )
+                    make(**{name: value})
 
 
 def test_help_loads_no_heavy_library():
@@ -280,4 +267,4 @@ def test_help_loads_no_heavy_library():
     )
     said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert said.endswith("loaded: set()\n")
-    assert (said.count("--bias"), said.count("--states"), said.count("--archive")) == (2, 1, 0)
+    assert (said.count("--bias"), said.count("--states"), said.count("--archive")) == (2, 1, 1)

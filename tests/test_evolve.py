@@ -9,15 +9,14 @@ from deap import base, tools
 
 import blotto_oracle as oracle
 from evo_blotto import InputError, evolve
-from evo_blotto.engine.individuals import Individual, fitnesses
-from evo_blotto.engine.method import ALGORITHMS
+from evo_blotto.core.individual import Individual, fitnesses
 from evo_blotto.games import blotto
 
 
 def test_the_default_run():
     toolbox = blotto.toolbox()
     run = evolve(toolbox, generations=20, seed=1)
-    assert type(toolbox) is base.Toolbox
+    assert isinstance(toolbox, base.Toolbox)
     assert isinstance(run.logbook, tools.Logbook)
     assert run.logbook.select("generation", "mean") == (list(range(21)), [49] * 21)
     assert run.logbook[-1]["played"] == 21 * 1225
@@ -48,7 +47,7 @@ def test_every_generation_is_scored_anew_and_keeps_its_elite():
     assert len(seen) == 9
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", blotto.MENU.algorithms())
 def test_the_seed_alone_decides_a_run(algorithm):
     toolbox = blotto.toolbox(algorithm=algorithm)
     first, other, again = (evolve(toolbox, 12, 10, seed) for seed in (1, 2, 1))
@@ -83,7 +82,7 @@ def test_a_budget_ends_the_run():
     assert evolve(blotto.toolbox(), 10, 100, 1, budget=100).logbook.select("played") == [45, 90, 135]
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", blotto.MENU.algorithms())
 @pytest.mark.parametrize("rules", [{"battles": 1}, {"soldiers": 1}, {"soldiers": 10**9, "enemy_soldiers": 1}])
 def test_the_smallest_runs(algorithm, rules):
     rules = blotto.Rules(**rules)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 KERNEL = """
-from evo_blotto.engine.arrays import compiled
+from evo_blotto.numerics.compiling import compiled
 from toy import rules
 
 @compiled
@@ -33,7 +33,7 @@ def test_a_kernel_is_cached_until_a_file_that_it_draws_on_changes():
 
 
 def test_a_kernel_runs_where_no_cache_can_be_written():
-    Path("lone.py").write_text("from evo_blotto.engine.arrays import compiled\n@compiled\ndef one(): return 1")
+    Path("lone.py").write_text("from evo_blotto.numerics.compiling import compiled\n@compiled\ndef one(): return 1")
     for blocked in ("__pycache__", "home"):  # A file in a folder's place stops even root.
         Path(blocked).touch()
     nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(Path("home").absolute()))

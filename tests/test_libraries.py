@@ -70,7 +70,7 @@ def test_the_margin_game_is_solved_on_flows(cli):
 
 def test_a_failure_of_the_linear_program_is_not_taken_for_the_time_limit(cli, monkeypatch):
     infeasible = SimpleNamespace(status=2, success=False, message="infeasible")
-    monkeypatch.setattr("evo_blotto.games.blotto.flows.linprog", lambda *_, **__: infeasible)
+    monkeypatch.setattr("evo_blotto.games.blotto.solving.flows.linprog", lambda *_, **__: infeasible)
     with pytest.raises(RuntimeError, match="infeasible"):
         cli("solve --soldiers 24 --battles 5 --victory margin --weights rising")
 

@@ -3,13 +3,17 @@ import pytest
 
 import blotto_oracle as oracle
 from evo_blotto import evolve
-from evo_blotto.engine.duel import Duel
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.method import Method, assemble
+from evo_blotto.core.game import Game
+from evo_blotto.core.measuring import Measuring
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.pieces import Piece
+from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.engine.assembly import assemble, choose
+from evo_blotto.engine.menu import Menu
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto import allocations, knapsack
-from evo_blotto.games.blotto.game import Blotto
+from evo_blotto.games.blotto.game import Blotto, smallest_game
 from evo_blotto.games.blotto.operators import random_allocation
+from evo_blotto.games.blotto.replies import allocations, knapsack
 from evo_blotto.measures.exploitability import exploitability
 from evo_blotto.measures.history import History
 from evo_blotto.measures.search import best_of, search
@@ -28,7 +32,7 @@ def test_uniform_play_is_exploited_by_the_even_split():
 
 @pytest.mark.parametrize("allocation", [[0, 2, 3], [0, 2, 4]])
 def test_known_optimal_mixtures(allocation):
-    assert exploitability(Blotto(blotto.Rules(sum(allocation), 3)).reduced(), 0, Mixture.of([allocation]))[:2] == (
+    assert exploitability(smallest_game(blotto.Rules(sum(allocation), 3)), 0, Mixture.of([allocation]))[:2] == (
         0,
         True,
     )
@@ -41,7 +45,7 @@ def test_exact_replies_match_brute_force(victory, options, count):
     rules = blotto.Rules(8, 4, victory, enemy_soldiers=5, **options)
     for side in (0, 1, 1):
         theirs = some(rules, count, 1 - side)
-        reply = Blotto(rules).best_reply(side, theirs, 0, 1)
+        reply = Blotto(rules).measuring.best_reply(side, theirs, 0, 1)
         assert reply.exact
         assert reply.payoff == pytest.approx(oracle.best_reply(rules, rules.budgets[side], *theirs))
         assert reply.payoff == pytest.approx(oracle.against(rules, reply.genome, *theirs))
@@ -49,16 +53,16 @@ def test_exact_replies_match_brute_force(victory, options, count):
 
 def test_unequal_budgets_subtract_the_value():
     rules = blotto.Rules(6, 3, enemy_soldiers=5)
-    assert exploitability(Blotto(rules), 0, Mixture.of([[6, 0, 0]])).amount == pytest.approx(1 + 4 / 9)
-    assert exploitability(Blotto(rules), 1, Mixture.of([[5, 0, 0]])).amount == pytest.approx(1 - 4 / 9)
+    assert exploitability(blotto.toolbox(rules).game, 0, Mixture.of([[6, 0, 0]])).amount == pytest.approx(1 + 4 / 9)
+    assert exploitability(blotto.toolbox(rules).game, 1, Mixture.of([[5, 0, 0]])).amount == pytest.approx(1 - 4 / 9)
 
 
 @pytest.mark.parametrize("options", [{}, {"weights": "rising", "victory": "majority"}, {"redistribution": 0.3}])
 def test_both_searches_find_the_best_reply_of_a_small_game(options):
     game = Blotto(blotto.Rules(24, 4, **options))
     theirs = some(game.rules, 40)
-    best = game.best_reply(0, theirs, 0, 1).payoff
-    assert best_of(game, 0, theirs, game.search(0, theirs, 16, 0), 0).payoff == pytest.approx(best)
+    best = game.measuring.best_reply(0, theirs, 0, 1).payoff
+    assert best_of(game.zero_sum, 0, theirs, game.measuring.search(0, theirs, 16, 0), 0).payoff == pytest.approx(best)
     assert search(game, 0, theirs, 0, restarts=32, steps=200).payoff == pytest.approx(best)
 
 
@@ -105,10 +109,28 @@ def test_cycles_and_setbacks():
     assert (run.sample(20), run.sample(3)) == (list(range(11)), [0, 5, 10])
 
 
-class Higher(Duel):
+class HigherWins(ZeroSum):
+    def paired(self, first, second, pairs, seed):
+        return np.sign(first[pairs[0], 0] - second[pairs[1], 0]).astype(float)
+
+
+class HigherMeasuring(Measuring):
+    def nudge(self, genome, side):
+        return [min(genome[0] + 1, 30)]
+
+    def fixed_opponents(self, side):
+        return {"any": Mixture.of([[n] for n in range(31)])}
+
+
+class Higher(Game):
     """The higher number wins: a game with real progress, and none of Blotto's shortcuts."""
 
-    name, rules = "higher", Settings()
+    name = "higher"
+
+    def __init__(self):
+        super().__init__(Settings())
+        self.zero_sum = HigherWins()
+        self.measuring = HigherMeasuring(self.zero_sum, 1)
 
     def random_genome(self, side):
         return [int(np.random.randint(5))]
@@ -116,23 +138,13 @@ class Higher(Duel):
     def repair(self, genome):
         genome[0] = min(max(genome[0], 0), 30)
 
-    def nudge(self, genome, side):
-        return [min(genome[0] + 1, 30)]
-
-    def paired(self, first, second, pairs, seed):
-        return np.sign(first[pairs[0], 0] - second[pairs[1], 0]).astype(float)
-
-    def fixed_opponents(self, side):
-        return {"any": Mixture.of([[n] for n in range(31)])}
-
-    def describe(self):
-        return "The higher number wins."
+    def earnings(self, first, second, pairs, seed):
+        return self.zero_sum.earnings(first, second, pairs, seed)
 
 
 def test_the_measures_serve_another_game_and_see_its_progress():
-    toolbox = assemble(Higher(), Method())
-    toolbox.register("mate", lambda a, b: (a, b))
-    toolbox.register("mutate", lambda genome: ([genome[0] + 1],))
+    menu = Menu({"mate": Piece(lambda a, b: (a, b)), "mutate": Piece(lambda genome: ([genome[0] + 1],))})
+    toolbox = assemble(Higher(), choose(menu, {}))
     run = evolve(toolbox, 20, 60, 1, out="run")
     assert run.logbook.select("mean") == [19] * 61
     assert (run.logbook[0]["exploitability"], run.logbook[-1]["exploitability"], run.logbook[-1]["exact"]) == (1, 0, 0)

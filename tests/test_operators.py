@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from evo_blotto import InputError, evolve
-from evo_blotto.engine.individuals import Individual, assign
-from evo_blotto.engine.selection import SELECTIONS
+from evo_blotto.core.individual import Individual, assign
+from evo_blotto.engine.selection import SELECTION
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.operators import CROSSOVERS, MUTATIONS, random_allocation, repair
 
@@ -85,14 +85,14 @@ def test_repair_keeps_proportions_on_average():
     ],
 )
 def test_selection_shares(name, scores, shares):
-    chosen = SELECTIONS[name](scored(*scores), 30_000)
+    chosen = SELECTION.options[name].load()(scored(*scores), 30_000)
     assert len(chosen) == 30_000
     assert np.allclose(np.bincount([each.id for each in chosen]) / 30_000, shares, atol=0.01)
 
 
 def test_universal_sampling_is_within_one_of_the_expected_copies():
     for _ in range(100):
-        copies = np.bincount([each.id for each in SELECTIONS["universal"](scored(1, 2, 4), 10)])
+        copies = np.bincount([each.id for each in SELECTION.options["universal"].load()(scored(1, 2, 4), 10)])
         assert np.abs(copies - np.array([1, 2, 4]) * 10 / 7).max() < 1
 
 

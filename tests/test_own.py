@@ -76,7 +76,7 @@ def test_each_side_has_its_own_repair():
     """One hides in one of three places, and loses 1 if the other guesses it."""
     rules, hide = own.Rules([(0, 1)] * 3, [(0, 2)]), lambda places: [int(i == np.argmax(places)) for i in range(3)]
     toolbox = own.toolbox(rules, lambda places, guess: -places[guess[0]], hide)
-    assert toolbox.game.value() == pytest.approx((-1 / 3, -1 / 3))
+    assert toolbox.game.measuring.value() == pytest.approx((-1 / 3, -1 / 3))
 
 
 def test_rules_that_change_out_of_sight_make_another_run(monkeypatch):

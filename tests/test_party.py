@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 import party_oracle
 from evo_blotto import InputError, evolve
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.individuals import assign, genomes
+from evo_blotto.core.individual import assign, genomes
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.games import party
-from evo_blotto.games.party.game import Party
+from evo_blotto.games.party.game import Battles, Party
 from evo_blotto.games.party.kernel import fight
 from evo_blotto.games.party.pictures import who_targets_whom
 from evo_blotto.measures.exploitability import exploitability
@@ -74,7 +74,11 @@ def test_a_series_does_not_depend_on_its_batch():
 
 def test_both_sides_estimates_of_a_payoff_are_right():
     rules = party.Rules("2:3,1:2", "1:2,1:1,2:2")
-    game, first, second = Party(rules, 40_000, 40_000), np.random.randint(1, 9, (2, 6)), np.random.randint(1, 9, (3, 6))
+    game, first, second = (
+        Battles(rules, 40_000, 40_000),
+        np.random.randint(1, 9, (2, 6)),
+        np.random.randint(1, 9, (3, 6)),
+    )
     exact = np.mean(
         [[[np.subtract(*party.odds(rules, a, b, mover)) for b in second] for a in first] for mover in (0, 1)], axis=0
     )
@@ -178,7 +182,7 @@ def test_who_targets_whom_in_words():
 
 
 def test_built_in_strategies_focus_on_the_right_unit():
-    strategies = Party(party.Rules("5:45,25:9,30:20,4:2,1:1")).fixed_opponents(0)
+    strategies = Party(party.Rules("5:45,25:9,30:20,4:2,1:1")).measuring.fixed_opponents(0)
     firsts = {name: int(mixture.genomes[0, :5].argmax()) for name, mixture in strategies.items()}
     assert firsts == {"uniform": 0, "weakest": 4, "hardest-hitter": 2, "attack-per-health": 1}
 
@@ -224,7 +228,7 @@ def test_a_champion_can_be_pasted_into_play(cli):
         ("evolve party --party 5:-1", "party must be"),
         ("evolve party --party 1:9999", "blows"),
         ("evolve party --party 5", "party must be"),
-        ("evolve party --algorithm pso --evaluation tournament", "baseline evaluation"),
+        ("evolve party --algorithm pso --breeding generational", "means breeding pso"),
         ("evolve party --elitism 0.5", "elitism would have no effect"),
     ],
 )

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import pong_oracle
 from evo_blotto import InputError, evolve, load
-from evo_blotto.engine.individuals import assign, genomes
+from evo_blotto.core.individual import assign, genomes
 from evo_blotto.games import pong
 from evo_blotto.games.network import weight_count
 from evo_blotto.games.pong import kernel as k

@@ -82,7 +82,7 @@ def cycles(f, opening, share):
 
 def rings(f, text):
     def place(generation, side):
-        second = bool(side) and side == f.run.game.side_name(1)
+        second = bool(side) and side == f.run.game.view.side_name(1)
         return f.run.history.generations.tolist().index(int(generation)) + second * len(f.run.history.generations)
 
     pairs = re.findall(r"(\d+)(?: \((.*?)\))? beats (\d+)(?: \((.*?)\))?", text)
@@ -96,6 +96,17 @@ def weakness(f, found, every, payoff, name, bound, amount, shared):
     earns = exploit.payoff == 1 if every else near(payoff, exploit.payoff)
     labelled = bool(found) == bool(bound) == (not exploit.exact) and bool(shared) == exploit.shared
     return (name == "mixture") == f.mixture and earns and labelled and near(amount, exploit.amount)
+
+
+def mixture_earns(f, text):
+    game, (genomes, probabilities) = f.run.result(f.side)
+    opponents = game.measuring.fixed_opponents(game.rival(f.side))
+    said = {name: score for score, name in re.findall(rf"{N} against “(.*?)”", text)}
+    for name, opponent in opponents.items():
+        each = [game.measuring.measured(f.side, genome, opponent, 0) for genome in genomes.tolist()]
+        if not near(said[name], np.average(each, weights=probabilities)):
+            return False
+    return f.mixture
 
 
 def targets(f, units, habit):
@@ -145,6 +156,7 @@ CLAIMS = {
     rf"Generation 0's mixture had exploitability {EXPLOIT}": lambda f, bound, amount, _: (
         near(amount, f.rows[0]["mixture_exploitability"]) and bool(bound) != f.rows[0]["mixture_exact"]
     ),
+    r"It earns (.* against .*)": mixture_earns,
     r"With effort 0, .*": lambda f: not f.run.setup["effort"],
     rf"Bred against .*, the best fitness went from {N} to {N}": lambda f, first, last: (
         f.bred_on_fixed and near(first, f.rows[0]["best"]) and near(last, f.rows[-1]["best"])
@@ -152,7 +164,7 @@ CLAIMS = {
     r"Steady progress would be blue .*": lambda f: f.sides == 1 and not (f.mixture or f.bred_on_fixed or f.scripted),
     r"Progress of the rows' side .*": lambda f: f.sides == 2 and not (f.mixture or f.bred_on_fixed or f.scripted),
     r"Progress against them shows as a rise": lambda f: not f.mixture,
-    r"In Nash memory .*|Draw one for each match": lambda f: f.mixture,
+    r"In this run a champion .*|Draw one for each match": lambda f: f.mixture,
     r"Draw one .* random order|The order is random, .*": lambda f: f.run.result()[0].shuffled,
     r"(?:These champions were|This run was) bred against .*|Fitness is earned against .* alone, .*": lambda f: (
         f.bred_on_fixed
@@ -170,7 +182,7 @@ CLAIMS = {
     r"The value is not known, .*": lambda f: f.run.audits[f.side].exploits["champion"].shared,
     rf"An even sample of {N} generations is shown": lambda f, count: int(count.replace(",", "")) < len(f.rows),
     r"The title changed hands (\d+) times?": lambda f, count: int(count) == len(list(groupby(f.champions))) - 1,
-    r"The last champion is (.*)": lambda f, shown: shown == f.run.game.show(f.champions[-1], f.side),
+    r"The last champion is (.*)": lambda f, shown: shown == f.run.game.view.show(f.champions[-1], f.side),
     r"It has (\d+) ancestors?, (\d+) of them in the random start": lambda f, count, founders: (
         (int(count), int(founders)) == (len(ancestors(f)), sum(not birth.generation for birth in ancestors(f)))
     ),
@@ -212,7 +224,7 @@ def check_every_sentence(run):
     texts = [(side, text) for side in range(run.game.sides) for text in verdict(run, side)]
     side = 0
     for block in report_blocks(run):
-        if block.title == f"The {run.game.side_name(1)}":
+        if block.title == f"The {run.game.view.side_name(1)}":
             side = 1
         if hasattr(block, "caption") and not hasattr(block, "poses"):
             texts.append((side, block.caption))
@@ -260,7 +272,7 @@ def test_a_long_run_says_that_it_was_sampled():
 def test_nearly_equal_weights_are_no_order():
     game = party.toolbox(party.Rules("1:2,1:2")).game
     assert (
-        game.explain([51, 49, 70, 30], 0)
+        game.view.explain([51, 49, 70, 30], 0)
         == "Unit 1 has no clear favourite. Unit 2 favours enemy 1 (1:2), with a chance of 70%."
     )
 

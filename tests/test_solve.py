@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 import blotto_oracle as oracle
-from evo_blotto.engine.interior import near_equilibrium
-from evo_blotto.engine.matrix_game import equilibrium
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto import allocations, wars
-from evo_blotto.games.blotto.fictitious import fictitious_play
 from evo_blotto.games.blotto.game import Blotto
+from evo_blotto.games.blotto.kernel import wars
+from evo_blotto.games.blotto.replies import allocations
+from evo_blotto.games.blotto.solving.fictitious import fictitious_play
+from evo_blotto.numerics.interior import near_equilibrium
+from evo_blotto.numerics.matrix_game import equilibrium
 
 # By linear program over the full matrix: plurality, majority, margin.
 VALUES = {
@@ -32,7 +33,7 @@ def test_known_values(size, victory):
         solution = blotto.solve(rules)
         assert solution.value == pytest.approx(sign * value, abs=1e-6)
         assert solution.exact
-        assert Blotto(rules).value() == pytest.approx((sign * value,) * 2, abs=1e-6)
+        assert blotto.toolbox(rules).game.measuring.value() == pytest.approx((sign * value,) * 2, abs=1e-6)
 
 
 @pytest.mark.parametrize("victory", VICTORIES)
@@ -79,7 +80,7 @@ def test_both_matrix_solvers_agree():
 def test_fictitious_play_closes_in():
     game = Blotto(blotto.Rules(weights="rising"))
     (mixture,) = next(fictitious_play(game, math.inf, 0))
-    assert game.best_reply(0, mixture, 0, 1).payoff < 0.1
+    assert game.measuring.best_reply(0, mixture, 0, 1).payoff < 0.1
 
 
 @pytest.mark.parametrize(("soldiers", "battles", "exact"), [(40, 5, True), (100, 10, False)])

@@ -6,7 +6,7 @@ from scipy import ndimage
 
 import tanks_oracle
 from evo_blotto import evolve
-from evo_blotto.engine.individuals import Individual
+from evo_blotto.core.individual import Individual
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks import match, terrain, training

@@ -60,7 +60,7 @@ def test_settings_without_a_meaning_are_refused(cli):
     assert "even number" in cli("evolve tanks --mountains 5", code=2)
     assert "no effect" in cli("evolve tanks --mutation polynomial --sigma 0.1", code=2)
     assert "at most 12,913" in cli("evolve tanks --generations 13000", code=2)
-    assert "--archive" not in cli("evolve tanks --help")
+    assert "no effect" in cli("evolve tanks --archive 5", code=2)
     with pytest.raises(InputError, match="no setting 'symmetry'"):
         tanks.toolbox(symmetry=False)
 

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 
 import blotto_oracle as oracle
 from evo_blotto import InputError, parallel
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.pairing import totals
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.engine.matches import totals
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto import allocations, shuffled, wars
 from evo_blotto.games.blotto.game import Blotto
+from evo_blotto.games.blotto.kernel import shuffled, wars
 from evo_blotto.games.blotto.operators import random_allocation
+from evo_blotto.games.blotto.replies import allocations
 
 VICTORIES = ["plurality", "majority", "margin"]
 A, B, C = [8, 1, 6, 5], [9, 1, 0, 10], [6, 6, 4, 4]
@@ -54,7 +55,9 @@ def test_every_way_into_the_kernel_agrees_with_unequal_budgets(victory, rf):
     assert np.array_equal(wars.payoffs(rules, first, second), table)
     assert np.array_equal(wars.paired(rules, first, second), table.diagonal())
     assert np.allclose(wars.expected(rules, first, Mixture.of(second)), table.mean(axis=1))
-    assert np.allclose(totals(Blotto(rules), (first, second), 0)[0], [25 + table.sum(axis=1), 25 - table.sum(axis=0)])
+    assert np.allclose(
+        totals(Blotto(rules).round_robin, (first, second), 0)[0], [25 + table.sum(axis=1), 25 - table.sum(axis=0)]
+    )
 
 
 @pytest.mark.parametrize(
@@ -90,7 +93,9 @@ def test_a_round_robin_in_many_blocks(options):
     table = np.array([[float(1 + oracle.under(rules)(a, b)) for b in kinds] for a in kinds])
     rows, expected = np.array(kinds)[picked], (table @ np.bincount(picked) - 1)[picked]
     assert np.allclose(blotto.points(rules, rows), expected)
-    assert np.array_equal(totals(Blotto(rules), (rows,), 0, parallel.spread)[0][0], blotto.points(rules, rows))
+    assert np.array_equal(
+        totals(Blotto(rules).round_robin, (rows,), 0, parallel.spread)[0][0], blotto.points(rules, rows)
+    )
 
 
 @pytest.mark.parametrize("victory", VICTORIES)

@@ -13,8 +13,8 @@ from typing import NoReturn
 import click
 
 from evo_blotto.cli.terminal import note
-from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.settings import InputError, checked, whole
+from evo_blotto.text import read_text, small_enough
 from evo_blotto_hook import NOT_ON_WINDOWS, SWITCH, find_script
 
 #: The most workers in all, and for each core of this machine.

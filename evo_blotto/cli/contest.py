@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from evo_blotto.cli.method_options import MethodOptions
 from evo_blotto.cli.options import PATH, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, say
+from evo_blotto.engine.assembly import choose
+from evo_blotto.engine.pairing import ROUND_ROBIN
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Countering, Reading
 from evo_blotto.runs.files import check_writable, replace
@@ -208,11 +211,15 @@ def field_toolbox(values: dict[str, Any]) -> Any:
         if idle := given(Reading, values):
             raise InputError(f"--{next(iter(idle))} would have no effect without --field")
         return None
-    if values["algorithm"] not in (None, "ga") or values["enemy_soldiers"]:
-        raise InputError("--field is the only opponent, so it doesn't go with --algorithm or --enemy-soldiers")
+    settings = given(MethodOptions(blotto.MENU), values)
+    chosen = choose(blotto.MENU, settings).evaluation
+    if chosen is not ROUND_ROBIN or values["evaluation"] or values["enemy_soldiers"]:
+        raise InputError(
+            "--field is the only opponent, so it doesn't go with --algorithm, --evaluation or --enemy-soldiers"
+        )
     rules, (field,) = _read([values["field"]], values)
     for line in _left_out(values["field"], field):
         note(line)
-    toolbox = blotto.toolbox(rules, **given(blotto.Method, values))
+    toolbox = blotto.toolbox(rules, **settings)
     toolbox.register("evaluate", blotto.against_field, toolbox, entries=field.typed())
     return toolbox

@@ -2,16 +2,16 @@
 
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import click
 
 from evo_blotto.cli.terminal import printable
-from evo_blotto.engine.arrays import interruptible
 from evo_blotto.games import GAMES
-from evo_blotto.settings import FLAG, InputError, Settings, checked, choice
+from evo_blotto.numerics.compiling import interruptible
+from evo_blotto.settings import FLAG, InputError, Setting, checked, choice
 
 RUNS = Path("output/runs")
 PATH = click.Path(path_type=Path)
@@ -20,7 +20,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 overwrite_option = click.option("--overwrite", is_flag=True, help="Start anew in place of a saved run.")
 
 
-def options(settings: type[Settings], *only: str, shown: dict[str, Any] | None = None) -> Decorator:
+class Declaring(Protocol):
+    """A class of settings, or anything else that lists some."""
+
+    def declared(self) -> Iterable[Setting]: ...
+
+
+def options(settings: Declaring, *only: str, shown: dict[str, Any] | None = None) -> Decorator:
     """An option for each setting. Values stay text and None means not given: the settings do the checking."""
 
     def decorate(command: Any) -> Any:
@@ -40,7 +46,7 @@ def options(settings: type[Settings], *only: str, shown: dict[str, Any] | None =
     return decorate
 
 
-def given(settings: type[Settings], values: dict[str, Any]) -> dict[str, Any]:
+def given(settings: Declaring, values: dict[str, Any]) -> dict[str, Any]:
     """Those of the values that belong to these settings and were given."""
     return {name: values[name] for name, *_ in settings.declared() if values.get(name) is not None}
 

@@ -12,13 +12,14 @@ import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.options import PATH, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, progress, say
-from evo_blotto.engine.chance import seed_or_new
-from evo_blotto.engine.game import STRATEGY_KEYS, Mixture
-from evo_blotto.engine.referee import Player, Referee
-from evo_blotto.engine.replay import Replay
-from evo_blotto.engine.text import read_text, small_enough
+from evo_blotto.core.game import STRATEGY_KEYS, as_document
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.referee import Player, Referee
+from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.settings import SEED, InputError, Settings, checked, setting, whole
+from evo_blotto.text import read_text, small_enough
+from evo_blotto.views.replay import Replay
 from evo_blotto.wording import counted, signed
 
 EXTRAS = {
@@ -40,7 +41,7 @@ def _play(name: str) -> click.Command:
     @click.command(name)
     @click.argument("first")
     @click.argument("second")
-    @options(game.Rules, *game.OFFER.play_rules)
+    @options(game.Rules, *game.COMMANDS.play_rules)
     @options(Playing)
     @json_option
     def command(first: str, second: str, as_json: bool, **values: Any) -> None:
@@ -52,7 +53,7 @@ def _play(name: str) -> click.Command:
         players = [_player(name, text, side) for side, text in enumerate((first, second))]
         referee = game.Referee(players, _inherited(players, rules, game.Referee.implied) | rules)
         rng = np.random.default_rng(seed := seed_or_new(playing.seed))
-        for option in game.OFFER.play_extras:
+        for option in game.COMMANDS.play_extras:
             if playing.matches and values[option]:
                 raise InputError(f"--{option} doesn't go with --matches")
         if values.get("gif") and values["gif"].exists():
@@ -83,7 +84,7 @@ def _play(name: str) -> click.Command:
         if playing.seed is None and (referee.luck or mixed) and not values.get("exact"):
             note(f"To repeat this, add --seed {seed}")
 
-    for option in game.OFFER.play_extras:
+    for option in game.COMMANDS.play_extras:
         EXTRAS[option](command)
     return command
 
@@ -126,7 +127,7 @@ def _player(name: str, text: str, side: int) -> Player:
     elif folder and Path(folder, "setup.json").exists():
         run = evo_blotto.load(folder)
         number = checked(f"the generation in {text}", generation, whole(0, run.last.number))
-        saved = run.game.saved([Mixture.of(run.champions_of(each, [number])) for each in range(run.game.sides)])
+        saved = as_document(run.game, [Mixture.of(run.champions_of(each, [number])) for each in range(run.game.sides)])
     elif not path.exists():
         raise InputError(f"{text} is no strategy, file or run folder, and none of {', '.join(referee.names)}")
     else:

@@ -12,6 +12,7 @@ import click
 import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.contest import field_options, field_toolbox
+from evo_blotto.cli.method_options import MethodOptions
 from evo_blotto.cli.options import PATH, RUNS, PerGame, given, json_option, options, overwrite_option
 from evo_blotto.cli.terminal import note, print_json, print_mixture, progress, say
 from evo_blotto.runs.files import check_writable, replace, unused
@@ -24,11 +25,12 @@ MOST_COMPARED = 24
 def _evolve(name: str) -> click.Command:
     """Evolve strategies for a game, and write a run folder with a report."""
     game = games.package(name)
+    method_options = MethodOptions(game.MENU)
 
     @click.command(name, help=f"{game.__doc__} Other games: evolve GAME, with GAME one of {', '.join(games.GAMES)}.")
     @options(game.Rules)
-    @options(game.Method)
-    @options(Plan, *game.OFFER.plan, shown=game.Method().usual_plan())
+    @options(method_options)
+    @options(Plan, *game.COMMANDS.plan, shown=method_options.plan_defaults())
     @click.option("--out", type=PATH, help=f"The run folder. [default: a new one in {RUNS}]")
     @overwrite_option
     @json_option
@@ -37,7 +39,7 @@ def _evolve(name: str) -> click.Command:
             raise InputError("--overwrite would have no effect without --out")
         Plan.of(plan := given(Plan, values))
         toolbox = field_toolbox(values) or game.toolbox(
-            game.Rules.of(given(game.Rules, values)), **given(game.Method, values)
+            game.Rules.of(given(game.Rules, values)), **given(method_options, values)
         )
         folder = out or unused(RUNS / name)
         try:
@@ -46,7 +48,7 @@ def _evolve(name: str) -> click.Command:
             if not out and not any(folder.iterdir()):
                 folder.rmdir()
 
-    return field_options(command) if game.OFFER.field else command
+    return field_options(command) if game.COMMANDS.field else command
 
 
 evolve = PerGame("evolve", _evolve, default="blotto")
@@ -83,20 +85,21 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
             raise
         raise OSError(f"{error}. The last checkpoint is whole. {go_on}") from None
     if run.last.number < run.setup["generations"]:
-        note(f"The run has ended on its budget: {run.game.matches_word} played have reached {run.setup['budget']:,}.")
+        unit = run.game.view.matches_word
+        note(f"The run has ended on its budget: {unit} played have reached {run.setup['budget']:,}.")
     if as_json:
         print_json(_summary(run))
         return
     from evo_blotto.report.verdict import verdict
 
-    say(run.game.describe())
+    say(run.game.view.describe())
     for side, champion in enumerate(run.last_champions):
-        whose = f" of the {run.game.side_name(side)}" if run.game.sides > 1 else ""
+        whose = f" of the {run.game.view.side_name(side)}" if run.game.sides > 1 else ""
         if run.has_mixture:
             print_mixture(*run.result(side), side)
         else:
-            say("", f"Champion{whose}: {run.game.show(champion.strategy, side)}")
-            say(*filter(None, [run.game.explain(champion.strategy, side)]))
+            say("", f"Champion{whose}: {run.game.view.show(champion.strategy, side)}")
+            say(*filter(None, [run.game.view.explain(champion.strategy, side)]))
         say("", *verdict(run, side))
     say("", f"Seed: {run.setup['seed']}", f"Report: {folder / 'report.html'}")
 
@@ -106,15 +109,15 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
         "out": str(run.out),
         "seed": run.setup["seed"],
         "generations": run.last.number,
-        "champion": run.game.spelt(run.champion, 0),
+        "champion": run.game.view.as_json(run.champion, 0),
     }
     if run.game.sides > 1:
-        summary["enemy_champion"] = run.game.spelt(run.last_champion(1).strategy, 1)
+        summary["enemy_champion"] = run.game.view.as_json(run.last_champion(1).strategy, 1)
     if exploit := run.audits[0].of_result:
         summary |= {
             "exploitability": exploit.amount,
             "exact": exploit.exact,
-            "beaten_by": run.game.spelt(exploit.reply, run.game.rival(0)),
+            "beaten_by": run.game.view.as_json(exploit.reply, run.game.rival(0)),
         }
     if run.has_mixture:
         summary |= run.saved()

@@ -11,7 +11,7 @@ import numpy as np
 
 from evo_blotto.cli.options import PATH, RUNS, given, json_option, options
 from evo_blotto.cli.terminal import print_json, print_mixture, progress, say
-from evo_blotto.engine.referee import Player
+from evo_blotto.core.referee import Player
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Solving
 from evo_blotto.runs.files import check_writable, replace, unused
@@ -56,15 +56,15 @@ def solve(out: Path | None, as_json: bool, **values: Any) -> None:
     from evo_blotto.report.figures import png
 
     for side, (prefix, defence) in enumerate(zip(("", "enemy-"), solution.defences)):
-        replace(out / f"{prefix}marginals.png", png(game.mixture_pictures(defence.mixture, side)[0]))
+        replace(out / f"{prefix}marginals.png", png(game.view.mixture_pictures(defence.mixture, side)[0]))
     drawn = Player("", solution.strategy, game.shuffled).draw(draws, np.random.default_rng(plan.seed)).tolist()
     if as_json:
         print_json(result | {"out": str(out), "drawn": drawn})
         return
 
-    say(game.describe())
+    say(game.view.describe())
     print_mixture(game, solution.strategy, 0)
-    say("", *_standing(solution), *(f"Play: {game.show(allocation, 0)}" for allocation in drawn))
+    say("", *_standing(solution), *(f"Play: {game.view.show(allocation, 0)}" for allocation in drawn))
     say(f"Saved: {out / 'strategy.json'} and {out / 'marginals.png'}")
 
 
@@ -75,6 +75,6 @@ def _standing(solution: Any) -> list[str]:
         value += f", an estimate {'within' if solution.exact else 'from'} {low:z.6g} to {high:z.6g}"
     if solution.exact and gap <= 1e-6:
         return [value, f"Exploitability: {gap:z.3g}, exact. This mixture is optimal."]
-    reply = solution.game.show(solution.defences[0].reply.genome, 1)
+    reply = solution.game.view.show(solution.defences[0].reply.genome, 1)
     how = f"{gap:z.3g}, exact" if solution.exact else f"at least {gap:z.3g}, as replies come from a search"
     return [value, f"Exploitability: {how}. Not proved optimal; the strongest reply found is {reply}."]

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from evo_blotto.engine.game import Game, Mixture
+from evo_blotto.core.game import Game
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.wording import counted
 
 MOST_PRINTED = 10
@@ -42,14 +43,14 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def print_mixture(game: Game, mixture: Mixture, side: int) -> None:
     order = ", played in a random order" if game.shuffled else ""
-    count, whose = len(mixture.genomes), f" for the {game.side_name(side)}" * (game.sides > 1)
+    count, whose = len(mixture.genomes), f" for the {game.view.side_name(side)}" * (game.sides > 1)
     which = f". The likeliest {MOST_PRINTED}" * (count > MOST_PRINTED)
     say("", f"A mixture of {counted(count, 'strategy', 'strategies')}{whose}{order}{which}:")
     rows = [
-        [game.show(genome, side), f"{p:.4g}"]
+        [game.view.show(genome, side), f"{p:.4g}"]
         for genome, p in zip(mixture.genomes[:MOST_PRINTED].tolist(), mixture.probabilities)
     ]
-    print_table([game.genome_word, "probability"], rows)
+    print_table([game.view.genome_word, "probability"], rows)
 
 
 @contextmanager

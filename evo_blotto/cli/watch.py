@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from evo_blotto import games
+from evo_blotto.cli.method_options import MethodOptions
 from evo_blotto.cli.options import PerGame, given, options
 from evo_blotto.cli.terminal import note
 from evo_blotto.settings import FLAG, SEED, InputError, Settings, setting, whole
@@ -22,7 +23,7 @@ class Watching(Settings):
 
 
 def _watchable() -> list[str]:
-    return [name for name in games.GAMES if games.package(name).OFFER.watch]
+    return [name for name in games.GAMES if games.package(name).COMMANDS.watch]
 
 
 def _watch(name: str) -> click.Command:
@@ -33,15 +34,15 @@ def _watch(name: str) -> click.Command:
 
     @click.command(name)
     @options(game.Rules)
-    @options(game.Method, *game.OFFER.watch)
+    @options(MethodOptions(game.MENU), *game.COMMANDS.watch)
     @options(Watching)
     def command(**values: Any) -> None:
         """Serve the live page to this machine, until Ctrl-C."""
-        from evo_blotto.report.live import Stage
+        from evo_blotto.report.live import LiveServer
 
         watching = Watching.of(given(Watching, values))
-        show = game.Show(given(game.Rules, values), given(game.Method, values), watching.seed)
-        with suppress(KeyboardInterrupt), Stage(show, watching.port) as stage:
+        show = game.LiveGame(given(game.Rules, values), given(MethodOptions(game.MENU), values), watching.seed)
+        with suppress(KeyboardInterrupt), LiveServer(show, watching.port) as stage:
             print(stage.url, flush=True)
             note("The page is at that address. Ctrl-C stops it.")
             if watching.browser:  # On a thread, since some browsers don't return until they are closed.

@@ -1,1 +1,1 @@
-"""The loop and the pieces that any game can register on its toolbox."""
+"""The loop, the evaluations and breedings that any game can use, and their registry."""

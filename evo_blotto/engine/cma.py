@@ -1,41 +1,87 @@
-"""DEAP's CMA-ES as a breeding scheme, for any game whose genome is a vector of reals."""
+"""DEAP's CMA-ES as a breeding scheme, for any game whose genes are real numbers."""
 
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from deap import cma
-from deap.base import Toolbox
 from threadpoolctl import ThreadpoolController
 
-from evo_blotto.engine.individuals import Individual, Population
+from evo_blotto.core.game import Game
+from evo_blotto.core.individual import Individual, Population, clone, genomes
+from evo_blotto.core.memory import State
+from evo_blotto.core.pieces import REAL_GENES, Breeding
+from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.selection import fittest
-from evo_blotto.settings import InputError
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError, Setting, real
 
-#: What a `cma.Strategy` learns. It is rebuilt from these each generation, so that the checkpoint holds no object.
-STATE = ("centroid", "sigma", "C", "pc", "ps", "update_count")
-#: The least and most spread in any direction. Repair rounds and clips samples, which can collapse or blow it up.
+#: The least and most spread in any direction. Repair rounds and clips samples, which can make the
+#: distribution collapse or blow up.
 SPREAD = (1e-4, 1e3)
 #: Each generation decomposes a matrix of this size.
-MOST_GENES = 2000
+MOST_CMA_GENES = 2000
 
 
-def cma_es(toolbox: Toolbox, population: Population, sigma: float = 0.3) -> Population:
-    """Fit a normal distribution to the better half, and sample anew. It starts around the first champion.
+@dataclass
+class Distribution(State):
+    """What a `cma.Strategy` learns, under its names. So the checkpoint need hold no object."""
 
-    It uses ranks within a generation only, so relative fitness suits it. Samples have no parents.
+    prefix = "cma."
+    centroid: Array
+    sigma: float
+    C: Array
+    pc: Array
+    ps: Array
+    update_count: int
+
+    @classmethod
+    def of(cls, strategy: cma.Strategy) -> Self:
+        return cls(*(getattr(strategy, each.name) for each in dataclasses.fields(cls)))
+
+    def strategy(self, size: int) -> cma.Strategy:
+        strategy = cma.Strategy(self.centroid, self.sigma, cmatrix=self.C, lambda_=size)
+        strategy.pc = self.pc
+        strategy.ps = self.ps
+        strategy.update_count = self.update_count
+        return strategy
+
+
+def cma_es(
+    toolbox: Toolbox,
+    population: Population,
+    sigma: float = 0.3,
+    scales: Sequence[float | list[float]] = (1, 1),
+) -> Population:
+    """Fit a normal distribution to the better half of the population, and sample it anew.
+
+    This is Hansen and Ostermeier's "Completely derandomized self-adaptation in evolution
+    strategies" (2001). It starts around the first champion, with the step `sigma`, and measures
+    each side's genes in its `scales`. It uses only the ranks within a generation, so relative
+    fitness suits it. Samples have no parents.
     """
-    # One thread, since BLAS rounds differently on more, and only wastes them on matrices this small.
+    side = population[0].side
+    scale = np.array(scales[side])
+    scaled = [clone(individual) for individual in population]
+    for individual, genes in zip(scaled, (genomes(population) / scale).tolist()):
+        individual[:] = genes
+
+    # One thread, since BLAS rounds differently on more, and gains nothing on matrices this small.
     with _blas().limit(limits=1):
-        return _next_sample(toolbox.memory, population, sigma)
-
-
-def check_genes(toolbox: Toolbox) -> None:
-    """Refuse genomes that are too long for CMA-ES, before any of them plays."""
-    if getattr(toolbox.breed, "func", None) is cma_es:
-        genes = max(len(toolbox.game.random_genome(side)) for side in range(toolbox.game.sides))
-        if genes > MOST_GENES:
-            raise InputError(f"CMA-ES takes at most {MOST_GENES:,} genes, not {genes:,}")
+        before = Distribution.load(toolbox.memory, side)
+        if before is None:
+            (champion,) = fittest(scaled, 1)
+            strategy = cma.Strategy(list(champion), sigma, lambda_=len(population))
+        else:
+            strategy = before.strategy(len(population))
+            with np.errstate(invalid="ignore"):
+                strategy.update(scaled)
+            strategy = _within_spread(strategy)
+        Distribution.of(strategy).store(toolbox.memory, side)
+        return strategy.generate(lambda genes: Individual((genes * scale).tolist(), side))
 
 
 @cache
@@ -43,24 +89,34 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _next_sample(memory: dict[str, Any], population: Population, sigma: float) -> Population:
-    side = population[0].side
-    if f"cma.C{side}" in memory:
-        centroid, sigma, covariance, *paths = (memory[f"cma.{name}{side}"] for name in STATE)
-        strategy = cma.Strategy(centroid, sigma, cmatrix=covariance, lambda_=len(population))
-        strategy.pc, strategy.ps, strategy.update_count = paths
-        with np.errstate(invalid="ignore"):
-            strategy.update(list(population))
-        strategy = _reined_in(strategy)
-    else:
-        strategy = cma.Strategy(list(fittest(population, 1)[0]), sigma, lambda_=len(population))
-    memory.update({f"cma.{name}{side}": getattr(strategy, name) for name in STATE})
-    return strategy.generate(lambda genes: Individual(genes.tolist(), side))
-
-
-def _reined_in(strategy: cma.Strategy) -> cma.Strategy:
+def _within_spread(strategy: cma.Strategy) -> cma.Strategy:
     spreads = np.nan_to_num(strategy.sigma * strategy.diagD)
-    if np.array_equal(kept := spreads.clip(*SPREAD), spreads):
+    kept = spreads.clip(*SPREAD)
+    if np.array_equal(kept, spreads):
         return strategy
     covariance = strategy.B * (kept / kept.max()) ** 2 @ strategy.B.T
     return cma.Strategy(strategy.centroid, kept.max(), cmatrix=covariance, lambda_=strategy.lambda_)
+
+
+def _scales(game: Game) -> dict[str, Any]:
+    assert game.real_genes
+    return {"scales": game.real_genes.scales}
+
+
+def _check_genes(game: Game) -> None:
+    genes = max(len(game.random_genome(side)) for side in range(game.sides))
+    if genes > MOST_CMA_GENES:
+        raise InputError(f"CMA-ES takes at most {MOST_CMA_GENES:,} genes, not {genes:,}")
+
+
+CMA_ES = Breeding(
+    cma_es,
+    name="cma-es",
+    title="CMA-ES",
+    about="A normal distribution is fitted to the better half, and sampled anew.",
+    is_algorithm=True,
+    needs=(REAL_GENES,),
+    settings={"sigma": Setting("sigma", 0.3, "The first step of CMA-ES.", real(1e-4, 1000))},
+    from_game=_scales,
+    check=_check_genes,
+)

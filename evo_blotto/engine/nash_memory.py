@@ -1,95 +1,167 @@
-"""Nash memory: the population breeds replies to the equilibrium of an archive, which is the result."""
+"""Nash memory: the population breeds replies to an archive's equilibrium, which is the result.
 
-from typing import Any
+It follows Ficici and Pollack's "A game-theoretic memory mechanism for coevolution" (2003).
+"""
+
+import dataclasses
+from dataclasses import dataclass
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.duel import Duel
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.individuals import Population, assign, genomes
-from evo_blotto.engine.matrix_game import equilibrium
-from evo_blotto.engine.pairing import count_played, expected
+from evo_blotto.core.game import Game, zero_sum_of
+from evo_blotto.core.individual import Population, assign, genomes
+from evo_blotto.core.memory import Memory, State, count_played
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.pieces import SYMMETRY, ZERO_SUM, Evaluation, Result
+from evo_blotto.core.seeds import draw_seed
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.matches import against_mixture
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.matrix_game import equilibrium
+from evo_blotto.settings import FLAG, Setting, whole
 
 #: A strategy joins the archive when it beats the equilibrium by more than the solver's error.
 EDGE = 1e-7
 
 
+@dataclass
+class Archive(State):
+    """Each side's strategies, the payoffs among them, and the equilibrium of those payoffs."""
+
+    prefix = ""
+    archive: list[Array]
+    probabilities: list[Array]
+    #: The first side's strategies (rows) against the last side's (columns).
+    payoffs: Array
+    #: The first side's payoff in the equilibrium.
+    value: float
+    #: Whether the strategies are those of the game's symmetry.
+    reduced: bool
+
+    def mixture(self, side: int) -> Mixture:
+        return Mixture(self.archive[side], self.probabilities[side]).support()
+
+    def value_for(self, side: int) -> float:
+        return -self.value if side else self.value
+
+    def solved(self) -> "Archive":
+        """With the equilibrium found anew. The old probabilities are the solver's warm start."""
+        found = equilibrium(self.payoffs, (self.probabilities[0], self.probabilities[-1]))
+        if len(self.archive) == 1:  # A game against oneself is fair.
+            return dataclasses.replace(self, probabilities=[found.first], value=0.0)
+        probabilities = [found.first, found.second]
+        return dataclasses.replace(self, probabilities=probabilities, value=float(found.value))
+
+    def trimmed(self, capacity: int) -> "Archive":
+        """With only the strategies in the equilibrium, and that many that were in it last."""
+        kept = []
+        for probabilities in self.probabilities:
+            # Those in the equilibrium move to the front, so the last have been out of it longest.
+            order = np.argsort(probabilities == 0, kind="stable")
+            kept.append(order[: np.count_nonzero(probabilities) + capacity])
+        return dataclasses.replace(
+            self,
+            archive=[strategies[rows] for strategies, rows in zip(self.archive, kept)],
+            probabilities=[chances[rows] for chances, rows in zip(self.probabilities, kept)],
+            payoffs=self.payoffs[np.ix_(kept[0], kept[-1])],
+        )
+
+
 def nash_memory(toolbox: Toolbox, *populations: Population, capacity: int = 50, symmetry: bool = True) -> None:
-    """Score everyone against the archive's equilibrium, admit those who beat it, and solve the archive again.
+    """Score all against the archive's equilibrium, admit those who beat it, and solve it again.
 
-    Beside the strategies in the equilibrium, the archive keeps the `capacity` that were in it last.
+    Beside the strategies in the equilibrium, the archive keeps `capacity` spare ones. With
+    `symmetry`, it plays in the smaller game that the game's symmetry gives, if there is one.
     """
-    memory = toolbox.memory
-    game: Duel = toolbox.game.reduced() if symmetry else toolbox.game
-    memory["reduced"] = game is not toolbox.game
-    # Where luck plays a part, most who seem to beat the mixture don't, and each newcomer costs many matches.
-    sides, intake = range(game.sides), 1 if game.noise else capacity
+    game = toolbox.game
+    groups = [genomes(population) for population in populations]
+    if symmetry and game.symmetry:
+        groups = [game.symmetry.canonical(group) for group in groups]
+        game = game.symmetry.reduced
+    archive = Archive.load(toolbox.memory) or _founded(toolbox, game, groups)
+    # Where luck plays a part, most who seem to beat the mixture don't, and each costs many matches.
+    most_winners = 1 if zero_sum_of(game).noise else capacity
 
-    def play(side: int, mine: Array, theirs: Array) -> Array:
-        if not len(mine) or not len(theirs):
-            return np.zeros((len(mine), len(theirs)))
-        count_played(toolbox, len(mine) * len(theirs) * game.matches_per_payoff)
-        return game.payoffs_for(side, mine, theirs, draw_seed())
+    winners = []
+    for side, population in enumerate(populations):
+        distinct, places = np.unique(groups[side], axis=0, return_inverse=True)
+        scores = against_mixture(toolbox, game, side, distinct, archive.mixture(game.rival(side)))
+        assign(population, (1 + scores[places]).round(9))
+        winners.append(_new_winners(archive, side, distinct, scores, most_winners))
 
-    groups = [np.unique(game.canonical(genomes(each)), axis=0, return_inverse=True) for each in populations]
-    if "payoffs" not in memory:
-        founders = [distinct[inverse[:1]] for distinct, inverse in groups]
-        payoffs = play(0, *founders) if game.sides == 2 else np.zeros((1, 1))
-        _remember(memory, founders, [np.ones(1)] * game.sides, payoffs, payoffs[0, 0])
+    if any(len(group) for group in winners):
+        archive = _joined(toolbox, game, archive, winners).solved().trimmed(capacity)
+    archive.store(toolbox.memory)
 
-    archives, odds, newcomers = [], [], []
-    for side, (distinct, inverse) in enumerate(groups):
-        rival = archived(memory, game.rival(side)).support()
-        scores = expected(toolbox, game, side, distinct, rival)
-        assign(populations[side], (1 + scores[inverse]).round(9))
-        archive, probabilities = archived(memory, side)
-        known = set(map(tuple, archive.tolist()))
-        winners = np.flatnonzero(scores > (-1) ** side * memory["value"] + EDGE)
-        best = winners[np.argsort(-scores[winners], kind="stable")[:intake]]
-        newcomers.append(distinct[[i for i in best if tuple(distinct[i].tolist()) not in known]])
-        archives.append(np.concatenate([newcomers[side], archive]))
-        odds.append(np.concatenate([np.zeros(len(newcomers[side])), probabilities]))
-    if not any(map(len, newcomers)):
-        return
 
-    top = play(0, newcomers[0], archives[-1])
+def _founded(toolbox: Toolbox, game: Game, groups: list[Array]) -> Archive:
+    """An archive of each side's first member."""
+    founders = [group[:1] for group in groups]
+    payoffs = _payoffs(toolbox, game, *founders) if game.sides == 2 else np.zeros((1, 1))
+    certain = [np.ones(1)] * game.sides
+    return Archive(founders, certain, payoffs, float(payoffs[0, 0]), game is not toolbox.game)
+
+
+def _new_winners(archive: Archive, side: int, tried: Array, scores: Array, most: int) -> Array:
+    """The best of those that beat the equilibrium, unless the archive has them already."""
+    winners = np.flatnonzero(scores > archive.value_for(side) + EDGE)
+    best = winners[np.argsort(-scores[winners], kind="stable")[:most]]
+    known = set(map(tuple, archive.archive[side].tolist()))
+    return tried[[row for row in best if tuple(tried[row].tolist()) not in known]]
+
+
+def _joined(toolbox: Toolbox, game: Game, old: Archive, winners: list[Array]) -> Archive:
+    """The archive with the winners in front. Only their own payoffs need to be played."""
+    strategies = [np.concatenate(both) for both in zip(winners, old.archive)]
+    probabilities = [np.concatenate([np.zeros(len(new)), chances]) for new, chances in zip(winners, old.probabilities)]
+    new_rows = _payoffs(toolbox, game, winners[0], strategies[-1])
     if game.sides == 2:
-        left = play(0, memory["archive0"], newcomers[1])
-    else:  # A fair game's matrix is its own negated transpose, also where matches are down to luck.
-        among = np.triu(top[:, : len(top)], 1)
-        top[:, : len(top)], left = among - among.T, -top[:, len(top) :].T
-    payoffs = np.block([[top], [left, memory["payoffs"]]])
-    solved = equilibrium(payoffs, (odds[0], odds[-1]))
-    # Those in the equilibrium move to the front, so the ones at the back have been out of it longest.
-    chances = solved.first, solved.second
-    kept = [
-        np.argsort(chances[side] == 0, kind="stable")[: np.count_nonzero(chances[side]) + capacity] for side in sides
-    ]
-    _remember(
-        memory,
-        [archives[side][kept[side]] for side in sides],
-        [chances[side][kept[side]] for side in sides],
-        payoffs[np.ix_(kept[0], kept[-1])],
-        solved.value if game.sides == 2 else 0.0,
-    )
+        new_columns = _payoffs(toolbox, game, old.archive[0], winners[1])
+    else:  # A fair game's matrix is its own negated transpose, also where luck plays a part.
+        count = len(new_rows)
+        among_winners = np.triu(new_rows[:, :count], 1)
+        new_rows[:, :count] = among_winners - among_winners.T
+        new_columns = -new_rows[:, count:].T
+    payoffs = np.block([[new_rows], [new_columns, old.payoffs]])
+    return Archive(strategies, probabilities, payoffs, old.value, old.reduced)
 
 
-def archived(memory: dict[str, Any], side: int) -> Mixture:
-    """That side's archive, with its equilibrium probabilities."""
-    return Mixture(memory[f"archive{side}"], memory[f"probabilities{side}"])
+def _payoffs(toolbox: Toolbox, game: Game, first: Array, second: Array) -> Array:
+    if not len(first) or not len(second):
+        return np.zeros((len(first), len(second)))
+    zero_sum = zero_sum_of(game)
+    payoffs, played = zero_sum.training_payoffs(0, first, second, draw_seed(), lasting=True)
+    count_played(toolbox.memory, played)
+    return payoffs
 
 
-def result(game: Duel, memory: dict[str, Any], side: int) -> tuple[Duel, Mixture] | None:
-    """The mixture that a Nash memory run has found, and the game it is a mixture in. None for other runs."""
-    if "payoffs" not in memory:
+def _result(game: Game, memory: Memory, side: int) -> Result | None:
+    archive = Archive.load(memory)
+    if archive is None:
         return None
-    return game.reduced() if memory["reduced"] else game, archived(memory, side).support()
+    if archive.reduced and game.symmetry:
+        game = game.symmetry.reduced
+    return Result(game, archive.mixture(side))
 
 
-def _remember(memory: dict[str, Any], archives: list[Array], odds: list[Array], payoffs: Array, value: float) -> None:
-    memory.update(payoffs=payoffs, value=float(value))
-    for side, (archive, probabilities) in enumerate(zip(archives, odds)):
-        memory.update({f"archive{side}": archive, f"probabilities{side}": probabilities})
+NASH_MEMORY = Evaluation(
+    nash_memory,
+    name="nash-memory",
+    title="Nash memory",
+    about="Fitness is 1 plus the payoff against an archive's equilibrium, which is the result.",
+    is_algorithm=True,
+    needs=(ZERO_SUM,),
+    settings={
+        "capacity": Setting("archive", 50, "Spare places in Nash memory.", whole(1, 1000)),
+        "symmetry": Setting(
+            "symmetry",
+            True,
+            "Let Nash memory play each genome in a random order, if that changes nothing.",
+            FLAG,
+        ),
+    },
+    only_with={"symmetry": SYMMETRY},
+    # Its target moves whenever it is beaten, so it needs new ideas more than good copies.
+    suggests={"mutation_rate": 1, "immigrants": 0.2},
+    result=_result,
+)

@@ -1,37 +1,36 @@
 """A generation's row in the logbook, and its champion."""
 
 import math
-from typing import Any, NamedTuple
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Genome
-from evo_blotto.engine.individuals import Population, fitness_of, fitnesses, genomes
-
-
-class Champion(NamedTuple):
-    id: int
-    fitness: float
-    strategy: Genome
+from evo_blotto.core.individual import Population, fitness_of, fitnesses, genomes
+from evo_blotto.core.run_log import Champion, Row
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.numerics.arrays import Array
 
 
-def record(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], Champion]:
+def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
     weighted = fitnesses(population)
     best = population[weighted.index(max(weighted))]
     scores = weighted if best.fitness.weights == (1,) else list(map(fitness_of, population))
+    diversity = mean_distance(genomes(population)) / toolbox.game.span(best.side)
     row = {
         "best": fitness_of(best),
         "mean": round(math.fsum(scores) / len(scores), 9),
         "distinct": len(set(map(tuple, population))),
-        "diversity": round(mean_distance(genomes(population)) / toolbox.game.span(best.side), 6),
+        "diversity": round(diversity, 6),
     }
     return row, Champion(best.id, fitness_of(best), list(best))
 
 
 def mean_distance(rows: Array) -> float:
-    """The sum of gene differences, averaged over all pairs. Sorting each gene avoids visiting the pairs."""
-    n = len(rows)
-    above_less_below = np.arange(1 - n, n, 2.0)
-    return float((np.sort(rows, axis=0).sum(axis=1) * above_less_below).sum() / max(1, n * (n - 1) // 2))
+    """The sum of gene differences, averaged over all pairs.
+
+    Sorting each gene avoids visiting the pairs: a value is added once for each value below it, and
+    subtracted once for each above.
+    """
+    size = len(rows)
+    below_less_above = np.arange(1 - size, size, 2.0)
+    total = (np.sort(rows, axis=0).sum(axis=1) * below_less_above).sum()
+    return float(total / max(1, math.comb(size, 2)))

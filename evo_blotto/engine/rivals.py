@@ -1,47 +1,94 @@
-"""Evaluators that keep coevolution from forgetting what it has beaten."""
+"""Two evaluations that keep coevolution from forgetting what it has beaten.
+
+Both are from Rosin and Belew's "New methods for competitive coevolution" (1997).
+"""
 
 import random
+from dataclasses import dataclass
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.individuals import Population, assign, fitnesses, genomes
-from evo_blotto.engine.pairing import count_played, meet, payoff_columns
+from evo_blotto.core.individual import Population, assign, fitnesses, genomes
+from evo_blotto.core.memory import State
+from evo_blotto.core.pieces import ZERO_SUM, Evaluation
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.matches import meet, payoff_columns, points_against
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import Setting, whole
+
+
+@dataclass
+class Halls(State):
+    prefix = ""
+    #: For each side, the genomes of some past champions.
+    hall: list[Array]
+    #: How many champions each side has had.
+    crowned: int
 
 
 def hall_of_fame(toolbox: Toolbox, *populations: Population, capacity: int = 50) -> None:
-    """The round robin, plus a match against each of a sample of past champions.
+    """The round robin, plus a match against each of a sample of the rival's past champions.
 
     DEAP's HallOfFame ranks by old scores, which mean nothing once the opponents change. This hall
-    holds genomes only, gives every generation's champion the same chance of a place, and is played anew.
+    holds only genomes, and is played anew in every generation.
     """
-    memory, groups = toolbox.memory, [genomes(population) for population in populations]
-    halls = [memory.get(f"hall{side}", group[:0]) for side, group in enumerate(groups)]
-    memory["crowned"] = crowned = int(memory.get("crowned", 0)) + 1
+    groups = [genomes(population) for population in populations]
+    before = Halls.load(toolbox.memory) or Halls([group[:0] for group in groups], 0)
+    after = Halls([], before.crowned + 1)
+
     for side, points in enumerate(meet(toolbox, *groups)):
-        if len(rivals := halls[-1 - side]):
-            points = points + (meet(toolbox, rivals, groups[1])[1] if side else meet(toolbox, groups[0], rivals)[0])
+        rivals = before.hall[toolbox.game.rival(side)]
+        if len(rivals):
+            points = points + points_against(toolbox, side, groups[side], rivals)
         assign(populations[side], points)
-        hall = np.concatenate([halls[side], groups[side][[np.argmax(fitnesses(populations[side]))]]])
-        if len(hall) > capacity:
-            hall = np.delete(hall, min(random.randrange(crowned), capacity), axis=0)
-        memory[f"hall{side}"] = hall
+
+        champion = groups[side][np.argmax(fitnesses(populations[side]))]
+        after.hall.append(_joined(before.hall[side], champion, after.crowned, capacity))
+    after.store(toolbox.memory)
+
+
+def _joined(hall: Array, champion: Array, crowned: int, capacity: int) -> Array:
+    """Reservoir sampling: every champion so far has the same chance to be in the hall."""
+    hall = np.vstack([hall, champion])
+    if len(hall) > capacity:
+        leaving = min(random.randrange(crowned), capacity)
+        hall = np.delete(hall, leaving, axis=0)
+    return hall
 
 
 def shared_fitness(toolbox: Toolbox, *populations: Population) -> None:
-    """Competitive fitness sharing: each opponent is worth one point, split among those who score against it.
+    """Competitive fitness sharing: an opponent is worth 1, split among those who score against it.
 
     So beating what few others beat pays most, and rare strategies survive.
     """
     groups = [genomes(population) for population in populations]
     for side, population in enumerate(populations):
+        rivals = groups[toolbox.game.rival(side)]
         shares = np.zeros(len(population))
-        for columns, payoffs in payoff_columns(toolbox, side, groups[side], groups[-1 - side], draw_seed()):
+        for columns, payoffs in payoff_columns(toolbox, side, groups[side], rivals):
             points = 1 + payoffs
-            if len(groups) == 1:
+            if len(groups) == 1:  # Nobody scores against itself.
                 np.fill_diagonal(points[columns], 0)
             claims = points.sum(axis=0)
-            shares += (points / np.where(claims, claims, 1)).sum(axis=1)
-        count_played(toolbox, len(population) * len(groups[-1 - side]) * toolbox.game.matches_per_payoff)
+            claims[claims == 0] = 1
+            shares += (points / claims).sum(axis=1)
         assign(population, shares.round(9))
+
+
+HALL_OF_FAME = Evaluation(
+    hall_of_fame,
+    name="hall-of-fame",
+    title="a hall of fame",
+    about="The round robin, plus a match against each of a sample of past champions.",
+    is_algorithm=True,
+    settings={"capacity": Setting("archive", 50, "Places in the hall of fame.", whole(1, 1000))},
+    sums_points=True,
+)
+FITNESS_SHARING = Evaluation(
+    shared_fitness,
+    name="fitness-sharing",
+    title="fitness sharing",
+    about="Each opponent is worth 1, split among those who score against it.",
+    is_algorithm=True,
+    needs=(ZERO_SUM,),
+)

@@ -2,12 +2,13 @@
 
 import math
 import random
-from collections.abc import Callable
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.individuals import Population, fitnesses
+from evo_blotto.core.individual import Population, fitnesses
+from evo_blotto.core.pieces import Choice, Piece
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import Setting, real, whole
 
 
 def tournament(individuals: Population, k: int, tournsize: int = 3) -> Population:
@@ -61,10 +62,16 @@ def _spin(individuals: Population, slices: Array, k: int) -> Population:
     return [individuals[i] for i in np.random.permutation(np.repeat(np.arange(len(slices)), copies)).tolist()]
 
 
-SELECTIONS: dict[str, Callable[..., Population]] = {
-    "tournament": tournament,
-    "proportional": proportional,
-    "rank": rank,
-    "universal": universal,
-    "truncation": truncation,
-}
+TOURNAMENT_SIZE = Setting("tournament_size", 3, "Individuals in each selection tournament.", whole(1, 100))
+TRUNCATION = Setting("truncation", 0.5, "The share that truncation selection keeps.", real(0.001, 1))
+SELECTION = Choice(
+    "selection",
+    "How parents are picked.",
+    {
+        "tournament": Piece(tournament, {"tournsize": TOURNAMENT_SIZE}),
+        "proportional": Piece(proportional),
+        "rank": Piece(rank),
+        "universal": Piece(universal),
+        "truncation": Piece(truncation, {"share": TRUNCATION}),
+    },
+)

@@ -1,9 +1,27 @@
-"""Particle swarm optimisation as a breeding scheme, for any game whose genome is a vector of reals."""
+"""Particle swarm optimisation as a breeding scheme, for any game whose genes are real numbers."""
+
+from dataclasses import dataclass
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine.individuals import UNBORN, Individual, Population, fitnesses, genomes
+from evo_blotto.core.individual import UNBORN, Individual, Population, fitnesses, genomes
+from evo_blotto.core.memory import State
+from evo_blotto.core.pieces import REAL_GENES, Breeding
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import SHARE, Setting, real
+
+
+@dataclass
+class Swarm(State):
+    """One side's particles, with a row for each."""
+
+    prefix = ""
+    #: Where each particle was a generation ago.
+    places: Array
+    #: Its best place so far, and the score that it had there.
+    bests: Array
+    records: Array
 
 
 def swarm(
@@ -14,20 +32,46 @@ def swarm(
     social: float = 2,
     fading: float = 0,
 ) -> Population:
-    """Each particle moves on, pulled toward its own best place and the swarm's. `repair` keeps it in bounds.
+    """Each particle moves on, pulled toward its own best place and toward the swarm's.
 
-    Where fitness is relative, old scores go stale: `fading` moves them that share of the way to today's mean.
+    This is Kennedy and Eberhart's "Particle swarm optimization" (1995), with the inertia weight of
+    Shi and Eberhart's "A modified particle swarm optimizer" (1998). `repair` keeps it in bounds.
+    Where fitness is relative, old scores go stale: `fading` moves them toward today's mean.
     """
-    side, memory = population[0].side, toolbox.memory
-    places, scores = genomes(population).astype(float), np.array(fitnesses(population))
-    records = memory.get(f"records{side}", scores)
-    records = records + fading * (scores.mean() - records)
-    bests = np.where((scores >= records)[:, None], places, memory.get(f"bests{side}", places))
+    side = population[0].side
+    places = genomes(population).astype(float)
+    scores = np.array(fitnesses(population))
+    before = Swarm.load(toolbox.memory, side) or Swarm(places, places, scores)
+
+    records = before.records + fading * (scores.mean() - before.records)
+    improved = scores >= records
+    bests = np.where(improved[:, None], places, before.bests)
     records = np.maximum(scores, records)
-    own, shared = np.random.random((2, *places.shape))
-    # The velocity is the last step as it really was, so that pushing at a bound builds up no speed.
-    velocities = inertia * (places - memory.get(f"places{side}", places))
-    velocities += cognitive * own * (bests - places) + social * shared * (bests[records.argmax()] - places)
-    memory.update({f"records{side}": records, f"bests{side}": bests, f"places{side}": places})
+    swarms_best = bests[records.argmax()]
+    Swarm(places, bests, records).store(toolbox.memory, side)
+
+    own_pull, shared_pull = np.random.random((2, *places.shape))
+    # The velocity is the last step as it really was, so pushing at a bound builds up no speed.
+    velocities = inertia * (places - before.places)
+    toward_own_best = cognitive * own_pull * (bests - places)
+    toward_swarms_best = social * shared_pull * (swarms_best - places)
+    velocities += toward_own_best + toward_swarms_best
+
     moved = (places + velocities).tolist()
     return [Individual(place, side, UNBORN, (particle.id,)) for place, particle in zip(moved, population)]
+
+
+SWARM = Breeding(
+    swarm,
+    name="pso",
+    title="a swarm",
+    about="Particles move toward their own best place and the swarm's.",
+    is_algorithm=True,
+    needs=(REAL_GENES,),
+    settings={
+        "inertia": Setting("inertia", 0.5, "The share of its speed that a particle keeps.", SHARE),
+        "cognitive": Setting("cognitive", 1, "The pull of a particle's own best.", real(0, 10)),
+        "social": Setting("social", 2, "The pull of the swarm's best place.", real(0, 10)),
+        "fading": Setting("fading", 0.3, "How fast a particle's best score goes stale.", SHARE),
+    },
+)

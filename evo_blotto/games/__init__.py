@@ -1,4 +1,4 @@
-"""The games. Each is a package with `Rules`, `Method`, `toolbox`, `Referee` and `OFFER`.
+"""The games. Each is a package with `Rules`, `MENU`, `toolbox`, `Referee` and `COMMANDS`.
 
 `own` has the first three only, and no commands, since its rules are in a user's script.
 """
@@ -12,7 +12,7 @@ from evo_blotto.settings import checked, choice
 GAMES = ("blotto", "party", "pong", "tanks", "dilemma")
 
 
-class Offer(NamedTuple):
+class Commands(NamedTuple):
     """What the commands offer for a game, known without loading its kernel."""
 
     #: What `play` can do beyond telling and tallying.
@@ -22,7 +22,7 @@ class Offer(NamedTuple):
     plan: tuple[str, ...] = ()
     #: Whether `evolve` takes a contest's --field as the opponent.
     field: bool = False
-    #: The method's settings that `watch` takes. A game that has some has a `Show`.
+    #: The method's settings that `watch` takes. A game that has some has a `LiveGame`.
     watch: tuple[str, ...] = ()
 
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array, inlined
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import inlined
 
 ONE = np.float32(1)
 

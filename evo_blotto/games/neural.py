@@ -1,89 +1,166 @@
-"""What Pong and tanks share as games: genomes of weights, and matches that are few and down to luck."""
+"""What Pong and tanks share: genomes of weights, and matches that are few and down to luck."""
 
 import math
 import struct
 from abc import abstractmethod
 from functools import partial
+from typing import Any
 
 import numpy as np
 from deap import tools
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.duel import Duel
-from evo_blotto.engine.game import Genome, Mixture, Pairs, every_pair
-from evo_blotto.engine.individuals import Individual
-from evo_blotto.engine.method import Piece
+from evo_blotto.core.game import Game, RealGenes
+from evo_blotto.core.individual import Genome, Individual
+from evo_blotto.core.limits import Limits
+from evo_blotto.core.measuring import Measuring
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.pieces import Piece
+from evo_blotto.core.round_robin import RoundRobin
+from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.engine.variation import GENE_RATE
+from evo_blotto.numerics.arrays import Array, Pairs, every_pair
+from evo_blotto.settings import Setting, Settings, real
 
 #: Weights keep this many decimals, so that the log of a genome is exact and short.
 DECIMALS = 4
-#: The matches behind each of `expected`.
+#: The matches behind each expected payoff against a mixture.
 SAMPLE = 16
+#: The training matches behind a payoff that is kept.
+LASTING = 16
 
 
-class Neural(Duel):
-    genome_word, matches_word, block = "weights", "ticks", 64
-    # Of four matches, only a clean sweep is taken for more than luck.
-    matches_per_payoff, noise = 4, 0.9
-    retrials = 16
+class Neural(Game):
+    zero_sum: "Matches"
 
-    def __init__(self, genes: int, bound: float, built_in: dict[str, int]) -> None:
-        """A genome of one gene stands for the built-in player with that number."""
-        self.genes, self.bound, self.built_in = genes, bound, built_in
+    def __init__(self, rules: Settings, sides: int, genes: int, bound: float) -> None:
+        super().__init__(rules, sides)
+        self.genes = genes
+        self.bound = bound
+        self.limits = Limits(genes)
+        self.zero_sum = Matches(self)
+        self.round_robin = RoundRobin(self.earnings, block=64)
+        self.real_genes = RealGenes([1] * sides)
 
     @abstractmethod
     def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
-        """The payoff of one match for each pair. Matches with the same number in `luck` start alike."""
+        """The payoff of one match for each pair. Matches with the same `luck` number start alike."""
 
-    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        pair, luck = every_pair(pairs.shape[1], self.matches_per_payoff)
-        return self.winners(first, second, pairs[:, pair], luck, seed).reshape(-1, self.matches_per_payoff).mean(axis=1)
+    @abstractmethod
+    def training(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> tuple[Array, int]:
+        """Like `earnings`, with `luck` as in `winners`."""
 
-    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
-        """An estimate, in which all of `mine` get the same opponents and luck. Sides make no difference."""
-        rows, luck = every_pair(len(mine), SAMPLE)
-        pairs = np.array([rows, theirs.spread(SAMPLE, seed)[luck]])
-        return self.winners(mine, theirs.genomes, pairs, luck, seed).reshape(-1, SAMPLE).mean(axis=1)
-
-    def matches_per_expected(self, theirs: Mixture) -> int:
-        return SAMPLE
-
-    def fixed_opponents(self, side: int) -> dict[str, Mixture]:
-        return {name: Mixture.of([[number]]) for name, number in self.built_in.items()}
-
-    def show(self, genome: Genome, side: int) -> str:
-        return f"{self.genes} weights: {', '.join(f'{weight:zg}' for weight in genome[:4])}, …"
-
-    def span(self, side: int) -> float:
-        return 2 * self.bound * self.genes
+    @property
+    @abstractmethod
+    def widest_lead(self) -> float:
+        """The most by which one player's earnings can exceed the other's."""
 
     def random_genome(self, side: int) -> Genome:
-        return self._legal(np.random.uniform(-1, 1, self.genes) * min(1, self.bound))
+        return self.legal(np.random.uniform(-1, 1, self.genes) * min(1, self.bound))
 
     def repair(self, individual: Individual) -> None:
         if len(individual) != self.genes:
             raise ValueError(f"an individual needs {self.genes} weights, and got {len(individual)}")
-        individual[:] = self._legal(np.frombuffer(struct.pack(f"{self.genes}d", *individual)))
+        # Packing is the quickest way from a subclass of list to an array.
+        individual[:] = self.legal(np.frombuffer(struct.pack(f"{self.genes}d", *individual)))
 
-    def nudge(self, genome: Genome, side: int) -> Genome:
-        return self._legal(genome + np.random.normal(0, 0.3, self.genes) * (np.random.random(self.genes) < 0.1))
-
-    def _legal(self, weights: Array) -> Genome:
-        # Not `round` and `clip`, which take twice as long. Breeding can't be spread, so this bounds the speed-up.
-        kept = np.minimum(np.maximum(np.rint(weights * 10.0**DECIMALS) / 10.0**DECIMALS, -self.bound), self.bound)
+    def legal(self, weights: Array) -> Genome:
+        # Not `round` and `clip`, which take twice as long. Breeding can't be spread over workers.
+        rounded = np.rint(weights * 10.0**DECIMALS) / 10.0**DECIMALS
+        kept = np.minimum(np.maximum(rounded, -self.bound), self.bound)
         if math.isnan(kept @ kept):
             raise ValueError("a weight is not a number")
         return kept.tolist()
 
+    def span(self, side: int) -> float:
+        return 2 * self.bound * self.genes
 
-def stock_operators(bound: float, sigma: float, gene_rate: float) -> dict[str, Piece]:
-    """DEAP's crossovers and mutations for weights, by the names that options give them."""
-    bounded = {"eta": 20, "low": -bound, "up": bound}
-    return {
-        "uniform": partial(tools.cxUniform, indpb=0.5),
-        "one-point": tools.cxOnePoint,
-        "two-point": tools.cxTwoPoint,
-        "blend": partial(tools.cxBlend, alpha=0.25),
-        "sbx": partial(tools.cxSimulatedBinaryBounded, **bounded),
-        "gaussian": partial(tools.mutGaussian, mu=0, sigma=sigma, indpb=gene_rate),
-        "polynomial": partial(tools.mutPolynomialBounded, **bounded, indpb=gene_rate),
-    }
+
+class Matches(ZeroSum):
+    """Sides make no difference in these games.
+
+    Random networks hardly ever win, so in training a payoff is the lead in shaped earnings.
+    """
+
+    matches_per_payoff = 4
+    # Of four matches, only a clean sweep is taken for more than luck.
+    noise = 0.9
+
+    def __init__(self, game: Neural) -> None:
+        self.game = game
+
+    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
+        pair, luck = every_pair(pairs.shape[1], self.matches_per_payoff)
+        winners = self.game.winners(first, second, pairs[:, pair], luck, seed)
+        return winners.reshape(-1, self.matches_per_payoff).mean(axis=1)
+
+    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
+        pairs, luck = _sample(len(mine), theirs, seed)
+        winners = self.game.winners(mine, theirs.genomes, pairs, luck, seed)
+        return winners.reshape(-1, SAMPLE).mean(axis=1)
+
+    def training_payoffs(
+        self, side: int, mine: Array, theirs: Array, seed: int, lasting: bool = False
+    ) -> tuple[Array, int]:
+        repeats = LASTING if lasting else 1
+        pairs = every_pair(len(mine), len(theirs)).repeat(repeats, axis=1)
+        luck = np.tile(np.arange(len(theirs) * repeats), len(mine))
+        leads, played = self._leads(mine, theirs, pairs, luck, seed)
+        return leads.reshape(len(mine), len(theirs), repeats).mean(axis=2), played
+
+    def training_expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> tuple[Array, int]:
+        pairs, luck = _sample(len(mine), theirs, seed)
+        leads, played = self._leads(mine, theirs.genomes, pairs, luck, seed)
+        return leads.reshape(-1, SAMPLE).mean(axis=1), played
+
+    def _leads(self, mine: Array, theirs: Array, pairs: Pairs, luck: Array, seed: int) -> tuple[Array, int]:
+        earned, played = self.game.training(mine, theirs, pairs, luck, seed)
+        return (earned[:, 0] - earned[:, 1]) / self.game.widest_lead, played
+
+
+def _sample(players: int, theirs: Mixture, seed: int) -> tuple[Pairs, Array]:
+    """Pairs and their luck, such that all players get the same opponents and the same luck."""
+    rows, luck = every_pair(players, SAMPLE)
+    opponents = theirs.spread(SAMPLE, seed)[luck]
+    return np.array([rows, opponents]), luck
+
+
+class NeuralMeasuring(Measuring):
+    retrials = 16
+
+    def __init__(self, game: Neural, built_in: dict[str, int]) -> None:
+        """A genome of one gene stands for the built-in player with that number."""
+        super().__init__(game.zero_sum, game.sides)
+        self.game = game
+        self.built_in = built_in
+
+    def fixed_opponents(self, side: int) -> dict[str, Mixture]:
+        return {name: Mixture.of([[number]]) for name, number in self.built_in.items()}
+
+    def nudge(self, genome: Genome, side: int) -> Genome:
+        steps = np.random.normal(0, 0.3, len(genome))
+        changed = np.random.random(len(genome)) < 0.1
+        return self.game.legal(genome + steps * changed)
+
+
+def show_weights(genome: Genome, genes: int) -> str:
+    first_few = ", ".join(f"{weight:zg}" for weight in genome[:4])
+    return f"{genes} weights: {first_few}, …"
+
+
+def _bounds(game: Neural) -> dict[str, Any]:
+    return {"low": -game.bound, "up": game.bound}
+
+
+#: DEAP's crossovers and mutations for weights, by the names that options give them.
+CROSSOVERS = {
+    "uniform": Piece(partial(tools.cxUniform, indpb=0.5)),
+    "one-point": Piece(tools.cxOnePoint),
+    "two-point": Piece(tools.cxTwoPoint),
+    "blend": Piece(partial(tools.cxBlend, alpha=0.25)),
+    "sbx": Piece(partial(tools.cxSimulatedBinaryBounded, eta=20), from_game=_bounds),
+}
+STEP = Setting("sigma", 0.3, "The step of a mutation.", real(1e-4, 1000))
+MUTATIONS = {
+    "gaussian": Piece(partial(tools.mutGaussian, mu=0), {"sigma": STEP, "indpb": GENE_RATE}),
+    "polynomial": Piece(partial(tools.mutPolynomialBounded, eta=20), {"indpb": GENE_RATE}, from_game=_bounds),
+}

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import shortest_path
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chronicle import Chronicle
-from evo_blotto.engine.duel import Duel
+from evo_blotto.core.measuring import Measuring
+from evo_blotto.core.run_log import RunLog
+from evo_blotto.numerics.arrays import Array
 
 #: Payoffs that differ by less than this differ by rounding.
 DUST = 1e-12
@@ -66,11 +66,14 @@ class History(NamedTuple):
         return [holders[place] for place in chain[start:] + chain[:start]]
 
 
-def history(game: Duel, chronicle: Chronicle) -> History:
+def history(measuring: Measuring, log: RunLog) -> History:
     """Play a sample of a run's champions against each other."""
-    generations = chronicle.sample(game.history_size)
-    first, last = (chronicle.champions_of(side, generations) for side in (0, game.sides - 1))
-    payoffs, noise = game.payoffs(first, last, 0), game.noise
-    if game.sides == 1 and noise:  # Each pair has met twice.
-        payoffs, noise = (payoffs - payoffs.T) / 2, noise / 2**0.5
-    return History(np.array(generations), payoffs, game.sides, noise)
+    generations = log.sample(measuring.history_size)
+    first = log.champions_of(0, generations)
+    last = log.champions_of(log.sides - 1, generations)
+    payoffs = measuring.zero_sum.payoffs(first, last, 0)
+    noise = measuring.zero_sum.noise
+    if log.sides == 1 and noise:  # Each pair has met twice.
+        payoffs = (payoffs - payoffs.T) / 2
+        noise /= 2**0.5
+    return History(np.array(generations), payoffs, log.sides, noise)

@@ -1,47 +1,62 @@
 """A search with restarts for replies to a mixture. It needs nothing of a game but its payoffs."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chance import draw_seed, seeded
-from evo_blotto.engine.duel import Duel, Reply
-from evo_blotto.engine.game import Mixture
+from evo_blotto.core.game import Game, measuring_of
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.measuring import Reply
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.seeds import draw_seed, seeded
+from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.numerics.arrays import Array
+
+#: Like `Measuring.nudge`.
+Nudge = Callable[[Genome, int], Genome]
 
 
-def climb(game: Duel, side: int, theirs: Mixture, starts: Array, steps: int, seed: int) -> Array:
+def search(game: Game, side: int, theirs: Mixture, seed: int, restarts: int = 16, steps: int = 60) -> Reply:
+    measuring = measuring_of(game)
+    payoffs = measuring.zero_sum
+    draw = partial(game.random_genome, side)
+    starts = starting_points(draw, theirs if game.sides == 1 else None, restarts, seed)
+    ends = climb(payoffs, measuring.nudge, side, theirs, starts, steps, seed)
+    genome = best_of(payoffs, side, theirs, ends, seed + 1).genome
+    # The winner of a noisy contest looks better than it is, so it is scored again on fresh luck.
+    seeds = range(seed + 2, seed + 2 + measuring.retrials)
+    trials = [measuring.measured(side, genome, theirs, each) for each in seeds]
+    return Reply(genome, float(np.mean(trials)), exact=False)
+
+
+def starting_points(random_genome: Callable[[], Genome], models: Mixture | None, count: int, seed: int) -> Array:
+    """Random genomes. With `models`, half come from that mixture, whose neighbours often beat it."""
+    with seeded("starts", seed):
+        starts = np.array([random_genome() for _ in range(count)])
+        if models:
+            rows = np.random.choice(len(models.genomes), count // 2, p=models.probabilities)
+            starts[: count // 2] = models.genomes[rows]
+    return starts
+
+
+def climb(payoffs: ZeroSum, nudge: Nudge, side: int, theirs: Mixture, starts: Array, steps: int, seed: int) -> Array:
     """Hill-climb from every start at once, and return where each climber ends."""
     with seeded("climb", seed):
-        # One seed for all tries, so that where luck plays a part they are compared on the same luck.
-        luck, climbers = draw_seed(), starts.copy()
-        heights = game.expected(side, climbers, theirs, luck)
+        # One seed for all tries, so that they are compared on the same luck.
+        luck = draw_seed()
+        climbers = starts.copy()
+        heights = payoffs.expected(side, climbers, theirs, luck)
         for _ in range(steps):
-            tries = np.array([game.nudge(genome, side) for genome in climbers.tolist()])
-            reached = game.expected(side, tries, theirs, luck)
+            tries = np.array([nudge(genome, side) for genome in climbers.tolist()])
+            reached = payoffs.expected(side, tries, theirs, luck)
             better = reached >= heights
-            climbers[better], heights[better] = tries[better], reached[better]
+            climbers[better] = tries[better]
+            heights[better] = reached[better]
     return climbers
 
 
-def starting_points(game: Duel, side: int, theirs: Mixture, count: int, seed: int) -> Array:
-    """Half from the mixture itself, whose neighbours often beat it, and the rest at random."""
-    with seeded("starts", seed):
-        fresh = np.array([game.random_genome(side) for _ in range(count)])
-        if game.sides == 1:
-            fresh[: count // 2] = theirs.genomes[
-                np.random.choice(len(theirs.genomes), count // 2, p=theirs.probabilities)
-            ]
-    return fresh
-
-
-def best_of(game: Duel, side: int, theirs: Mixture, candidates: Array, seed: int, exact: bool = False) -> Reply:
-    payoffs = game.expected(side, candidates, theirs, seed)
-    best = int(payoffs.argmax())
-    return Reply(candidates[best].tolist(), float(payoffs[best]), exact)
-
-
-def search(game: Duel, side: int, theirs: Mixture, seed: int, restarts: int = 16, steps: int = 60) -> Reply:
-    ends = climb(game, side, theirs, starting_points(game, side, theirs, restarts, seed), steps, seed)
-    genome = best_of(game, side, theirs, ends, seed + 1).genome
-    # The winner of a noisy contest looks better than it is, so it is scored once more on fresh luck.
-    trials = [game.measured(side, genome, theirs, seed + 2 + trial) for trial in range(game.retrials)]
-    return Reply(genome, float(np.mean(trials)), False)
+def best_of(payoffs: ZeroSum, side: int, theirs: Mixture, candidates: Array, seed: int, exact: bool = False) -> Reply:
+    earned = payoffs.expected(side, candidates, theirs, seed)
+    best = int(earned.argmax())
+    return Reply(candidates[best].tolist(), float(earned[best]), exact)

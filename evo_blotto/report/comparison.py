@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.charts import over_time
-from evo_blotto.engine.exhibits import Block, Picture, Table
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.page import html
 from evo_blotto.report.verdict import verdict
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.settings import InputError
+from evo_blotto.views.blocks import Block, Picture, Table
+from evo_blotto.views.charts import over_time
 from evo_blotto.wording import listing, signed
 
 TITLE = "Runs compared"
@@ -26,7 +26,7 @@ def comparison(runs: dict[str, Run]) -> bytes:
     if len(names := {run.game.name for run in runs.values()}) > 1:
         raise InputError(f"runs of different games can't be compared: {', '.join(sorted(names))}")
     lead = "Each line is a single run, so a gap may be luck. To compare methods, use an experiment over many seeds."
-    rules = {run.game.describe(): None for run in runs.values()}
+    rules = {run.game.view.describe(): None for run in runs.values()}
     if len(rules) > 1:
         lead += " These runs also differ in their rules, so their scores are not for the same game."
 
@@ -34,8 +34,8 @@ def comparison(runs: dict[str, Run]) -> bytes:
     for label, run in runs.items():
         run.require("logbook.csv", "champions.csv")
         for side in range(run.game.sides):
-            sides[f"{label}, {run.game.side_name(side)}" if run.game.sides > 1 else label] = run, side
-    curves = {column: title for run in runs.values() for column, title in run.game.curves}
+            sides[f"{label}, {run.game.view.side_name(side)}" if run.game.sides > 1 else label] = run, side
+    curves = {column: title for run in runs.values() for column, title in run.game.view.curves}
     for run in runs.values():
         curves |= {f"vs_{name}": f"Champion against “{name}”" for name in list(run.audits[0].scores)[:1]}
     curves |= {
@@ -85,7 +85,7 @@ def _results(sides: Sides) -> Table:
     cells = []
     for label, (run, side) in sides.items():
         audit = run.audits[side]
-        champion = run.game.show(run.last_champion(side).strategy, side)
+        champion = run.game.view.show(run.last_champion(side).strategy, side)
         row = {"run": label, "generations": f"{run.last.number:,}", "last champion": champion}
         row |= {f"against {name}": signed(score) for name, score in audit.scores.items()}
         row |= {f"exploitability of {name}": str(exploit) for name, exploit in audit.exploits.items()}

@@ -8,9 +8,9 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from evo_blotto.engine.show import Show
 from evo_blotto.report.templating import deflated, pages
 from evo_blotto.settings import InputError
+from evo_blotto.views.live import Watchable
 
 MOST_BYTES = 10_000
 POLICY = (
@@ -19,10 +19,10 @@ POLICY = (
 )
 
 
-class Stage(ThreadingHTTPServer):
+class LiveServer(ThreadingHTTPServer):
     """Threads, since a browser opens connections that it leaves idle. They take turns at the show."""
 
-    def __init__(self, show: Show, port: int) -> None:
+    def __init__(self, show: Watchable, port: int) -> None:
         try:
             super().__init__(("127.0.0.1", port), _Visit)
         except OSError as error:
@@ -39,7 +39,7 @@ class Stage(ThreadingHTTPServer):
 
 
 class _Visit(BaseHTTPRequestHandler):
-    server: Stage
+    server: LiveServer
     timeout = 30
 
     def log_message(self, format: str, *args: Any) -> None:

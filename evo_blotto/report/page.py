@@ -3,10 +3,10 @@
 import base64
 from collections.abc import Sequence
 
-from evo_blotto.engine.exhibits import Block
 from evo_blotto.report.figures import png
 from evo_blotto.report.replays import packed
 from evo_blotto.report.templating import pages
+from evo_blotto.views.blocks import Block
 
 pages.filters["png"] = lambda picture: base64.b64encode(png(picture)).decode()
 pages.filters["packed"] = packed

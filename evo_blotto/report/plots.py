@@ -4,15 +4,15 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.charts import draw_lines, legend, over_time
-from evo_blotto.engine.duel import Duel
-from evo_blotto.engine.exhibits import Picture
+from evo_blotto.core.game import zero_sum_of
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.verdict import cycle_in_words
 from evo_blotto.runs.run import Run
+from evo_blotto.views.blocks import Picture
+from evo_blotto.views.charts import draw_lines, legend, over_time
 from evo_blotto.wording import counted, listing
 
-CHALLENGERS = " In Nash memory a champion is only the mixture's latest challenger, and isn't meant to improve."
+CHALLENGERS = " In this run a champion is only the mixture's latest challenger, and isn't meant to improve."
 
 
 def _up_to_last(run: Run, column: str, side: int, last: float) -> tuple[Array, Array]:
@@ -24,10 +24,9 @@ def _up_to_last(run: Run, column: str, side: int, last: float) -> tuple[Array, A
 
 def fitness(run: Run) -> Picture:
     sides = range(run.game.sides)
-    whose = [f", {run.game.side_name(side)}" if len(sides) > 1 else "" for side in sides]
+    whose = [f", {run.game.view.side_name(side)}" if len(sides) > 1 else "" for side in sides]
     lines = {column + whose[side]: run.series(column, side) for side in sides for column in ("best", "mean")}
-    paints = run.game.paints if isinstance(run.game, Duel) else ()
-    styles = [{"color": paint, "linestyle": dashes} for paint in paints for dashes in (":", "-")]
+    styles = [{"color": paint, "linestyle": dashes} for paint in run.game.view.colours for dashes in (":", "-")]
     caption = about_fitness(run)
     if any(run.minimises(side) for side in sides):
         caption += " Where its weight is negative, the best is the lowest."
@@ -40,13 +39,15 @@ def about_fitness(run: Run) -> str:
         return f"Fitness is earned against {run.trained_on} alone, so it says little about other opponents."
     if run.has_own_evaluation:
         return "Fitness is what the script's own evaluate operator gives."
-    if run.game.about_fitness and "evaluate" not in run.setup["registered"]:
-        return run.game.about_fitness
-    means = sum(run.series("mean", side)[1] for side in range(run.game.sides))
-    if run.setup["operators"]["evaluate"] == "round_robin" and isinstance(run.game, Duel):
-        if run.game.sides == 1 and np.allclose(means, size - 1):
+    if run.evaluation and run.evaluation.about_fitness:
+        return run.evaluation.about_fitness
+    if run.evaluation and run.evaluation.sums_points:
+        if run.game.view.about_points:
+            return run.game.view.about_points
+        means = sum(run.series("mean", side)[1] for side in range(run.game.sides))
+        if run.game.zero_sum and run.game.sides == 1 and np.allclose(means, size - 1):
             return f"The mean is flat at {size - 1:,} because a pairing hands out 2 points, however well anyone plays."
-        if run.game.sides == 2 and np.allclose(means, 2 * size):
+        if run.game.zero_sum and run.game.sides == 2 and np.allclose(means, 2 * size):
             return f"The two means always add up to {2 * size:,}, because a pairing hands out 2 points."
     return "Fitness is earned against the opponents of the day, so it can't be compared between generations or runs."
 
@@ -70,17 +71,16 @@ def fixed_opponents(run: Run, side: int) -> Picture:
 
 
 def exploitability(run: Run, side: int) -> Picture:
-    assert isinstance(run.game, Duel)
     lines = {}
     exploits = run.audits[side].exploits
     for name, last in exploits.items():
         prefix = "" if name == "champion" else name + "_"
         bound = "" if last.exact and run.series(prefix + "exact", side)[1].all() else " (at least)"
         lines[name + bound] = _up_to_last(run, prefix + "exploitability", side, last.amount)
-    caption = f"What the best reply earns beyond the game's value: 0 is unbeatable. {run.game.about_population}"
+    caption = f"What the best reply earns beyond the game's value: 0 is unbeatable. {run.game.view.about_population}"
     if exploits["champion"].shared:
         caption += " The value is not known, so each figure is the mean of both sides, from which it drops out."
-    if run.game.noise:
+    if zero_sum_of(run.game).noise:
         caption += " Matches involve luck, so the figures are estimates."
     return over_time("Exploitability", caption, lines, "exploitability")
 
@@ -102,7 +102,9 @@ def champion_against_champion(run: Run) -> Picture:
     history, game = run.history, run.game
     cycle = history.cycle()
     names = (
-        [f"champion of the {game.side_name(side)}" for side in (0, 1)] if game.sides == 2 else ["champion", "opponent"]
+        [f"champion of the {game.view.side_name(side)}" for side in (0, 1)]
+        if game.sides == 2
+        else ["champion", "opponent"]
     )
 
     def draw(figure: Figure) -> None:
@@ -121,8 +123,7 @@ def champion_against_champion(run: Run) -> Picture:
 
     caption = "Blue is a gain for the row, and red a loss." + _what_progress_looks_like(run)
     if history.noise:
-        assert isinstance(game, Duel)
-        count = game.matches_per_payoff * (2 if game.sides == 1 else 1)
+        count = zero_sum_of(game).matches_per_payoff * (2 if game.sides == 1 else 1)
         caption += f" A cell is the mean of {counted(count, 'try', 'tries')}, "
         caption += f"so a payoff within ±{history.noise:.2g} is taken for luck."
     if cycle:

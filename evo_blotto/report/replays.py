@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from evo_blotto.engine.replay import Replay, Sprite
+from evo_blotto.views.replay import Replay, Sprite
 
 BACKGROUND, TEXT = "#14181c", "#ffffff"
 #: The page keeps poses to this fraction of a unit.

@@ -11,11 +11,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import stdtrit  # Student's quantile, without the half second that scipy.stats takes to load.
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.charts import draw_lines, legend
-from evo_blotto.engine.exhibits import Picture
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.figures import png
 from evo_blotto.runs.run import Run
+from evo_blotto.views.blocks import Picture
+from evo_blotto.views.charts import draw_lines, legend
 
 #: The runs of each variant, in the order of their seeds.
 Results = dict[str, list[Run]]

@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evo_blotto.engine.arrays import Array
+from evo_blotto.numerics.arrays import Array
 
 pages = Environment(loader=PackageLoader("evo_blotto.report"), autoescape=True, undefined=StrictUndefined)
 

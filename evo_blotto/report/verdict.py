@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from evo_blotto.engine.duel import Duel
-from evo_blotto.engine.game import Game
+from evo_blotto.core.game import Game, zero_sum_of
+from evo_blotto.measures.audit import mixture_scores
 from evo_blotto.measures.history import Holder
 from evo_blotto.runs.run import Run
 from evo_blotto.wording import listing, percent, signed
@@ -17,8 +17,8 @@ CIRCLING = 0.1
 
 
 def verdict(run: Run, side: int = 0) -> list[str]:
-    sentences = run.game.verdict(run, side)
-    if isinstance(run.game, Duel):
+    sentences = run.game.view.verdict(run, side)
+    if run.game.measuring:
         if run.has_mixture:
             sentences += [_mixture(run, side), _weakness(run, side)]
         else:
@@ -31,7 +31,9 @@ def _mixture(run: Run, side: int) -> str:
     result = f"a mixture of {size:,} strategies" if size > 1 else "a mixture that holds a single strategy"
     last = run.audits[side].exploits.get("mixture")
     if last is None:
-        return f"The result is {result}. With effort 0, nothing has measured how well it does."
+        scores = mixture_scores(run.result(side), side)
+        earned = listing([f"{signed(score)} against “{name}”" for name, score in scores.items()])
+        return f"The result is {result}. It earns {earned}. With effort 0, nothing has looked for what beats it."
     if not run.last.number:
         return f"Nothing was bred, and the result is {result}."
     first = run.row(side)
@@ -101,14 +103,13 @@ def cycle_in_words(game: Game, cycle: list[Holder]) -> str:
     if game.sides == 1:
         names = [str(holder.generation) for holder in cycle]
     else:
-        names = [f"{holder.generation} ({game.side_name(holder.side)})" for holder in cycle]
+        names = [f"{holder.generation} ({game.view.side_name(holder.side)})" for holder in cycle]
     wins = [f"{winner} beats {loser}" for loser, winner in pairwise(names)]
     return f"generation {', '.join(wins)}, and yet {names[0]} beats {names[-1]}"
 
 
 def _weakness(run: Run, side: int) -> str:
     game = run.game
-    assert isinstance(game, Duel)
     exploits = run.audits[side].exploits
     if not exploits:
         return ""
@@ -118,14 +119,14 @@ def _weakness(run: Run, side: int) -> str:
         return f"The {name} is optimal: no reply earns more than the game's value grants."
 
     subject = "The best reply" if exploit.exact else "The best reply found"
-    reply = game.show(exploit.reply, game.rival(side))
+    reply = game.view.show(exploit.reply, game.rival(side))
     if len(reply) <= 100:
         subject += f", {reply},"
     if exploit.payoff < 1:
-        earns = f"earns {'about ' if game.noise else ''}{signed(exploit.payoff, '.3g')}"
+        earns = f"earns {'about ' if zero_sum_of(game).noise else ''}{signed(exploit.payoff, '.3g')}"
     else:
-        earns = f"wins every {game.match_word}{' that was tried' if game.noise else ''}"
+        earns = f"wins every {game.view.match_word}{' that was tried' if zero_sum_of(game).noise else ''}"
     sentence = f"{subject} {earns}: the {name}'s exploitability is {exploit}"
     if name == "champion":
         sentence += f", and the population's is {exploits['population']}"
-    return sentence + (". These are estimates, since luck plays a part." if game.noise else ".")
+    return sentence + (". These are estimates, since luck plays a part." if zero_sum_of(game).noise else ".")

@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from deap.base import Toolbox
 from filelock import FileLock, Timeout
 
-from evo_blotto.engine.loop import Generation
-from evo_blotto.engine.record import Champion
+from evo_blotto.core.run_log import Champion, Generation
+from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.runs.files import Mark, Table, read_table, replace
 from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.run import Birth, Run
@@ -133,7 +132,7 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
         logbook = run.out / TABLES[0]
         if logbook.exists() and logbook.read_bytes().count(b"\n") > 1 + run.game.sides:
             raise InputError(f"{run.out / CHECKPOINT} is missing")
-        return [Mark()] * (3 if run.game.keeps_lineage else 2)
+        return [Mark()] * (3 if run.game.view.keeps_lineage else 2)
     with damage_named(run.out / CHECKPOINT), np.load(run.out / CHECKPOINT, allow_pickle=False) as saved:
         run.last = _generation(saved, "", toolbox)
         if EARLIER + "generation" in saved:
@@ -155,9 +154,9 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
 def _fill(run: Run, name: str, rows: Iterator[dict[str, Any]]) -> None:
     for row in rows:
         if name == TABLES[0]:
-            run.log(row)
+            run.add_row(row)
         elif name == TABLES[1]:
-            run.crown(Champion(row["id"], row["fitness"], row["strategy"]))
+            run.add_champion(Champion(row["id"], row["fitness"], row["strategy"]))
         else:
             run.births.append(Birth(row["generation"], row["id"], row["parents"], row["fitness"]))
 

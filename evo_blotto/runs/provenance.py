@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.chance import seeded
+from evo_blotto.core.seeds import seeded
 from evo_blotto.runs.setup import Setup, deciding_settings
 
 

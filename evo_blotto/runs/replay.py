@@ -9,10 +9,11 @@ import time
 from collections.abc import Iterator
 
 import numpy as np
-from deap.base import Toolbox
 
+from evo_blotto.core.memory import played
+from evo_blotto.core.run_log import NOTHING, Generation
+from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine import loop
-from evo_blotto.engine.loop import Generation
 from evo_blotto.runs.provenance import Provenance, libraries
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import has_own_code
@@ -48,7 +49,7 @@ def check(run: Run, toolbox: Toolbox) -> str:
 def _first_difference(run: Run, toolbox: Toolbox) -> str:
     """In words, where the toolbox's run leaves the folder's. Empty if nowhere."""
     last = run.last.number
-    from_start = _replayed(run, toolbox, loop.NOTHING)
+    from_start = _replayed(run, toolbox, NOTHING)
     if run.provenance and run.provenance.since:  # The start was made with other libraries.
         from_start = iter(())
     first = min(FIRST + last // LONGER, MOST_FIRST)
@@ -95,7 +96,7 @@ def _same_rows(run: Run, toolbox: Toolbox, generation: Generation) -> bool:
         row = {column: cell for column, cell in row.items() if cell not in (None, "")}
         if not all(_same_cell(cell, logged.get(column)) for column, cell in row.items()):
             return False
-        if logged["played"] != generation.memory.get("played", 0) or tuple(champion) != tuple(run.champions[place]):
+        if logged["played"] != played(generation.memory) or tuple(champion) != tuple(run.champions[place]):
             return False
     return True
 

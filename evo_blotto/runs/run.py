@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chronicle import Chronicle
-from evo_blotto.engine.duel import Duel
-from evo_blotto.engine.game import Game, Genome, Mixture
-from evo_blotto.engine.individuals import fitness_of
-from evo_blotto.engine.loop import NOTHING, Generation
-from evo_blotto.engine.nash_memory import result
+from evo_blotto.core import memory
+from evo_blotto.core.game import Game, as_document, measuring_of
+from evo_blotto.core.individual import Genome, fitness_of
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.pieces import Evaluation, Result
+from evo_blotto.core.run_log import NOTHING, Generation, Row, RunLog
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.registry import mixture_result
 from evo_blotto.measures.audit import Audit, audits
 from evo_blotto.measures.history import History, history
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.setup import Setup
 from evo_blotto.settings import InputError
@@ -34,9 +35,12 @@ class Birth(NamedTuple):
     fitness: float
 
 
-class Run(Chronicle):
-    def __init__(self, game: Game, setup: Setup, out: Path | None = None) -> None:
-        super().__init__(game, setup)
+class Run(RunLog):
+    def __init__(self, game: Game, evaluation: Evaluation | None, setup: Setup, out: Path | None = None) -> None:
+        """`evaluation` is None where fitness comes from a function that no menu declares."""
+        super().__init__(game.sides, setup)
+        self.game = game
+        self.evaluation = evaluation
         self.out = out
         #: Every individual, oldest first, where the game keeps a lineage.
         self.births: list[Birth] = []
@@ -46,70 +50,54 @@ class Run(Chronicle):
 
     @property
     def finished(self) -> bool:
-        spent = self.setup["budget"] and self.last.memory.get("played", 0) >= self.setup["budget"]
-        return bool(spent) or self.last.number >= self.setup["generations"]
-
-    @property
-    def has_mixture(self) -> bool:
-        return isinstance(self.game, Duel) and result(self.game, self.last.memory, 0) is not None
-
-    @property
-    def trained_on(self) -> str:
-        """The fixed opponent that fitness is earned against, if it is not earned within the run."""
-        return self.last.memory.get("trained_on", "")
-
-    def opponents_trained_on(self, side: int) -> list[str]:
-        """The fixed opponents that a side was bred against. One strategy can go by several names."""
-        opponents = self.game.fixed_opponents(self.game.rival(side)) if isinstance(self.game, Duel) else {}
-        if self.trained_on not in opponents:
-            return []
-        met = opponents[self.trained_on].genomes
-        return [name for name, opponent in opponents.items() if np.array_equal(opponent.genomes, met)]
-
-    @property
-    def has_own_evaluation(self) -> bool:
-        """Whether fitness comes from the user's code, so that nothing is known of whom it is earned against."""
-        evaluate = self.setup["registered"].get("evaluate")
-        return evaluate is not None and not evaluate["name"].startswith("evo_blotto.")
-
-    def minimises(self, side: int) -> bool:
-        population = self.populations[side]
-        return isinstance(population, list) and population[0].fitness.weights[0] < 0
-
-    def saved(self) -> dict[str, Any]:
-        """Each side's `result` as JSON."""
-        return self.result()[0].saved([self.result(side)[1] for side in range(self.game.sides)])
+        budget = self.setup["budget"]
+        if budget and memory.played(self.last.memory) >= budget:
+            return True
+        return self.last.number >= self.setup["generations"]
 
     def record(self, toolbox: Toolbox, generation: Generation) -> None:
         """Log a generation, with the measures when they are due."""
-        rows, champions = zip(*map(toolbox.record, generation.populations))
-        measurement, between = divmod(generation.number, self.setup["measure_every"])
-        effort = 0 if isinstance(self.game, Duel) and measurement % self.game.exploit_every else self.setup["effort"]
-        measured = [] if between else audits(self.game, generation, [each.strategy for each in champions], effort)
-        for side, (row, champion) in enumerate(zip(rows, champions)):
-            key = {"generation": generation.number} | ({"side": side} if self.game.sides > 1 else {})
-            played = {"played": int(generation.memory.get("played", 0))}
-            self.log(key | row | played | (measured[side].columns() if measured else {}))
-            self.crown(champion)
+        records = [toolbox.record(population) for population in generation.populations]
+        measured = self._measured(generation, [champion.strategy for _, champion in records])
+        for side, (own_columns, champion) in enumerate(records):
+            row: Row = {"generation": generation.number}
+            if self.sides > 1:
+                row["side"] = side
+            row |= own_columns
+            row["played"] = memory.played(generation.memory)
+            if measured:
+                row |= measured[side].columns()
+            self.add_row(row)
+            self.add_champion(champion)
         self.births += [birth for birth, _ in self.newborn(generation)]
+
         if self.last.number % REPLAYED == 0:
             self.earlier = self.last
         self.last = generation
         for stale in ("audits", "history", "_closing_rows"):  # A `watch` may have asked for them.
             vars(self).pop(stale, None)
 
+    def _measured(self, generation: Generation, champions: list[Genome]) -> list[Audit]:
+        measurement, since_last = divmod(generation.number, self.setup["measure_every"])
+        if since_last or not self.game.measuring:
+            return []
+        seeks_replies = measurement % self.game.measuring.exploit_every == 0
+        return audits(self.game, generation, champions, self.setup["effort"] if seeks_replies else 0)
+
     def newborn(self, generation: Generation) -> list[tuple[Birth, Genome]]:
-        everyone = chain.from_iterable(generation.populations) if self.game.keeps_lineage else ()
+        if not self.game.view.keeps_lineage:
+            return []
         return [
             (Birth(generation.number, each.id, list(each.parents), fitness_of(each)), list(each))
-            for each in everyone
-            if not each.age
+            for each in chain.from_iterable(generation.populations)
+            if each.age == 0
         ]
 
     def ancestry(self, id: int) -> list[Birth]:
         """That individual and all its ancestors, oldest first."""
         self.require("lineage.csv")
-        wanted, family = {id}, []
+        wanted = {id}
+        family = []
         for birth in reversed(self.births):
             if birth.id in wanted:
                 wanted.update(birth.parents)
@@ -118,31 +106,66 @@ class Run(Chronicle):
             raise InputError(f"this run's lineage has no individual {id}")
         return family[::-1]
 
-    def result(self, side: int = 0) -> tuple[Game, Mixture]:
-        """What the run has found: Nash memory's mixture or else the champion, and the game to play it in."""
-        found = result(self.game, self.last.memory, side) if isinstance(self.game, Duel) else None
-        return found or (self.game, Mixture.of([self.last_champion(side).strategy]))
+    def result(self, side: int = 0) -> Result:
+        """The game, and the mixture that the run has found or else its champion."""
+        found = mixture_result(self.game, self.last.memory, side)
+        return found or Result(self.game, Mixture.of([self.last_champion(side).strategy]))
+
+    @property
+    def has_mixture(self) -> bool:
+        return mixture_result(self.game, self.last.memory, 0) is not None
+
+    def saved(self) -> dict[str, Any]:
+        """Each side's `result` as JSON."""
+        results = [self.result(side) for side in range(self.sides)]
+        return as_document(results[0].game, [result.mixture for result in results])
+
+    @property
+    def trained_on(self) -> str:
+        return memory.trained_on(self.last.memory)
+
+    def opponents_trained_on(self, side: int) -> list[str]:
+        """The fixed opponents that a side was bred against. One strategy can have several names."""
+        if not self.game.measuring:
+            return []
+        opponents = self.game.measuring.fixed_opponents(self.game.rival(side))
+        if self.trained_on not in opponents:
+            return []
+        met = opponents[self.trained_on].genomes
+        return [name for name in opponents if np.array_equal(opponents[name].genomes, met)]
+
+    @property
+    def has_own_evaluation(self) -> bool:
+        """Whether fitness comes from the user's code, so that whom it is earned against is unknown."""
+        evaluate = self.setup["registered"].get("evaluate")
+        return evaluate is not None and not evaluate["name"].startswith("evo_blotto.")
+
+    def minimises(self, side: int) -> bool:
+        population = self.populations[side]
+        return isinstance(population, list) and population[0].fitness.weights[0] < 0
 
     def up_to_the_end(self, column: str, side: int = 0) -> tuple[Array, Array]:
         generations, values = self.series(column, side)
-        if len(values) and generations[-1] < self.last.number and column in self._closing_rows[side]:
+        stops_short = len(values) > 0 and generations[-1] < self.last.number
+        if stops_short and column in self._closing_rows[side]:
             generations = np.append(generations, self.last.number)
             values = np.append(values, self._closing_rows[side][column])
         return generations, values
 
     @cached_property
-    def _closing_rows(self) -> list[dict[str, Any]]:
+    def _closing_rows(self) -> list[Row]:
         """The measures that the logbook would have for the last generation, had they been due."""
-        champions = [champion.strategy for champion in self.last_champions]
-        return [audit.columns() for audit in audits(self.game, self.last, champions, self.setup["effort"])]
+        return [audit.columns() for audit in self._last_audits(self.setup["effort"])]
 
     @cached_property
     def audits(self) -> list[Audit]:
         """The measures of each side's last generation."""
+        return self._last_audits(self.setup["effort"] * FINAL_EFFORT)
+
+    def _last_audits(self, effort: int) -> list[Audit]:
         champions = [champion.strategy for champion in self.last_champions]
-        return audits(self.game, self.last, champions, self.setup["effort"] * FINAL_EFFORT)
+        return audits(self.game, self.last, champions, effort)
 
     @cached_property
     def history(self) -> History:
-        assert isinstance(self.game, Duel)
-        return history(self.game, self)
+        return history(measuring_of(self.game), self)

@@ -10,14 +10,25 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from deap.base import Toolbox
-
+from evo_blotto.core.pieces import Evaluation, Piece
+from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.runs.plan import Plan
 from evo_blotto.settings import InputError
 
 FORMAT = 1
 LIBRARIES = ("evo-blotto", "deap", "numpy", "numba", "highspy", "matplotlib", "scoop")
 OPERATORS = ("evaluate", "select", "mate", "mutate", "repair", "breed")
+#: The options' names, which are easily taken for the aliases.
+LIKELY_SLIPS = {
+    "algorithm": "evaluate",
+    "evaluation": "evaluate",
+    "breeding": "breed",
+    "selection": "select",
+    "crossover": "mate",
+    "mutation": "mutate",
+    "matcher": "match",
+    "learner": "learn",
+}
 #: Settings that only say when a run stops.
 LIMITS = ("generations", "budget", "memory_check")
 #: Stands for the toolbox itself among an operator's arguments.
@@ -29,43 +40,45 @@ Setup = dict[str, Any]
 
 
 def describe(toolbox: Toolbox, plan: Plan) -> Setup:
-    pieces = {alias: piece for alias, piece in vars(toolbox).items() if callable(piece) and alias != "map"}
-    pieces |= toolbox.game.scripted
-    replaced = {
-        alias: _call(toolbox, piece) for alias, piece in pieces.items() if piece is not toolbox.assembled.get(alias)
-    }
+    game = toolbox.game
+    replaced = toolbox.replaced()
     _refuse_uncalled(toolbox, list(replaced))
-    void = toolbox.method.idle() | {name for alias in replaced for name in toolbox.method.governs.get(alias, ())}
-    operators = dict.fromkeys([*OPERATORS, *toolbox.method.governs])
-    return {
-        "format": FORMAT,
-        "game": toolbox.game.name,
-        **{name: value for name, value in plan.asdict().items() if name != "threads"},
-        "rules": toolbox.game.rules.asdict(),
-        **({"behaviour": behaviour} if (behaviour := toolbox.game.behaviour()) else {}),
-        "method": {name: value for name, value in toolbox.method.asdict().items() if name not in void},
-        "operators": {alias: name_of(_call(toolbox, pieces[alias])["name"]) for alias in operators if alias in pieces},
-        "registered": replaced,
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
+
+    setup: Setup = {"format": FORMAT, "game": game.name} | plan.asdict()
+    del setup["threads"]
+    setup["rules"] = game.rules.asdict()
+    if game.script:
+        replaced |= game.script.functions
+        setup["behaviour"] = game.script.behaviour()
+    setup["method"] = toolbox.method.in_force(replaced)
+
+    method = toolbox.method
+    aliases = [*OPERATORS, *method.evaluation.uses, *method.breeding.uses]
+    setup["operators"] = {
+        alias: name_of(_call(toolbox, getattr(toolbox, alias))["name"]) for alias in aliases if hasattr(toolbox, alias)
     }
+    setup["registered"] = {alias: _call(toolbox, piece) for alias, piece in replaced.items()}
+    setup["versions"] = {"python": platform.python_version()}
+    setup["versions"] |= {name: version(name) for name in LIBRARIES}
+    return setup
 
 
 def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
     """A registration that nothing calls would be ignored in silence."""
-    for alias, names in toolbox.method.governs.items():
-        alike = [name for name in vars(toolbox.method) if name.startswith(alias)]
-        for slip in (*names, *alike):
-            if slip in registered or "enemy_" + slip in registered:
-                raise InputError(f"nothing calls an operator registered as {slip!r}. Register it as {alias!r}")
+    method = toolbox.method
     for alias in registered:
         plain = alias.removeprefix("enemy_")
+        meant = LIKELY_SLIPS.get(plain)
+        if meant:
+            raise InputError(f"nothing calls an operator registered as {plain!r}. Register it as {meant!r}")
         if plain != alias and plain in (*OPERATORS, "individual", "population", "record"):
             if toolbox.game.sides == 1:
                 raise InputError(f"nothing calls {alias}, since these rules have one population. Register {plain}")
             if plain in ("evaluate", "record"):
                 raise InputError(f"nothing calls {alias}, since {plain} serves both sides")
-        if plain in ("select", "mate", "mutate") and "select" not in toolbox.assembled and "breed" not in registered:
-            raise InputError(f"nothing calls {alias}, since algorithm {toolbox.method.algorithm} breeds without it")
+        is_unused = plain in OPERATORS and plain not in toolbox.assembled
+        if is_unused and "breed" not in registered:
+            raise InputError(f"nothing calls {alias}, since breeding {method.breeding.name} does without it")
 
 
 def differences(old: Setup, new: Setup) -> list[str]:
@@ -73,7 +86,11 @@ def differences(old: Setup, new: Setup) -> list[str]:
     ours = deciding_settings(old)
     theirs = deciding_settings(new)
     found = []
+    # A method has only the settings that its pieces read, and a later release may add some.
+    in_one_method = old["method"].keys() ^ new["method"].keys()
     for name in ours | theirs:
+        if name in in_one_method:
+            continue
         before, now = spell(ours.get(name)), spell(theirs.get(name))
         if ours.get(name) != theirs.get(name):
             found.append(f"its {name} is {before}, not {now}" if before != now else f"its {name} has changed")
@@ -81,6 +98,11 @@ def differences(old: Setup, new: Setup) -> list[str]:
         sources = {call.get("source"), old["registered"].get(alias, {}).get("source")}
         if len(sources - {None}) > 1:
             found.append(f"the source of its {alias} operator, {call['name']}, has been edited")
+    if not found:
+        for alias in old["operators"].keys() & new["operators"].keys():
+            before, now = old["operators"][alias], new["operators"][alias]
+            if before != now:
+                found.append(f"its {alias} operator is {before}, not {now}")
     return found
 
 
@@ -116,7 +138,7 @@ def has_own_code(setup: Setup) -> bool:
 
 def register_again(toolbox: Toolbox, setup: Setup) -> None:
     """Repeat the registrations that the run's script made. Only built-in pieces: a folder never names an import."""
-    known = {_name(piece): piece for piece in toolbox.method.built_in()}
+    known = {name: piece.load() for name, piece in _built_in(toolbox).items()}
     for alias, call in setup["registered"].items():
         if call["name"] not in known or alias.removeprefix("enemy_") not in toolbox.assembled:
             raise InputError(
@@ -124,6 +146,21 @@ def register_again(toolbox: Toolbox, setup: Setup) -> None:
             )
         arguments = [toolbox if argument == TOOLBOX else argument for argument in call["arguments"]]
         toolbox.register(alias, known[call["name"]], *arguments, **call["keywords"])
+
+
+def evaluation_of(toolbox: Toolbox, setup: Setup) -> Evaluation | None:
+    """The declared evaluation that the run uses, whether its settings or its script chose it."""
+    call = setup["registered"].get("evaluate")
+    if call is None:
+        return toolbox.method.evaluation
+    piece = _built_in(toolbox).get(call["name"])
+    return piece if isinstance(piece, Evaluation) else None
+
+
+def _built_in(toolbox: Toolbox) -> dict[str, Piece]:
+    """By name, the pieces on the game's menu that are our own."""
+    named = {_name(piece.load()): piece for piece in toolbox.method.known}
+    return {name: piece for name, piece in named.items() if name.startswith("evo_blotto.")}
 
 
 def name_of(full_name: str) -> str:

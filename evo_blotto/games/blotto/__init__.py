@@ -2,9 +2,9 @@
 
 import lazy_loader
 
-from evo_blotto.games import Offer
+from evo_blotto.games import Commands
 
-OFFER = Offer(field=True)
+COMMANDS = Commands(field=True)
 
 # The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,10 +1,9 @@
+from .assembly import toolbox as toolbox
 from .contest.counter import against_field as against_field
 from .contest.counter import counter as counter
 from .contest.ranking import rank as rank
 from .contest.reading import read_field as read_field
-from .game import points as points
-from .game import toolbox as toolbox
-from .method import Method as Method
+from .menu import MENU as MENU
 from .operators import blend as blend
 from .operators import move_many as move_many
 from .operators import move_one as move_one
@@ -12,6 +11,7 @@ from .operators import resample as resample
 from .operators import resplit as resplit
 from .operators import swap as swap
 from .operators import uniform as uniform
+from .payoffs import points as points
 from .referee import Referee as Referee
 from .rules import Rules as Rules
-from .solver import solve as solve
+from .solving.solver import solve as solve

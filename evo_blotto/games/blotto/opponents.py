@@ -4,12 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chance import seeded
-from evo_blotto.engine.game import Mixture
-from evo_blotto.games.blotto import allocations
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.seeds import seeded
 from evo_blotto.games.blotto.operators import apportion, random_allocation
+from evo_blotto.games.blotto.replies import allocations
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.numerics.arrays import Array
 
 #: Past this many allocations, `uniform` is a fixed sample of that size.
 SAMPLE = 4096

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.exhibits import Picture
-from evo_blotto.engine.game import Mixture
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.blocks import Picture
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

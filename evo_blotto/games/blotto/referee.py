@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.engine import referee
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import SIDES, Player, Story, shares
-from evo_blotto.games.blotto import forces, wars
+from evo_blotto.core import referee
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.referee import SIDES, Player, Story, shares
+from evo_blotto.games.blotto.kernel import fighting, forces, wars
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.rules import Rules, split_list
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError, checked, exactly, plainly, whole
 
 
@@ -76,7 +76,7 @@ class Referee(referee.Referee):
         payoff = float(wars.paired(rules, sent[:1], sent[1:])[0])
         ending = f"The {SIDES[payoff < 0]} side wins the war" if payoff else "The war is a tie"
         ending += f", {_number(won[payoff < 0])} to {_number(won[payoff >= 0])}"
-        ending += f", for a payoff of {abs(payoff):.4g}." if payoff and rules.victory == "margin" else "."
+        ending += f", for a payoff of {abs(payoff):.4g}." if payoff and fighting.scoring(rules).unit > 1 else "."
         return Story([columns[i] for i in shown], [[row[i] for i in shown] for row in rows], ending, shares(payoff))
 
 

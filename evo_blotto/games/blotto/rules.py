@@ -7,14 +7,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from evo_blotto.games.blotto.victory import MOST_TABULATED, TABLE, VICTORIES, Victory
 from evo_blotto.settings import InputError, Kind, Settings, choice, exactly, plainly, real, setting, whole
 from evo_blotto.wording import counted
 
-VICTORIES = {
-    "plurality": "whoever wins more {what} wins the war",
-    "majority": "winning the war takes more than half of all {what}, and anything less is a tie",
-    "margin": "the payoff is {what} won less {what} lost, as a share of all",
-}
 MOST_WEIGHT = 10**9
 SOLDIERS = whole(1, 10**9)
 
@@ -59,6 +55,8 @@ class Rules(Settings):
         # Exact forces gain Rf's digits with every battle.
         if self.rf and (self.battles > 100 or self.rf.denominator > 10**20):
             raise InputError("with redistribution, battles must be from 1 to 100, and Rf may have 20 decimals")
+        if self.victory_rule.kernel == TABLE and self.battles > MOST_TABULATED:
+            raise InputError(f"victory by {self.victory} takes at most {MOST_TABULATED} battles")
         if sum(self.worth) > MOST_WEIGHT:
             raise InputError(f"weights, scaled to whole numbers, must sum to at most {MOST_WEIGHT:,}")
 
@@ -85,7 +83,11 @@ class Rules(Settings):
 
     @property
     def order_matters(self) -> bool:
-        return bool(self.rf) or max(self.worth) > 1
+        return bool(self.rf) or max(self.worth) > 1 or not self.victory_rule.is_order_free
+
+    @property
+    def victory_rule(self) -> Victory:
+        return VICTORIES[self.victory]
 
     def __str__(self) -> str:
         against = f" against {self.enemy_soldiers:,}" if self.enemy_soldiers else ""
@@ -96,6 +98,6 @@ class Rules(Settings):
             + (f" worth {weights}" if weighted else "")
             + (f", redistribution {self.redistribution}" if self.rf else "")
             + f". Victory by {self.victory}: "
-            + VICTORIES[self.victory].format(what="weight" if weighted else "battles")
+            + self.victory_rule.about.format(what="weight" if weighted else "battles")
             + "."
         )

@@ -2,10 +2,10 @@
 
 import lazy_loader
 
-from evo_blotto.games import Offer
+from evo_blotto.games import Commands
 from evo_blotto.games.dilemma.rules import MATCH_RULES
 
-OFFER = Offer(
+COMMANDS = Commands(
     play_rules=MATCH_RULES,
     plan=("size", "generations", "seed", "budget", "threads"),  # It has none of the measures.
     watch=("matcher", "learner", "radius", "bias", "self_play", "mutation_rate"),

@@ -1,6 +1,5 @@
-from .game import toolbox as toolbox
+from .assembly import toolbox as toolbox
 from .grid import Grid as Grid
-from .live import Show as Show
-from .method import Method as Method
+from .menu import MENU as MENU
 from .referee import Referee as Referee
 from .rules import Rules as Rules

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
 from evo_blotto.games.dilemma import kernel, torus
 from evo_blotto.games.dilemma.rules import DIGITS, Rules
+from evo_blotto.numerics.arrays import Array
 
 #: A film keeps at most this many frames, and fewer where they would hold more than this many squares.
 MOST_FRAMES, MOST_FILMED = 400, 8_000_000
@@ -61,7 +61,7 @@ class Grid:
         return Grid(self.names, strategies, turn, memories, film, stride)
 
 
-def first_strategies(rules: Rules, n: int) -> Array:
+def first_strategies(n: int, rules: Rules) -> Array:
     """Each player's strategy at the start."""
     if isinstance(rules.start, tuple):
         letters = np.frombuffer("".join(rules.start).encode(), np.uint8)

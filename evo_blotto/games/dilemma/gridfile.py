@@ -8,9 +8,9 @@ from functools import cache
 from itertools import takewhile
 from pathlib import Path
 
-from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.games.dilemma.strategies import BUILT_IN, word
 from evo_blotto.settings import InputError
+from evo_blotto.text import read_text, small_enough
 
 MEGABYTES = 50
 SEPARATORS = ",;|\t "

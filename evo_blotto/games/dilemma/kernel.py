@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array, compiled, inlined
 from evo_blotto.games.dilemma.rules import UNIT, Rules
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled, inlined
 
 U = np.uint64
 #: The columns of a machine's table, after MOVE: the next state is at NEXT + the opponent's move.

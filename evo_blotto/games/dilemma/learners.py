@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chance import draw_seed
+from evo_blotto.core.seeds import draw_seed
 from evo_blotto.games.dilemma import torus
 from evo_blotto.games.dilemma.grid import Grid
+from evo_blotto.numerics.arrays import Array
 
 
 def at_random(grid: Grid) -> Array:

@@ -1,9 +1,9 @@
 """Who plays whom. A matcher takes the grid, and returns for each player a row of opponents to start games with."""
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chance import draw_seed
+from evo_blotto.core.seeds import draw_seed
 from evo_blotto.games.dilemma import torus
 from evo_blotto.games.dilemma.grid import Grid, frozen
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import SHARE, checked
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.charts import over_time
-from evo_blotto.engine.chronicle import Chronicle
-from evo_blotto.engine.exhibits import Block, Film, Key, Picture, Table
-from evo_blotto.engine.game import Genome
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.run_log import RunLog
 from evo_blotto.games.dilemma import strategies
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.blocks import Block, Film, Key, Picture, Table
+from evo_blotto.views.charts import over_time
 from evo_blotto.wording import counted, percent
 
 # Green is light, blue middling and red dark, so they stay apart without their hues. Marks and dashes differ too.
@@ -39,8 +39,8 @@ def keys(names: Sequence[str]) -> list[Key]:
     return [fixed.get(name) or own(name) for name in names]
 
 
-def film(chronicle: Chronicle) -> Film:
-    grid = chronicle.population
+def film(log: RunLog) -> Film:
+    grid = log.population
     frames = dict(zip(range(0, grid.turn + 1, grid.stride), grid.film)) | {grid.turn: grid.strategies}
     caption = "Each square is a player, and the edges wrap around."
     caption += f" One turn in {grid.stride:,} is shown." if grid.stride > 1 else ""
@@ -48,40 +48,38 @@ def film(chronicle: Chronicle) -> Film:
     return Film("The grid", caption, squares, list(frames), keys(grid.names))
 
 
-def _styles(chronicle: Chronicle) -> list[dict[str, Any]]:
-    return [
-        {"color": key.colour, "linestyle": (0, key.dashes), "linewidth": 2} for key in keys(chronicle.population.names)
-    ]
+def _styles(log: RunLog) -> list[dict[str, Any]]:
+    return [{"color": key.colour, "linestyle": (0, key.dashes), "linewidth": 2} for key in keys(log.population.names)]
 
 
-def _per(chronicle: Chronicle, column: str, players: Array | int) -> tuple[Array, Array]:
-    generations, totals = chronicle.series(column)
+def _per(log: RunLog, column: str, players: Array | int) -> tuple[Array, Array]:
+    generations, totals = log.series(column)
     return generations, totals / np.where(players, players, np.nan)
 
 
-def shares(chronicle: Chronicle) -> Picture:
-    lines = {name: _per(chronicle, name, len(chronicle.population)) for name in chronicle.population.names}
+def shares(log: RunLog) -> Picture:
+    lines = {name: _per(log, name, len(log.population)) for name in log.population.names}
     caption = "Generation g is the grid after g turns."
-    return over_time("Strategy shares", caption, lines, "share of players", 1, _styles(chronicle))
+    return over_time("Strategy shares", caption, lines, "share of players", 1, _styles(log))
 
 
-def payouts(chronicle: Chronicle) -> Picture:
-    lines = {name: _per(chronicle, f"{name}_payout", chronicle.series(name)[1]) for name in chronicle.population.names}
+def payouts(log: RunLog) -> Picture:
+    lines = {name: _per(log, f"{name}_payout", log.series(name)[1]) for name in log.population.names}
     caption = "What a player of each strategy earns in a turn, on average. A line stops where its strategy dies out."
-    return over_time("Payouts", caption, lines, "mean payout", styles=_styles(chronicle))
+    return over_time("Payouts", caption, lines, "mean payout", styles=_styles(log))
 
 
-def cooperation(chronicle: Chronicle, sampled: bool = False) -> Picture:
-    lines = {"": chronicle.series("cooperation")}
+def cooperation(log: RunLog, sampled: bool = False) -> Picture:
+    lines = {"": log.series("cooperation")}
     caption = "The share of moves that cooperate"
     caption += ", in a sample of matches where each machine meets the next." if sampled else "."
-    if "tit-for-tat" in chronicle.columns and chronicle.last.number:
+    if "tit-for-tat" in log.columns and log.last.number:
         caption += " Even two tit-for-tats can feud, over what one of them did under an earlier strategy."
     return over_time("Cooperation", caption, lines, "cooperation rate", 1)
 
 
-def against_built_in(chronicle: Chronicle) -> Picture:
-    lines = {"": chronicle.series("vs_built_in")}
+def against_built_in(log: RunLog) -> Picture:
+    lines = {"": log.series("vs_built_in")}
     caption = "Each champion's mean payout against the eight built-in strategies, which take no part in training."
     return over_time("Against the built-in strategies", caption, lines, "payout per game")
 
@@ -99,9 +97,9 @@ def champion_tables(genome: Genome, earned: Array) -> list[Block]:
     ]
 
 
-def shares_in_words(chronicle: Chronicle) -> str:
-    grid = chronicle.population
-    counts = {name: chronicle.series(name)[1] for name in grid.names}
+def shares_in_words(log: RunLog) -> str:
+    grid = log.population
+    counts = {name: log.series(name)[1] for name in grid.names}
     alive = sorted((name for name in counts if counts[name][-1]), key=lambda name: -counts[name][-1])
     held = ", ".join(f"{name} {percent(counts[name][-1] / len(grid))}" for name in alive)
     ends = [
@@ -113,8 +111,8 @@ def shares_in_words(chronicle: Chronicle) -> str:
     return f"{when} the {grid.side} × {grid.side} grid holds: {held}." + "".join(ends)
 
 
-def cooperation_in_words(chronicle: Chronicle, sampled: bool = False) -> str:
-    rates, late = chronicle.series("cooperation")[1], chronicle.late("cooperation")
+def cooperation_in_words(log: RunLog, sampled: bool = False) -> str:
+    rates, late = log.series("cooperation")[1], log.late("cooperation")
     then = f", and {percent(late)} over the last quarter of the run" if len(rates) > 1 else ""
     moves = "the moves in a sample of matches" if sampled else "all moves"
     return f"Of {moves}, {percent(rates[0])} cooperated at the start{then}."

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.engine import referee
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import TALLY, Player, Story, shares
+from evo_blotto.core import referee
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.referee import TALLY, Player, Story, shares
 from evo_blotto.games.dilemma import kernel, strategies
-from evo_blotto.games.dilemma.machines import MOST_GAMES
+from evo_blotto.games.dilemma.limits import MOST_GAMES
 from evo_blotto.games.dilemma.rules import MATCH_RULES, UNIT, Rules
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
 

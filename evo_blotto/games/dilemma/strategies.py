@@ -12,8 +12,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.settings import InputError
+from evo_blotto.text import read_text, small_enough
 
 Machine = tuple[int, ...]
 #: A built-in name, or a name with its machine. A run's setup holds this, so it never needs the file again.

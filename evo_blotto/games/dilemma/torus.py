@@ -4,9 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array, compiled, inlined
 from evo_blotto.games.dilemma.kernel import U, below, draw
 from evo_blotto.games.dilemma.strategies import MOST_STRATEGIES
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled, inlined
 from evo_blotto.settings import InputError, checked, whole
 
 

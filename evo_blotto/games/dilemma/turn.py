@@ -6,17 +6,16 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.breeding import OperatorError
-from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.pairing import count_played
-from evo_blotto.engine.record import Champion
+from evo_blotto.core.memory import count_played
+from evo_blotto.core.run_log import Champion
+from evo_blotto.core.seeds import draw_seed
+from evo_blotto.core.toolbox import OperatorError, Toolbox, rules_of
 from evo_blotto.games.dilemma import kernel
 from evo_blotto.games.dilemma.grid import Grid, frozen
 from evo_blotto.games.dilemma.rules import UNIT, Rules
 from evo_blotto.games.dilemma.strategies import smallest
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 #: A memory costs about 50 bytes while a turn is played and saved, so this is 2.5 GB.
@@ -32,7 +31,7 @@ def cast(rules: Rules) -> tuple[kernel.Terms, Array, Array]:
 
 def play_turn(toolbox: Toolbox, grid: Grid) -> None:
     """Play the turn's rounds, and set every payout."""
-    rules: Rules = toolbox.game.rules
+    rules = rules_of(toolbox, Rules)
     terms, tables, forgetful = cast(rules)
     scores, played, defections, recall = np.zeros(len(grid), np.int64), 0, 0, _Recall(rules, grid)
     for _ in range(rules.rounds):
@@ -44,7 +43,7 @@ def play_turn(toolbox: Toolbox, grid: Grid) -> None:
             defections += recall.play_round(opponents, scores)
     recall.put_back()
     grid.payouts, grid.cooperation = frozen(scores / UNIT), 1 - defections / (2 * played)
-    count_played(toolbox, played)
+    count_played(toolbox.memory, played)
 
 
 class _Recall:
@@ -87,9 +86,9 @@ def learn_and_mutate(toolbox: Toolbox, grid: Grid, mutation_rate: float = 0) -> 
     return strategies
 
 
-def enlist(toolbox: Toolbox, strategies: Array, side: int, before: Grid | list[Any]) -> Grid:
+def admit(toolbox: Toolbox, strategies: Array, side: int, before: Grid | list[Any]) -> Grid:
     """Make a grid of whatever `population` or `breed` returned."""
-    names = toolbox.game.rules.names
+    names = rules_of(toolbox, Rules).names
     if isinstance(before, Grid):
         return before.followed_by(_numbers(toolbox, "breed", strategies, len(before), 1, len(names), np.uint8))
     square = math.isqrt(np.size(strategies)) ** 2
@@ -104,7 +103,7 @@ def record(toolbox: Toolbox, grid: Grid) -> tuple[dict[str, Any], Champion]:
     row = {"best": best, "mean": round(float(sums.sum()) / len(grid), 9), "cooperation": round(grid.cooperation, 6)}
     row |= zip(grid.names, counts.tolist())
     row |= {f"{name}_payout": round(payout, 6) for name, payout in zip(grid.names, sums.tolist())}
-    return row, Champion(square, best, list(toolbox.game.rules.genomes[grid.strategies[square]]))
+    return row, Champion(square, best, list(rules_of(toolbox, Rules).genomes[grid.strategies[square]]))
 
 
 def _called(toolbox: Toolbox, alias: str, grid: Grid) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.engine.game import Genome
+from evo_blotto.core.individual import Genome
 from evo_blotto.settings import Kind, Settings, real, setting, whole
 
 

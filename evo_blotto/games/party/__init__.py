@@ -2,9 +2,9 @@
 
 import lazy_loader
 
-from evo_blotto.games import Offer
+from evo_blotto.games import Commands
 
-OFFER = Offer(play_extras=("exact",))
+COMMANDS = Commands(play_extras=("exact",))
 
 # The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,26 +4,26 @@ from functools import partial
 from itertools import permutations, product
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.individuals import Population, fitness_of, genomes
-from evo_blotto.engine.pairing import blocks, count_played
+from evo_blotto.core.individual import Population, fitness_of, genomes
+from evo_blotto.core.memory import count_played, note_trained_on
+from evo_blotto.core.seeds import draw_seed
+from evo_blotto.core.toolbox import Toolbox, rules_of
 from evo_blotto.engine.steady_state import draw_groups
 from evo_blotto.games.party.kernel import fight
 from evo_blotto.games.party.opponents import opponents
 from evo_blotto.games.party.rules import Rules
+from evo_blotto.numerics.arrays import Array, blocks
 
 BATTLES_A_TASK = 50_000
 
 
 def against_baseline(toolbox: Toolbox, *populations: Population, baseline: str = "uniform", series: int = 50) -> None:
     """Each newborn fights a series against a fixed strategy. That never changes, so old scores stay good."""
-    toolbox.memory["trained_on"] = baseline
+    note_trained_on(toolbox.memory, baseline)
     for side, population in enumerate(populations):
         if newborn := [individual for individual in population if not individual.matches]:
-            sides = [genomes(newborn), opponents(toolbox.game.rules, 1 - side)[baseline].genomes]
+            sides = [genomes(newborn), opponents(rules_of(toolbox, Rules), 1 - side)[baseline].genomes]
             pairs = np.column_stack([np.arange(len(newborn)), np.zeros(len(newborn), int)])
             step = -1 if side else 1
             first, second = sides[::step]
@@ -45,11 +45,11 @@ def in_tournaments(toolbox: Toolbox, *populations: Population, series: int = 5) 
 
 def _fight(toolbox: Toolbox, first: Array, second: Array, pairs: Array, series: int, alternate: bool = False) -> Array:
     """Both sides' mean scores in each pair's series."""
-    count_played(toolbox, len(pairs) * series)
+    count_played(toolbox.memory, len(pairs) * series)
     number = np.arange(len(pairs))
     pairs = np.column_stack([pairs, draw_seed() + number, number % 2 * alternate])
     tasks = [pairs[rows] for rows in blocks(len(pairs), max(1, BATTLES_A_TASK // series))]
-    scores = toolbox.map(partial(_scores, toolbox.game.rules, first, second, series), tasks)
+    scores = toolbox.map(partial(_scores, rules_of(toolbox, Rules), first, second, series), tasks)
     return np.concatenate(list(scores))
 
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array, compiled
 from evo_blotto.games.party.kernel import Arena, arena
 from evo_blotto.games.party.rules import Rules
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled
 from evo_blotto.settings import InputError
 
 MOST_BYTES = 2 * 2**30

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array, compiled, inlined
-from evo_blotto.engine.luck import STRIDE, counter, uniform
 from evo_blotto.games.party.rules import Rules
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled, inlined
+from evo_blotto.numerics.random_bits import STRIDE, counter, uniform
 
 LANES = 128
 #: More than any product of two parties' sizes.

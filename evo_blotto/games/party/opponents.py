@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Mixture
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.games.party.rules import Rules, Unit
+from evo_blotto.numerics.arrays import Array
 
 #: How much each focusing strategy wants a unit dead, judged by the unit as it starts.
 THREATS: dict[str, Callable[[Unit], float]] = {

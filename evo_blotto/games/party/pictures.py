@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.exhibits import Picture
-from evo_blotto.engine.game import Genome
+from evo_blotto.core.individual import Genome
 from evo_blotto.games.party.rules import Rules, Unit
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.blocks import Picture
 from evo_blotto.wording import listing
 
 if TYPE_CHECKING:

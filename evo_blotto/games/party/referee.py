@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.engine import referee
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import SIDES, TALLY, Player, Story, shares
+from evo_blotto.core import referee
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.referee import SIDES, TALLY, Player, Story, shares
 from evo_blotto.games.party import exact, kernel
 from evo_blotto.games.party.opponents import NAMES, opponents
 from evo_blotto.games.party.rules import Rules
+from evo_blotto.numerics.arrays import Array
 
 
 class Referee(referee.Referee):

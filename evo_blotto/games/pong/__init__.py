@@ -2,9 +2,9 @@
 
 import lazy_loader
 
-from evo_blotto.games import Offer
+from evo_blotto.games import Commands
 
-OFFER = Offer(
+COMMANDS = Commands(
     play_extras=("gif",), play_rules=("points", "rallies", "rally_ticks", "bounce_noise", "layers", "activation")
 )
 

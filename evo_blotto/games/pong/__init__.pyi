@@ -1,7 +1,7 @@
-from .game import toolbox as toolbox
+from .assembly import toolbox as toolbox
 from .match import Controller as Controller
 from .match import State as State
 from .match import play as play
-from .method import Method as Method
+from .menu import MENU as MENU
 from .referee import Referee as Referee
 from .rules import Rules as Rules

@@ -1,86 +1,86 @@
 """Pong as the engine sees it."""
 
 import dataclasses
-from typing import Any
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chronicle import Chronicle
-from evo_blotto.engine.exhibits import Block
-from evo_blotto.engine.game import Genome, Pairs
-from evo_blotto.engine.method import assemble
-from evo_blotto.engine.referee import shares
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.referee import shares
 from evo_blotto.games.network import weight_count
-from evo_blotto.games.neural import Neural
-from evo_blotto.games.pong import kernel as k
-from evo_blotto.games.pong.match import BUILT_IN, matches, play
-from evo_blotto.games.pong.method import Method
-from evo_blotto.games.pong.pictures import replay
+from evo_blotto.games.neural import Neural, NeuralMeasuring
+from evo_blotto.games.pong import kernel
+from evo_blotto.games.pong.match import BUILT_IN, matches
 from evo_blotto.games.pong.rules import Rules
+from evo_blotto.games.pong.view import PongView
+from evo_blotto.numerics.arrays import Array, Pairs
 
 
-def results(rules: Rules, left: k.Side, right: k.Side, lefts: Array, rights: Array, seeds: Array) -> Array:
-    return k.play_all(k.court(rules), left, right, matches(lefts, rights, seeds))
+def results(rules: Rules, left: kernel.Side, right: kernel.Side, lefts: Array, rights: Array, seeds: Array) -> Array:
+    """A row of the kernel's counts for each match of a row of `left` with a row of `right`."""
+    return kernel.play_all(kernel.court(rules), left, right, matches(lefts, rights, seeds))
 
 
 def winners(played: Array) -> Array:
-    return np.sign(played[:, k.POINTS] - played[:, k.POINTS + 1])
+    return np.sign(played[:, kernel.POINTS] - played[:, kernel.POINTS + 1])
 
 
 class Pong(Neural):
     name = "pong"
-    history_size, exploit_every, keeps_lineage = 16, 10, True
     rules: Rules
 
     def __init__(self, rules: Rules, series: int, shaping: float) -> None:
-        super().__init__(weight_count(rules.layers), rules.bound, BUILT_IN)
-        self.rules, self.series, self.shaping = rules, series, shaping
-        self.training = dataclasses.replace(rules, points=min(100, series), rallies=series)
-
-    def _play(self, rules: Rules, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
-        seeds = (seed % 2**30 << 32) + luck
-        return results(rules, k.side(rules, first), k.side(rules, second), pairs[0], pairs[1], seeds)
+        super().__init__(rules, sides=1, genes=weight_count(rules.layers), bound=rules.bound)
+        self.series = series
+        self.shaping = shaping
+        self.training_rules = dataclasses.replace(rules, points=min(100, series), rallies=series)
+        self.view = PongView(rules)
+        self.measuring = PongMeasuring(self, BUILT_IN)
 
     def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
-        return winners(self._play(self.rules, first, second, pairs, luck, seed))
+        return winners(_play(self.rules, first, second, pairs, luck, seed))
 
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        """Training is by a few rallies a pairing, each worth 2, 1 or 0, plus shaping.
+        return self.training(first, second, pairs, np.arange(pairs.shape[1]), seed)
 
-        Random networks hardly ever return the ball, so points alone would leave them nothing to climb.
+    def training(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> tuple[Array, int]:
+        """A few rallies a pairing, each worth 2, 1 or 0, plus shaping.
+
+        Random networks hardly ever return the ball, so points alone would give nothing to climb.
         """
-        played = self._play(self.training, first, second, pairs, np.arange(pairs.shape[1]), seed)
-        points, returns, missed = (played[:, row : row + 2] for row in (k.POINTS, k.RETURNS, k.MISSED))
-        kept_in_play = returns / np.maximum(1, returns + points[:, ::-1])
-        earned = 1 + (points - points[:, ::-1]) / self.series
-        earned += self.shaping * (kept_in_play - missed / self.series / (2 * k.HALF_WIDTH))
-        return earned, int(played[:, k.TICKS].sum())
+        played = _play(self.training_rules, first, second, pairs, luck, seed)
+        points = played[:, kernel.POINTS : kernel.POINTS + 2]
+        returns = played[:, kernel.RETURNS : kernel.RETURNS + 2]
+        missed_by = played[:, kernel.MISSED : kernel.MISSED + 2]
+        conceded = points[:, ::-1]
+
+        kept_in_play = returns / np.maximum(1, returns + conceded)
+        clumsiness = missed_by / self.series / (2 * kernel.HALF_WIDTH)
+        earned = 1 + (points - conceded) / self.series
+        earned += self.shaping * (kept_in_play - clumsiness)
+        return earned, int(played[:, kernel.TICKS].sum())
+
+    @property
+    def widest_lead(self) -> float:
+        return 2 + 2 * self.shaping
 
     def trial(self, genome: Genome, name: str, count: int = 200) -> Array:
-        """Shares of wins, ties and losses against a built-in controller, on other luck than the logbook's."""
-        pairs, rival = np.zeros((2, count), int), np.array([[BUILT_IN[name]]])
-        return shares(self.winners(np.array([genome]), rival, pairs, np.arange(count), 256))[:3].mean(axis=1)
+        """Shares of wins, ties and losses against a built-in, on other luck than the logbook's."""
+        rival = np.array([[BUILT_IN[name]]])
+        pairs = np.zeros((2, count), int)
+        payoffs = self.winners(np.array([genome]), rival, pairs, np.arange(count), 256)
+        return shares(payoffs)[:3].mean(axis=1)
+
+
+def _play(rules: Rules, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
+    seeds = (seed % 2**30 << 32) + luck
+    left = kernel.side(rules, first)
+    right = kernel.side(rules, second)
+    return results(rules, left, right, pairs[0], pairs[1], seeds)
+
+
+class PongMeasuring(NeuralMeasuring):
+    history_size = 16
+    exploit_every = 10
 
     def measure_every(self, size: int) -> int:
         return 20
-
-    def opening(self, chronicle: Chronicle) -> list[Block]:
-        """The first of the matches by which each champion is measured against the follower."""
-        last, every = chronicle.last.number, chronicle.setup["measure_every"]
-        return [
-            replay(
-                play(chronicle.champions[generation].strategy, "follower", self.rules, seed=0),
-                f"Generation {generation:,} against the follower",
-                "The champion",
-                "follower",
-            )
-            for generation in sorted({last // 20 // every * every, last // 2 // every * every, last})
-        ]
-
-
-def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
-    """A DEAP toolbox for these rules. Keywords are the settings of `Method`, such as algorithm="cma-es"."""
-    method = Method.of(settings)
-    return assemble(Pong(rules or Rules(), method.series, method.shaping), method)

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine import luck
-from evo_blotto.engine.arrays import Array, compiled, inlined
 from evo_blotto.games.network import Networks, forward, networks
 from evo_blotto.games.pong.rules import Rules
+from evo_blotto.numerics import random_bits
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled, inlined
 
 F = np.float32
 HALF_LENGTH, HALF_WIDTH, HALF_PADDLE = F(200), F(150), F(18.75)
@@ -108,8 +109,8 @@ def _tick(state: Array, left: Side, right: Side, n: int) -> None:
 
 @inlined
 def _draw(counts: Array) -> np.float32:
-    counts[LUCK] = np.uint32(counts[LUCK] + luck.STRIDE)
-    return luck.uniform(np.uint32(counts[LUCK]))
+    counts[LUCK] = np.uint32(counts[LUCK] + random_bits.STRIDE)
+    return random_bits.uniform(np.uint32(counts[LUCK]))
 
 
 @inlined
@@ -130,7 +131,7 @@ def _start(field: Court, left: Side, right: Side, lane: int, matches: Array, num
         player = right if who else left
         for gene in range(player.genomes.shape[1]):
             player.nets.weights[gene, lane] = player.genomes[match[who], gene]
-    counts[LUCK], counts[SPIN], counts[MATCH] = luck.counter(match[2], 0), match[3], number
+    counts[LUCK], counts[SPIN], counts[MATCH] = random_bits.counter(match[2], 0), match[3], number
     _serve(field.state[:, lane], counts)
 
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
 from evo_blotto.games.network import weight_count
 from evo_blotto.games.pong import kernel as k
 from evo_blotto.games.pong.rules import Rules
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import SEED, InputError, checked, choice
 
 BUILT_IN = {"follower": k.FOLLOWER, "predictor": k.PREDICTOR, "still": k.STILL}

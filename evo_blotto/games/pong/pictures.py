@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from evo_blotto.engine.replay import Replay, Sprite, box
 from evo_blotto.games.pong import kernel as k
 from evo_blotto.games.pong.match import Match
+from evo_blotto.views.replay import Replay, Sprite, box
 from evo_blotto.wording import counted
 
 

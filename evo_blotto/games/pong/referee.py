@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.engine import referee
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import SIDES, Player, Story, shares
+from evo_blotto.core import referee
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.referee import SIDES, Player, Story, shares
 from evo_blotto.games.pong import kernel, pictures
 from evo_blotto.games.pong.game import results, winners
 from evo_blotto.games.pong.match import BUILT_IN, Controller, Rally, play
 from evo_blotto.games.pong.rules import Rules
+from evo_blotto.numerics.arrays import Array
 
 
 class Referee(referee.Referee):

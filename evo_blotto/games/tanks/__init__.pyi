@@ -1,4 +1,4 @@
-from .game import toolbox as toolbox
-from .method import Method as Method
+from .assembly import toolbox as toolbox
+from .menu import MENU as MENU
 from .referee import Referee as Referee
 from .rules import Rules as Rules

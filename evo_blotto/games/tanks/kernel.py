@@ -7,11 +7,12 @@ then everyone moves, and then everyone fires, so the order of the bodies favours
 import math
 from typing import NamedTuple
 
-from evo_blotto.engine.arrays import Array, compiled, inlined
 from evo_blotto.games.network import Networks, forward
 from evo_blotto.games.tanks import rules as r
 from evo_blotto.games.tanks.rules import TEAM
 from evo_blotto.games.tanks.terrain import COS, SIN, clear, rays, touches
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled, inlined
 
 BODIES = 2 * (TEAM + 1)
 #: Who drives a team.

@@ -4,14 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.referee import shares
 from evo_blotto.games.network import networks, weight_count
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks import terrain
 from evo_blotto.games.tanks.rules import HEADINGS, HEALTH, LAST_MAP, NEW, TEAM, Rules
+from evo_blotto.numerics.arrays import Array
 
 #: A team of one gene stands for the built-in driver with that number.
 BUILT_IN = {"idle": k.IDLE, "scripted": k.SCRIPTED}
+#: The luck of `trial`, which is not the logbook's.
+TRIAL = 2**63
 #: The games played side by side.
 BATCH = 8
 #: The bodies that are tanks, and the bases, by side.
@@ -104,3 +108,10 @@ def play(rules: Rules, blue: Array, red: Array, start: Starts, every: int = 0, c
     blue, red = (np.broadcast_to(team, (len(start.maps), np.shape(team)[-1])) for team in (blue, red))
     batches = [slice(first, first + BATCH) for first in range(0, len(blue), BATCH)]
     return joined([finish(field(rules, blue[each], red[each], start.of(each)), every, columns) for each in batches])
+
+
+def trial(rules: Rules, team: Genome, rival: Genome | str, count: int) -> Array:
+    """A team's shares of wins, draws and losses against another team, or a built-in by name."""
+    theirs = [BUILT_IN[rival]] if isinstance(rival, str) else rival
+    games = play(rules, np.array(team), np.array(theirs), starts(rules, count, TRIAL))
+    return shares(games.winners)[:3].mean(axis=1)

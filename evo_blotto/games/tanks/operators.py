@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 
-from evo_blotto.engine.individuals import Individual
+from evo_blotto.core.individual import Individual
 
 
 def swap_half(first: Individual, second: Individual) -> tuple[Individual, Individual]:

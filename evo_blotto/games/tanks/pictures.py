@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.charts import by_generation, over_time
-from evo_blotto.engine.chronicle import Chronicle
-from evo_blotto.engine.exhibits import Block, Picture
+from evo_blotto.core.run_log import RunLog
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks import rules as r
 from evo_blotto.games.tanks.match import BASES, PLACES, TANKS
 from evo_blotto.games.tanks.terrain import mountains
-from evo_blotto.games.tanks.training import MILESTONES, MOST, MOST_PATHS
+from evo_blotto.games.tanks.training import MOST, MOST_PATHS, kept_paths
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.blocks import Block, Picture
+from evo_blotto.views.charts import by_generation, over_time
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,9 +38,8 @@ def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
     axes.spines[:].set(visible=True, color="#999999")
 
 
-def paths(chronicle: Chronicle, rules: r.Rules) -> list[Block]:
-    memory = chronicle.last.memory
-    kept = [number for number in sorted({*MILESTONES, chronicle.last.number}) if f"paths{number}" in memory]
+def paths(log: RunLog, rules: r.Rules) -> list[Block]:
+    kept = kept_paths(log.last)
     columns = 3 if len(kept) > 4 else min(2, len(kept))
     if not kept:
         return []
@@ -49,7 +48,7 @@ def paths(chronicle: Chronicle, rules: r.Rules) -> list[Block]:
     def draw(figure: "Figure") -> None:
         for place, number in enumerate(kept, 1):
             axes = figure.add_subplot(rows, columns, place, title=f"generation {number:,}")
-            draw_paths(axes, mountains(memory[f"map{number}"], rules.mountains), memory[f"paths{number}"])
+            draw_paths(axes, mountains(kept[number].map, rules.mountains), kept[number].paths)
 
     caption = (
         f"The path of every tank in up to {MOST_PATHS} games of a generation, with a dot where it ended. "
@@ -58,17 +57,17 @@ def paths(chronicle: Chronicle, rules: r.Rules) -> list[Block]:
     return [Picture("Where the tanks went", caption, draw, (9, rows * (6.75 / columns + 0.3)))]
 
 
-def _counts(chronicle: Chronicle) -> Array:
+def _counts(log: RunLog) -> Array:
     """The games that ended by each rule (rows) in each generation."""
-    return np.array([chronicle.series(f"ended_{way}")[1] for way in k.ENDINGS])
+    return np.array([log.series(f"ended_{way}")[1] for way in k.ENDINGS])
 
 
-def endings(chronicle: Chronicle) -> list[Block]:
-    if "closed" not in chronicle.columns:
+def endings(log: RunLog) -> list[Block]:
+    if "closed" not in log.columns:
         return []
 
     def draw(figure: "Figure") -> None:
-        counts, axes = _counts(chronicle), figure.add_subplot()
+        counts, axes = _counts(log), figure.add_subplot()
         shares = np.column_stack([counts, counts[:, -1]]) / counts[:, 0].sum()
         colours = ["#000000", "#009E73", "#CC79A7", "#E69F00", "#dddddd"]
         axes.stackplot(np.arange(shares.shape[1]) - 0.5, shares, labels=ENDINGS, colors=colours, step="post")
@@ -78,15 +77,15 @@ def endings(chronicle: Chronicle) -> list[Block]:
     return [Picture("How the games ended", "Each generation's games, by the rule that ended them.", draw)]
 
 
-def deeds(chronicle: Chronicle, side: int) -> list[Block]:
-    if "closed" not in chronicle.columns:
+def deeds(log: RunLog, side: int) -> list[Block]:
+    if "closed" not in log.columns:
         return []
 
-    (generations, closed), seats = chronicle.series("closed", side), r.TEAM * _counts(chronicle).sum(axis=0)
+    (generations, closed), seats = log.series("closed", side), r.TEAM * _counts(log).sum(axis=0)
     lines = {
         "came most of the way": (generations, closed),
-        "hit a mountain": (generations, chronicle.series("mountain_hits", side)[1] / seats),
-        "enemies destroyed": (generations, chronicle.series("kills", side)[1] / seats),
+        "hit a mountain": (generations, log.series("mountain_hits", side)[1] / seats),
+        "enemies destroyed": (generations, log.series("kills", side)[1] / seats),
     }
     caption = f"Most of the way is {MOST:.0%} of the distance to the enemy base, at the tank's closest."
     return [over_time("What its tanks did", caption, lines, "share of tanks", 1)]

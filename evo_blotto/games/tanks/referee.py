@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.engine import referee
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.referee import Player, Story, shares
+from evo_blotto.core import referee
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.referee import Player, Story, shares
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks.match import BASES, BUILT_IN, TANKS, genes, play, starts
 from evo_blotto.games.tanks.replay import filmed, replay, standing
 from evo_blotto.games.tanks.rules import BOUND, COLOURS, HEALTH, INPUTS, MOST_HIDDEN, TEAM, USUAL_MAP, Rules
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.replay import Outline, Replay, Sprite, box
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks import rules as r
 from evo_blotto.games.tanks import terrain
 from evo_blotto.games.tanks.match import BASES, TANKS, play, starts
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.replay import Outline, Replay, Sprite, box
 
 PAINTS, ROCK, WRECK, FIRE, WHITE = ("#56B4E9", "#F0683C"), "#77705f", "#454b52", "#F0E442", "#ffffff"
 DEGREES = 360 / r.HEADINGS

@@ -10,8 +10,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array, compiled, inlined
 from evo_blotto.games.tanks.rules import HALF_HEIGHT, HALF_WIDTH, HEADINGS, TANK_RADIUS, TEAM
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled, inlined
 
 #: Where blue's four tanks and its base start. Red's are opposite.
 HOME = np.array([(-330.0, -150.0), (-330.0, -50.0), (-330.0, 50.0), (-330.0, 150.0), (-400.0, 0.0)])

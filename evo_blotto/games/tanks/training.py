@@ -1,20 +1,22 @@
 """A generation's games, the fitness that they earn, and what the logbook and the report keep of them."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine import record
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chance import draw_seed
-from evo_blotto.engine.individuals import Population, assign, genomes
-from evo_blotto.engine.pairing import blocks, count_played
+from evo_blotto.core.individual import Population, assign, genomes
+from evo_blotto.core.memory import Memory, State, count_played
+from evo_blotto.core.run_log import Champion, Generation
+from evo_blotto.core.seeds import draw_seed
+from evo_blotto.core.toolbox import Toolbox, rules_of
+from evo_blotto.engine.record import record
 from evo_blotto.engine.selection import fittest
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks.match import BASES, Games, Starts, joined, play, starts
 from evo_blotto.games.tanks.rules import HEALTH, TEAM, Rules
+from evo_blotto.numerics.arrays import Array, blocks
 
 #: A tank that closed this share of its way to the enemy base has come most of the way.
 MOST = 0.75
@@ -22,6 +24,29 @@ MOST = 0.75
 COLUMNS = ("closed", "mountain_hits", "met", "kills", "wins", "bases_destroyed", *(f"ended_{way}" for way in k.ENDINGS))
 #: Paths are kept for these generations and the latest, from at most this many games, in this many steps.
 MILESTONES, MOST_PATHS, STEPS = (0, 1, 5, 25), 25, 70
+
+
+@dataclass
+class Tallies(State):
+    prefix = ""
+    #: For each side, the generation's value for each of COLUMNS.
+    tallies: Array
+
+
+@dataclass
+class Filming(State):
+    prefix = ""
+    #: The latest generation.
+    filmed: int
+
+
+@dataclass
+class Paths(State):
+    """Where the tanks went in one generation. It is stored under that generation's number."""
+
+    prefix = ""
+    paths: Array
+    map: int
 
 
 def team_games(
@@ -51,7 +76,7 @@ def team_games(
     for population, scores in zip((blue, red), earned / seated):
         assign(population, scores.round(6))
     tallies[:, 0] /= deals
-    toolbox.memory["tallies"] = tallies
+    Tallies(tallies).store(toolbox.memory)
 
 
 def fitness(games: Games, distance: str, penalty: float, siege: float) -> Array:
@@ -75,14 +100,15 @@ def tally(games: Games, side: int) -> list[Any]:
 
 
 def _play_deal(toolbox: Toolbox, teams: list[Array], filmed: bool) -> Games:
-    rules, count = toolbox.game.rules, len(teams[0])
+    rules = rules_of(toolbox, Rules)
+    count = len(teams[0])
     start = starts(rules, count, draw_seed(), training=True)
     start.maps[:] = start.maps[0]  # Tanks are ranked against each other, so they get the same map.
     every = -(-rules.ticks // STEPS) if filmed else 0
-    cuts = blocks(count, -(-toolbox.game.block // TEAM))
+    cuts = blocks(count, -(-toolbox.game.round_robin.block // TEAM))
     tasks = [(teams[0][cut], teams[1][cut], start.of(cut)) for cut in cuts]
     games = joined(list(toolbox.map(partial(_play_task, rules, every), tasks)))
-    count_played(toolbox, int(games.outcomes[:, k.TICKS].sum()))
+    count_played(toolbox.memory, int(games.outcomes[:, k.TICKS].sum()))
     if filmed:
         _keep_paths(toolbox.memory, games.film[:MOST_PATHS].astype(np.float16), int(start.maps[0]))
     return games
@@ -92,19 +118,26 @@ def _play_task(rules: Rules, every: int, task: tuple[Array, Array, Starts]) -> G
     return play(rules, *task, every)
 
 
-def _keep_paths(memory: dict[str, Any], paths: Array, map: int) -> None:
-    memory["filmed"] = generation = int(memory.get("filmed", -1)) + 1
-    if generation - 1 not in MILESTONES:
-        for name in ("paths", "map"):
-            memory.pop(f"{name}{generation - 1}", None)
-    memory.update({f"paths{generation}": paths, f"map{generation}": map})
+def _keep_paths(memory: Memory, paths: Array, map: int) -> None:
+    before = Filming.load(memory) or Filming(-1)
+    if before.filmed not in MILESTONES:
+        Paths.forget(memory, before.filmed)
+    Paths(paths, map).store(memory, before.filmed + 1)
+    Filming(before.filmed + 1).store(memory)
 
 
-def record_team(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], record.Champion]:
+def kept_paths(last: Generation) -> dict[int, Paths]:
+    """By generation, the paths that a run still has."""
+    found = {number: Paths.load(last.memory, number) for number in sorted({*MILESTONES, last.number})}
+    return {number: paths for number, paths in found.items() if paths}
+
+
+def record_team(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], Champion]:
     """The usual row with the generation's tallies. The champion is the four fittest tanks, under the first one's id."""
-    row, best = record.record(toolbox, population)
-    if "tallies" in toolbox.memory:  # A user's own evaluator leaves none.
-        closed, *counts = toolbox.memory["tallies"][population[0].side].tolist()
+    row, best = record(toolbox, population)
+    kept = Tallies.load(toolbox.memory)
+    if kept:  # Other evaluations leave none.
+        closed, *counts = kept.tallies[population[0].side].tolist()
         row |= dict(zip(COLUMNS, [round(closed, 6), *map(int, counts)], strict=True))
     crew = (fittest(population, TEAM) * TEAM)[:TEAM]
     return row, best._replace(strategy=[weight for tank in crew for weight in tank])

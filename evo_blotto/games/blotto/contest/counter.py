@@ -8,21 +8,22 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from deap.base import Toolbox
 
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.chance import seeded
-from evo_blotto.engine.game import Mixture
-from evo_blotto.engine.individuals import Population, assign, genomes
-from evo_blotto.engine.pairing import count_played
-from evo_blotto.games.blotto import kernel, knapsack, wars
-from evo_blotto.games.blotto.annealing import MOST_CELLS, anneal, force_map
+from evo_blotto.core.individual import Population, assign, genomes
+from evo_blotto.core.memory import count_played, note_trained_on
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.seeds import seeded
+from evo_blotto.core.toolbox import Toolbox, rules_of
 from evo_blotto.games.blotto.contest.field import Field, whole_numbers
 from evo_blotto.games.blotto.contest.proof import prove
 from evo_blotto.games.blotto.contest.ranking import as_points, round_robin, tally
+from evo_blotto.games.blotto.kernel import fighting, wars
 from evo_blotto.games.blotto.operators import random_allocation
+from evo_blotto.games.blotto.replies import knapsack
+from evo_blotto.games.blotto.replies.annealing import MOST_CELLS, anneal, force_map
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Countering
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 FOLDS = 5
@@ -73,7 +74,7 @@ def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
     estimate = _cross_validated(rules, field, plan.seed, ESTIMATE_SHARE * seconds)
     enemies, scale, exact = _coarse(rules, troops, scale)
     proved = _separable(rules)
-    if not proved and exact and enemies.size <= 5 * MOST_CELLS:
+    if not proved and exact and rules.victory_rule.is_monotone and enemies.size <= 5 * MOST_CELLS:
         with suppress(KeyboardInterrupt):
             found[0], proved = prove(rules, enemies, scale, found[0], deadline)
     best, *others = (entered(rules, field, reply, standings) for reply in _unlike(found, 1 + plan.alternatives))
@@ -119,20 +120,22 @@ def entered(rules: Rules, field: Field, allocation: Array, standings: Array | No
     standings = round_robin(rules, field)[:, 3] if standings is None else standings
     theirs = tally(rules, troops, _scaled(allocation[None], scale))
     losses, ties, wins, conceded = theirs.sum(axis=0).tolist()
-    units = 2 * kernel.scoring(rules).unit * len(troops) - conceded
+    units = 2 * fighting.scoring(rules).unit * len(troops) - conceded
     place = 1 + int((standings + theirs[:, 3] > units).sum())
     return Result(allocation.tolist(), wins, ties, losses, as_points(rules, units), place)
 
 
 def against_field(toolbox: Toolbox, *populations: Population, entries: Sequence[str]) -> None:
     """An evaluator: the points that each individual takes from a fixed field, given as `Field.typed()`."""
-    rules, (troops, scale) = toolbox.game.rules, _parsed(tuple(entries))
+    rules = rules_of(toolbox, Rules)
+    troops, scale = _parsed(tuple(entries))
     if len(populations) > 1 or troops.shape[1] != rules.battles:
         raise InputError(f"this field takes one population, and {troops.shape[1]} battles")
     units = tally(rules, _scaled(genomes(populations[0]), scale), troops)[:, 3]
-    assign(populations[0], units if toolbox.game.point == 1 else units / toolbox.game.point)
-    count_played(toolbox, len(units) * len(troops))
-    toolbox.memory["trained_on"] = "the field"
+    unit = fighting.scoring(rules).unit
+    assign(populations[0], units if unit == 1 else units / unit)
+    count_played(toolbox.memory, len(units) * len(troops))
+    note_trained_on(toolbox.memory, "the field")
 
 
 @lru_cache(maxsize=1)

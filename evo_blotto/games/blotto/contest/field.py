@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 

@@ -9,10 +9,11 @@ import time
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array, compiled
-from evo_blotto.games.blotto.annealing import deploy, line_up, score
-from evo_blotto.games.blotto.kernel import Front, Scoring
+from evo_blotto.games.blotto.kernel.fighting import Front, Scoring
+from evo_blotto.games.blotto.replies.annealing import deploy, line_up, score
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled
 
 
 def prove(rules: Rules, enemies: Array, scale: int, start: Array, deadline: float) -> tuple[Array, bool]:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evo_blotto import parallel
-from evo_blotto.engine.arrays import Array
-from evo_blotto.engine.pairing import blocks
-from evo_blotto.games.blotto import forces, kernel
 from evo_blotto.games.blotto.contest.field import Entry, Field
+from evo_blotto.games.blotto.kernel import fighting, forces
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.numerics.arrays import Array, blocks
 from evo_blotto.settings import InputError
 
 EXPORT_HEAD = "rank,row,name,wins,ties,losses,points"
@@ -28,10 +27,10 @@ class Standing(NamedTuple):
 
 def tally(rules: Rules, armies: Array, enemies: Array) -> Array:
     """Each army's wins, ties, losses and points against all enemies. Points are in the scoring's units."""
-    rule, (armies, enemies) = kernel.scoring(rules), forces.muster(rules, armies, enemies)
+    rule, (armies, enemies) = fighting.scoring(rules), forces.packed_forces(rules, armies, enemies)
 
     def fight(rows: slice) -> Array:
-        return kernel.tallies(rule, armies[rows], kernel.front(rule, enemies))
+        return fighting.tallies(rule, armies[rows], fighting.front(rule, enemies))
 
     with parallel.on_threads(parallel.threads()):  # Even under SCOOP, which couldn't send `fight`.
         wins, losses, net = np.concatenate(list(parallel.spread(fight, blocks(len(armies), 4096)))).T
@@ -43,11 +42,11 @@ def round_robin(rules: Rules, field: Field) -> Array:
     if (rules.battles, rules.budgets[1]) != (field.battles, field.soldiers):
         raise InputError(f"the field has {field.soldiers} soldiers over {field.battles} battles, and the rules don't")
     troops, _ = field.scaled
-    return tally(rules, troops, troops) - [0, 1, 0, kernel.scoring(rules).unit]  # Less its tie with itself.
+    return tally(rules, troops, troops) - [0, 1, 0, fighting.scoring(rules).unit]  # Less its tie with itself.
 
 
 def as_points(rules: Rules, units: int) -> float:
-    unit = kernel.scoring(rules).unit
+    unit = fighting.scoring(rules).unit
     return units if unit == 1 else units / unit
 
 

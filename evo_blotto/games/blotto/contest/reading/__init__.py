@@ -11,7 +11,6 @@ import io
 from os import PathLike
 from pathlib import Path
 
-from evo_blotto.engine.text import read_text, small_enough
 from evo_blotto.games.blotto.contest.field import Field
 from evo_blotto.games.blotto.contest.reading import delimited, documents, lists
 from evo_blotto.games.blotto.contest.reading.choice import Given, choose, describe, shortened
@@ -21,6 +20,7 @@ from evo_blotto.games.blotto.contest.reading.sheets import SPREADSHEETS, read_sp
 from evo_blotto.games.blotto.contest.reading.table import Table, cell_at
 from evo_blotto.games.blotto.searches import Reading
 from evo_blotto.settings import InputError
+from evo_blotto.text import read_text, small_enough
 from evo_blotto.wording import counted
 
 MEGABYTES = 200

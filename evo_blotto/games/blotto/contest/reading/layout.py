@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
 from evo_blotto.games.blotto.contest.reading import labels
 from evo_blotto.games.blotto.contest.reading.cells import count_numbers, has_words, number
 from evo_blotto.games.blotto.contest.reading.table import Rows, Table, cell_at, sampled
+from evo_blotto.numerics.arrays import Array
 
 #: With more columns of numbers than this, only those near the two ends may be left out.
 FEW_COLUMNS, MOST_BESIDE = 24, 5

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.engine.arrays import Array
 from evo_blotto.games.blotto.contest.reading import labels
 from evo_blotto.games.blotto.contest.reading.cells import Number
+from evo_blotto.numerics.arrays import Array
 
 #: With more rows that stand out than this, each is held against the whole field only, and not against its part.
 MOST_SUSPECTS = 50

@@ -1,0 +1,98 @@
+"""An individual, its fitness, and reading a whole population's genomes and fitnesses at once."""
+
+import copy
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from deap import base
+
+from evo_blotto.numerics.arrays import Array
+
+#: A flat list of numbers. An array of genomes has one in each row.
+Genome = list[Any]
+#: The id of a child that has not joined a population yet.
+UNBORN = -1
+
+
+class Fitness(base.Fitness):
+    """DEAP's fitness. The weight is on the instance, so a user's weight needs no class."""
+
+    weights: tuple[float, ...] = (1.0,)
+    wvalues: tuple[float, ...] = ()
+
+    # DEAP's own constructor checks the weights, which costs more than a war does.
+    __init__ = object.__init__
+
+    def __deepcopy__(self, memo: object) -> "Fitness":
+        return copy.copy(self)
+
+
+class Individual(list[Any]):
+    """A genome with a DEAP fitness, an id that is unique in its run, and its parents' ids.
+
+    It is a plain class, and not one from `deap.creator`, so that it pickles as itself.
+    """
+
+    #: Generations survived.
+    age = 0
+    #: The matches behind its fitness, where that is earned over a lifetime.
+    matches = 0
+    #: A child's genome as `repair` left it, so that it isn't repaired twice.
+    repaired: Genome | None = None
+
+    def __init__(
+        self,
+        genome: Iterable[Any] = (),
+        side: int = 0,
+        id: int = UNBORN,
+        parents: tuple[int, ...] = (),
+    ) -> None:
+        self.extend(genome)
+        self.side = side
+        self.id = id
+        self.parents = parents
+        self.fitness = Fitness()
+
+
+Population = list[Individual]
+
+
+def clone(individual: Individual) -> Individual:
+    twin = Individual(individual, individual.side, individual.id, individual.parents)
+    twin.fitness.weights = individual.fitness.weights
+    twin.fitness.wvalues = individual.fitness.wvalues
+    twin.age = individual.age
+    twin.matches = individual.matches
+    return twin
+
+
+def genomes(population: Population) -> Array:
+    # Flattened first, since NumPy is slow to look inside a subclass of list.
+    genes: Genome = []
+    for individual in population:
+        genes += individual
+    return np.array(genes).reshape(len(population), -1)
+
+
+def fitness_of(individual: Individual) -> float:
+    """Its fitness as it was earned, without the weight."""
+    weighted = individual.fitness.wvalues[0]
+    weight = individual.fitness.weights[0]
+    if weight == 1:
+        return weighted
+    return weighted / weight + 0.0  # Adding 0 turns -0 into 0.
+
+
+def fitnesses(population: Population) -> list[float]:
+    """Each fitness times its weight, so that more is better."""
+    return [individual.fitness.wvalues[0] for individual in population]
+
+
+def assign(population: Population, scores: Array) -> None:
+    """Make each score an individual's fitness."""
+    weight = population[0].fitness.weights[0]
+    if weight != 1:
+        scores = scores * weight
+    for individual, score in zip(population, scores.tolist(), strict=True):
+        individual.fitness.wvalues = (score,)

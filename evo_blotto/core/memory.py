@@ -1,0 +1,82 @@
+"""What a run remembers between generations.
+
+`toolbox.memory` is a dict of arrays and numbers, which the checkpoint saves. A piece describes its
+own part of it as a `State`, and no other code reads that part.
+"""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+Memory = dict[str, Any]
+
+
+@dataclass
+class State:
+    """A piece's typed state. A field holds a number, an array, or a list with an array a side.
+
+    Replace an array to change it. The last generation's memory still holds the old one.
+    """
+
+    #: What its keys in the memory start with. None stands for the class's name and a dot.
+    prefix: ClassVar[str | None] = None
+
+    @classmethod
+    def load(cls, memory: Memory, number: int | None = None) -> Self | None:
+        """The stored state, or None. `number` tells several apart, such as one for each side."""
+        values = {}
+        for each in dataclasses.fields(cls):
+            key = cls._key(each.name, number)
+            if key in memory:
+                values[each.name] = memory[key]
+            elif f"{key}0" in memory:
+                values[each.name] = [memory[key + n] for n in "01" if key + n in memory]
+            else:
+                return None
+        return cls(**values)
+
+    def store(self, memory: Memory, number: int | None = None) -> None:
+        for name, value in vars(self).items():
+            key = self._key(name, number)
+            if isinstance(value, list):
+                for side, array in enumerate(value):
+                    memory[f"{key}{side}"] = array
+            else:
+                memory[key] = value
+
+    @classmethod
+    def forget(cls, memory: Memory, number: int) -> None:
+        for each in dataclasses.fields(cls):
+            memory.pop(cls._key(each.name, number), None)
+
+    @classmethod
+    def _key(cls, name: str, number: int | None) -> str:
+        prefix = f"{cls.__name__}." if cls.prefix is None else cls.prefix
+        return prefix + name if number is None else f"{prefix}{name}{number}"
+
+
+# The engine's own books follow.
+
+
+def played(memory: Memory) -> int:
+    """The logbook's `played`, by which methods are given equal budgets."""
+    return int(memory.get("played", 0))
+
+
+def count_played(memory: Memory, amount: int) -> None:
+    memory["played"] = played(memory) + amount
+
+
+def new_id(memory: Memory) -> int:
+    born: int = memory.get("born", 0)
+    memory["born"] = born + 1
+    return born
+
+
+def trained_on(memory: Memory) -> str:
+    """The fixed opponent that fitness is earned against, if it is not earned within the run."""
+    return memory.get("trained_on", "")
+
+
+def note_trained_on(memory: Memory, opponent: str) -> None:
+    memory["trained_on"] = opponent

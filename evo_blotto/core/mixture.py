@@ -1,0 +1,35 @@
+"""Mixed strategies."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evo_blotto.numerics.arrays import Array
+
+
+class Mixture(NamedTuple):
+    """A mixed strategy: genomes in rows, and how likely each is to be played."""
+
+    genomes: Array
+    probabilities: Array
+
+    @classmethod
+    def of(cls, genomes: Any) -> "Mixture":
+        """Each row equally likely, with duplicates merged."""
+        counts = Counter(map(tuple, genomes))
+        probabilities = np.array(list(counts.values())) / len(genomes)
+        return cls(np.array(list(counts)), probabilities)
+
+    def spread(self, count: int, seed: int) -> Array:
+        """That many row numbers, each about as often as its probability says."""
+        offset = np.random.default_rng(seed).random()
+        marks = (np.arange(count) + offset) / count
+        rows = np.searchsorted(self.probabilities.cumsum(), marks)
+        return np.minimum(rows, len(self.genomes) - 1)
+
+    def support(self) -> "Mixture":
+        """The genomes that are played at all, likeliest first."""
+        order = np.argsort(-self.probabilities, kind="stable")
+        played = order[: np.count_nonzero(self.probabilities)]
+        return Mixture(self.genomes[played], self.probabilities[played])

@@ -1,0 +1,109 @@
+"""What `play` needs of a game: reading the two sides, and playing them."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError, Settings
+from evo_blotto.views.replay import Replay
+
+SIDES = ("first", "second")
+TALLY = ("first_wins", "ties", "second_wins", "payoff")
+
+
+class Player(NamedTuple):
+    """A side as the user gave it: a mixture, or just a built-in name until the rules are known."""
+
+    label: str
+    mixture: Mixture | None = None
+    shuffled: bool = False
+    #: The rules that a run folder or a saved mixture was made under.
+    rules: dict[str, Any] | None = None
+
+    def or_built_in(self, genomes: Mapping[str, Any]) -> "Player":
+        """With its mixture filled in, if it is just a name."""
+        return self if self.mixture else self._replace(mixture=Mixture.of([np.atleast_1d(genomes[self.label])]))
+
+    def draw(self, count: int, rng: np.random.Generator) -> Array:
+        assert self.mixture is not None
+        drawn = rng.choice(self.mixture.genomes, count, p=self.mixture.probabilities)
+        return rng.permuted(drawn, axis=1) if self.shuffled else drawn
+
+
+class Story(NamedTuple):
+    """One match, told step by step as a table and a closing sentence."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    ending: str
+    #: A value for each of the referee's `keys`.
+    outcome: Array
+    replay: Replay | None = None
+
+
+class Referee(ABC):
+    rules: Settings
+    #: The built-in strategies.
+    names: tuple[str, ...]
+    #: The rules that can be read off the players, and so are not taken over from their files.
+    implied: tuple[str, ...] = ()
+    #: Whether a match between the same two genomes can go another way.
+    luck = True
+    #: What a tally gives the means of.
+    keys: tuple[str, ...] = TALLY
+
+    @staticmethod
+    @abstractmethod
+    def literal(text: str) -> Mixture:
+        """A strategy as typed. Raises ValueError if the text is none."""
+
+    @staticmethod
+    def document(content: str, label: str) -> Mixture | None:
+        """The strategy in a file, where the game has a format of its own and the file is in it."""
+        return None
+
+    @abstractmethod
+    def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
+        """Settle the rules from those given and the players, and check that the players are legal."""
+        self.players = players
+
+    def describe(self) -> str:
+        return str(self.rules)
+
+    @abstractmethod
+    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
+        """A row for each of `keys`, with a column for the match of each of `first` with the same row of `second`."""
+
+    @abstractmethod
+    def tell(self, first: Array, second: Array, seed: int) -> Story:
+        """One match between two genomes."""
+
+    def tally(self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]) -> dict[str, float]:
+        """The mean of each of `keys`, drawing anew for each match. `watch` is told how many are played."""
+        sums = np.zeros(len(self.keys))
+        for start in range(0, matches, 10_000):
+            if start:
+                watch(start)
+            drawn = [player.draw(min(10_000, matches - start), rng) for player in self.players]
+            sums += self.outcomes(drawn[0], drawn[1], int(rng.integers(2**62))).sum(axis=1)
+        return dict(zip(self.keys, (sums / matches).tolist()))
+
+
+def shares(payoffs: Array | float) -> Array:
+    """A row for each name in TALLY."""
+    return np.array([payoffs > 0, payoffs == 0, payoffs < 0, payoffs])
+
+
+def json_strategy(text: str, form: str) -> Mixture:
+    """A `literal` that is a JSON list of numbers. `form` says in the error what it should look like."""
+    if not text.lstrip().startswith("["):
+        raise ValueError(text)
+    try:
+        return Mixture(np.array([json.loads(text)], float), np.ones(1))
+    except (ValueError, TypeError, OverflowError, RecursionError):
+        raise InputError(f"{text[:60]} must be {form}") from None

@@ -1,0 +1,138 @@
+"""What has happened in a run so far. It is all that a game's pictures and verdict are given."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from deap.tools import Logbook
+
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.memory import Memory
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError
+
+Row = dict[str, Any]
+
+
+class Generation(NamedTuple):
+    """All that the next generation depends on, and so all that a checkpoint holds."""
+
+    number: int
+    #: One evaluated population a side.
+    populations: list[Any]
+    #: A copy of `toolbox.memory`.
+    memory: Memory
+
+
+#: Where a new run starts from.
+NOTHING = Generation(-1, [], {})
+
+
+class Champion(NamedTuple):
+    id: int
+    fitness: float
+    strategy: Genome
+
+
+class RunLog:
+    def __init__(self, sides: int, setup: dict[str, Any]) -> None:
+        self.sides = sides
+        self.setup = setup
+        self.last = NOTHING
+        #: Each side's champion of the last generation.
+        self.last_champions: list[Champion] = []
+        #: By name, the files of a run folder that can't be read, and why.
+        self.damaged: dict[str, str] = {}
+        #: The logbook's columns, in order, as the keys.
+        self.columns: dict[str, Any] = {}
+        self._champions: list[Champion] = []
+        self._logbook = Logbook()
+        # New rows wait as tuples, at a third of a dict's memory, until the logbook is asked for.
+        self._waiting: list[tuple[Any, ...]] = []
+
+    def require(self, *files: str) -> None:
+        for name in files:
+            if name in self.damaged:
+                raise InputError(self.damaged[name])
+
+    def add_row(self, row: Row) -> None:
+        """Add the next side's row of the next generation."""
+        if not row.keys() <= self.columns.keys():
+            self.columns |= dict.fromkeys(row)
+        self._waiting.append(tuple(map(row.get, self.columns)))
+
+    def add_champion(self, champion: Champion) -> None:
+        """Add the next side's champion of the next generation."""
+        self._champions.append(champion)
+        self.last_champions = self._champions[-self.sides :]
+
+    @property
+    def champions(self) -> list[Champion]:
+        """The champion of each logbook row."""
+        self.require("champions.csv")
+        return self._champions
+
+    @property
+    def logbook(self) -> Logbook:
+        """A row for each generation and side."""
+        self.require("logbook.csv")
+        self._logbook.extend(map(self._as_row, self._waiting))
+        self._waiting.clear()
+        return self._logbook
+
+    def row(self, number: int) -> Row:
+        """The same as `logbook[number]`, but it lets the other rows go on waiting."""
+        self.require("logbook.csv")
+        if number < 0:
+            number += len(self._logbook) + len(self._waiting)
+        if number < len(self._logbook):
+            return self._logbook[number]
+        return self._as_row(self._waiting[number - len(self._logbook)])
+
+    def _as_row(self, cells: tuple[Any, ...]) -> Row:
+        return {column: cell for column, cell in zip(self.columns, cells) if cell is not None}
+
+    def series(self, column: str, side: int = 0) -> tuple[Array, Array]:
+        """The generations in which a column of the logbook was filled in, and its values."""
+        cells = self.logbook.select(column)[side :: self.sides]
+        generations = [number for number, cell in enumerate(cells) if cell is not None]
+        return np.array(generations), np.array([cells[number] for number in generations])
+
+    def up_to_the_end(self, column: str, side: int = 0) -> tuple[Array, Array]:
+        """Like `series`, but a measure that skips generations is also given for the last."""
+        return self.series(column, side)
+
+    def late(self, column: str, side: int = 0) -> float:
+        """A column's mean over the last quarter of the run. It is steadier than the last value."""
+        generations, values = self.up_to_the_end(column, side)
+        values = values[generations >= 0.75 * self.last.number]
+        if not len(values):
+            columns = ", ".join(self.columns)
+            raise InputError(f"the logbook has no {column} for the run's end. Its columns: {columns}")
+        return float(values.mean())
+
+    def sample(self, most: int) -> list[int]:
+        """All generations, or on a long run an even sample with both ends."""
+        last = self.last.number
+        evenly_spaced = np.linspace(0, last, min(most, last + 1))
+        return np.unique(evenly_spaced.round()).astype(int).tolist()
+
+    def champions_of(self, side: int, generations: list[int]) -> Array:
+        champions = [self.champions[number * self.sides + side] for number in generations]
+        return np.array([champion.strategy for champion in champions])
+
+    def last_champion(self, side: int) -> Champion:
+        return self.last_champions[side]
+
+    @property
+    def champion(self) -> Genome:
+        """The first side's last champion."""
+        return self.last_champion(0).strategy
+
+    @property
+    def populations(self) -> list[Any]:
+        """Each side's last generation, evaluated."""
+        return self.last.populations
+
+    @property
+    def population(self) -> Any:
+        return self.populations[0]

@@ -1,0 +1,85 @@
+"""DEAP's toolbox, with the types of what a run finds on it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from deap import base
+
+from evo_blotto.core.game import Game
+from evo_blotto.core.individual import Genome, Individual, Population
+from evo_blotto.core.memory import Memory
+from evo_blotto.core.method import Method
+from evo_blotto.core.run_log import Champion, Row
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError, Settings
+
+GameRules = TypeVar("GameRules", bound=Settings)
+
+
+class Toolbox(base.Toolbox):
+    """It carries its game, so that `evolve` needs nothing else."""
+
+    individual: Callable[[], Individual]
+    population: Callable[..., Any]
+    clone: Callable[[Individual], Individual]
+    #: Sets every fitness, given a population a side.
+    evaluate: Callable[..., None]
+    #: Returns the members of the next population, given an evaluated one.
+    breed: Callable[[Any], Any]
+    select: Callable[[Population, int], Population]
+    mate: Callable[[Individual, Individual], tuple[Genome, Genome]]
+    mutate: Callable[[Individual], tuple[Genome]]
+    repair: Callable[[Individual], None]
+    #: Makes a population of new members, given those, their side and the population before.
+    admit: Callable[[Any, int, Any], Any]
+    #: Returns a population's row of the logbook, and its champion.
+    record: Callable[[Any], tuple[Row, Champion]]
+    #: Turn a population into arrays for the checkpoint, and back.
+    pack: Callable[[Any], dict[str, Array]]
+    unpack: Callable[[dict[str, Array], int], Any]
+    map: Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
+
+    def __init__(self, game: Game, method: Method) -> None:
+        super().__init__()
+        self.game = game
+        self.method = method
+        self.memory: Memory = {}
+        #: By alias, what the method registered. Anything else came from the user.
+        self.assembled: dict[str, Callable[..., Any]] = {}
+
+    def alias_for(self, alias: str, side: int) -> str:
+        """The second side uses an operator registered as enemy_ALIAS, where there is one."""
+        if side == 1 and hasattr(self, "enemy_" + alias):
+            return "enemy_" + alias
+        return alias
+
+    def operator(self, alias: str, side: int) -> Callable[..., Any]:
+        return getattr(self, self.alias_for(alias, side))
+
+    def replaced(self) -> dict[str, Callable[..., Any]]:
+        """By alias, what the user has registered. `map` changes no result, and is left out."""
+        return {
+            alias: piece
+            for alias, piece in vars(self).items()
+            if callable(piece) and alias != "map" and piece is not self.assembled.get(alias)
+        }
+
+
+class OperatorError(InputError):
+    """An operator that can't work on this game's genomes."""
+
+    def __init__(self, toolbox: Toolbox, alias: str, fault: str) -> None:
+        piece = getattr(toolbox, alias)
+        function = getattr(piece, "func", piece)
+        name = getattr(function, "__name__", function)
+        super().__init__(f"the {alias} operator {name} {fault}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InputError, self.args
+
+
+def rules_of(toolbox: Toolbox, kind: type[GameRules]) -> GameRules:
+    """The game's rules, for a piece that is written for one game."""
+    if not isinstance(toolbox.game.rules, kind):
+        raise InputError(f"this piece is written for another game than {toolbox.game.name}")
+    return toolbox.game.rules

@@ -1,0 +1,66 @@
+"""How a game appears in the terminal and in reports. Nothing here changes a run."""
+
+from typing import Any
+
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.run_log import RunLog
+from evo_blotto.settings import Settings
+from evo_blotto.views.blocks import Block, Picture
+
+
+class View:
+    """Every member has a default, so a game overrides only what it can say better."""
+
+    #: As in "Evolving ...".
+    title = "a game"
+    genome_word = "strategy"
+    match_word = "match"
+    #: The unit of the logbook's `played`.
+    matches_word = "matches"
+    #: The caption of the fitness plot for a round robin, where its points need explaining.
+    about_points = ""
+    about_population = "The population is played as a mixture, with each member equally likely."
+    #: The game's own logbook columns that `compare` plots, each with its title.
+    curves: tuple[tuple[str, str], ...] = ()
+    #: Each side's colour in plots, where the sides go by their colours.
+    colours: tuple[str, ...] = ()
+    #: Whether runs log every individual, so that the report can draw the champion's ancestry.
+    keeps_lineage = False
+
+    def __init__(self, rules: Settings) -> None:
+        self.rules = rules
+
+    def describe(self) -> str:
+        """The rules in force, in a sentence or two."""
+        return str(self.rules)
+
+    def side_name(self, side: int) -> str:
+        return ("first side", "second side")[side]
+
+    def show(self, genome: Genome, side: int) -> str:
+        """A genome in a line of text."""
+        return ",".join(f"{gene:z.3g}" if isinstance(gene, float) else str(gene) for gene in genome)
+
+    def as_json(self, genome: Genome, side: int) -> list[Any]:
+        """A genome as users write it in JSON."""
+        return genome
+
+    def explain(self, genome: Genome, side: int) -> str:
+        """What a genome does, in words."""
+        return ""
+
+    def verdict(self, log: RunLog, side: int) -> list[str]:
+        """The game's own sentences on how a run went. Those of the measures follow them."""
+        return []
+
+    def opening(self, log: RunLog) -> list[Block]:
+        """What the report shows first, such as replays."""
+        return []
+
+    def pictures(self, log: RunLog, side: int) -> list[Block]:
+        """The game's own pictures of a side."""
+        return []
+
+    def mixture_pictures(self, mixture: Mixture, side: int) -> list[Picture]:
+        return []

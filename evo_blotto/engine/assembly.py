@@ -1,0 +1,119 @@
+"""From a user's settings to a method, and from that and a game to a toolbox."""
+
+from typing import Any
+
+from evo_blotto import parallel
+from evo_blotto.core.game import Game
+from evo_blotto.core.method import Method
+from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Need, Piece, Scheme
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.menu import HELP, PARTS, USUAL, Menu
+from evo_blotto.engine.populations import INDIVIDUALS
+from evo_blotto.settings import InputError, checked, refuse_unknown
+
+
+def choose(menu: Menu, settings: dict[str, Any]) -> Method:
+    """The method that the settings ask for. None counts as not given."""
+    refuse_unknown(settings, [setting.name for setting in menu.all_settings()])
+    given = {name: value for name, value in settings.items() if value is not None}
+    for name in given.keys() & HELP.keys():
+        given[name] = checked(name, given[name], menu.choice_of(name).kind)
+
+    preset = _preset(menu, given)
+    game_defaults = menu.defaults_beside(given | preset)
+    names = USUAL | game_defaults | given | preset
+    evaluation = menu.all_schemes("evaluation")[names["evaluation"]]
+    breeding = menu.all_schemes("breeding")[names["breeding"]]
+    assert isinstance(evaluation, Evaluation) and isinstance(breeding, Breeding)
+    _check_fit(menu, evaluation, breeding)
+
+    defaults = {**USUAL, **breeding.suggests, **evaluation.suggests, **game_defaults, **preset}
+    method = Method(names["algorithm"], evaluation, breeding, given, defaults)
+    method.known = menu.all_pieces()
+    _add_pieces(method, menu)
+    return method
+
+
+def _preset(menu: Menu, given: dict[str, Any]) -> dict[str, str]:
+    """The algorithm, and the parts that it fixes."""
+    usual = (USUAL | menu.defaults_beside({}))["algorithm"]
+    algorithm = given.get("algorithm", usual)
+    parts = menu.all_algorithms()[algorithm]
+    for part, name in parts.items():
+        if given.get(part, name) == name:
+            continue
+        if "algorithm" not in given:
+            return {"algorithm": "ga"}  # This one fixes nothing.
+        raise InputError(f"algorithm {algorithm} means {part} {name}, so it doesn't go with {part} {given[part]}")
+    return {"algorithm": algorithm, **parts}
+
+
+def _check_fit(menu: Menu, evaluation: Evaluation, breeding: Breeding) -> None:
+    for scheme in (evaluation, breeding):
+        for need in scheme.needs:
+            if need not in menu.abilities:
+                raise InputError(f"{_lack(scheme, need)}. Try {', '.join(menu.algorithms())}")
+    scored = evaluation.population or INDIVIDUALS
+    bred = breeding.population or INDIVIDUALS
+    if scored is not bred:
+        raise InputError(
+            f"evaluation {evaluation.name} needs {scored.words}, and breeding {breeding.name} needs {bred.words}"
+        )
+
+
+def _lack(scheme: Scheme, need: Need) -> str:
+    return f"{scheme.title} needs {need.words}, which this game doesn't have"
+
+
+def _add_pieces(method: Method, menu: Menu) -> None:
+    def add(alias: str, piece: Piece | Choice) -> None:
+        if isinstance(piece, Choice):
+            piece = piece.options[method.read(piece.setting, alias)]
+        settings = menu.settings_of(piece).items()
+        keywords = {keyword: method.read(setting, alias) for keyword, setting in settings}
+        method.pieces[alias] = piece, keywords
+
+    method.read(menu.choice_of("algorithm"), "evaluate")
+    for part, scheme in (("evaluation", method.evaluation), ("breeding", method.breeding)):
+        _, alias = PARTS[part]
+        method.read(menu.choice_of(part), alias)
+        add(alias, scheme)
+        for used in scheme.uses:
+            add(used, menu.operator(used))
+        for brought, piece in scheme.brings.items():
+            add(brought, piece)
+
+    if method.breeding.population:
+        for alias, piece in method.breeding.population.pieces.items():
+            add(alias, piece)
+    else:  # A game may bring its own version of these, as of `record`.
+        for alias, piece in INDIVIDUALS.pieces.items():
+            add(alias, menu.operators.get(alias, piece))
+
+
+def assemble(game: Game, method: Method) -> Toolbox:
+    """Register the method's pieces. By now the game has read the settings that are its own."""
+    for scheme in (method.evaluation, method.breeding):
+        for need in scheme.needs:
+            if getattr(game, need.attribute) is None:
+                raise InputError(_lack(scheme, need))
+    method.refuse_unread()
+
+    toolbox = Toolbox(game, method)
+    toolbox.register("map", parallel.spread)
+    if not method.breeding.population:
+        toolbox.register("repair", game.repair)
+    for alias, (piece, keywords) in method.pieces.items():
+        arguments = [toolbox] if piece.takes_toolbox else []
+        from_game = piece.from_game(game) if piece.from_game else {}
+        toolbox.register(alias, piece.load(), *arguments, **keywords, **from_game)
+    toolbox.assembled = toolbox.replaced()
+    return toolbox
+
+
+def check_size_of_game(toolbox: Toolbox) -> None:
+    """Ask the schemes in use, also those registered by hand, before anything is played."""
+    in_use = [getattr(piece, "func", piece) for piece in (toolbox.evaluate, toolbox.breed)]
+    for piece in toolbox.method.known:
+        if isinstance(piece, Scheme) and piece.check and piece.load() in in_use:
+            piece.check(toolbox.game)

@@ -1,0 +1,91 @@
+"""Playing many matches on the toolbox's workers. Each function adds to the logbook's `played`."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import combinations_with_replacement, product
+from typing import Any
+
+import numpy as np
+
+from evo_blotto.core.game import Game, zero_sum_of
+from evo_blotto.core.memory import count_played
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.round_robin import RoundRobin
+from evo_blotto.core.seeds import draw_seed
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.numerics.arrays import MOST_BLOCKS, Array, blocks
+
+
+def meet(toolbox: Toolbox, *groups: Array) -> list[Array]:
+    """Each group's points in a round robin, within one group or between two."""
+    points, played = totals(toolbox.game.round_robin, groups, draw_seed(), toolbox.map)
+    count_played(toolbox.memory, played)
+    return points
+
+
+def points_against(toolbox: Toolbox, side: int, mine: Array, theirs: Array) -> Array:
+    """The points of each of that side's genomes, summed over a match against each of `theirs`."""
+    if side == 0:
+        return meet(toolbox, mine, theirs)[0]
+    return meet(toolbox, theirs, mine)[1]
+
+
+def totals(round_robin: RoundRobin, groups: tuple[Array, ...], seed: int, map: Any = map) -> tuple[list[Array], int]:
+    """What `meet` returns, and the amount played. It goes by blocks, so that memory is linear."""
+    prepared = round_robin.prepare(*groups)
+    cuts = [blocks(len(group), round_robin.block) for group in groups]
+    within_one_group = len(groups) == 1
+    meetings: list[tuple[slice, ...]]
+    if within_one_group:
+        meetings = list(combinations_with_replacement(cuts[0], 2))
+    else:
+        meetings = list(product(*cuts))
+
+    tasks = []
+    for number, (rows, columns) in enumerate(meetings):
+        among_themselves = within_one_group and rows == columns
+        opponents = None if among_themselves else prepared[-1][columns]
+        tasks.append((prepared[0][rows], opponents, seed + number))
+    results = map(partial(_call, round_robin.points), tasks)
+
+    points: list[Array] = []
+    played = 0
+    for (rows, columns), (ours, theirs, amount) in zip(meetings, results, strict=True):
+        if not points:  # The first result shows whether points are whole numbers.
+            points = [np.zeros(len(group), ours.dtype) for group in groups]
+        points[0][rows] += ours
+        points[-1][columns] += theirs
+        played += amount
+    if round_robin.unit != 1:
+        points = [part / round_robin.unit for part in points]
+    return points, played
+
+
+def payoff_columns(toolbox: Toolbox, side: int, mine: Array, theirs: Array) -> Iterator[tuple[slice, Array]]:
+    """That side's payoff matrix, a few whole columns at a time, so it is never held at once."""
+    play = partial(_call, zero_sum_of(toolbox.game).training_payoffs)
+    seed = draw_seed()
+    width = max(1, toolbox.game.round_robin.block**2 // 16 // len(mine))
+    cuts = [slice(start, start + width) for start in range(0, len(theirs), width)]
+    for start in range(0, len(cuts), MOST_BLOCKS):
+        batch = cuts[start : start + MOST_BLOCKS]
+        tasks = [(side, mine, theirs[columns], seed + columns.start) for columns in batch]
+        for columns, (payoffs, played) in zip(batch, toolbox.map(play, tasks), strict=True):
+            count_played(toolbox.memory, played)
+            yield columns, payoffs
+
+
+def against_mixture(toolbox: Toolbox, game: Game, side: int, mine: Array, theirs: Mixture) -> Array:
+    """The expected payoff of each of that side's genomes."""
+    play = partial(_call, zero_sum_of(game).training_expected)
+    seed = draw_seed()
+    tasks = [(side, mine[rows], theirs, seed) for rows in blocks(len(mine), game.round_robin.block)]
+    parts = []
+    for payoffs, played in toolbox.map(play, tasks):
+        count_played(toolbox.memory, played)
+        parts.append(payoffs)
+    return np.concatenate(parts)
+
+
+def _call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    return function(*arguments)

@@ -1,0 +1,36 @@
+"""The evaluations and breedings that every game is offered. To add one, give it a line here."""
+
+from evo_blotto.core.game import Game
+from evo_blotto.core.memory import Memory
+from evo_blotto.core.pieces import Evaluation, Result, Scheme
+from evo_blotto.engine.cma import CMA_ES
+from evo_blotto.engine.generational import GENERATIONAL
+from evo_blotto.engine.nash_memory import NASH_MEMORY
+from evo_blotto.engine.pairing import ROUND_ROBIN
+from evo_blotto.engine.rivals import FITNESS_SHARING, HALL_OF_FAME
+from evo_blotto.engine.steady_state import STEADY_STATE
+from evo_blotto.engine.swarm import SWARM
+
+SCHEMES: list[Scheme] = [
+    ROUND_ROBIN,
+    HALL_OF_FAME,
+    FITNESS_SHARING,
+    NASH_MEMORY,
+    GENERATIONAL,
+    STEADY_STATE,
+    SWARM,
+    CMA_ES,
+]
+
+
+def mixture_result(game: Game, memory: Memory, side: int) -> Result | None:
+    """The mixture that a run has found, or None if its result is a champion.
+
+    Every evaluation is asked, since a script may have registered or wrapped any of them by hand.
+    """
+    for scheme in SCHEMES:
+        if isinstance(scheme, Evaluation) and scheme.result:
+            result = scheme.result(game, memory, side)
+            if result:
+                return result
+    return None

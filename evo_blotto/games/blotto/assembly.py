@@ -1,0 +1,16 @@
+"""Blotto's toolbox."""
+
+from typing import Any
+
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.assembly import assemble, choose
+from evo_blotto.games.blotto.game import Blotto
+from evo_blotto.games.blotto.menu import MENU
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.solving.solver import value_bounds
+
+
+def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
+    """A DEAP toolbox for these rules. Keywords are the options, such as mutation="swap"."""
+    method = choose(MENU, settings)
+    return assemble(Blotto(rules or Rules(), value_bounds), method)

@@ -1,0 +1,1 @@
+"""Fighting wars: the compiled rules, and what prepares allocations for them."""

@@ -1,0 +1,57 @@
+"""From allocations to forces: whole numbers that compare, battle by battle, as the real troops do.
+
+Redistribution is linear. With x'[k] = x[k] + the sum over j < k of Rf * x'[j] / (battles after j),
+x'[k] - y'[k] is the lead in battle k of the war as fought. So exact arithmetic is needed once a
+strategy, not once a war.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.numerics.arrays import Array
+
+_INT64 = 2**62
+
+
+@lru_cache(maxsize=32)
+def scales(rules: Rules) -> tuple[int, ...]:
+    """For each battle, a factor that makes every x'[k] a whole number."""
+    factors = [1]
+    for left in range(rules.battles - 1, 0, -1):
+        factors.append(factors[-1] * (rules.rf / left).denominator)
+    return tuple(factors)
+
+
+def fits_int64(rules: Rules, soldiers: int) -> bool:
+    # No x'[k] exceeds the budget.
+    return scales(rules)[-1] * soldiers < _INT64
+
+
+def exact(rules: Rules, allocations: Array) -> Array:
+    """x' times `scales`, as int64 where that fits and as Python's integers where it doesn't."""
+    if not rules.rf:
+        return allocations
+    dtype = np.int64 if fits_int64(rules, max(1, int(allocations.sum(axis=1).max()))) else object
+    forces, carried = allocations.astype(dtype), 0
+    for battle, scale in enumerate(scales(rules)):
+        forces[:, battle] = forces[:, battle] * scale + carried
+        if left := rules.battles - 1 - battle:
+            share = rules.rf / left
+            carried = carried * share.denominator + forces[:, battle] * share.numerator
+    return forces
+
+
+def packed_forces(rules: Rules, *groups: Array) -> list[Array]:
+    """The groups' forces in the narrowest type, for wars within and between these groups only."""
+    groups = tuple(exact(rules, group) for group in groups)
+    top = max(int(group.max()) for group in groups)
+    sizes = [len(group) for group in groups]
+    # Ranks are narrower than large forces, but the sort only pays where each has many wars to fight.
+    if top >= _INT64 or (top >= 2**16 and min(sizes) > 1000):
+        ranks = [np.unique(column, return_inverse=True)[1] for column in np.concatenate(groups).T]
+        groups = tuple(np.split(np.stack(ranks, axis=1), np.cumsum(sizes)[:-1]))
+        top = sum(sizes)
+    dtype = np.uint8 if top < 2**8 else np.uint16 if top < 2**16 else np.int64
+    return [np.ascontiguousarray(group, dtype) for group in groups]

@@ -1,0 +1,105 @@
+"""Wars in which an allocation is played in a random order. Only for equal weights and no redistribution."""
+
+import math
+from functools import lru_cache
+from itertools import permutations
+
+import numpy as np
+
+from evo_blotto.games.blotto.kernel import fighting, wars
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.victory import MARGIN, PLURALITY
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled
+
+#: Up to this many battles, fighting all B! orders is faster than counting them.
+FEW_BATTLES = 6
+MOST_BATTLES = 20
+
+
+def payoffs(rules: Rules, first: Array, second: Array) -> Array:
+    """The mean payoff of each of `first` against each of `second` over all orders."""
+    if len(first) > len(second):
+        return -payoffs(rules, second, first).T
+    if rules.battles > FEW_BATTLES:
+        return _count_orders(np.sort(first).astype(int), np.sort(second).astype(int), *_verdicts(rules))
+    orders, unit = _orders(rules.battles), fighting.scoring(rules).unit
+    dtype = np.int16 if len(orders) * unit < 2**15 else np.int64
+    step = max(1, 2**23 // (len(orders) * len(second)))
+    sums = [
+        wars.outcomes(rules, first[start : start + step, orders].reshape(-1, rules.battles), second)
+        .reshape(-1, len(orders), len(second))
+        .sum(axis=1, dtype=dtype)
+        for start in range(0, len(first), step)
+    ]
+    return np.concatenate(sums) / (len(orders) * unit)
+
+
+@lru_cache
+def _orders(battles: int) -> Array:
+    return np.array(list(permutations(range(battles))))
+
+
+@lru_cache
+def _verdicts(rules: Rules) -> tuple[Array, int, int]:
+    """The kernel's payoff for each tally of a war, over B!, and what a win and a loss add to the tally."""
+    b = rules.battles
+    # A tally need hold only the lead where that decides the war. Else it holds both counts.
+    lead_decides = rules.victory_rule.kernel in (PLURALITY, MARGIN)
+    win, loss = (1, -1) if lead_decides else (b + 1, 1)
+    results = [(won, lost) for won in range(b + 1) for lost in range(b + 1 - won)]
+    armies = np.array([[2] * won + [0] * lost + [1] * (b - won - lost) for won, lost in results])
+    verdicts = np.zeros(b * win + b + 1)
+    tallies = [b + won * win + lost * loss for won, lost in results]
+    verdicts[tallies] = wars.payoffs(rules, armies, np.ones((1, b), int))[:, 0] / math.factorial(b)
+    return verdicts, win, loss
+
+
+@compiled
+def _count_orders(first: Array, second: Array, verdicts: Array, win: int, loss: int) -> Array:
+    """Count the ways to pair two allocations' troops by tally, sweeping from the smallest troop up.
+
+    A troop either waits for a larger one of the other side, ties with an equal, or beats one that waits.
+    `ways[n, t]` counts the partial pairings in which n of ours wait and the tally is t.
+    """
+    b, size = first.shape[1], len(verdicts)
+    choose, arrange = np.zeros((b + 1, b + 1)), np.zeros((b + 1, b + 1))
+    for n in range(b + 1):
+        choose[n, 0] = arrange[n, 0] = 1
+        for k in range(1, n + 1):
+            choose[n, k], arrange[n, k] = choose[n, k - 1] * (n - k + 1) / k, arrange[n, k - 1] * (n - k + 1)
+    table, ways, after = np.empty((len(first), len(second))), np.empty((b + 1, size)), np.empty((b + 1, size))
+    for row, column in np.ndindex(table.shape):
+        ours, theirs, i, j, most = first[row], second[column], 0, 0, 0
+        ways[0] = 0
+        ways[0, b] = 1
+        while i < b or j < b:
+            troops = ours[i] if j == b or (i < b and ours[i] < theirs[j]) else theirs[j]
+            mine = yours = 0
+            while i + mine < b and ours[i + mine] == troops:
+                mine += 1
+            while j + yours < b and theirs[j + yours] == troops:
+                yours += 1
+            # No more of ours can wait than the other side has troops to come.
+            most_after = min(most + mine, b - j - yours)
+            after[: most_after + 1] = 0
+            for waiting in range(max(0, i - j), most + 1):
+                for won in range(min(mine, waiting + j - i) + 1):
+                    for lost in range(min(yours, waiting) + 1):
+                        for tied in range(min(mine - won, yours - lost) + 1):
+                            still = waiting - lost + mine - won - tied
+                            if still > most_after:
+                                continue
+                            count = choose[mine, won] * arrange[waiting + j - i, won]
+                            count *= choose[yours, lost] * arrange[waiting, lost]
+                            count *= choose[mine - won, tied] * arrange[yours - lost, tied]
+                            shift = won * win + lost * loss
+                            source, target = ways[waiting, max(0, -shift) :], after[still, max(0, shift) :]
+                            for tally in range(size - abs(shift)):
+                                target[tally] += count * source[tally]
+            ways, after, i, j, most = after, ways, i + mine, j + yours, most_after
+        total = 0.0
+        for tally in range(size):
+            total += ways[0, tally] * verdicts[tally]
+        table[row, column] = total
+    return table

@@ -1,0 +1,23 @@
+"""The ways to evolve Blotto strategies."""
+
+from collections.abc import Callable
+from typing import Any
+
+from evo_blotto.core.pieces import SYMMETRY, ZERO_SUM, Choice, Piece
+from evo_blotto.engine.menu import Defaults, Menu
+from evo_blotto.games.blotto import operators
+
+
+def _pieces(functions: dict[str, Callable[..., Any]]) -> dict[str, Piece]:
+    return {name: Piece(function) for name, function in functions.items()}
+
+
+MENU = Menu(
+    operators={
+        "mate": Choice("crossover", "How two parents mate.", _pieces(operators.CROSSOVERS)),
+        "mutate": Choice("mutation", "How a child mutates.", _pieces(operators.MUTATIONS)),
+    },
+    abilities=(ZERO_SUM, SYMMETRY),
+    defaults=(Defaults(mutation="move-many"),),
+    by_hand=(Piece("evo_blotto.games.blotto.contest.counter:against_field"),),
+)

@@ -1,0 +1,1 @@
+"""Finding replies to a mixture: by listing all, by dynamic programming, or by annealing."""

@@ -1,0 +1,45 @@
+"""Counting and listing allocations, in every order or up to order."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from evo_blotto.numerics.arrays import Array
+
+#: The longest list, in allocations times battles. 100 soldiers over 5 battles just fits.
+MOST_LISTED = 25_000_000
+
+
+@lru_cache(maxsize=32)
+def count(soldiers: int, battles: int, up_to_order: bool = False) -> float:
+    """How many allocations there are. Far past what can be listed, the answer may be infinity."""
+    ordered = math.comb(soldiers + battles - 1, battles - 1)
+    if not up_to_order:
+        return ordered if ordered < 10**30 else math.inf
+    if soldiers > 100_000 or ordered // math.factorial(battles) > MOST_LISTED:
+        return math.inf
+    # Partitions into at most B parts are as many as partitions into parts of at most B.
+    ways = [1] + [0] * soldiers
+    for part in range(1, battles + 1):
+        for total in range(part, soldiers + 1):
+            ways[total] += ways[total - part]
+    return ways[soldiers]
+
+
+def listable(soldiers: int, battles: int, up_to_order: bool = False) -> bool:
+    return count(soldiers, battles, up_to_order) * battles <= MOST_LISTED
+
+
+@lru_cache(maxsize=4)
+def every(soldiers: int, battles: int, up_to_order: bool = False) -> Array:
+    """All allocations, or with `up_to_order` only the ascending ones."""
+    rows = np.zeros((1, 0), np.min_scalar_type(-soldiers - 1))
+    left = np.array([soldiers])
+    for battles_left in range(battles, 1, -1):
+        least = rows[:, -1] if up_to_order and rows.size else np.zeros_like(left)
+        choices = (left // battles_left if up_to_order else left) - least + 1
+        troops = np.arange(choices.sum()) - np.repeat(choices.cumsum() - choices - least, choices)
+        rows = np.column_stack([np.repeat(rows, choices, axis=0), troops.astype(rows.dtype)])
+        left = np.repeat(left, choices) - troops
+    return np.column_stack([rows, left.astype(rows.dtype)])

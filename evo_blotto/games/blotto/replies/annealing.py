@@ -1,0 +1,120 @@
+"""Searching for replies by simulated annealing, where there are too many allocations to try all."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from evo_blotto.games.blotto.kernel import fighting, forces
+from evo_blotto.games.blotto.kernel.fighting import Front, Scoring, fight
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled, inlined
+
+#: The most enemies times battles that a search plays against. Its lines take 127 times that.
+MOST_CELLS = 2_000_000
+
+
+@lru_cache(maxsize=32)
+def force_map(rules: Rules, scale: int = 1) -> tuple[Array, bool]:
+    """The matrix that turns an allocation into forces, and whether it is exact.
+
+    Where exact forces would overflow, it is rounded, and may misjudge a battle that is all but tied.
+    """
+    # The proof scores armies that have the whole budget in every battle.
+    most = max(rules.budgets) * scale * rules.battles
+    exact = forces.exact(rules, np.eye(rules.battles, dtype=int))
+    if not rules.rf or forces.fits_int64(rules, most):
+        return exact.astype(np.int64), True
+    return (exact.astype(object) * (2**61 // most) // np.array(forces.scales(rules), object)).astype(np.int64), False
+
+
+def line_up(rules: Rules, enemies: Array, scale: int = 1) -> tuple[Scoring, Array, Front]:
+    """The scoring, the force map and one wide front, for enemies counted in 1/scale of a soldier."""
+    rule, (matrix, _) = fighting.scoring(rules), force_map(rules, scale)
+    theirs = enemies.astype(np.int64) @ matrix if rules.rf else enemies.astype(np.int64)
+    return rule, matrix * scale, fighting.front(rule, theirs, len(enemies))
+
+
+def anneal(
+    rules: Rules,
+    starts: Array,
+    enemies: Array,
+    shares: Array,
+    steps: int,
+    heat: float,
+    seed: int,
+    scale: int = 1,
+) -> Array:
+    """The best allocation on a walk from each start. `heat` is the loss of payoff first put up with."""
+    if rules.battles == 1:
+        return starts
+    if enemies.size > MOST_CELLS:
+        drawn = np.random.default_rng(seed).choice(len(enemies), MOST_CELLS // rules.battles, p=shares / shares.sum())
+        enemies, shares = enemies[drawn], np.ones(len(drawn))
+    rule, matrix, front = line_up(rules, enemies, scale)
+    counts = np.rint(shares / shares.max() * np.iinfo(np.int16).max).astype(np.int16)
+    heat *= int(counts.sum()) * rule.unit
+    return _anneal(rule, matrix, front, counts, starts.astype(np.int64), steps, heat, seed % 2**32)
+
+
+@inlined
+def score(rule: Scoring, army: Array, enemy: Front, counts: Array) -> int:
+    """The army's outcomes against the whole front, each times its count."""
+    total, wide = 0, type(rule.zero)
+    fight(rule, army, enemy, 0, len(counts))
+    for start in range(0, len(counts), 512):  # No more can be added up in 32 bits.
+        part, outcomes, weights = rule.zero, enemy.outcomes[start:], counts[start : start + 512]
+        for j in range(len(weights)):
+            part = wide(part + outcomes[j] * weights[j])
+        total += part
+    return total
+
+
+@inlined
+def deploy(allocation: Array, army: Array, matrix: Array, battle: int, troops: int) -> None:
+    """Add troops to a battle, and their effect to the army's forces."""
+    allocation[battle] += troops
+    for later in range(battle, len(army)):
+        army[later] += troops * matrix[battle, later]
+
+
+@compiled
+def _anneal(
+    rule: Scoring,
+    matrix: Array,
+    enemy: Front,
+    counts: Array,
+    starts: Array,
+    steps: int,
+    heat: float,
+    seed: int,
+) -> Array:
+    np.random.seed(seed)  # Numba's own generator, which belongs to this thread.
+    found, battles = starts.copy(), starts.shape[1]
+    for walk in range(len(starts)):
+        allocation, army = np.zeros(battles, np.int64), np.zeros(battles, np.int64)
+        for battle in range(battles):
+            deploy(allocation, army, matrix, battle, starts[walk, battle])
+        best = now = score(rule, army, enemy, counts)
+        for step in range(steps):
+            source = np.random.randint(battles)
+            while not allocation[source]:
+                source = np.random.randint(battles)
+            target = (source + np.random.randint(1, battles)) % battles
+            # Mostly a few soldiers, now and then a whole battle's, or a swap.
+            moved = min(allocation[source], int((allocation[source] + 2.0) ** (np.random.random() ** 2)))
+            if np.random.random() < 0.1:
+                moved = allocation[source] - allocation[target]
+            deploy(allocation, army, matrix, source, -moved)
+            deploy(allocation, army, matrix, target, moved)
+            tried = score(rule, army, enemy, counts)
+            if tried >= now or tried - now > heat * (1 - step / steps) * np.log(np.random.random()):
+                now = tried
+                if now > best:
+                    best = now
+                    for battle in range(battles):
+                        found[walk, battle] = allocation[battle]
+            else:
+                deploy(allocation, army, matrix, source, moved)
+                deploy(allocation, army, matrix, target, -moved)
+    return found

@@ -1,0 +1,55 @@
+"""Exact replies by dynamic programming, where a war's worth adds up battle by battle."""
+
+import numpy as np
+
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import compiled
+
+#: The program takes B * S * S / 2 steps.
+MOST_STEPS = 10**8
+
+
+def applies(rules: Rules, soldiers: int, opponents: int) -> bool:
+    """Whether the payoff adds up over the battles, or against one allocation has aims that do."""
+    victory = rules.victory_rule
+    adds_up = victory.is_additive or (opponents == 1 and len(victory.aims) > 0)
+    separable = adds_up and not rules.rf
+    return separable and rules.battles * soldiers**2 <= 2 * MOST_STEPS
+
+
+def gains(rules: Rules, soldiers: int, theirs: Mixture) -> tuple[Array, Array]:
+    """The weight that each number of troops in each battle can expect to win, and to lose."""
+    # The last place stands for all forces past our budget.
+    columns = np.minimum(theirs.genomes.T.astype(int), soldiers + 1)
+    met = np.array([np.bincount(column, theirs.probabilities, soldiers + 2) for column in columns])
+    up_to, worth = met.cumsum(axis=1), np.array(rules.worth)[:, None] / sum(rules.worth)
+    return (worth * (up_to - met))[:, :-1], (worth * (1 - up_to))[:, :-1]
+
+
+def candidates(rules: Rules, soldiers: int, theirs: Mixture) -> Array:
+    """A few allocations among which is a best reply, wherever the program `applies`."""
+    won, lost = gains(rules, soldiers, theirs)
+    aims = [(1, 1)] if rules.victory_rule.is_additive else rules.victory_rule.aims
+    return np.array([best_split(a * won - b * lost) for a, b in aims])
+
+
+@compiled
+def best_split(gain: Array) -> Array:
+    """The allocation with the largest sum of gain[battle, troops]."""
+    battles, soldiers = gain.shape[0], gain.shape[1] - 1
+    best, troops = gain[0].copy(), np.zeros(gain.shape, np.int64)
+    for battle in range(1, battles):
+        for budget in range(soldiers, -1, -1):
+            most = -np.inf
+            for here in range(budget + 1):
+                if best[budget - here] + gain[battle, here] > most:
+                    most, troops[battle, budget] = best[budget - here] + gain[battle, here], here
+            best[budget] = most
+    allocation = np.empty(battles, np.int64)
+    for battle in range(battles - 1, 0, -1):
+        allocation[battle] = troops[battle, soldiers]
+        soldiers -= allocation[battle]
+    allocation[0] = soldiers
+    return allocation

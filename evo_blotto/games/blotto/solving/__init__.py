@@ -1,0 +1,1 @@
+"""Optimal mixtures without evolution, for `solve`."""

@@ -1,0 +1,82 @@
+"""Where the solver gets its replies from: a list of all, a dynamic program, or a search."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.games.blotto.game import Blotto
+from evo_blotto.games.blotto.kernel import fighting
+from evo_blotto.games.blotto.replies import knapsack
+from evo_blotto.numerics.arrays import Array
+
+#: The most wars that it may take to play every reply against one allocation.
+MOST_LISTING_COST = 3 * 10**7
+#: The most bytes kept for each allocation of the mixture, to save playing its wars again.
+MOST_KEPT = 250_000
+
+
+class Oracle(NamedTuple):
+    #: From a mixture and the number wanted, to candidate replies and their payoffs.
+    ask: Callable[[Mixture, int], tuple[Array, Array]]
+    #: Whether a best reply is always among them.
+    exact: bool
+
+
+def oracle(game: Blotto, side: int, seed: int) -> Oracle:
+    rng = np.random.default_rng([seed, side])
+    if knapsack.applies(game.rules, game.budgets[side], 2):
+        return Oracle(lambda theirs, wanted: _programmed(game, side, theirs, wanted, rng), True)
+    if game.measuring.listing_cost(side) <= MOST_LISTING_COST:
+        return Oracle(_Listed(game, side), True)
+
+    def searched(theirs: Mixture, wanted: int) -> tuple[Array, Array]:
+        found = game.measuring.search(side, theirs, wanted, int(rng.integers(2**32)))
+        return found, game.zero_sum.expected(side, found, theirs)
+
+    return Oracle(searched, False)
+
+
+def _programmed(game: Blotto, side: int, theirs: Mixture, wanted: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The best reply under margin, and others that are best once one battle's troops are fixed."""
+    won, lost = knapsack.gains(game.rules, game.budgets[side], theirs)
+    gain, battles = won - lost, np.arange(game.rules.battles)
+    if game.shuffled:
+        gain[:] = gain.mean(axis=0)
+    splits = [knapsack.best_split(gain)]
+    useful = np.argwhere(np.diff(gain, prepend=-1) > 0)
+    for battle, troops in rng.permutation(useful)[
+        : min(wanted, 10 * knapsack.MOST_STEPS // gain.size // gain.shape[1])
+    ]:
+        forced = gain.copy()
+        forced[battle, troops] += 2
+        splits.append(knapsack.best_split(forced))
+    found = np.array(splits)
+    return game.measuring.canonical(found), gain[battles, found].sum(axis=1)
+
+
+class _Listed:
+    """Plays every reply. While they are few, it keeps their payoffs against each allocation of the mixture."""
+
+    def __init__(self, game: Blotto, side: int) -> None:
+        self.game, self.side, self.replies = game, side, game.measuring.every(side)
+        self.unit = fighting.scoring(game.rules).unit * (math.factorial(game.rules.battles) if game.shuffled else 1)
+        self.dtype = np.dtype(np.int16 if self.unit < 2**15 else float)
+        self.kept: dict[bytes, Array] = {}
+
+    def __call__(self, theirs: Mixture, wanted: int) -> tuple[Array, Array]:
+        if len(self.replies) * self.dtype.itemsize > MOST_KEPT:
+            return self.replies, self.game.zero_sum.expected(self.side, self.replies, theirs)
+        payoffs, kept = np.zeros(len(self.replies)), {}
+        for allocation, probability in zip(*theirs):
+            column = self.kept.get(key := allocation.tobytes())
+            if column is None:
+                column = np.rint(-self.unit * self.game.zero_sum.payoffs(allocation[None], self.replies)[0]).astype(
+                    self.dtype
+                )
+            kept[key] = column
+            payoffs += column * (probability / self.unit)
+        self.kept = kept if len(kept) > 1000 else self.kept | kept
+        return self.replies, payoffs

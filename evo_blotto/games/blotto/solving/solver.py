@@ -1,0 +1,147 @@
+"""Optimal play by double oracle: solve the game among a few allocations, add what beats the answer, repeat."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from evo_blotto.core.game import as_document
+from evo_blotto.core.measuring import Reply
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.games.blotto.game import Blotto, smallest_game
+from evo_blotto.games.blotto.opponents import opponents
+from evo_blotto.games.blotto.replies import knapsack
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.searches import Solving
+from evo_blotto.games.blotto.solving.fictitious import fictitious_play
+from evo_blotto.games.blotto.solving.oracles import Oracle, oracle
+from evo_blotto.games.blotto.solving.restricted import SIMPLEX_SIZE, RestrictedGame
+
+
+class Defence(NamedTuple):
+    """One side's mixture, and the strongest reply found to it."""
+
+    mixture: Mixture
+    reply: Reply
+
+
+@dataclass(frozen=True)
+class Solution:
+    #: The game that the mixtures are in. Where `game.shuffled`, each allocation is played in a random order.
+    game: Blotto
+    #: One a side, or just one where the budgets are equal.
+    defences: list[Defence]
+
+    @property
+    def strategy(self) -> Mixture:
+        return self.defences[0].mixture
+
+    @property
+    def exact(self) -> bool:
+        """Whether the replies are the best there are. If not, `exploitability` is a lower bound."""
+        return all(defence.reply.exact for defence in self.defences)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """What the first side's mixture earns at worst, and the most that the second's concedes."""
+        return -self.defences[0].reply.payoff, self.defences[-1].reply.payoff
+
+    @property
+    def value(self) -> float:
+        """The first side's payoff under best play: the middle of `bounds`."""
+        return round(sum(self.bounds) / 2, 12) + 0.0
+
+    @property
+    def exploitability(self) -> float:
+        """With unequal budgets this is both sides' together: the gap between the bounds."""
+        return round(max(0.0, sum(defence.reply.payoff for defence in self.defences)), 12)
+
+    def asdict(self) -> dict[str, Any]:
+        summary = {name: getattr(self, name) for name in ("value", "bounds", "exploitability", "exact")}
+        return summary | as_document(self.game, [defence.mixture for defence in self.defences])
+
+
+def solve(rules: Rules, watch: Callable[[Solution], None] = lambda _: None, **settings: Any) -> Solution:
+    """An optimal mixture, or the best one by the time limit or Ctrl-C. Keywords are the settings of `Solving`."""
+    plan, game = Solving.of(settings), smallest_game(rules)
+    deadline, best, seed = time.monotonic() + plan.time_limit, None, plan.seed or 0
+    with suppress(KeyboardInterrupt):
+        for best in _best_so_far(game, plan.tolerance, deadline, seed):
+            watch(best)
+            if best.exploitability <= plan.tolerance or time.monotonic() > deadline:
+                break
+    if best is None:
+        raise KeyboardInterrupt
+    # The best of many rounds is also the one whose search was least lucky, so search again and harder.
+    return Solution(game, [_confirmed(game, side, each, seed) for side, each in enumerate(best.defences)])
+
+
+@lru_cache(maxsize=32)
+def value_bounds(rules: Rules) -> tuple[float, float]:
+    """Bounds on the value for a small, fixed effort. They meet wherever the game is small."""
+    game = smallest_game(rules)
+    low, high = -1.0, 1.0
+    if rules.victory_rule.is_monotone:  # Whoever has more soldiers can copy the other's mixture.
+        low, high = (0.0, 1.0) if rules.budgets[0] > rules.budgets[1] else (-1.0, 0.0)
+    cheap = knapsack.applies(rules, max(rules.budgets), 2) and rules.battles * max(rules.budgets) ** 2 <= (
+        200_000 if game.shuffled else 10_000
+    )
+    if cheap or max(map(game.measuring.listing_cost, (0, 1))) <= 10**6:
+        for defences in _double_oracle(game, [oracle(game, side, 0) for side in (0, 1)], 1e-9, math.inf, SIMPLEX_SIZE):
+            low, high = max(low, -defences[0].reply.payoff), min(high, defences[1].reply.payoff)
+            if high - low < 1e-9:
+                break
+    return low, high
+
+
+def _best_so_far(game: Blotto, tolerance: float, deadline: float, seed: int) -> Iterator[Solution]:
+    best: list[Defence] = []
+    for defences in _rounds(game, tolerance, deadline, seed):
+        best = [min(pair, key=lambda defence: defence.reply.payoff) for pair in zip(best or defences, defences)]
+        yield Solution(game, best)
+
+
+def _rounds(game: Blotto, tolerance: float, deadline: float, seed: int) -> Iterator[list[Defence]]:
+    oracles = [oracle(game, side, seed) for side in range(game.sides)]
+    if game.shuffled or all(each.exact for each in oracles):
+        yield from _double_oracle(game, oracles, tolerance, deadline)
+    if not game.shuffled and time.monotonic() < deadline:
+        for mixtures in fictitious_play(game, deadline, seed):
+            yield _challenged(mixtures, oracles, 16)[0]
+
+
+def _double_oracle(
+    game: Blotto, oracles: list[Oracle], tolerance: float, deadline: float, most: int = 4000
+) -> Iterator[list[Defence]]:
+    """Ends when nothing new beats the mixtures, or a side would need more than `most` allocations."""
+    evens = [opponents(game.rules, side)["even"].genomes[:1] for side in range(game.sides)]
+    mixtures = [Mixture.of(game.measuring.canonical(even)) for even in evens]
+    subgame: Any = RestrictedGame(game, mixtures, tolerance, most)
+    if knapsack.applies(game.rules, max(game.budgets), 2) and not game.shuffled:
+        from evo_blotto.games.blotto.solving.flows import Flows
+
+        subgame = Flows(game.rules, mixtures)
+    while mixtures:
+        defences, found = _challenged(mixtures, oracles, subgame.wanted)
+        yield defences
+        mixtures = subgame.improve(found, sum(defence.reply.payoff for defence in defences), deadline)
+
+
+def _challenged(mixtures: list[Mixture], oracles: list[Oracle], wanted: int) -> tuple[list[Defence], list[Any]]:
+    """The mixtures with their strongest replies, and all the replies that each side's oracle gave."""
+    found = [each.ask(theirs, wanted) for each, theirs in zip(oracles, mixtures[::-1])]
+    replies = [
+        Reply(candidates[earned.argmax()].tolist(), float(earned.max()), each.exact)
+        for each, (candidates, earned) in zip(oracles, found)
+    ]
+    return [Defence(*pair) for pair in zip(mixtures, replies[::-1])], found
+
+
+def _confirmed(game: Blotto, side: int, defence: Defence, seed: int) -> Defence:
+    if defence.reply.exact:
+        return defence
+    reply = game.measuring.best_reply(game.rival(side), defence.mixture, seed + 1, effort=12)
+    return defence._replace(reply=reply) if reply.exact or reply.payoff > defence.reply.payoff else defence

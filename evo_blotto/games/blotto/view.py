@@ -1,0 +1,31 @@
+"""How Blotto appears in reports."""
+
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.run_log import RunLog
+from evo_blotto.core.view import View
+from evo_blotto.games.blotto import pictures
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.views.blocks import Block, Picture
+from evo_blotto.wording import counted
+
+
+class BlottoView(View):
+    title = "blotto"
+    genome_word = "allocation"
+    match_word = "war"
+    matches_word = "wars"
+    rules: Rules
+
+    def __init__(self, rules: Rules, shuffled: bool) -> None:
+        super().__init__(rules)
+        self.shuffled = shuffled
+
+    def side_name(self, side: int) -> str:
+        return f"side with {counted(self.rules.budgets[side], 'soldier')}"
+
+    def pictures(self, log: RunLog, side: int) -> list[Block]:
+        generations = log.sample(1000)  # No plot is wider in pixels.
+        return [pictures.allocations_over_time(generations, log.champions_of(side, generations))]
+
+    def mixture_pictures(self, mixture: Mixture, side: int) -> list[Picture]:
+        return [pictures.marginals(mixture, self.shuffled)]

@@ -1,0 +1,45 @@
+"""The toolbox for a user's game."""
+
+from typing import Any
+
+import numpy as np
+
+from evo_blotto import parallel
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.assembly import assemble, choose
+from evo_blotto.games.own.game import Own
+from evo_blotto.games.own.genes import REPAIRS, Repair
+from evo_blotto.games.own.matches import Play
+from evo_blotto.games.own.menu import MENU
+from evo_blotto.games.own.rules import Rules
+from evo_blotto.settings import InputError
+
+
+def toolbox(
+    rules: Rules,
+    play: Play | None = None,
+    repair: Repair | None = None,
+    enemy_repair: Repair | None = None,
+    **settings: Any,
+) -> Toolbox:
+    """A DEAP toolbox for a game in which `play(first, second)` is what the first wins.
+
+    `repair` and `enemy_repair` mend a genome that breaks a rule which the bounds can't express.
+    Other keywords are the options, such as algorithm="nash-memory".
+    """
+    if not isinstance(rules, Rules) or not rules.genome:
+        raise InputError("the first argument must be rules with a genome, such as own.Rules(genome=[(1, 5)])")
+    if enemy_repair and not rules.enemy_genome:
+        raise InputError("enemy_repair would have no effect, since the rules have no enemy_genome")
+    given = zip(("play", *REPAIRS), (play, repair, enemy_repair))
+    functions = {name: function for name, function in given if function is not None}
+    if not all(map(callable, functions.values())):
+        raise InputError("play and repair must be functions")
+
+    game = Own(rules, functions)
+    for name, genome in (rules.opponents or {}).items():
+        if np.ndim(genome) != 1 or game.genes.legal(genome, -1) != genome:
+            raise InputError(f"the opponent {name} is no legal genome")
+    assembled = assemble(game, choose(MENU, settings))
+    assembled.register("map", parallel.spread_python)
+    return assembled

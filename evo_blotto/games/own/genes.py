@@ -1,0 +1,91 @@
+"""The genomes of a user's game: drawing, changing and mending them within their bounds."""
+
+import math
+import random
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from evo_blotto.core.individual import Genome
+from evo_blotto.games.own.rules import Rules
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError
+
+Repair = Callable[[Genome], Genome | None]
+#: The names of each side's repair function in a run's setup.
+REPAIRS = ("genome repair", "enemy genome repair")
+#: The most genomes that are listed.
+MOST_LISTED = 20_000
+
+
+class Genes:
+    def __init__(self, rules: Rules, functions: dict[str, Any]) -> None:
+        #: For each side, the lowest and the highest value of each gene.
+        self.bounds = [rules.genome]
+        if rules.enemy_genome:
+            self.bounds.append(rules.enemy_genome)
+        self.repairs = [functions.get(name) for name in REPAIRS[: len(self.bounds)]]
+
+    def are_real(self) -> bool:
+        return all(type(low) is float for bounds in self.bounds for low, _ in bounds)
+
+    def random(self, side: int) -> Genome:
+        return self.legal([_draw(low, high) for low, high in self.bounds[side]], side)
+
+    def nudged(self, genome: Genome, side: int) -> Genome:
+        """Change a gene or a few, each by a step of any size."""
+        genome = list(genome)
+        while True:
+            gene = random.randrange(len(genome))
+            low, high = self.bounds[side][gene]
+            direction = random.choice((-1, 1))
+            smallest = 1 if type(low) is int else 0
+            step = max(smallest, (high - low) * 0.001 ** random.random())
+            if random.random() < 0.3:
+                genome[gene] = _draw(low, high)
+            else:
+                genome[gene] += direction * step
+            if random.random() < 0.7:
+                return self.legal(genome, side)
+
+    def legal(self, genome: Genome, side: int) -> Genome:
+        """Within its bounds, and mended by the user's repair."""
+        genome = self.within_bounds(genome, side)
+        repair = self.repairs[side]
+        if repair is None:
+            return genome
+        mended = repair(genome)
+        if mended is None:  # It worked in place.
+            mended = genome
+        if np.ndim(mended) == 1:
+            legal = self.within_bounds(mended, side)
+            if legal == list(mended):
+                return legal
+        raise InputError(f"repair must return a genome within its bounds, not {mended!r}")
+
+    def within_bounds(self, genome: Genome, side: int) -> Genome:
+        """Each gene clipped to its bounds, and of their type."""
+        bounds = self.bounds[side]
+        if len(genome) != len(bounds) or any(map(math.isnan, genome)):
+            raise InputError(f"a genome is {len(bounds):,} numbers, not {list(genome)[:20]}")
+        genes = []
+        for gene, (low, high) in zip(genome, bounds):
+            clipped = min(max(gene, low), high)
+            genes.append(round(clipped) if type(low) is int else float(clipped))
+        return genes
+
+    def every(self, side: int) -> Array | None:
+        """All legal genomes, if they are few."""
+        count = 1.0
+        for low, high in self.bounds[side]:
+            count *= high - low + 1 if type(low) is int else math.inf
+        if count > MOST_LISTED:
+            return None
+        ranges = [range(int(low), int(high) + 1) for low, high in self.bounds[side]]
+        return np.unique([self.legal(list(genome), side) for genome in product(*ranges)], axis=0)
+
+
+def _draw(low: Any, high: Any) -> float:
+    return random.randint(low, high) if type(low) is int else random.uniform(low, high)

@@ -1,0 +1,72 @@
+"""The ways to evolve target priorities."""
+
+from typing import Any
+
+from evo_blotto.core.pieces import REAL_GENES, ZERO_SUM, Choice, Evaluation, Piece
+from evo_blotto.engine.menu import Defaults, Menu
+from evo_blotto.engine.variation import GENE_RATE
+from evo_blotto.games.party.operators import redraw, regroup, swap_rows
+from evo_blotto.games.party.opponents import NAMES
+from evo_blotto.settings import Setting, choice, whole
+
+SERIES = Setting("series", 2000, "Battles a pairing.", whole(1, 10**6))
+MOST_WEIGHT = Setting("most_weight", 99, "The largest weight that is bred.", whole(2, 10**9))
+BASELINE = Setting("baseline", "uniform", "The fixed strategy of baseline evaluation.", choice(NAMES))
+
+IN_TOURNAMENTS = Evaluation(
+    "evo_blotto.games.party.evaluators:in_tournaments",
+    name="tournament",
+    title="evaluation in tournaments",
+    about="Groups of four fight, and fitness is the mean score over a lifetime.",
+    settings={"series": SERIES},
+    is_linear=True,
+)
+AGAINST_BASELINE = Evaluation(
+    "evo_blotto.games.party.evaluators:against_baseline",
+    name="baseline",
+    title="evaluation against a baseline",
+    about="Each newborn fights a fixed strategy, and keeps that score.",
+    settings={"baseline": BASELINE, "series": SERIES},
+    suggests={"fading": 0},
+    is_linear=True,
+)
+
+
+def _shapes(game: Any) -> dict[str, Any]:
+    return {"shapes": [game.rules.shape(side) for side in (0, 1)]}
+
+
+def _highest(game: Any) -> dict[str, Any]:
+    return {"high": game.high}
+
+
+def _shapes_and_highest(game: Any) -> dict[str, Any]:
+    return _shapes(game) | _highest(game)
+
+
+MUTATIONS = {
+    "redraw": Piece(redraw, {"gene_rate": GENE_RATE}, from_game=_highest),
+    "regroup": Piece(regroup, from_game=_shapes_and_highest),
+}
+MENU = Menu(
+    operators={
+        "mate": Piece(swap_rows, from_game=_shapes),
+        "mutate": Choice("mutation", "How a child mutates.", MUTATIONS),
+    },
+    abilities=(ZERO_SUM, REAL_GENES),
+    settings=(SERIES, MOST_WEIGHT),
+    schemes=(IN_TOURNAMENTS, AGAINST_BASELINE),
+    defaults=(
+        Defaults(evaluation="tournament", crossover_rate=1, mutation_rate=1),
+        Defaults(size=30, generations=800),
+        Defaults({"breeding": "pso"}, evaluation="baseline"),
+        Defaults({"breeding": "cma-es"}, evaluation="round-robin"),
+        Defaults({"evaluation": ("tournament", "baseline")}, breeding="steady-state"),
+        Defaults({"evaluation": "tournament"}, series=5),
+        Defaults({"evaluation": "baseline"}, series=50),
+        Defaults({"evaluation": "round-robin"}, series=50),
+        Defaults({"evaluation": "nash-memory"}, mutation="regroup", most_weight=10**6),
+        Defaults({"breeding": "steady-state"}, size=100, generations=2000),
+        Defaults({"breeding": ("pso", "cma-es")}, size=25, generations=100),
+    ),
+)

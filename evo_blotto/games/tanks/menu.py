@@ -1,0 +1,73 @@
+"""The ways to evolve tanks."""
+
+from typing import Any
+
+from evo_blotto.core.pieces import REAL_GENES, ZERO_SUM, Choice, Evaluation, Piece
+from evo_blotto.engine.menu import Defaults, Menu
+from evo_blotto.engine.variation import GENE_RATE
+from evo_blotto.games import neural
+from evo_blotto.games.tanks.operators import nudge_weights, swap_half
+from evo_blotto.games.tanks.rules import NEW, USUAL_MAP
+from evo_blotto.settings import SHARE, Setting, choice, real, whole
+
+SHAPING = Setting(
+    "shaping",
+    4,
+    "How much closing in on the enemy base and shelling it count beside winning.",
+    real(0, 100),
+)
+TEAMS = Evaluation(
+    "evo_blotto.games.tanks.training:team_games",
+    name="teams",
+    title="evaluation in teams",
+    about="Tanks are dealt into teams at random, and each is paid for what it does itself.",
+    settings={
+        "deals": Setting("deals", 1, "How often a generation is dealt into teams.", whole(1, 200)),
+        "distance": Setting(
+            "distance",
+            "closest",
+            "Which distance to the enemy base counts.",
+            choice(["closest", "final"]),
+        ),
+        "penalty": Setting("penalty", 0.9, "The share of fitness lost on a mountain.", SHARE),
+        "siege": Setting("siege", 0, "The fitness for destroying a base alone.", real(0, 10_000)),
+    },
+    about_fitness=("A tank earns 100 for closing the whole way to the enemy base, before any penalty or siege reward."),
+)
+CROSSOVERS = {"half": Piece(swap_half), **neural.CROSSOVERS}
+MUTATIONS = {
+    "nudge": Piece(nudge_weights, {"gene_rate": GENE_RATE, "step": neural.STEP}),
+    **neural.MUTATIONS,
+}
+#: What works better than GISMO's choices do.
+STRONGER: dict[str, Any] = {"selection": "tournament", "elitism": 0.1, "mutation": "gaussian", "sigma": 0.1}
+
+MENU = Menu(
+    operators={
+        "mate": Choice("crossover", "GISMO's crossover, or DEAP's.", CROSSOVERS),
+        "mutate": Choice("mutation", "GISMO's mutation, or DEAP's.", MUTATIONS),
+        "record": Piece("evo_blotto.games.tanks.training:record_team", takes_toolbox=True),
+    },
+    abilities=(ZERO_SUM, REAL_GENES),
+    settings=(SHAPING,),
+    schemes=(TEAMS,),
+    presets={"roaming": {}},
+    defaults=(
+        Defaults(evaluation="teams", map=USUAL_MAP, size=16, generations=60, effort=0),
+        Defaults(tournament_size=4, crossover_rate=1, mutation_rate=1, archive=8, **STRONGER),
+        Defaults({"evaluation": "teams"}, size=100, generations=100, deals=2, penalty=0, siege=100),
+        Defaults({"algorithm": "roaming"}, map=NEW),
+        # GISMO's method.
+        Defaults(
+            {"algorithm": "ga", "evaluation": "teams", "breeding": "generational"},
+            generations=25,
+            selection="proportional",
+            elitism=0,
+            mutation="nudge",
+            sigma=0.02,
+            deals=1,
+            penalty=0.9,
+            siege=0,
+        ),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Arrays, compiling and matrix games. Nothing here knows any game."""

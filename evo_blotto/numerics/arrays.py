@@ -1,0 +1,26 @@
+"""The array type, and ways to cut arrays up and pair their rows."""
+
+import math
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+#: Who meets whom: in its first row the rows of one array, and below them the rows of another.
+Pairs: TypeAlias = Array
+MOST_BLOCKS = 32
+
+
+def every_pair(first: int, second: int) -> Pairs:
+    return np.indices((first, second)).reshape(2, -1)
+
+
+def blocks(length: int, most: int) -> list[slice]:
+    """Even slices of that length. They don't depend on the number of workers, so results don't."""
+    if length <= most:
+        return [slice(0, length)]
+    count = min(MOST_BLOCKS, math.ceil(length / most))
+    edges = [length * i // count for i in range(count + 1)]
+    return [slice(start, stop) for start, stop in pairwise(edges)]

@@ -1,0 +1,61 @@
+"""The decorators that compile a game's kernels."""
+
+import ast
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import Any, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function, **options: bool) -> Function:
+    """Compile with Numba on first call, cache the result on disk, and release the GIL."""
+    import numba
+
+    # Numba files the code under this name. By itself it would keep it after an edit to a file that this one imports.
+    function.__qualname__ += f"_{_edition(function.__module__)}"
+    compile_with = partial(numba.njit, nogil=True, error_model="numpy", **options)
+    try:
+        return compile_with(function, cache=True)
+    except RuntimeError:  # No folder can be written, so each process compiles for itself.
+        return compile_with(function)
+
+
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for a step in a kernel's inner loop.
+
+    It counts no references, so it must neither allocate nor return an array, not even a slice.
+    """
+    return compiled(function, forceinline=True, _nrt=False)
+
+
+@cache
+def _edition(module: str) -> str:
+    """A hash of a module's source, and of the modules of its package that it imports from."""
+    source = inspect.getsource(sys.modules[module])
+    imported = [
+        name
+        for line in ast.parse(source).body
+        if isinstance(line, ast.ImportFrom) and str(line.module).partition(".")[0] == module.partition(".")[0]
+        for name in (line.module, *(f"{line.module}.{alias.name}" for alias in line.names))
+        if name in sys.modules
+    ]
+    return hashlib.sha256("".join([source, *map(_edition, imported)]).encode()).hexdigest()[:8]
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Numba turns a Ctrl-C that lands as a kernel returns into a SystemError. This turns it back."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__ or cause.__context__
+        if isinstance(cause, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise

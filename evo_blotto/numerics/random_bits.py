@@ -1,0 +1,27 @@
+"""Random numbers for kernels. A match's luck is a counter, so it doesn't depend on who plays it or beside what."""
+
+import numpy as np
+
+from evo_blotto.numerics.compiling import inlined
+
+STRIDE = np.uint32(0x9E3779B9)
+
+
+@inlined
+def _scramble(bits: np.uint32) -> np.uint32:
+    """A hash that makes a counter's values look independent."""
+    bits = np.uint32(np.uint32(bits ^ (bits >> 16)) * np.uint32(0x7FEB352D))
+    bits = np.uint32(np.uint32(bits ^ (bits >> 15)) * np.uint32(0x846CA68B))
+    return np.uint32(bits ^ (bits >> 16))
+
+
+@inlined
+def counter(seed: int, match: int) -> np.uint32:
+    """Where that match's counter starts. Add STRIDE before each draw."""
+    return _scramble(np.uint32(_scramble(np.uint32(_scramble(np.uint32(seed >> 32)) ^ seed)) + match))
+
+
+@inlined
+def uniform(count: np.uint32) -> np.float32:
+    """At least 0, and far enough below 1 that a product with it can't round up to the other factor."""
+    return np.float32(np.int32(_scramble(count) >> 12)) * np.float32(2.0**-20)

@@ -1,0 +1,1 @@
+"""The blocks that games make and reports show: charts, tables, replays and the live grid."""
