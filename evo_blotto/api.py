@@ -46,18 +46,29 @@ def evolve(
     if overwrite and out is None:
         raise InputError("overwrite would have no effect without out")
     begun = out is not None and not overwrite and folder.begun(Path(out))
-    wanted = _complete(toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan), begun)
+    wanted = _complete(
+        toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan), begun
+    )
     parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
     toolbox.map = parallel.safe_map(toolbox.map)
     setup = describe(toolbox, wanted)
-    run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, None if out is None else Path(out))
-    with borrowed(), parallel.on_threads(wanted.threads), folder.claimed(run.out) if run.out else nullcontext():
+    run = Run(
+        toolbox.game, evaluation_of(toolbox, setup), setup, None if out is None else Path(out)
+    )
+    with (
+        borrowed(),
+        parallel.on_threads(wanted.threads),
+        folder.claimed(run.out) if run.out else nullcontext(),
+    ):
         if run.out and overwrite:
             folder.clear(run.out)
         marks = _continue(run, toolbox, run.out) if run.out else []
         run.setup["seed"] = seed_or_new(run.setup["seed"])
         course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], run.last)
-        with folder.Writer(run, toolbox, marks) if run.out else nullcontext() as writer, interruptible():
+        with (
+            folder.Writer(run, toolbox, marks) if run.out else nullcontext() as writer,
+            interruptible(),
+        ):
             while not run.finished:
                 run.record(toolbox, next(course))
                 if writer:
@@ -79,7 +90,9 @@ def resume(out: Folder, generations: int | None = None, **options: Any) -> Run:
     register_again(toolbox, setup)
     plan: dict[str, Any] = {name: setup.get(name) for name, *_ in Plan.declared()}
     given: dict[str, Any] = {
-        name: value for name, value in ({"generations": generations} | options).items() if value is not None
+        name: value
+        for name, value in ({"generations": generations} | options).items()
+        if value is not None
     }
     return evolve(toolbox, out=out, **plan | given)
 
@@ -140,7 +153,8 @@ def _continue(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:
     marks = folder.restore(run, toolbox)
     run.require(*folder.TABLES)
     length = counted(run.last.number, "generation")
-    played, budget = run.series("played")[1], run.setup["budget"]
+    played = run.series("played")[1]
+    budget = run.setup["budget"]
     overspent = budget and (played[:-1] >= budget).any()
     if run.last.number > run.setup["generations"] or overspent:
         raise InputError(f"{out} holds a longer run, of {length}, and a run is never cut short")

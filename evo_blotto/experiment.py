@@ -58,7 +58,9 @@ class Lab(Study):
     def __init__(self, name: str, about: str, out: Path, seeds: int, plan: dict[str, Any]) -> None:
         title, _, introduction = about.partition("\n")
         super().__init__(out / name, title, introduction.strip())
-        self.runs, self.seeds, self.plan = out / "runs" / name, seeds, plan
+        self.runs = out / "runs" / name
+        self.seeds = seeds
+        self.plan = plan
         self.plans: dict[str, None] = {}
 
     def run(self, variants: dict[str, Maker], topic: str = "", **plan: Any) -> Results:
@@ -68,16 +70,23 @@ class Lab(Study):
         Only seed 1 gets a report.
         `topic` keeps apart the folders of variants that are run more than once.
         """
-        folders = {label: re.sub(r"[^\w.]+", "-", f"{topic} {label}".lower()).strip("-.") for label in variants}
+        folders = {
+            label: re.sub(r"[^\w.]+", "-", f"{topic} {label}".lower()).strip("-.")
+            for label in variants
+        }
         if len(set(folders.values())) < len(variants):
-            raise InputError(f"variants need labels that differ in their letters or digits, not {list(variants)}")
+            raise InputError(
+                f"variants need labels that differ in their letters or digits, not {list(variants)}"
+            )
         if "budget" in plan:
             plan = {"generations": 10**7} | plan
         jobs = [(label, seed) for label in variants for seed in range(1, self.seeds + 1)]
         tasks = [
             (
                 variants[label],
-                plan | self.plan | {"seed": seed, "out": self.runs / folders[label] / f"seed-{seed}"},
+                plan
+                | self.plan
+                | {"seed": seed, "out": self.runs / folders[label] / f"seed-{seed}"},
             )
             for label, seed in jobs
         ]
@@ -91,15 +100,27 @@ class Lab(Study):
 
     def _note_plans(self, results: Results) -> None:
         for label, runs in results.items():
-            size, generations, budget = (runs[0].setup[name] for name in ("size", "generations", "budget"))
-            least, unit = min(run.row(-1)["played"] for run in runs), runs[0].game.view.matches_word
-            length = f"{budget:,} {unit}" if budget and least >= budget else counted(generations, "generation")
+            size, generations, budget = (
+                runs[0].setup[name] for name in ("size", "generations", "budget")
+            )
+            least = min(run.row(-1)["played"] for run in runs)
+            unit = runs[0].game.view.matches_word
+            length = (
+                f"{budget:,} {unit}"
+                if budget and least >= budget
+                else counted(generations, "generation")
+            )
             self.plans[f"population {size:,} for {length}"] = None
             if budget and least < budget:
-                self.found("Unequal budgets", f"{label} ran out of generations after {least:,} of {budget:,} {unit}.")
+                self.found(
+                    "Unequal budgets",
+                    f"{label} ran out of generations after {least:,} of {budget:,} {unit}.",
+                )
 
 
-def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., None]], Callable[[], None]]:
+def experiment(
+    *parameters: Callable[[Any], Any],
+) -> Callable[[Callable[..., None]], Callable[[], None]]:
     """Make a script's main function from one that takes a Lab. Its docstring opens the write-up.
 
     `parameters` are further click options or arguments, whose values the function gets by name.
@@ -121,11 +142,16 @@ def experiment(*parameters: Callable[[Any], Any]) -> Callable[[Callable[..., Non
                 plan["overwrite"] = True
             lab = Lab(script.stem, about, out, Seeds.of({"seeds": seeds}).seeds, plan)
             try:
-                body(lab, **{name: value for name, value in values.items() if name not in PLAN_OPTIONS})
+                body(
+                    lab,
+                    **{name: value for name, value in values.items() if name not in PLAN_OPTIONS},
+                )
             except KeyboardInterrupt:
                 note("Stopped and saved. To go on, run the script again.")
                 raise
-            method = ", ".join([f"Seeds 1 to {lab.seeds}" if lab.seeds > 1 else "Seed 1", ", or ".join(lab.plans)])
+            method = ", ".join(
+                [f"Seeds 1 to {lab.seeds}" if lab.seeds > 1 else "Seed 1", ", or ".join(lab.plans)]
+            )
             intervals = f" {INTERVALS}" if lab.seeds > 1 else ""
             lab.say("## Method", f"{method.rstrip(', ')}.{intervals} Made by `{script.name}`.")
             say(f"Report: {lab.write()}")
@@ -146,7 +172,8 @@ def _one_run(task: tuple[Maker, dict[str, Any]]) -> tuple[Run, str]:
 
 def _width(make: Maker, plan: dict[str, Any]) -> int:
     """The most tasks that a run hands out at once, found by playing its first generation."""
-    toolbox, counts = make(), [1]
+    toolbox = make()
+    counts = [1]
 
     def counting(function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
         counts.append(len(tasks := list(tasks)))

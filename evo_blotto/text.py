@@ -21,5 +21,7 @@ def read_text(path: Path) -> str:
     # With a sample of one letter, what decodes is taken. Judging by the words would garble a few foreign names.
     text = from_path(path, steps=1, chunk_size=1, threshold=100, cp_isolation=ENCODINGS).best()
     if text is None:
-        raise InputError(f"{path} is not in the encoding UTF-8, UTF-16 or Windows-1252. Save it as UTF-8")
+        raise InputError(
+            f"{path} is not in the encoding UTF-8, UTF-16 or Windows-1252. Save it as UTF-8"
+        )
     return str(text)

@@ -18,12 +18,19 @@ from evo_blotto.text import read_text, small_enough
 from evo_blotto_hook import NOT_ON_WINDOWS, SWITCH, find_script
 
 #: The most workers in all, and for each core of this machine.
-MOST_WORKERS, MOST_A_CORE = 4096, 16
+MOST_WORKERS = 4096
+MOST_A_CORE = 16
 VALUES = {
-    "-n": ("N", "the workers in all, of which the first runs the script (default: as many as the hosts offer)"),
+    "-n": (
+        "N",
+        "the workers in all, of which the first runs the script (default: as many as the hosts offer)",
+    ),
     "--hostfile": ("FILE", "a file with a line 'HOST WORKERS' for each host"),
     "--path -p": ("FOLDER", "the working folder on every host (default: this one)"),
-    "--python-interpreter": ("FILE", "the Python on every host, which must have evo-blotto (default: this one)"),
+    "--python-interpreter": (
+        "FILE",
+        "the Python on every host, which must have evo-blotto (default: this one)",
+    ),
     "--pythonpath": ("PATH", "PYTHONPATH on every host (default: as here)"),
     "--prolog": ("FILE", "a shell script that every host sources first"),
     "--nice": ("N", "how far to lower the workers' priority"),
@@ -38,7 +45,8 @@ class Parser(argparse.ArgumentParser):
 
 
 @click.command(
-    context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False}, add_help_option=False
+    context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False},
+    add_help_option=False,
 )
 @click.argument("words", nargs=-1, type=click.UNPROCESSED)
 def cluster(words: tuple[str, ...]) -> None:
@@ -53,11 +61,15 @@ def cluster(words: tuple[str, ...]) -> None:
         "%(prog)s [OPTIONS] SCRIPT [ARGUMENTS...]",
         f"{cluster.help} SCRIPT may also be the word evo-blotto. The options are SCOOP's.",
     )
-    parser.add_argument("--hosts", "--host", nargs="+", metavar="HOST", help="a host for each worker")
+    parser.add_argument(
+        "--hosts", "--host", nargs="+", metavar="HOST", help="a host for each worker"
+    )
     for flags, (metavar, help) in VALUES.items():
         parser.add_argument(*flags.split(), metavar=metavar, help=help)
     parser.add_argument("--tunnel", action="store_true", help="always on")
-    parser.add_argument("--verbose", "-v", action="count", help="say which hosts get how many workers")
+    parser.add_argument(
+        "--verbose", "-v", action="count", help="say which hosts get how many workers"
+    )
     parser.add_argument("--quiet", "-q", action="store_true", help="don't, which is the default")
     parser.add_argument("-b", choices=["1"], help="SCOOP's brokers, of which there is always one")
     parser.add_argument("--backend", choices=["ZMQ"], help="always that")
@@ -65,15 +77,24 @@ def cluster(words: tuple[str, ...]) -> None:
     given, unknown = parser.parse_known_args(words[:start])
     if flags := next((word for word in unknown if word.startswith("-")), ""):
         if flags in ("--rsh", "--debug", "--profile"):
-            raise InputError(f"only SCOOP's own launcher has {flags}. It opens ports, and needs {SWITCH}=1")
-        raise InputError(f"cluster has no option {flags}, or its script is missing. See evo-blotto cluster --help")
+            raise InputError(
+                f"only SCOOP's own launcher has {flags}. It opens ports, and needs {SWITCH}=1"
+            )
+        raise InputError(
+            f"cluster has no option {flags}, or its script is missing. See evo-blotto cluster --help"
+        )
     if unknown or start == len(words):
-        raise InputError(f"there is no script {unknown[0]}" if unknown else "cluster needs a script that exists")
+        raise InputError(
+            f"there is no script {unknown[0]}" if unknown else "cluster needs a script that exists"
+        )
     if given.ssh_executable and not shutil.which(given.ssh_executable):
         raise InputError(f"there is no program {given.ssh_executable}")
     seats = _seats(given)
     if given.verbose:
-        note("Workers: " + ", ".join(f"{seats.count(name)} on {name}" for name in dict.fromkeys(seats)))
+        note(
+            "Workers: "
+            + ", ".join(f"{seats.count(name)} on {name}" for name in dict.fromkeys(seats))
+        )
     plan = Plan(
         seats,
         list(words[start:]),
@@ -112,9 +133,13 @@ def _seats(given: argparse.Namespace) -> list[str]:
         raise InputError("give --hosts or --hostfile, not both")
     if given.hostfile:
         lines = [
-            line.partition("#")[0].split() for line in read_text(small_enough(Path(given.hostfile), 1)).splitlines()
+            line.partition("#")[0].split()
+            for line in read_text(small_enough(Path(given.hostfile), 1)).splitlines()
         ]
-        hosts = [(name, " ".join(rest).removeprefix("slots=") or 1) for name, *rest in filter(None, lines)]
+        hosts = [
+            (name, " ".join(rest).removeprefix("slots=") or 1)
+            for name, *rest in filter(None, lines)
+        ]
     elif given.hosts or utils.getEnv() != "other":  # SLURM, PBS or SGE
         hosts = utils.getHosts(None, given.hosts)
     else:
@@ -123,11 +148,15 @@ def _seats(given: argparse.Namespace) -> list[str]:
     for name, count in hosts:
         if not re.fullmatch(r"\w[\w.@:%-]*|::1", name):
             raise InputError(f"{name} is no host's name")
-        seats += ["localhost" if is_local(name) else name] * checked(f"{name}'s workers", count, whole(1, MOST_WORKERS))
+        seats += ["localhost" if is_local(name) else name] * checked(
+            f"{name}'s workers", count, whole(1, MOST_WORKERS)
+        )
     if not seats:
         raise InputError(f"{given.hostfile} names no host")
     count = checked("-n", given.n or len(seats), whole(1, MOST_WORKERS))
     seats = [*seats, *islice(cycle(dict.fromkeys(seats)), count)][:count]
     if seats.count("localhost") > (most := MOST_A_CORE * cores()):
-        raise InputError(f"this machine takes at most {most} workers, not {seats.count('localhost'):,}")
+        raise InputError(
+            f"this machine takes at most {most} workers, not {seats.count('localhost'):,}"
+        )
     return seats

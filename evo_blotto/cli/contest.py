@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 #: Of the rows that were left out for one reason, this many are shown with their details.
 MOST_DETAILED = 5
 FROM_FILE = {"soldiers": "the file's most common total", "battles": "the file's"}
-contest_rules = options(blotto.Rules, "soldiers", "battles", "victory", "weights", "redistribution", shown=FROM_FILE)
+contest_rules = options(
+    blotto.Rules, "soldiers", "battles", "victory", "weights", "redistribution", shown=FROM_FILE
+)
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,17 @@ def _read(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Rules, l
     if values["sheet"] and not any(file.lower().endswith(SPREADSHEETS + JSON) for file in files):
         raise InputError(f"--sheet is for spreadsheets and JSON, and {files[0]} is neither")
     rules = given(blotto.Rules, values)
-    shape = {name: getattr(blotto.Rules.of({name: rules[name]}), name) for name in FROM_FILE if name in rules}
+    shape = {
+        name: getattr(blotto.Rules.of({name: rules[name]}), name)
+        for name in FROM_FILE
+        if name in rules
+    }
     fields = [blotto.read_field(file, **shape, **given(Reading, values)) for file in files]
     for field in fields:
         note(field.note)
-    return blotto.Rules.of(rules | {"soldiers": fields[0].soldiers, "battles": fields[0].battles}), fields
+    return blotto.Rules.of(
+        rules | {"soldiers": fields[0].soldiers, "battles": fields[0].battles}
+    ), fields
 
 
 def _left_out(file: str, field: "Field") -> list[str]:
@@ -57,9 +65,13 @@ def _left_out(file: str, field: "Field") -> list[str]:
     for row, reason in field.skipped:
         kind, _, details = reason.partition(": ")
         groups[kind].append((row_name(field.row_word, row), details))
-    lines = [f"Left out of {file}: {counted(len(field.skipped), field.row_word)}."] if groups else []
+    lines = (
+        [f"Left out of {file}: {counted(len(field.skipped), field.row_word)}."] if groups else []
+    )
     for kind, rows in groups.items():
-        detailed = [f"{row} ({details})" if details else row for row, details in rows[:MOST_DETAILED]]
+        detailed = [
+            f"{row} ({details})" if details else row for row, details in rows[:MOST_DETAILED]
+        ]
         names = detailed + [row for row, _ in rows[MOST_DETAILED:]]
         lines.append(
             f"  {kind[0].upper()}{kind[1:]}: {field.row_word}{'s' if len(rows) > 1 else ''} {', '.join(names)}"
@@ -83,8 +95,12 @@ def _check_target(out: Path, file: str) -> None:
         raise InputError(f"{out} is a folder. Name a file, such as {out / 'table.csv'}")
     if out.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"the table is saved as CSV, so name it {out.with_suffix('.csv')}")
-    if out.exists() and (out.resolve() == Path(file).resolve() or EXPORT_HEAD.encode() not in out.read_bytes()[:99]):
-        raise InputError(f"{out} exists, and is not an earlier table that may be replaced. Choose another name")
+    if out.exists() and (
+        out.resolve() == Path(file).resolve() or EXPORT_HEAD.encode() not in out.read_bytes()[:99]
+    ):
+        raise InputError(
+            f"{out} exists, and is not an earlier table that may be replaced. Choose another name"
+        )
     check_writable(out.parent)
 
 
@@ -97,7 +113,9 @@ def _show(allocation: Sequence[float]) -> str:
 @contest_rules
 @options(Reading)
 @options(Listing)
-@click.option("--out", type=PATH, metavar="FILE", help="Also save the whole table as this CSV file.")
+@click.option(
+    "--out", type=PATH, metavar="FILE", help="Also save the whole table as this CSV file."
+)
 @json_option
 def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
     """Play the round robin of the Blotto entries in FILE, and print the table.
@@ -122,9 +140,20 @@ def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
     ]
     if as_json:
         skipped = [row._asdict() for row in field.skipped]
-        print_json({"rules": rules.asdict(), "entries": entries, "skipped": skipped, "left_out": field.left_out})
+        print_json(
+            {
+                "rules": rules.asdict(),
+                "entries": entries,
+                "skipped": skipped,
+                "left_out": field.left_out,
+            }
+        )
     else:
-        columns = [column for column in entries[0] if column != "name" or any(entry.name for entry in field.entries)]
+        columns = [
+            column
+            for column in entries[0]
+            if column != "name" or any(entry.name for entry in field.entries)
+        ]
         for line in entries:
             line["name"] = line["name"][:40]
             line["allocation"] = _show(line["allocation"])
@@ -164,7 +193,9 @@ def counter(files: tuple[str, ...], as_json: bool, **values: Any) -> None:
                 "proved": result.proved,
                 "rules": rules.asdict(),
                 "skipped": [
-                    {"file": file} | row._asdict() for file, each in zip(files, fields) for row in each.skipped
+                    {"file": file} | row._asdict()
+                    for file, each in zip(files, fields)
+                    for row in each.skipped
                 ],
                 "alternatives": [each._asdict() for each in result.alternatives],
                 "estimate": result.estimate and result.estimate._asdict(),
@@ -180,8 +211,16 @@ def _print_reply(result: "Counter", field: "Field") -> None:
     best, proved, alternatives, estimate = result
     count = len(field.entries)
     say(f"Best reply: {_show(best.allocation)}")
-    say("Proved: no allocation of whole soldiers scores more." if proved else "Not proved: a better one may exist.", "")
-    rows = [[_show(each.allocation), *each[1:4], round(each.points, 3), each.place] for each in (best, *alternatives)]
+    say(
+        "Proved: no allocation of whole soldiers scores more."
+        if proved
+        else "Not proved: a better one may exist.",
+        "",
+    )
+    rows = [
+        [_show(each.allocation), *each[1:4], round(each.points, 3), each.place]
+        for each in (best, *alternatives)
+    ]
     print_table(["allocation", "wins", "ties", "losses", "points", f"place of {count + 1:,}"], rows)
     split = sum(any(troops % 1 for troops in entry.troops) for entry in field.entries)
     if 10 * split > count:

@@ -39,8 +39,12 @@ class MethodOptions:
         if name in PARTS:
             return f"the algorithm's, or {self.methods[0].values[name]}"
         values = {each.algorithm: each.values[name] for each in self.methods if name in each.values}
-        if not values or setting in self.menu.settings:  # The game reads it, or a rarer choice does.
-            values = {each.algorithm: each.defaults.get(name, setting.default) for each in self.methods}
+        if (
+            not values or setting in self.menu.settings
+        ):  # The game reads it, or a rarer choice does.
+            values = {
+                each.algorithm: each.defaults.get(name, setting.default) for each in self.methods
+            }
         return _in_words(values)
 
 

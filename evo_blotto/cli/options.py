@@ -17,7 +17,9 @@ RUNS = Path("output/runs")
 PATH = click.Path(path_type=Path)
 Decorator = Callable[[Any], Any]
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-overwrite_option = click.option("--overwrite", is_flag=True, help="Start anew in place of a saved run.")
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Start anew in place of a saved run."
+)
 
 
 class Declaring(Protocol):
@@ -33,10 +35,13 @@ def options(settings: Declaring, *only: str, shown: dict[str, Any] | None = None
         for name, default, help, kind in reversed(list(settings.declared())):
             if only and name not in only:
                 continue
-            flag, default = "--" + name.replace("_", "-"), (shown or {}).get(name, default)
+            flag = "--" + name.replace("_", "-")
+            default = (shown or {}).get(name, default)
             note = "" if default is None else f" [default: {default}]"
             if kind is FLAG:
-                command = click.option(f"{flag}/--no-{flag[2:]}", default=None, help=help + note)(command)
+                command = click.option(f"{flag}/--no-{flag[2:]}", default=None, help=help + note)(
+                    command
+                )
             else:
                 metavar = "N" if kind.range.startswith(("a whole number", "a number")) else "TEXT"
                 text = f"{help} {kind.range[0].upper()}{kind.range[1:]}.{note}"
@@ -54,9 +59,17 @@ def given(settings: Declaring, values: dict[str, Any]) -> dict[str, Any]:
 class PerGame(click.Group):
     """A command whose first argument is a game, since each game has options of its own."""
 
-    def __init__(self, name: str, make: Callable[[str], click.Command], default: str | None = None) -> None:
-        super().__init__(name, help=make.__doc__, subcommand_metavar="[GAME] [OPTIONS]" if default else "GAME ...")
-        self.make, self.default, self.options_metavar = make, default, None
+    def __init__(
+        self, name: str, make: Callable[[str], click.Command], default: str | None = None
+    ) -> None:
+        super().__init__(
+            name,
+            help=make.__doc__,
+            subcommand_metavar="[GAME] [OPTIONS]" if default else "GAME ...",
+        )
+        self.make = make
+        self.default = default
+        self.options_metavar = None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(GAMES)
@@ -67,7 +80,9 @@ class PerGame(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # The game may follow options, as long as it isn't one's value.
         for i, word in enumerate(args):
-            if word in GAMES and (not i or not args[i - 1].startswith("--") or args[i - 1] == "--json"):
+            if word in GAMES and (
+                not i or not args[i - 1].startswith("--") or args[i - 1] == "--json"
+            ):
                 return super().parse_args(ctx, [word, *args[:i], *args[i + 1 :]])
         if self.default and (not args or args[0].startswith("-")):
             args = [self.default, *args]
@@ -76,7 +91,9 @@ class PerGame(click.Group):
 
 def run_command(command: click.Command, name: str | None = None) -> None:
     """Run a command. It returns on success, since SCOOP takes even sys.exit(0) for a failure."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A sign that the terminal can't show is no reason to fail.
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # A sign that the terminal can't show is no reason to fail.
         sys.stdout.reconfigure(errors="replace")
     try:
         with interruptible():

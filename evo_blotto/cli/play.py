@@ -24,13 +24,17 @@ from evo_blotto.wording import counted, signed
 
 EXTRAS = {
     "exact": click.option("--exact", is_flag=True, help="Compute the odds, in place of playing."),
-    "gif": click.option("--gif", type=PATH, metavar="FILE", help="Save the match as a new GIF file."),
+    "gif": click.option(
+        "--gif", type=PATH, metavar="FILE", help="Save the match as a new GIF file."
+    ),
 }
 
 
 @dataclass(frozen=True)
 class Playing(Settings):
-    matches: int | None = setting(None, "Tally this many matches, in place of telling one.", whole(1, 10**8))
+    matches: int | None = setting(
+        None, "Tally this many matches, in place of telling one.", whole(1, 10**8)
+    )
     seed: int | None = setting(None, "Drawn at random unless given.", SEED)
 
 
@@ -49,7 +53,8 @@ def _play(name: str) -> click.Command:
 
         FOLDER@N is that run's champion of generation N. Rules that are not given come from the two sides.
         """
-        playing, rules = Playing.of(given(Playing, values)), given(game.Rules, values)
+        playing = Playing.of(given(Playing, values))
+        rules = given(game.Rules, values)
         players = [_player(name, text, side) for side, text in enumerate((first, second))]
         referee = game.Referee(players, _inherited(players, rules, game.Referee.implied) | rules)
         rng = np.random.default_rng(seed := seed_or_new(playing.seed))
@@ -65,7 +70,9 @@ def _play(name: str) -> click.Command:
             columns = [key.replace("_", " ") for key in result]
             rows = [[_cell(key, value) for key, value in result.items()]]
             ending = (
-                f"Over {counted(playing.matches, 'match', 'matches')}." if playing.matches else "These odds are exact."
+                f"Over {counted(playing.matches, 'match', 'matches')}."
+                if playing.matches
+                else "These odds are exact."
             )
         else:
             drawn = [player.draw(1, rng)[0] for player in referee.players]
@@ -80,7 +87,10 @@ def _play(name: str) -> click.Command:
             say(referee.describe(), "")
             print_table(columns, rows)
             say("", ending)
-        mixed = any(each.shuffled or (each.mixture and len(each.mixture.genomes) > 1) for each in referee.players)
+        mixed = any(
+            each.shuffled or (each.mixture and len(each.mixture.genomes) > 1)
+            for each in referee.players
+        )
         if playing.seed is None and (referee.luck or mixed) and not values.get("exact"):
             note(f"To repeat this, add --seed {seed}")
 
@@ -100,7 +110,9 @@ def _cell(key: str, value: float) -> str:
 
 def _tally(referee: Referee, matches: int, rng: np.random.Generator) -> dict[str, float]:
     with progress(transient=True) as show:
-        return referee.tally(matches, rng, lambda done: show(done, matches, f"{done:,} of {matches:,} matches"))
+        return referee.tally(
+            matches, rng, lambda done: show(done, matches, f"{done:,} of {matches:,} matches")
+        )
 
 
 def _save_gif(replay: Replay, path: Path) -> None:
@@ -108,7 +120,10 @@ def _save_gif(replay: Replay, path: Path) -> None:
 
     path.parent.mkdir(parents=True, exist_ok=True)
     replace(path, gif(replay))
-    note(f"Saved: {path}" + (f", at {speed_up(replay)} times the speed" if speed_up(replay) > 1 else ""))
+    note(
+        f"Saved: {path}"
+        + (f", at {speed_up(replay)} times the speed" if speed_up(replay) > 1 else "")
+    )
 
 
 def _player(name: str, text: str, side: int) -> Player:
@@ -127,9 +142,14 @@ def _player(name: str, text: str, side: int) -> Player:
     elif folder and Path(folder, "setup.json").exists():
         run = evo_blotto.load(folder)
         number = checked(f"the generation in {text}", generation, whole(0, run.last.number))
-        saved = as_document(run.game, [Mixture.of(run.champions_of(each, [number])) for each in range(run.game.sides)])
+        saved = as_document(
+            run.game,
+            [Mixture.of(run.champions_of(each, [number])) for each in range(run.game.sides)],
+        )
     elif not path.exists():
-        raise InputError(f"{text} is no strategy, file or run folder, and none of {', '.join(referee.names)}")
+        raise InputError(
+            f"{text} is no strategy, file or run folder, and none of {', '.join(referee.names)}"
+        )
     else:
         content = read_text(small_enough(path / "strategy.json" if path.is_dir() else path, 200))
         if mixture := referee.document(content, text):
@@ -148,17 +168,26 @@ def _saved_player(name: str, label: str, saved: dict[str, Any], side: int) -> Pl
         raise InputError(f"{label} is for {saved['game']}, not {name}")
     try:
         entries = saved.get(STRATEGY_KEYS[side]) or saved["strategy"]
-        genomes = np.array([next(value for key, value in entry.items() if key != "probability") for entry in entries])
+        genomes = np.array(
+            [
+                next(value for key, value in entry.items() if key != "probability")
+                for entry in entries
+            ]
+        )
         probabilities = np.array([entry["probability"] for entry in entries], float)
         if genomes.ndim != 2 or not probabilities.min() >= 0 or abs(probabilities.sum() - 1) > 0.01:
-            raise ValueError("the probabilities must sum to 1, and each entry needs a list of numbers")
+            raise ValueError(
+                "the probabilities must sum to 1, and each entry needs a list of numbers"
+            )
         mixture = Mixture(genomes, probabilities / probabilities.sum())
         return Player(label, mixture, bool(saved.get("shuffled")), dict(saved.get("rules", {})))
     except (ValueError, LookupError, TypeError, AttributeError, StopIteration) as error:
         raise InputError(f"{label} is not a saved mixture: {error!r}") from None
 
 
-def _inherited(players: list[Player], rules: dict[str, Any], implied: tuple[str, ...]) -> dict[str, Any]:
+def _inherited(
+    players: list[Player], rules: dict[str, Any], implied: tuple[str, ...]
+) -> dict[str, Any]:
     """The rules that the players were made under, for whatever the user left open."""
     inherited: dict[str, Any] = {}
     for player in players:

@@ -13,7 +13,15 @@ import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.contest import field_options, field_toolbox
 from evo_blotto.cli.method_options import MethodOptions
-from evo_blotto.cli.options import PATH, RUNS, PerGame, given, json_option, options, overwrite_option
+from evo_blotto.cli.options import (
+    PATH,
+    RUNS,
+    PerGame,
+    given,
+    json_option,
+    options,
+    overwrite_option,
+)
 from evo_blotto.cli.terminal import note, print_json, print_mixture, progress, say
 from evo_blotto.runs.files import check_writable, replace, unused
 from evo_blotto.runs.plan import Plan
@@ -27,7 +35,10 @@ def _evolve(name: str) -> click.Command:
     game = games.package(name)
     method_options = MethodOptions(game.MENU)
 
-    @click.command(name, help=f"{game.__doc__} Other games: evolve GAME, with GAME one of {', '.join(games.GAMES)}.")
+    @click.command(
+        name,
+        help=f"{game.__doc__} Other games: evolve GAME, with GAME one of {', '.join(games.GAMES)}.",
+    )
     @options(game.Rules)
     @options(method_options)
     @options(Plan, *game.COMMANDS.plan, shown=method_options.plan_defaults())
@@ -43,7 +54,11 @@ def _evolve(name: str) -> click.Command:
         )
         folder = out or unused(RUNS / name)
         try:
-            _follow(partial(evo_blotto.evolve, toolbox, out=folder, overwrite=overwrite, **plan), folder, as_json)
+            _follow(
+                partial(evo_blotto.evolve, toolbox, out=folder, overwrite=overwrite, **plan),
+                folder,
+                as_json,
+            )
         finally:
             if not out and not any(folder.iterdir()):
                 folder.rmdir()
@@ -68,8 +83,11 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
     from evo_blotto.runs.folder import begun
 
     def watch(run: "evo_blotto.Run") -> None:
-        done, total = run.last.number, run.setup["generations"]
-        text = f"generation {done:,} of {total:,}, best fitness {run.row(-run.game.sides)['best']:g}"
+        done = run.last.number
+        total = run.setup["generations"]
+        text = (
+            f"generation {done:,} of {total:,}, best fitness {run.row(-run.game.sides)['best']:g}"
+        )
         show(done, done if run.finished else total, text)
 
     go_on = f"To go on: evo-blotto resume {shlex.quote(str(folder))}"
@@ -86,7 +104,9 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
         raise OSError(f"{error}. The last checkpoint is whole. {go_on}") from None
     if run.last.number < run.setup["generations"]:
         unit = run.game.view.matches_word
-        note(f"The run has ended on its budget: {unit} played have reached {run.setup['budget']:,}.")
+        note(
+            f"The run has ended on its budget: {unit} played have reached {run.setup['budget']:,}."
+        )
     if as_json:
         print_json(_summary(run))
         return
@@ -126,7 +146,11 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
 
 @click.command()
 @click.argument("folders", nargs=-1, required=True, type=PATH)
-@click.option("--out", type=PATH, help=f"The page's folder, or its file NAME.html. [default: a new folder in {RUNS}]")
+@click.option(
+    "--out",
+    type=PATH,
+    help=f"The page's folder, or its file NAME.html. [default: a new folder in {RUNS}]",
+)
 @json_option
 def compare(folders: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
     """Put the runs in FOLDERS side by side on one page."""
@@ -137,12 +161,19 @@ def compare(folders: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
     if out:
         check_writable(out.parent if out.suffix == ".html" else out)
     short = len({folder.resolve().name for folder in folders}) == len(folders)
-    page = comparison({folder.resolve().name if short else str(folder): evo_blotto.load(folder) for folder in folders})
+    page = comparison(
+        {
+            folder.resolve().name if short else str(folder): evo_blotto.load(folder)
+            for folder in folders
+        }
+    )
     path = out or unused(RUNS / "compare")
     path = path if path.suffix == ".html" else path / "compare.html"
     with suppress(FileNotFoundError):
         if path.read_bytes().partition(b"<style>")[0] != page.partition(b"<style>")[0]:
-            raise InputError(f"{path} exists, and is not an earlier comparison. Choose another place")
+            raise InputError(
+                f"{path} exists, and is not an earlier comparison. Choose another place"
+            )
     path.parent.mkdir(parents=True, exist_ok=True)
     replace(path, page)
     print_json({"out": str(path)}) if as_json else say(f"Report: {path}")

@@ -16,7 +16,9 @@ MOST_PRINTED = 10
 
 def printable(text: str) -> str:
     """Text with its control characters made harmless, so that it can't steer the terminal."""
-    return "".join(letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text)
+    return "".join(
+        letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text
+    )
 
 
 def say(*lines: str) -> None:
@@ -30,7 +32,12 @@ def note(line: str) -> None:
 
 def print_json(result: dict[str, Any]) -> None:
     print(
-        json.dumps({key: value + 0.0 if isinstance(value, float) else value for key, value in result.items()})
+        json.dumps(
+            {
+                key: value + 0.0 if isinstance(value, float) else value
+                for key, value in result.items()
+            }
+        )
     )  # No -0.
 
 
@@ -43,7 +50,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def print_mixture(game: Game, mixture: Mixture, side: int) -> None:
     order = ", played in a random order" if game.shuffled else ""
-    count, whose = len(mixture.genomes), f" for the {game.view.side_name(side)}" * (game.sides > 1)
+    count = len(mixture.genomes)
+    whose = f" for the {game.view.side_name(side)}" * (game.sides > 1)
     which = f". The likeliest {MOST_PRINTED}" * (count > MOST_PRINTED)
     say("", f"A mixture of {counted(count, 'strategy', 'strategies')}{whose}{order}{which}:")
     rows = [
@@ -59,10 +67,15 @@ def progress(transient: bool = False) -> Iterator[Callable[[float, float, str], 
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-    console, due = Console(stderr=True), 0.0
+    console = Console(stderr=True)
+    due = 0.0
     columns = BarColumn(24), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
     with Progress(
-        *columns, console=console, disable=not console.is_terminal, transient=transient, redirect_stdout=False
+        *columns,
+        console=console,
+        disable=not console.is_terminal,
+        transient=transient,
+        redirect_stdout=False,
     ) as bar:
         task = bar.add_task("starting", total=None)
 

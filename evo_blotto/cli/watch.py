@@ -30,7 +30,9 @@ def _watch(name: str) -> click.Command:
     """Watch a game live in the browser, and change its settings as it goes."""
     game = games.package(name)
     if name not in _watchable():
-        raise InputError(f"{name} has no live page. Try: evo-blotto watch {' or '.join(_watchable())}")
+        raise InputError(
+            f"{name} has no live page. Try: evo-blotto watch {' or '.join(_watchable())}"
+        )
 
     @click.command(name)
     @options(game.Rules)
@@ -41,11 +43,15 @@ def _watch(name: str) -> click.Command:
         from evo_blotto.report.live import LiveServer
 
         watching = Watching.of(given(Watching, values))
-        show = game.LiveGame(given(game.Rules, values), given(MethodOptions(game.MENU), values), watching.seed)
+        show = game.LiveGame(
+            given(game.Rules, values), given(MethodOptions(game.MENU), values), watching.seed
+        )
         with suppress(KeyboardInterrupt), LiveServer(show, watching.port) as stage:
             print(stage.url, flush=True)
             note("The page is at that address. Ctrl-C stops it.")
-            if watching.browser:  # On a thread, since some browsers don't return until they are closed.
+            if (
+                watching.browser
+            ):  # On a thread, since some browsers don't return until they are closed.
                 threading.Thread(target=webbrowser.open, args=[stage.url], daemon=True).start()
             stage.serve_forever()
 

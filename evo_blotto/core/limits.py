@@ -31,7 +31,9 @@ class Limits:
         """A run's size, given the user's or else the usual one. Raises InputError if it can't be."""
         assert size
         if size > self.most_size:
-            raise InputError(f"size must be from 2 to {self.most_size:,} for this game, not {size:,}")
+            raise InputError(
+                f"size must be from 2 to {self.most_size:,} for this game, not {size:,}"
+            )
         return size
 
     def check_length(self, run: Extent) -> None:

@@ -27,7 +27,11 @@ class Player(NamedTuple):
 
     def or_built_in(self, genomes: Mapping[str, Any]) -> "Player":
         """With its mixture filled in, if it is just a name."""
-        return self if self.mixture else self._replace(mixture=Mixture.of([np.atleast_1d(genomes[self.label])]))
+        return (
+            self
+            if self.mixture
+            else self._replace(mixture=Mixture.of([np.atleast_1d(genomes[self.label])]))
+        )
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
         assert self.mixture is not None
@@ -83,7 +87,9 @@ class Referee(ABC):
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         """One match between two genomes."""
 
-    def tally(self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]) -> dict[str, float]:
+    def tally(
+        self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]
+    ) -> dict[str, float]:
         """The mean of each of `keys`, drawing anew for each match. `watch` is told how many are played."""
         sums = np.zeros(len(self.keys))
         for start in range(0, matches, 10_000):

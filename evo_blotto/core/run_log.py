@@ -107,7 +107,9 @@ class RunLog:
         values = values[generations >= 0.75 * self.last.number]
         if not len(values):
             columns = ", ".join(self.columns)
-            raise InputError(f"the logbook has no {column} for the run's end. Its columns: {columns}")
+            raise InputError(
+                f"the logbook has no {column} for the run's end. Its columns: {columns}"
+            )
         return float(values.mean())
 
     def sample(self, most: int) -> list[int]:

@@ -16,7 +16,8 @@ _turn = threading.RLock()
 @contextmanager
 def borrowed(turn: Turn = _turn) -> Iterator[None]:
     """Give the global generators back as they were. Slow for NumPy's, so done once a run, not once a generation."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()
     try:
         yield
     finally:

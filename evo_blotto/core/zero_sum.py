@@ -55,6 +55,8 @@ class ZeroSum(ABC):
         payoffs = self.payoffs_for(side, mine, theirs, seed)
         return payoffs, payoffs.size * self.matches_per_payoff
 
-    def training_expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> tuple[Array, int]:
+    def training_expected(
+        self, side: int, mine: Array, theirs: Mixture, seed: int
+    ) -> tuple[Array, int]:
         played = len(mine) * len(theirs.genomes) * self.matches_per_payoff
         return self.expected(side, mine, theirs, seed), played

@@ -44,7 +44,9 @@ def _preset(menu: Menu, given: dict[str, Any]) -> dict[str, str]:
             continue
         if "algorithm" not in given:
             return {"algorithm": "ga"}  # This one fixes nothing.
-        raise InputError(f"algorithm {algorithm} means {part} {name}, so it doesn't go with {part} {given[part]}")
+        raise InputError(
+            f"algorithm {algorithm} means {part} {name}, so it doesn't go with {part} {given[part]}"
+        )
     return {"algorithm": algorithm, **parts}
 
 

@@ -9,7 +9,9 @@ from evo_blotto.core.seeds import reseeded
 from evo_blotto.core.toolbox import OperatorError, Toolbox
 
 
-def generations(toolbox: Toolbox, size: int, seed: int, last: Generation = NOTHING) -> Iterator[Generation]:
+def generations(
+    toolbox: Toolbox, size: int, seed: int, last: Generation = NOTHING
+) -> Iterator[Generation]:
     """Breed and evaluate without end, from random populations or on from `last`."""
     for number in itertools.count(last.number + 1):
         with reseeded(seed, number):

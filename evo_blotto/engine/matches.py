@@ -30,7 +30,9 @@ def points_against(toolbox: Toolbox, side: int, mine: Array, theirs: Array) -> A
     return meet(toolbox, theirs, mine)[1]
 
 
-def totals(round_robin: RoundRobin, groups: tuple[Array, ...], seed: int, map: Any = map) -> tuple[list[Array], int]:
+def totals(
+    round_robin: RoundRobin, groups: tuple[Array, ...], seed: int, map: Any = map
+) -> tuple[list[Array], int]:
     """What `meet` returns, and the amount played. It goes by blocks, so that memory is linear."""
     prepared = round_robin.prepare(*groups)
     cuts = [blocks(len(group), round_robin.block) for group in groups]
@@ -61,7 +63,9 @@ def totals(round_robin: RoundRobin, groups: tuple[Array, ...], seed: int, map: A
     return points, played
 
 
-def payoff_columns(toolbox: Toolbox, side: int, mine: Array, theirs: Array) -> Iterator[tuple[slice, Array]]:
+def payoff_columns(
+    toolbox: Toolbox, side: int, mine: Array, theirs: Array
+) -> Iterator[tuple[slice, Array]]:
     """That side's payoff matrix, a few whole columns at a time, so it is never held at once."""
     play = partial(_call, zero_sum_of(toolbox.game).training_payoffs)
     seed = draw_seed()

@@ -67,7 +67,9 @@ class Archive(State):
         )
 
 
-def nash_memory(toolbox: Toolbox, *populations: Population, capacity: int = 50, symmetry: bool = True) -> None:
+def nash_memory(
+    toolbox: Toolbox, *populations: Population, capacity: int = 50, symmetry: bool = True
+) -> None:
     """Score all against the archive's equilibrium, admit those who beat it, and solve it again.
 
     Beside the strategies in the equilibrium, the archive keeps `capacity` spare ones. With
@@ -113,7 +115,10 @@ def _new_winners(archive: Archive, side: int, tried: Array, scores: Array, most:
 def _joined(toolbox: Toolbox, game: Game, old: Archive, winners: list[Array]) -> Archive:
     """The archive with the winners in front. Only their own payoffs need to be played."""
     strategies = [np.concatenate(both) for both in zip(winners, old.archive)]
-    probabilities = [np.concatenate([np.zeros(len(new)), chances]) for new, chances in zip(winners, old.probabilities)]
+    probabilities = [
+        np.concatenate([np.zeros(len(new)), chances])
+        for new, chances in zip(winners, old.probabilities)
+    ]
     new_rows = _payoffs(toolbox, game, winners[0], strategies[-1])
     if game.sides == 2:
         new_columns = _payoffs(toolbox, game, old.archive[0], winners[1])

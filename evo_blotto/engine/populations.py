@@ -4,7 +4,15 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.core.individual import UNBORN, Genome, Individual, Population, clone, fitnesses, genomes
+from evo_blotto.core.individual import (
+    UNBORN,
+    Genome,
+    Individual,
+    Population,
+    clone,
+    fitnesses,
+    genomes,
+)
 from evo_blotto.core.memory import new_id
 from evo_blotto.core.pieces import Piece, PopulationKind
 from evo_blotto.core.toolbox import Toolbox
@@ -33,7 +41,9 @@ def admit(toolbox: Toolbox, members: list[Genome], side: int, before: Population
     population = []
     taken = set()
     for member in members:
-        if not isinstance(member, Individual) or (member.id not in elders and member.fitness.wvalues):
+        if not isinstance(member, Individual) or (
+            member.id not in elders and member.fitness.wvalues
+        ):
             individual = Individual(member, side)
         elif member.id == UNBORN:
             individual = member
@@ -61,7 +71,9 @@ def _weights(members: list[Genome]) -> tuple[float, ...]:
     found = {tuple(member.fitness.weights) for member in members if hasattr(member, "fitness")}
     found.discard((1.0,))
     if len(found) > 1 or any(len(weights) != 1 or not weights[0] for weights in found):
-        raise InputError(f"a fitness needs one weight that is not 0, such as (-1.0,), and has {min(found)}")
+        raise InputError(
+            f"a fitness needs one weight that is not 0, such as (-1.0,), and has {min(found)}"
+        )
     return found.pop() if found else (1.0,)
 
 

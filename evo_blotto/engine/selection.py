@@ -59,11 +59,18 @@ def _slices(individuals: Population) -> Array:
 def _spin(individuals: Population, slices: Array, k: int) -> Population:
     """Draw the number of copies of each at once, which takes linear time."""
     copies = np.random.multinomial(k, slices / slices.sum())
-    return [individuals[i] for i in np.random.permutation(np.repeat(np.arange(len(slices)), copies)).tolist()]
+    return [
+        individuals[i]
+        for i in np.random.permutation(np.repeat(np.arange(len(slices)), copies)).tolist()
+    ]
 
 
-TOURNAMENT_SIZE = Setting("tournament_size", 3, "Individuals in each selection tournament.", whole(1, 100))
-TRUNCATION = Setting("truncation", 0.5, "The share that truncation selection keeps.", real(0.001, 1))
+TOURNAMENT_SIZE = Setting(
+    "tournament_size", 3, "Individuals in each selection tournament.", whole(1, 100)
+)
+TRUNCATION = Setting(
+    "truncation", 0.5, "The share that truncation selection keeps.", real(0.001, 1)
+)
 SELECTION = Choice(
     "selection",
     "How parents are picked.",

@@ -58,7 +58,10 @@ def swarm(
     velocities += toward_own_best + toward_swarms_best
 
     moved = (places + velocities).tolist()
-    return [Individual(place, side, UNBORN, (particle.id,)) for place, particle in zip(moved, population)]
+    return [
+        Individual(place, side, UNBORN, (particle.id,))
+        for place, particle in zip(moved, population)
+    ]
 
 
 SWARM = Breeding(

@@ -36,7 +36,9 @@ def select(toolbox: Toolbox, population: Population, k: int) -> Population:
     return parents
 
 
-def offspring(toolbox: Toolbox, parents: Population, crossover_rate: float, mutation_rate: float) -> Population:
+def offspring(
+    toolbox: Toolbox, parents: Population, crossover_rate: float, mutation_rate: float
+) -> Population:
     """A legal child for each parent, as by DEAP's varAnd: neighbours may mate, and each may mutate."""
     if not parents:
         return []

@@ -34,28 +34,45 @@ def weight_count(layers: Sequence[int]) -> int:
 
 
 def networks(layers: Sequence[int], activation: str, lanes: int, raw: bool = False) -> Networks:
-    weights, values = (np.zeros((rows, lanes), np.float32) for rows in (weight_count(layers), sum(layers)))
+    weights, values = (
+        np.zeros((rows, lanes), np.float32) for rows in (weight_count(layers), sum(layers))
+    )
     return Networks(np.array(layers), activation == "tanh", raw, weights, values)
 
 
 @inlined
 def forward(nets: Networks, lanes: int) -> None:
     """Fill in `values` from its inputs, in that many lanes."""
-    weights, values, row, first = nets.weights, nets.values, 0, 0
+    weights = nets.weights
+    values = nets.values
+    row = 0
+    first = 0
     for layer in range(1, len(nets.layers)):
         inputs = nets.layers[layer - 1]
         for neuron in range(nets.layers[layer]):
-            total, bias = values[first + inputs + neuron], weights[row + inputs]
+            total = values[first + inputs + neuron]
+            bias = weights[row + inputs]
             for lane in range(lanes):
                 total[lane] = bias[lane]
             # Four inputs a pass, since loading and storing the total is most of the work.
             for i in range(0, inputs - 3, 4):
-                a, b, c, d = weights[row + i], weights[row + i + 1], weights[row + i + 2], weights[row + i + 3]
-                p, q, r, s = values[first + i], values[first + i + 1], values[first + i + 2], values[first + i + 3]
+                a = weights[row + i]
+                b = weights[row + i + 1]
+                c = weights[row + i + 2]
+                d = weights[row + i + 3]
+                p = values[first + i]
+                q = values[first + i + 1]
+                r = values[first + i + 2]
+                s = values[first + i + 3]
                 for lane in range(lanes):
-                    total[lane] += a[lane] * p[lane] + b[lane] * q[lane] + (c[lane] * r[lane] + d[lane] * s[lane])
+                    total[lane] += (
+                        a[lane] * p[lane]
+                        + b[lane] * q[lane]
+                        + (c[lane] * r[lane] + d[lane] * s[lane])
+                    )
             for i in range(inputs // 4 * 4, inputs):
-                a, p = weights[row + i], values[first + i]
+                a = weights[row + i]
+                p = values[first + i]
                 for lane in range(lanes):
                     total[lane] += a[lane] * p[lane]
             row += inputs + 1

@@ -25,12 +25,12 @@ from evo_blotto.settings import Setting, Settings, real
 DECIMALS = 4
 #: The matches behind each expected payoff against a mixture.
 SAMPLE = 16
-#: The training matches behind a payoff that is kept.
-LASTING = 16
 
 
 class Neural(Game):
     zero_sum: "Matches"
+    #: The training matches behind a payoff against a mixture, and behind one that is kept.
+    training_sample = 16
 
     def __init__(self, rules: Settings, sides: int, genes: int, bound: float) -> None:
         super().__init__(rules, sides)
@@ -46,7 +46,9 @@ class Neural(Game):
         """The payoff of one match for each pair. Matches with the same `luck` number start alike."""
 
     @abstractmethod
-    def training(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> tuple[Array, int]:
+    def training(
+        self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int
+    ) -> tuple[Array, int]:
         """Like `earnings`, with `luck` as in `winners`."""
 
     @property
@@ -94,33 +96,38 @@ class Matches(ZeroSum):
         return winners.reshape(-1, self.matches_per_payoff).mean(axis=1)
 
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
-        pairs, luck = _sample(len(mine), theirs, seed)
+        pairs, luck = _sample(len(mine), theirs, SAMPLE, seed)
         winners = self.game.winners(mine, theirs.genomes, pairs, luck, seed)
         return winners.reshape(-1, SAMPLE).mean(axis=1)
 
     def training_payoffs(
         self, side: int, mine: Array, theirs: Array, seed: int, lasting: bool = False
     ) -> tuple[Array, int]:
-        repeats = LASTING if lasting else 1
+        repeats = self.game.training_sample if lasting else 1
         pairs = every_pair(len(mine), len(theirs)).repeat(repeats, axis=1)
         luck = np.tile(np.arange(len(theirs) * repeats), len(mine))
         leads, played = self._leads(mine, theirs, pairs, luck, seed)
         return leads.reshape(len(mine), len(theirs), repeats).mean(axis=2), played
 
-    def training_expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> tuple[Array, int]:
-        pairs, luck = _sample(len(mine), theirs, seed)
+    def training_expected(
+        self, side: int, mine: Array, theirs: Mixture, seed: int
+    ) -> tuple[Array, int]:
+        sample = self.game.training_sample
+        pairs, luck = _sample(len(mine), theirs, sample, seed)
         leads, played = self._leads(mine, theirs.genomes, pairs, luck, seed)
-        return leads.reshape(-1, SAMPLE).mean(axis=1), played
+        return leads.reshape(-1, sample).mean(axis=1), played
 
-    def _leads(self, mine: Array, theirs: Array, pairs: Pairs, luck: Array, seed: int) -> tuple[Array, int]:
+    def _leads(
+        self, mine: Array, theirs: Array, pairs: Pairs, luck: Array, seed: int
+    ) -> tuple[Array, int]:
         earned, played = self.game.training(mine, theirs, pairs, luck, seed)
         return (earned[:, 0] - earned[:, 1]) / self.game.widest_lead, played
 
 
-def _sample(players: int, theirs: Mixture, seed: int) -> tuple[Pairs, Array]:
+def _sample(players: int, theirs: Mixture, sample: int, seed: int) -> tuple[Pairs, Array]:
     """Pairs and their luck, such that all players get the same opponents and the same luck."""
-    rows, luck = every_pair(players, SAMPLE)
-    opponents = theirs.spread(SAMPLE, seed)[luck]
+    rows, luck = every_pair(players, sample)
+    opponents = theirs.spread(sample, seed)[luck]
     return np.array([rows, opponents]), luck
 
 
@@ -162,5 +169,7 @@ CROSSOVERS = {
 STEP = Setting("sigma", 0.3, "The step of a mutation.", real(1e-4, 1000))
 MUTATIONS = {
     "gaussian": Piece(partial(tools.mutGaussian, mu=0), {"sigma": STEP, "indpb": GENE_RATE}),
-    "polynomial": Piece(partial(tools.mutPolynomialBounded, eta=20), {"indpb": GENE_RATE}, from_game=_bounds),
+    "polynomial": Piece(
+        partial(tools.mutPolynomialBounded, eta=20), {"indpb": GENE_RATE}, from_game=_bounds
+    ),
 }

@@ -40,7 +40,9 @@ def audits(game: Game, generation: Generation, champions: list[Genome], effort: 
     """Measure each side. `effort` multiplies any search, and 0 leaves exploitability out."""
     if game.measuring is None:
         return [Audit({}, {})] * game.sides
-    found = [_audit(game, generation, side, champion, effort) for side, champion in enumerate(champions)]
+    found = [
+        _audit(game, generation, side, champion, effort) for side, champion in enumerate(champions)
+    ]
     if effort and game.sides == 2:
         low, high = game.measuring.value()
         if high - low > 1e-6:
@@ -86,6 +88,9 @@ def mixture_scores(result: Result, side: int) -> dict[str, float]:
     measuring = measuring_of(result.game)
     scores = {}
     for name, opponent in measuring.fixed_opponents(result.game.rival(side)).items():
-        earned = [measuring.measured(side, genome, opponent, 0) for genome in result.mixture.genomes.tolist()]
+        earned = [
+            measuring.measured(side, genome, opponent, 0)
+            for genome in result.mixture.genomes.tolist()
+        ]
         scores[name] = float(result.mixture.probabilities @ earned)
     return scores

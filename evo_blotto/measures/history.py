@@ -40,18 +40,26 @@ class History(NamedTuple):
         """
         payoffs = -self.payoffs.T if side else self.payoffs
         par = payoffs.diagonal() if self.sides == 2 else np.zeros(len(payoffs))
-        return float((payoffs[-1] < par - self.noise - DUST)[:-1].mean()) if len(payoffs) > 1 else 0.0
+        return (
+            float((payoffs[-1] < par - self.noise - DUST)[:-1].mean()) if len(payoffs) > 1 else 0.0
+        )
 
     def cycle(self) -> list[Holder]:
         """Champions of which each beats the one before it, and the first beats the last. Empty if there are none.
 
         It is a shortest cycle, and of those one with the latest champion. It starts with its earliest.
         """
-        holders = [Holder(side, generation) for generation in self.generations.tolist() for side in range(self.sides)]
+        holders = [
+            Holder(side, generation)
+            for generation in self.generations.tolist()
+            for side in range(self.sides)
+        ]
         beaten_by = np.zeros((len(holders), len(holders)), bool)
         beaten_by[:: self.sides, self.sides - 1 :: self.sides] = self.payoffs < -self.noise - DUST
         beaten_by[self.sides - 1 :: self.sides, :: self.sides] |= self.noise + DUST < self.payoffs.T
-        steps, previous = shortest_path(csr_matrix(beaten_by), unweighted=True, return_predecessors=True)
+        steps, previous = shortest_path(
+            csr_matrix(beaten_by), unweighted=True, return_predecessors=True
+        )
         # A cycle is a win of one champion over another, with a chain of wins that leads back.
         lengths = np.where(beaten_by, steps.T, np.inf)
         if np.isinf(lengths.min()):

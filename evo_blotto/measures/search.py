@@ -17,7 +17,9 @@ from evo_blotto.numerics.arrays import Array
 Nudge = Callable[[Genome, int], Genome]
 
 
-def search(game: Game, side: int, theirs: Mixture, seed: int, restarts: int = 16, steps: int = 60) -> Reply:
+def search(
+    game: Game, side: int, theirs: Mixture, seed: int, restarts: int = 16, steps: int = 60
+) -> Reply:
     measuring = measuring_of(game)
     payoffs = measuring.zero_sum
     draw = partial(game.random_genome, side)
@@ -30,7 +32,9 @@ def search(game: Game, side: int, theirs: Mixture, seed: int, restarts: int = 16
     return Reply(genome, float(np.mean(trials)), exact=False)
 
 
-def starting_points(random_genome: Callable[[], Genome], models: Mixture | None, count: int, seed: int) -> Array:
+def starting_points(
+    random_genome: Callable[[], Genome], models: Mixture | None, count: int, seed: int
+) -> Array:
     """Random genomes. With `models`, half come from that mixture, whose neighbours often beat it."""
     with seeded("starts", seed):
         starts = np.array([random_genome() for _ in range(count)])
@@ -40,7 +44,9 @@ def starting_points(random_genome: Callable[[], Genome], models: Mixture | None,
     return starts
 
 
-def climb(payoffs: ZeroSum, nudge: Nudge, side: int, theirs: Mixture, starts: Array, steps: int, seed: int) -> Array:
+def climb(
+    payoffs: ZeroSum, nudge: Nudge, side: int, theirs: Mixture, starts: Array, steps: int, seed: int
+) -> Array:
     """Hill-climb from every start at once, and return where each climber ends."""
     with seeded("climb", seed):
         # One seed for all tries, so that they are compared on the same luck.
@@ -56,7 +62,9 @@ def climb(payoffs: ZeroSum, nudge: Nudge, side: int, theirs: Mixture, starts: Ar
     return climbers
 
 
-def best_of(payoffs: ZeroSum, side: int, theirs: Mixture, candidates: Array, seed: int, exact: bool = False) -> Reply:
+def best_of(
+    payoffs: ZeroSum, side: int, theirs: Mixture, candidates: Array, seed: int, exact: bool = False
+) -> Reply:
     earned = payoffs.expected(side, candidates, theirs, seed)
     best = int(earned.argmax())
     return Reply(candidates[best].tolist(), float(earned[best]), exact)

@@ -40,7 +40,8 @@ def _edition(module: str) -> str:
     imported = [
         name
         for line in ast.parse(source).body
-        if isinstance(line, ast.ImportFrom) and str(line.module).partition(".")[0] == module.partition(".")[0]
+        if isinstance(line, ast.ImportFrom)
+        and str(line.module).partition(".")[0] == module.partition(".")[0]
         for name in (line.module, *(f"{line.module}.{alias.name}" for alias in line.names))
         if name in sys.modules
     ]

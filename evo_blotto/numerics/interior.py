@@ -14,7 +14,9 @@ from evo_blotto.numerics.arrays import Array
 MOST_STEPS = 60
 
 
-def near_equilibrium(payoffs: Array, near: list[Array], slack: float, goal: float, deadline: float) -> list[Array]:
+def near_equilibrium(
+    payoffs: Array, near: list[Array], slack: float, goal: float, deadline: float
+) -> list[Array]:
     """Mixtures that no strategy in the matrix beats by more than `goal`, or the best by the deadline.
 
     `near` holds a starting mixture a side (one for a fair game), off by about `slack`.
@@ -22,14 +24,17 @@ def near_equilibrium(payoffs: Array, near: list[Array], slack: float, goal: floa
     if len(near) == 2:
         # Two sides are one fair game in which each strategy earns against the other side's mixture.
         rows, columns = payoffs.shape
-        payoffs = np.block([[np.zeros((rows, rows)), payoffs], [-payoffs.T, np.zeros((columns, columns))]])
+        payoffs = np.block(
+            [[np.zeros((rows, rows)), payoffs], [-payoffs.T, np.zeros((columns, columns))]]
+        )
     sides = np.repeat(np.eye(len(near)), [len(part) for part in near], axis=0)
     x = np.concatenate(near)
     values = (x * (payoffs @ x)) @ sides
     # Move off the boundary: each probability times its shortfall from the value starts out the same.
     lead = x + payoffs @ x - sides @ values
     root = np.sqrt(lead**2 + 0.04 * slack / len(x))
-    x, short = (root + lead) / 2, (root - lead) / 2
+    x = (root + lead) / 2
+    short = (root - lead) / 2
     x /= sides @ (x @ sides)
     # Single precision is twice as fast, and enough until the last digits.
     negated = np.asfortranarray(-payoffs, np.float32 if goal > 1e-5 else np.float64)
@@ -45,7 +50,8 @@ def _step(
     payoffs: Array, negated: Array, sides: Array, x: Array, short: Array, values: Array
 ) -> tuple[Array, Array, Array]:
     """One Newton step toward short = value - payoffs @ x and x * short = 0, with both kept positive."""
-    ratio, residual = short / x, sides @ values - payoffs @ x - short
+    ratio = short / x
+    residual = sides @ values - payoffs @ x - short
     system = negated.copy(order="F")
     np.fill_diagonal(system, ratio)
     factors = lu_factor(system, overwrite_a=True, check_finite=False)

@@ -28,13 +28,19 @@ def equilibrium(payoffs: Array, near: tuple[Array, Array] | None = None) -> Equi
     solver = highspy.Highs()
     solver.setOptionValue("output_flag", False)
     solver.setOptionValue("presolve", "off")
-    solver.addRows(columns + 1, np.r_[np.zeros(columns), 1], np.r_[np.full(columns, np.inf), 1], 0, [], [], [])
-    cost, lowest = np.r_[np.zeros(rows), -1], np.r_[np.zeros(rows), -np.inf]
+    solver.addRows(
+        columns + 1, np.r_[np.zeros(columns), 1], np.r_[np.full(columns, np.inf), 1], 0, [], [], []
+    )
+    cost = np.r_[np.zeros(rows), -1]
+    lowest = np.r_[np.zeros(rows), -np.inf]
     starts = np.searchsorted(variable, np.arange(rows + 1))
     values = matrix[variable, constraint]
-    solver.addCols(rows + 1, cost, lowest, np.full(rows + 1, np.inf), len(values), starts, constraint, values)
+    solver.addCols(
+        rows + 1, cost, lowest, np.full(rows + 1, np.inf), len(values), starts, constraint, values
+    )
     if near:
-        free, held = highspy.HighsBasisStatus.kBasic, highspy.HighsBasisStatus.kLower
+        free = highspy.HighsBasisStatus.kBasic
+        held = highspy.HighsBasisStatus.kLower
         basis = highspy.HighsBasis()
         basis.col_status = [free if probability else held for probability in near[0]] + [free]
         basis.row_status = [held if probability else free for probability in near[1]] + [held]
@@ -43,7 +49,9 @@ def equilibrium(payoffs: Array, near: tuple[Array, Array] | None = None) -> Equi
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         if near:  # A basis from another game can be too ill-conditioned to start from.
             return equilibrium(payoffs)
-        raise ArithmeticError(f"HiGHS could not solve a {rows} by {columns} game: {solver.getModelStatus()}")
+        raise ArithmeticError(
+            f"HiGHS could not solve a {rows} by {columns} game: {solver.getModelStatus()}"
+        )
     answer = solver.getSolution()
     *first, value = answer.col_value
     return Equilibrium(tidy(np.array(first)), tidy(np.array(answer.row_dual[:-1])), value)

@@ -18,7 +18,9 @@ def _scramble(bits: np.uint32) -> np.uint32:
 @inlined
 def counter(seed: int, match: int) -> np.uint32:
     """Where that match's counter starts. Add STRIDE before each draw."""
-    return _scramble(np.uint32(_scramble(np.uint32(_scramble(np.uint32(seed >> 32)) ^ seed)) + match))
+    return _scramble(
+        np.uint32(_scramble(np.uint32(_scramble(np.uint32(seed >> 32)) ^ seed)) + match)
+    )
 
 
 @inlined

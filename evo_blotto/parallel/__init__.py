@@ -67,7 +67,9 @@ def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> 
     return spread(function, tasks) if workers() > 1 else map(function, tasks)
 
 
-def spread_runs(function: Callable[[Task], Result], runs: list[Task], width: Callable[[], int]) -> Iterator[Result]:
+def spread_runs(
+    function: Callable[[Task], Result], runs: list[Task], width: Callable[[], int]
+) -> Iterator[Result]:
     """Map over whole runs.
 
     `width` gives the tasks that a generation is cut into. Where those would keep over twice as many workers
@@ -85,14 +87,18 @@ def safe_map(piece: Any) -> Any:
     if getattr(function, "__module__", "") == "scoop.futures":
         return spread
     if getattr(function, "__name__", "") == "imap_unordered":
-        raise InputError("map must keep the tasks' order, so register the pool's map or imap, not imap_unordered")
+        raise InputError(
+            "map must keep the tasks' order, so register the pool's map or imap, not imap_unordered"
+        )
     return piece
 
 
 def _on_workers(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
     from evo_blotto.parallel import pool, stock
 
-    sys.modules["SCOOP_WORKER"] = sys.modules["__main__"]  # The workers' name for the script, in what they send back.
+    sys.modules["SCOOP_WORKER"] = sys.modules[
+        "__main__"
+    ]  # The workers' name for the script, in what they send back.
     if pool.of_this_script:
         return pool.of_this_script.map(function, tasks)
     return stock.map_on_futures(function, tasks)
@@ -103,5 +109,7 @@ def _alone(function: Callable[[Task], Result], task: Task) -> Result:
         return function(task)
 
 
-if scoop.IS_RUNNING:  # Our launcher imports this module before it starts SCOOP, so this is SCOOP's own.
+if (
+    scoop.IS_RUNNING
+):  # Our launcher imports this module before it starts SCOOP, so this is SCOOP's own.
     import_module("evo_blotto.parallel.stock").stop_unless_wanted()

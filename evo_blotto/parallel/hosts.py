@@ -13,7 +13,14 @@ from evo_blotto.parallel.pool import in_background
 from evo_blotto.parallel.visit import MARK
 
 # ssh ends after three missed signs of life, so a host that is silent for 15 seconds is gone.
-SSH = ["-x", "-T", "-oBatchMode=yes", "-oExitOnForwardFailure=yes", "-oConnectTimeout=20", "-oServerAliveInterval=5"]
+SSH = [
+    "-x",
+    "-T",
+    "-oBatchMode=yes",
+    "-oExitOnForwardFailure=yes",
+    "-oConnectTimeout=20",
+    "-oServerAliveInterval=5",
+]
 
 
 class Plan(NamedTuple):
@@ -55,7 +62,12 @@ class Host:
     def start_keeper(self, ranks: list[int], hub: str, script_input: int) -> None:
         """Start the workers of those ranks. `hub` is the launcher's own folder, where all sockets meet."""
         plan = self.plan
-        orders: dict[str, Any] = {"ranks": ranks, "size": len(plan.seats), "folder": self.folder, "nice": plan.nice}
+        orders: dict[str, Any] = {
+            "ranks": ranks,
+            "size": len(plan.seats),
+            "folder": self.folder,
+            "nice": plan.nice,
+        }
         orders |= {"script": plan.script, "path": plan.path}
         inherited = []
         if is_local(self.name):
@@ -67,9 +79,13 @@ class Host:
             tunnels.append(f"-L{hub}/pool:{self.folder}/pool")
         else:
             tunnels.append(f"-R{self.folder}/pool:{hub}/pool")
-        self.keeper = self._start(["evo_blotto.parallel.keeper", json.dumps(orders)], tunnels, pass_fds=inherited)
+        self.keeper = self._start(
+            ["evo_blotto.parallel.keeper", json.dumps(orders)], tunnels, pass_fds=inherited
+        )
 
-    def _start(self, module: list[str], tunnels: list[str], **options: Any) -> subprocess.Popen[bytes]:
+    def _start(
+        self, module: list[str], tunnels: list[str], **options: Any
+    ) -> subprocess.Popen[bytes]:
         """Run a module of ours on the host. Its input is its lifeline: it stops when that ends."""
         plan = self.plan
         words = [plan.python, "-m", *module]
@@ -83,7 +99,9 @@ class Host:
             command = ["bash" if plan.prolog else "sh", "-c", line]
         else:
             command = [plan.ssh, *SSH, *tunnels, self.name, line]
-        return subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True, **options)
+        return subprocess.Popen(
+            command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True, **options
+        )
 
     def exit_code(self) -> int | None:
         """None while all is well."""

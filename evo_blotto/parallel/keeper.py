@@ -40,11 +40,15 @@ def keep(orders: dict[str, Any], workers: Workers) -> int:
             code = worker.poll()
             if code is None:
                 continue
-            if begun and rank > 0:  # Once the script runs, it deals with the loss of any other worker.
+            if (
+                begun and rank > 0
+            ):  # Once the script runs, it deals with the loss of any other worker.
                 kill(workers.pop(rank))
             elif code < 0:
                 advice = "To go on, give the same command again."
-                print(f"Error: worker {rank} was killed by signal {-code}. {advice}", file=sys.stderr)
+                print(
+                    f"Error: worker {rank} was killed by signal {-code}. {advice}", file=sys.stderr
+                )
                 return 128 - code
             else:
                 return code

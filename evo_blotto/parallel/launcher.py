@@ -72,7 +72,9 @@ def _check_versions(hosts: list[Host]) -> None:
         for software, (holder, theirs) in wanted.items():
             found = host.versions[software]
             if found != theirs[software]:
-                differences.append(f"{host.name} has {software} {found}, but {holder} has {theirs[software]}")
+                differences.append(
+                    f"{host.name} has {software} {found}, but {holder} has {theirs[software]}"
+                )
     if differences:
         advice = "Install the same versions on every host, or choose another Python with --python-interpreter"
         raise Ended(2, f"Error: {'; '.join(differences)}. {advice}")
@@ -91,7 +93,11 @@ def _run(plan: Plan, hosts: list[Host], hub: str) -> int:
 
     def late_hosts() -> list[str]:
         ready = set(broker.available_workers)
-        return [name for rank, name in enumerate(names) if rank and f"worker {rank}".encode() not in ready]
+        return [
+            name
+            for rank, name in enumerate(names)
+            if rank and f"worker {rank}".encode() not in ready
+        ]
 
     _wait_for(hosts, late_hosts)
     for host in hosts:
@@ -131,7 +137,9 @@ def _wait_for(hosts: list[Host], late_hosts: Callable[[], list[str]]) -> None:
         if not late:
             return
         if time.monotonic() > deadline:
-            raise Ended(1, f"Error: the workers on {', '.join(late)} didn't start within {STARTING} s")
+            raise Ended(
+                1, f"Error: the workers on {', '.join(late)} didn't start within {STARTING} s"
+            )
         time.sleep(0.01)
 
 

@@ -91,7 +91,9 @@ class WorkerPool:
                     _have_done(job, worker, name)
                 job = None
         if job and job.starts >= MOST_LOSSES:
-            job.set_exception(OSError(f"{MOST_LOSSES} workers died on the same task. It may need more memory"))
+            job.set_exception(
+                OSError(f"{MOST_LOSSES} workers died on the same task. It may need more memory")
+            )
         elif job:
             self.waiting.put(job)
         if name:
@@ -121,7 +123,9 @@ def _have_done(job: Job, worker: Connection, name: str) -> None:
 def join(path: str) -> Connection:
     """Once this returns, the pool notices the end of this process."""
     root = Client(path)
-    os.register_at_fork(after_in_child=root.close)  # Or a task's child would keep a dead worker's connection open.
+    os.register_at_fork(
+        after_in_child=root.close
+    )  # Or a task's child would keep a dead worker's connection open.
     root.send(worker_name())
     return root
 

@@ -15,7 +15,10 @@ MARK = "evo-blotto host: "
 
 
 def versions() -> dict[str, str]:
-    return {"evo-blotto": version("evo-blotto"), "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
+    return {
+        "evo-blotto": version("evo-blotto"),
+        "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
+    }
 
 
 def exit_on_signals() -> None:

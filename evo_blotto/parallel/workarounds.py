@@ -19,7 +19,9 @@ def at_root() -> bool:
     if threading.current_thread() is not threading.main_thread():
         return False
     if not scoop.IS_ORIGIN and _control.execQueue is None:
-        raise InputError('every SCOOP worker imports the script, so put its work under `if __name__ == "__main__":`')
+        raise InputError(
+            'every SCOOP worker imports the script, so put its work under `if __name__ == "__main__":`'
+        )
     return scoop.IS_ORIGIN and _control.current.parentId == (-1, 0)
 
 
@@ -42,7 +44,9 @@ def use_unix_sockets(folder: str, rank: int) -> None:
 
     def create_unbound(channel: Any, socket_type: int) -> Any:
         socket = create_socket(channel, socket_type)
-        socket.reconnect_ivl = -1  # Once the folder is removed, anyone could make another of that name.
+        socket.reconnect_ivl = (
+            -1
+        )  # Once the folder is removed, anyone could make another of that name.
         if socket_type == zmq.DEALER:
             scoop.worker = f"worker {rank}".encode()
         return _Unbound(socket) if socket_type == zmq.ROUTER else socket
@@ -70,7 +74,9 @@ def send_tracebacks(rank: int) -> None:
 
     def send_with_traceback(channel: Any, future: Any) -> None:
         if future.exceptionValue is not None and hasattr(future, "exceptionTraceback"):
-            future.exceptionValue.add_note(f"\nOn worker {rank}:\n{future.exceptionTraceback.rstrip()}")
+            future.exceptionValue.add_note(
+                f"\nOn worker {rank}:\n{future.exceptionTraceback.rstrip()}"
+            )
         send_result(channel, future)
 
     ZMQCommunicator.sendResult = send_with_traceback

@@ -38,7 +38,10 @@ def main() -> None:
     if script == "evo-blotto" and not Path(script).is_file():
         script = str(Path(__file__).parents[1] / "__main__.py")
     if not Path(script).is_file():
-        print(f"Error: there is no script {Path(script).absolute()} on {socket.gethostname()}", file=sys.stderr)
+        print(
+            f"Error: there is no script {Path(script).absolute()} on {socket.gethostname()}",
+            file=sys.stderr,
+        )
         sys.exit(2)
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     pool.in_background(_die_with, os.getppid())
@@ -57,7 +60,12 @@ def main() -> None:
 
 def _bootstrap(rank: int, script: str, arguments: list[str]) -> Bootstrap:
     # SCOOP looks this address up to name the worker. Nothing is sent to it.
-    sys.argv[1:] = ["--brokerHostname=127.0.0.1", "--taskPort=1", f"--size={orders()['size']}", script]
+    sys.argv[1:] = [
+        "--brokerHostname=127.0.0.1",
+        "--taskPort=1",
+        f"--size={orders()['size']}",
+        script,
+    ]
     bootstrap = Bootstrap()
     bootstrap.parse()
     bootstrap.args.origin = rank == 0
@@ -72,7 +80,10 @@ def _work(bootstrap: Bootstrap) -> None:
     try:
         names = bootstrap.setupEnvironment(bootstrap)
     except SystemExit as exit:
-        print('The script exits when a worker imports it. It needs `if __name__ == "__main__":`', file=sys.stderr)
+        print(
+            'The script exits when a worker imports it. It needs `if __name__ == "__main__":`',
+            file=sys.stderr,
+        )
         sys.exit(exit.code or 1)
     vars(sys.modules["__main__"]).update(names)
     futures._startup(None)
@@ -112,7 +123,9 @@ def _gather_workers() -> None:
     while len(workers.names) + 1 < scoop.SIZE:
         if time.monotonic() > deadline:
             sys.exit(f"Error: only {len(workers.names) + 1} of {scoop.SIZE} workers started")
-        if time.monotonic() > next_invitation:  # SCOOP loses a constant that is shared just as a worker connects.
+        if (
+            time.monotonic() > next_invitation
+        ):  # SCOOP loses a constant that is shared just as a worker connects.
             _control.execQueue.socket.sendVariable("evo-blotto pool", Invitation())
             next_invitation = time.monotonic() + 1
         time.sleep(0.005)
@@ -140,7 +153,11 @@ def _on_loss(name: str) -> None:
     while len(_control.futureDict) < 2:  # The script itself is the first.
         time.sleep(0.2)
     sys.stdout.flush()
-    print("Error: SCOOP's own futures hang without it. To go on, run the script again.", file=sys.stderr, flush=True)
+    print(
+        "Error: SCOOP's own futures hang without it. To go on, run the script again.",
+        file=sys.stderr,
+        flush=True,
+    )
     os._exit(1)
 
 

@@ -34,10 +34,15 @@ def comparison(runs: dict[str, Run]) -> bytes:
     for label, run in runs.items():
         run.require("logbook.csv", "champions.csv")
         for side in range(run.game.sides):
-            sides[f"{label}, {run.game.view.side_name(side)}" if run.game.sides > 1 else label] = run, side
+            sides[f"{label}, {run.game.view.side_name(side)}" if run.game.sides > 1 else label] = (
+                run,
+                side,
+            )
     curves = {column: title for run in runs.values() for column, title in run.game.view.curves}
     for run in runs.values():
-        curves |= {f"vs_{name}": f"Champion against “{name}”" for name in list(run.audits[0].scores)[:1]}
+        curves |= {
+            f"vs_{name}": f"Champion against “{name}”" for name in list(run.audits[0].scores)[:1]
+        }
     curves |= {
         "population_exploitability": "Exploitability of the population",
         "mixture_exploitability": "Exploitability of the mixture",
@@ -88,7 +93,9 @@ def _results(sides: Sides) -> Table:
         champion = run.game.view.show(run.last_champion(side).strategy, side)
         row = {"run": label, "generations": f"{run.last.number:,}", "last champion": champion}
         row |= {f"against {name}": signed(score) for name, score in audit.scores.items()}
-        row |= {f"exploitability of {name}": str(exploit) for name, exploit in audit.exploits.items()}
+        row |= {
+            f"exploitability of {name}": str(exploit) for name, exploit in audit.exploits.items()
+        }
         cells.append(row)
     columns = list({column: None for row in cells for column in row})
     rows = [[row.get(column, "") for column in columns] for row in cells]
@@ -98,9 +105,16 @@ def _results(sides: Sides) -> Table:
 def _differences(runs: dict[str, Run]) -> Table:
     settings = [settings_of(run.setup) for run in runs.values()]
     names = {name: None for each in settings for name in each}
-    differing = [name for name in names if any(each.get(name) != settings[0].get(name) for each in settings)]
+    differing = [
+        name for name in names if any(each.get(name) != settings[0].get(name) for each in settings)
+    ]
     rows = [
-        [label, "; ".join(f"{name}: {spell(each[name])}" for name in differing if each.get(name) is not None)]
+        [
+            label,
+            "; ".join(
+                f"{name}: {spell(each[name])}" for name in differing if each.get(name) is not None
+            ),
+        ]
         for label, each in zip(runs, settings)
     ]
     return Table("Settings that differ", "" if differing else "None.", ["run", "settings"], rows)

@@ -26,8 +26,14 @@ class LiveServer(ThreadingHTTPServer):
         try:
             super().__init__(("127.0.0.1", port), _Visit)
         except OSError as error:
-            raise InputError(f"port {port} can't be used: {error.strerror}. Choose another, or 0 for any") from None
-        self.show, self.lock, self.url = show, threading.Lock(), f"http://127.0.0.1:{self.server_port}/"
+            raise InputError(
+                f"port {port} can't be used: {error.strerror}. Choose another, or 0 for any"
+            ) from None
+        self.show, self.lock, self.url = (
+            show,
+            threading.Lock(),
+            f"http://127.0.0.1:{self.server_port}/",
+        )
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # A tab was closed.
@@ -48,14 +54,17 @@ class _Visit(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if self._admitted("/"):
             with self.server.lock:
-                page = pages.get_template("live.html").render(show=self.server.show, scene=self.server.scene())
+                page = pages.get_template("live.html").render(
+                    show=self.server.show, scene=self.server.scene()
+                )
             self._send(HTTPStatus.OK, page, "text/html")
 
     def do_POST(self) -> None:
         if not self._admitted("/adjust", "/turn", "/reset"):
             return
         try:
-            values, show = self._values(), self.server.show
+            values = self._values()
+            show = self.server.show
             with self.server.lock:
                 show.adjust(values)
                 if action := {"/turn": show.step, "/reset": show.reset}.get(self.path):
@@ -71,9 +80,13 @@ class _Visit(BaseHTTPRequestHandler):
         host = self.headers.get("Host", "")
         ours = re.fullmatch(r"(127\.0\.0\.1|localhost)(:\d+)?", host)
         if not ours or self.headers.get("Origin", f"http://{host}") != f"http://{host}":
-            self._refuse(HTTPStatus.FORBIDDEN, f"this answers only its own page, at {self.server.url}")
+            self._refuse(
+                HTTPStatus.FORBIDDEN, f"this answers only its own page, at {self.server.url}"
+            )
         elif self.path not in paths:
-            self._refuse(HTTPStatus.NOT_FOUND, f"there is nothing here. The page is at {self.server.url}")
+            self._refuse(
+                HTTPStatus.NOT_FOUND, f"there is nothing here. The page is at {self.server.url}"
+            )
         else:
             return True
         return False
@@ -86,7 +99,9 @@ class _Visit(BaseHTTPRequestHandler):
                 return {**json.loads(self.rfile.read(length))}
         except (ValueError, TypeError, RecursionError):
             pass
-        raise InputError(f"a request must be a JSON object of the controls' values, in at most {MOST_BYTES:,} bytes")
+        raise InputError(
+            f"a request must be a JSON object of the controls' values, in at most {MOST_BYTES:,} bytes"
+        )
 
     def _refuse(self, status: HTTPStatus, message: str) -> None:
         self._send(status, json.dumps({"error": message}))

@@ -12,7 +12,9 @@ from evo_blotto.views.blocks import Picture
 from evo_blotto.views.charts import draw_lines, legend, over_time
 from evo_blotto.wording import counted, listing
 
-CHALLENGERS = " In this run a champion is only the mixture's latest challenger, and isn't meant to improve."
+CHALLENGERS = (
+    " In this run a champion is only the mixture's latest challenger, and isn't meant to improve."
+)
 
 
 def _up_to_last(run: Run, column: str, side: int, last: float) -> tuple[Array, Array]:
@@ -25,8 +27,16 @@ def _up_to_last(run: Run, column: str, side: int, last: float) -> tuple[Array, A
 def fitness(run: Run) -> Picture:
     sides = range(run.game.sides)
     whose = [f", {run.game.view.side_name(side)}" if len(sides) > 1 else "" for side in sides]
-    lines = {column + whose[side]: run.series(column, side) for side in sides for column in ("best", "mean")}
-    styles = [{"color": paint, "linestyle": dashes} for paint in run.game.view.colours for dashes in (":", "-")]
+    lines = {
+        column + whose[side]: run.series(column, side)
+        for side in sides
+        for column in ("best", "mean")
+    }
+    styles = [
+        {"color": paint, "linestyle": dashes}
+        for paint in run.game.view.colours
+        for dashes in (":", "-")
+    ]
     caption = about_fitness(run)
     if any(run.minimises(side) for side in sides):
         caption += " Where its weight is negative, the best is the lowest."
@@ -99,7 +109,8 @@ def diversity(run: Run, side: int) -> Picture:
 
 
 def champion_against_champion(run: Run) -> Picture:
-    history, game = run.history, run.game
+    history = run.history
+    game = run.game
     cycle = history.cycle()
     names = (
         [f"champion of the {game.view.side_name(side)}" for side in (0, 1)]
@@ -108,10 +119,14 @@ def champion_against_champion(run: Run) -> Picture:
     )
 
     def draw(figure: Figure) -> None:
-        axes = figure.add_subplot(ylabel=f"{names[0]}, by generation", xlabel=f"{names[1]}, by generation")
+        axes = figure.add_subplot(
+            ylabel=f"{names[0]}, by generation", xlabel=f"{names[1]}, by generation"
+        )
         half = max(1, history.generations[-1]) / max(1, len(history.generations) - 1) / 2
         ends = (-half, history.generations[-1] + half)
-        image = axes.imshow(history.payoffs, "RdBu", vmin=-1, vmax=1, extent=(*ends, *ends), origin="lower")
+        image = axes.imshow(
+            history.payoffs, "RdBu", vmin=-1, vmax=1, extent=(*ends, *ends), origin="lower"
+        )
         image.set_interpolation("nearest")
         axes.locator_params(integer=True, min_n_ticks=1)
         axes.grid(False)
@@ -141,24 +156,29 @@ def _what_progress_looks_like(run: Run) -> str:
     if run.has_own_evaluation or any(run.minimises(side) for side in range(run.game.sides)):
         return ""
     if run.game.sides == 2:
-        return (
-            " Progress of the rows' side makes each column bluer upward, and of the other each row redder to the right."
-        )
+        return " Progress of the rows' side makes each column bluer upward, and of the other each row redder to the right."
     return " Steady progress would be blue above the diagonal and red below it."
 
 
 def ancestry(run: Run, side: int) -> Picture:
     family = run.ancestry(run.last_champion(side).id)
     place = {birth.id: (birth.generation, birth.fitness) for birth in family}
-    line, first_parent = [family[-1].id], {birth.id: birth.parents[0] for birth in family if birth.parents}
+    line = [family[-1].id]
+    first_parent = {birth.id: birth.parents[0] for birth in family if birth.parents}
     while line[-1] in first_parent:
         line.append(first_parent[line[-1]])
 
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot(xlabel="generation of birth", ylabel="fitness at birth")
-        links = [(place[parent], place[birth.id]) for birth in family[-20_000:] for parent in birth.parents]
+        links = [
+            (place[parent], place[birth.id])
+            for birth in family[-20_000:]
+            for parent in birth.parents
+        ]
         axes.add_collection(
-            LineCollection(links, colors="#999999", linewidths=0.4, alpha=min(1, 0.2 + 200 / len(place)))
+            LineCollection(
+                links, colors="#999999", linewidths=0.4, alpha=min(1, 0.2 + 200 / len(place))
+            )
         )
         axes.plot(*zip(*place.values()), ".", markersize=2.5, label="ancestors")
         axes.plot(*zip(*map(place.__getitem__, line)), ".-", label="the line of first parents")
@@ -167,7 +187,9 @@ def ancestry(run: Run, side: int) -> Picture:
 
     founders = sum(not birth.generation for birth in family[:-1])
     ancestors = counted(len(family) - 1, "ancestor")
-    caption = f"It has {ancestors}, {founders:,} of them in the random start. lineage.csv holds them all."
+    caption = (
+        f"It has {ancestors}, {founders:,} of them in the random start. lineage.csv holds them all."
+    )
     if not family[-1].parents:
         caption = "It has no parents: it was drawn from a distribution, not bred."
     return Picture("The last champion's ancestry", caption, draw)

@@ -14,7 +14,9 @@ from evo_blotto.views.replay import Replay, Sprite
 BACKGROUND, TEXT = "#14181c", "#ffffff"
 #: The page keeps poses to this fraction of a unit.
 STEPS = 8
-GIF_RATE, MOST_FRAMES, HEADER = 20, 2400, 20
+GIF_RATE = 20
+MOST_FRAMES = 2400
+HEADER = 20
 
 
 def packed(replay: Replay) -> dict[str, Any]:
@@ -28,7 +30,10 @@ def packed(replay: Replay) -> dict[str, Any]:
         "rate": replay.ticks_a_second,
         "ticks": len(replay.poses),
         # A shape that changes gives only its number of corners here. Its tracks follow those of the poses.
-        "sprites": [(shape if isinstance(shape, list) else shape.shape[1], *look) for shape, *look in replay.sprites],
+        "sprites": [
+            (shape if isinstance(shape, list) else shape.shape[1], *look)
+            for shape, *look in replay.sprites
+        ],
         "captions": replay.captions,
         "steps": STEPS,
         "background": BACKGROUND,
@@ -50,7 +55,8 @@ def _solid(sprite: Sprite) -> str:
 
 
 def gif(replay: Replay) -> bytes:
-    (width, height), last = replay.size, len(replay.poses) - 1
+    width, height = replay.size
+    last = len(replay.poses) - 1
     colours = [BACKGROUND, TEXT, *map(_solid, replay.sprites)]
     palette = list(dict.fromkeys(colours))
 
@@ -58,18 +64,27 @@ def gif(replay: Replay) -> bytes:
         image = Image.new("P", (width, height + HEADER))
         image.putpalette([part for colour in palette for part in ImageColor.getrgb(colour)])
         pen = ImageDraw.Draw(image)
-        for sprite, colour, (x, y, angle, scale) in zip(replay.sprites, colours[2:], replay.poses[tick]):
+        for sprite, colour, (x, y, angle, scale) in zip(
+            replay.sprites, colours[2:], replay.poses[tick]
+        ):
             if scale:
-                points = (np.array(sprite.at(tick)) @ [1, 1j]) * scale * np.exp(1j * np.radians(angle)) + complex(x, y)
+                points = (np.array(sprite.at(tick)) @ [1, 1j]) * scale * np.exp(
+                    1j * np.radians(angle)
+                ) + complex(x, y)
                 corners = [(p.real + width / 2, HEADER + height / 2 - p.imag) for p in points]
                 ink = palette.index(colour)
                 pen.polygon(corners, *((ink, None) if sprite.opacity == 1 else (None, ink)))
-        caption = replay.captions[bisect_right(replay.captions, tick, key=lambda pair: pair[0]) - 1][1]
+        caption = replay.captions[
+            bisect_right(replay.captions, tick, key=lambda pair: pair[0]) - 1
+        ][1]
         pen.text((width / 2, HEADER / 2), caption, 1, anchor="mm", font_size=13)
         pen.line([(0, HEADER), (width, HEADER)], 1)
         return image
 
     ticks = [*range(0, last, max(1, replay.ticks_a_second * speed_up(replay) // GIF_RATE)), last]
-    durations, rest = [1000 // GIF_RATE] * (len(ticks) - 1) + [2000], map(frame, ticks[1:])
-    frame(0).save(out := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    durations = [1000 // GIF_RATE] * (len(ticks) - 1) + [2000]
+    rest = map(frame, ticks[1:])
+    frame(0).save(
+        out := io.BytesIO(), "GIF", save_all=True, append_images=rest, duration=durations, loop=0
+    )
     return out.getvalue()

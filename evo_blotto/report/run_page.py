@@ -26,7 +26,8 @@ def write_report(run: Run, folder: Path) -> None:
     plan = f"Population {run.setup['size']:,}, seed {run.setup['seed']}, {counted(run.last.number, 'generation')}."
     replace(folder / FITNESS, png(plots.fitness(run)))
     replace(
-        folder / REPORT, html(f"Evolving {game.view.title}", lead, [game.view.describe(), plan], report_blocks(run))
+        folder / REPORT,
+        html(f"Evolving {game.view.title}", lead, [game.view.describe(), plan], report_blocks(run)),
     )
 
 
@@ -45,20 +46,35 @@ def report_blocks(run: Run) -> list[Block]:
 
 
 def _side(run: Run, side: int) -> list[Block]:
-    audit, (game, mixture) = run.audits[side], run.result(side)
+    audit = run.audits[side]
+    game, mixture = run.result(side)
     blocks: list[Block] = [plots.fixed_opponents(run, side)] if audit.scores else []
     if audit.exploits:
         rows = [
-            [name, exploit, game.view.show(exploit.reply, game.rival(side)), signed(exploit.payoff, ".3g")]
+            [
+                name,
+                exploit,
+                game.view.show(exploit.reply, game.rival(side)),
+                signed(exploit.payoff, ".3g"),
+            ]
             for name, exploit in audit.exploits.items()
         ]
         caption = f"The last champion is {game.view.show(run.last_champion(side).strategy, side)}."
         columns = ["of the last", "exploitability", "best reply found", "its payoff"]
-        title = "What beats the result" if audit.of_result and audit.of_result.amount >= 1e-6 else "Best replies"
+        title = (
+            "What beats the result"
+            if audit.of_result and audit.of_result.amount >= 1e-6
+            else "Best replies"
+        )
         blocks += [plots.exploitability(run, side), Table(title, caption, columns, rows)]
     if run.has_mixture:
-        rows = [[game.view.show(genome.tolist(), side), f"{probability:.4g}"] for genome, probability in zip(*mixture)]
-        caption = "Draw one for each match" + (", and play it in a random order." if game.shuffled else ".")
+        rows = [
+            [game.view.show(genome.tolist(), side), f"{probability:.4g}"]
+            for genome, probability in zip(*mixture)
+        ]
+        caption = "Draw one for each match" + (
+            ", and play it in a random order." if game.shuffled else "."
+        )
         blocks += [Table("The mixture", caption, [game.view.genome_word, "probability"], rows)]
         blocks += game.view.mixture_pictures(mixture, side)
     blocks += run.game.view.pictures(run, side)
@@ -71,11 +87,17 @@ def reigns(run: Run, side: int) -> Table:
     """The champion of every generation, with a row for each unbroken reign."""
     rows = []
     best = min if run.minimises(side) else max
-    for strategy, reign in groupby(enumerate(run.champions[side :: run.game.sides]), lambda pair: pair[1].strategy):
+    for strategy, reign in groupby(
+        enumerate(run.champions[side :: run.game.sides]), lambda pair: pair[1].strategy
+    ):
         numbers, champions = zip(*reign)
         span = f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 1 else str(numbers[0])
         rows.append(
-            [span, run.game.view.show(strategy, side), f"{best(champion.fitness for champion in champions):zg}"]
+            [
+                span,
+                run.game.view.show(strategy, side),
+                f"{best(champion.fitness for champion in champions):zg}",
+            ]
         )
     caption = f"The title changed hands {counted(len(rows) - 1, 'time')}."
     if len(rows) > MOST_ROWS:
@@ -86,6 +108,8 @@ def reigns(run: Run, side: int) -> Table:
 
 def _settings(run: Run) -> Table:
     rows = [
-        [name.replace("_", " "), spell(value)] for name, value in settings_of(run.setup).items() if value is not None
+        [name.replace("_", " "), spell(value)]
+        for name, value in settings_of(run.setup).items()
+        if value is not None
     ]
     return Table("Settings", "As in setup.json.", ["setting", "value"], rows)

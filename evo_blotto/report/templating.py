@@ -8,7 +8,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evo_blotto.numerics.arrays import Array
 
-pages = Environment(loader=PackageLoader("evo_blotto.report"), autoescape=True, undefined=StrictUndefined)
+pages = Environment(
+    loader=PackageLoader("evo_blotto.report"), autoescape=True, undefined=StrictUndefined
+)
 
 
 def deflated(squares: Array, level: int = 6) -> str:

@@ -28,7 +28,11 @@ def verdict(run: Run, side: int = 0) -> list[str]:
 
 def _mixture(run: Run, side: int) -> str:
     size = len(run.result(side)[1].genomes)
-    result = f"a mixture of {size:,} strategies" if size > 1 else "a mixture that holds a single strategy"
+    result = (
+        f"a mixture of {size:,} strategies"
+        if size > 1
+        else "a mixture that holds a single strategy"
+    )
     last = run.audits[side].exploits.get("mixture")
     if last is None:
         scores = mixture_scores(run.result(side), side)
@@ -37,7 +41,9 @@ def _mixture(run: Run, side: int) -> str:
     if not run.last.number:
         return f"Nothing was bred, and the result is {result}."
     first = run.row(side)
-    start = last._replace(amount=first["mixture_exploitability"], exact=bool(first["mixture_exact"]))
+    start = last._replace(
+        amount=first["mixture_exploitability"], exact=bool(first["mixture_exact"])
+    )
     return f"The result is {result}. Generation 0's mixture had exploitability {start}."
 
 
@@ -94,7 +100,9 @@ def _cycling(run: Run, side: int) -> str:
         return f"No cycle{' of clear wins' if history.noise else ''} was found among {among}, and {setbacks}."
     trend = "The run goes in circles" if share >= CIRCLING else "The champions form cycles"
     generations = sorted({holder.generation for holder in cycle})
-    example = f"as in generations {listing(generations)}" + (f", from {among}" if history.is_sample else "")
+    example = f"as in generations {listing(generations)}" + (
+        f", from {among}" if history.is_sample else ""
+    )
     return f"{trend} ({example}), and {setbacks}."
 
 
@@ -123,10 +131,14 @@ def _weakness(run: Run, side: int) -> str:
     if len(reply) <= 100:
         subject += f", {reply},"
     if exploit.payoff < 1:
-        earns = f"earns {'about ' if zero_sum_of(game).noise else ''}{signed(exploit.payoff, '.3g')}"
+        earns = (
+            f"earns {'about ' if zero_sum_of(game).noise else ''}{signed(exploit.payoff, '.3g')}"
+        )
     else:
         earns = f"wins every {game.view.match_word}{' that was tried' if zero_sum_of(game).noise else ''}"
     sentence = f"{subject} {earns}: the {name}'s exploitability is {exploit}"
     if name == "champion":
         sentence += f", and the population's is {exploits['population']}"
-    return sentence + (". These are estimates, since luck plays a part." if zero_sum_of(game).noise else ".")
+    return sentence + (
+        ". These are estimates, since luck plays a part." if zero_sum_of(game).noise else "."
+    )

@@ -36,7 +36,9 @@ def check_writable(folder: Path) -> None:
         with tempfile.TemporaryFile(dir=nearest):
             pass
     except OSError as error:
-        raise InputError(f"nothing can be written in {nearest}: {error.strerror}. Choose another place") from None
+        raise InputError(
+            f"nothing can be written in {nearest}: {error.strerror}. Choose another place"
+        ) from None
 
 
 def unused(path: Path) -> Path:
@@ -65,7 +67,9 @@ class Table:
     """A CSV file whose cells are JSON. Rows past the mark were written after the checkpoint, and are dropped."""
 
     def __init__(self, path: Path, mark: Mark, columns: list[str]) -> None:
-        if mark.length and _line_ends(path, mark) is None:  # The mark counts the bytes that the run wrote.
+        if (
+            mark.length and _line_ends(path, mark) is None
+        ):  # The mark counts the bytes that the run wrote.
             replace(path, _lines(path, mark.length, None))
         self.file, self.mark, self.text = path.open("ab", buffering=0), mark, io.StringIO()
         self.file.truncate(mark.length)
@@ -88,7 +92,10 @@ def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any
     lines = _lines(path, mark.length, _line_ends(path, mark))
     csv.field_size_limit(2**31 - 1)  # A genome is one cell.
     rows = csv.DictReader(map(bytes.decode, lines))
-    return ({column: _value(cell) for column, cell in row.items() if cell and column != skip} for row in rows)
+    return (
+        {column: _value(cell) for column, cell in row.items() if cell and column != skip}
+        for row in rows
+    )
 
 
 def _line_ends(path: Path, mark: Mark) -> str | None:
@@ -102,7 +109,9 @@ def _line_ends(path: Path, mark: Mark) -> str | None:
 
 
 def _lines(path: Path, length: int, newline: str | None) -> Iterator[bytes]:
-    with path.open(encoding="utf-8" if newline == "" else "utf-8-sig", errors="replace", newline=newline) as file:
+    with path.open(
+        encoding="utf-8" if newline == "" else "utf-8-sig", errors="replace", newline=newline
+    ) as file:
         for line in file:
             if length <= 0:
                 return

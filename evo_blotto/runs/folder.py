@@ -23,9 +23,11 @@ from evo_blotto.runs.setup import FORMAT, Setup, settings_of
 from evo_blotto.settings import InputError
 from evo_blotto.wording import listing
 
-SETUP, CHECKPOINT = "setup.json", "checkpoint.npz"
+SETUP = "setup.json"
+CHECKPOINT = "checkpoint.npz"
 TABLES = ("logbook.csv", "champions.csv", "lineage.csv")
-REPORT, FITNESS = "report.html", "fitness.png"
+REPORT = "report.html"
+FITNESS = "fitness.png"
 #: What `solve` writes. It can't share a folder with a run, since `play` takes a folder for one side.
 SOLUTION = "strategy.json"
 #: In the checkpoint, this starts the names of the arrays of an earlier generation.
@@ -63,7 +65,9 @@ def claimed(folder: Path) -> Iterator[None]:
     if not (folder / SETUP).exists():
         for name in (*TABLES, CHECKPOINT, REPORT, FITNESS, SOLUTION):
             if (folder / name).exists():
-                raise InputError(f"{folder} already holds a {name}, and no run to continue. Choose another folder")
+                raise InputError(
+                    f"{folder} already holds a {name}, and no run to continue. Choose another folder"
+                )
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / ".lock", blocking=False)
     try:
@@ -87,7 +91,9 @@ def read_setup(folder: Path) -> Setup:
     with damage_named(folder / SETUP):
         setup = json.loads((folder / SETUP).read_bytes())
         if setup["format"] > FORMAT:
-            raise InputError(f"{folder} has format {setup['format']}, and needs a newer evo-blotto than this one")
+            raise InputError(
+                f"{folder} has format {setup['format']}, and needs a newer evo-blotto than this one"
+            )
         settings_of(setup)
     return setup
 
@@ -96,7 +102,10 @@ def check_unedited(folder: Path, setup: Setup) -> None:
     """Refuse a setup.json that no longer says how the run was made."""
     if not begun(folder):
         return
-    with damage_named(folder / CHECKPOINT), np.load(folder / CHECKPOINT, allow_pickle=False) as saved:
+    with (
+        damage_named(folder / CHECKPOINT),
+        np.load(folder / CHECKPOINT, allow_pickle=False) as saved,
+    ):
         provenance = _provenance(saved)
     if provenance and (edited := provenance.edited(setup)):
         raise InputError(
@@ -133,7 +142,10 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
         if logbook.exists() and logbook.read_bytes().count(b"\n") > 1 + run.game.sides:
             raise InputError(f"{run.out / CHECKPOINT} is missing")
         return [Mark()] * (3 if run.game.view.keeps_lineage else 2)
-    with damage_named(run.out / CHECKPOINT), np.load(run.out / CHECKPOINT, allow_pickle=False) as saved:
+    with (
+        damage_named(run.out / CHECKPOINT),
+        np.load(run.out / CHECKPOINT, allow_pickle=False) as saved,
+    ):
         run.last = _generation(saved, "", toolbox)
         if EARLIER + "generation" in saved:
             run.earlier = _generation(saved, EARLIER, toolbox)
@@ -203,22 +215,29 @@ class Writer:
         try:
             self._checkpoint()
             if isinstance(error, KeyboardInterrupt):
-                error.add_note(f"The run in {self.folder} is saved. To go on, run the script again.")
+                error.add_note(
+                    f"The run in {self.folder} is saved. To go on, run the script again."
+                )
         finally:
             for table in self.tables:
                 table.file.close()
 
     def append(self) -> None:
         """Write the run's latest generation."""
-        run, sides = self.run, self.run.game.sides
+        run = self.run
+        sides = self.run.game.sides
         rows = list(map(run.row, range(-sides, 0)))
         champions = [
             {key: row[key] for key in ("generation", "side") if key in row} | champion._asdict()
             for row, champion in zip(rows, run.last_champions)
         ]
         if not self.tables:
-            firsts = zip(TABLES, self.marks, (run.columns, champions[0], [*Birth._fields, "genome"]))
-            self.tables = [Table(self.folder / name, mark, list(first)) for name, mark, first in firsts]
+            firsts = zip(
+                TABLES, self.marks, (run.columns, champions[0], [*Birth._fields, "genome"])
+            )
+            self.tables = [
+                Table(self.folder / name, mark, list(first)) for name, mark, first in firsts
+            ]
         births = [birth._asdict() | {"genome": genome} for birth, genome in run.newborn(run.last)]
         for table, new in zip(self.tables, (rows, champions, births)):
             table.append(new)

@@ -7,14 +7,24 @@ from evo_blotto.settings import SEED, Settings, setting, whole
 
 @dataclass(frozen=True)
 class Plan(Settings):
-    size: int | None = setting(None, "Individuals in each population; a game may allow fewer.", whole(2, 10**6))
-    generations: int | None = setting(None, "Generations to breed after the random start.", whole(0, 10**7))
+    size: int | None = setting(
+        None, "Individuals in each population; a game may allow fewer.", whole(2, 10**6)
+    )
+    generations: int | None = setting(
+        None, "Generations to breed after the random start.", whole(0, 10**7)
+    )
     seed: int | None = setting(None, "Drawn at random unless given.", SEED)
     budget: int | None = setting(
         None, "Also stop once this many wars, battles, ticks or games are played.", whole(1, 10**18)
     )
     measure_every: int | None = setting(
-        None, "Generations between measurements; unless given, as few as stay cheap.", whole(1, 10**7)
+        None,
+        "Generations between measurements; unless given, as few as stay cheap.",
+        whole(1, 10**7),
     )
-    effort: int | None = setting(None, "How hard to look for replies; 0 leaves exploitability out.", whole(0, 1000))
-    threads: int | None = setting(None, "Threads for large round robins; all cores unless given.", whole(1, 1024))
+    effort: int | None = setting(
+        None, "How hard to look for replies; 0 leaves exploitability out.", whole(0, 1000)
+    )
+    threads: int | None = setting(
+        None, "Threads for large round robins; all cores unless given.", whole(1, 1024)
+    )

@@ -44,7 +44,11 @@ def _checksum(value: Any) -> int:
 def libraries() -> dict[str, str]:
     """All that can change a run's course from outside."""
     versions = {name: version(name) for name in ("evo-blotto", "deap", "numpy", "numba", "highspy")}
-    return versions | {"python": platform.python_version(), "processor": platform.machine(), "streams": _streams()}
+    return versions | {
+        "python": platform.python_version(),
+        "processor": platform.machine(),
+        "streams": _streams(),
+    }
 
 
 def _streams() -> str:
@@ -54,11 +58,28 @@ def _streams() -> str:
     drawn: list[Any] = []
     with seeded("streams"):
         for _ in range(5):
-            drawn += [random.random(), random.gauss(0, 1), random.randint(1, 99), random.randrange(99)]
-            drawn += [random.choice(items), random.sample(items, 9), random.choices(items, k=9), random.uniform(0, 9)]
+            drawn += [
+                random.random(),
+                random.gauss(0, 1),
+                random.randint(1, 99),
+                random.randrange(99),
+            ]
+            drawn += [
+                random.choice(items),
+                random.sample(items, 9),
+                random.choices(items, k=9),
+                random.uniform(0, 9),
+            ]
             random.shuffle(items)
             arrays = [np.random.random(9), np.random.normal(size=9), np.random.randint(99, size=9)]
-            arrays += [np.random.multinomial(99, chances), np.random.dirichlet(items[:9] + np.ones(9))]
-            arrays += [np.random.permutation(9), np.random.choice(40, 9, p=chances), np.random.uniform(size=9)]
+            arrays += [
+                np.random.multinomial(99, chances),
+                np.random.dirichlet(items[:9] + np.ones(9)),
+            ]
+            arrays += [
+                np.random.permutation(9),
+                np.random.choice(40, 9, p=chances),
+                np.random.uniform(size=9),
+            ]
             drawn += [list(items), *(array.round(9).tolist() for array in arrays)]
     return f"{_checksum(drawn):08x}"

@@ -21,7 +21,9 @@ from evo_blotto.settings import InputError
 from evo_blotto.wording import listing
 
 #: The first generations that are bred again: this many, and one more for every LONGER, up to MOST_FIRST.
-FIRST, LONGER, MOST_FIRST = 2, 50, 20
+FIRST = 2
+LONGER = 50
+MOST_FIRST = 20
 #: The seconds spent on finding where a difference starts.
 PATIENCE = 10
 
@@ -60,7 +62,9 @@ def _first_difference(run: Run, toolbox: Toolbox) -> str:
     for reached, same in from_start:
         if not same:
             return f"from generation {reached:,}"
-        if reached >= first and (can_skip or (run.earlier.number < 0 and time.monotonic() > deadline)):
+        if reached >= first and (
+            can_skip or (run.earlier.number < 0 and time.monotonic() > deadline)
+        ):
             break
     if reached == last or run.earlier.number < 0:
         return ""
@@ -96,7 +100,9 @@ def _same_rows(run: Run, toolbox: Toolbox, generation: Generation) -> bool:
         row = {column: cell for column, cell in row.items() if cell not in (None, "")}
         if not all(_same_cell(cell, logged.get(column)) for column, cell in row.items()):
             return False
-        if logged["played"] != played(generation.memory) or tuple(champion) != tuple(run.champions[place]):
+        if logged["played"] != played(generation.memory) or tuple(champion) != tuple(
+            run.champions[place]
+        ):
             return False
     return True
 
@@ -107,8 +113,12 @@ def _same_cell(cell: object, logged: object) -> bool:
 
 
 def _same_populations(toolbox: Toolbox, first: Generation, second: Generation) -> bool:
-    for ours, theirs in zip(map(toolbox.pack, first.populations), map(toolbox.pack, second.populations)):
-        if not all(np.array_equal(ours[name], theirs[name]) for name in ours.keys() & theirs.keys()):
+    for ours, theirs in zip(
+        map(toolbox.pack, first.populations), map(toolbox.pack, second.populations)
+    ):
+        if not all(
+            np.array_equal(ours[name], theirs[name]) for name in ours.keys() & theirs.keys()
+        ):
             return False
     return True
 
@@ -121,8 +131,14 @@ def _upgrades(run: Run) -> list[str]:
         before |= {name: old for name, old in run.setup["versions"].items() if old != now.get(name)}
     changed = {name for name in now if before.get(name, now[name]) != now[name]}
     if not run.provenance:
-        changed.discard("evo-blotto")  # Else any edit to a folder of an earlier release would pass for an upgrade.
+        changed.discard(
+            "evo-blotto"
+        )  # Else any edit to a folder of an earlier release would pass for an upgrade.
     elif has_own_code(run.setup) and "streams" not in changed:
-        changed -= {"evo-blotto", "python", "numpy"}  # They draw as they did, so the script is the likelier cause.
+        changed -= {
+            "evo-blotto",
+            "python",
+            "numpy",
+        }  # They draw as they did, so the script is the likelier cause.
     named = [f"{name} ({before[name]} to {now[name]})" for name in sorted(changed - {"streams"})]
     return named or ["the random generators"] * len(changed)

@@ -36,7 +36,9 @@ class Birth(NamedTuple):
 
 
 class Run(RunLog):
-    def __init__(self, game: Game, evaluation: Evaluation | None, setup: Setup, out: Path | None = None) -> None:
+    def __init__(
+        self, game: Game, evaluation: Evaluation | None, setup: Setup, out: Path | None = None
+    ) -> None:
         """`evaluation` is None where fitness comes from a function that no menu declares."""
         super().__init__(game.sides, setup)
         self.game = game
@@ -82,7 +84,9 @@ class Run(RunLog):
         if since_last or not self.game.measuring:
             return []
         seeks_replies = measurement % self.game.measuring.exploit_every == 0
-        return audits(self.game, generation, champions, self.setup["effort"] if seeks_replies else 0)
+        return audits(
+            self.game, generation, champions, self.setup["effort"] if seeks_replies else 0
+        )
 
     def newborn(self, generation: Generation) -> list[tuple[Birth, Genome]]:
         if not self.game.view.keeps_lineage:

@@ -6,7 +6,7 @@ import json
 import platform
 import re
 import reprlib
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
@@ -55,12 +55,18 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     method = toolbox.method
     aliases = [*OPERATORS, *method.evaluation.uses, *method.breeding.uses]
     setup["operators"] = {
-        alias: name_of(_call(toolbox, getattr(toolbox, alias))["name"]) for alias in aliases if hasattr(toolbox, alias)
+        alias: name_of(_call(toolbox, getattr(toolbox, alias))["name"])
+        for alias in aliases
+        if hasattr(toolbox, alias)
     }
     setup["registered"] = {alias: _call(toolbox, piece) for alias, piece in replaced.items()}
-    setup["versions"] = {"python": platform.python_version()}
-    setup["versions"] |= {name: version(name) for name in LIBRARIES}
+    setup["versions"] = dict(_versions())
     return setup
+
+
+@cache  # Looking them up takes as long as a hundred generations.
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
 
 
 def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
@@ -70,15 +76,21 @@ def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
         plain = alias.removeprefix("enemy_")
         meant = LIKELY_SLIPS.get(plain)
         if meant:
-            raise InputError(f"nothing calls an operator registered as {plain!r}. Register it as {meant!r}")
+            raise InputError(
+                f"nothing calls an operator registered as {plain!r}. Register it as {meant!r}"
+            )
         if plain != alias and plain in (*OPERATORS, "individual", "population", "record"):
             if toolbox.game.sides == 1:
-                raise InputError(f"nothing calls {alias}, since these rules have one population. Register {plain}")
+                raise InputError(
+                    f"nothing calls {alias}, since these rules have one population. Register {plain}"
+                )
             if plain in ("evaluate", "record"):
                 raise InputError(f"nothing calls {alias}, since {plain} serves both sides")
         is_unused = plain in OPERATORS and plain not in toolbox.assembled
         if is_unused and "breed" not in registered:
-            raise InputError(f"nothing calls {alias}, since breeding {method.breeding.name} does without it")
+            raise InputError(
+                f"nothing calls {alias}, since breeding {method.breeding.name} does without it"
+            )
 
 
 def differences(old: Setup, new: Setup) -> list[str]:
@@ -91,16 +103,20 @@ def differences(old: Setup, new: Setup) -> list[str]:
     for name in ours | theirs:
         if name in in_one_method:
             continue
-        before, now = spell(ours.get(name)), spell(theirs.get(name))
+        before = spell(ours.get(name))
+        now = spell(theirs.get(name))
         if ours.get(name) != theirs.get(name):
-            found.append(f"its {name} is {before}, not {now}" if before != now else f"its {name} has changed")
+            found.append(
+                f"its {name} is {before}, not {now}" if before != now else f"its {name} has changed"
+            )
     for alias, call in new["registered"].items():
         sources = {call.get("source"), old["registered"].get(alias, {}).get("source")}
         if len(sources - {None}) > 1:
             found.append(f"the source of its {alias} operator, {call['name']}, has been edited")
     if not found:
         for alias in old["operators"].keys() & new["operators"].keys():
-            before, now = old["operators"][alias], new["operators"][alias]
+            before = old["operators"][alias]
+            now = new["operators"][alias]
             if before != now:
                 found.append(f"its {alias} operator is {before}, not {now}")
     return found
@@ -111,7 +127,9 @@ def settings_of(setup: Setup) -> dict[str, Any]:
     plan = {name: setup.get(name) for name, *_ in Plan.declared() if name != "threads"}
     registered = {f"{alias} operator": call for alias, call in setup["registered"].items()}
     behaviour = {"hash of test matches": setup["behaviour"]} if "behaviour" in setup else {}
-    return {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"] | behaviour
+    return (
+        {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"] | behaviour
+    )
 
 
 def deciding_settings(setup: Setup) -> dict[str, Any]:
@@ -188,9 +206,14 @@ def _call(toolbox: Toolbox, piece: Any) -> dict[str, Any]:
         return _call(toolbox, value) if callable(value) else type(value).__name__
 
     function: Any = piece
-    arguments, keywords = (), dict[str, Any]()
+    arguments = ()
+    keywords = dict[str, Any]()
     while isinstance(function, partial):
-        function, arguments, keywords = function.func, function.args + arguments, function.keywords | keywords
+        function, arguments, keywords = (
+            function.func,
+            function.args + arguments,
+            function.keywords | keywords,
+        )
     call: dict[str, Any] = {"name": _name(function), "arguments": arguments, "keywords": keywords}
     if not _is_library(call["name"]):
         call["source"] = _source_hash(function)
@@ -204,7 +227,9 @@ def _is_library(name: str) -> bool:
 def _source_hash(function: Any) -> str | None:
     """It shows an edit that a replay doesn't reach. None for code that was typed at a prompt."""
     try:
-        source = inspect.getsource(function if hasattr(function, "__qualname__") else type(function))
+        source = inspect.getsource(
+            function if hasattr(function, "__qualname__") else type(function)
+        )
     except (OSError, TypeError):
         return None
     return hashlib.sha256(source.encode()).hexdigest()[:16]
@@ -214,4 +239,6 @@ def _name(function: Any) -> str:
     """Our own pieces go by their bare names, which outlive a move. A script's have another module under SCOOP."""
     named = function if hasattr(function, "__qualname__") else type(function)
     package = str(named.__module__).partition(".")[0]
-    return f"{package}.{named.__name__}" if package in ("evo_blotto", "deap") else named.__qualname__
+    return (
+        f"{package}.{named.__name__}" if package in ("evo_blotto", "deap") else named.__qualname__
+    )

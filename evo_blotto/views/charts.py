@@ -23,20 +23,33 @@ def by_generation(axes: "Axes", label: str) -> None:
 
 def draw_lines(axes: "Axes", lines: Lines, label: str) -> None:
     by_generation(axes, label)
-    for name, (generations, values) in lines.items():  # An empty one still takes its turn of the colours.
-        axes.plot(generations, values, label=name, marker="o" if len(values) < 12 else "", markersize=4)
+    for name, (
+        generations,
+        values,
+    ) in lines.items():  # An empty one still takes its turn of the colours.
+        axes.plot(
+            generations, values, label=name, marker="o" if len(values) < 12 else "", markersize=4
+        )
 
 
 def legend(figure: "Figure", axes: "Axes") -> None:
     """Above the plot, where it hides no line. The labels are passed, or one starting with _ would vanish."""
     lines = [line for line in axes.get_lines() if np.size(line.get_xdata())]
     labels = [str(line.get_label()) for line in lines]
-    columns = max(1, min(len(lines), int(figure.get_figwidth() * 11) // (max(map(len, labels), default=0) + 8)))
+    columns = max(
+        1,
+        min(len(lines), int(figure.get_figwidth() * 11) // (max(map(len, labels), default=0) + 8)),
+    )
     figure.legend(lines, labels, loc="outside upper center", ncols=columns, handlelength=3)
 
 
 def over_time(
-    title: str, caption: str, lines: Lines, label: str, top: float = 0, styles: Sequence[dict[str, Any]] = ()
+    title: str,
+    caption: str,
+    lines: Lines,
+    label: str,
+    top: float = 0,
+    styles: Sequence[dict[str, Any]] = (),
 ) -> Picture:
     """The plot takes in at least 0 to `top`. `styles` has matplotlib's properties for each line."""
 

@@ -36,7 +36,9 @@ def apportion(shares: list[Any], soldiers: int) -> Allocation:
     if not (total := edges[-1]):
         return random_allocation(soldiers, len(shares))
     # One offset rounds all edges. It stays clear of 1, so that float error can't add a soldier.
-    offset, allocation, given = random.random() * 0.999999, [], 0
+    offset = random.random() * 0.999999
+    allocation = []
+    given = 0
     for edge in edges:
         due = int(edge / total * soldiers + offset)
         allocation.append(due - given)

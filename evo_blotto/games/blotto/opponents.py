@@ -17,7 +17,8 @@ SAMPLE = 4096
 
 @lru_cache(maxsize=16)
 def opponents(rules: Rules, side: int) -> dict[str, Mixture]:
-    soldiers, battles = rules.budgets[side], rules.battles
+    soldiers = rules.budgets[side]
+    battles = rules.battles
     with seeded("opponents"):
         if allocations.count(soldiers, battles) <= SAMPLE:
             uniform = allocations.every(soldiers, battles).tolist()
@@ -38,6 +39,7 @@ def _split(shares: Array, soldiers: int) -> list[int]:
 
 def _bare_majority(rules: Rules) -> Array:
     """The weights of random battles that together just pass half of all weight, and 0 for the rest."""
-    worth, order = np.array(rules.worth), np.random.permutation(rules.battles)
+    worth = np.array(rules.worth)
+    order = np.random.permutation(rules.battles)
     worth[order[np.searchsorted(2 * worth[order].cumsum(), worth.sum(), "right") + 1 :]] = 0
     return worth

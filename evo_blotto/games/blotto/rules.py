@@ -8,7 +8,17 @@ from functools import cached_property
 from typing import Any
 
 from evo_blotto.games.blotto.victory import MOST_TABULATED, TABLE, VICTORIES, Victory
-from evo_blotto.settings import InputError, Kind, Settings, choice, exactly, plainly, real, setting, whole
+from evo_blotto.settings import (
+    InputError,
+    Kind,
+    Settings,
+    choice,
+    exactly,
+    plainly,
+    real,
+    setting,
+    whole,
+)
 from evo_blotto.wording import counted
 
 MOST_WEIGHT = 10**9
@@ -42,23 +52,33 @@ class Rules(Settings):
         Kind("equal, rising, or a positive number for each battle, as in 1,2,3,4", _read_weights),
     )
     redistribution: float | Fraction = setting(
-        0, "Rf, the share of a winner's surplus that moves on to the battles left.", real(0, 1, plainly)
+        0,
+        "Rf, the share of a winner's surplus that moves on to the battles left.",
+        real(0, 1, plainly),
     )
-    enemy_soldiers: int | None = setting(None, "The second side's soldiers, S unless given.", SOLDIERS)
+    enemy_soldiers: int | None = setting(
+        None, "The second side's soldiers, S unless given.", SOLDIERS
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.enemy_soldiers == self.soldiers:
             object.__setattr__(self, "enemy_soldiers", None)
         if len(self.worth) != self.battles:
-            raise InputError(f"weights must be {self.battles} numbers, one a battle, not {len(self.worth)}")
+            raise InputError(
+                f"weights must be {self.battles} numbers, one a battle, not {len(self.worth)}"
+            )
         # Exact forces gain Rf's digits with every battle.
         if self.rf and (self.battles > 100 or self.rf.denominator > 10**20):
-            raise InputError("with redistribution, battles must be from 1 to 100, and Rf may have 20 decimals")
+            raise InputError(
+                "with redistribution, battles must be from 1 to 100, and Rf may have 20 decimals"
+            )
         if self.victory_rule.kernel == TABLE and self.battles > MOST_TABULATED:
             raise InputError(f"victory by {self.victory} takes at most {MOST_TABULATED} battles")
         if sum(self.worth) > MOST_WEIGHT:
-            raise InputError(f"weights, scaled to whole numbers, must sum to at most {MOST_WEIGHT:,}")
+            raise InputError(
+                f"weights, scaled to whole numbers, must sum to at most {MOST_WEIGHT:,}"
+            )
 
     @cached_property
     def typed_weights(self) -> list[Fraction]:
@@ -92,7 +112,11 @@ class Rules(Settings):
     def __str__(self) -> str:
         against = f" against {self.enemy_soldiers:,}" if self.enemy_soldiers else ""
         weighted = max(self.worth) > 1
-        weights = f"1 to {self.battles}" if self.weights == "rising" else ", ".join(map(str, self.weights))
+        weights = (
+            f"1 to {self.battles}"
+            if self.weights == "rising"
+            else ", ".join(map(str, self.weights))
+        )
         return (
             f"Colonel Blotto with {counted(self.soldiers, 'soldier')}{against} over {counted(self.battles, 'battle')}"
             + (f" worth {weights}" if weighted else "")

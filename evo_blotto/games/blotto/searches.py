@@ -8,8 +8,12 @@ from evo_blotto.settings import SEED, Kind, Settings, choice, real, setting, who
 @dataclass(frozen=True)
 class Solving(Settings):
     tolerance: float = setting(1e-6, "Stop at this exploitability.", real(1e-9, 1))
-    time_limit: float = setting(300, "Seconds after which the best mixture so far is returned.", real(0, 10**6))
-    seed: int | None = setting(None, "Unless given, the search for replies has seed 0 and draws are random.", SEED)
+    time_limit: float = setting(
+        300, "Seconds after which the best mixture so far is returned.", real(0, 10**6)
+    )
+    seed: int | None = setting(
+        None, "Unless given, the search for replies has seed 0 and draws are random.", SEED
+    )
 
 
 @dataclass(frozen=True)
@@ -21,14 +25,18 @@ class Reading(Settings):
         None, "The sheet or JSON key to read, where several hold entries.", Kind("its name", str)
     )
     layout: str | None = setting(
-        None, "Whether the entries are the file's rows or its columns; found unless given.", choice(["rows", "columns"])
+        None,
+        "Whether the entries are the file's rows or its columns; found unless given.",
+        choice(["rows", "columns"]),
     )
 
 
 @dataclass(frozen=True)
 class Countering(Settings):
     time_limit: float = setting(
-        20, "Seconds for the search and the proof; 0 searches as under the default, and proves nothing.", real(0, 10**6)
+        20,
+        "Seconds for the search and the proof; 0 searches as under the default, and proves nothing.",
+        real(0, 10**6),
     )
     alternatives: int = setting(4, "Other good replies to show.", whole(0, 50))
     seed: int = setting(0, "Seed of the search.", SEED)

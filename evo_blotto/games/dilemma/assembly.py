@@ -9,7 +9,17 @@ from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Defaults
 from evo_blotto.games.dilemma.game import Dilemma, Lattice
 from evo_blotto.games.dilemma.limits import GridLimits
-from evo_blotto.games.dilemma.menu import BIAS, GRID, LEARNER, MATCHER, MEMORY_CHECK, MENU, RADIUS, SELF_PLAY, STATES
+from evo_blotto.games.dilemma.menu import (
+    BIAS,
+    GRID,
+    LEARNER,
+    MATCHER,
+    MEMORY_CHECK,
+    MENU,
+    RADIUS,
+    SELF_PLAY,
+    STATES,
+)
 from evo_blotto.games.dilemma.rules import MATCH_RULES, Rules
 from evo_blotto.settings import InputError, Setting
 
@@ -36,7 +46,9 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
         return assemble(Dilemma(rules, method.read(STATES)), method)
 
     if method.values["matcher"] == "all-neighbors" and "games" in changed:
-        raise InputError("games would have no effect: all-neighbors plays each neighbour once. Use rounds for more")
+        raise InputError(
+            "games would have no effect: all-neighbors plays each neighbour once. Use rounds for more"
+        )
     return assemble(Lattice(rules, _grid_limits(rules, method)), method)
 
 

@@ -33,7 +33,9 @@ class Dilemma(Game):
 
     def repair(self, individual: Individual) -> None:
         if len(individual) != len(self.choices):
-            raise ValueError(f"a machine of {self.states} states has {len(self.choices)} genes, not {len(individual)}")
+            raise ValueError(
+                f"a machine of {self.states} states has {len(self.choices)} genes, not {len(individual)}"
+            )
         individual[:] = [round(gene) % count for gene, count in zip(individual, self.choices)]
 
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:

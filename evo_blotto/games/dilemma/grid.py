@@ -10,7 +10,8 @@ from evo_blotto.games.dilemma.rules import DIGITS, Rules
 from evo_blotto.numerics.arrays import Array
 
 #: A film keeps at most this many frames, and fewer where they would hold more than this many squares.
-MOST_FRAMES, MOST_FILMED = 400, 8_000_000
+MOST_FRAMES = 400
+MOST_FILMED = 8_000_000
 
 
 def frozen(array: Array) -> Array:
@@ -51,9 +52,12 @@ class Grid:
 
     def followed_by(self, strategies: Array) -> "Grid":
         """The next turn's grid. A player that changes strategy forgets, while others still remember it."""
-        turn, film, stride = self.turn + 1, self.film, self.stride
+        turn = self.turn + 1
+        film = self.film
+        stride = self.stride
         if not turn % stride and len(film) >= min(MOST_FRAMES, MOST_FILMED // len(self)) // 2 * 2:
-            film, stride = film[::2], 2 * stride
+            film = film[::2]
+            stride = 2 * stride
         film += () if turn % stride else (strategies,)
         memories = self.memories
         if len(memories):
@@ -67,7 +71,8 @@ def first_strategies(n: int, rules: Rules) -> Array:
         letters = np.frombuffer("".join(rules.start).encode(), np.uint8)
         return np.searchsorted(np.frombuffer(DIGITS.encode(), np.uint8), letters)
     if rules.start == "lone-defector":
-        defector, side = rules.names.index("defector"), math.isqrt(n)
+        defector = rules.names.index("defector")
+        side = math.isqrt(n)
         strategies = np.full(n, 0 if defector else 1)
         strategies[side // 2 * (side + 1)] = defector
         return strategies

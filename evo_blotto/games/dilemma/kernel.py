@@ -11,7 +11,8 @@ from evo_blotto.numerics.compiling import compiled, inlined
 
 U = np.uint64
 #: The columns of a machine's table, after MOVE: the next state is at NEXT + the opponent's move.
-MOVE, NEXT = 0, 1
+MOVE = 0
+NEXT = 1
 #: A match's result has both scores, and from this column both players' defections.
 DEFECTIONS = 2
 
@@ -59,12 +60,16 @@ def below(bits: np.uint64, count: int) -> np.int64:
 
 
 @inlined
-def made(mine: np.uint8, theirs: np.uint8, noise: np.uint64, seed: int, game: int) -> tuple[np.uint8, np.uint8]:
+def made(
+    mine: np.uint8, theirs: np.uint8, noise: np.uint64, seed: int, game: int
+) -> tuple[np.uint8, np.uint8]:
     """The moves that two players make in one game, from those they meant. Both see the moves as made."""
     if not noise:
         return mine, theirs
     bits = draw(seed, game)
-    return np.uint8(mine ^ (bits >> U(32) < noise)), np.uint8(theirs ^ (bits & U(0xFFFFFFFF) < noise))
+    return np.uint8(mine ^ (bits >> U(32) < noise)), np.uint8(
+        theirs ^ (bits & U(0xFFFFFFFF) < noise)
+    )
 
 
 @inlined
@@ -83,32 +88,44 @@ def play_matches(
     results = np.empty((len(pairs), 4), np.int64)
     for match in range(len(pairs)):
         i, j = pairs[match]
-        ours, theirs, state, other = first.tables[i], second.tables[j], first.starts[i], second.starts[j]
+        ours = first.tables[i]
+        theirs = second.tables[j]
+        state = first.starts[i]
+        other = second.starts[j]
         score = against = defections = suffered = np.int64(0)
         for game in range(games):
-            move, reply = made(ours[state, MOVE], theirs[other, MOVE], terms.noise, seed, match * games + game)
-            state, other = ours[state, U(NEXT + reply)], theirs[other, U(NEXT + move)]
-            score, against = score + paid(terms.payoffs, move, reply), against + paid(terms.payoffs, reply, move)
-            defections, suffered = defections + np.int64(move), suffered + np.int64(reply)
+            move, reply = made(
+                ours[state, MOVE], theirs[other, MOVE], terms.noise, seed, match * games + game
+            )
+            state = ours[state, U(NEXT + reply)]
+            other = theirs[other, U(NEXT + move)]
+            score = score + paid(terms.payoffs, move, reply)
+            against = against + paid(terms.payoffs, reply, move)
+            defections = defections + np.int64(move)
+            suffered = suffered + np.int64(reply)
             if len(moves):
-                moves[game, 0], moves[game, 1] = move, reply
-        results[match, 0], results[match, 1], results[match, 2], results[match, 3] = (
-            score,
-            against,
-            defections,
-            suffered,
-        )
+                moves[game, 0] = move
+                moves[game, 1] = reply
+        results[match, 0] = score
+        results[match, 1] = against
+        results[match, 2] = defections
+        results[match, 3] = suffered
     return results
 
 
-def matches(rules: Rules, first: Tables, second: Tables, lefts: Array, rights: Array, seed: int) -> Array:
+def matches(
+    rules: Rules, first: Tables, second: Tables, lefts: Array, rights: Array, seed: int
+) -> Array:
     pairs = np.column_stack([lefts, rights]).astype(np.int64)
-    return play_matches(terms(rules), first, second, pairs, rules.games, seed, np.empty((0, 2), np.uint8))
+    return play_matches(
+        terms(rules), first, second, pairs, rules.games, seed, np.empty((0, 2), np.uint8)
+    )
 
 
 # A memory is one number: the player, the opponent and the player's state toward it. On the grid every machine starts
 # in state 0, so an empty slot, which is 0, reads as what a player thinks of a stranger.
-STATE_BITS, PLAYER_SHIFT = 8, 32
+STATE_BITS = 8
+PLAYER_SHIFT = 32
 
 
 @inlined
@@ -146,7 +163,8 @@ def hashed(memories: Array, slots: int) -> Array:
 @compiled
 def listed(table: Array) -> Array:
     """The memories in a table. One that is back at the start says no more than none, and is dropped."""
-    memories, count = np.empty(np.count_nonzero(table), np.int64), 0
+    memories = np.empty(np.count_nonzero(table), np.int64)
+    count = 0
     for memory in table:
         if np.uint8(memory):
             memories[count] = memory
@@ -172,25 +190,33 @@ def play_round(
     Stops before a player whose games might need more than `room` new slots in the table of memories.
     Returns the next player, the room that is left, and the defections so far.
     """
-    games, defections = opponents.shape[1], np.int64(0)
+    games = opponents.shape[1]
+    defections = np.int64(0)
     for player in range(first, len(strategies)):
         if room < 2 * games:
             return player, room, int(defections)
         mine = strategies[player]
         for game in range(games):
             opponent = opponents[player, game]
-            theirs, ours_key, their_key = strategies[opponent], _key(player, opponent), _key(opponent, player)
+            theirs = strategies[opponent]
+            ours_key = _key(player, opponent)
+            their_key = _key(opponent, player)
             state = other = np.uint8(0)
             if not forgetful[mine]:
                 state = np.uint8(table[_slot(table, ours_key)])
             if not forgetful[theirs]:
                 other = np.uint8(table[_slot(table, their_key)])
             number = player * games + game
-            move, reply = made(tables[mine, state, MOVE], tables[theirs, other, MOVE], terms.noise, seed, number)
-            reply = move if opponent == player else reply  # It has one memory of itself, so it makes one move.
+            move, reply = made(
+                tables[mine, state, MOVE], tables[theirs, other, MOVE], terms.noise, seed, number
+            )
+            reply = (
+                move if opponent == player else reply
+            )  # It has one memory of itself, so it makes one move.
             scores[player] += paid(terms.payoffs, move, reply)
             defections += np.int64(move) + np.int64(reply)
-            ours_next, their_next = tables[mine, state, U(NEXT + reply)], tables[theirs, other, U(NEXT + move)]
+            ours_next = tables[mine, state, U(NEXT + reply)]
+            their_next = tables[theirs, other, U(NEXT + move)]
             if ours_next != state:
                 room -= _remember(table, ours_key, ours_next)
             if their_next != other:
@@ -199,20 +225,29 @@ def play_round(
 
 
 @compiled
-def play_fixed_round(terms: Terms, moves: Array, strategies: Array, opponents: Array, scores: Array) -> int:
+def play_fixed_round(
+    terms: Terms, moves: Array, strategies: Array, opponents: Array, scores: Array
+) -> int:
     """`play_round` where each strategy always makes the same move, so that a score follows from a count."""
     fixed = np.empty(len(strategies), np.uint8)
     for player in range(len(strategies)):
         fixed[player] = moves[strategies[player]]
-    games, defections = opponents.shape[1], np.int64(0)
+    games = opponents.shape[1]
+    defections = np.int64(0)
     for player in range(len(strategies)):
-        move, suffered = fixed[player], np.int64(0)
+        move = fixed[player]
+        suffered = np.int64(0)
         row = opponents[player]
-        for game in range(0, games - 2, 3):  # In threes, since a row is too short to pay for a loop of its own.
-            suffered += np.int64(fixed[row[U(game)]] + fixed[row[U(game + 1)]] + fixed[row[U(game + 2)]])
+        for game in range(
+            0, games - 2, 3
+        ):  # In threes, since a row is too short to pay for a loop of its own.
+            suffered += np.int64(
+                fixed[row[U(game)]] + fixed[row[U(game + 1)]] + fixed[row[U(game + 2)]]
+            )
         for game in range(games - games % 3, games):
             suffered += np.int64(fixed[row[U(game)]])
-        well, badly = paid(terms.payoffs, move, np.uint8(0)), paid(terms.payoffs, move, np.uint8(1))
+        well = paid(terms.payoffs, move, np.uint8(0))
+        badly = paid(terms.payoffs, move, np.uint8(1))
         scores[player] += (games - suffered) * well + suffered * badly
         defections += games * np.int64(move) + suffered
     return int(defections)

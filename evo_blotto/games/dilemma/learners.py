@@ -16,11 +16,17 @@ def at_random(grid: Grid) -> Array:
 def overall(grid: Grid) -> Array:
     """A strategy drawn in proportion to its summed payout. Where nobody earned anything, nobody changes."""
     _, sums = grid.census()
-    return np.random.choice(len(sums), len(grid), p=sums / sums.sum()) if sums.any() else grid.strategies
+    return (
+        np.random.choice(len(sums), len(grid), p=sums / sums.sum())
+        if sums.any()
+        else grid.strategies
+    )
 
 
 def best_neighbor(grid: Grid, radius: int) -> Array:
     """The best-paid neighbour's strategy, if it earned strictly more."""
     torus.check(grid.side, radius)
     square = (grid.side, grid.side)
-    return torus.imitate(grid.strategies.reshape(square), grid.payouts.reshape(square), radius, draw_seed()).ravel()
+    return torus.imitate(
+        grid.strategies.reshape(square), grid.payouts.reshape(square), radius, draw_seed()
+    ).ravel()

@@ -53,9 +53,13 @@ class GridLimits(Limits):
         in_round = self.games_in_round(side**2)
         in_turn = in_round * self.rules.rounds
         if in_round > MOST_IN_ROUND:
-            raise InputError(f"that makes {in_round:,} games in a round, and the limit is {MOST_IN_ROUND:,}")
+            raise InputError(
+                f"that makes {in_round:,} games in a round, and the limit is {MOST_IN_ROUND:,}"
+            )
         if in_turn > MOST_IN_TURN:
-            raise InputError(f"that makes {in_turn:,} games in a turn, and the limit is {MOST_IN_TURN:,}")
+            raise InputError(
+                f"that makes {in_turn:,} games in a turn, and the limit is {MOST_IN_TURN:,}"
+            )
         return side**2
 
     def _why_not(self, size: int, side: int) -> str:

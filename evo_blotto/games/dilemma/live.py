@@ -44,7 +44,10 @@ class LiveGame(Watchable):
         chosen = self.rules.asdict() | self.toolbox.method.values
         self.self_play = chosen.get("self_play", False)
         self.mutation_rate = chosen["mutation_rate"]
-        self.values = {control.name: chosen.get(control.name, SETTINGS[control.name].default) for control in CONTROLS}
+        self.values = {
+            control.name: chosen.get(control.name, SETTINGS[control.name].default)
+            for control in CONTROLS
+        }
         self.reset()
 
     def reset(self) -> None:
@@ -66,7 +69,10 @@ class LiveGame(Watchable):
 
     def adjust(self, values: dict[str, Any]) -> None:
         # A value is checked even while it has no effect, so that it is good when it gets one.
-        values = {name: checked(name, values.get(name, old), SETTINGS[name].kind) for name, old in self.values.items()}
+        values = {
+            name: checked(name, values.get(name, old), SETTINGS[name].kind)
+            for name, old in self.values.items()
+        }
         if values == self.values:
             return
         without_effect = _without_effect(values)
@@ -122,5 +128,7 @@ def _checked_size(toolbox: Toolbox) -> int:
     size = limits.checked_size(None)
     games = limits.games_in_round(size) * limits.rules.rounds
     if games > MOST_LIVE_GAMES:
-        raise InputError(f"that makes {games:,} games in a turn, and the live page's limit is {MOST_LIVE_GAMES:,}")
+        raise InputError(
+            f"that makes {games:,} games in a turn, and the live page's limit is {MOST_LIVE_GAMES:,}"
+        )
     return size

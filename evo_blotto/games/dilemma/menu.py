@@ -10,16 +10,22 @@ from evo_blotto.settings import FLAG, SHARE, Setting, whole
 HERE = "evo_blotto.games.dilemma"
 
 STATES = Setting("states", 8, "The states of each machine that is bred.", whole(1, 64))
-RADIUS = Setting("radius", 1, "The neighbourhood's size: 1 is the eight squares around.", whole(1, 50))
+RADIUS = Setting(
+    "radius", 1, "The neighbourhood's size: 1 is the eight squares around.", whole(1, 50)
+)
 BIAS = Setting("bias", 0.75, "The chance that the neighborhood matcher picks a neighbour.", SHARE)
-SELF_PLAY = Setting("self_play", False, "Let the all-neighbors matcher add the player itself.", FLAG)
+SELF_PLAY = Setting(
+    "self_play", False, "Let the all-neighbors matcher add the player itself.", FLAG
+)
 MEMORY_CHECK = Setting(
     "memory_check",
     False,
     "Refuse at once a run that could outgrow memory. Without, it stops only if it does.",
     FLAG,
 )
-MUTANTS = Setting("mutation_rate", 0, "On the grid, the chance of a random strategy after learning.", SHARE)
+MUTANTS = Setting(
+    "mutation_rate", 0, "On the grid, the chance of a random strategy after learning.", SHARE
+)
 
 
 def _games(game: Any) -> dict[str, Any]:
@@ -34,9 +40,13 @@ MATCHER = Choice(
     "matcher",
     "Whom a player on the grid meets.",
     {
-        "neighborhood": Piece(f"{HERE}.matchers:neighborhood", {"radius": RADIUS, "bias": BIAS}, from_game=_games),
+        "neighborhood": Piece(
+            f"{HERE}.matchers:neighborhood", {"radius": RADIUS, "bias": BIAS}, from_game=_games
+        ),
         "random": Piece(f"{HERE}.matchers:anyone", from_game=_games),
-        "all-neighbors": Piece(f"{HERE}.matchers:all_neighbors", {"radius": RADIUS, "self_play": SELF_PLAY}),
+        "all-neighbors": Piece(
+            f"{HERE}.matchers:all_neighbors", {"radius": RADIUS, "self_play": SELF_PLAY}
+        ),
     },
 )
 LEARNER = Choice(

@@ -24,13 +24,23 @@ KEYS = [
     Key("suspicious-tit-for-tat", "#9B59B6", "S", (3, 1, 1, 1, 1, 1)),
     Key("alternator", "#8E8E8E", "A", (3, 3)),
 ]
-SPARE = [("#F5E35A", (8, 1, 3, 1)), ("#F29BC6", (1, 3)), ("#0B6B66", (5, 4)), ("#7A5230", (10, 1, 1, 1))]
+SPARE = [
+    ("#F5E35A", (8, 1, 3, 1)),
+    ("#F29BC6", (1, 3)),
+    ("#0B6B66", (5, 4)),
+    ("#7A5230", (10, 1, 1, 1)),
+]
 
 
 def keys(names: Sequence[str]) -> list[Key]:
     """A built-in strategy always looks the same. Others take the looks that are left, and a small letter."""
     fixed = {key.name: key for key in KEYS}
-    spare = iter(zip("abcdefghijkm", [*SPARE, *((key.colour, key.dashes) for key in KEYS if key.name not in names)]))
+    spare = iter(
+        zip(
+            "abcdefghijkm",
+            [*SPARE, *((key.colour, key.dashes) for key in KEYS if key.name not in names)],
+        )
+    )
 
     def own(name: str) -> Key:
         mark, (colour, dashes) = next(spare)
@@ -41,7 +51,9 @@ def keys(names: Sequence[str]) -> list[Key]:
 
 def film(log: RunLog) -> Film:
     grid = log.population
-    frames = dict(zip(range(0, grid.turn + 1, grid.stride), grid.film)) | {grid.turn: grid.strategies}
+    frames = dict(zip(range(0, grid.turn + 1, grid.stride), grid.film)) | {
+        grid.turn: grid.strategies
+    }
     caption = "Each square is a player, and the edges wrap around."
     caption += f" One turn in {grid.stride:,} is shown." if grid.stride > 1 else ""
     squares = np.array(list(frames.values())).reshape(-1, grid.side, grid.side)
@@ -49,7 +61,10 @@ def film(log: RunLog) -> Film:
 
 
 def _styles(log: RunLog) -> list[dict[str, Any]]:
-    return [{"color": key.colour, "linestyle": (0, key.dashes), "linewidth": 2} for key in keys(log.population.names)]
+    return [
+        {"color": key.colour, "linestyle": (0, key.dashes), "linewidth": 2}
+        for key in keys(log.population.names)
+    ]
 
 
 def _per(log: RunLog, column: str, players: Array | int) -> tuple[Array, Array]:
@@ -64,7 +79,9 @@ def shares(log: RunLog) -> Picture:
 
 
 def payouts(log: RunLog) -> Picture:
-    lines = {name: _per(log, f"{name}_payout", log.series(name)[1]) for name in log.population.names}
+    lines = {
+        name: _per(log, f"{name}_payout", log.series(name)[1]) for name in log.population.names
+    }
     caption = "What a player of each strategy earns in a turn, on average. A line stops where its strategy dies out."
     return over_time("Payouts", caption, lines, "mean payout", styles=_styles(log))
 
@@ -74,7 +91,9 @@ def cooperation(log: RunLog, sampled: bool = False) -> Picture:
     caption = "The share of moves that cooperate"
     caption += ", in a sample of matches where each machine meets the next." if sampled else "."
     if "tit-for-tat" in log.columns and log.last.number:
-        caption += " Even two tit-for-tats can feud, over what one of them did under an earlier strategy."
+        caption += (
+            " Even two tit-for-tats can feud, over what one of them did under an earlier strategy."
+        )
     return over_time("Cooperation", caption, lines, "cooperation rate", 1)
 
 
@@ -90,17 +109,32 @@ def champion_tables(genome: Genome, earned: Array) -> list[Block]:
         for state, (move, *following) in enumerate(strategies.states(strategies.smallest(genome)))
     ]
     columns = ["state", "move", "next, if the opponent cooperates", "if it defects"]
-    scores = [[name, f"{ours:.2f}", f"{theirs:.2f}"] for name, (ours, theirs) in zip(strategies.BUILT_IN, earned)]
+    scores = [
+        [name, f"{ours:.2f}", f"{theirs:.2f}"]
+        for name, (ours, theirs) in zip(strategies.BUILT_IN, earned)
+    ]
     return [
-        Table("The last champion", "The smallest machine that plays the same. It starts in state 0.", columns, rows),
-        Table("Its matches", "Payouts per game.", ["opponent", "the champion earns", "the opponent earns"], scores),
+        Table(
+            "The last champion",
+            "The smallest machine that plays the same. It starts in state 0.",
+            columns,
+            rows,
+        ),
+        Table(
+            "Its matches",
+            "Payouts per game.",
+            ["opponent", "the champion earns", "the opponent earns"],
+            scores,
+        ),
     ]
 
 
 def shares_in_words(log: RunLog) -> str:
     grid = log.population
     counts = {name: log.series(name)[1] for name in grid.names}
-    alive = sorted((name for name in counts if counts[name][-1]), key=lambda name: -counts[name][-1])
+    alive = sorted(
+        (name for name in counts if counts[name][-1]), key=lambda name: -counts[name][-1]
+    )
     held = ", ".join(f"{name} {percent(counts[name][-1] / len(grid))}" for name in alive)
     ends = [
         f" {name[0].upper() + name[1:]} died out in turn {np.flatnonzero(count)[-1] + 1:,}."
@@ -112,7 +146,8 @@ def shares_in_words(log: RunLog) -> str:
 
 
 def cooperation_in_words(log: RunLog, sampled: bool = False) -> str:
-    rates, late = log.series("cooperation")[1], log.late("cooperation")
+    rates = log.series("cooperation")[1]
+    late = log.late("cooperation")
     then = f", and {percent(late)} over the last quarter of the run" if len(rates) > 1 else ""
     moves = "the moves in a sample of matches" if sampled else "all moves"
     return f"Of {moves}, {percent(rates[0])} cooperated at the start{then}."

@@ -26,7 +26,9 @@ class Referee(referee.Referee):
     def literal(text: str) -> Mixture:
         if not text.lstrip().startswith(("{", "[")):
             raise ValueError(text)
-        return Mixture.of([strategies.read_machine(strategies.parse(text, "the machine"), "the machine")])
+        return Mixture.of(
+            [strategies.read_machine(strategies.parse(text, "the machine"), "the machine")]
+        )
 
     @staticmethod
     def document(content: str, label: str) -> Mixture | None:
@@ -47,21 +49,32 @@ class Referee(referee.Referee):
 
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:
         each = np.arange(len(first))
-        results = kernel.matches(self.rules, kernel.machines(first), kernel.machines(second), each, each, seed)
+        results = kernel.matches(
+            self.rules, kernel.machines(first), kernel.machines(second), each, each, seed
+        )
         return _outcomes(results[:, : kernel.DEFECTIONS].T / UNIT)
 
-    def tally(self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]) -> dict[str, float]:
+    def tally(
+        self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]
+    ) -> dict[str, float]:
         if matches * self.rules.games > MOST_GAMES:
-            raise InputError(f"that makes {matches * self.rules.games:,} games, and the limit is {MOST_GAMES:,}")
+            raise InputError(
+                f"that makes {matches * self.rules.games:,} games, and the limit is {MOST_GAMES:,}"
+            )
         return super().tally(matches, rng, watch)
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
-        terms, moves = kernel.terms(self.rules), np.empty((self.rules.games, 2), np.uint8)
+        terms = kernel.terms(self.rules)
+        moves = np.empty((self.rules.games, 2), np.uint8)
         one, other = (kernel.machines(genome[None]) for genome in (first, second))
         kernel.play_matches(terms, one, other, np.zeros((1, 2), np.int64), len(moves), seed, moves)
         totals = terms.payoffs[2 * moves + moves[:, ::-1]].cumsum(axis=0) / UNIT
         rows = [
-            [str(game), *(("cooperates", "defects")[move] for move in made), "{:.12g} : {:.12g}".format(*total)]
+            [
+                str(game),
+                *(("cooperates", "defects")[move] for move in made),
+                "{:.12g} : {:.12g}".format(*total),
+            ]
             for game, (made, total) in enumerate(zip(moves.tolist(), totals.tolist()), 1)
         ]
         ours, theirs = totals[-1].tolist()

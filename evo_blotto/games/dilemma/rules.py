@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from evo_blotto.games.dilemma.gridfile import read_grid
-from evo_blotto.games.dilemma.strategies import BUILT_IN, Machine, Strategy, machine_of, name_of, read_strategies
+from evo_blotto.games.dilemma.strategies import (
+    BUILT_IN,
+    Machine,
+    Strategy,
+    machine_of,
+    name_of,
+    read_strategies,
+)
 from evo_blotto.settings import SHARE, InputError, Kind, Settings, choice, real, setting, whole
 
 #: Payoffs are counted in millionths.
@@ -29,7 +36,12 @@ NOWAK_MAY_MIX = {"cooperator": 9.0, "defector": 1.0}
 
 
 def _read_shares(value: Any) -> tuple[float, ...]:
-    shares = tuple(map(real(0, 10**6).read, re.split(r"[,:\s]+", value.strip()) if isinstance(value, str) else value))
+    shares = tuple(
+        map(
+            real(0, 10**6).read,
+            re.split(r"[,:\s]+", value.strip()) if isinstance(value, str) else value,
+        )
+    )
     if not sum(shares):
         raise ValueError(value)
     return shares
@@ -38,7 +50,10 @@ def _read_shares(value: Any) -> tuple[float, ...]:
 def _read_start(value: Any) -> str | tuple[str, ...]:
     if isinstance(value, str | os.PathLike):
         return text.lower() if (text := os.fspath(value)).lower() in STARTS else text
-    rows = tuple(row if isinstance(row, str) else "".join(DIGITS[whole(0, 11).read(i)] for i in row) for row in value)
+    rows = tuple(
+        row if isinstance(row, str) else "".join(DIGITS[whole(0, 11).read(i)] for i in row)
+        for row in value
+    )
     if {len(row) for row in rows} != {len(rows)}:
         raise ValueError(value)
     return rows
@@ -47,16 +62,22 @@ def _read_start(value: Any) -> str | tuple[str, ...]:
 @dataclass(frozen=True)
 class Rules(Settings):
     preset: str | None = setting(
-        None, "Nowak and May's lattice: other defaults for payoffs, strategies and matcher.", choice(["nowak-may"])
+        None,
+        "Nowak and May's lattice: other defaults for payoffs, strategies and matcher.",
+        choice(["nowak-may"]),
     )
     reward: float = setting(None, "What each gets when both cooperate; 3 unless given.", PAYOFF)
     temptation: float = setting(None, "What a lone defector gets; 5 unless given.", PAYOFF)
     sucker: float = setting(None, "What a lone defector's victim gets; 0 unless given.", PAYOFF)
     punishment: float = setting(None, "What each gets when both defect; 1 unless given.", PAYOFF)
     noise: float = setting(0, "The chance that a move comes out as its opposite.", SHARE)
-    games: int = setting(15, "The games in a match, or those that each player starts in a round.", whole(1, 100_000))
+    games: int = setting(
+        15, "The games in a match, or those that each player starts in a round.", whole(1, 100_000)
+    )
     rounds: int = setting(1, "The rounds in a turn.", whole(1, 1000))
-    side: int | None = setting(None, "Squares along the grid's edge: 40, or as --size or --start say.", whole(2, 1000))
+    side: int | None = setting(
+        None, "Squares along the grid's edge: 40, or as --size or --start say.", whole(2, 1000)
+    )
     strategies: tuple[Strategy, ...] = setting(
         None,
         f"Who is on the grid: cooperator,tit-for-tat,defector. Also built in: {', '.join(list(BUILT_IN)[3:])}.",
@@ -68,7 +89,9 @@ class Rules(Settings):
         Kind("numbers from 0 to 1,000,000, as in 9,1", _read_shares),
     )
     start: str | tuple[str, ...] = setting(
-        "mix", "The first grid.", Kind("mix, lone-defector, or a square grid in a file", _read_start)
+        "mix",
+        "The first grid.",
+        Kind("mix, lone-defector, or a square grid in a file", _read_start),
     )
 
     def __post_init__(self) -> None:
@@ -76,7 +99,12 @@ class Rules(Settings):
         super().__post_init__()
         usual = NOWAK_MAY if self.preset else USUAL
         self._set(**{name: value for name, value in usual.items() if getattr(self, name) is None})
-        if self.preset and self.start == "mix" and self.shares is None and {*self.names} == {*NOWAK_MAY_MIX}:
+        if (
+            self.preset
+            and self.start == "mix"
+            and self.shares is None
+            and {*self.names} == {*NOWAK_MAY_MIX}
+        ):
             self._set(shares=tuple(map(NOWAK_MAY_MIX.get, self.names)))
         if isinstance(self.start, str) and self.start not in STARTS:
             self._read_file(self.start, others=not chosen)
@@ -89,7 +117,9 @@ class Rules(Settings):
     def _read_file(self, path: str, others: bool) -> None:
         """Keep the grid itself, so that a run folder opens without the file."""
         if not os.path.isfile(path):
-            raise InputError(f"start must be mix, lone-defector or a file, and there is no file {reprlib.repr(path)}")
+            raise InputError(
+                f"start must be mix, lone-defector or a file, and there is no file {reprlib.repr(path)}"
+            )
         rows = read_grid(Path(path), self.names, others)
         found = set[str]().union(*rows).difference(self.names)
         self._set(strategies=(*self.strategies, *(name for name in BUILT_IN if name in found)))
@@ -100,17 +130,23 @@ class Rules(Settings):
         if self.shares and self.start != "mix":
             raise InputError("shares would have no effect, since the start is not a mix")
         if self.shares and len(self.shares) != len(self.names):
-            raise InputError(f"shares needs a number for each of {', '.join(self.names)}, and has {len(self.shares)}")
+            raise InputError(
+                f"shares needs a number for each of {', '.join(self.names)}, and has {len(self.shares)}"
+            )
         if self.start == "lone-defector" and ("defector" not in self.names or len(self.names) < 2):
             raise InputError("a lone defector needs defector and one more among the strategies")
         if isinstance(self.start, tuple):
             side = len(self.start)
             if not 2 <= side <= MOST_SIDE:
-                raise InputError(f"the starting grid's side must be from 2 to {MOST_SIDE:,}, not {side:,}")
+                raise InputError(
+                    f"the starting grid's side must be from 2 to {MOST_SIDE:,}, not {side:,}"
+                )
             if self.side not in (None, side):
                 raise InputError(f"side is {self.side}, but the starting grid is {side} × {side}")
             if not set[str]().union(*self.start) <= set(DIGITS[: len(self.names)]):
-                raise InputError(f"the starting grid must hold strategies' numbers, from 0 to {len(self.names) - 1}")
+                raise InputError(
+                    f"the starting grid must hold strategies' numbers, from 0 to {len(self.names) - 1}"
+                )
             self._set(side=side)
 
     @property

@@ -19,8 +19,11 @@ Machine = tuple[int, ...]
 #: A built-in name, or a name with its machine. A run's setup holds this, so it never needs the file again.
 Strategy = str | tuple[str, Machine]
 
-C, D = 0, 1
-MOST_STATES, MOST_STRATEGIES, MEGABYTES = 256, 12, 1
+C = 0
+D = 1
+MOST_STATES = 256
+MOST_STRATEGIES = 12
+MEGABYTES = 1
 KEYS = ("move", "on_cooperate", "on_defect")
 BUILT_IN: dict[str, Machine] = {
     "cooperator": (0, C, 0, 0),
@@ -43,11 +46,18 @@ def states(machine: Sequence[int]) -> list[Machine]:
 def smallest(machine: Sequence[int]) -> Machine:
     """The machine with the fewest states that plays the same. Any two that play the same give the same one."""
     rows = states(machine)
-    kinds, count = [move for move, _, _ in rows], 0
-    while len(set(kinds)) > count:  # States stay one kind for as long as their moves and their successors' kinds agree.
-        count, numbers = len(set(kinds)), dict[Machine, int]()
-        kinds = [numbers.setdefault((move, kinds[c], kinds[d]), len(numbers)) for move, c, d in rows]
-    reached, order = [machine[0]], {kinds[machine[0]]: 0}
+    kinds = [move for move, _, _ in rows]
+    count = 0
+    while (
+        len(set(kinds)) > count
+    ):  # States stay one kind for as long as their moves and their successors' kinds agree.
+        count = len(set(kinds))
+        numbers = dict[Machine, int]()
+        kinds = [
+            numbers.setdefault((move, kinds[c], kinds[d]), len(numbers)) for move, c, d in rows
+        ]
+    reached = [machine[0]]
+    order = {kinds[machine[0]]: 0}
     for state in reached:
         for successor in rows[state][1:]:
             if kinds[successor] not in order:
@@ -63,7 +73,9 @@ _NAMES = {smallest(machine): name for name, machine in BUILT_IN.items()}
 def show(machine: Sequence[int]) -> str:
     """The built-in strategy that it plays like, or else its smallest form, as in 0:C→0/1 1:D→0/0."""
     least = smallest(machine)
-    return _NAMES.get(least) or " ".join(f"{i}:{'CD'[move]}→{c}/{d}" for i, (move, c, d) in enumerate(states(least)))
+    return _NAMES.get(least) or " ".join(
+        f"{i}:{'CD'[move]}→{c}/{d}" for i, (move, c, d) in enumerate(states(least))
+    )
 
 
 def explain(machine: Sequence[int]) -> str:
@@ -83,8 +95,14 @@ def read_machine(value: Any, label: str = "a machine") -> Machine:
     if isinstance(value, Mapping):
         value = _genome(value, label)
     genes = value.tolist() if hasattr(value, "tolist") else value
-    if not isinstance(genes, list | tuple) or len(genes) % 3 != 1 or not 1 <= len(genes) // 3 <= MOST_STATES:
-        raise InputError(f'{label} needs a "start" and from 1 to {MOST_STATES} "states", or those as a list of numbers')
+    if (
+        not isinstance(genes, list | tuple)
+        or len(genes) % 3 != 1
+        or not 1 <= len(genes) // 3 <= MOST_STATES
+    ):
+        raise InputError(
+            f'{label} needs a "start" and from 1 to {MOST_STATES} "states", or those as a list of numbers'
+        )
     last = len(genes) // 3 - 1
     for i, gene in enumerate(genes):
         if isinstance(gene, bool) or gene not in range(2 if i % 3 == 1 else last + 1):
@@ -96,14 +114,21 @@ def read_machine(value: Any, label: str = "a machine") -> Machine:
 
 def _genome(machine: Mapping[Any, Any], label: str) -> list[Any]:
     def fields(entry: Any, wanted: Sequence[str], where: str) -> list[Any]:
-        found = {word(str(key)).replace("-", "_"): entry[key] for key in entry} if isinstance(entry, Mapping) else {}
+        found = (
+            {word(str(key)).replace("-", "_"): entry[key] for key in entry}
+            if isinstance(entry, Mapping)
+            else {}
+        )
         if missing := [key for key in wanted if key not in found]:
             raise InputError(f'{where} has no "{missing[0]}"')
         return [_gene(key, found[key]) for key in wanted]
 
     start, rows = fields(machine, ("start", "states"), label)
     rows = rows if isinstance(rows, list | tuple) else []
-    return [start, *(gene for i, row in enumerate(rows) for gene in fields(row, KEYS, f"{label}: state {i}"))]
+    return [
+        start,
+        *(gene for i, row in enumerate(rows) for gene in fields(row, KEYS, f"{label}: state {i}")),
+    ]
 
 
 def _gene(key: str, value: Any) -> Any:
@@ -137,11 +162,11 @@ def _strategy(entry: Any) -> Strategy:
         if word(text) in BUILT_IN:
             return word(text)
         if not os.path.isfile(text):
-            raise InputError(f"strategies: {reprlib.repr(text)} is no file, and none of {', '.join(BUILT_IN)}")
-        name, machine = (
-            word(Path(text).stem),
-            read_machine(parse(read_text(small_enough(Path(text), MEGABYTES)), text), text),
-        )
+            raise InputError(
+                f"strategies: {reprlib.repr(text)} is no file, and none of {', '.join(BUILT_IN)}"
+            )
+        name = word(Path(text).stem)
+        machine = read_machine(parse(read_text(small_enough(Path(text), MEGABYTES)), text), text)
     else:
         given, value = entry
         name = word(str(given))

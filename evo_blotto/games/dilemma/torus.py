@@ -19,14 +19,17 @@ def check(side: int, radius: int, bias: float = 1) -> None:
             f"a neighbourhood of radius {radius} needs a side of {width} or more, and the grid's is {side}"
         )
     if width == side and bias < 1:
-        raise InputError(f"with radius {radius} on a side of {side} everyone is a neighbour, so bias must be 1")
+        raise InputError(
+            f"with radius {radius} on a side of {side} everyone is a neighbour, so bias must be 1"
+        )
 
 
 @lru_cache(maxsize=2)
 def neighbors(side: int, radius: int, itself: bool) -> Array:
     """A row for each player. Read-only, since it is shared."""
     check(side, radius)
-    players, steps = np.arange(side * side, dtype=np.uint32).reshape(side, side), range(-radius, radius + 1)
+    players = np.arange(side * side, dtype=np.uint32).reshape(side, side)
+    steps = range(-radius, radius + 1)
     shifts = [(-down, -across) for down in steps for across in steps if down or across or itself]
     table = np.stack([np.roll(players, shift, (0, 1)).ravel() for shift in shifts], axis=1)
     table.flags.writeable = False
@@ -43,19 +46,30 @@ def near_or_far(side: int, radius: int, bias: float, games: int, seed: int) -> A
     """For each player and game, a neighbour with probability `bias`, and otherwise a non-neighbour."""
     width = 2 * radius + 1
     # Every step from a player to another, counted from the corner of its square: the neighbours first.
-    steps, near, far = np.empty((side * side - 1, 2), np.int32), 0, width * width - 1
+    steps = np.empty((side * side - 1, 2), np.int32)
+    near = 0
+    far = width * width - 1
     for down in range(side):
         for across in range(side):
             if down >= width or across >= width:
-                steps[far, 0], steps[far, 1], far = down - radius, across - radius, far + 1
+                steps[far, 0] = down - radius
+                steps[far, 1] = across - radius
+                far = far + 1
             elif down != radius or across != radius:
-                steps[near, 0], steps[near, 1], near = down - radius, across - radius, near + 1
-    opponents, threshold = np.empty((side * side, games), np.uint32), U(round(bias * 2**24))
+                steps[near, 0] = down - radius
+                steps[near, 1] = across - radius
+                near = near + 1
+    opponents = np.empty((side * side, games), np.uint32)
+    threshold = U(round(bias * 2**24))
     for player in range(side * side):
         row, column = divmod(player, side)
         for game in range(games):
             bits = draw(seed, player * games + game)
-            step = below(bits, near) if bits & U(2**24 - 1) < threshold else near + below(bits, far - near)
+            step = (
+                below(bits, near)
+                if bits & U(2**24 - 1) < threshold
+                else near + below(bits, far - near)
+            )
             opponents[player, game] = _wrapped(row + steps[step, 0], side) * side + _wrapped(
                 column + steps[step, 1], side
             )
@@ -73,11 +87,18 @@ STRATEGY_OF[1 << np.arange(MOST_STRATEGIES)] = range(MOST_STRATEGIES)
 @inlined
 def _best_of(first: Offers, second: Offers, third: Offers, best: Offers, count: int) -> None:
     for i in range(count):
-        one, two, three, out = U(first[2] + i), U(second[2] + i), U(third[2] + i), U(best[2] + i)
-        a, b, c = first[0][one], second[0][two], third[0][three]
+        one = U(first[2] + i)
+        two = U(second[2] + i)
+        three = U(third[2] + i)
+        out = U(best[2] + i)
+        a = first[0][one]
+        b = second[0][two]
+        c = third[0][three]
         top = a if a > b else b
         top = top if top > c else c
-        best[1][out] = first[1][one] * (a == top) | second[1][two] * (b == top) | third[1][three] * (c == top)
+        best[1][out] = (
+            first[1][one] * (a == top) | second[1][two] * (b == top) | third[1][three] * (c == top)
+        )
         best[0][out] = top
 
 
@@ -85,11 +106,14 @@ def _best_of(first: Offers, second: Offers, third: Offers, best: Offers, count: 
 def _one_of_the_best(
     strategies: Array, payouts: Array, row: int, column: int, radius: int, best: float, seed: int
 ) -> int:
-    side, seen, chosen = len(strategies), 0, 0
+    side = len(strategies)
+    seen = 0
+    chosen = 0
     stream = np.int64(draw(seed, row * side + column))
     for down in range(-radius, radius + 1):
         for across in range(-radius, radius + 1):
-            y, x = _wrapped(row + down, side), _wrapped(column + across, side)
+            y = _wrapped(row + down, side)
+            x = _wrapped(column + across, side)
             if payouts[y, x] == best:
                 seen += 1
                 if not below(draw(stream, seen), seen):  # type: ignore[arg-type]
@@ -104,17 +128,23 @@ def imitate(strategies: Array, payouts: Array, radius: int, seed: int) -> Array:
     The best in a square is the best of its columns' bests, so the work grows with the radius and not the area.
     """
     side = len(strategies)
-    bits, following = np.empty((side, side), np.uint16), np.empty((side, side), np.uint8)
+    bits = np.empty((side, side), np.uint16)
+    following = np.empty((side, side), np.uint8)
     for row in range(side):
         for column in range(side):
             bits[row, column] = 1 << np.int64(strategies[row, column])
-    paid, played = payouts.reshape(-1), bits.reshape(-1)
-    tops, top_kinds = np.empty(side + 2 * radius), np.empty(side + 2 * radius, np.uint16)
-    best, kinds = np.empty(side), np.empty(side, np.uint16)
-    of_columns, of_squares = (tops, top_kinds, radius), (best, kinds, 0)
+    paid = payouts.reshape(-1)
+    played = bits.reshape(-1)
+    tops = np.empty(side + 2 * radius)
+    top_kinds = np.empty(side + 2 * radius, np.uint16)
+    best = np.empty(side)
+    kinds = np.empty(side, np.uint16)
+    of_columns = (tops, top_kinds, radius)
+    of_squares = (best, kinds, 0)
     for row in range(side):
         for step in range(1, radius + 1):
-            up, down = _wrapped(row - step, side) * side, _wrapped(row + step, side) * side
+            up = _wrapped(row - step, side) * side
+            down = _wrapped(row + step, side) * side
             so_far = of_columns if step > 1 else (paid, played, row * side)
             _best_of((paid, played, up), (paid, played, down), so_far, of_columns, side)
         for i in range(radius):
@@ -122,14 +152,23 @@ def imitate(strategies: Array, payouts: Array, radius: int, seed: int) -> Array:
                 tops[edge], top_kinds[edge] = tops[source], top_kinds[source]
         for step in range(1, radius + 1):
             so_far = of_squares if step > 1 else of_columns
-            _best_of((tops, top_kinds, radius - step), (tops, top_kinds, radius + step), so_far, of_squares, side)
+            _best_of(
+                (tops, top_kinds, radius - step),
+                (tops, top_kinds, radius + step),
+                so_far,
+                of_squares,
+                side,
+            )
         for column in range(side):
-            own, offered = bits[row, column], kinds[column]
+            own = bits[row, column]
+            offered = kinds[column]
             kinds[column] = offered if best[column] > payouts[row, column] else own
         for column in range(side):
             following[row, column] = STRATEGY_OF[kinds[column]]
             if following[row, column] == SEVERAL:
-                following[row, column] = _one_of_the_best(strategies, payouts, row, column, radius, best[column], seed)
+                following[row, column] = _one_of_the_best(
+                    strategies, payouts, row, column, radius, best[column], seed
+                )
     return following
 
 
@@ -137,7 +176,8 @@ def imitate(strategies: Array, payouts: Array, radius: int, seed: int) -> Array:
 def census(strategies: Array, payouts: Array, count: int) -> tuple[Array, Array]:
     """How many play each strategy, and their summed payouts."""
     # Four tallies side by side, since neighbours tend to be alike and would wait for each other's sums.
-    players, sums = np.zeros((4, count), np.int64), np.zeros((4, count))
+    players = np.zeros((4, count), np.int64)
+    sums = np.zeros((4, count))
     for player in range(len(strategies)):
         players[player & 3, strategies[player]] += 1
         sums[player & 3, strategies[player]] += payouts[player]

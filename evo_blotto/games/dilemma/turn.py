@@ -26,23 +26,35 @@ MOST_MEMORIES = 50_000_000
 def cast(rules: Rules) -> tuple[kernel.Terms, Array, Array]:
     """The terms, each strategy's table, and which strategies have one state, and so nothing to remember."""
     machines = [smallest(genome) for genome in rules.genomes]
-    return kernel.terms(rules), kernel.machines(machines).tables, np.array([len(each) == 4 for each in machines])
+    return (
+        kernel.terms(rules),
+        kernel.machines(machines).tables,
+        np.array([len(each) == 4 for each in machines]),
+    )
 
 
 def play_turn(toolbox: Toolbox, grid: Grid) -> None:
     """Play the turn's rounds, and set every payout."""
     rules = rules_of(toolbox, Rules)
     terms, tables, forgetful = cast(rules)
-    scores, played, defections, recall = np.zeros(len(grid), np.int64), 0, 0, _Recall(rules, grid)
+    scores = np.zeros(len(grid), np.int64)
+    played = 0
+    defections = 0
+    recall = _Recall(rules, grid)
     for _ in range(rules.rounds):
-        opponents = _numbers(toolbox, "match", _called(toolbox, "match", grid), len(grid), 2, len(grid), np.uint32)
+        opponents = _numbers(
+            toolbox, "match", _called(toolbox, "match", grid), len(grid), 2, len(grid), np.uint32
+        )
         played += opponents.size
         if forgetful.all() and not terms.noise:
-            defections += kernel.play_fixed_round(terms, tables[:, 0, 0].copy(), grid.strategies, opponents, scores)
+            defections += kernel.play_fixed_round(
+                terms, tables[:, 0, 0].copy(), grid.strategies, opponents, scores
+            )
         else:
             defections += recall.play_round(opponents, scores)
     recall.put_back()
-    grid.payouts, grid.cooperation = frozen(scores / UNIT), 1 - defections / (2 * played)
+    grid.payouts = frozen(scores / UNIT)
+    grid.cooperation = 1 - defections / (2 * played)
     count_played(toolbox.memory, played)
 
 
@@ -50,16 +62,25 @@ class _Recall:
     """A grid's memories as a hash table, for one turn. It starts with a little room, and play pauses for it to grow."""
 
     def __init__(self, rules: Rules, grid: Grid) -> None:
-        self.cast, self.grid, self.room = cast(rules), grid, 0
+        self.cast = cast(rules)
+        self.grid = grid
+        self.room = 0
         self.table: Array | None = None
 
     def play_round(self, opponents: Array, scores: Array) -> int:
-        grid, needed, player, defections, seed = self.grid, 2 * opponents.shape[1], 0, 0, draw_seed()
+        grid = self.grid
+        needed = 2 * opponents.shape[1]
+        player = 0
+        defections = 0
+        seed = draw_seed()
         while player < len(grid):
             if self.table is None or self.room < needed:
                 self.put_back()
                 slots = 1 << math.ceil(math.log2(2.5 * (len(grid.memories) + needed) + 4096))
-                self.table, self.room = kernel.hashed(grid.memories, slots), slots // 2 - len(grid.memories)
+                self.table, self.room = (
+                    kernel.hashed(grid.memories, slots),
+                    slots // 2 - len(grid.memories),
+                )
             player, self.room, more = kernel.play_round(
                 *self.cast, grid.strategies, opponents, player, self.table, self.room, seed, scores
             )
@@ -68,7 +89,8 @@ class _Recall:
 
     def put_back(self) -> None:
         if self.table is not None:
-            self.grid.memories, self.table = kernel.listed(self.table), None
+            self.grid.memories = kernel.listed(self.table)
+            self.table = None
         if len(self.grid.memories) > MOST_MEMORIES:
             raise InputError(
                 f"in turn {self.grid.turn + 1:,} the players came to remember over {MOST_MEMORIES:,} opponents, "
@@ -78,7 +100,9 @@ class _Recall:
 
 def learn_and_mutate(toolbox: Toolbox, grid: Grid, mutation_rate: float = 0) -> Array:
     """Everyone's next strategy, all from the same old grid. A mutant takes any strategy."""
-    strategies = _numbers(toolbox, "learn", _called(toolbox, "learn", grid), len(grid), 1, len(grid.names), np.uint8)
+    strategies = _numbers(
+        toolbox, "learn", _called(toolbox, "learn", grid), len(grid), 1, len(grid.names), np.uint8
+    )
     if mutation_rate:
         mutants = np.random.random(len(grid)) < mutation_rate
         strategies = strategies.copy()
@@ -90,7 +114,9 @@ def admit(toolbox: Toolbox, strategies: Array, side: int, before: Grid | list[An
     """Make a grid of whatever `population` or `breed` returned."""
     names = rules_of(toolbox, Rules).names
     if isinstance(before, Grid):
-        return before.followed_by(_numbers(toolbox, "breed", strategies, len(before), 1, len(names), np.uint8))
+        return before.followed_by(
+            _numbers(toolbox, "breed", strategies, len(before), 1, len(names), np.uint8)
+        )
     square = math.isqrt(np.size(strategies)) ** 2
     strategies = _numbers(toolbox, "population", strategies, square, 1, len(names), np.uint8)
     return Grid(names, strategies, film=(strategies,))
@@ -98,12 +124,19 @@ def admit(toolbox: Toolbox, strategies: Array, side: int, before: Grid | list[An
 
 def record(toolbox: Toolbox, grid: Grid) -> tuple[dict[str, Any], Champion]:
     """The champion is the best-paid player, and its id is its square."""
-    (counts, sums), square = grid.census(), int(grid.payouts.argmax())
+    counts, sums = grid.census()
+    square = int(grid.payouts.argmax())
     best = float(grid.payouts[square])
-    row = {"best": best, "mean": round(float(sums.sum()) / len(grid), 9), "cooperation": round(grid.cooperation, 6)}
+    row = {
+        "best": best,
+        "mean": round(float(sums.sum()) / len(grid), 9),
+        "cooperation": round(grid.cooperation, 6),
+    }
     row |= zip(grid.names, counts.tolist())
     row |= {f"{name}_payout": round(payout, 6) for name, payout in zip(grid.names, sums.tolist())}
-    return row, Champion(square, best, list(rules_of(toolbox, Rules).genomes[grid.strategies[square]]))
+    return row, Champion(
+        square, best, list(rules_of(toolbox, Rules).genomes[grid.strategies[square]])
+    )
 
 
 def _called(toolbox: Toolbox, alias: str, grid: Grid) -> Any:
@@ -115,7 +148,9 @@ def _called(toolbox: Toolbox, alias: str, grid: Grid) -> Any:
         raise OperatorError(toolbox, alias, f"failed: {type(error).__name__}: {error}") from error
 
 
-def _numbers(toolbox: Toolbox, alias: str, returned: Any, rows: int, axes: int, limit: int, kind: type) -> Array:
+def _numbers(
+    toolbox: Toolbox, alias: str, returned: Any, rows: int, axes: int, limit: int, kind: type
+) -> Array:
     """What an operator returned, checked, since the kernels look numbers up without asking."""
     try:
         array = np.asarray(returned)

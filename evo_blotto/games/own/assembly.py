@@ -28,7 +28,9 @@ def toolbox(
     Other keywords are the options, such as algorithm="nash-memory".
     """
     if not isinstance(rules, Rules) or not rules.genome:
-        raise InputError("the first argument must be rules with a genome, such as own.Rules(genome=[(1, 5)])")
+        raise InputError(
+            "the first argument must be rules with a genome, such as own.Rules(genome=[(1, 5)])"
+        )
     if enemy_repair and not rules.enemy_genome:
         raise InputError("enemy_repair would have no effect, since the rules have no enemy_genome")
     given = zip(("play", *REPAIRS), (play, repair, enemy_repair))

@@ -40,4 +40,6 @@ def _check_blows(rules: Rules) -> None:
         weakest = min((enemy.attack for enemy in enemies if enemy.attack), default=math.inf)
         blows = sum(math.ceil(unit.health / weakest) for unit in party)
         if blows > MOST_BLOWS:
-            raise InputError(f"a battle could take {blows:,} blows, and evolution's limit is {MOST_BLOWS:,}")
+            raise InputError(
+                f"a battle could take {blows:,} blows, and evolution's limit is {MOST_BLOWS:,}"
+            )

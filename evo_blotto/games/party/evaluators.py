@@ -18,12 +18,17 @@ from evo_blotto.numerics.arrays import Array, blocks
 BATTLES_A_TASK = 50_000
 
 
-def against_baseline(toolbox: Toolbox, *populations: Population, baseline: str = "uniform", series: int = 50) -> None:
+def against_baseline(
+    toolbox: Toolbox, *populations: Population, baseline: str = "uniform", series: int = 50
+) -> None:
     """Each newborn fights a series against a fixed strategy. That never changes, so old scores stay good."""
     note_trained_on(toolbox.memory, baseline)
     for side, population in enumerate(populations):
         if newborn := [individual for individual in population if not individual.matches]:
-            sides = [genomes(newborn), opponents(rules_of(toolbox, Rules), 1 - side)[baseline].genomes]
+            sides = [
+                genomes(newborn),
+                opponents(rules_of(toolbox, Rules), 1 - side)[baseline].genomes,
+            ]
             pairs = np.column_stack([np.arange(len(newborn)), np.zeros(len(newborn), int)])
             step = -1 if side else 1
             first, second = sides[::step]
@@ -38,12 +43,21 @@ def in_tournaments(toolbox: Toolbox, *populations: Population, series: int = 5) 
         pairs = np.array([pair for group in groups[0] for pair in permutations(group, 2)])
     else:  # Twice, as within one population, so that each moves first as often.
         pairs = np.repeat([pair for both in zip(*groups) for pair in product(*both)], 2, axis=0)
-    scores = _fight(toolbox, genomes(populations[0]), genomes(populations[-1]), pairs, series, len(groups) == 2)
+    scores = _fight(
+        toolbox, genomes(populations[0]), genomes(populations[-1]), pairs, series, len(groups) == 2
+    )
     for side, population in enumerate((populations[0], populations[-1])):
         _credit(population, pairs[:, side], scores[:, side], series)
 
 
-def _fight(toolbox: Toolbox, first: Array, second: Array, pairs: Array, series: int, alternate: bool = False) -> Array:
+def _fight(
+    toolbox: Toolbox,
+    first: Array,
+    second: Array,
+    pairs: Array,
+    series: int,
+    alternate: bool = False,
+) -> Array:
     """Both sides' mean scores in each pair's series."""
     count_played(toolbox.memory, len(pairs) * series)
     number = np.arange(len(pairs))
@@ -58,7 +72,8 @@ def _scores(rules: Rules, first: Array, second: Array, series: int, pairs: Array
 
 
 def _credit(population: Population, who: Array, scores: Array, series: int) -> None:
-    counts, sums = np.bincount(who) * series, np.bincount(who, scores) * series
+    counts = np.bincount(who) * series
+    sums = np.bincount(who, scores) * series
     for individual, count, total in zip(population, counts.tolist(), sums.tolist()):
         if count:
             earlier = individual.matches and individual.matches * fitness_of(individual)

@@ -23,7 +23,8 @@ MOST_STEPS = 2 * 10**10
 def odds(rules: Rules, first: Any, second: Any, mover: int = 0) -> tuple[float, float]:
     """The chances that the first side wins and that the second does, when `mover` moves first."""
     levels = check_size(rules)
-    field, most = arena(rules), max(map(len, levels))
+    field = arena(rules)
+    most = max(map(len, levels))
     # after[victim, level, attacker] is the victim's level of health after that attacker's blow.
     after = np.zeros((len(levels), most, len(levels)), np.int64)
     for unit, healths in enumerate(levels):
@@ -47,24 +48,31 @@ def check_size(rules: Rules, pairs: int = 1) -> list[Array]:
                 for health in range(unit.health - attack, 0, -1):
                     reachable[health] |= reachable[health + attack]
             levels.append(np.union1d([0], np.flatnonzero(reachable)))
-    states, advice = math.prod(map(len, levels)), "Use --matches N for an estimate"
+    states = math.prod(map(len, levels))
+    advice = "Use --matches N for an estimate"
     if (needed := 16 * states * (len(levels) + 1)) > MOST_BYTES:
         raise InputError(
             f"exact odds need {states:.3g} states of health, or {needed / 2**30:.3g} GB of memory, "
             f"and the limit is {MOST_BYTES >> 30} GB. {advice}"
         )
-    if (steps := pairs * math.prod(len(each) + 1 for each in levels) * len(levels) ** 2 // 2) > MOST_STEPS:
-        raise InputError(f"exact odds need {steps:.3g} steps, and the limit is {MOST_STEPS:.3g}. {advice}")
+    if (
+        steps := pairs * math.prod(len(each) + 1 for each in levels) * len(levels) ** 2 // 2
+    ) > MOST_STEPS:
+        raise InputError(
+            f"exact odds need {steps:.3g} steps, and the limit is {MOST_STEPS:.3g}. {advice}"
+        )
     return levels
 
 
 @compiled
 def _odds(rules: Arena, sizes: Array, after: Array, weights: Array, turns: Array) -> complex:
     """The first side's chance is the real part, and the second's the imaginary, so both are found at once."""
-    count, strides = len(sizes), np.cumprod(sizes) // sizes
+    count = len(sizes)
+    strides = np.cumprod(sizes) // sizes
     # value[state, k] holds the odds before turn k. The last column, for the end of a round, lasts between passes.
     value = np.zeros((sizes.prod(), len(turns) + 1), np.complex128)
-    level, chance = np.zeros(count, np.int64), np.zeros((count, count))
+    level = np.zeros(count, np.int64)
+    chance = np.zeros((count, count))
     living = np.flatnonzero(sizes > 1)
     for subset in range(1 << len(living)):
         standing = living[(subset >> np.arange(len(living))) & 1 == 1]
@@ -73,21 +81,26 @@ def _odds(rules: Arena, sizes: Array, after: Array, weights: Array, turns: Array
         for unit in acting:
             enemies = sides[int(unit < rules.split)]
             chance[unit][enemies] = weights[unit][enemies] / weights[unit][enemies].sum()
-        outcome = (len(sides[0]) > 0 and not len(sides[1])) + 1j * (len(sides[1]) > 0 and not len(sides[0]))
+        outcome = (len(sides[0]) > 0 and not len(sides[1])) + 1j * (
+            len(sides[1]) > 0 and not len(sides[0])
+        )
         going = len(sides[0]) > 0 and len(sides[1]) > 0 and len(acting) > 0
         state: Any = 0
-        dead, more = len(standing), True
+        dead = len(standing)
+        more = True
         while more:
             later = len(turns)
             for turn in range(len(acting) - 1 if going else -1, -1, -1):
-                unit, total = acting[turn], 0j
+                unit = acting[turn]
+                total = 0j
                 if level[unit] or rules.simultaneous:
                     for enemy in sides[int(unit < rules.split)]:
                         drop = level[enemy] - after[enemy, level[enemy], unit]
                         total += chance[unit, enemy] * value[state - drop * strides[enemy], later]
                 else:
                     total = value[state, later]
-                value[state, turn], later = total, turn
+                value[state, turn] = total
+                later = turn
             if not dead:
                 value[state, -1] = value[state, 0] if going else outcome
             # Count on to the next state, like an odometer.

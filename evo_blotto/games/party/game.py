@@ -53,7 +53,9 @@ class Party(Game):
     def repair(self, individual: Individual) -> None:
         genes = self.genes(individual.side)
         if len(individual) != genes:
-            raise ValueError(f"a strategy needs {genes} weights, and this one has {len(individual)}")
+            raise ValueError(
+                f"a strategy needs {genes} weights, and this one has {len(individual)}"
+            )
         if math.isnan(sum(individual)):
             raise ValueError("a weight is not a number")
         has_right_type = set(map(type, individual)) == {self.gene}
@@ -104,7 +106,9 @@ class Battles(ZeroSum):
         payoffs = wins[:, side] - wins[:, 1 - side]
         return payoffs.reshape(len(mine), draws).mean(axis=1)
 
-    def training_expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> tuple[Array, int]:
+    def training_expected(
+        self, side: int, mine: Array, theirs: Mixture, seed: int
+    ) -> tuple[Array, int]:
         return self.expected(side, mine, theirs, seed), len(mine) * self.sample
 
 

@@ -13,7 +13,8 @@ from evo_blotto.numerics.random_bits import STRIDE, counter, uniform
 LANES = 128
 #: More than any product of two parties' sizes.
 ARMED = 1024
-ZERO, ONE = np.float32(0), np.float32(1)
+ZERO = np.float32(0)
+ONE = np.float32(1)
 
 
 class Arena(NamedTuple):
@@ -47,24 +48,34 @@ class Lanes(NamedTuple):
 def arena(rules: Rules) -> Arena:
     attack, health = np.array([*rules.parties[0], *rules.parties[1]], np.float32).T.copy()
     split = len(rules.parties[0])
-    turns = np.array([[side * split + unit for side, unit in rules.turns(mover)] for mover in (0, 1)])
+    turns = np.array(
+        [[side * split + unit for side, unit in rules.turns(mover)] for mover in (0, 1)]
+    )
     return Arena(attack, health, split, turns, rules.simultaneous)
 
 
 def lanes(rules: Rules) -> Lanes:
-    count, most = sum(rules.shape(0)), max(rules.shape(0))
+    count = sum(rules.shape(0))
+    most = max(rules.shape(0))
     weights, health, standing, forces, roll, blow = (
-        np.zeros((*shape, LANES), np.float32) for shape in ((count, most), (count,), (count,), (2,), (), ())
+        np.zeros((*shape, LANES), np.float32)
+        for shape in ((count, most), (count,), (count,), (2,), (), ())
     )
     return Lanes(weights, health, standing, forces, np.zeros(LANES, np.uint32), roll, blow)
 
 
 @inlined
-def _enter(rules: Arena, field: Lanes, lane: int, first: Array, second: Array, seed: int, battle: int) -> None:
+def _enter(
+    rules: Arena, field: Lanes, lane: int, first: Array, second: Array, seed: int, battle: int
+) -> None:
     """Set a lane up for a new battle, whose luck depends on its seed and number alone."""
-    split, count = rules.split, len(rules.attack)
+    split = rules.split
+    count = len(rules.attack)
     for unit in range(count):
-        field.health[unit, lane], field.standing[unit, lane] = rules.health[unit], rules.health[unit] > 0
+        field.health[unit, lane], field.standing[unit, lane] = (
+            rules.health[unit],
+            rules.health[unit] > 0,
+        )
     for i in range(split):
         for j in range(count - split):
             field.weights[i, j, lane] = first[i * (count - split) + j]
@@ -76,19 +87,25 @@ def _enter(rules: Arena, field: Lanes, lane: int, first: Array, second: Array, s
 def _act(rules: Arena, field: Lanes, unit: int, n: int) -> None:
     """One unit's attack in every lane. Picking now among those that were standing is as picking at the start."""
     enemies = range(rules.split, len(rules.attack)) if unit < rules.split else range(rules.split)
-    roll, blow, luck, attack = field.roll, field.blow, field.luck, rules.attack[unit]
+    roll = field.roll
+    blow = field.blow
+    luck = field.luck
+    attack = rules.attack[unit]
     able = field.standing[unit] if rules.simultaneous else field.health[unit]
     for lane in range(n):
         roll[lane], blow[lane] = ZERO, attack if able[lane] > 0 else ZERO
     for i, enemy in enumerate(enemies):
-        weight, standing = field.weights[unit, i], field.standing[enemy]
+        weight = field.weights[unit, i]
+        standing = field.standing[enemy]
         for lane in range(n):
             roll[lane] += weight[lane] * standing[lane]
     for lane in range(n):
         luck[lane] += STRIDE
         roll[lane] *= uniform(luck[lane])
     for i, enemy in enumerate(enemies):
-        weight, standing, health = field.weights[unit, i], field.standing[enemy], field.health[enemy]
+        weight = field.weights[unit, i]
+        standing = field.standing[enemy]
+        health = field.health[enemy]
         for lane in range(n):
             left = roll[lane] - weight[lane] * standing[lane]
             dealt = blow[lane] if left < 0 else ZERO
@@ -103,7 +120,8 @@ def _new_round(rules: Arena, field: Lanes, n: int) -> None:
         for lane in range(n):
             force[lane] = ZERO
         for unit in range(rules.split, len(rules.attack)) if side else range(rules.split):
-            health, standing = field.health[unit], field.standing[unit]
+            health = field.health[unit]
+            standing = field.standing[unit]
             worth = np.float32(1 + ARMED if rules.attack[unit] else 1)
             for lane in range(n):
                 standing[lane] = ONE if health[lane] > 0 else ZERO
@@ -119,7 +137,8 @@ def _ended(field: Lanes, lane: int) -> bool:
 @inlined
 def _settle(field: Lanes, lane: int, totals: Array) -> None:
     """Count an ended battle: for each side a win, its survivors if it won, and the enemy's if it didn't."""
-    first, second = int(field.forces[0, lane]) % ARMED, int(field.forces[1, lane]) % ARMED
+    first = int(field.forces[0, lane]) % ARMED
+    second = int(field.forces[1, lane]) % ARMED
     totals[0] += (first > 0) & (second == 0)
     totals[1] += (second > 0) & (first == 0)
     totals[2] += first * (second == 0)
@@ -129,15 +148,21 @@ def _settle(field: Lanes, lane: int, totals: Array) -> None:
 
 
 @compiled
-def series(rules: Arena, field: Lanes, first: Array, second: Array, pairs: Array, length: int) -> Array:
+def series(
+    rules: Arena, field: Lanes, first: Array, second: Array, pairs: Array, length: int
+) -> Array:
     """Fight `length` battles for each pair, and return its totals as `_settle` counts them.
 
     A pair is a row of `first`, a row of `second`, a seed, and the side that moves first in its first battle.
     """
-    totals, n = np.zeros((len(pairs), 6), np.int64), min(LANES, len(pairs) * length)
-    owner, ended = np.full(LANES, -1), np.arange(LANES)
+    totals = np.zeros((len(pairs), 6), np.int64)
+    n = min(LANES, len(pairs) * length)
+    owner = np.full(LANES, -1)
+    ended = np.arange(LANES)
     for mover in range(2):
-        pair, battle, busy = -1, length, 0
+        pair = -1
+        battle = length
+        busy = 0
         while busy or pair < len(pairs):
             for unit in rules.turns[mover]:
                 _act(rules, field, unit, n)
@@ -149,21 +174,35 @@ def series(rules: Arena, field: Lanes, first: Array, second: Array, pairs: Array
             for lane in ended[:count]:
                 if owner[lane] >= 0:
                     _settle(field, lane, totals[owner[lane]])
-                    owner[lane], busy = -1, busy - 1
+                    owner[lane] = -1
+                    busy = busy - 1
                 while battle >= length and pair < len(pairs):
                     pair += 1
                     battle = (mover + pairs[pair, 3]) % 2 if pair < len(pairs) else length
                 if pair < len(pairs):
-                    _enter(rules, field, lane, first[pairs[pair, 0]], second[pairs[pair, 1]], pairs[pair, 2], battle)
-                    owner[lane], busy, battle = pair, busy + 1, battle + 2
+                    _enter(
+                        rules,
+                        field,
+                        lane,
+                        first[pairs[pair, 0]],
+                        second[pairs[pair, 1]],
+                        pairs[pair, 2],
+                        battle,
+                    )
+                    owner[lane] = pair
+                    busy = busy + 1
+                    battle = battle + 2
     return totals
 
 
 @compiled
-def transcript(rules: Arena, field: Lanes, first: Array, second: Array, seed: int) -> tuple[list[Array], Array]:
+def transcript(
+    rules: Arena, field: Lanes, first: Array, second: Array, seed: int
+) -> tuple[list[Array], Array]:
     """One battle with the first side moving first: all health before it and after each turn, and its totals."""
     _enter(rules, field, 0, first, second, seed, 0)
-    healths, totals = [field.health[:, 0].copy()], np.zeros(6, np.int64)
+    healths = [field.health[:, 0].copy()]
+    totals = np.zeros(6, np.int64)
     _new_round(rules, field, 1)
     while not _ended(field, 0):
         for unit in rules.turns[0]:
@@ -180,12 +219,17 @@ def scored(rules: Rules, totals: Array, length: int) -> Array:
     sizes = np.array(rules.shape(0))
     enemies = np.array([sum(unit.health > 0 for unit in party) for party in rules.parties[::-1]])
     for_wins = rules.win_score * wins + rules.survivor_bonus * survivors / sizes
-    otherwise = rules.loss_score * (1 - wins) + rules.kill_bonus * (enemies * (1 - wins) - spared) / sizes[::-1]
+    otherwise = (
+        rules.loss_score * (1 - wins)
+        + rules.kill_bonus * (enemies * (1 - wins) - spared) / sizes[::-1]
+    )
     return np.concatenate([wins, for_wins + otherwise], axis=-1)
 
 
 def fight(rules: Rules, first: Array, second: Array, pairs: Array, length: int) -> Array:
     """`series`, with the results `scored`."""
     first, second = (np.ascontiguousarray(genomes, np.float32) for genomes in (first, second))
-    totals = series(arena(rules), lanes(rules), first, second, np.ascontiguousarray(pairs, np.int64), length)
+    totals = series(
+        arena(rules), lanes(rules), first, second, np.ascontiguousarray(pairs, np.int64), length
+    )
     return scored(rules, totals, length)

@@ -11,7 +11,9 @@ from evo_blotto.settings import Setting, choice, whole
 
 SERIES = Setting("series", 2000, "Battles a pairing.", whole(1, 10**6))
 MOST_WEIGHT = Setting("most_weight", 99, "The largest weight that is bred.", whole(2, 10**9))
-BASELINE = Setting("baseline", "uniform", "The fixed strategy of baseline evaluation.", choice(NAMES))
+BASELINE = Setting(
+    "baseline", "uniform", "The fixed strategy of baseline evaluation.", choice(NAMES)
+)
 
 IN_TOURNAMENTS = Evaluation(
     "evo_blotto.games.party.evaluators:in_tournaments",

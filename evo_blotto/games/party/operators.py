@@ -7,7 +7,9 @@ from typing import Any
 Weights = list[Any]
 
 
-def swap_rows(first: Weights, second: Weights, shapes: list[tuple[int, int]]) -> tuple[Weights, Weights]:
+def swap_rows(
+    first: Weights, second: Weights, shapes: list[tuple[int, int]]
+) -> tuple[Weights, Weights]:
     """One-point crossover between rows. `shapes` is the matrix's shape on each side."""
     rows, columns = shapes[getattr(first, "side", 0)]
     if rows > 1:
@@ -18,7 +20,9 @@ def swap_rows(first: Weights, second: Weights, shapes: list[tuple[int, int]]) ->
 
 def redraw(weights: Weights, gene_rate: float = 0.1, high: int = 99) -> tuple[Weights]:
     """Draw some weights anew."""
-    weights[:] = [random.randint(1, high) if random.random() < gene_rate else weight for weight in weights]
+    weights[:] = [
+        random.randint(1, high) if random.random() < gene_rate else weight for weight in weights
+    ]
     return (weights,)
 
 
@@ -31,8 +35,11 @@ def regroup(weights: Weights, shapes: list[tuple[int, int]], high: int = 99) -> 
 def retarget(weights: Weights, columns: int, high: int) -> Weights:
     """One unit, or all at once, copies a row, swaps two targets, or rescales one. In place."""
     rows = range(0, len(weights), columns)
-    model, a, b = random.choice(rows), random.randrange(columns), random.randrange(columns)
-    copied, move = weights[model : model + columns], random.random()
+    model = random.choice(rows)
+    a = random.randrange(columns)
+    b = random.randrange(columns)
+    copied = weights[model : model + columns]
+    move = random.random()
     rescaled = min(max(round(copied[a] * math.exp(random.gauss(0, math.log(high) / 2))), 1), high)
     for row in rows if random.random() < 0.5 else [random.choice(rows)]:
         if move < 0.2:

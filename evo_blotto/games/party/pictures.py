@@ -19,13 +19,17 @@ SINGULAR = {"go for": "goes for", "favour": "favours", "have": "has"}
 
 def _chances(rules: Rules, genome: Genome, side: int) -> Array:
     """Each unit's chance of picking each enemy in the first round."""
-    weights = np.reshape(genome, rules.shape(side)) * [unit.health > 0 for unit in rules.parties[1 - side]]
+    weights = np.reshape(genome, rules.shape(side)) * [
+        unit.health > 0 for unit in rules.parties[1 - side]
+    ]
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
 
 
 def who_targets_whom(rules: Rules, genome: Genome, side: int) -> str:
     units_by_habit: dict[tuple[str, str], list[int]] = {}
-    for number, (unit, chances) in enumerate(zip(rules.parties[side], _chances(rules, genome, side)), 1):
+    for number, (unit, chances) in enumerate(
+        zip(rules.parties[side], _chances(rules, genome, side)), 1
+    ):
         if unit.health:
             units_by_habit.setdefault(_habit(chances, rules.parties[1 - side]), []).append(number)
     sentences = []
@@ -52,7 +56,9 @@ def _habit(chances: Array, enemies: tuple[Unit, ...]) -> tuple[str, str]:
 
 def targets(rules: Rules, genome: Genome, side: int) -> Picture:
     chances = _chances(rules, genome, side)
-    ours, theirs = ([f"{n} ({unit})" for n, unit in enumerate(rules.parties[s], 1)] for s in (side, 1 - side))
+    ours, theirs = (
+        [f"{n} ({unit})" for n, unit in enumerate(rules.parties[s], 1)] for s in (side, 1 - side)
+    )
 
     def draw(figure: "Figure") -> None:
         axes = figure.add_subplot(xlabel="enemy unit (attack:health)", ylabel="own unit")
@@ -60,7 +66,9 @@ def targets(rules: Rules, genome: Genome, side: int) -> Picture:
         axes.set_xticks(range(len(theirs)), theirs, rotation=90 * (len(theirs) > 6))
         axes.set_yticks(range(len(ours)), ours)
         axes.grid(False)
-        for (row, column), weight in np.ndenumerate(np.reshape(genome, chances.shape) if chances.size <= 150 else []):
+        for (row, column), weight in np.ndenumerate(
+            np.reshape(genome, chances.shape) if chances.size <= 150 else []
+        ):
             colour = "white" if chances[row, column] > 0.6 else "black"
             axes.text(column, row, f"{weight:.3g}", ha="center", va="center", color=colour)
         figure.colorbar(image, label="chance in the first round")

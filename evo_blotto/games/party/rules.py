@@ -18,7 +18,8 @@ PRESETS = {
     "boss": "20:100,5:10,5:10,5:10,5:10",
     "mixed": "5:45,25:25,30:20,15:35",
 }
-MOST_UNITS, MOST_STRENGTH = 30, 10_000
+MOST_UNITS = 30
+MOST_STRENGTH = 10_000
 
 
 class Unit(NamedTuple):
@@ -30,7 +31,9 @@ class Unit(NamedTuple):
 
 
 def units(party: str) -> tuple[Unit, ...]:
-    items = re.split(r"\s*[,;]\s*|\s+", re.sub(r"\s*:\s*", ":", PRESETS.get(party.lower(), party)).strip())
+    items = re.split(
+        r"\s*[,;]\s*|\s+", re.sub(r"\s*:\s*", ":", PRESETS.get(party.lower(), party)).strip()
+    )
     if len(items) > MOST_UNITS:
         raise ValueError(party)
     return tuple(Unit(*map(whole(0, MOST_STRENGTH).read, item.split(":"))) for item in items)
@@ -47,12 +50,16 @@ SCORE = real(0, 1000)
 @dataclass(frozen=True)
 class Rules(Settings):
     party: str = setting("triplets", "The units.", PARTY)
-    enemy_party: str | None = setting(None, "The second side's units, the same unless given.", PARTY)
+    enemy_party: str | None = setting(
+        None, "The second side's units, the same unless given.", PARTY
+    )
     simultaneous: bool = setting(False, "All attacks of a round land together.", FLAG)
     win_score: float = setting(5, "The winner's score.", SCORE)
     survivor_bonus: float = setting(5, "Added to it, times the share of its units alive.", SCORE)
     loss_score: float = setting(1, "The score for a loss or a tie.", SCORE)
-    kill_bonus: float = setting(1, "Added to it, times the share of the enemy's units killed.", SCORE)
+    kill_bonus: float = setting(
+        1, "Added to it, times the share of the enemy's units killed.", SCORE
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -69,22 +76,34 @@ class Rules(Settings):
 
     def matrix(self, weights: Any, side: int, label: str) -> Array:
         """A user's strategy, as a matrix or row after row, checked."""
-        (rows, columns), matrix = self.shape(side), np.array(weights, object)
+        rows, columns = self.shape(side)
+        matrix = np.array(weights, object)
         if matrix.shape not in ((rows, columns), (rows * columns,)):
-            found = f"the shape {' × '.join(map(str, matrix.shape))}" if matrix.ndim > 1 else f"{matrix.size} entries"
+            found = (
+                f"the shape {' × '.join(map(str, matrix.shape))}"
+                if matrix.ndim > 1
+                else f"{matrix.size} entries"
+            )
             raise InputError(
                 f"{label} has {found}, and the {SIDES[side]} side needs {rows} × {columns}: "
                 "a row for each of its units, and a column for each enemy"
             )
         # The kernel holds weights in single precision.
-        if not all(isinstance(weight, Real) and 1e-30 <= float(weight) <= 1e30 for weight in matrix.flat):
+        if not all(
+            isinstance(weight, Real) and 1e-30 <= float(weight) <= 1e30 for weight in matrix.flat
+        ):
             raise InputError(f"every weight in {label} must be positive, from 1e-30 to 1e30")
         return matrix.astype(float).reshape(rows, columns)
 
     def turns(self, mover: int) -> list[tuple[int, int]]:
         """The side and the unit of each turn in a round."""
         most = max(self.shape(0))
-        return [(side, unit) for unit in range(most) for side in (mover, 1 - mover) if unit < self.shape(side)[0]]
+        return [
+            (side, unit)
+            for unit in range(most)
+            for side in (mover, 1 - mover)
+            if unit < self.shape(side)[0]
+        ]
 
     def __str__(self) -> str:
         against = f"against {self.enemy_party}" if self.enemy_party else "on both sides"

@@ -5,7 +5,8 @@ import lazy_loader
 from evo_blotto.games import Commands
 
 COMMANDS = Commands(
-    play_extras=("gif",), play_rules=("points", "rallies", "rally_ticks", "bounce_noise", "layers", "activation")
+    play_extras=("gif",),
+    play_rules=("points", "rallies", "rally_ticks", "bounce_noise", "layers", "activation"),
 )
 
 # The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.

@@ -15,7 +15,9 @@ from evo_blotto.games.pong.view import PongView
 from evo_blotto.numerics.arrays import Array, Pairs
 
 
-def results(rules: Rules, left: kernel.Side, right: kernel.Side, lefts: Array, rights: Array, seeds: Array) -> Array:
+def results(
+    rules: Rules, left: kernel.Side, right: kernel.Side, lefts: Array, rights: Array, seeds: Array
+) -> Array:
     """A row of the kernel's counts for each match of a row of `left` with a row of `right`."""
     return kernel.play_all(kernel.court(rules), left, right, matches(lefts, rights, seeds))
 
@@ -42,7 +44,9 @@ class Pong(Neural):
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         return self.training(first, second, pairs, np.arange(pairs.shape[1]), seed)
 
-    def training(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> tuple[Array, int]:
+    def training(
+        self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int
+    ) -> tuple[Array, int]:
         """A few rallies a pairing, each worth 2, 1 or 0, plus shaping.
 
         Random networks hardly ever return the ball, so points alone would give nothing to climb.

@@ -16,17 +16,35 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
 
 F = np.float32
-HALF_LENGTH, HALF_WIDTH, HALF_PADDLE = F(200), F(150), F(18.75)
+HALF_LENGTH = F(200)
+HALF_WIDTH = F(150)
+HALF_PADDLE = F(18.75)
 LEG = 30
-BALL_SPEED, PADDLE_SPEED, SERVE_SPEED = F(HALF_LENGTH / LEG), F(5), F(5)
+BALL_SPEED = F(HALF_LENGTH / LEG)
+PADDLE_SPEED = F(5)
+SERVE_SPEED = F(5)
 LANES = 64
 
 #: Who moves a paddle. Python does for an OUTSIDER.
 NETWORK, STILL, FOLLOWER, PREDICTOR, OUTSIDER = range(5)
 #: The rows of `Court.state`. The ball's x is counted in ticks from the centre. Paddles' rows come in pairs, left first.
-X, HEADING, Y, VY, PADDLE, VELOCITY, WANTED = 0, 1, 2, 3, 4, 6, 8
+X = 0
+HEADING = 1
+Y = 2
+VY = 3
+PADDLE = 4
+VELOCITY = 6
+WANTED = 8
 #: The rows of `Court.counts`. Those before RALLY_TICKS are a match's result. MISSED sums the distances missed by.
-POINTS, RETURNS, MISSED, TICKS, RALLIES, RALLY_TICKS, LUCK, SPIN, MATCH = 0, 2, 4, 6, 7, 8, 9, 10, 11
+POINTS = 0
+RETURNS = 2
+MISSED = 4
+TICKS = 6
+RALLIES = 7
+RALLY_TICKS = 8
+LUCK = 9
+SPIN = 10
+MATCH = 11
 
 
 class Side(NamedTuple):
@@ -47,24 +65,40 @@ class Court(NamedTuple):
 
 
 def court(rules: Rules, lanes: int = LANES) -> Court:
-    state, counts = np.zeros((WANTED + 2, lanes), F), np.zeros((MATCH + 1, lanes), np.int64)
+    state = np.zeros((WANTED + 2, lanes), F)
+    counts = np.zeros((MATCH + 1, lanes), np.int64)
     return Court(rules.points, rules.rallies, rules.rally_ticks, rules.bounce_noise, state, counts)
 
 
 def side(rules: Rules, genomes: Array, lanes: int = LANES) -> Side:
     """Genomes of one gene stand for the built-in controller with that number."""
     if genomes.shape[1] == 1:
-        return Side(int(genomes[0, 0]), np.zeros((len(genomes), 0), F), networks([8], "clip", lanes))
-    return Side(NETWORK, np.ascontiguousarray(genomes, F), networks(rules.layers, rules.activation, lanes))
+        return Side(
+            int(genomes[0, 0]), np.zeros((len(genomes), 0), F), networks([8], "clip", lanes)
+        )
+    return Side(
+        NETWORK, np.ascontiguousarray(genomes, F), networks(rules.layers, rules.activation, lanes)
+    )
 
 
 @inlined
 def _observe(state: Array, inputs: Array, who: int, n: int) -> None:
     """The right side sees the field turned half a circle, so that one network can play either side."""
     rows = (X, Y, HEADING, VY, PADDLE + who, VELOCITY + who, PADDLE + 1 - who, VELOCITY + 1 - who)
-    units = (F(LEG), HALF_LENGTH, F(1), BALL_SPEED, HALF_LENGTH, PADDLE_SPEED, HALF_LENGTH, PADDLE_SPEED)
+    units = (
+        F(LEG),
+        HALF_LENGTH,
+        F(1),
+        BALL_SPEED,
+        HALF_LENGTH,
+        PADDLE_SPEED,
+        HALF_LENGTH,
+        PADDLE_SPEED,
+    )
     for i in range(8):
-        seen, real, scale = inputs[i], state[np.int64(rows[i])], F(1 - 2 * who) / units[i]
+        seen = inputs[i]
+        real = state[np.int64(rows[i])]
+        scale = F(1 - 2 * who) / units[i]
         for lane in range(n):
             seen[lane] = real[lane] * scale
 
@@ -81,9 +115,13 @@ def decide(player: Side, wanted: Array, turn: np.float32, n: int) -> None:
     elif player.kind != OUTSIDER:
         for lane in range(n):
             goal = seen[1, lane] * HALF_LENGTH
-            if player.kind == PREDICTOR:  # Unfold the bounces. While the ball leaves, wait in the middle.
+            if (
+                player.kind == PREDICTOR
+            ):  # Unfold the bounces. While the ball leaves, wait in the middle.
                 goal += seen[3, lane] * BALL_SPEED * (seen[0, lane] + 1) * LEG
-                goal = (abs((goal - HALF_WIDTH) % (4 * HALF_WIDTH) - 2 * HALF_WIDTH) - HALF_WIDTH) * (seen[2, lane] < 0)
+                goal = (
+                    abs((goal - HALF_WIDTH) % (4 * HALF_WIDTH) - 2 * HALF_WIDTH) - HALF_WIDTH
+                ) * (seen[2, lane] < 0)
             gap = 0 if player.kind == STILL else goal - seen[4, lane] * HALF_LENGTH
             wanted[lane] = turn * min(max(gap, -PADDLE_SPEED), PADDLE_SPEED)
 
@@ -95,15 +133,23 @@ def _tick(state: Array, left: Side, right: Side, n: int) -> None:
         _observe(state, player.nets.values, who, n)
         decide(player, state[WANTED + who], F(1 - 2 * who), n)
     for who in range(2):
-        place, velocity, wanted = state[PADDLE + who], state[VELOCITY + who], state[WANTED + who]
+        place = state[PADDLE + who]
+        velocity = state[VELOCITY + who]
+        wanted = state[WANTED + who]
         for lane in range(n):
-            moved = min(max(place[lane] + wanted[lane], HALF_PADDLE - HALF_WIDTH), HALF_WIDTH - HALF_PADDLE)
+            moved = min(
+                max(place[lane] + wanted[lane], HALF_PADDLE - HALF_WIDTH), HALF_WIDTH - HALF_PADDLE
+            )
             place[lane], velocity[lane] = moved, moved - place[lane]
-    x, heading, y, vy = state[X], state[HEADING], state[Y], state[VY]
+    x = state[X]
+    heading = state[HEADING]
+    y = state[Y]
+    vy = state[VY]
     for lane in range(n):
         moved = y[lane] + vy[lane]
         inside = min(max(moved, -HALF_WIDTH), HALF_WIDTH)
-        x[lane], y[lane] = x[lane] + heading[lane], inside + (inside - moved)
+        x[lane] = x[lane] + heading[lane]
+        y[lane] = inside + (inside - moved)
         vy[lane] = vy[lane] if inside == moved else -vy[lane]
 
 
@@ -119,12 +165,14 @@ def _serve(state: Array, counts: Array) -> None:
     for row in range(len(state)):
         state[row] = 0
     state[HEADING] = counts[SPIN] * (1 - 2 * (counts[RALLIES] % 2))
-    state[VY], counts[RALLY_TICKS] = counts[SPIN] * SERVE_SPEED * (2 * _draw(counts) - 1), 0
+    state[VY] = counts[SPIN] * SERVE_SPEED * (2 * _draw(counts) - 1)
+    counts[RALLY_TICKS] = 0
 
 
 @inlined
 def _start(field: Court, left: Side, right: Side, lane: int, matches: Array, number: int) -> None:
-    counts, match = field.counts[:, lane], matches[number]
+    counts = field.counts[:, lane]
+    match = matches[number]
     for row in range(len(counts)):
         counts[row] = 0
     for who in range(2):
@@ -138,10 +186,12 @@ def _start(field: Court, left: Side, right: Side, lane: int, matches: Array, num
 @inlined
 def _judge(field: Court, lane: int) -> bool:
     """After a leg: a hit or a miss, if the ball is at a paddle. Returns whether the match goes on."""
-    state, counts = field.state[:, lane], field.counts[:, lane]
+    state = field.state[:, lane]
+    counts = field.counts[:, lane]
     counts[TICKS] += LEG
     counts[RALLY_TICKS] += LEG
-    who, over = 1 if state[X] > 0 else 0, counts[RALLY_TICKS] >= field.rally_ticks
+    who = 1 if state[X] > 0 else 0
+    over = counts[RALLY_TICKS] >= field.rally_ticks
     if state[X] and not over:
         gap = abs(state[Y] - state[PADDLE + who]) - HALF_PADDLE
         if gap > 0:
@@ -149,13 +199,18 @@ def _judge(field: Court, lane: int) -> bool:
             counts[MISSED + who] += int(gap)
             over = True
         else:
-            noise = math.sqrt(-2 * math.log(1 - _draw(counts))) * math.cos(2 * math.pi * _draw(counts))
+            noise = math.sqrt(-2 * math.log(1 - _draw(counts))) * math.cos(
+                2 * math.pi * _draw(counts)
+            )
             spun = state[VY] + state[VELOCITY + who] + counts[SPIN] * field.noise * noise
             state[HEADING], state[VY] = -state[HEADING], min(max(spun, -BALL_SPEED), BALL_SPEED)
             counts[RETURNS + who] += 1
     if over:
         counts[RALLIES] += 1
-        if counts[RALLIES] == field.rallies or max(counts[POINTS], counts[POINTS + 1]) == field.points:
+        if (
+            counts[RALLIES] == field.rallies
+            or max(counts[POINTS], counts[POINTS + 1]) == field.points
+        ):
             return False
         _serve(state, counts)
     return True
@@ -179,7 +234,9 @@ def play_all(field: Court, left: Side, right: Side, matches: Array) -> Array:
         _start(field, left, right, lane, matches, lane)
     while busy:
         for _ in range(LEG):
-            _tick(field.state, left, right, (busy + 7) // 8 * 8)  # Whole vectors, though some lanes are idle.
+            _tick(
+                field.state, left, right, (busy + 7) // 8 * 8
+            )  # Whole vectors, though some lanes are idle.
         for lane in range(busy - 1, -1, -1):
             if _judge(field, lane):
                 continue

@@ -37,17 +37,23 @@ class Controller:
             strategy = [BUILT_IN[checked("a controller's name", strategy, choice(BUILT_IN))]]
         elif np.shape(strategy) != (needed := weight_count(rules.layers),):
             raise InputError(f"this network needs {needed} weights, and got {np.size(strategy)}")
-        elif not all(isinstance(weight, Real) and abs(float(weight)) <= 1000 for weight in strategy):
+        elif not all(
+            isinstance(weight, Real) and abs(float(weight)) <= 1000 for weight in strategy
+        ):
             raise InputError("every weight must be a number within ±1,000")
-        self.genomes, self.rules = np.array([strategy]), rules
+        self.genomes = np.array([strategy])
+        self.rules = rules
 
     def side(self) -> k.Side:
         return k.side(self.rules, self.genomes, 1)
 
     def tick(self, state: State) -> float:
-        side, wanted = self.side(), np.zeros(1, k.F)
+        side = self.side()
+        wanted = np.zeros(1, k.F)
         side.nets.weights[:] = side.genomes.T
-        side.nets.values[:8, 0] = np.array(state) / np.array([200, 200, k.BALL_SPEED, k.BALL_SPEED, 200, 5, 200, 5])
+        side.nets.values[:8, 0] = np.array(state) / np.array(
+            [200, 200, k.BALL_SPEED, k.BALL_SPEED, 200, 5, 200, 5]
+        )
         k.decide(side, wanted, k.F(1), 1)
         return float(wanted[0])
 
@@ -72,12 +78,20 @@ class Match(NamedTuple):
 def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Match:
     """A match between any two controllers: built-in names, weights, `Controller`s, or your own objects with `tick`."""
     seed = checked("seed", seed, SEED) % 2**63
-    players = [player if hasattr(player, "tick") else Controller(player, rules) for player in (left, right)]
+    players = [
+        player if hasattr(player, "tick") else Controller(player, rules) for player in (left, right)
+    ]
     outsider = k.side(Rules(), np.array([[k.OUTSIDER]]), 1)
-    first, second = (player.side() if type(player) is Controller else outsider for player in players)
-    field, shown, frames = k.court(rules or Rules(), 1), np.zeros(k.VELOCITY, k.F), []
+    first, second = (
+        player.side() if type(player) is Controller else outsider for player in players
+    )
+    field = k.court(rules or Rules(), 1)
+    shown = np.zeros(k.VELOCITY, k.F)
+    frames = []
     rallies: list[Rally] = []
-    state, counts, going = field.state[:, 0], field.counts[:, 0], True
+    state = field.state[:, 0]
+    counts = field.counts[:, 0]
+    going = True
     k.start_one(field, first, second, matches(np.zeros(1, int), np.zeros(1, int), np.array([seed])))
     while going:
         for who, side in enumerate((first, second)):
@@ -87,8 +101,12 @@ def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Ma
         frames.append(shown.tolist())
         if counts[k.RALLIES] > len(rallies):
             score = int(counts[k.POINTS]), int(counts[k.POINTS + 1])
-            rallies.append(Rally(len(frames), int(counts[k.RETURNS] + counts[k.RETURNS + 1]), score))
-    return Match(rallies, np.array(frames)[:, [k.X, k.Y, k.PADDLE, k.PADDLE + 1]] * [200 / k.LEG, 1, 1, 1])
+            rallies.append(
+                Rally(len(frames), int(counts[k.RETURNS] + counts[k.RETURNS + 1]), score)
+            )
+    return Match(
+        rallies, np.array(frames)[:, [k.X, k.Y, k.PADDLE, k.PADDLE + 1]] * [200 / k.LEG, 1, 1, 1]
+    )
 
 
 def matches(lefts: Array, rights: Array, seeds: Array) -> Array:
@@ -97,9 +115,12 @@ def matches(lefts: Array, rights: Array, seeds: Array) -> Array:
 
 
 def _ask(player: Any, state: Array, who: int) -> float:
-    turn, speed = 1 - 2 * who, float(k.BALL_SPEED)
+    turn = 1 - 2 * who
+    speed = float(k.BALL_SPEED)
     x, heading, y, vy, *paddles = (turn * state[: k.WANTED]).tolist()
-    wanted = player.tick(State(x * speed, y, heading * speed, vy, *paddles[who::2], *paddles[1 - who :: 2]))
+    wanted = player.tick(
+        State(x * speed, y, heading * speed, vy, *paddles[who::2], *paddles[1 - who :: 2])
+    )
     if np.ndim(wanted) or np.asarray(wanted).dtype.kind not in "iuf" or math.isnan(wanted):
         raise InputError(f"{type(player).__name__}.tick must return a velocity, not {wanted!r}")
     return turn * min(max(float(wanted), -float(k.PADDLE_SPEED)), float(k.PADDLE_SPEED))

@@ -6,7 +6,9 @@ from evo_blotto.games.neural import CROSSOVERS, MUTATIONS
 from evo_blotto.settings import Setting, real, whole
 
 SERIES = Setting("series", 1, "Rallies a pairing in training.", whole(1, 200))
-SHAPING = Setting("shaping", 4, "How much returns and near misses count beside points.", real(0, 100))
+SHAPING = Setting(
+    "shaping", 4, "How much returns and near misses count beside points.", real(0, 100)
+)
 
 MENU = Menu(
     operators={

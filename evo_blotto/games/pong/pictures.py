@@ -17,5 +17,9 @@ def replay(match: Match, title: str, left: str, right: str) -> Replay:
     scores = [(0, (0, 0)), *((rally.ticks - 1, rally.score) for rally in match.rallies)]
     captions = [(tick, f"{left}  {a} : {b}  {right}") for tick, (a, b) in scores]
     rallies = counted(len(match.rallies), "rally", "rallies")
-    about = f"{left} is blue, and the match ends {match.score[0]} : {match.score[1]} after {rallies}."
-    return Replay(title, about, (420, 304), 60, [*sprites, Sprite(box(4, 4), "#ffffff")], poses, captions)
+    about = (
+        f"{left} is blue, and the match ends {match.score[0]} : {match.score[1]} after {rallies}."
+    )
+    return Replay(
+        title, about, (420, 304), 60, [*sprites, Sprite(box(4, 4), "#ffffff")], poses, captions
+    )

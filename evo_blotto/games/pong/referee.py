@@ -37,7 +37,8 @@ class Referee(referee.Referee):
         return str(self.rules).partition(" Networks")[0]
 
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        each, (left, right) = np.arange(len(first)), map(kernel.side, self.shapes, (first, second))
+        each = np.arange(len(first))
+        left, right = map(kernel.side, self.shapes, (first, second))
         return shares(winners(results(self.rules, left, right, each, each, seed + each)))
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
@@ -45,9 +46,14 @@ class Referee(referee.Referee):
             Controller(player.label if len(genome) == 1 else genome, shape)
             for player, genome, shape in zip(self.players, (first, second), self.shapes)
         )
-        match, rows = play(left, right, self.rules, seed), []
-        for number, (before, after) in enumerate(pairwise([Rally(0, 0, (0, 0)), *match.rallies]), 1):
-            winner = "nobody" if before.score == after.score else SIDES[after.score[1] > before.score[1]]
+        match = play(left, right, self.rules, seed)
+        rows = []
+        for number, (before, after) in enumerate(
+            pairwise([Rally(0, 0, (0, 0)), *match.rallies]), 1
+        ):
+            winner = (
+                "nobody" if before.score == after.score else SIDES[after.score[1] > before.score[1]]
+            )
             counts = number, after.ticks - before.ticks, after.returns - before.returns
             rows.append([*map(str, counts), winner, "{} : {}".format(*after.score)])
         ours, theirs = match.score
@@ -55,5 +61,9 @@ class Referee(referee.Referee):
         ending += f", {max(match.score)} to {min(match.score)}."
         replay = pictures.replay(match, "Pong", *(player.label[-24:] for player in self.players))
         return Story(
-            ["rally", "ticks", "returns", "point", "score"], rows, ending, shares(np.sign(ours - theirs)), replay
+            ["rally", "ticks", "returns", "point", "score"],
+            rows,
+            ending,
+            shares(np.sign(ours - theirs)),
+            replay,
         )

@@ -12,7 +12,12 @@ INPUTS = 8
 
 
 def _read_layers(value: Any) -> tuple[int, ...]:
-    layers = tuple(map(whole(1, 64).read, re.split(r"[-,\s]+", value.strip()) if isinstance(value, str) else value))
+    layers = tuple(
+        map(
+            whole(1, 64).read,
+            re.split(r"[-,\s]+", value.strip()) if isinstance(value, str) else value,
+        )
+    )
     if not 2 <= len(layers) <= 8 or (layers[0], layers[-1]) != (INPUTS, 1):
         raise ValueError(value)
     return layers
@@ -22,8 +27,12 @@ def _read_layers(value: Any) -> tuple[int, ...]:
 class Rules(Settings):
     points: int = setting(11, "The points that win a match.", whole(1, 100))
     rallies: int = setting(60, "The rallies after which a match stops.", whole(1, 200))
-    rally_ticks: int = setting(1200, "The ticks after which a rally is nobody's point.", whole(30, 6000))
-    bounce_noise: float = setting(1 / 3, "The standard deviation that a hit adds to the ball's speed.", real(0, 10))
+    rally_ticks: int = setting(
+        1200, "The ticks after which a rally is nobody's point.", whole(30, 6000)
+    )
+    bounce_noise: float = setting(
+        1 / 3, "The standard deviation that a hit adds to the ball's speed.", real(0, 10)
+    )
     layers: tuple[int, ...] = setting(
         "8-8-4-2-1",
         "The neurons in each layer.",
@@ -31,7 +40,9 @@ class Rules(Settings):
     )
     activation: str = setting("clip", "What a neuron does to its sum.", choice(["clip", "tanh"]))
     bound: float = setting(
-        8, "Weights stay within plus and minus this.", real(0.01, 1000, lambda bound: float(round(bound, DECIMALS)))
+        8,
+        "Weights stay within plus and minus this.",
+        real(0.01, 1000, lambda bound: float(round(bound, DECIMALS))),
     )
 
     def __str__(self) -> str:

@@ -15,6 +15,8 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     method = choose(MENU, settings)
     if rules.map is None:
         rules = rules.on(method.defaults["map"])
-    # Evaluation in teams pays each tank by a formula of its own.
-    shaping = 0 if method.evaluation is TEAMS else method.read(SHAPING)
-    return assemble(Tanks(rules, shaping), method)
+    if method.evaluation is TEAMS:  # It pays each tank by a formula of its own.
+        return assemble(Tanks(rules), method)
+    game = Tanks(rules, method.read(SHAPING))
+    game.round_robin.block = 8  # So that even a small round robin keeps several cores busy.
+    return assemble(game, method)

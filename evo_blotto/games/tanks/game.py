@@ -23,6 +23,8 @@ AT_ONCE = 256
 
 class Tanks(Neural):
     name = "tanks"
+    # A game is slow, and has less luck in it than a rally of Pong.
+    training_sample = 3
     rules: Rules
 
     def __init__(self, rules: Rules, shaping: float = 0) -> None:
@@ -39,7 +41,9 @@ class Tanks(Neural):
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         return self.training(first, second, pairs, pairs[1], seed)
 
-    def training(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> tuple[Array, int]:
+    def training(
+        self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int
+    ) -> tuple[Array, int]:
         """A tank's four clones play one game against a rival's, for 2, 1 or 0 points plus shaping.
 
         The shaping is a share: half for closing the whole way, and half for shooting the base away.
@@ -66,7 +70,9 @@ class Tanks(Neural):
             parts.append(play(self.rules, blue, red, start.of(cut)))
         return joined(parts)
 
-    def trial(self, team: Genome, rival: Genome | str, map: int | str = NEW, count: int = 200) -> Array:
+    def trial(
+        self, team: Genome, rival: Genome | str, map: int | str = NEW, count: int = 200
+    ) -> Array:
         """A team's shares of wins, draws and losses, on that map or on unseen ones."""
         return trial(self.rules.on(map), team, rival, count)
 
@@ -84,7 +90,9 @@ class TanksLimits(Limits):
             generations = min(generations, run.budget // least_ticks)
         most = MOST_GENES // (2 * TEAM * genes(self.rules))
         if generations > most:
-            raise InputError(f"generations must be at most {most:,} for these tanks, or their champions outgrow memory")
+            raise InputError(
+                f"generations must be at most {most:,} for these tanks, or their champions outgrow memory"
+            )
 
 
 class TanksMeasuring(NeuralMeasuring):

@@ -54,19 +54,29 @@ class Field(NamedTuple):
 @inlined
 def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> None:
     """A tank's 17 inputs. The rays start along the turret and go round counter-clockwise."""
-    x, y, heading = bodies[me, X], bodies[me, Y], int(bodies[me, HEADING])
+    x = bodies[me, X]
+    y = bodies[me, Y]
+    heading = int(bodies[me, HEADING])
     for ray in range(4):
         ahead, behind = rays(rocks, x, y, (heading + ray * (r.HEADINGS // 8)) % r.HEADINGS)
-        inputs[ray, lane], inputs[ray + 4, lane] = ahead * (1 / r.RAY_UNIT), behind * (1 / r.RAY_UNIT)
-    row, first = 8, 0 if me < TEAM else TEAM + 1
+        inputs[ray, lane], inputs[ray + 4, lane] = (
+            ahead * (1 / r.RAY_UNIT),
+            behind * (1 / r.RAY_UNIT),
+        )
+    row = 8
+    first = 0 if me < TEAM else TEAM + 1
     for place in range(BODIES):
         other = first + place if first + place < BODIES else place - first
         if other == me:
             continue
-        dx, dy = bodies[other, X] - x, bodies[other, Y] - y
-        along, squared = dx * COS[heading] + dy * SIN[heading], dx * dx + dy * dy
+        dx = bodies[other, X] - x
+        dy = bodies[other, Y] - y
+        along = dx * COS[heading] + dy * SIN[heading]
+        squared = dx * dx + dy * dy
         inputs[row, lane] = 0
-        if (along * abs(along) > CONE * squared) & (bodies[other, HEALTH] > 0) and clear(rocks, x, y, dx, dy):
+        if (along * abs(along) > CONE * squared) & (bodies[other, HEALTH] > 0) and clear(
+            rocks, x, y, dx, dy
+        ):
             inputs[row, lane] = 1
             if place > TEAM and squared <= r.RANGE**2:
                 bodies[other, MET] = 1
@@ -77,7 +87,9 @@ def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> Non
 def _choose(movement: Array, turret: Array, lane: int) -> tuple[int, bool]:
     """The turn and whether to drive. A sigmoid is above 0.5 where its sum is above 0, and keeps the order of sums."""
     last = len(turret) - 1
-    clockwise, hold, counter = turret[last - 2, lane], turret[last - 1, lane], turret[last, lane]
+    clockwise = turret[last - 2, lane]
+    hold = turret[last - 1, lane]
+    counter = turret[last, lane]
     turn = 0 if hold >= max(clockwise, counter) else -1 if clockwise >= counter else 1
     return turn, movement[len(movement) - 1, lane] > 0
 
@@ -85,13 +97,18 @@ def _choose(movement: Array, turret: Array, lane: int) -> tuple[int, bool]:
 @inlined
 def _follow(tank: Array, route: Array, flip: int, speed: float) -> tuple[int, bool]:
     """The scripted driver turns on the spot until it faces the next stop of its route, and then drives."""
-    stop, heading = int(tank[STOP]), int(tank[HEADING])
-    dx, dy = flip * route[stop, 0] - tank[X], flip * route[stop, 1] - tank[Y]
+    stop = int(tank[STOP])
+    heading = int(tank[HEADING])
+    dx = flip * route[stop, 0] - tank[X]
+    dy = flip * route[stop, 1] - tank[Y]
     if dx * dx + dy * dy <= speed * speed / 3:
         tank[STOP] += 1
         return 0, False
-    along, left = dx * COS[heading] + dy * SIN[heading], dy * COS[heading] - dx * SIN[heading]
-    return 0 if abs(left) <= HALF_TURN * along else 1 if left > 0 else -1, abs(left) <= 3 * HALF_TURN * along
+    along = dx * COS[heading] + dy * SIN[heading]
+    left = dy * COS[heading] - dx * SIN[heading]
+    return 0 if abs(left) <= HALF_TURN * along else 1 if left > 0 else -1, abs(
+        left
+    ) <= 3 * HALF_TURN * along
 
 
 @inlined
@@ -101,7 +118,8 @@ def _move(bodies: Array, rocks: Array, me: int, turn: int, step: float) -> None:
     bodies[me, HEADING] = heading
     if not step:
         return
-    x, y = bodies[me, X] + step * COS[heading], bodies[me, Y] + step * SIN[heading]
+    x = bodies[me, X] + step * COS[heading]
+    y = bodies[me, Y] + step * SIN[heading]
     if max(abs(x) - r.HALF_WIDTH, abs(y) - r.HALF_HEIGHT) > -r.TANK_RADIUS:
         return
     ours, theirs = (TEAM, BODIES - 1) if me < TEAM else (BODIES - 1, TEAM)
@@ -109,7 +127,12 @@ def _move(bodies: Array, rocks: Array, me: int, turn: int, step: float) -> None:
     if touches(rocks, x, y):
         bodies[me, BUMPED] = 1
     elif gap >= 0 and (bodies[ours, X] - x) ** 2 + (bodies[ours, Y] - y) ** 2 >= TOUCH**2:
-        bodies[me, X], bodies[me, Y], bodies[me, GAP], bodies[me, CLOSEST] = x, y, gap, min(gap, bodies[me, CLOSEST])
+        bodies[me, X], bodies[me, Y], bodies[me, GAP], bodies[me, CLOSEST] = (
+            x,
+            y,
+            gap,
+            min(gap, bodies[me, CLOSEST]),
+        )
 
 
 @inlined
@@ -118,16 +141,23 @@ def _aim(bodies: Array, rocks: Array, me: int) -> None:
     bodies[me, TARGET], bodies[me, WAIT] = -1, max(0, bodies[me, WAIT] - 1)
     if bodies[me, WAIT] or not bodies[me, HEALTH]:
         return
-    x, y, heading = bodies[me, X], bodies[me, Y], int(bodies[me, HEADING])
-    first, target, nearest = TEAM + 1 if me < TEAM else 0, -1, math.inf
+    x = bodies[me, X]
+    y = bodies[me, Y]
+    heading = int(bodies[me, HEADING])
+    first = TEAM + 1 if me < TEAM else 0
+    target = -1
+    nearest = math.inf
     for other in range(first, first + TEAM + 1):
-        dx, dy = bodies[other, X] - x, bodies[other, Y] - y
-        along, aside = dx * COS[heading] + dy * SIN[heading], dy * COS[heading] - dx * SIN[heading]
+        dx = bodies[other, X] - x
+        dy = bodies[other, Y] - y
+        along = dx * COS[heading] + dy * SIN[heading]
+        aside = dy * COS[heading] - dx * SIN[heading]
         radius = r.BASE_RADIUS if other == first + TEAM else r.TANK_RADIUS
         if (abs(aside) <= radius) & (along > 0) & (bodies[other, HEALTH] > 0):
             distance = max(0.0, along - math.sqrt(radius * radius - aside * aside))
             if distance < nearest:
-                target, nearest = other, distance
+                target = other
+                nearest = distance
     if nearest <= r.RANGE and nearest <= rays(rocks, x, y, heading)[0]:
         bodies[me, TARGET], bodies[me, SHOT], bodies[me, WAIT] = target, nearest, r.RELOAD
 
@@ -137,19 +167,24 @@ def _strike(bodies: Array, me: int) -> None:
     target = int(bodies[me, TARGET])
     if target < 0:
         return
-    quarter, base = min(3, int(4 * bodies[me, SHOT] / r.RANGE)), target % (TEAM + 1) == TEAM
+    quarter = min(3, int(4 * bodies[me, SHOT] / r.RANGE))
+    base = target % (TEAM + 1) == TEAM
     damage = r.BASE_DAMAGE[quarter] if base else r.TANK_DAMAGE[quarter]
-    bodies[target, HEALTH], bodies[target, MET] = max(0, bodies[target, HEALTH] - damage), 1
+    bodies[target, HEALTH] = max(0, bodies[target, HEALTH] - damage)
+    bodies[target, MET] = 1
     bodies[me, SHELLED] += damage * base
 
 
 @inlined
 def judge(bodies: Array, late: bool) -> tuple[int, int]:
     """The ending, or -1 if the game goes on, and the winner."""
-    blue_base, red_base = bodies[TEAM, HEALTH], bodies[BODIES - 1, HEALTH]
-    blue, red = False, False
+    blue_base = bodies[TEAM, HEALTH]
+    red_base = bodies[BODIES - 1, HEALTH]
+    blue = False
+    red = False
     for tank in range(TEAM):
-        blue, red = blue | (bodies[tank, HEALTH] > 0), red | (bodies[TEAM + 1 + tank, HEALTH] > 0)
+        blue = blue | (bodies[tank, HEALTH] > 0)
+        red = red | (bodies[TEAM + 1 + tank, HEALTH] > 0)
     healthier = int(blue_base > red_base) - int(red_base > blue_base)
     if not blue_base or not red_base:
         return ONE_BASE if healthier else BOTH_BASES, healthier
@@ -163,23 +198,32 @@ def judge(bodies: Array, late: bool) -> tuple[int, int]:
 @inlined
 def _lane(drivers: tuple[int, int], game: int, side: int) -> int:
     """That of a team's first tank."""
-    blue, red = int(drivers[0] == NETWORK), int(drivers[1] == NETWORK)
+    blue = int(drivers[0] == NETWORK)
+    red = int(drivers[1] == NETWORK)
     return TEAM * (game * (blue + red) + side * blue)
 
 
 @inlined
 def _look(field: Field, game: int) -> None:
-    bodies, rocks = field.bodies[game], field.rocks[game]
+    bodies = field.bodies[game]
+    rocks = field.rocks[game]
     for side in range(2):
         for tank in range(TEAM):
             me = side * (TEAM + 1) + tank
             if field.drivers[side] == NETWORK and bodies[me, HEALTH]:
-                sense(bodies, rocks, me, field.movement.values, _lane(field.drivers, game, side) + tank)
+                sense(
+                    bodies,
+                    rocks,
+                    me,
+                    field.movement.values,
+                    _lane(field.drivers, game, side) + tank,
+                )
 
 
 @inlined
 def _act(field: Field, game: int) -> None:
-    bodies, rocks = field.bodies[game], field.rocks[game]
+    bodies = field.bodies[game]
+    rocks = field.rocks[game]
     for side in range(2):
         for tank in range(TEAM):
             me = side * (TEAM + 1) + tank
@@ -189,7 +233,9 @@ def _act(field: Field, game: int) -> None:
                 lane = _lane(field.drivers, game, side) + tank
                 turn, drive = _choose(field.movement.values, field.turret.values, lane)
             else:
-                turn, drive = _follow(bodies[me], field.routes[game, tank], 1 - 2 * side, field.speed)
+                turn, drive = _follow(
+                    bodies[me], field.routes[game, tank], 1 - 2 * side, field.speed
+                )
             _move(bodies, rocks, me, turn, field.speed * drive)
     for tank in range(2 * TEAM):
         _aim(bodies, rocks, tank + tank // TEAM)
@@ -200,15 +246,18 @@ def _act(field: Field, game: int) -> None:
 @compiled
 def play_out(field: Field, film: Array, every: int) -> None:
     """Play every game to its end. film[game, frame] gets the first columns of its bodies at every so many ticks."""
-    games, tick = len(field.bodies), 0
-    going, lanes = games, _lane(field.drivers, games, 0)
+    games = len(field.bodies)
+    tick = 0
+    going = games
+    lanes = _lane(field.drivers, games, 0)
     while going:
         tick += 1
         for game in range(games):
             if not field.outcomes[game, TICKS]:
                 _look(field, game)
         for row in range(r.INPUTS):
-            seen, copy = field.movement.values[row], field.turret.values[row]
+            seen = field.movement.values[row]
+            copy = field.turret.values[row]
             for lane in range(lanes):
                 copy[lane] = seen[lane]
         for net in range(2):
@@ -220,7 +269,8 @@ def play_out(field: Field, film: Array, every: int) -> None:
             _act(field, game)
             ending, winner = judge(field.bodies[game], tick == field.ticks)
             if ending >= 0:
-                field.outcomes[game, ENDING], field.outcomes[game, WINNER] = ending, winner
+                field.outcomes[game, ENDING] = ending
+                field.outcomes[game, WINNER] = winner
                 field.outcomes[game, TICKS] = tick
                 going -= 1
             if ending >= 0 or tick == frame * every:

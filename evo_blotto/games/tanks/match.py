@@ -19,10 +19,12 @@ TRIAL = 2**63
 #: The games played side by side.
 BATCH = 8
 #: The bodies that are tanks, and the bases, by side.
-TANKS, BASES = np.arange(k.BODIES).reshape(2, -1)[:, :TEAM], [TEAM, k.BODIES - 1]
+TANKS = np.arange(k.BODIES).reshape(2, -1)[:, :TEAM]
+BASES = [TEAM, k.BODIES - 1]
 PLACES = np.concatenate([terrain.HOME, -terrain.HOME])
 #: Blue's turrets start at 75°, so with the enemy base out of sight, give or take this many headings.
-FACING, SWAY = 25, 3
+FACING = 25
+SWAY = 3
 #: How far each of a team's tanks has to go.
 WAY = np.linalg.norm(PLACES[:TEAM] - PLACES[-1], axis=1) - k.TOUCH
 
@@ -69,7 +71,8 @@ def genes(rules: Rules) -> int:
 
 def starts(rules: Rules, count: int, seed: int, training: bool = False) -> Starts:
     """New maps for training and for testing come from two ranges of seeds, both beyond those that a user can name."""
-    rng, first = np.random.default_rng(seed), 2**41 if training else LAST_MAP + 1
+    rng = np.random.default_rng(seed)
+    first = 2**41 if training else LAST_MAP + 1
     drawn = rng.integers(2**40, size=(count, 1 + TEAM))
     maps = first + drawn[:, 0] if rules.map == NEW else np.full(count, rules.map)
     return Starts(maps, FACING + drawn[:, 1:] % (2 * SWAY + 1) - SWAY)
@@ -80,34 +83,65 @@ def field(rules: Rules, blue: Array, red: Array, start: Starts) -> k.Field:
     count = len(blue)
     first, second = (int(team[0, 0]) if team.shape[1] == 1 else k.NETWORK for team in (blue, red))
     rocks = np.array([terrain.mountains(seed, rules.mountains) for seed in start.maps.tolist()])
-    routes = np.array([terrain.routes(each) for each in rocks]) if k.SCRIPTED in (first, second) else np.zeros([0] * 4)
+    routes = (
+        np.array([terrain.routes(each) for each in rocks])
+        if k.SCRIPTED in (first, second)
+        else np.zeros([0] * 4)
+    )
     bodies = np.zeros((count, k.BODIES, k.COLUMNS))
-    bodies[:, :, : k.HEADING], bodies[:, :, k.HEALTH], bodies[:, :, k.TARGET] = PLACES, HEALTH, -1
-    bodies[:, TANKS, k.HEADING] = np.stack([start.headings, start.headings + HEADINGS // 2], axis=1) % HEADINGS
+    bodies[:, :, : k.HEADING] = PLACES
+    bodies[:, :, k.HEALTH] = HEALTH
+    bodies[:, :, k.TARGET] = -1
+    bodies[:, TANKS, k.HEADING] = (
+        np.stack([start.headings, start.headings + HEADINGS // 2], axis=1) % HEADINGS
+    )
     bodies[:, TANKS, k.GAP] = bodies[:, TANKS, k.CLOSEST] = WAY
     width = TEAM * genes(rules)
     crews = [np.tile(team, width // team.shape[1]) for team in (blue, red) if team.shape[1] > 1]
     weights = np.hstack([np.zeros((count, 0)), *crews]).reshape(-1, genes(rules)).T
-    movement, turret = (networks(layers, "clip", weights.shape[1], raw=True) for layers in rules.layers)
+    movement, turret = (
+        networks(layers, "clip", weights.shape[1], raw=True) for layers in rules.layers
+    )
     movement.weights[:], turret.weights[:] = np.split(weights, [len(movement.weights)])
     outcomes = np.zeros((count, 3), np.int64)
-    return k.Field(rules.ticks, float(rules.speed), (first, second), rocks, routes, bodies, outcomes, movement, turret)
+    return k.Field(
+        rules.ticks,
+        float(rules.speed),
+        (first, second),
+        rocks,
+        routes,
+        bodies,
+        outcomes,
+        movement,
+        turret,
+    )
 
 
 def finish(games: k.Field, every: int = 0, columns: int = k.HEADING) -> Games:
     """Play to the end. With `every`, that many columns are filmed at every so many ticks."""
     every, columns = every or games.ticks, columns if every else 0
-    film = np.full((len(games.bodies), 1 - -games.ticks // every, k.BODIES, columns), np.nan, np.float32)
+    film = np.full(
+        (len(games.bodies), 1 - -games.ticks // every, k.BODIES, columns), np.nan, np.float32
+    )
     film[:, 0] = games.bodies[:, :, :columns]
     k.play_out(games, film, every)
     return Games(games.bodies, games.outcomes, film)
 
 
-def play(rules: Rules, blue: Array, red: Array, start: Starts, every: int = 0, columns: int = k.HEADING) -> Games:
+def play(
+    rules: Rules, blue: Array, red: Array, start: Starts, every: int = 0, columns: int = k.HEADING
+) -> Games:
     """A game for each start. Either side is a team for each game, or a single one for all."""
-    blue, red = (np.broadcast_to(team, (len(start.maps), np.shape(team)[-1])) for team in (blue, red))
+    blue, red = (
+        np.broadcast_to(team, (len(start.maps), np.shape(team)[-1])) for team in (blue, red)
+    )
     batches = [slice(first, first + BATCH) for first in range(0, len(blue), BATCH)]
-    return joined([finish(field(rules, blue[each], red[each], start.of(each)), every, columns) for each in batches])
+    return joined(
+        [
+            finish(field(rules, blue[each], red[each], start.of(each)), every, columns)
+            for each in batches
+        ]
+    )
 
 
 def trial(rules: Rules, team: Genome, rival: Genome | str, count: int) -> Array:

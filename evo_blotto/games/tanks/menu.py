@@ -32,7 +32,9 @@ TEAMS = Evaluation(
         "penalty": Setting("penalty", 0.9, "The share of fitness lost on a mountain.", SHARE),
         "siege": Setting("siege", 0, "The fitness for destroying a base alone.", real(0, 10_000)),
     },
-    about_fitness=("A tank earns 100 for closing the whole way to the enemy base, before any penalty or siege reward."),
+    about_fitness=(
+        "A tank earns 100 for closing the whole way to the enemy base, before any penalty or siege reward."
+    ),
 )
 CROSSOVERS = {"half": Piece(swap_half), **neural.CROSSOVERS}
 MUTATIONS = {
@@ -40,7 +42,12 @@ MUTATIONS = {
     **neural.MUTATIONS,
 }
 #: What works better than GISMO's choices do.
-STRONGER: dict[str, Any] = {"selection": "tournament", "elitism": 0.1, "mutation": "gaussian", "sigma": 0.1}
+STRONGER: dict[str, Any] = {
+    "selection": "tournament",
+    "elitism": 0.1,
+    "mutation": "gaussian",
+    "sigma": 0.1,
+}
 
 MENU = Menu(
     operators={
@@ -53,9 +60,12 @@ MENU = Menu(
     schemes=(TEAMS,),
     presets={"roaming": {}},
     defaults=(
-        Defaults(evaluation="teams", map=USUAL_MAP, size=16, generations=60, effort=0),
-        Defaults(tournament_size=4, crossover_rate=1, mutation_rate=1, archive=8, **STRONGER),
+        Defaults(evaluation="teams", map=USUAL_MAP, size=20, generations=40, effort=0),
+        Defaults(tournament_size=4, crossover_rate=1, mutation_rate=1, archive=4, **STRONGER),
         Defaults({"evaluation": "teams"}, size=100, generations=100, deals=2, penalty=0, siege=100),
+        # A round robin leaves time for only a few tanks, so those take larger steps.
+        Defaults({"evaluation": ("round-robin", "hall-of-fame", "fitness-sharing")}, sigma=0.3),
+        Defaults({"evaluation": "nash-memory"}, size=50, generations=50),
         Defaults({"algorithm": "roaming"}, map=NEW),
         # GISMO's method.
         Defaults(

@@ -16,7 +16,9 @@ def swap_half(first: Individual, second: Individual) -> tuple[Individual, Indivi
     return first, second
 
 
-def nudge_weights(individual: Individual, gene_rate: float = 0.1, step: float = 0.02) -> tuple[Individual]:
+def nudge_weights(
+    individual: Individual, gene_rate: float = 0.1, step: float = 0.02
+) -> tuple[Individual]:
     """Move each weight with that chance, one step up or down."""
     for gene in np.flatnonzero(np.random.random(len(individual)) < gene_rate).tolist():
         individual[gene] += step if random.random() < 0.5 else -step

@@ -19,22 +19,41 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PAINTS = ("#0072B2", "#D55E00")
-ENDINGS = ("both bases fell", "one base fell", "no tank was left", "one team had no tank left", "time ran out")
+ENDINGS = (
+    "both bases fell",
+    "one base fell",
+    "no tank was left",
+    "one team had no tank left",
+    "time ran out",
+)
 
 
 def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
     """The map with a line for each tank in a film, and a dot where it ended."""
     for left, bottom, right, top in rocks.tolist():
-        axes.fill([left, right, right, left], [bottom, bottom, top, top], color="#b5ae9d", linewidth=0)
+        axes.fill(
+            [left, right, right, left], [bottom, bottom, top, top], color="#b5ae9d", linewidth=0
+        )
     ring = r.BASE_RADIUS * np.exp(2j * np.pi * np.arange(32) / 32)
     for side, colour in enumerate(PAINTS):
-        tracks = film[:, :, TANKS[side]].astype(float).transpose(0, 2, 1, 3).reshape(-1, film.shape[1], 2)
+        tracks = (
+            film[:, :, TANKS[side]]
+            .astype(float)
+            .transpose(0, 2, 1, 3)
+            .reshape(-1, film.shape[1], 2)
+        )
         ends = tracks[np.arange(len(tracks)), np.isfinite(tracks[:, :, 0]).sum(axis=1) - 1]
         axes.plot(*tracks.T, color=colour, linestyle="-", linewidth=0.6, alpha=0.4)
         axes.plot(*ends.T, ".", color=colour, markersize=3)
         x, y = PLACES[BASES[side]]
         axes.fill(x + ring.real, y + ring.imag, facecolor=colour, edgecolor="black", zorder=3)
-    axes.set(xlim=(-r.HALF_WIDTH, r.HALF_WIDTH), ylim=(-r.HALF_HEIGHT, r.HALF_HEIGHT), xticks=[], yticks=[], aspect=1)
+    axes.set(
+        xlim=(-r.HALF_WIDTH, r.HALF_WIDTH),
+        ylim=(-r.HALF_HEIGHT, r.HALF_HEIGHT),
+        xticks=[],
+        yticks=[],
+        aspect=1,
+    )
     axes.spines[:].set(visible=True, color="#999999")
 
 
@@ -67,25 +86,35 @@ def endings(log: RunLog) -> list[Block]:
         return []
 
     def draw(figure: "Figure") -> None:
-        counts, axes = _counts(log), figure.add_subplot()
+        counts = _counts(log)
+        axes = figure.add_subplot()
         shares = np.column_stack([counts, counts[:, -1]]) / counts[:, 0].sum()
         colours = ["#000000", "#009E73", "#CC79A7", "#E69F00", "#dddddd"]
-        axes.stackplot(np.arange(shares.shape[1]) - 0.5, shares, labels=ENDINGS, colors=colours, step="post")
+        axes.stackplot(
+            np.arange(shares.shape[1]) - 0.5, shares, labels=ENDINGS, colors=colours, step="post"
+        )
         by_generation(axes, "share of games")
         figure.legend(loc="outside upper center", ncols=3)
 
-    return [Picture("How the games ended", "Each generation's games, by the rule that ended them.", draw)]
+    return [
+        Picture(
+            "How the games ended", "Each generation's games, by the rule that ended them.", draw
+        )
+    ]
 
 
 def deeds(log: RunLog, side: int) -> list[Block]:
     if "closed" not in log.columns:
         return []
 
-    (generations, closed), seats = log.series("closed", side), r.TEAM * _counts(log).sum(axis=0)
+    generations, closed = log.series("closed", side)
+    seats = r.TEAM * _counts(log).sum(axis=0)
     lines = {
         "came most of the way": (generations, closed),
         "hit a mountain": (generations, log.series("mountain_hits", side)[1] / seats),
         "enemies destroyed": (generations, log.series("kills", side)[1] / seats),
     }
-    caption = f"Most of the way is {MOST:.0%} of the distance to the enemy base, at the tank's closest."
+    caption = (
+        f"Most of the way is {MOST:.0%} of the distance to the enemy base, at the tank's closest."
+    )
     return [over_time("What its tanks did", caption, lines, "share of tanks", 1)]

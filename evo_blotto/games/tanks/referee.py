@@ -11,7 +11,16 @@ from evo_blotto.core.referee import Player, Story, shares
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks.match import BASES, BUILT_IN, TANKS, genes, play, starts
 from evo_blotto.games.tanks.replay import filmed, replay, standing
-from evo_blotto.games.tanks.rules import BOUND, COLOURS, HEALTH, INPUTS, MOST_HIDDEN, TEAM, USUAL_MAP, Rules
+from evo_blotto.games.tanks.rules import (
+    BOUND,
+    COLOURS,
+    HEALTH,
+    INPUTS,
+    MOST_HIDDEN,
+    TEAM,
+    USUAL_MAP,
+    Rules,
+)
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
@@ -19,7 +28,8 @@ from evo_blotto.settings import InputError
 def hidden_in(player: Player, sizes: list[int]) -> int:
     """The hidden neurons of a player's networks, which its number of weights tells. The first size is the usual one."""
     assert player.mixture
-    teams, label = player.mixture.genomes, player.label[:60]
+    teams = player.mixture.genomes
+    label = player.label[:60]
     if teams.ndim != 2 or teams.dtype.kind not in "iuf" or not (abs(teams) <= BOUND).all():
         raise InputError(f"{label} must be a list of weights, each a number within ±{BOUND:g}")
     for hidden in sizes:
@@ -34,10 +44,16 @@ def hidden_in(player: Player, sizes: list[int]) -> int:
 
 def widened(teams: Array, hidden: int, wanted: int) -> Array:
     """The same networks with silent neurons added, so that teams of different shapes can meet."""
-    tanks, parts = teams.reshape(-1, genes(Rules(hidden=hidden))), []
+    tanks = teams.reshape(-1, genes(Rules(hidden=hidden)))
+    parts = []
     first = (INPUTS + 1) * hidden
     for net in np.split(tanks, [first + hidden + 1], axis=1):
-        outputs = np.insert(net[:, first:].reshape(len(tanks), -1, hidden + 1), [hidden] * (wanted - hidden), 0, axis=2)
+        outputs = np.insert(
+            net[:, first:].reshape(len(tanks), -1, hidden + 1),
+            [hidden] * (wanted - hidden),
+            0,
+            axis=2,
+        )
         parts += [net[:, :first], np.zeros((len(tanks), (INPUTS + 1) * (wanted - hidden)))]
         parts.append(outputs.reshape(len(tanks), -1))
     return np.hstack(parts).reshape(len(teams), -1)
@@ -47,7 +63,8 @@ def events(frames: Array) -> Iterator[tuple[int, str]]:
     """Each turn of events, and its tick."""
     for side, colour in enumerate(COLOURS):
         for number, body in enumerate(TANKS[side], 1):
-            name, tank = f"{colour} {number}", frames[:, body]
+            name = f"{colour} {number}"
+            tank = frames[:, body]
             firsts = {
                 f"{name} hits a mountain": tank[:, k.BUMPED] > 0,
                 f"{name} opens fire on the {COLOURS[1 - side]} base": tank[:, k.SHELLED] > 0,
@@ -69,7 +86,9 @@ class Referee(referee.Referee):
         return referee.json_strategy(text, "a JSON list of weights")
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
-        given = Rules.of({"map": USUAL_MAP} | {name: value for name, value in rules.items() if value is not None})
+        given = Rules.of(
+            {"map": USUAL_MAP} | {name: value for name, value in rules.items() if value is not None}
+        )
         sizes = [given.hidden, *(() if "hidden" in rules else range(1, MOST_HIDDEN + 1))]
         self.hidden = [hidden_in(player, sizes) if player.mixture else 0 for player in players]
         self.rules = Rules.of(given.asdict() | {"hidden": max(1, *self.hidden)})
@@ -92,8 +111,26 @@ class Referee(referee.Referee):
         blue, red = self._alike(first[None], second[None])
         film = filmed(self.rules, blue, red, seed)
         rows = [
-            [str(tick), event, *(f"{a} : {b}" for a, b in zip(*(standing(film.frames[tick], side) for side in (0, 1))))]
-            for tick, event in [(0, "the game starts"), *sorted(events(film.frames), key=lambda pair: pair[0])]
+            [
+                str(tick),
+                event,
+                *(
+                    f"{a} : {b}"
+                    for a, b in zip(*(standing(film.frames[tick], side) for side in (0, 1)))
+                ),
+            ]
+            for tick, event in [
+                (0, "the game starts"),
+                *sorted(events(film.frames), key=lambda pair: pair[0]),
+            ]
         ]
-        names = tuple(f"{player.label[-24:]} ({colour})" for player, colour in zip(self.players, COLOURS))
-        return Story(["tick", "event", "tanks", "bases"], rows, film.result(), shares(film.winner), replay(film, names))
+        names = tuple(
+            f"{player.label[-24:]} ({colour})" for player, colour in zip(self.players, COLOURS)
+        )
+        return Story(
+            ["tick", "event", "tanks", "bases"],
+            rows,
+            film.result(),
+            shares(film.winner),
+            replay(film, names),
+        )

@@ -11,7 +11,13 @@ from evo_blotto.games.tanks.match import BASES, TANKS, play, starts
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.replay import Outline, Replay, Sprite, box
 
-PAINTS, ROCK, WRECK, FIRE, WHITE = ("#56B4E9", "#F0683C"), "#77705f", "#454b52", "#F0E442", "#ffffff"
+PAINTS, ROCK, WRECK, FIRE, WHITE = (
+    ("#56B4E9", "#F0683C"),
+    "#77705f",
+    "#454b52",
+    "#F0E442",
+    "#ffffff",
+)
 DEGREES = 360 / r.HEADINGS
 #: The ticks for which a shot stays in the picture.
 AFTERGLOW = 5
@@ -37,10 +43,12 @@ class Take(NamedTuple):
             k.TIME: "time is up",
         }[self.ending]
         if self.ending in (k.BOTH_TEAMS, k.TIME):
-            how += ", and its base is the healthier" if self.winner else ", and the bases are equally healthy"
-        return (
-            f"{f'{ours.capitalize()} wins' if self.winner else 'A draw'} after {len(self.frames) - 1:,} ticks: {how}."
-        )
+            how += (
+                ", and its base is the healthier"
+                if self.winner
+                else ", and the bases are equally healthy"
+            )
+        return f"{f'{ours.capitalize()} wins' if self.winner else 'A draw'} after {len(self.frames) - 1:,} ticks: {how}."
 
 
 def filmed(rules: r.Rules, blue: Array, red: Array, seed: int, takes: int = 1) -> Take:
@@ -54,7 +62,8 @@ def filmed(rules: r.Rules, blue: Array, red: Array, seed: int, takes: int = 1) -
 
 
 def replay(film: Take, names: tuple[str, ...] = r.COLOURS) -> Replay:
-    frames, length = film.frames.astype(float), len(film.frames)
+    frames = film.frames.astype(float)
+    length = len(film.frames)
     tanks = [(frames[:, body], PAINTS[side]) for side in (0, 1) for body in TANKS[side]]
     bases = [(frames[:, body], paint) for body, paint in zip(BASES, PAINTS)]
     actors = [_cone(film.rocks, *tank) for tank in tanks]
@@ -63,21 +72,31 @@ def replay(film: Take, names: tuple[str, ...] = r.COLOURS) -> Replay:
         actors.append((Sprite(box(right - left, top - bottom), ROCK), pose))
     actors += [(Sprite(_disc(r.BASE_RADIUS), WRECK), _poses(base, 1)) for base, _ in bases]
     actors += [(Sprite(_disc(r.BASE_RADIUS), paint), _poses(base)) for base, paint in bases]
-    actors += [(Sprite(box(20, 16), WRECK), _poses(tank, tank[:, k.HEALTH] == 0)) for tank, _ in tanks]
+    actors += [
+        (Sprite(box(20, 16), WRECK), _poses(tank, tank[:, k.HEALTH] == 0)) for tank, _ in tanks
+    ]
     for tank, paint in tanks:
         barrel = [(x + 8, y) for x, y in box(18, 3)]
-        actors += [(Sprite(box(20, 16), paint), _poses(tank)), (Sprite(barrel, WHITE), _poses(tank))]
+        actors += [
+            (Sprite(box(20, 16), paint), _poses(tank)),
+            (Sprite(barrel, WHITE), _poses(tank)),
+        ]
     for bodies, radius in ((bases, r.BASE_RADIUS), (tanks, r.TANK_RADIUS + 3)):
         actors += [actor for body, _ in bodies for actor in _health_bar(body, radius)]
     actors += [actor for tank, _ in tanks for actor in _shell(tank)]
     sprites, poses = zip(*actors)
     size = (int(2 * r.HALF_WIDTH), int(2 * r.HALF_HEIGHT))
     about = f"{film.result()} Sight goes on beyond the cones, which end at the range of the guns."
-    return Replay("Tanks", about, size, 40, list(sprites), np.stack(poses, axis=1), _captions(frames, names))
+    return Replay(
+        "Tanks", about, size, 40, list(sprites), np.stack(poses, axis=1), _captions(frames, names)
+    )
 
 
 def _disc(radius: float, corners: int = 24) -> Outline:
-    return [(round(p.real, 2), round(p.imag, 2)) for p in (radius * 1j ** (4 * np.arange(corners) / corners)).tolist()]
+    return [
+        (round(p.real, 2), round(p.imag, 2))
+        for p in (radius * 1j ** (4 * np.arange(corners) / corners)).tolist()
+    ]
 
 
 def _poses(body: Array, shown: Array | int | None = None) -> Array:
@@ -89,7 +108,9 @@ def _poses(body: Array, shown: Array | int | None = None) -> Array:
 def _cone(rocks: Array, tank: Array, paint: str) -> Actor:
     """A fan of the kernel's own rays, so mountains cut it short."""
     half = round(r.CONE / 2 / DEGREES)
-    x, y, headings = tank[:, k.X].copy(), tank[:, k.Y].copy(), tank[:, k.HEADING].astype(int)
+    x = tank[:, k.X].copy()
+    y = tank[:, k.Y].copy()
+    headings = tank[:, k.HEADING].astype(int)
     fan = np.zeros((len(tank), 2 * half + 2, 2))
     for corner, turn in enumerate(range(-half, half + 1), 1):
         reach = np.minimum(r.RANGE, terrain.views(rocks, x, y, headings + turn))
@@ -98,7 +119,8 @@ def _cone(rocks: Array, tank: Array, paint: str) -> Actor:
 
 
 def _health_bar(body: Array, radius: float) -> list[Actor]:
-    poses, whole = _poses(body) * [1, 1, 0, 1], box(2 * radius, 4)
+    poses = _poses(body) * [1, 1, 0, 1]
+    whole = box(2 * radius, 4)
     poses[:, 1] = np.minimum(poses[:, 1] + radius + 7, r.HALF_HEIGHT - 3)
     left = np.tile(whole, (len(body), 1, 1))
     left[:, 1:3, 0] = radius * (2 * body[:, [k.HEALTH]] / r.HEALTH - 1)
@@ -109,13 +131,20 @@ def _shell(tank: Array) -> list[Actor]:
     """A shell lands in the tick that it is fired. Its trail then draws in toward the burst."""
     ticks = np.arange(len(tank))
     fired = np.maximum.accumulate(np.where(tank[:, k.TARGET] >= 0, ticks, -AFTERGLOW))
-    shot, left = tank[np.maximum(0, fired)], np.maximum(0, 1 - (ticks - fired) / AFTERGLOW)
-    poses, headings = _poses(shot, left > 0), shot[:, k.HEADING].astype(int)
-    poses[:, :2] += shot[:, [k.SHOT]] * np.column_stack([terrain.COS[headings], terrain.SIN[headings]])
+    shot = tank[np.maximum(0, fired)]
+    left = np.maximum(0, 1 - (ticks - fired) / AFTERGLOW)
+    poses = _poses(shot, left > 0)
+    headings = shot[:, k.HEADING].astype(int)
+    poses[:, :2] += shot[:, [k.SHOT]] * np.column_stack(
+        [terrain.COS[headings], terrain.SIN[headings]]
+    )
     trail = np.tile([(0, -1.5), (0, 1.5), (0, 0)], (len(tank), 1, 1))
     trail[:, 2, 0] = -shot[:, k.SHOT] * left
     burst = [(x * (1 - i % 2 / 2), y * (1 - i % 2 / 2)) for i, (x, y) in enumerate(_disc(11, 12))]
-    return [(Sprite(trail, FIRE), poses), (Sprite(burst, FIRE), np.column_stack([poses[:, :3], left]))]
+    return [
+        (Sprite(trail, FIRE), poses),
+        (Sprite(burst, FIRE), np.column_stack([poses[:, :3], left])),
+    ]
 
 
 def standing(frame: Array, side: int) -> tuple[int, int]:
@@ -124,11 +153,17 @@ def standing(frame: Array, side: int) -> tuple[int, int]:
 
 
 def _captions(frames: Array, names: tuple[str, ...]) -> list[tuple[int, str]]:
-    changes = [0, *(1 + np.flatnonzero(np.diff(frames[:, :, k.HEALTH], axis=0).any(axis=1))).tolist()]
+    changes = [
+        0,
+        *(1 + np.flatnonzero(np.diff(frames[:, :, k.HEALTH], axis=0).any(axis=1))).tolist(),
+    ]
     return [
         (
             tick,
-            "  |  ".join("{}: tanks {}, base {}".format(names[side], *standing(frames[tick], side)) for side in (0, 1)),
+            "  |  ".join(
+                "{}: tanks {}, base {}".format(names[side], *standing(frames[tick], side))
+                for side in (0, 1)
+            ),
         )
         for tick in changes
     ]

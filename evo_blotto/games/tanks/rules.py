@@ -6,16 +6,23 @@ from typing import Any
 from evo_blotto.settings import Kind, Settings, real, setting, whole
 from evo_blotto.wording import counted
 
-HALF_WIDTH, HALF_HEIGHT = 480.0, 360.0
-TANK_RADIUS, BASE_RADIUS, HEALTH = 10.0, 25.0, 100
+HALF_WIDTH = 480.0
+HALF_HEIGHT = 360.0
+TANK_RADIUS = 10.0
+BASE_RADIUS = 25.0
+HEALTH = 100
 #: A turret points in one of this many directions, counted counter-clockwise from east, and turns by one a tick.
 HEADINGS = 120
 #: The cone of sight, in degrees.
 CONE = 36
-RANGE, RELOAD = 350.0, 10
+RANGE = 350.0
+RELOAD = 10
 #: By quarter of the range, nearest first.
-TANK_DAMAGE, BASE_DAMAGE = (25, 20, 15, 10), (5, 4, 3, 2)
-TEAM, INPUTS, MOST_HIDDEN = 4, 17, 32
+TANK_DAMAGE = (25, 20, 15, 10)
+BASE_DAMAGE = (5, 4, 3, 2)
+TEAM = 4
+INPUTS = 17
+MOST_HIDDEN = 32
 #: The distance that a ray reports as 1.
 RAY_UNIT = 500.0
 #: Weights stay within plus and minus this.
@@ -23,7 +30,8 @@ BOUND = 1.0
 COLOURS = ("blue", "red")
 #: The value of `map` that asks for a new one each time.
 NEW = "new"
-USUAL_MAP, LAST_MAP = 4, 10**9
+USUAL_MAP = 4
+LAST_MAP = 10**9
 
 
 def _read_map(value: Any) -> int | str:
@@ -41,12 +49,18 @@ class Rules(Settings):
     map: int | str | None = setting(
         None,
         f"The map's seed: {USUAL_MAP} unless given, or new for roaming teams.",
-        Kind(f"a whole number from 0 to {LAST_MAP:,}, or new for another map every time", _read_map),
+        Kind(
+            f"a whole number from 0 to {LAST_MAP:,}, or new for another map every time", _read_map
+        ),
     )
-    mountains: int = setting(6, "Mountains on the map.", Kind("an even number from 0 to 10", _read_mountains))
+    mountains: int = setting(
+        6, "Mountains on the map.", Kind("an even number from 0 to 10", _read_mountains)
+    )
     ticks: int = setting(700, "The ticks after which the healthier base wins.", whole(1, 5000))
     speed: float = setting(3, "Pixels that a tank drives in a tick.", real(0.1, 10))
-    hidden: int = setting(12, "Hidden neurons in each of a tank's two networks.", whole(1, MOST_HIDDEN))
+    hidden: int = setting(
+        12, "Hidden neurons in each of a tank's two networks.", whole(1, MOST_HIDDEN)
+    )
 
     @property
     def layers(self) -> tuple[list[int], list[int]]:
@@ -57,7 +71,11 @@ class Rules(Settings):
         return replace(self, map=map)
 
     def __str__(self) -> str:
-        where = "ever new maps" if self.map == NEW else f"map {USUAL_MAP if self.map is None else self.map}"
+        where = (
+            "ever new maps"
+            if self.map == NEW
+            else f"map {USUAL_MAP if self.map is None else self.map}"
+        )
         return (
             f"Four tanks and a base a team, on {where} with {self.mountains} mountains, "
             f"for at most {counted(self.ticks, 'tick')} at {self.speed:g} px a tick."

@@ -17,13 +17,18 @@ from evo_blotto.numerics.compiling import compiled, inlined
 #: Where blue's four tanks and its base start. Red's are opposite.
 HOME = np.array([(-330.0, -150.0), (-330.0, -50.0), (-330.0, 50.0), (-330.0, 150.0), (-400.0, 0.0)])
 #: Mountains stay within this x and y of the centre, and this far apart, so there is always a way through.
-MIDFIELD, GAP = (270.0, 230.0), 45.0
+MIDFIELD = (270.0, 230.0)
+GAP = 45.0
 #: The most points on a route. It turns at most three times at each mountain.
 STOPS = 40
 
-_HALF = np.exp(2j * np.pi * np.arange(HEADINGS // 2) / HEADINGS) + 1e-30j  # Never 0, so that it can divide.
-COS, SIN = np.r_[_HALF.real, -_HALF.real], np.r_[_HALF.imag, -_HALF.imag]
-SECANT, COSECANT = 1 / COS, 1 / SIN
+_HALF = (
+    np.exp(2j * np.pi * np.arange(HEADINGS // 2) / HEADINGS) + 1e-30j
+)  # Never 0, so that it can divide.
+COS = np.r_[_HALF.real, -_HALF.real]
+SIN = np.r_[_HALF.imag, -_HALF.imag]
+SECANT = 1 / COS
+COSECANT = 1 / SIN
 
 
 @lru_cache(maxsize=1024)
@@ -35,27 +40,40 @@ def mountains(seed: int, count: int) -> Array:
         for _ in range(100):  # A crowded start can leave no room, and is then given up.
             if len(placed) == count:
                 return np.array(placed).reshape(-1, 4)
-            wide, high = draw(25, 50), draw(25, 50)
-            x, y = draw(0, MIDFIELD[0] - wide), draw(-1, 1) * (MIDFIELD[1] - high)
-            new, twin = (x - wide, y - high, x + wide, y + high), (-x - wide, -y - high, -x + wide, -y + high)
-            if all(max(a - new[2], b - new[3], new[0] - c, new[1] - d) >= GAP for a, b, c, d in [*placed, twin]):
+            wide = draw(25, 50)
+            high = draw(25, 50)
+            x = draw(0, MIDFIELD[0] - wide)
+            y = draw(-1, 1) * (MIDFIELD[1] - high)
+            new = (x - wide, y - high, x + wide, y + high)
+            twin = (-x - wide, -y - high, -x + wide, -y + high)
+            if all(
+                max(a - new[2], b - new[3], new[0] - c, new[1] - d) >= GAP
+                for a, b, c, d in [*placed, twin]
+            ):
                 placed += [new, twin]
 
 
 @inlined
-def _crossing(rocks: Array, rock: int, x: float, y: float, per_x: float, per_y: float) -> tuple[float, float]:
+def _crossing(
+    rocks: Array, rock: int, x: float, y: float, per_x: float, per_y: float
+) -> tuple[float, float]:
     """Where a line enters and leaves a mountain. If it misses, it leaves first. `per_x` is 1 over its step in x."""
-    left, right = (rocks[rock, 0] - x) * per_x, (rocks[rock, 2] - x) * per_x
-    bottom, top = (rocks[rock, 1] - y) * per_y, (rocks[rock, 3] - y) * per_y
+    left = (rocks[rock, 0] - x) * per_x
+    right = (rocks[rock, 2] - x) * per_x
+    bottom = (rocks[rock, 1] - y) * per_y
+    top = (rocks[rock, 3] - y) * per_y
     return max(min(left, right), min(bottom, top)), min(max(left, right), max(bottom, top))
 
 
 @inlined
 def rays(rocks: Array, x: float, y: float, heading: int) -> tuple[float, float]:
     """The distance to a mountain or the edge along that heading, and the opposite way."""
-    per_x, per_y = SECANT[heading], COSECANT[heading]
-    across, up = HALF_WIDTH * abs(per_x), HALF_HEIGHT * abs(per_y)
-    ahead, behind = min(across - x * per_x, up - y * per_y), min(across + x * per_x, up + y * per_y)
+    per_x = SECANT[heading]
+    per_y = COSECANT[heading]
+    across = HALF_WIDTH * abs(per_x)
+    up = HALF_HEIGHT * abs(per_y)
+    ahead = min(across - x * per_x, up - y * per_y)
+    behind = min(across + x * per_x, up + y * per_y)
     for rock in range(len(rocks)):
         enters, leaves = _crossing(rocks, rock, x, y, per_x, per_y)
         ahead = min(ahead, enters if (enters <= leaves) & (enters >= 0) else math.inf)
@@ -66,7 +84,9 @@ def rays(rocks: Array, x: float, y: float, heading: int) -> tuple[float, float]:
 @inlined
 def clear(rocks: Array, x: float, y: float, dx: float, dy: float) -> bool:
     """Whether no mountain lies between a point and the one that far from it."""
-    per_x, per_y, blocked = 1 / dx, 1 / dy, False
+    per_x = 1 / dx
+    per_y = 1 / dy
+    blocked = False
     for rock in range(len(rocks)):
         enters, leaves = _crossing(rocks, rock, x, y, per_x, per_y)
         blocked |= max(enters, 0.0) <= min(leaves, 1.0)
@@ -78,7 +98,9 @@ def touches(rocks: Array, x: float, y: float) -> bool:
     """Whether a tank there would overlap a mountain."""
     touching = False
     for rock in range(len(rocks)):
-        outside = max(rocks[rock, 0] - x, rocks[rock, 1] - y, x - rocks[rock, 2], y - rocks[rock, 3])
+        outside = max(
+            rocks[rock, 0] - x, rocks[rock, 1] - y, x - rocks[rock, 2], y - rocks[rock, 3]
+        )
         touching |= outside < TANK_RADIUS
     return touching
 
@@ -97,8 +119,11 @@ def _legs(rocks: Array, points: Array) -> Array:
     lengths = np.zeros((len(points), len(points)))
     for i in range(len(points)):
         for j in range(len(points)):
-            dx, dy = points[j, 0] - points[i, 0], points[j, 1] - points[i, 1]
-            lengths[i, j] = math.hypot(dx, dy) if clear(rocks, points[i, 0], points[i, 1], dx, dy) else math.inf
+            dx = points[j, 0] - points[i, 0]
+            dy = points[j, 1] - points[i, 1]
+            lengths[i, j] = (
+                math.hypot(dx, dy) if clear(rocks, points[i, 0], points[i, 1], dx, dy) else math.inf
+            )
     return lengths
 
 
@@ -113,7 +138,8 @@ def routes(rocks: Array) -> Array:
     left = legs[:, 0]
     for _ in points:
         left = (legs + left).min(axis=1)
-    onward, stops = (legs + left).argmin(axis=1), [np.arange(1, TEAM + 1)]
+    onward = (legs + left).argmin(axis=1)
+    stops = [np.arange(1, TEAM + 1)]
     for _ in range(STOPS):
         stops.append(onward[stops[-1]])
     return points[np.array(stops[1:]).T]

@@ -21,9 +21,19 @@ from evo_blotto.numerics.arrays import Array, blocks
 #: A tank that closed this share of its way to the enemy base has come most of the way.
 MOST = 0.75
 #: The logbook's own columns: a share of tanks, counts of tanks, and then counts of games.
-COLUMNS = ("closed", "mountain_hits", "met", "kills", "wins", "bases_destroyed", *(f"ended_{way}" for way in k.ENDINGS))
+COLUMNS = (
+    "closed",
+    "mountain_hits",
+    "met",
+    "kills",
+    "wins",
+    "bases_destroyed",
+    *(f"ended_{way}" for way in k.ENDINGS),
+)
 #: Paths are kept for these generations and the latest, from at most this many games, in this many steps.
-MILESTONES, MOST_PATHS, STEPS = (0, 1, 5, 25), 25, 70
+MILESTONES = (0, 1, 5, 25)
+MOST_PATHS = 25
+STEPS = 70
 
 
 @dataclass
@@ -62,12 +72,17 @@ def team_games(
 
     Where four doesn't divide the size, some tanks play twice to fill the last team.
     """
-    groups, count = [genomes(blue), genomes(red)], -(-len(blue) // TEAM)
+    groups = [genomes(blue), genomes(red)]
+    count = -(-len(blue) // TEAM)
     earned, seated = np.zeros((2, 2, len(blue)))
     tallies = np.zeros((2, len(COLUMNS)))
     for deal in range(deals):
         seats = [np.resize(np.random.permutation(len(blue)), count * TEAM) for _ in groups]
-        games = _play_deal(toolbox, [group[order].reshape(count, -1) for group, order in zip(groups, seats)], not deal)
+        games = _play_deal(
+            toolbox,
+            [group[order].reshape(count, -1) for group, order in zip(groups, seats)],
+            not deal,
+        )
         scores = fitness(games, distance, penalty, siege)
         for side, order in enumerate(seats):
             earned[side] += np.bincount(order, scores[:, side].ravel())
@@ -128,7 +143,9 @@ def _keep_paths(memory: Memory, paths: Array, map: int) -> None:
 
 def kept_paths(last: Generation) -> dict[int, Paths]:
     """By generation, the paths that a run still has."""
-    found = {number: Paths.load(last.memory, number) for number in sorted({*MILESTONES, last.number})}
+    found = {
+        number: Paths.load(last.memory, number) for number in sorted({*MILESTONES, last.number})
+    }
     return {number: paths for number, paths in found.items() if paths}
 
 

@@ -38,7 +38,9 @@ class TanksView(View):
         sentences = []
         if "closed" in last:  # Only evaluation in teams keeps these, and has an absolute fitness.
             if log.last.number:
-                sentences.append(f"Mean fitness went from {first['mean']:.3g} to {last['mean']:.3g}.")
+                sentences.append(
+                    f"Mean fitness went from {first['mean']:.3g} to {last['mean']:.3g}."
+                )
             games = sum(last[f"ended_{way}"] for way in kernel.ENDINGS)
             sentences.append(
                 f"In the last generation {percent(last['closed'])} of its tanks came most of the "
@@ -47,7 +49,9 @@ class TanksView(View):
             )
         team = log.last_champion(side).strategy
         wins, _, _ = trial(self.rules.on(NEW), team, "idle", count=100)
-        sentences.append(f"Its champions beat the idle team on {wins:.0%} of 100 maps that they never saw.")
+        sentences.append(
+            f"Its champions beat the idle team on {wins:.0%} of 100 maps that they never saw."
+        )
         return sentences
 
     def opening(self, log: RunLog) -> list[Block]:

@@ -30,7 +30,8 @@ FOLDS = 5
 #: A larger field is searched on a sample first.
 SAMPLE = 3000
 #: The most of the time limit that goes into the search, and into cross-validation. The proof gets what is left.
-SEARCH_SHARE, ESTIMATE_SHARE = 0.45, 0.35
+SEARCH_SHARE = 0.45
+ESTIMATE_SHARE = 0.35
 #: The battles that are fought to time a search.
 TRIAL_WORK = 10**7
 
@@ -77,20 +78,28 @@ def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
     if not proved and exact and rules.victory_rule.is_monotone and enemies.size <= 5 * MOST_CELLS:
         with suppress(KeyboardInterrupt):
             found[0], proved = prove(rules, enemies, scale, found[0], deadline)
-    best, *others = (entered(rules, field, reply, standings) for reply in _unlike(found, 1 + plan.alternatives))
+    best, *others = (
+        entered(rules, field, reply, standings) for reply in _unlike(found, 1 + plan.alternatives)
+    )
     return Counter(best, proved, others, estimate)
 
 
-def search(rules: Rules, troops: Array, scale: int, seed: int, restarts: int = 96, seconds: float = 10) -> Array:
+def search(
+    rules: Rules, troops: Array, scale: int, seed: int, restarts: int = 96, seconds: float = 10
+) -> Array:
     """Good replies to entries counted in 1/scale of a soldier, best first."""
     enemies, coarse_scale, _ = _coarse(rules, troops, scale)
     with seeded("counter", seed):
-        starts = np.array([random_allocation(rules.soldiers, rules.battles) for _ in range(restarts)])
+        starts = np.array(
+            [random_allocation(rules.soldiers, rules.battles) for _ in range(restarts)]
+        )
         sample = np.random.permutation(enemies)[:SAMPLE]
 
     def walk(starts: Array, against: Array, steps: int, heat: float, seconds: float) -> Array:
         def ends(starts: Array, steps: int) -> Array:
-            return anneal(rules, starts, against, np.ones(len(against)), steps, heat, seed, coarse_scale)
+            return anneal(
+                rules, starts, against, np.ones(len(against)), steps, heat, seed, coarse_scale
+            )
 
         # One short walk tells how many steps there is time for.
         ends(starts[:1], 0)  # This may compile the kernel, which is not to be timed.
@@ -109,12 +118,16 @@ def search(rules: Rules, troops: Array, scale: int, seed: int, restarts: int = 9
         polished = walk(_unlike(found, 6), enemies, 300 * rules.battles, 0.005, 0.2 * seconds)
         found = np.concatenate([polished, found])
     if _separable(rules):
-        won, lost = knapsack.gains(rules, 2 * rules.soldiers, Mixture(enemies, np.ones(len(enemies)) / len(enemies)))
+        won, lost = knapsack.gains(
+            rules, 2 * rules.soldiers, Mixture(enemies, np.ones(len(enemies)) / len(enemies))
+        )
         found = np.vstack([knapsack.best_split(np.ascontiguousarray((won - lost)[:, ::2])), found])
     return _best_first(rules, found, troops, scale)
 
 
-def entered(rules: Rules, field: Field, allocation: Array, standings: Array | None = None) -> Result:
+def entered(
+    rules: Rules, field: Field, allocation: Array, standings: Array | None = None
+) -> Result:
     """`standings` are the field's own round-robin points, where they are at hand."""
     troops, scale = field.scaled
     standings = round_robin(rules, field)[:, 3] if standings is None else standings
@@ -178,9 +191,12 @@ def _cross_validated(rules: Rules, field: Field, seed: int, seconds: float) -> E
     troops, scale = field.scaled
     if (n := len(troops)) < 2:
         return None
-    folds, held_out = np.random.default_rng(seed).permutation(n) % FOLDS, []
+    folds = np.random.default_rng(seed).permutation(n) % FOLDS
+    held_out = []
     for fold in range(min(FOLDS, n)):
-        reply = search(rules, troops[folds != fold], scale, seed, restarts=32, seconds=seconds / FOLDS)[:1]
+        reply = search(
+            rules, troops[folds != fold], scale, seed, restarts=32, seconds=seconds / FOLDS
+        )[:1]
         held_out.append(1 + wars.payoffs(rules, _scaled(reply, scale), troops[folds == fold])[0])
     points = np.concatenate(held_out)
     return Estimate(float(points.mean()), float(points.std(ddof=1) / n**0.5))

@@ -16,16 +16,22 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled
 
 
-def prove(rules: Rules, enemies: Array, scale: int, start: Array, deadline: float) -> tuple[Array, bool]:
+def prove(
+    rules: Rules, enemies: Array, scale: int, start: Array, deadline: float
+) -> tuple[Array, bool]:
     """The best allocation found from `start` on, and whether every box was settled by the deadline."""
     rule, matrix, front = line_up(rules, enemies, scale)
     boxes = np.zeros((rules.battles * rules.soldiers.bit_length() + 2, 2, rules.battles), np.int64)
     boxes[0, 1] = rules.soldiers
     # The battle to cut is the one with the most at stake: its weight times the enemies between its ends.
     marks = np.linspace(0, rules.soldiers, min(rules.soldiers, 1000) + 1)
-    passed = np.array([np.searchsorted(np.sort(column), marks * scale) / len(enemies) for column in enemies.T])
+    passed = np.array(
+        [np.searchsorted(np.sort(column), marks * scale) / len(enemies) for column in enemies.T]
+    )
     stakes = np.array(rules.worth)[:, None] * (passed + marks / rules.soldiers / 2)
-    best, pending, counts = start.astype(np.int64), 1, np.ones(len(enemies), np.int16)
+    best = start.astype(np.int64)
+    pending = 1
+    counts = np.ones(len(enemies), np.int16)
     slice_of_work = max(100, 10**9 // (enemies.size + 1000) // (8 if rules.rf else 1))
     while pending and time.monotonic() < deadline:
         pending = _settle(rule, matrix, front, counts, stakes, boxes, pending, best, slice_of_work)
@@ -45,8 +51,10 @@ def _settle(
     most: int,
 ) -> int:
     """Work on the stack of boxes for at most that many steps, and return how many are left on it."""
-    battles, soldiers = len(best), best.sum()
-    allocation, army = np.zeros(battles, np.int64), np.zeros(battles, np.int64)
+    battles = len(best)
+    soldiers = best.sum()
+    allocation = np.zeros(battles, np.int64)
+    army = np.zeros(battles, np.int64)
     for battle in range(battles):
         deploy(allocation, army, matrix, battle, best[battle])
     step = (stakes.shape[1] - 1) / soldiers
@@ -54,16 +62,26 @@ def _settle(
     for _ in range(most):
         if not pending:
             break
-        low, high = boxes[pending - 1, 0], boxes[pending - 1, 1]
-        spare, surplus, cut, widest = soldiers - low.sum(), high.sum() - soldiers, -1, -1.0
+        low = boxes[pending - 1, 0]
+        high = boxes[pending - 1, 1]
+        spare = soldiers - low.sum()
+        surplus = high.sum() - soldiers
+        cut = -1
+        widest = -1.0
         for battle in range(battles):
             # Only what the budget leaves possible, given the other battles.
-            low[battle], high[battle] = max(low[battle], high[battle] - surplus), min(high[battle], low[battle] + spare)
+            low[battle], high[battle] = (
+                max(low[battle], high[battle] - surplus),
+                min(high[battle], low[battle] + spare),
+            )
             if high[battle] != allocation[battle]:
                 deploy(allocation, army, matrix, battle, high[battle] - allocation[battle])
-            width = stakes[battle, int(high[battle] * step)] - stakes[battle, int(low[battle] * step)]
+            width = (
+                stakes[battle, int(high[battle] * step)] - stakes[battle, int(low[battle] * step)]
+            )
             if low[battle] < high[battle] and width > widest:
-                cut, widest = battle, width
+                cut = battle
+                widest = width
         bound = score(rule, army, enemy, counts)
         if bound > record and cut >= 0:
             for battle in range(battles):

@@ -27,22 +27,34 @@ class Standing(NamedTuple):
 
 def tally(rules: Rules, armies: Array, enemies: Array) -> Array:
     """Each army's wins, ties, losses and points against all enemies. Points are in the scoring's units."""
-    rule, (armies, enemies) = fighting.scoring(rules), forces.packed_forces(rules, armies, enemies)
+    rule = fighting.scoring(rules)
+    armies, enemies = forces.packed_forces(rules, armies, enemies)
 
     def fight(rows: slice) -> Array:
         return fighting.tallies(rule, armies[rows], fighting.front(rule, enemies))
 
     with parallel.on_threads(parallel.threads()):  # Even under SCOOP, which couldn't send `fight`.
-        wins, losses, net = np.concatenate(list(parallel.spread(fight, blocks(len(armies), 4096)))).T
-    return np.column_stack([wins, len(enemies) - wins - losses, losses, net + rule.unit * len(enemies)])
+        wins, losses, net = np.concatenate(
+            list(parallel.spread(fight, blocks(len(armies), 4096)))
+        ).T
+    return np.column_stack(
+        [wins, len(enemies) - wins - losses, losses, net + rule.unit * len(enemies)]
+    )
 
 
 def round_robin(rules: Rules, field: Field) -> Array:
     """`tally` of each entry against all others."""
     if (rules.battles, rules.budgets[1]) != (field.battles, field.soldiers):
-        raise InputError(f"the field has {field.soldiers} soldiers over {field.battles} battles, and the rules don't")
+        raise InputError(
+            f"the field has {field.soldiers} soldiers over {field.battles} battles, and the rules don't"
+        )
     troops, _ = field.scaled
-    return tally(rules, troops, troops) - [0, 1, 0, fighting.scoring(rules).unit]  # Less its tie with itself.
+    return tally(rules, troops, troops) - [
+        0,
+        1,
+        0,
+        fighting.scoring(rules).unit,
+    ]  # Less its tie with itself.
 
 
 def as_points(rules: Rules, units: int) -> float:
@@ -57,7 +69,9 @@ def rank(rules: Rules, field: Field) -> list[Standing]:
     ranks = 1 + np.searchsorted(-table[order, 3], -table[order, 3])
     return [
         Standing(place, field.entries[i], wins, ties, losses, as_points(rules, units))
-        for place, i, (wins, ties, losses, units) in zip(ranks.tolist(), order.tolist(), table[order].tolist())
+        for place, i, (wins, ties, losses, units) in zip(
+            ranks.tolist(), order.tolist(), table[order].tolist()
+        )
     ]
 
 
@@ -68,6 +82,8 @@ def export(standings: list[Standing]) -> bytes:
     writer.writerow([*EXPORT_HEAD.split(","), *(f"battle {battle}" for battle in battles)])
     for place, entry, *record in standings:
         # A spreadsheet would run a name that starts like a formula.
-        name = "'" + entry.name if entry.name.lstrip().startswith(("=", "+", "-", "@")) else entry.name
+        name = (
+            "'" + entry.name if entry.name.lstrip().startswith(("=", "+", "-", "@")) else entry.name
+        )
         writer.writerow([place, entry.row, name, *record, *entry.allocation])
     return text.getvalue().encode("utf-8-sig")

@@ -64,7 +64,9 @@ def scoring(rules: Rules) -> Scoring:
     zero = np.int32(0) if has_small_outcomes else np.int64(0)
     unit = total if victory == MARGIN else 1
     no_table = np.zeros(0, dtype)
-    return Scoring(victory, won.astype(dtype), lost.astype(dtype), mask, total // 2, unit, zero, no_table)
+    return Scoring(
+        victory, won.astype(dtype), lost.astype(dtype), mask, total // 2, unit, zero, no_table
+    )
 
 
 def _by_table(rules: Rules) -> Scoring:
@@ -76,7 +78,8 @@ def _by_table(rules: Rules) -> Scoring:
 
 
 def front(rule: Scoring, enemies: Array, width: int = WIDTH) -> Front:
-    width, battles = min(width, len(enemies)), enemies.shape[1]
+    width = min(width, len(enemies))
+    battles = enemies.shape[1]
     lines = np.empty((battles * LINES, width), rule.won.dtype)
     labels = np.full((battles * LINES, 2), -1)
     return Front(np.ascontiguousarray(enemies.T), lines, labels, np.empty(width, rule.won.dtype))
@@ -85,21 +88,29 @@ def front(rule: Scoring, enemies: Array, width: int = WIDTH) -> Front:
 @inlined
 def _line(rule: Scoring, army: Array, battle: int, enemy: Front, start: int, stop: int) -> int:
     """Where in `enemy.lines` to find what the army gains in this battle, worked out if it isn't there."""
-    force, narrow = army[battle], enemy.lines.dtype.type
+    force = army[battle]
+    narrow = enemy.lines.dtype.type
     slot = battle * LINES + int(np.uint32(np.uint64(force) % np.uint64(LINES)))
     if enemy.labels[slot, 0] != force or enemy.labels[slot, 1] != start:
-        enemy.labels[slot, 0], enemy.labels[slot, 1] = force, start
-        line, forces = enemy.lines[slot], enemy.forces[battle, start:stop]
-        won, lost = rule.won[battle], rule.lost[battle]
+        enemy.labels[slot, 0] = force
+        enemy.labels[slot, 1] = start
+        line = enemy.lines[slot]
+        forces = enemy.forces[battle, start:stop]
+        won = rule.won[battle]
+        lost = rule.lost[battle]
         for j in range(stop - start):
-            line[j] = narrow(won if force > forces[j] else 0) + narrow(lost if force < forces[j] else 0)
+            line[j] = narrow(won if force > forces[j] else 0) + narrow(
+                lost if force < forces[j] else 0
+            )
     return slot
 
 
 @inlined
 def fight(rule: Scoring, army: Array, enemy: Front, start: int, stop: int) -> None:
     """Set `enemy.outcomes` to the army's outcomes against the enemies from start to stop."""
-    n, narrow, sums = stop - start, enemy.outcomes.dtype.type, enemy.outcomes
+    n = stop - start
+    narrow = enemy.outcomes.dtype.type
+    sums = enemy.outcomes
     for j in range(n):
         sums[j] = 0
     # Three battles a pass, since loading and storing the sums is most of the work.
@@ -117,11 +128,9 @@ def fight(rule: Scoring, army: Array, enemy: Front, start: int, stop: int) -> No
         for j in range(n):
             sums[j] = min(max(sums[j], -1), 1)
     elif rule.victory == MAJORITY:
-        mask, half, enough = (
-            narrow(rule.mask),
-            narrow(rule.half),
-            narrow((rule.half + 1) * (rule.mask + 1) - 1),
-        )
+        mask = narrow(rule.mask)
+        half = narrow(rule.half)
+        enough = narrow((rule.half + 1) * (rule.mask + 1) - 1)
         for j in range(n):
             sums[j] = 1 if sums[j] > enough else -1 if narrow(sums[j] & mask) > half else 0
     elif rule.victory == TABLE:
@@ -130,16 +139,23 @@ def fight(rule: Scoring, army: Array, enemy: Front, start: int, stop: int) -> No
 
 
 @compiled
-def net_outcomes(rule: Scoring, armies: Array, enemy: Front, among_themselves: bool) -> tuple[Array, Array]:
+def net_outcomes(
+    rule: Scoring, armies: Array, enemy: Front, among_themselves: bool
+) -> tuple[Array, Array]:
     """The sum of each army's outcomes, and of each enemy's. Among themselves, each pair fights once."""
-    total, width, wide = enemy.forces.shape[1], len(enemy.outcomes), type(rule.zero)
-    ours, theirs = np.zeros(len(armies), np.int64), np.full(total, rule.zero)
+    total = enemy.forces.shape[1]
+    width = len(enemy.outcomes)
+    wide = type(rule.zero)
+    ours = np.zeros(len(armies), np.int64)
+    theirs = np.full(total, rule.zero)
     for start in range(0, total, width):
         stop = min(start + width, total)
         for i in range(stop if among_themselves else len(armies)):
             fight(rule, armies[i], enemy, start, stop)
             first = max(start, i + 1) if among_themselves else start
-            outcomes, lost, net = enemy.outcomes[first - start :], theirs[first:], rule.zero
+            outcomes = enemy.outcomes[first - start :]
+            lost = theirs[first:]
+            net = rule.zero
             for j in range(stop - first):
                 net = wide(net + outcomes[j])
                 lost[j] -= outcomes[j]
@@ -149,7 +165,8 @@ def net_outcomes(rule: Scoring, armies: Array, enemy: Front, among_themselves: b
 
 @compiled
 def outcome_table(rule: Scoring, armies: Array, enemy: Front) -> Array:
-    total, width = enemy.forces.shape[1], len(enemy.outcomes)
+    total = enemy.forces.shape[1]
+    width = len(enemy.outcomes)
     table = np.empty((len(armies), total), enemy.outcomes.dtype)
     for start in range(0, total, width):
         stop = min(start + width, total)
@@ -164,10 +181,12 @@ def outcome_table(rule: Scoring, armies: Array, enemy: Front) -> Array:
 @compiled
 def mean_outcomes(rule: Scoring, armies: Array, probabilities: Array, enemy: Front) -> Array:
     """The expected outcome of a mixture of armies against each enemy."""
-    total, width = enemy.forces.shape[1], len(enemy.outcomes)
+    total = enemy.forces.shape[1]
+    width = len(enemy.outcomes)
     means = np.zeros(total)
     for start in range(0, total, width):
-        stop, part = min(start + width, total), means[start:]
+        stop = min(start + width, total)
+        part = means[start:]
         for i, probability in enumerate(probabilities):
             fight(rule, armies[i], enemy, start, stop)
             for j in range(stop - start):
@@ -188,20 +207,22 @@ def paired_outcomes(rule: Scoring, armies: Array, enemy: Front) -> Array:
 @compiled
 def tallies(rule: Scoring, armies: Array, enemy: Front) -> Array:
     """Each army's wins, losses and sum of outcomes."""
-    total, width, wide = enemy.forces.shape[1], len(enemy.outcomes), type(rule.zero)
+    total = enemy.forces.shape[1]
+    width = len(enemy.outcomes)
+    wide = type(rule.zero)
     table = np.zeros((len(armies), 3), np.int64)
     for start in range(0, total, width):
         stop = min(start + width, total)
         for i in range(len(armies)):
             fight(rule, armies[i], enemy, start, stop)
-            wins, losses, net = np.int16(0), np.int16(0), rule.zero
+            wins = np.int16(0)
+            losses = np.int16(0)
+            net = rule.zero
             for j in range(stop - start):
                 outcome = enemy.outcomes[j]
-                wins, losses, net = (
-                    np.int16(wins + (outcome > 0)),
-                    np.int16(losses + (outcome < 0)),
-                    wide(net + outcome),
-                )
+                wins = np.int16(wins + (outcome > 0))
+                losses = np.int16(losses + (outcome < 0))
+                net = wide(net + outcome)
             table[i, 0] += wins
             table[i, 1] += losses
             table[i, 2] += net

@@ -34,7 +34,8 @@ def exact(rules: Rules, allocations: Array) -> Array:
     if not rules.rf:
         return allocations
     dtype = np.int64 if fits_int64(rules, max(1, int(allocations.sum(axis=1).max()))) else object
-    forces, carried = allocations.astype(dtype), 0
+    forces = allocations.astype(dtype)
+    carried = 0
     for battle, scale in enumerate(scales(rules)):
         forces[:, battle] = forces[:, battle] * scale + carried
         if left := rules.battles - 1 - battle:

@@ -22,8 +22,11 @@ def payoffs(rules: Rules, first: Array, second: Array) -> Array:
     if len(first) > len(second):
         return -payoffs(rules, second, first).T
     if rules.battles > FEW_BATTLES:
-        return _count_orders(np.sort(first).astype(int), np.sort(second).astype(int), *_verdicts(rules))
-    orders, unit = _orders(rules.battles), fighting.scoring(rules).unit
+        return _count_orders(
+            np.sort(first).astype(int), np.sort(second).astype(int), *_verdicts(rules)
+        )
+    orders = _orders(rules.battles)
+    unit = fighting.scoring(rules).unit
     dtype = np.int16 if len(orders) * unit < 2**15 else np.int64
     step = max(1, 2**23 // (len(orders) * len(second)))
     sums = [
@@ -62,15 +65,26 @@ def _count_orders(first: Array, second: Array, verdicts: Array, win: int, loss: 
     A troop either waits for a larger one of the other side, ties with an equal, or beats one that waits.
     `ways[n, t]` counts the partial pairings in which n of ours wait and the tally is t.
     """
-    b, size = first.shape[1], len(verdicts)
-    choose, arrange = np.zeros((b + 1, b + 1)), np.zeros((b + 1, b + 1))
+    b = first.shape[1]
+    size = len(verdicts)
+    choose = np.zeros((b + 1, b + 1))
+    arrange = np.zeros((b + 1, b + 1))
     for n in range(b + 1):
         choose[n, 0] = arrange[n, 0] = 1
         for k in range(1, n + 1):
-            choose[n, k], arrange[n, k] = choose[n, k - 1] * (n - k + 1) / k, arrange[n, k - 1] * (n - k + 1)
-    table, ways, after = np.empty((len(first), len(second))), np.empty((b + 1, size)), np.empty((b + 1, size))
+            choose[n, k], arrange[n, k] = (
+                choose[n, k - 1] * (n - k + 1) / k,
+                arrange[n, k - 1] * (n - k + 1),
+            )
+    table = np.empty((len(first), len(second)))
+    ways = np.empty((b + 1, size))
+    after = np.empty((b + 1, size))
     for row, column in np.ndindex(table.shape):
-        ours, theirs, i, j, most = first[row], second[column], 0, 0, 0
+        ours = first[row]
+        theirs = second[column]
+        i = 0
+        j = 0
+        most = 0
         ways[0] = 0
         ways[0, b] = 1
         while i < b or j < b:
@@ -94,7 +108,8 @@ def _count_orders(first: Array, second: Array, verdicts: Array, win: int, loss: 
                             count *= choose[yours, lost] * arrange[waiting, lost]
                             count *= choose[mine - won, tied] * arrange[yours - lost, tied]
                             shift = won * win + lost * loss
-                            source, target = ways[waiting, max(0, -shift) :], after[still, max(0, shift) :]
+                            source = ways[waiting, max(0, -shift) :]
+                            target = after[still, max(0, shift) :]
                             for tally in range(size - abs(shift)):
                                 target[tally] += count * source[tally]
             ways, after, i, j, most = after, ways, i + mine, j + yours, most_after

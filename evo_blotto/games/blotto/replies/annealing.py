@@ -25,12 +25,15 @@ def force_map(rules: Rules, scale: int = 1) -> tuple[Array, bool]:
     exact = forces.exact(rules, np.eye(rules.battles, dtype=int))
     if not rules.rf or forces.fits_int64(rules, most):
         return exact.astype(np.int64), True
-    return (exact.astype(object) * (2**61 // most) // np.array(forces.scales(rules), object)).astype(np.int64), False
+    return (
+        exact.astype(object) * (2**61 // most) // np.array(forces.scales(rules), object)
+    ).astype(np.int64), False
 
 
 def line_up(rules: Rules, enemies: Array, scale: int = 1) -> tuple[Scoring, Array, Front]:
     """The scoring, the force map and one wide front, for enemies counted in 1/scale of a soldier."""
-    rule, (matrix, _) = fighting.scoring(rules), force_map(rules, scale)
+    rule = fighting.scoring(rules)
+    matrix, _ = force_map(rules, scale)
     theirs = enemies.astype(np.int64) @ matrix if rules.rf else enemies.astype(np.int64)
     return rule, matrix * scale, fighting.front(rule, theirs, len(enemies))
 
@@ -49,8 +52,11 @@ def anneal(
     if rules.battles == 1:
         return starts
     if enemies.size > MOST_CELLS:
-        drawn = np.random.default_rng(seed).choice(len(enemies), MOST_CELLS // rules.battles, p=shares / shares.sum())
-        enemies, shares = enemies[drawn], np.ones(len(drawn))
+        drawn = np.random.default_rng(seed).choice(
+            len(enemies), MOST_CELLS // rules.battles, p=shares / shares.sum()
+        )
+        enemies = enemies[drawn]
+        shares = np.ones(len(drawn))
     rule, matrix, front = line_up(rules, enemies, scale)
     counts = np.rint(shares / shares.max() * np.iinfo(np.int16).max).astype(np.int16)
     heat *= int(counts.sum()) * rule.unit
@@ -60,10 +66,13 @@ def anneal(
 @inlined
 def score(rule: Scoring, army: Array, enemy: Front, counts: Array) -> int:
     """The army's outcomes against the whole front, each times its count."""
-    total, wide = 0, type(rule.zero)
+    total = 0
+    wide = type(rule.zero)
     fight(rule, army, enemy, 0, len(counts))
     for start in range(0, len(counts), 512):  # No more can be added up in 32 bits.
-        part, outcomes, weights = rule.zero, enemy.outcomes[start:], counts[start : start + 512]
+        part = rule.zero
+        outcomes = enemy.outcomes[start:]
+        weights = counts[start : start + 512]
         for j in range(len(weights)):
             part = wide(part + outcomes[j] * weights[j])
         total += part
@@ -90,9 +99,11 @@ def _anneal(
     seed: int,
 ) -> Array:
     np.random.seed(seed)  # Numba's own generator, which belongs to this thread.
-    found, battles = starts.copy(), starts.shape[1]
+    found = starts.copy()
+    battles = starts.shape[1]
     for walk in range(len(starts)):
-        allocation, army = np.zeros(battles, np.int64), np.zeros(battles, np.int64)
+        allocation = np.zeros(battles, np.int64)
+        army = np.zeros(battles, np.int64)
         for battle in range(battles):
             deploy(allocation, army, matrix, battle, starts[walk, battle])
         best = now = score(rule, army, enemy, counts)
@@ -102,7 +113,9 @@ def _anneal(
                 source = np.random.randint(battles)
             target = (source + np.random.randint(1, battles)) % battles
             # Mostly a few soldiers, now and then a whole battle's, or a swap.
-            moved = min(allocation[source], int((allocation[source] + 2.0) ** (np.random.random() ** 2)))
+            moved = min(
+                allocation[source], int((allocation[source] + 2.0) ** (np.random.random() ** 2))
+            )
             if np.random.random() < 0.1:
                 moved = allocation[source] - allocation[target]
             deploy(allocation, army, matrix, source, -moved)

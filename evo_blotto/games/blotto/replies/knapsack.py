@@ -24,7 +24,8 @@ def gains(rules: Rules, soldiers: int, theirs: Mixture) -> tuple[Array, Array]:
     # The last place stands for all forces past our budget.
     columns = np.minimum(theirs.genomes.T.astype(int), soldiers + 1)
     met = np.array([np.bincount(column, theirs.probabilities, soldiers + 2) for column in columns])
-    up_to, worth = met.cumsum(axis=1), np.array(rules.worth)[:, None] / sum(rules.worth)
+    up_to = met.cumsum(axis=1)
+    worth = np.array(rules.worth)[:, None] / sum(rules.worth)
     return (worth * (up_to - met))[:, :-1], (worth * (1 - up_to))[:, :-1]
 
 
@@ -38,14 +39,17 @@ def candidates(rules: Rules, soldiers: int, theirs: Mixture) -> Array:
 @compiled
 def best_split(gain: Array) -> Array:
     """The allocation with the largest sum of gain[battle, troops]."""
-    battles, soldiers = gain.shape[0], gain.shape[1] - 1
-    best, troops = gain[0].copy(), np.zeros(gain.shape, np.int64)
+    battles = gain.shape[0]
+    soldiers = gain.shape[1] - 1
+    best = gain[0].copy()
+    troops = np.zeros(gain.shape, np.int64)
     for battle in range(1, battles):
         for budget in range(soldiers, -1, -1):
             most = -np.inf
             for here in range(budget + 1):
                 if best[budget - here] + gain[battle, here] > most:
-                    most, troops[battle, budget] = best[budget - here] + gain[battle, here], here
+                    most = best[budget - here] + gain[battle, here]
+                    troops[battle, budget] = here
             best[budget] = most
     allocation = np.empty(battles, np.int64)
     for battle in range(battles - 1, 0, -1):

@@ -27,13 +27,18 @@ class Flows:
 
     def __init__(self, rules: Rules, start: list[Mixture]) -> None:
         self.rules, self.steps = rules, [np.zeros((0, 3), int)] * len(start)
-        self.width, self.value = max(rules.budgets) + 1, 0.0
+        self.width = max(rules.budgets) + 1
+        self.value = 0.0
         self._admit([mixture.genomes for mixture in start])
 
-    def improve(self, replies: list[tuple[Array, Array]], gap: float, deadline: float) -> list[Mixture] | None:
+    def improve(
+        self, replies: list[tuple[Array, Array]], gap: float, deadline: float
+    ) -> list[Mixture] | None:
         """Take on each side's replies, given with their payoffs, and solve again. None if nothing is new."""
         pars = self.value, -self.value
-        better = [found[earned >= min(par, earned.max())] for (found, earned), par in zip(replies, pars)]
+        better = [
+            found[earned >= min(par, earned.max())] for (found, earned), par in zip(replies, pars)
+        ]
         return self._solve(deadline) if self._admit(better) else None
 
     def _admit(self, replies: list[Array]) -> bool:
@@ -63,30 +68,46 @@ class Flows:
             ],
             format="csr",
         )
-        flows, equalities = ours.shape[1], matrix.shape[0] - theirs.shape[1]
-        supply, cost = np.zeros(equalities), np.zeros(matrix.shape[1])
-        supply[[0, ours.shape[0] - 1]], cost[[-theirs.shape[0], -1]] = (-1, 1), (1, -1)
+        flows = ours.shape[1]
+        equalities = matrix.shape[0] - theirs.shape[1]
+        supply = np.zeros(equalities)
+        cost = np.zeros(matrix.shape[1])
+        supply[[0, ours.shape[0] - 1]] = (-1, 1)
+        cost[[-theirs.shape[0], -1]] = (1, -1)
         bounds = [(0, None)] * flows + [(None, None)] * (len(cost) - flows)
         # The presolve of SciPy 1.13 calls this program infeasible, though it never is.
         options = {"time_limit": max(0.01, deadline - time.monotonic()), "presolve": False}
         rest = np.zeros(theirs.shape[1])
         answer = linprog(
-            cost, matrix[equalities:], rest, matrix[:equalities], supply, bounds, "highs-ipm", options=options
+            cost,
+            matrix[equalities:],
+            rest,
+            matrix[:equalities],
+            supply,
+            bounds,
+            "highs-ipm",
+            options=options,
         )
         if answer.status == OUT_OF_TIME:
             return None
         if not answer.success:
             raise RuntimeError(f"HiGHS failed on the program of flows: {answer.message}")
         self.value = -answer.fun
-        return [self._paths(*each) for each in zip(self.steps, (answer.x[:flows], -answer.ineqlin.marginals))]
+        return [
+            self._paths(*each)
+            for each in zip(self.steps, (answer.x[:flows], -answer.ineqlin.marginals))
+        ]
 
     def _graph(self, steps: Array) -> tuple[Array, Array, Array]:
         """The node-by-step incidence matrix, the (battle, sent) cells in use, and the cell-by-step matrix."""
         battle, used, sent = steps.T
         ends = np.concatenate([battle * self.width + used, (battle + 1) * self.width + used + sent])
-        nodes, each = np.unique(ends, return_inverse=True)[1], np.arange(len(steps))
+        nodes = np.unique(ends, return_inverse=True)[1]
+        each = np.arange(len(steps))
         cells, cell = np.unique(battle * self.width + sent, return_inverse=True)
-        incidence = sparse.csr_array((np.repeat([-1.0, 1.0], len(steps)), (nodes, np.tile(each, 2))))
+        incidence = sparse.csr_array(
+            (np.repeat([-1.0, 1.0], len(steps)), (nodes, np.tile(each, 2)))
+        )
         return incidence, cells, sparse.csr_array((np.ones(len(steps)), (cell, each)))
 
     def _paths(self, steps: Array, flow: Array) -> Mixture:
@@ -103,7 +124,9 @@ class Flows:
                 path.append(max(forks[-1], key=forks[-1].__getitem__))
             amount = min(fork[sent] for fork, sent in zip(forks, path))
             if amount < 1e-12:
-                return Mixture(np.array(list(found)), tidy(np.array(list(found.values())))).support()
+                return Mixture(
+                    np.array(list(found)), tidy(np.array(list(found.values())))
+                ).support()
             found[tuple(path)] = amount
             for fork, sent in zip(forks, path):
                 fork[sent] -= amount

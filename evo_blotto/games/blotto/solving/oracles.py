@@ -39,10 +39,13 @@ def oracle(game: Blotto, side: int, seed: int) -> Oracle:
     return Oracle(searched, False)
 
 
-def _programmed(game: Blotto, side: int, theirs: Mixture, wanted: int, rng: np.random.Generator) -> tuple[Array, Array]:
+def _programmed(
+    game: Blotto, side: int, theirs: Mixture, wanted: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
     """The best reply under margin, and others that are best once one battle's troops are fixed."""
     won, lost = knapsack.gains(game.rules, game.budgets[side], theirs)
-    gain, battles = won - lost, np.arange(game.rules.battles)
+    gain = won - lost
+    battles = np.arange(game.rules.battles)
     if game.shuffled:
         gain[:] = gain.mean(axis=0)
     splits = [knapsack.best_split(gain)]
@@ -62,20 +65,23 @@ class _Listed:
 
     def __init__(self, game: Blotto, side: int) -> None:
         self.game, self.side, self.replies = game, side, game.measuring.every(side)
-        self.unit = fighting.scoring(game.rules).unit * (math.factorial(game.rules.battles) if game.shuffled else 1)
+        self.unit = fighting.scoring(game.rules).unit * (
+            math.factorial(game.rules.battles) if game.shuffled else 1
+        )
         self.dtype = np.dtype(np.int16 if self.unit < 2**15 else float)
         self.kept: dict[bytes, Array] = {}
 
     def __call__(self, theirs: Mixture, wanted: int) -> tuple[Array, Array]:
         if len(self.replies) * self.dtype.itemsize > MOST_KEPT:
             return self.replies, self.game.zero_sum.expected(self.side, self.replies, theirs)
-        payoffs, kept = np.zeros(len(self.replies)), {}
+        payoffs = np.zeros(len(self.replies))
+        kept = {}
         for allocation, probability in zip(*theirs):
             column = self.kept.get(key := allocation.tobytes())
             if column is None:
-                column = np.rint(-self.unit * self.game.zero_sum.payoffs(allocation[None], self.replies)[0]).astype(
-                    self.dtype
-                )
+                column = np.rint(
+                    -self.unit * self.game.zero_sum.payoffs(allocation[None], self.replies)[0]
+                ).astype(self.dtype)
             kept[key] = column
             payoffs += column * (probability / self.unit)
         self.kept = kept if len(kept) > 1000 else self.kept | kept

@@ -14,16 +14,22 @@ MOST_NEW = 300
 
 class RestrictedGame:
     def __init__(self, game: Blotto, start: list[Mixture], tolerance: float, most: int) -> None:
-        self.game, self.tolerance, self.lists, self.most = game, tolerance, start, most
+        self.game = game
+        self.tolerance = tolerance
+        self.lists = start
+        self.most = most
         self.payoffs = game.zero_sum.payoffs(start[0].genomes, start[-1].genomes)
-        self.least_gap, self.simplex = 2.0, True
+        self.least_gap = 2.0
+        self.simplex = True
 
     @property
     def wanted(self) -> int:
         """How many replies to take on in a round. The simplex method pays for each, the other hardly does."""
         return min(MOST_NEW, max(10, len(self.payoffs) // (8 if self.simplex else 1)))
 
-    def improve(self, replies: list[tuple[Array, Array]], gap: float, deadline: float) -> list[Mixture] | None:
+    def improve(
+        self, replies: list[tuple[Array, Array]], gap: float, deadline: float
+    ) -> list[Mixture] | None:
         """Take on each side's replies, given with their payoffs, and solve again. None at a dead end."""
         earnings = [
             self.payoffs @ self.lists[-1].probabilities,
@@ -32,7 +38,10 @@ class RestrictedGame:
         # Losers leave only after a round of progress, or they could come and go for ever.
         shortfall = 5 * gap if gap < self.least_gap and not self.simplex else np.inf
         self.least_gap = min(self.least_gap, gap)
-        kept, old, new, odds = [], [], [], []
+        kept = []
+        old = []
+        new = []
+        odds = []
         for (listed, probabilities), earned, found in zip(self.lists, earnings, replies):
             par = earned @ probabilities
             kept.append(np.flatnonzero(earned > par - shortfall))
@@ -44,7 +53,10 @@ class RestrictedGame:
             return None
         self.payoffs = _grown(self.game, self.payoffs[np.ix_(kept[0], kept[-1])], old, new)
         self.simplex &= max(self.payoffs.shape) <= SIMPLEX_SIZE
-        self.lists = [Mixture(np.concatenate([a, b]), p) for a, b, p in zip(old, new, self._solve(odds, gap, deadline))]
+        self.lists = [
+            Mixture(np.concatenate([a, b]), p)
+            for a, b, p in zip(old, new, self._solve(odds, gap, deadline))
+        ]
         return [listed.support() for listed in self.lists]
 
     def _solve(self, near: list[Array], gap: float, deadline: float) -> list[Array]:
@@ -76,7 +88,9 @@ def _varied(candidates: Array, earned: Array, par: float, known: Array, wanted: 
 def _grown(game: Blotto, payoffs: Array, old: list[Array], new: list[Array]) -> Array:
     def play(first: Array, second: Array) -> Array:
         return (
-            game.zero_sum.payoffs(first, second) if len(first) and len(second) else np.zeros((len(first), len(second)))
+            game.zero_sum.payoffs(first, second)
+            if len(first) and len(second)
+            else np.zeros((len(first), len(second)))
         )
 
     below = play(new[0], old[-1])

@@ -60,14 +60,21 @@ class Solution:
         return round(max(0.0, sum(defence.reply.payoff for defence in self.defences)), 12)
 
     def asdict(self) -> dict[str, Any]:
-        summary = {name: getattr(self, name) for name in ("value", "bounds", "exploitability", "exact")}
+        summary = {
+            name: getattr(self, name) for name in ("value", "bounds", "exploitability", "exact")
+        }
         return summary | as_document(self.game, [defence.mixture for defence in self.defences])
 
 
-def solve(rules: Rules, watch: Callable[[Solution], None] = lambda _: None, **settings: Any) -> Solution:
+def solve(
+    rules: Rules, watch: Callable[[Solution], None] = lambda _: None, **settings: Any
+) -> Solution:
     """An optimal mixture, or the best one by the time limit or Ctrl-C. Keywords are the settings of `Solving`."""
-    plan, game = Solving.of(settings), smallest_game(rules)
-    deadline, best, seed = time.monotonic() + plan.time_limit, None, plan.seed or 0
+    plan = Solving.of(settings)
+    game = smallest_game(rules)
+    deadline = time.monotonic() + plan.time_limit
+    best = None
+    seed = plan.seed or 0
     with suppress(KeyboardInterrupt):
         for best in _best_so_far(game, plan.tolerance, deadline, seed):
             watch(best)
@@ -76,22 +83,28 @@ def solve(rules: Rules, watch: Callable[[Solution], None] = lambda _: None, **se
     if best is None:
         raise KeyboardInterrupt
     # The best of many rounds is also the one whose search was least lucky, so search again and harder.
-    return Solution(game, [_confirmed(game, side, each, seed) for side, each in enumerate(best.defences)])
+    return Solution(
+        game, [_confirmed(game, side, each, seed) for side, each in enumerate(best.defences)]
+    )
 
 
 @lru_cache(maxsize=32)
 def value_bounds(rules: Rules) -> tuple[float, float]:
     """Bounds on the value for a small, fixed effort. They meet wherever the game is small."""
     game = smallest_game(rules)
-    low, high = -1.0, 1.0
+    low = -1.0
+    high = 1.0
     if rules.victory_rule.is_monotone:  # Whoever has more soldiers can copy the other's mixture.
         low, high = (0.0, 1.0) if rules.budgets[0] > rules.budgets[1] else (-1.0, 0.0)
-    cheap = knapsack.applies(rules, max(rules.budgets), 2) and rules.battles * max(rules.budgets) ** 2 <= (
-        200_000 if game.shuffled else 10_000
-    )
+    cheap = knapsack.applies(rules, max(rules.budgets), 2) and rules.battles * max(
+        rules.budgets
+    ) ** 2 <= (200_000 if game.shuffled else 10_000)
     if cheap or max(map(game.measuring.listing_cost, (0, 1))) <= 10**6:
-        for defences in _double_oracle(game, [oracle(game, side, 0) for side in (0, 1)], 1e-9, math.inf, SIMPLEX_SIZE):
-            low, high = max(low, -defences[0].reply.payoff), min(high, defences[1].reply.payoff)
+        for defences in _double_oracle(
+            game, [oracle(game, side, 0) for side in (0, 1)], 1e-9, math.inf, SIMPLEX_SIZE
+        ):
+            low = max(low, -defences[0].reply.payoff)
+            high = min(high, defences[1].reply.payoff)
             if high - low < 1e-9:
                 break
     return low, high
@@ -100,7 +113,10 @@ def value_bounds(rules: Rules) -> tuple[float, float]:
 def _best_so_far(game: Blotto, tolerance: float, deadline: float, seed: int) -> Iterator[Solution]:
     best: list[Defence] = []
     for defences in _rounds(game, tolerance, deadline, seed):
-        best = [min(pair, key=lambda defence: defence.reply.payoff) for pair in zip(best or defences, defences)]
+        best = [
+            min(pair, key=lambda defence: defence.reply.payoff)
+            for pair in zip(best or defences, defences)
+        ]
         yield Solution(game, best)
 
 
@@ -127,10 +143,14 @@ def _double_oracle(
     while mixtures:
         defences, found = _challenged(mixtures, oracles, subgame.wanted)
         yield defences
-        mixtures = subgame.improve(found, sum(defence.reply.payoff for defence in defences), deadline)
+        mixtures = subgame.improve(
+            found, sum(defence.reply.payoff for defence in defences), deadline
+        )
 
 
-def _challenged(mixtures: list[Mixture], oracles: list[Oracle], wanted: int) -> tuple[list[Defence], list[Any]]:
+def _challenged(
+    mixtures: list[Mixture], oracles: list[Oracle], wanted: int
+) -> tuple[list[Defence], list[Any]]:
     """The mixtures with their strongest replies, and all the replies that each side's oracle gave."""
     found = [each.ask(theirs, wanted) for each, theirs in zip(oracles, mixtures[::-1])]
     replies = [
@@ -144,4 +164,8 @@ def _confirmed(game: Blotto, side: int, defence: Defence, seed: int) -> Defence:
     if defence.reply.exact:
         return defence
     reply = game.measuring.best_reply(game.rival(side), defence.mixture, seed + 1, effort=12)
-    return defence._replace(reply=reply) if reply.exact or reply.payoff > defence.reply.payoff else defence
+    return (
+        defence._replace(reply=reply)
+        if reply.exact or reply.payoff > defence.reply.payoff
+        else defence
+    )

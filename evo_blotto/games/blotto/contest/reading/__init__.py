@@ -83,7 +83,9 @@ def _field(layout: Layout, soldiers: int | None, source: str, elsewhere: list[st
     if not sorter.legal:
         indexes = sorted(sorter.reasons)
         middle = indexes[len(indexes) // 2]  # The first may be a header, and the last a total.
-        raise InputError(f"it holds no legal entry. {sorter.where(middle).capitalize()}: {sorter.reasons[middle]}")
+        raise InputError(
+            f"it holds no legal entry. {sorter.where(middle).capitalize()}: {sorter.reasons[middle]}"
+        )
     entries = sorter.entries()
     if len(entries) > MOST_ENTRIES:
         raise InputError(f"it has {len(entries):,} entries, and the limit is {MOST_ENTRIES:,}")
@@ -97,11 +99,15 @@ def _field(layout: Layout, soldiers: int | None, source: str, elsewhere: list[st
     note += f" Soldiers: {sorter.budget:,}, {how}."
     titles = [f"the title in {sorter.where(index)}" for index in sorter.titles]
     if len(titles) > 3:
-        titles = [f"the text from {sorter.where(sorter.titles[0])} to {sorter.where(sorter.titles[-1])}"]
+        titles = [
+            f"the text from {sorter.where(sorter.titles[0])} to {sorter.where(sorter.titles[-1])}"
+        ]
     if titles or left_out:
         note += f" Left out: {', '.join(titles + left_out)}."
     headings = tuple(cell_at(layout.headings, column) for column in layout.troops)
-    return Field(entries, sorter.budget, sorter.skipped(), note, headings, left_out, layout.table.row_word)
+    return Field(
+        entries, sorter.budget, sorter.skipped(), note, headings, left_out, layout.table.row_word
+    )
 
 
 def _column_name(layout: Layout, column: int) -> str:

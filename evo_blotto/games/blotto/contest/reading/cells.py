@@ -97,10 +97,15 @@ def _unbracketed(text: str) -> list[Listed]:
     longest = 0
     digit_groups = len(re.findall(r"\d+", text))
     for run, separator in _RUNS:
-        if 2 * longest > digit_groups + 1 and ";" not in text:  # Too few numbers are left for a longer list.
+        if (
+            2 * longest > digit_groups + 1 and ";" not in text
+        ):  # Too few numbers are left for a longer list.
             break
         matches = [match for match in run.finditer(text) if not _DATE.fullmatch(match[0])]
-        found = [Listed(separator.split(match[0]), match.start(), match.end(), False) for match in matches]
+        found = [
+            Listed(separator.split(match[0]), match.start(), match.end(), False)
+            for match in matches
+        ]
         length = max((len(each.items) for each in found), default=0)
         if length > longest:
             best = found

@@ -16,7 +16,9 @@ from evo_blotto.settings import InputError
 MOST_BATTLES = 1100
 #: In the units of a layout's score: the lead that settles a choice, what a given budget or count of battles adds
 #: to the layouts that have it, and the head start of an entry to a row, which is the usual way.
-CLEAR_LEAD, AS_GIVEN, USUAL_WAY = 2, 4, 1
+CLEAR_LEAD = 2
+AS_GIVEN = 4
+USUAL_WAY = 1
 
 
 class Given(NamedTuple):
@@ -32,7 +34,9 @@ def choose(tables: list[Table], given: Given) -> Layout:
     """The one way to read the file. `tables` are the ways in which its text can be cut into cells."""
     layouts = _named(tables, given) if given.columns else _all_layouts(tables, given)
     if not layouts:
-        raise InputError("it holds no entries: no rows, columns or lists of numbers that spend one budget")
+        raise InputError(
+            "it holds no entries: no rows, columns or lists of numbers that spend one budget"
+        )
     layouts = [layout._replace(score=layout.score + _favour(layout, given)) for layout in layouts]
     layouts.sort(key=lambda layout: (-layout.score, -len(layout.troops)))
     best = layouts[0]
@@ -42,7 +46,9 @@ def choose(tables: list[Table], given: Given) -> Layout:
         if is_contender and _also_fits(rival, best, given):
             raise InputError(_two_readings(best, rival))
     if given.battles and len(best.troops) != given.battles:
-        raise InputError(f"it has {len(best.troops)} battles, not {given.battles}, in {describe(best)}")
+        raise InputError(
+            f"it has {len(best.troops)} battles, not {given.battles}, in {describe(best)}"
+        )
     return best
 
 
@@ -58,22 +64,40 @@ def _all_layouts(tables: list[Table], given: Given) -> list[Layout]:
         if given.layout != "rows" and _can_be_turned(view):
             by_columns += Numbers(view.turn()).layouts()
 
-    with_headings = [each for each in by_rows + by_columns if each.headings and not each.table.column_names]
+    with_headings = [
+        each for each in by_rows + by_columns if each.headings and not each.table.column_names
+    ]
     most = max((each.evidence for each in by_rows + by_columns), default=0)
-    if len(tables) > 1 and any(_most_agree(each) and each.evidence > 0.8 * most for each in with_headings):
+    if len(tables) > 1 and any(
+        _most_agree(each) and each.evidence > 0.8 * most for each in with_headings
+    ):
         return _all_layouts(tables[:1], given)  # The separator parts the cells well enough.
-    if any(layout.table.listed for layout in by_rows):  # Beside lists, a few numbers are scores or ids.
+    if any(
+        layout.table.listed for layout in by_rows
+    ):  # Beside lists, a few numbers are scores or ids.
         longest = max(len(layout.table.listed) for layout in by_rows)
-        by_rows = [each for each in by_rows if each.table.listed or each.fits or len(each.troops) >= longest]
+        by_rows = [
+            each
+            for each in by_rows
+            if each.table.listed or each.fits or len(each.troops) >= longest
+        ]
     if given.layout:
         return by_rows + by_columns
     by_columns = [layout for layout in by_columns if len(layout.troops) > 1]
-    by_columns = [each for each in by_columns if _labelled_as_battles(each) or (_most_agree(each) and each.score > 0)]
+    by_columns = [
+        each
+        for each in by_columns
+        if _labelled_as_battles(each) or (_most_agree(each) and each.score > 0)
+    ]
     by_rows = [each for each in by_rows if len(each.troops) > 1 or each.fits or given.battles == 1]
     for ours, theirs in ((by_rows, by_columns), (by_columns, by_rows)):
         labelled = [each.evidence for each in ours if each.fits and _labelled_as_battles(each)]
         unlabelled = [each.evidence for each in theirs if not _labelled_as_battles(each)]
-        if labelled and len(unlabelled) == len(theirs) and max(labelled) >= max(unlabelled, default=0) / 2:
+        if (
+            labelled
+            and len(unlabelled) == len(theirs)
+            and max(labelled) >= max(unlabelled, default=0) / 2
+        ):
             return ours
     return by_rows + by_columns
 
@@ -84,7 +108,9 @@ def _most_agree(layout: Layout) -> bool:
 
 def _can_be_turned(table: Table) -> bool:
     filled = [row for row in table.rows if any(row)]
-    numbers_beside = table.listed and any(count_numbers(row[: table.listed.start]) for row in filled[:MOST_BATTLES])
+    numbers_beside = table.listed and any(
+        count_numbers(row[: table.listed.start]) for row in filled[:MOST_BATTLES]
+    )
     return len(filled) <= MOST_BATTLES and not numbers_beside
 
 
@@ -113,13 +139,17 @@ def _also_fits(rival: Layout, best: Layout, given: Given) -> bool:
     if rival.table is not best.table:
         settled = abs(_favour(best, given) - _favour(rival, given)) > USUAL_WAY
         strong = rival.evidence >= max(CLEAR_LEAD, best.evidence / 2)
-        close = rival.score > best.score - CLEAR_LEAD and (rival.evidence > CLEAR_LEAD or not best.fits)
+        close = rival.score > best.score - CLEAR_LEAD and (
+            rival.evidence > CLEAR_LEAD or not best.fits
+        )
         return rival.fits and not settled and (strong or close)
     if _favour(best, given) > _favour(rival, given) and rival.score < best.score - CLEAR_LEAD:
         return False
     if rival.score > best.score - CLEAR_LEAD:
         return rival.fits or not best.complete or (rival.numbered and not best.fits)
-    return (rival.numbered and _most_agree(rival) and not best.numbered) or _is_one_round(rival, best)
+    return (rival.numbered and _most_agree(rival) and not best.numbered) or _is_one_round(
+        rival, best
+    )
 
 
 def _same_entries(first: Layout, second: Layout) -> bool:
@@ -138,23 +168,41 @@ def _is_one_round(part: Layout, whole: Layout) -> bool:
     rest = len(whole.troops) - len(part.troops)
     if min(len(part.troops), rest) < 3 or not set(part.troops) < set(whole.troops):
         return False
-    first_numbers = {re.search(r"\d+|$", cell_at(whole.headings, column))[0] for column in whole.troops}  # type: ignore[index]
+    first_numbers = {
+        re.search(r"\d+|$", cell_at(whole.headings, column))[0] for column in whole.troops
+    }  # type: ignore[index]
     counted_once = whole.numbered and len(first_numbers) == len(whole.troops)
     equal_shares = whole.total > part.total and whole.total % part.total == 0
-    return part.fits and part.agreeing >= whole.agreeing and part.evidence > 3 and equal_shares and not counted_once
+    return (
+        part.fits
+        and part.agreeing >= whole.agreeing
+        and part.evidence > 3
+        and equal_shares
+        and not counted_once
+    )
 
 
 def _named(tables: list[Table], given: Given) -> list[Layout]:
     """The layouts within the columns that the user has named."""
     assert given.columns
-    lines = [table for table in tables if table.row_word == "line" and given.columns.lower() in table.column_names]
+    lines = [
+        table
+        for table in tables
+        if table.row_word == "line" and given.columns.lower() in table.column_names
+    ]
     table = (lines or tables)[0]
     if given.layout == "columns":
         table = table.turn()
     numbers = Numbers(table)
     lists = {column: Numbers(spread_out(table, column)) for column in list_columns(table)}
     header = max([numbers.header, *(each.header for each in lists.values())])
-    headings = table.column_names if table.row_word == "line" else table.rows[header] if header >= 0 else []
+    headings = (
+        table.column_names
+        if table.row_word == "line"
+        else table.rows[header]
+        if header >= 0
+        else []
+    )
     columns = _columns_named(given.columns, headings, max(map(len, table.rows), default=1))
     if len(columns) == 1 and columns[0] in lists:
         return list(lists[columns[0]].layouts())
@@ -164,14 +212,18 @@ def _named(tables: list[Table], given: Given) -> list[Layout]:
 def _columns_named(names: str, headings: list[str], width: int) -> list[int]:
     """The columns in a list of headings, letters, numbers from 1, and ranges of any of those."""
     spellings = [range(1, width + 1), map(letter, range(width)), headings]
-    known = {str(name).lower(): column for spelling in spellings for column, name in enumerate(spelling)}
+    known = {
+        str(name).lower(): column for spelling in spellings for column, name in enumerate(spelling)
+    }
     chosen: list[int] = []
     for item in names.split(","):
         item = item.strip().lower()
         words = [item] if item in known else re.split(r"[-:]|\.\.", item)
         ends = [known.get(word.strip(), -1) for word in words]
         if len(ends) > 2 or min(ends) < 0 or ends[0] > ends[-1]:
-            raise InputError(f"it has no column or range {item!r}; its columns are A-{letter(width - 1)}, or 1-{width}")
+            raise InputError(
+                f"it has no column or range {item!r}; its columns are A-{letter(width - 1)}, or 1-{width}"
+            )
         chosen += range(ends[0], ends[-1] + 1)
     if len(set(chosen)) < len(chosen):
         raise InputError(f"--columns {names} names a column twice")
@@ -180,7 +232,8 @@ def _columns_named(names: str, headings: list[str], width: int) -> list[int]:
 
 def describe(layout: Layout) -> str:
     """Where the troops are, as in "columns B-K (Castle 1 to Castle 10)"."""
-    table, troops = layout.table, layout.troops
+    table = layout.table
+    troops = layout.troops
     if table.listed:
         where = table.place(table.list_column)
         own = where in ("list 1", "the list", "the key list")
@@ -204,9 +257,14 @@ def shortened(text: str) -> str:
 
 def _as_option(layout: Layout) -> str:
     """The value of --columns that gives these troops."""
-    table, troops = layout.table, layout.troops
+    table = layout.table
+    troops = layout.troops
     if table.listed:
-        return f"'{table.place(table.list_column)}'" if table.row_word == "line" else letter(table.list_column)
+        return (
+            f"'{table.place(table.list_column)}'"
+            if table.row_word == "line"
+            else letter(table.list_column)
+        )
     names = [str(column + 1) if table.turned else letter(column) for column in troops]
     together = troops == list(range(troops[0], troops[-1] + 1))
     return f"{names[0]}-{names[-1]}" if together and len(names) > 1 else ",".join(names)
@@ -221,7 +279,9 @@ def _two_readings(first: Layout, second: Layout) -> str:
         elif layout.table.listed and (layout.table is other.table or not other.table.listed):
             option = f"--battles {len(layout.troops)} --soldiers {layout.total:.15g}"
         else:
-            option = f"--columns {_as_option(layout)}" + (" --layout columns" if layout.table.turned else "")
+            option = f"--columns {_as_option(layout)}" + (
+                " --layout columns" if layout.table.turned else ""
+            )
         game = f"{layout.total:.15g} soldiers over {len(layout.troops)} battles"
         readings.append(
             f"{game}, with an entry to each {layout.table.row_word} and troops in {describe(layout)} ({option})"

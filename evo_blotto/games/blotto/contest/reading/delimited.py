@@ -78,5 +78,7 @@ def check_quotes(lines: list[str], rows: Rows, separator: str) -> None:
             try:
                 list(_reader(lines[start:end], separator, strict=True))
             except csv.Error:
-                raise InputError(f"row {row_number} has a quotation mark that opens and is not closed") from None
+                raise InputError(
+                    f"row {row_number} has a quotation mark that opens and is not closed"
+                ) from None
         start = end

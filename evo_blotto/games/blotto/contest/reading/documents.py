@@ -10,7 +10,8 @@ from evo_blotto.games.blotto.contest.reading.table import Table
 from evo_blotto.settings import InputError
 
 #: No file of entries nests deeper, or has more keys to an entry.
-MOST_DEPTH, MOST_KEYS = 20, 2000
+MOST_DEPTH = 20
+MOST_KEYS = 2000
 #: A place in a document, as the keys that lead to it.
 Keys = tuple[str, ...]
 
@@ -20,7 +21,9 @@ def parse_json(text: str) -> Any:
 
     Raises ValueError if the text is no JSON.
     """
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_keep_twins)
+    decoder = json.JSONDecoder(
+        parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_keep_twins
+    )
     lines = [line for line in text.split("\n") if line.strip()]
     try:
         if len(lines) > 1 and all(line.startswith("{") for line in lines):
@@ -52,13 +55,25 @@ def read_document(document: Any, sheet: str | None) -> tuple[Table, list[str]]:
         parts = {}
         filled = [""]
     if sheet is not None:
-        named = [name for name in filled if sheet.lower() in (name.lower(), name.lower().rpartition(".")[2])]
+        named = [
+            name
+            for name in filled
+            if sheet.lower() in (name.lower(), name.lower().rpartition(".")[2])
+        ]
         if not named:
-            raise InputError(f"it has no entries under {sheet!r}, only under: {', '.join(filled) or 'no key'}")
+            raise InputError(
+                f"it has no entries under {sheet!r}, only under: {', '.join(filled) or 'no key'}"
+            )
         filled = named
     if len(filled) > 1:
-        raise InputError(f"it has entries under several keys: {', '.join(filled)}. Choose one with --sheet")
-    others = [f"the key {name}" for name, part in parts.items() if name != filled[0] and DIGIT.search(str(part))]
+        raise InputError(
+            f"it has entries under several keys: {', '.join(filled)}. Choose one with --sheet"
+        )
+    others = [
+        f"the key {name}"
+        for name, part in parts.items()
+        if name != filled[0] and DIGIT.search(str(part))
+    ]
     return tables[filled[0]], others
 
 
@@ -83,7 +98,10 @@ def _wraps_collection(node: Any) -> bool:
 def _holds_troops(node: Any) -> bool:
     if isinstance(node, dict):
         return any(isinstance(value, list) and _holds_troops(value) for value in node.values())
-    return isinstance(node, list) and count_numbers([item for item in node if isinstance(item, str)]) > 1
+    return (
+        isinstance(node, list)
+        and count_numbers([item for item in node if isinstance(item, str)]) > 1
+    )
 
 
 def _is_collection(node: Any) -> bool:
@@ -119,7 +137,9 @@ def _table(collection: Any) -> Table:
         records = [dict(_cells(item, ())) for item in collection]
     keys = list({key: None for record in records for key in record})
     if len(keys) > MOST_KEYS:
-        raise InputError(f"its entries have {len(keys):,} different keys, and the limit is {MOST_KEYS:,}")
+        raise InputError(
+            f"its entries have {len(keys):,} different keys, and the limit is {MOST_KEYS:,}"
+        )
     rows = [[record.get(key, "") for key in keys] for record in records]
     return Table([keys, *rows], "item", 0, [f"the key {key}" for key in keys])
 

@@ -8,10 +8,16 @@ NOT_TROOPS = re.compile(
     r".*\b(unused|unspent|remaining|left ?over|(soldiers|troops|budget) left)\b.*",
     re.IGNORECASE,
 )
-NAME = re.compile(r".*(\b|_)(name|entrant|player|team|author|user|username|nickname)s?(\b|_).*", re.IGNORECASE)
+NAME = re.compile(
+    r".*(\b|_)(name|entrant|player|team|author|user|username|nickname)s?(\b|_).*", re.IGNORECASE
+)
 PART_OF_NAME = re.compile(r"(first|last|given|family|sur|fore)[ _]?name", re.IGNORECASE)
-BATTLE = re.compile(r"(castle|battle|battlefield|field|front|tower|hill|region|state|b|c)s?[ _#]*\d*", re.IGNORECASE)
-ENTRANT = re.compile(r"(name|team|player|entry|entrant|student|group|strategy|p)s?[ _#]*\d*", re.IGNORECASE)
+BATTLE = re.compile(
+    r"(castle|battle|battlefield|field|front|tower|hill|region|state|b|c)s?[ _#]*\d*", re.IGNORECASE
+)
+ENTRANT = re.compile(
+    r"(name|team|player|entry|entrant|student|group|strategy|p)s?[ _#]*\d*", re.IGNORECASE
+)
 
 _STATISTICS = (
     r"totals?|subtotals?|sums?|averages?|avg|means?|medians?|mode|st\w*\.? ?dev\w*|std|sd|variance|count|share|"
@@ -19,7 +25,9 @@ _STATISTICS = (
     r"durchschnitt|mittelwert|summe|gesamt|moyenne|médiane|promedio|media|média|mediana|gemiddelde"
 )
 _WORTHS = r"points?|pts|vps?|values?|weights?|worths?|prizes?|punkte|wert|valeur|valor|puntos"
-_HEADINGS = r"names?|entrants?|players?|teams?|castles?|battles?|battlefields?|soldiers|troops|budget"
+_HEADINGS = (
+    r"names?|entrants?|players?|teams?|castles?|battles?|battlefields?|soldiers|troops|budget"
+)
 _FILLERS = (
     r"the|of|all|per|each|by|for|in|class|field|group|overall|grand|column|entries|entry|round|section|"
     r"victory|allocation|rounded|number|\d+|\w"
@@ -40,7 +48,9 @@ def names_nobody(label: str) -> bool:
 
 
 def means_statistic(label: str) -> bool:
-    return bool(STATISTIC.search(label)) and names_nobody(label) and not ALSO_A_NAME.fullmatch(label)
+    return (
+        bool(STATISTIC.search(label)) and names_nobody(label) and not ALSO_A_NAME.fullmatch(label)
+    )
 
 
 def means_worth(label: str) -> bool:

@@ -18,10 +18,13 @@ from evo_blotto.games.blotto.contest.reading.table import Rows, Table, cell_at, 
 from evo_blotto.numerics.arrays import Array
 
 #: With more columns of numbers than this, only those near the two ends may be left out.
-FEW_COLUMNS, MOST_BESIDE = 24, 5
+FEW_COLUMNS = 24
+MOST_BESIDE = 5
 #: In the units of `_evidence`: what it costs to leave out numbers that look like troops, or to take a column that
 #: is mostly empty, and what is gained where headings count the battles.
-UNEXPLAINED, MOSTLY_EMPTY, NUMBERED = 4, 3, 6
+UNEXPLAINED = 4
+MOSTLY_EMPTY = 3
+NUMBERED = 6
 
 
 class Layout(NamedTuple):
@@ -58,9 +61,16 @@ class Numbers:
         self.table = table
         self.body = _body(table)
         width = int(median(map(len, self.body))) if self.body else 0
-        by_column = {column: [cell_at(row, column) for row in self.body] for column in table.listed or range(width)}
+        by_column = {
+            column: [cell_at(row, column) for row in self.body]
+            for column in table.listed or range(width)
+        }
         filled = {column: sum(map(bool, cells)) for column, cells in by_column.items()}
-        numeric = [column for column, cells in by_column.items() if 2 * count_numbers(cells) > filled[column]]
+        numeric = [
+            column
+            for column, cells in by_column.items()
+            if 2 * count_numbers(cells) > filled[column]
+        ]
         self.wordy = [column for column in by_column if filled[column] and column not in numeric]
         self.header = _header(table, numeric) if numeric else -1
         self.headings = table.rows[self.header] if self.header >= 0 and not table.listed else []
@@ -69,13 +79,17 @@ class Numbers:
         self.groups = _numbered(self.headings, sorted(numeric + empty))
         # Nobody may have sent a soldier to a battle, and all may have left its cell empty.
         unfought = [column for column in empty if self._is_a_battle(column, numeric)]
-        self.columns = [column for column in sorted(numeric + unfought) if not self._is_something_else(column)]
+        self.columns = [
+            column for column in sorted(numeric + unfought) if not self._is_something_else(column)
+        ]
         self.values = {column: _floats(by_column[column]) for column in self.columns}
         self.groups = [group for group in self.groups if set(group) <= set(self.columns)]
 
     def _is_a_battle(self, column: int, numeric: list[int]) -> bool:
         between = bool(numeric) and numeric[0] < column < numeric[-1] and not self.groups
-        return any(column in group for group in self.groups) or (between and bool(cell_at(self.headings, column)))
+        return any(column in group for group in self.groups) or (
+            between and bool(cell_at(self.headings, column))
+        )
 
     def _is_something_else(self, column: int) -> bool:
         heading = cell_at(self.headings, column)
@@ -85,15 +99,22 @@ class Numbers:
         """A layout for each choice of columns that could be right."""
         for columns in self._choices():
             layout = self._layout(columns)
-            if layout.numbered or ((layout.fits or layout.complete) and not self._ends_in_totals(layout)):
+            if layout.numbered or (
+                (layout.fits or layout.complete) and not self._ends_in_totals(layout)
+            ):
                 yield layout
 
     def _choices(self) -> list[list[int]]:
         """Every stretch of neighbouring columns, all columns but one, and the columns under numbered headings."""
-        columns, count = self.columns, len(self.columns)
+        columns = self.columns
+        count = len(self.columns)
         if self.table.bracketed or count < 2:
             return [columns] if columns else []
-        cuts = [cut for cut in range(count + 1) if count <= FEW_COLUMNS or min(cut, count - cut) <= MOST_BESIDE]
+        cuts = [
+            cut
+            for cut in range(count + 1)
+            if count <= FEW_COLUMNS or min(cut, count - cut) <= MOST_BESIDE
+        ]
         cuts = sorted({*cuts, count // 2})
         choices = [columns[start:stop] for start in cuts for stop in cuts if stop - start >= 2]
         if 3 < count <= FEW_COLUMNS and not self.table.listed:
@@ -115,7 +136,11 @@ class Numbers:
         evidence = _evidence(sample, totals == total) if counts[total] > 1 else 0.0
         numbered = troops in self.groups
         others = (column for column in self.columns if column not in troops)
-        doubtful = [column for column in others if not self._looks_unlike_troops(column, troops, sample, total)]
+        doubtful = [
+            column
+            for column in others
+            if not self._looks_unlike_troops(column, troops, sample, total)
+        ]
         score = evidence
         if any(not _is_constant(self.values[column], sample) for column in doubtful):
             score -= UNEXPLAINED
@@ -124,25 +149,48 @@ class Numbers:
         elif any(self._adds_little(column, totals == total) for column in (troops[0], troops[-1])):
             score -= MOSTLY_EMPTY
         return Layout(
-            self.table, self.header, troops, sample, total, counts[total], evidence, score, not doubtful, numbered
+            self.table,
+            self.header,
+            troops,
+            sample,
+            total,
+            counts[total],
+            evidence,
+            score,
+            not doubtful,
+            numbered,
         )
 
     def _adds_little(self, column: int, agreeing: Array) -> bool:
         """Whether a column is mostly empty, and has no heading or makes up no entry's budget."""
-        return column in self.sparse and not (cell_at(self.headings, column) and self.values[column][agreeing].any())
+        return column in self.sparse and not (
+            cell_at(self.headings, column) and self.values[column][agreeing].any()
+        )
 
-    def _looks_unlike_troops(self, column: int, troops: list[int], sample: Array, total: float) -> bool:
+    def _looks_unlike_troops(
+        self, column: int, troops: list[int], sample: Array, total: float
+    ) -> bool:
         values = self.values[column]
         counts_up = column < min(troops) and len(values) > 1 and (np.diff(values) == 1).all()
-        beyond_words = any(column < word < min(troops) or max(troops) < word < column for word in self.wordy)
+        beyond_words = any(
+            column < word < min(troops) or max(troops) < word < column for word in self.wordy
+        )
         too_large = values.min() > total and np.ptp(values) > 0
-        return column in self.sparse or counts_up or beyond_words or too_large or _holds_totals(values, sample)
+        return (
+            column in self.sparse
+            or counts_up
+            or beyond_words
+            or too_large
+            or _holds_totals(values, sample)
+        )
 
     def _ends_in_totals(self, layout: Layout) -> bool:
         sample = layout.sample
         if len(layout.troops) < 3 or self.table.bracketed:
             return False
-        return _holds_totals(sample[:, 0], sample[:, 1:]) or _holds_totals(sample[:, -1], sample[:, :-1])
+        return _holds_totals(sample[:, 0], sample[:, 1:]) or _holds_totals(
+            sample[:, -1], sample[:, :-1]
+        )
 
 
 def _body(table: Table) -> Rows:
@@ -169,7 +217,11 @@ def _header(table: Table, numeric: list[int]) -> int:
     for index, row in enumerate(table.rows):
         cells = [cell_at(row, column) for column in numeric]
         if table.listed:
-            is_heading = has_words(cell_at(row, table.list_column)) and not any(cells) and index not in table.faults
+            is_heading = (
+                has_words(cell_at(row, table.list_column))
+                and not any(cells)
+                and index not in table.faults
+            )
         else:
             words = {cell for cell in cells if has_words(cell) and not cell.startswith("#")}
             is_heading = 2 * len(words) > len(cells)

@@ -6,7 +6,14 @@ from operator import itemgetter
 
 from evo_blotto.games.blotto.contest.field import Entry, Skipped
 from evo_blotto.games.blotto.contest.reading import labels, summaries
-from evo_blotto.games.blotto.contest.reading.cells import DIGIT, Number, count_numbers, decimal, has_words, number
+from evo_blotto.games.blotto.contest.reading.cells import (
+    DIGIT,
+    Number,
+    count_numbers,
+    decimal,
+    has_words,
+    number,
+)
 from evo_blotto.games.blotto.contest.reading.layout import Layout
 from evo_blotto.games.blotto.contest.reading.summaries import Row
 from evo_blotto.games.blotto.contest.reading.table import cell_at, row_name, sampled
@@ -23,7 +30,11 @@ class Sorter:
         self.layout = layout
         self.table = layout.table
         self.troops = layout.troops
-        self.sample = [row for row in sampled(self.table.rows) if any(count_numbers([c]) for c in self._cells(row))]
+        self.sample = [
+            row
+            for row in sampled(self.table.rows)
+            if any(count_numbers([c]) for c in self._cells(row))
+        ]
         lengths = Counter(map(len, self.sample))
         self.width = max(len(layout.headings), max(lengths, key=lengths.__getitem__, default=0))
         self.others = [column for column in range(self.width) if column not in self.troops]
@@ -36,7 +47,11 @@ class Sorter:
         rows = self._rows_of_numbers()
         self._refuse_thousands(rows)
         likely = soldiers or layout.total
-        labelled = {row.position: summaries.by_label(row, likely, row is rows[0]) for row in rows if row.label}
+        labelled = {
+            row.position: summaries.by_label(row, likely, row is rows[0])
+            for row in rows
+            if row.label
+        }
         rows = self._without(rows, labelled)
         if likely:
             known = {index for index, reason in labelled.items() if reason.startswith("a summary")}
@@ -51,13 +66,19 @@ class Sorter:
 
     def entries(self) -> list[Entry]:
         first = self.table.first
-        return [Entry(first + row.position, row.label if self._has_name(row) else "", row.troops) for row in self.legal]
+        return [
+            Entry(first + row.position, row.label if self._has_name(row) else "", row.troops)
+            for row in self.legal
+        ]
 
     def _has_name(self, row: Row) -> bool:
         return row.named and bool(self.name_columns)
 
     def skipped(self) -> list[Skipped]:
-        return [Skipped(self.table.first + index, reason) for index, reason in sorted(self.reasons.items())]
+        return [
+            Skipped(self.table.first + index, reason)
+            for index, reason in sorted(self.reasons.items())
+        ]
 
     def where(self, index: int) -> str:
         return f"{self.table.row_word} {row_name(self.table.row_word, self.table.first + index)}"
@@ -66,8 +87,12 @@ class Sorter:
         """The columns beside the troops and the names in which some entry has a number."""
         rows = [self.table.rows[row.position] for row in self.legal]
         width = max(map(len, rows))
-        others = [column for column in range(width) if column not in self.troops + self.name_columns]
-        return [column for column in others if any(DIGIT.search(cell_at(row, column)) for row in rows)]
+        others = [
+            column for column in range(width) if column not in self.troops + self.name_columns
+        ]
+        return [
+            column for column in others if any(DIGIT.search(cell_at(row, column)) for row in rows)
+        ]
 
     def _cells(self, row: list[str]) -> list[str]:
         return [cell_at(row, column) for column in self.troops]
@@ -75,7 +100,9 @@ class Sorter:
     def _name_columns(self) -> list[int]:
         """One column, those of a first and a last name, or none."""
         headings = [cell_at(self.layout.headings, column) for column in range(self.width)]
-        parts = [column for column in self.others if labels.PART_OF_NAME.fullmatch(headings[column])]
+        parts = [
+            column for column in self.others if labels.PART_OF_NAME.fullmatch(headings[column])
+        ]
         if len(parts) == 2:
             return parts
         names = [column for column in self.others if labels.NAME.fullmatch(headings[column])]
@@ -84,7 +111,9 @@ class Sorter:
         for column in self.others:
             words = [cell for row in self.sample if has_words(cell := cell_at(row, column))]
             # After the troops come comments and scores, unless each row has a few words of its own there.
-            like_names = len({re.sub(r"[\d.,]", "", cell) for cell in words}) == len(self.sample) > 1
+            like_names = (
+                len({re.sub(r"[\d.,]", "", cell) for cell in words}) == len(self.sample) > 1
+            )
             like_names = like_names and max(map(len, words)) < 30 and not headings[column]
             if 2 * len(words) >= len(self.sample) > 0 and (column < start or like_names):
                 names.append(column)
@@ -97,7 +126,9 @@ class Sorter:
         pick = itemgetter(*self.troops, last)  # With one more, so that it always gives a tuple.
         before = [column for column in self.others if column < min(self.troops)]
         for index, cells in enumerate(self.table.rows):
-            troops = tuple(map(number, pick(cells)[:-1])) if last < len(cells) <= self.width else (None,)
+            troops = (
+                tuple(map(number, pick(cells)[:-1])) if last < len(cells) <= self.width else (None,)
+            )
             if None in troops or min(troops) < 0:  # type: ignore[type-var,operator]
                 read = self._read_closely(index, cells, bool(rows))
                 if read is None:
@@ -107,11 +138,16 @@ class Sorter:
             named = bool(label)
             if not named and self.others:
                 named = not self.name_columns and any(cells[column] for column in before)
-                label = next((cell for column in self.others if has_words(cell := cell_at(cells, column))), "")
+                label = next(
+                    (cell for column in self.others if has_words(cell := cell_at(cells, column))),
+                    "",
+                )
             rows.append(Row(index, label, named, troops, sum(troops)))  # type: ignore[arg-type]
         return rows
 
-    def _read_closely(self, index: int, cells: list[str], entries_began: bool) -> tuple[Number, ...] | None:
+    def _read_closely(
+        self, index: int, cells: list[str], entries_began: bool
+    ) -> tuple[Number, ...] | None:
         """The troops of a row with an empty or odd cell, or None if it has none."""
         troop_cells = self._cells(cells)
         has_numbers = count_numbers(cells) > 0 or index in self.table.faults
@@ -151,14 +187,21 @@ class Sorter:
     def _usual_total(self, rows: list[Row]) -> int:
         counts = Counter(row.total for row in rows if row.total)
         if not counts:
-            examples = [f" {self.where(index).capitalize()}: {reason}." for index, reason in self.reasons.items()]
+            examples = [
+                f" {self.where(index).capitalize()}: {reason}."
+                for index, reason in self.reasons.items()
+            ]
             raise InputError(f"no readable entry has any soldiers.{''.join(examples[:1])}")
         usual = max(counts, key=lambda total: (counts[total], total))
         over = sum(row.total > usual for row in rows)
         if counts[usual] == 1 and len(counts) > 2:
-            raise InputError("no two entries have the same total. If they are entries, give the budget with --soldiers")
+            raise InputError(
+                "no two entries have the same total. If they are entries, give the budget with --soldiers"
+            )
         if usual.denominator != 1 or over > counts[usual]:
-            raise InputError(f"the most common total, {decimal(usual)}, can't be the budget. Give it with --soldiers")
+            raise InputError(
+                f"the most common total, {decimal(usual)}, can't be the budget. Give it with --soldiers"
+            )
         return int(usual)
 
     def _fault(self, row: Row) -> str:
@@ -175,7 +218,9 @@ class Sorter:
             if _THOUSANDS.fullmatch(cells[column]) and row.total + 999 * troops <= self.budget:
                 return f"ambiguous: {cells[column]} in {place} could be {decimal(troops)} or {1000 * troops}"
         after = max(self.troops) + 1
-        if number(cell_at(cells, after)) == self.budget - row.total and not self._holds_numbers(after):
+        if number(cell_at(cells, after)) == self.budget - row.total and not self._holds_numbers(
+            after
+        ):
             return f"too long: its last soldiers seem to be in {self.table.place(after)}"
         return ""
 
@@ -195,7 +240,9 @@ class Sorter:
                     example = example or f"{cell} in {self.where(row.position)}"
             regrouped[total] += 1
         if example and max(regrouped.values()) > max(totals.values()):
-            raise InputError(f"{example} seems to have a thousands separator. Save the file without those")
+            raise InputError(
+                f"{example} seems to have a thousands separator. Save the file without those"
+            )
 
     def _refuse_swallowed(self) -> None:
         """Two stray quotation marks make one valid cell of all the rows between them.
@@ -206,7 +253,9 @@ class Sorter:
         for index, cells in enumerate(self.table.rows):
             text = "".join(cells)
             if "\n" in text or "\r" in text:
-                column = next(column for column, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
+                column = next(
+                    column for column, cell in enumerate(cells) if "\n" in cell or "\r" in cell
+                )
                 lines = [line for line in cells[column].splitlines()[1:] if line.strip()]
                 if column in self.troops or not self._are_rows(lines, column):
                     return

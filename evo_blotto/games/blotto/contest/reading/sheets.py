@@ -2,7 +2,13 @@
 
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from evo_blotto.games.blotto.contest.reading.cells import count_numbers, lists_in
 from evo_blotto.games.blotto.contest.reading.table import Rows, Table
@@ -18,7 +24,11 @@ def read_spreadsheet(path: Path, sheet: str | None) -> tuple[Table, list[str]]:
             sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
             names = [each.name for each in sheets]
             visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-            wanted = visible if sheet is None else [name for name in names if name.lower() == sheet.lower()]
+            wanted = (
+                visible
+                if sheet is None
+                else [name for name in names if name.lower() == sheet.lower()]
+            )
             if not wanted and sheet is not None:
                 raise InputError(f"it has no sheet {sheet!r}, only {', '.join(names)}")
             contents = {name: _rows(book, name) for name in wanted}
@@ -28,13 +38,19 @@ def read_spreadsheet(path: Path, sheet: str | None) -> tuple[Table, list[str]]:
     filled = [name for name, rows in contents.items() if any(map(_could_be_entry, rows))]
     hidden = [name for name in names if name not in visible]
     if len(filled) > 1:
-        raise InputError(f"it has numbers on several sheets: {', '.join(filled)}. Choose one with --sheet")
+        raise InputError(
+            f"it has numbers on several sheets: {', '.join(filled)}. Choose one with --sheet"
+        )
     if not filled and hidden and sheet is None:
-        raise InputError(f"no visible sheet holds entries. To read a hidden one, give --sheet: {', '.join(hidden)}")
+        raise InputError(
+            f"no visible sheet holds entries. To read a hidden one, give --sheet: {', '.join(hidden)}"
+        )
     if not wanted:
         raise InputError("it has no sheet of cells")
     chosen = (filled or wanted)[0]
-    others = [f"{'hidden ' if name in hidden else ''}sheet {name}" for name in names if name != chosen]
+    others = [
+        f"{'hidden ' if name in hidden else ''}sheet {name}" for name in names if name != chosen
+    ]
     return Table(contents[chosen]), others
 
 

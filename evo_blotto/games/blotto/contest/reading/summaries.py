@@ -39,7 +39,9 @@ def by_label(row: Row, budget: float, is_first: bool) -> str:
     like_an_entry = whole and row.total == budget
     if like_an_entry and not row.named:  # The words are a comment.
         return ""
-    if labels.means_worth(label) or (labels.WORTH.search(label) and _counts_the_battles(row) and not like_an_entry):
+    if labels.means_worth(label) or (
+        labels.WORTH.search(label) and _counts_the_battles(row) and not like_an_entry
+    ):
         return f"{WORTH}: labelled {label!r}. To play with it, give --weights {_as_typed(row)}"
     if labels.means_heading(label) and (is_first or not like_an_entry):
         return f"headings: labelled {label!r}"
@@ -69,18 +71,29 @@ def by_content(rows: list[Row], budget: float, labelled: set[int]) -> dict[int, 
     found: dict[int, str] = {}
     for place, statistic in matches:
         if field.is_proof(place, statistic):
-            found.setdefault(rows[place].position, f"a summary: it holds the {statistic} of the entries")
+            found.setdefault(
+                rows[place].position, f"a summary: it holds the {statistic} of the entries"
+            )
 
     # What would be too little to go by alone is enough next to another summary.
     doubtful = [(place, f"it holds the {statistic} of the entries") for place, statistic in matches]
-    doubtful += [(place, f"labelled {rows[place].label!r}") for place in np.flatnonzero(field.hinted).tolist()]
+    doubtful += [
+        (place, f"labelled {rows[place].label!r}")
+        for place in np.flatnonzero(field.hinted).tolist()
+    ]
     for place, reason in sorted(doubtful) + sorted(doubtful, reverse=True):
         index = rows[place].position
-        beside_summary = any(other in found or other in labelled for other in (index - 1, index + 1))
-        if beside_summary and (field.excess[place] or not labels.ALSO_A_NAME.fullmatch(rows[place].label)):
+        beside_summary = any(
+            other in found or other in labelled for other in (index - 1, index + 1)
+        )
+        if beside_summary and (
+            field.excess[place] or not labels.ALSO_A_NAME.fullmatch(rows[place].label)
+        ):
             found.setdefault(index, f"a summary: {reason}")
     for place in np.flatnonzero(field.nameless & field.finer).tolist():
-        found.setdefault(rows[place].position, "a summary: it has no name, and finer fractions than the entries")
+        found.setdefault(
+            rows[place].position, "a summary: it has no name, and finer fractions than the entries"
+        )
     for place in (0, len(rows) - 1):
         if reason := field.worth(place):
             found.setdefault(rows[place].position, reason)
@@ -93,7 +106,9 @@ class _Field:
     def __init__(self, rows: list[Row], budget: float) -> None:
         self.rows = rows
         self.budget = float(budget)
-        self.troops = np.fromiter(chain.from_iterable(row.troops for row in rows), float).reshape(len(rows), -1)
+        self.troops = np.fromiter(chain.from_iterable(row.troops for row in rows), float).reshape(
+            len(rows), -1
+        )
         self.excess = self.troops.sum(axis=1).round(9) - self.budget
         self.decimals = _decimals(self.troops)
         self.named = np.array([row.named for row in rows])
@@ -126,7 +141,12 @@ class _Field:
         ordinary = ~self.suspects
         # A row of means doesn't change the mean, so it may stay among the rows.
         not_totals = self.excess < self.budget / 2
-        groups = [ordinary, ordinary & not_totals, ordinary & (self.excess <= 0), ordinary & (self.excess == 0)]
+        groups = [
+            ordinary,
+            ordinary & not_totals,
+            ordinary & (self.excess <= 0),
+            ordinary & (self.excess == 0),
+        ]
         groups += [not_totals, self.excess <= 0, not_totals & ~self.hinted & ~self.nameless]
         return list({group.tobytes(): np.flatnonzero(group) for group in groups}.values())
 
@@ -191,7 +211,11 @@ class _Field:
         if not is_worth:
             return ""
         why = "it counts the battles" if counting else "it has no name"
-        advice = f". If it is their worth, give --weights {_as_typed(row)}" if min(row.troops) > 0 else ""
+        advice = (
+            f". If it is their worth, give --weights {_as_typed(row)}"
+            if min(row.troops) > 0
+            else ""
+        )
         return f"headings or {WORTH}: {why}, and misses the budget{advice}"
 
 
