@@ -15,12 +15,13 @@ from evo_blotto.parallel import cores
 
 HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "output"
-NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence", "contest"]
+NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence", "contest", "algorithms"]
 NAMES += ["party_swarm", "party_evaluation", "party_mutation", "party_turns", "party_counters"]
 NAMES += ["pong_bounds", "pong_cma", "pong_hall"]
 NAMES += ["tanks_claims", "tanks_roaming"]
 NAMES += ["dilemma_survival", "dilemma_lattice", "dilemma_machines"]
-OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name.startswith("pong")} | {"party_counters": ["--seeds", "5"]}
+OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name.startswith("pong")}
+OPTIONS |= {"party_counters": ["--seeds", "5"], "algorithms": ["--seeds", "6"]}
 HEAD = """# What the experiments found
 
 A title leads to the details. `make experiments` rebuilds all but the contest.

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from evo_blotto.cli import main
+from evo_blotto.engine import registry
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -37,3 +38,10 @@ def cli(monkeypatch, capsys):
         return err if code else json.loads(out) if "--json" in words else out
 
     return call
+
+
+@pytest.fixture(autouse=True)
+def registry_as_it_was():
+    schemes = list(registry.SCHEMES)
+    yield
+    registry.SCHEMES[:] = schemes

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -49,7 +50,8 @@ def test_a_pages_examples_run(page, cli, monkeypatch):
         Path("script.py").write_text(code, "utf-8")
         subprocess.run([sys.executable, "script.py"], check=True)
     else:
-        exec(code, {"__name__": "manual"})
+        monkeypatch.setitem(sys.modules, "manual", module := ModuleType("manual"))
+        exec(code, vars(module))
 
 
 def test_every_experiment_is_in_the_index():

@@ -136,10 +136,7 @@ def test_a_folder_is_not_continued_under_another_part():
 def extended(monkeypatch):
     """The registry with the manual's new evaluation."""
     example = runpy.run_path(str(ROOT / "examples/king_of_the_hill.py"))
-    schemes = list(registry.SCHEMES)
     registry.SCHEMES.append(example["KING_OF_THE_HILL"])
-    yield
-    registry.SCHEMES[:] = schemes
 
 
 @pytest.mark.parametrize("game", SMALL)

@@ -1,0 +1,94 @@
+from functools import partial
+
+import numpy as np
+
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.experiment import RESULT, Measure, experiment
+from evo_blotto.games import blotto, dilemma, party, pong, tanks
+from evo_blotto.games.dilemma.machines import built_in_payouts
+from evo_blotto.report.study import interval
+from evo_blotto.wording import listing
+
+#: Luck that no run and no logbook has used.
+FRESH = 2**40
+
+
+def against(name):
+    """A scorer: the expected payoff of a mixture against that fixed opponent."""
+
+    def score(game, mixture):
+        opponent = game.measuring.fixed_opponents(game.rival(0))[name]
+        tries = range(FRESH, FRESH + game.measuring.retrials // 4 + 1)
+        payoffs = np.mean([game.zero_sum.expected(0, mixture.genomes, opponent, seed) for seed in tries], axis=0)
+        return float(mixture.probabilities @ payoffs)
+
+    return score
+
+
+def against_built_in(game, mixture):
+    return built_in_payouts(game.rules, mixture.genomes[0].tolist())[:, 0].mean()
+
+
+def compare(lab, topic, variants, score, budget, effort=0):
+    def at_the_start(run):
+        return score(run.game, Mixture.of([run.champions[0].strategy]))
+
+    def at_the_end(run):
+        return score(*run.result())
+
+    results = lab.run(variants, topic, budget=budget, effort=effort, measure_every=10**6, report=False)
+    measures = [Measure("First champion", at_the_start), Measure("Result's score", at_the_end, +1)]
+    if effort:
+        measures.append(RESULT)
+    measures.append(Measure("Generations", lambda run: run.last.number))
+    lab.compare(results, measures, "algorithm", topic)
+
+    unclear = []
+    for name, runs in results.items():
+        gain, half_width = interval(np.array([at_the_end(run) - at_the_start(run) for run in runs]))
+        if not gain > half_width:
+            unclear.append(name)
+    others = f"The gain over the first champion is not clear for {listing(unclear)}." if unclear else ""
+    lab.found(f"Learning, {topic}", others or "Every algorithm clearly gains on its first champion.")
+
+
+def every_algorithm(game, rules, without=()):
+    names = [name for name in game.MENU.algorithms() if name not in without]
+    return {name: partial(game.toolbox, rules, algorithm=name) for name in names}
+
+
+@experiment()
+def main(lab):
+    """Every algorithm on every game
+
+    Does each algorithm learn, and which learns most from the same amount of play? Each has its defaults for the
+    game. A run's result is its last champion, or Nash memory's mixture. It is scored against opponents that training
+    never met, beside the best of the random start.
+
+    | Game | Score |
+    |---|---|
+    | Blotto, 30 soldiers over 5 battles worth 1 to 5 | the payoff against `uniform` |
+    | party, `mixed` | the payoff against `weakest`. The two round robins play 50 battles a pairing here. |
+    | Pong | the payoff against `follower` |
+    | tanks | blue's payoff against `idle`, on the map that it trained on |
+    | the dilemma, 100 games a match | the payout per game against the eight built-in strategies |
+
+    The budgets are short of what some algorithms play by default, so this compares early learning.
+    """
+    variants = every_algorithm(blotto, blotto.Rules(30, 5, weights="rising"))
+    compare(lab, "blotto", variants, against("uniform"), 500_000, effort=1)
+
+    variants = every_algorithm(party, party.Rules("mixed"))
+    for name in ("hall-of-fame", "fitness-sharing"):
+        variants[name] = partial(variants[name], series=50)
+    compare(lab, "party", variants, against("weakest"), 10_000_000)
+
+    compare(lab, "pong", every_algorithm(pong, pong.Rules()), against("follower"), 300_000_000)
+    compare(lab, "tanks", every_algorithm(tanks, tanks.Rules(), ["roaming"]), against("idle"), 3_000_000)
+
+    variants = every_algorithm(dilemma, dilemma.Rules(games=100), ["grid"])
+    compare(lab, "dilemma", variants, against_built_in, 100_000_000)
+
+
+if __name__ == "__main__":
+    main()
