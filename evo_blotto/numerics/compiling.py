@@ -16,7 +16,7 @@ def compiled(function: Function, **options: bool) -> Function:
     """Compile with Numba on first call, cache the result on disk, and release the GIL."""
     import numba
 
-    # Numba files the code under this name. By itself it would keep it after an edit to a file that this one imports.
+    # Numba caches the code under this name, and would not notice an edit to an imported file.
     function.__qualname__ += f"_{_edition(function.__module__)}"
     compile_with = partial(numba.njit, nogil=True, error_model="numpy", **options)
     try:
@@ -37,20 +37,28 @@ def inlined(function: Function) -> Function:
 def _edition(module: str) -> str:
     """A hash of a module's source, and of the modules of its package that it imports from."""
     source = inspect.getsource(sys.modules[module])
-    imported = [
-        name
-        for line in ast.parse(source).body
-        if isinstance(line, ast.ImportFrom)
-        and str(line.module).partition(".")[0] == module.partition(".")[0]
-        for name in (line.module, *(f"{line.module}.{alias.name}" for alias in line.names))
-        if name in sys.modules
-    ]
-    return hashlib.sha256("".join([source, *map(_edition, imported)]).encode()).hexdigest()[:8]
+    editions = [_edition(name) for name in _own_imports(module, source)]
+    text = source + "".join(editions)
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def _own_imports(module: str, source: str) -> list[str]:
+    """The modules of its own package that a module's `from ... import` lines name."""
+    package = module.partition(".")[0]
+    names = []
+    for line in ast.parse(source).body:
+        if not isinstance(line, ast.ImportFrom):
+            continue
+        origin = str(line.module)
+        if origin.partition(".")[0] == package:
+            names.append(origin)
+            names += [f"{origin}.{alias.name}" for alias in line.names]
+    return [name for name in names if name in sys.modules]
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Numba turns a Ctrl-C that lands as a kernel returns into a SystemError. This turns it back."""
+    """Numba turns a Ctrl-C that lands as a kernel returns into a SystemError. Turn it back."""
     try:
         yield
     except SystemError as error:

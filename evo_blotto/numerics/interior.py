@@ -1,10 +1,16 @@
 """Near-equilibria of large, dense matrix games, by an interior-point method.
 
-HiGHS is built for sparse programs, and takes seconds a solve once a dense game passes 700 strategies.
-Dense LU takes a fraction of that, and a central solution needs fewer rounds of replies than a vertex.
+HiGHS is built for sparse programs, and takes seconds a solve once a dense game passes 700
+strategies. Dense LU takes a fraction of that, and a central solution needs fewer rounds of replies
+than a vertex.
+
+Each strategy has a probability `x`, and falls `short` of its side's value by some amount. At an
+equilibrium one of the two is 0. Newton steps shrink their products while both stay positive, with
+the predictor and corrector of Mehrotra (1992) and the further correctors of Gondzio (1996).
 """
 
 import time
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lu_factor, lu_solve
@@ -14,10 +20,19 @@ from evo_blotto.numerics.arrays import Array
 MOST_STEPS = 60
 
 
+class _Direction(NamedTuple):
+    """A Newton step's change to each unknown, and the share of it that can be taken."""
+
+    length: float
+    x: Array
+    short: Array
+    values: Array
+
+
 def near_equilibrium(
     payoffs: Array, near: list[Array], slack: float, goal: float, deadline: float
 ) -> list[Array]:
-    """Mixtures that no strategy in the matrix beats by more than `goal`, or the best by the deadline.
+    """Mixtures that no strategy in the matrix beats by over `goal`, or the best by the deadline.
 
     `near` holds a starting mixture a side (one for a fair game), off by about `slack`.
     """
@@ -27,21 +42,24 @@ def near_equilibrium(
         payoffs = np.block(
             [[np.zeros((rows, rows)), payoffs], [-payoffs.T, np.zeros((columns, columns))]]
         )
+    # A row for each strategy, with a 1 in the column of its side.
     sides = np.repeat(np.eye(len(near)), [len(part) for part in near], axis=0)
     x = np.concatenate(near)
     values = (x * (payoffs @ x)) @ sides
-    # Move off the boundary: each probability times its shortfall from the value starts out the same.
+    # Move off the boundary: each probability times its shortfall starts out the same.
     lead = x + payoffs @ x - sides @ values
     root = np.sqrt(lead**2 + 0.04 * slack / len(x))
     x = (root + lead) / 2
     short = (root - lead) / 2
     x /= sides @ (x @ sides)
     # Single precision is twice as fast, and enough until the last digits.
-    negated = np.asfortranarray(-payoffs, np.float32 if goal > 1e-5 else np.float64)
+    precision = np.float32 if goal > 1e-5 else np.float64
+    negated = np.asfortranarray(-payoffs, precision)
     for _ in range(MOST_STEPS):
         x, short, values = _step(payoffs, negated, sides, x, short, values)
         earned = payoffs @ x
-        if sum(earned[side > 0].max() for side in sides.T) < goal or time.monotonic() > deadline:
+        exploitability = sum(earned[side > 0].max() for side in sides.T)
+        if exploitability < goal or time.monotonic() > deadline:
             break
     return [x[side > 0] for side in sides.T]
 
@@ -49,7 +67,7 @@ def near_equilibrium(
 def _step(
     payoffs: Array, negated: Array, sides: Array, x: Array, short: Array, values: Array
 ) -> tuple[Array, Array, Array]:
-    """One Newton step toward short = value - payoffs @ x and x * short = 0, with both kept positive."""
+    """One Newton step toward short = value - payoffs @ x and x * short = 0, keeping both over 0."""
     ratio = short / x
     residual = sides @ values - payoffs @ x - short
     system = negated.copy(order="F")
@@ -57,32 +75,42 @@ def _step(
     factors = lu_factor(system, overwrite_a=True, check_finite=False)
 
     def solve(target: Array) -> Array:
+        """Solve twice, the second time for the rounding error of the first."""
         rough = lu_solve(factors, target.astype(negated.dtype), check_finite=False).astype(float)
         error = target - ratio * rough + payoffs @ rough
         return rough + lu_solve(factors, error.astype(negated.dtype), check_finite=False)
 
     per_value = np.stack([solve(side) for side in sides.T], axis=1)
 
-    def direction(wanted: Array) -> tuple[float, Array, Array, Array]:
+    def direction(wanted: Array) -> _Direction:
         """The step that changes x * short by `wanted`, and how much of it can be taken."""
         move = solve(wanted / x - residual)
         d_values = np.linalg.solve(sides.T @ per_value, move @ sides)
         dx = move - per_value @ d_values
         d_short = (wanted - short * dx) / x
-        return 0.95 / max(0.95, (-dx / x).max(), (-d_short / short).max()), dx, d_short, d_values
+        # Go at most 95% of the way to where the first number would reach 0.
+        length = 0.95 / max(0.95, (-dx / x).max(), (-d_short / short).max())
+        return _Direction(length, dx, d_short, d_values)
 
-    # Mehrotra's predictor and corrector, then Gondzio's: solves are cheap beside the factorisation.
-    length, dx, d_short, _ = direction(-x * short)
+    # The predictor heads straight for 0. The further it gets, the lower the corrector aims.
+    predictor = direction(-x * short)
+    predicted_x = x + predictor.length * predictor.x
+    predicted_short = short + predictor.length * predictor.short
     mean = x @ short / len(x)
-    aim = mean * max(0.05, ((x + length * dx) @ (short + length * d_short) / len(x) / mean) ** 3)
-    wanted = aim - x * short - length * dx * d_short
+    predicted_mean = predicted_x @ predicted_short / len(x)
+    aim = mean * max(0.05, (predicted_mean / mean) ** 3)
+    wanted = aim - x * short - predictor.length * predictor.x * predictor.short
     best = direction(wanted)
+
+    # More correctors pull stray products toward the aim. Solves are cheap beside the factorisation.
     for _ in range(3):
-        further = min(1, 1.5 * best[0] + 0.1)
-        products = (x + further * best[1]) * (short + further * best[2])
-        wanted = wanted + np.maximum(np.clip(products, aim / 10, aim * 10) - products, -10 * aim)
-        if (tried := direction(wanted))[0] < 1.02 * best[0]:
+        further = min(1, 1.5 * best.length + 0.1)
+        products = (x + further * best.x) * (short + further * best.short)
+        correction = np.clip(products, aim / 10, aim * 10) - products
+        wanted = wanted + np.maximum(correction, -10 * aim)
+        tried = direction(wanted)
+        if tried.length < 1.02 * best.length:
             break
         best = tried
-    length, dx, d_short, d_values = best
-    return x + length * dx, short + length * d_short, values + length * d_values
+    length = best.length
+    return x + length * best.x, short + length * best.short, values + length * best.values

@@ -1,10 +1,13 @@
 """The equilibrium of a zero-sum game given as a matrix, by HiGHS's simplex method."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from evo_blotto.numerics.arrays import Array
+
+if TYPE_CHECKING:
+    import highspy
 
 
 class Equilibrium(NamedTuple):
@@ -17,34 +20,17 @@ class Equilibrium(NamedTuple):
 def equilibrium(payoffs: Array, near: tuple[Array, Array] | None = None) -> Equilibrium:
     """Rows maximise and columns minimise. `near`, the answer to a similar game, is a warm start.
 
-    The answer has few strategies, and depends on the arguments alone, so a resumed run gets the same.
+    The game is solved as a linear program: find the mixture of rows whose worst payoff against any
+    column is largest. The columns' mixture is the solution of the dual program.
+
+    The answer has few strategies. It depends on the arguments alone, so a resumed run repeats it.
     """
     import highspy
 
     rows, columns = payoffs.shape
-    # Variables: each row's probability, then the value. Constraints: each column, then the sum of 1.
-    matrix = np.block([[payoffs, np.ones((rows, 1))], [-np.ones((1, columns)), 0]])
-    variable, constraint = np.nonzero(matrix)
-    solver = highspy.Highs()
-    solver.setOptionValue("output_flag", False)
-    solver.setOptionValue("presolve", "off")
-    solver.addRows(
-        columns + 1, np.r_[np.zeros(columns), 1], np.r_[np.full(columns, np.inf), 1], 0, [], [], []
-    )
-    cost = np.r_[np.zeros(rows), -1]
-    lowest = np.r_[np.zeros(rows), -np.inf]
-    starts = np.searchsorted(variable, np.arange(rows + 1))
-    values = matrix[variable, constraint]
-    solver.addCols(
-        rows + 1, cost, lowest, np.full(rows + 1, np.inf), len(values), starts, constraint, values
-    )
+    solver = _linear_program(payoffs)
     if near:
-        free = highspy.HighsBasisStatus.kBasic
-        held = highspy.HighsBasisStatus.kLower
-        basis = highspy.HighsBasis()
-        basis.col_status = [free if probability else held for probability in near[0]] + [free]
-        basis.row_status = [held if probability else free for probability in near[1]] + [held]
-        solver.setBasis(basis)
+        solver.setBasis(_basis(*near))
     solver.run()
     if solver.getModelStatus() != highspy.HighsModelStatus.kOptimal:
         if near:  # A basis from another game can be too ill-conditioned to start from.
@@ -53,8 +39,48 @@ def equilibrium(payoffs: Array, near: tuple[Array, Array] | None = None) -> Equi
             f"HiGHS could not solve a {rows} by {columns} game: {solver.getModelStatus()}"
         )
     answer = solver.getSolution()
-    *first, value = answer.col_value
-    return Equilibrium(tidy(np.array(first)), tidy(np.array(answer.row_dual[:-1])), value)
+    first = np.array(answer.col_value[:-1])
+    second = np.array(answer.row_dual[:-1])
+    value = answer.col_value[-1]
+    return Equilibrium(tidy(first), tidy(second), value)
+
+
+def _linear_program(payoffs: Array) -> "highspy.Highs":
+    """A solver that holds the game's program."""
+    import highspy
+
+    rows, columns = payoffs.shape
+    solver = highspy.Highs()
+    solver.setOptionValue("output_flag", False)
+    solver.setOptionValue("presolve", "off")
+
+    # Constraints: no column concedes less than the value, and the probabilities sum to 1.
+    at_least = np.append(np.zeros(columns), 1)
+    at_most = np.append(np.full(columns, np.inf), 1)
+    solver.addRows(columns + 1, at_least, at_most, 0, [], [], [])
+
+    # Variables: each row's probability, then the value. HiGHS minimises, so the value costs -1.
+    cost = np.append(np.zeros(rows), -1)
+    lowest = np.append(np.zeros(rows), -np.inf)
+    highest = np.full(rows + 1, np.inf)
+    matrix = np.block([[payoffs, np.ones((rows, 1))], [-np.ones((1, columns)), 0]])
+    variable, constraint = np.nonzero(matrix)
+    starts = np.searchsorted(variable, np.arange(rows + 1))
+    values = matrix[variable, constraint]
+    solver.addCols(rows + 1, cost, lowest, highest, len(values), starts, constraint, values)
+    return solver
+
+
+def _basis(first: Array, second: Array) -> "highspy.HighsBasis":
+    """The simplex basis in which just the strategies of these two mixtures are played."""
+    import highspy
+
+    free = highspy.HighsBasisStatus.kBasic
+    held = highspy.HighsBasisStatus.kLower
+    basis = highspy.HighsBasis()
+    basis.col_status = [free if probability else held for probability in first] + [free]
+    basis.row_status = [held if probability else free for probability in second] + [held]
+    return basis
 
 
 def tidy(probabilities: Array, least: float = 1e-12) -> Array:

@@ -1,4 +1,7 @@
-"""Random numbers for kernels. A match's luck is a counter, so it doesn't depend on who plays it or beside what."""
+"""Random numbers for kernels.
+
+A match's luck is a counter, so it doesn't depend on who plays it or beside what.
+"""
 
 import numpy as np
 
@@ -18,12 +21,13 @@ def _scramble(bits: np.uint32) -> np.uint32:
 @inlined
 def counter(seed: int, match: int) -> np.uint32:
     """Where that match's counter starts. Add STRIDE before each draw."""
-    return _scramble(
-        np.uint32(_scramble(np.uint32(_scramble(np.uint32(seed >> 32)) ^ seed)) + match)
-    )
+    high_half = _scramble(np.uint32(seed >> 32))
+    whole_seed = _scramble(np.uint32(high_half ^ seed))
+    return _scramble(np.uint32(whole_seed + match))
 
 
 @inlined
 def uniform(count: np.uint32) -> np.float32:
-    """At least 0, and far enough below 1 that a product with it can't round up to the other factor."""
-    return np.float32(np.int32(_scramble(count) >> 12)) * np.float32(2.0**-20)
+    """At least 0, and so far below 1 that a product with it can't round up to the other factor."""
+    top_20_bits = np.int32(_scramble(count) >> 12)
+    return np.float32(top_20_bits) * np.float32(2.0**-20)
