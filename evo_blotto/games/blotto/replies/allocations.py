@@ -33,13 +33,20 @@ def listable(soldiers: int, battles: int, up_to_order: bool = False) -> bool:
 
 @lru_cache(maxsize=4)
 def every(soldiers: int, battles: int, up_to_order: bool = False) -> Array:
-    """All allocations, or with `up_to_order` only the ascending ones."""
-    rows = np.zeros((1, 0), np.min_scalar_type(-soldiers - 1))
+    """All allocations, or with `up_to_order` only the ascending ones.
+
+    They grow a battle at a time: each row is copied once for every number that could come next.
+    """
+    signed_type = np.min_scalar_type(-soldiers - 1)
+    rows = np.zeros((1, 0), signed_type)
     left = np.array([soldiers])
     for battles_left in range(battles, 1, -1):
         least = rows[:, -1] if up_to_order and rows.size else np.zeros_like(left)
-        choices = (left // battles_left if up_to_order else left) - least + 1
-        troops = np.arange(choices.sum()) - np.repeat(choices.cumsum() - choices - least, choices)
+        most = left // battles_left if up_to_order else left
+        choices = most - least + 1
+        # The copies of each row count up from its `least`.
+        first_copy = choices.cumsum() - choices
+        troops = np.arange(choices.sum()) - np.repeat(first_copy - least, choices)
         rows = np.column_stack([np.repeat(rows, choices, axis=0), troops.astype(rows.dtype)])
         left = np.repeat(left, choices) - troops
     return np.column_stack([rows, left.astype(rows.dtype)])

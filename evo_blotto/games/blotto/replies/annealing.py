@@ -18,23 +18,26 @@ MOST_CELLS = 2_000_000
 def force_map(rules: Rules, scale: int = 1) -> tuple[Array, bool]:
     """The matrix that turns an allocation into forces, and whether it is exact.
 
-    Where exact forces would overflow, it is rounded, and may misjudge a battle that is all but tied.
+    Where exact forces would overflow, it is rounded, and may misjudge a battle that is nearly tied.
     """
     # The proof scores armies that have the whole budget in every battle.
     most = max(rules.budgets) * scale * rules.battles
     exact = forces.exact(rules, np.eye(rules.battles, dtype=int))
     if not rules.rf or forces.fits_int64(rules, most):
         return exact.astype(np.int64), True
-    return (
-        exact.astype(object) * (2**61 // most) // np.array(forces.scales(rules), object)
-    ).astype(np.int64), False
+    finest = 2**61 // most
+    scales = np.array(forces.scales(rules), object)
+    rounded = exact.astype(object) * finest // scales
+    return rounded.astype(np.int64), False
 
 
 def line_up(rules: Rules, enemies: Array, scale: int = 1) -> tuple[Scoring, Array, Front]:
-    """The scoring, the force map and one wide front, for enemies counted in 1/scale of a soldier."""
+    """The scoring, the force map and one wide front, for enemies counted in 1/scale soldiers."""
     rule = fighting.scoring(rules)
     matrix, _ = force_map(rules, scale)
-    theirs = enemies.astype(np.int64) @ matrix if rules.rf else enemies.astype(np.int64)
+    theirs = enemies.astype(np.int64)
+    if rules.rf:
+        theirs = theirs @ matrix
     return rule, matrix * scale, fighting.front(rule, theirs, len(enemies))
 
 
@@ -48,16 +51,21 @@ def anneal(
     seed: int,
     scale: int = 1,
 ) -> Array:
-    """The best allocation on a walk from each start. `heat` is the loss of payoff first put up with."""
+    """The best allocation on a walk from each start, by simulated annealing.
+
+    A step moves soldiers between two battles. One that loses payoff is kept with probability
+    exp(-loss / temperature), and the temperature falls in a straight line from `heat` to 0.
+    See Kirkpatrick, Gelatt and Vecchi (1983), "Optimization by Simulated Annealing".
+    """
     if rules.battles == 1:
         return starts
     if enemies.size > MOST_CELLS:
-        drawn = np.random.default_rng(seed).choice(
-            len(enemies), MOST_CELLS // rules.battles, p=shares / shares.sum()
-        )
+        rng = np.random.default_rng(seed)
+        drawn = rng.choice(len(enemies), MOST_CELLS // rules.battles, p=shares / shares.sum())
         enemies = enemies[drawn]
         shares = np.ones(len(drawn))
     rule, matrix, front = line_up(rules, enemies, scale)
+    # The kernel weighs the enemies by 16-bit counts, so the heat is scaled to match.
     counts = np.rint(shares / shares.max() * np.iinfo(np.int16).max).astype(np.int16)
     heat *= int(counts.sum()) * rule.unit
     return _anneal(rule, matrix, front, counts, starts.astype(np.int64), steps, heat, seed % 2**32)
@@ -106,22 +114,23 @@ def _anneal(
         army = np.zeros(battles, np.int64)
         for battle in range(battles):
             deploy(allocation, army, matrix, battle, starts[walk, battle])
-        best = now = score(rule, army, enemy, counts)
+        now = score(rule, army, enemy, counts)
+        best = now
         for step in range(steps):
             source = np.random.randint(battles)
             while not allocation[source]:
                 source = np.random.randint(battles)
             target = (source + np.random.randint(1, battles)) % battles
             # Mostly a few soldiers, now and then a whole battle's, or a swap.
-            moved = min(
-                allocation[source], int((allocation[source] + 2.0) ** (np.random.random() ** 2))
-            )
+            drawn = int((allocation[source] + 2.0) ** (np.random.random() ** 2))
+            moved = min(allocation[source], drawn)
             if np.random.random() < 0.1:
                 moved = allocation[source] - allocation[target]
             deploy(allocation, army, matrix, source, -moved)
             deploy(allocation, army, matrix, target, moved)
             tried = score(rule, army, enemy, counts)
-            if tried >= now or tried - now > heat * (1 - step / steps) * np.log(np.random.random()):
+            temperature = heat * (1 - step / steps)
+            if tried >= now or tried - now > temperature * np.log(np.random.random()):
                 now = tried
                 if now > best:
                     best = now

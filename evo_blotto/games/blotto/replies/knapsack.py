@@ -26,7 +26,9 @@ def gains(rules: Rules, soldiers: int, theirs: Mixture) -> tuple[Array, Array]:
     met = np.array([np.bincount(column, theirs.probabilities, soldiers + 2) for column in columns])
     up_to = met.cumsum(axis=1)
     worth = np.array(rules.worth)[:, None] / sum(rules.worth)
-    return (worth * (up_to - met))[:, :-1], (worth * (1 - up_to))[:, :-1]
+    won = worth * (up_to - met)
+    lost = worth * (1 - up_to)
+    return won[:, :-1], lost[:, :-1]
 
 
 def candidates(rules: Rules, soldiers: int, theirs: Mixture) -> Array:
@@ -38,7 +40,11 @@ def candidates(rules: Rules, soldiers: int, theirs: Mixture) -> Array:
 
 @compiled
 def best_split(gain: Array) -> Array:
-    """The allocation with the largest sum of gain[battle, troops]."""
+    """The allocation with the largest sum of gain[battle, troops].
+
+    `best[budget]` is the most that so many soldiers gain in the battles so far. Each new battle
+    tries every share of that budget and notes the best in `troops`, which is then read backwards.
+    """
     battles = gain.shape[0]
     soldiers = gain.shape[1] - 1
     best = gain[0].copy()

@@ -1,7 +1,10 @@
-"""Fictitious play, for games too large to solve: the mixture is all replies so far, later ones weighing more.
+"""Fictitious play (Brown, 1951), for games too large to solve.
 
-The equilibrium of a shortlist is overfitted to that list. At 100 soldiers over 10 weighted battles its
-exploitability stays near 0.9, which this average passes within a second.
+Each side keeps replying to the other's history. Its mixture is all of its replies so far, with
+later ones weighing more.
+
+The equilibrium of a shortlist is overfitted to that list. At 100 soldiers over 10 weighted battles
+its exploitability stays near 0.9, which this average passes within a second.
 """
 
 import time
@@ -13,6 +16,7 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.games.blotto.game import Blotto
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.replies.annealing import MOST_CELLS, anneal
+from evo_blotto.numerics.arrays import Array
 
 #: The newest replies count this many times over, which damps the cycling of plain fictitious play.
 OPTIMISM = 6
@@ -22,27 +26,34 @@ def fictitious_play(game: Blotto, deadline: float, seed: int) -> Iterator[list[M
     """Each side's mixture, whenever the history has grown by half, and at the deadline."""
     rng = np.random.default_rng(seed)
     sides = range(game.sides)
-    histories = [opponents(game.rules, side)["focused"].genomes[np.zeros(1, int)] for side in sides]
+    histories = [opponents(game.rules, side)["focused"].genomes[:1] for side in sides]
     steps = min(15 * game.rules.battles, 1000)
     due = 1000
     last = False
     while not last:
-        n = len(histories[0])
-        batch = 1 + n // 500
-        shares = np.arange(1.0, n + 1)
+        played = len(histories[0])
+        batch = 1 + played // 500
+        shares = np.arange(1.0, played + 1)
         shares[-batch:] *= OPTIMISM
-        starts = [history[rng.integers(n, size=batch)] for history in histories]
-        found = [
-            anneal(game.rules, starts[s], histories[-1 - s], shares, steps, 0.005, seed + n)
-            for s in sides
-        ]
-        histories = [np.concatenate(parts) for parts in zip(histories, found)]
-        last = (n > 100 and time.monotonic() > deadline) or histories[0].size > MOST_CELLS
-        if last or n > due:
-            due = 3 * n // 2
-            merged = [np.unique(history, axis=0, return_inverse=True) for history in histories]
-            shares = np.arange(1.0, n + batch + 1)
-            yield [
-                Mixture(rows, np.bincount(inverse, shares) / shares.sum()).support()
-                for rows, inverse in merged
-            ]
+        grown = []
+        for side, history in enumerate(histories):
+            starts = history[rng.integers(played, size=batch)]
+            theirs = histories[game.rival(side)]
+            found = anneal(
+                game.rules, starts, theirs, shares, steps, heat=0.005, seed=seed + played
+            )
+            grown.append(np.concatenate([history, found]))
+        histories = grown
+        out_of_time = played > 100 and time.monotonic() > deadline
+        last = out_of_time or histories[0].size > MOST_CELLS
+        if last or played > due:
+            due = 3 * played // 2
+            yield [_average(history) for history in histories]
+
+
+def _average(history: Array) -> Mixture:
+    """The mixture in which the nth reply has weight n."""
+    shares = np.arange(1.0, len(history) + 1)
+    allocations, which = np.unique(history, axis=0, return_inverse=True)
+    probabilities = np.bincount(which, shares) / shares.sum()
+    return Mixture(allocations, probabilities).support()

@@ -1,11 +1,12 @@
 """The margin game, solved on flows.
 
-An allocation is a path whose steps are (battle, soldiers used so far, soldiers sent), and a mixture is
-a flow along such paths. Under margin only the steps matter, so a few allocations stand for every path
-that can be pieced together from theirs, and the linear program stays small and sparse.
+An allocation is a path whose steps are (battle, soldiers used so far, soldiers sent), and a mixture
+is a flow along such paths. Under margin only the steps matter, so a few allocations stand for every
+path that can be pieced together from theirs, and the linear program stays small and sparse.
 """
 
 import time
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,13 +21,25 @@ from evo_blotto.numerics.matrix_game import tidy
 OUT_OF_TIME = 1
 
 
+class _Graph(NamedTuple):
+    """One side's steps, as the linear program needs them."""
+
+    #: Node by step: -1 where the step starts, and 1 where it ends.
+    incidence: Array
+    #: Each (battle, sent) in use, as one number.
+    cells: Array
+    #: Cell by step: 1 where the step is in that cell.
+    sums: Array
+
+
 class Flows:
     """The game among the paths through each side's known steps."""
 
     wanted = 100
 
     def __init__(self, rules: Rules, start: list[Mixture]) -> None:
-        self.rules, self.steps = rules, [np.zeros((0, 3), int)] * len(start)
+        self.rules = rules
+        self.steps = [np.zeros((0, 3), int) for _ in start]
         self.width = max(rules.budgets) + 1
         self.value = 0.0
         self._admit([mixture.genomes for mixture in start])
@@ -34,58 +47,61 @@ class Flows:
     def improve(
         self, replies: list[tuple[Array, Array]], gap: float, deadline: float
     ) -> list[Mixture] | None:
-        """Take on each side's replies, given with their payoffs, and solve again. None if nothing is new."""
-        pars = self.value, -self.value
-        better = [
-            found[earned >= min(par, earned.max())] for (found, earned), par in zip(replies, pars)
-        ]
-        return self._solve(deadline) if self._admit(better) else None
+        """Take on each side's replies and their payoffs, and solve again. None if none is new."""
+        better = []
+        for (found, earned), par in zip(replies, [self.value, -self.value]):
+            better.append(found[earned >= min(par, earned.max())])
+        if not self._admit(better):
+            return None
+        return self._solve(deadline)
 
     def _admit(self, replies: list[Array]) -> bool:
         before = sum(map(len, self.steps))
         for side, sent in enumerate(replies):
             battles = np.broadcast_to(np.arange(self.rules.battles), sent.shape)
-            steps = np.stack([battles, sent.cumsum(axis=1) - sent, sent], axis=2).reshape(-1, 3)
+            used = sent.cumsum(axis=1) - sent
+            steps = np.stack([battles, used, sent], axis=2).reshape(-1, 3)
             self.steps[side] = np.unique(np.concatenate([self.steps[side], steps]), axis=0)
         return sum(map(len, self.steps)) > before
 
     def _solve(self, deadline: float) -> list[Mixture] | None:
         """Each side's equilibrium mixture, or None when time runs out."""
-        (ours, our_cells, our_sums), (theirs, their_cells, their_sums) = map(
-            self._graph, (self.steps[0], self.steps[-1])
-        )
-        same_battle = their_cells[:, None] // self.width == our_cells // self.width
-        worth = np.array(self.rules.worth)[our_cells // self.width] / sum(self.rules.worth)
-        gain = sparse.csr_array(same_battle * worth * np.sign(our_cells - their_cells[:, None]))
+        ours = self._graph(self.steps[0])
+        theirs = self._graph(self.steps[-1])
+        gain = self._gain(ours.cells, theirs.cells)
         # Variables: our flow, its marginals, what it gains against each of their cells, and a
         # potential on their graph: the least that they concede on the way to each node.
         matrix = sparse.block_array(
             [
-                [ours, None, None, None],
-                [our_sums, -sparse.eye_array(len(our_cells)), None, None],
-                [None, gain, -sparse.eye_array(len(their_cells)), None],
-                [None, None, -their_sums.T, theirs.T],
+                [ours.incidence, None, None, None],
+                [ours.sums, -sparse.eye_array(len(ours.cells)), None, None],
+                [None, gain, -sparse.eye_array(len(theirs.cells)), None],
+                [None, None, -theirs.sums.T, theirs.incidence.T],
             ],
             format="csr",
         )
-        flows = ours.shape[1]
-        equalities = matrix.shape[0] - theirs.shape[1]
+        our_nodes, our_steps = ours.incidence.shape
+        their_nodes, their_steps = theirs.incidence.shape
+        equalities = matrix.shape[0] - their_steps
+        # One unit flows from our first node to our last.
         supply = np.zeros(equalities)
+        supply[0] = -1
+        supply[our_nodes - 1] = 1
+        # Maximise the rise in potential from their first node to their last.
         cost = np.zeros(matrix.shape[1])
-        supply[[0, ours.shape[0] - 1]] = (-1, 1)
-        cost[[-theirs.shape[0], -1]] = (1, -1)
-        bounds = [(0, None)] * flows + [(None, None)] * (len(cost) - flows)
+        cost[-their_nodes] = 1
+        cost[-1] = -1
+        bounds = [(0, None)] * our_steps + [(None, None)] * (len(cost) - our_steps)
         # The presolve of SciPy 1.13 calls this program infeasible, though it never is.
         options = {"time_limit": max(0.01, deadline - time.monotonic()), "presolve": False}
-        rest = np.zeros(theirs.shape[1])
         answer = linprog(
             cost,
-            matrix[equalities:],
-            rest,
-            matrix[:equalities],
-            supply,
-            bounds,
-            "highs-ipm",
+            A_ub=matrix[equalities:],
+            b_ub=np.zeros(their_steps),
+            A_eq=matrix[:equalities],
+            b_eq=supply,
+            bounds=bounds,
+            method="highs-ipm",
             options=options,
         )
         if answer.status == OUT_OF_TIME:
@@ -93,22 +109,30 @@ class Flows:
         if not answer.success:
             raise RuntimeError(f"HiGHS failed on the program of flows: {answer.message}")
         self.value = -answer.fun
-        return [
-            self._paths(*each)
-            for each in zip(self.steps, (answer.x[:flows], -answer.ineqlin.marginals))
-        ]
+        # Their flow is the solution of the dual program.
+        flows = [answer.x[:our_steps], -answer.ineqlin.marginals]
+        return [self._paths(steps, flow) for steps, flow in zip(self.steps, flows)]
 
-    def _graph(self, steps: Array) -> tuple[Array, Array, Array]:
-        """The node-by-step incidence matrix, the (battle, sent) cells in use, and the cell-by-step matrix."""
+    def _gain(self, our_cells: Array, their_cells: Array) -> Array:
+        """What each of our cells, a column, earns against each of theirs, a row."""
+        our_battles = our_cells // self.width
+        their_battles = their_cells // self.width
+        same_battle = their_battles[:, None] == our_battles
+        worth = np.array(self.rules.worth)[our_battles] / sum(self.rules.worth)
+        outcomes = np.sign(our_cells - their_cells[:, None])
+        return sparse.csr_array(same_battle * worth * outcomes)
+
+    def _graph(self, steps: Array) -> _Graph:
         battle, used, sent = steps.T
-        ends = np.concatenate([battle * self.width + used, (battle + 1) * self.width + used + sent])
-        nodes = np.unique(ends, return_inverse=True)[1]
         each = np.arange(len(steps))
+        starts = battle * self.width + used
+        ends = (battle + 1) * self.width + used + sent
+        _, nodes = np.unique(np.concatenate([starts, ends]), return_inverse=True)
+        signs = np.repeat([-1.0, 1.0], len(steps))
+        incidence = sparse.csr_array((signs, (nodes, np.tile(each, 2))))
         cells, cell = np.unique(battle * self.width + sent, return_inverse=True)
-        incidence = sparse.csr_array(
-            (np.repeat([-1.0, 1.0], len(steps)), (nodes, np.tile(each, 2)))
-        )
-        return incidence, cells, sparse.csr_array((np.ones(len(steps)), (cell, each)))
+        sums = sparse.csr_array((np.ones(len(steps)), (cell, each)))
+        return _Graph(incidence, cells, sums)
 
     def _paths(self, steps: Array, flow: Array) -> Mixture:
         """Peel a flow into allocations, always along the fullest step."""
@@ -120,13 +144,15 @@ class Flows:
             path: list[int] = []
             forks = []
             for battle in range(self.rules.battles):
-                forks.append(onward[battle, sum(path)])
-                path.append(max(forks[-1], key=forks[-1].__getitem__))
+                fork = onward[battle, sum(path)]
+                fullest = max(fork, key=fork.__getitem__)
+                forks.append(fork)
+                path.append(fullest)
             amount = min(fork[sent] for fork, sent in zip(forks, path))
             if amount < 1e-12:
-                return Mixture(
-                    np.array(list(found)), tidy(np.array(list(found.values())))
-                ).support()
+                allocations = np.array(list(found))
+                amounts = np.array(list(found.values()))
+                return Mixture(allocations, tidy(amounts)).support()
             found[tuple(path)] = amount
             for fork, sent in zip(forks, path):
                 fork[sent] -= amount

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,16 +28,16 @@ class Oracle(NamedTuple):
 
 def oracle(game: Blotto, side: int, seed: int) -> Oracle:
     rng = np.random.default_rng([seed, side])
-    if knapsack.applies(game.rules, game.budgets[side], 2):
-        return Oracle(lambda theirs, wanted: _programmed(game, side, theirs, wanted, rng), True)
+    if knapsack.applies(game.rules, game.budgets[side], opponents=2):
+        return Oracle(partial(_programmed, game, side, rng=rng), exact=True)
     if game.measuring.listing_cost(side) <= MOST_LISTING_COST:
-        return Oracle(_Listed(game, side), True)
+        return Oracle(_Listed(game, side), exact=True)
 
     def searched(theirs: Mixture, wanted: int) -> tuple[Array, Array]:
         found = game.measuring.search(side, theirs, wanted, int(rng.integers(2**32)))
         return found, game.zero_sum.expected(side, found, theirs)
 
-    return Oracle(searched, False)
+    return Oracle(searched, exact=False)
 
 
 def _programmed(
@@ -49,25 +50,27 @@ def _programmed(
     if game.shuffled:
         gain[:] = gain.mean(axis=0)
     splits = [knapsack.best_split(gain)]
+    # The (battle, troops) that gain more than one soldier fewer would.
     useful = np.argwhere(np.diff(gain, prepend=-1) > 0)
-    for battle, troops in rng.permutation(useful)[
-        : min(wanted, 10 * knapsack.MOST_STEPS // gain.size // gain.shape[1])
-    ]:
+    affordable = 10 * knapsack.MOST_STEPS // gain.size // gain.shape[1]
+    for battle, troops in rng.permutation(useful)[: min(wanted, affordable)]:
         forced = gain.copy()
-        forced[battle, troops] += 2
+        forced[battle, troops] += 2  # No other choice can make up for this.
         splits.append(knapsack.best_split(forced))
     found = np.array(splits)
     return game.measuring.canonical(found), gain[battles, found].sum(axis=1)
 
 
 class _Listed:
-    """Plays every reply. While they are few, it keeps their payoffs against each allocation of the mixture."""
+    """Plays every reply. While they are few, it keeps their payoffs against each allocation met."""
 
     def __init__(self, game: Blotto, side: int) -> None:
-        self.game, self.side, self.replies = game, side, game.measuring.every(side)
-        self.unit = fighting.scoring(game.rules).unit * (
-            math.factorial(game.rules.battles) if game.shuffled else 1
-        )
+        self.game = game
+        self.side = side
+        self.replies = game.measuring.every(side)
+        self.unit = fighting.scoring(game.rules).unit
+        if game.shuffled:
+            self.unit *= math.factorial(game.rules.battles)
         self.dtype = np.dtype(np.int16 if self.unit < 2**15 else float)
         self.kept: dict[bytes, Array] = {}
 
@@ -76,13 +79,17 @@ class _Listed:
             return self.replies, self.game.zero_sum.expected(self.side, self.replies, theirs)
         payoffs = np.zeros(len(self.replies))
         kept = {}
-        for allocation, probability in zip(*theirs):
-            column = self.kept.get(key := allocation.tobytes())
+        for allocation, probability in zip(theirs.genomes, theirs.probabilities):
+            key = allocation.tobytes()
+            column = self.kept.get(key)
             if column is None:
-                column = np.rint(
-                    -self.unit * self.game.zero_sum.payoffs(allocation[None], self.replies)[0]
-                ).astype(self.dtype)
+                column = self._against(allocation)
             kept[key] = column
             payoffs += column * (probability / self.unit)
         self.kept = kept if len(kept) > 1000 else self.kept | kept
         return self.replies, payoffs
+
+    def _against(self, allocation: Array) -> Array:
+        """Every reply's payoff against one allocation, times `unit` to make it a whole number."""
+        theirs = self.game.zero_sum.payoffs(allocation[None], self.replies)[0]
+        return np.rint(-self.unit * theirs).astype(self.dtype)

@@ -1,4 +1,4 @@
-"""The game among a shortlist of allocations, which grows by the replies that beat its equilibrium."""
+"""The game among a shortlist of allocations, which grows by replies that beat its equilibrium."""
 
 import numpy as np
 
@@ -24,44 +24,56 @@ class RestrictedGame:
 
     @property
     def wanted(self) -> int:
-        """How many replies to take on in a round. The simplex method pays for each, the other hardly does."""
-        return min(MOST_NEW, max(10, len(self.payoffs) // (8 if self.simplex else 1)))
+        """How many replies to take on in a round. Only the simplex method pays much for each."""
+        listed = len(self.payoffs)
+        wanted = listed // 8 if self.simplex else listed
+        return min(MOST_NEW, max(10, wanted))
 
     def improve(
         self, replies: list[tuple[Array, Array]], gap: float, deadline: float
     ) -> list[Mixture] | None:
-        """Take on each side's replies, given with their payoffs, and solve again. None at a dead end."""
+        """Take on each side's replies and their payoffs, and solve again. None at a dead end."""
         earnings = [
             self.payoffs @ self.lists[-1].probabilities,
             -(self.lists[0].probabilities @ self.payoffs),
         ]
         # Losers leave only after a round of progress, or they could come and go for ever.
-        shortfall = 5 * gap if gap < self.least_gap and not self.simplex else np.inf
+        drops_losers = gap < self.least_gap and not self.simplex
+        shortfall = 5 * gap if drops_losers else np.inf
         self.least_gap = min(self.least_gap, gap)
         kept = []
         old = []
         new = []
-        odds = []
-        for (listed, probabilities), earned, found in zip(self.lists, earnings, replies):
-            par = earned @ probabilities
-            kept.append(np.flatnonzero(earned > par - shortfall))
-            old.append(listed[kept[-1]])
-            new.append(_varied(*found, par + self.tolerance / 10, listed, self.wanted))
-            odds.append(np.concatenate([probabilities[kept[-1]], np.zeros(len(new[-1]))]))
-        # With nothing new, only the interior-point method can still gain, by solving more precisely.
-        if (not any(map(len, new)) and shortfall == np.inf) or max(map(len, odds)) > self.most:
+        near = []
+        for listed, earned, (candidates, payoffs) in zip(self.lists, earnings, replies):
+            par = earned @ listed.probabilities
+            staying = np.flatnonzero(earned > par - shortfall)
+            to_beat = par + self.tolerance / 10
+            joining = _varied(candidates, payoffs, to_beat, listed.genomes, self.wanted)
+            kept.append(staying)
+            old.append(listed.genomes[staying])
+            new.append(joining)
+            near.append(np.concatenate([listed.probabilities[staying], np.zeros(len(joining))]))
+        # With nothing new, only the interior-point method can still gain, by being more precise.
+        if not any(map(len, new)) and not drops_losers:
             return None
-        self.payoffs = _grown(self.game, self.payoffs[np.ix_(kept[0], kept[-1])], old, new)
-        self.simplex &= max(self.payoffs.shape) <= SIMPLEX_SIZE
-        self.lists = [
-            Mixture(np.concatenate([a, b]), p)
-            for a, b, p in zip(old, new, self._solve(odds, gap, deadline))
-        ]
+        if max(map(len, near)) > self.most:
+            return None
+
+        among_kept = self.payoffs[np.ix_(kept[0], kept[-1])]
+        self.payoffs = _grown(self.game, among_kept, old, new)
+        if max(self.payoffs.shape) > SIMPLEX_SIZE:
+            self.simplex = False
+        solved = self._solve(near, gap, deadline)
+        self.lists = []
+        for stayed, joined, probabilities in zip(old, new, solved):
+            self.lists.append(Mixture(np.concatenate([stayed, joined]), probabilities))
         return [listed.support() for listed in self.lists]
 
     def _solve(self, near: list[Array], gap: float, deadline: float) -> list[Array]:
         if self.simplex:
-            return list(equilibrium(self.payoffs, (near[0], near[-1]))[:2])
+            answer = equilibrium(self.payoffs, (near[0], near[-1]))
+            return [answer.first, answer.second]
         from evo_blotto.numerics.interior import near_equilibrium
 
         # Precision far past the gap would be wasted, as the next round changes the game.
@@ -71,28 +83,32 @@ class RestrictedGame:
 
 
 def _varied(candidates: Array, earned: Array, par: float, known: Array, wanted: int) -> Array:
-    """The best new replies, none within one soldier of a better one: neighbours teach the solver little."""
+    """The best new replies, none within a soldier of a better one: neighbours teach little."""
     best = np.flatnonzero(earned > par)
     if len(best) > 8000:
         best = best[np.argpartition(-earned[best], 8000)[:8000]]
-    seen = set(map(tuple, known.tolist()))
-    ranked = candidates[best[np.argsort(-earned[best], kind="stable")]].astype(int)
-    left = ranked[[row not in seen for row in map(tuple, ranked.tolist())]]
+    best = best[np.argsort(-earned[best], kind="stable")]
+    ranked = candidates[best].astype(int)
+    seen = {tuple(row) for row in known.tolist()}
+    is_new = [tuple(row) not in seen for row in ranked.tolist()]
+    left = ranked[is_new]
     chosen: list[Array] = []
     while len(left) and len(chosen) < wanted:
         chosen.append(left[0])
-        left = left[np.abs(left - left[0]).sum(axis=1) > 2]
+        distances = np.abs(left - left[0]).sum(axis=1)
+        left = left[distances > 2]
     return np.array(chosen, int).reshape(-1, known.shape[1])
 
 
 def _grown(game: Blotto, payoffs: Array, old: list[Array], new: list[Array]) -> Array:
+    """The payoffs among the old allocations, with rows and columns added for the new."""
+
     def play(first: Array, second: Array) -> Array:
-        return (
-            game.zero_sum.payoffs(first, second)
-            if len(first) and len(second)
-            else np.zeros((len(first), len(second)))
-        )
+        if len(first) and len(second):
+            return game.zero_sum.payoffs(first, second)
+        return np.zeros((len(first), len(second)))
 
     below = play(new[0], old[-1])
     beside = play(old[0], new[1]) if game.sides == 2 else -below.T
-    return np.block([[payoffs, beside], [below, play(new[0], new[-1])]])
+    corner = play(new[0], new[-1])
+    return np.block([[payoffs, beside], [below, corner]])

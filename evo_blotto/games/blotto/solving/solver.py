@@ -1,4 +1,7 @@
-"""Optimal play by double oracle: solve the game among a few allocations, add what beats the answer, repeat."""
+"""Optimal play by double oracle (McMahan, Gordon and Blum, 2003).
+
+Solve the game among a few allocations, add the replies that beat the answer, and repeat.
+"""
 
 import math
 import time
@@ -30,7 +33,7 @@ class Defence(NamedTuple):
 
 @dataclass(frozen=True)
 class Solution:
-    #: The game that the mixtures are in. Where `game.shuffled`, each allocation is played in a random order.
+    #: The mixtures' game. Where `game.shuffled`, each allocation is played in a random order.
     game: Blotto
     #: One a side, or just one where the budgets are equal.
     defences: list[Defence]
@@ -52,7 +55,7 @@ class Solution:
     @property
     def value(self) -> float:
         """The first side's payoff under best play: the middle of `bounds`."""
-        return round(sum(self.bounds) / 2, 12) + 0.0
+        return round(sum(self.bounds) / 2, 12) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
 
     @property
     def exploitability(self) -> float:
@@ -69,7 +72,10 @@ class Solution:
 def solve(
     rules: Rules, watch: Callable[[Solution], None] = lambda _: None, **settings: Any
 ) -> Solution:
-    """An optimal mixture, or the best one by the time limit or Ctrl-C. Keywords are the settings of `Solving`."""
+    """An optimal mixture, or the best one by the time limit or Ctrl-C.
+
+    Keywords are the settings of `Solving`.
+    """
     plan = Solving.of(settings)
     game = smallest_game(rules)
     deadline = time.monotonic() + plan.time_limit
@@ -82,10 +88,9 @@ def solve(
                 break
     if best is None:
         raise KeyboardInterrupt
-    # The best of many rounds is also the one whose search was least lucky, so search again and harder.
-    return Solution(
-        game, [_confirmed(game, side, each, seed) for side, each in enumerate(best.defences)]
-    )
+    # The best of many rounds is also the one whose search was least lucky, so search again, harder.
+    defences = [_confirmed(game, side, each, seed) for side, each in enumerate(best.defences)]
+    return Solution(game, defences)
 
 
 @lru_cache(maxsize=32)
@@ -95,14 +100,14 @@ def value_bounds(rules: Rules) -> tuple[float, float]:
     low = -1.0
     high = 1.0
     if rules.victory_rule.is_monotone:  # Whoever has more soldiers can copy the other's mixture.
-        low, high = (0.0, 1.0) if rules.budgets[0] > rules.budgets[1] else (-1.0, 0.0)
-    cheap = knapsack.applies(rules, max(rules.budgets), 2) and rules.battles * max(
-        rules.budgets
-    ) ** 2 <= (200_000 if game.shuffled else 10_000)
-    if cheap or max(map(game.measuring.listing_cost, (0, 1))) <= 10**6:
-        for defences in _double_oracle(
-            game, [oracle(game, side, 0) for side in (0, 1)], 1e-9, math.inf, SIMPLEX_SIZE
-        ):
+        if rules.budgets[0] > rules.budgets[1]:
+            low = 0.0
+        else:
+            high = 0.0
+    if _is_quick_to_solve(game):
+        oracles = [oracle(game, side, seed=0) for side in (0, 1)]
+        rounds = _double_oracle(game, oracles, tolerance=1e-9, deadline=math.inf, most=SIMPLEX_SIZE)
+        for defences in rounds:
             low = max(low, -defences[0].reply.payoff)
             high = min(high, defences[1].reply.payoff)
             if high - low < 1e-9:
@@ -110,14 +115,27 @@ def value_bounds(rules: Rules) -> tuple[float, float]:
     return low, high
 
 
+def _is_quick_to_solve(game: Blotto) -> bool:
+    soldiers = max(game.budgets)
+    steps = game.rules.battles * soldiers**2
+    most_steps = 200_000 if game.shuffled else 10_000
+    if knapsack.applies(game.rules, soldiers, opponents=2) and steps <= most_steps:
+        return True
+    return max(game.measuring.listing_cost(side) for side in (0, 1)) <= 10**6
+
+
 def _best_so_far(game: Blotto, tolerance: float, deadline: float, seed: int) -> Iterator[Solution]:
+    """After each round, each side's least exploitable mixture of all rounds."""
     best: list[Defence] = []
     for defences in _rounds(game, tolerance, deadline, seed):
-        best = [
-            min(pair, key=lambda defence: defence.reply.payoff)
-            for pair in zip(best or defences, defences)
-        ]
+        if not best:
+            best = defences
+        best = [_safer(old, new) for old, new in zip(best, defences)]
         yield Solution(game, best)
+
+
+def _safer(old: Defence, new: Defence) -> Defence:
+    return new if new.reply.payoff < old.reply.payoff else old
 
 
 def _rounds(game: Blotto, tolerance: float, deadline: float, seed: int) -> Iterator[list[Defence]]:
@@ -126,46 +144,48 @@ def _rounds(game: Blotto, tolerance: float, deadline: float, seed: int) -> Itera
         yield from _double_oracle(game, oracles, tolerance, deadline)
     if not game.shuffled and time.monotonic() < deadline:
         for mixtures in fictitious_play(game, deadline, seed):
-            yield _challenged(mixtures, oracles, 16)[0]
+            defences, _ = _challenged(mixtures, oracles, wanted=16)
+            yield defences
 
 
 def _double_oracle(
     game: Blotto, oracles: list[Oracle], tolerance: float, deadline: float, most: int = 4000
 ) -> Iterator[list[Defence]]:
-    """Ends when nothing new beats the mixtures, or a side would need more than `most` allocations."""
+    """Ends when nothing new beats the mixtures, or a side would need over `most` allocations."""
     evens = [opponents(game.rules, side)["even"].genomes[:1] for side in range(game.sides)]
     mixtures = [Mixture.of(game.measuring.canonical(even)) for even in evens]
     subgame: Any = RestrictedGame(game, mixtures, tolerance, most)
-    if knapsack.applies(game.rules, max(game.budgets), 2) and not game.shuffled:
+    if knapsack.applies(game.rules, max(game.budgets), opponents=2) and not game.shuffled:
         from evo_blotto.games.blotto.solving.flows import Flows
 
         subgame = Flows(game.rules, mixtures)
     while mixtures:
         defences, found = _challenged(mixtures, oracles, subgame.wanted)
         yield defences
-        mixtures = subgame.improve(
-            found, sum(defence.reply.payoff for defence in defences), deadline
-        )
+        gap = sum(defence.reply.payoff for defence in defences)
+        mixtures = subgame.improve(found, gap, deadline)
 
 
 def _challenged(
     mixtures: list[Mixture], oracles: list[Oracle], wanted: int
 ) -> tuple[list[Defence], list[Any]]:
-    """The mixtures with their strongest replies, and all the replies that each side's oracle gave."""
-    found = [each.ask(theirs, wanted) for each, theirs in zip(oracles, mixtures[::-1])]
-    replies = [
-        Reply(candidates[earned.argmax()].tolist(), float(earned.max()), each.exact)
-        for each, (candidates, earned) in zip(oracles, found)
-    ]
-    return [Defence(*pair) for pair in zip(mixtures, replies[::-1])], found
+    """The mixtures with their strongest replies, and all replies that each side's oracle gave."""
+    found = []
+    defences = []
+    for each, theirs in zip(oracles, reversed(mixtures)):
+        candidates, earned = each.ask(theirs, wanted)
+        found.append((candidates, earned))
+        strongest = candidates[earned.argmax()].tolist()
+        reply = Reply(strongest, float(earned.max()), each.exact)
+        defences.append(Defence(theirs, reply))
+    defences.reverse()  # Each oracle challenged the other side's mixture.
+    return defences, found
 
 
 def _confirmed(game: Blotto, side: int, defence: Defence, seed: int) -> Defence:
     if defence.reply.exact:
         return defence
     reply = game.measuring.best_reply(game.rival(side), defence.mixture, seed + 1, effort=12)
-    return (
-        defence._replace(reply=reply)
-        if reply.exact or reply.payoff > defence.reply.payoff
-        else defence
-    )
+    if reply.exact or reply.payoff > defence.reply.payoff:
+        return defence._replace(reply=reply)
+    return defence
