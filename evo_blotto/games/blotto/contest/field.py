@@ -14,7 +14,7 @@ from evo_blotto.settings import InputError
 
 
 class Entry(NamedTuple):
-    #: The row's number as a spreadsheet shows it. Where entries are columns or JSON items, theirs, from 1.
+    #: The row's number as a spreadsheet shows it. Columns and JSON items also count from 1.
     row: int
     name: str
     troops: tuple[int | Fraction, ...]
@@ -57,7 +57,7 @@ class Field:
 
 
 def whole_numbers(rows: Sequence[Sequence[int | Fraction]]) -> tuple[Array, int]:
-    """The troops in the largest fraction of a soldier that makes all whole, and how many of it make a soldier."""
+    """The troops times the least scale that makes them all whole numbers, and that scale."""
     scale = math.lcm(*{troops.denominator for row in rows for troops in row})
     if scale > 1:
         rows = [[troops.numerator * scale // troops.denominator for troops in row] for row in rows]
@@ -68,9 +68,11 @@ def pooled(fields: Sequence[Field]) -> Field:
     shapes = {f"{field.soldiers} soldiers over {field.battles} battles": None for field in fields}
     if len(shapes) > 1:
         raise InputError(f"the files are for different games: {', and '.join(shapes)}")
-    orders = list({tuple(map(str.lower, field.headings)) for field in fields})
-    if len(set(map(frozenset, orders))) < len(orders):
+    orders = {tuple(map(str.lower, field.headings)) for field in fields}
+    unordered = {frozenset(order) for order in orders}
+    if len(unordered) < len(orders):
         raise InputError(
-            "the files have the same battles in different orders. Give their headings in one order with --columns"
+            "the files have the same battles in different orders. "
+            "Give their headings in one order with --columns"
         )
     return Field([entry for field in fields for entry in field.entries], fields[0].soldiers)

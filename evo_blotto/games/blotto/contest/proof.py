@@ -19,23 +19,33 @@ from evo_blotto.numerics.compiling import compiled
 def prove(
     rules: Rules, enemies: Array, scale: int, start: Array, deadline: float
 ) -> tuple[Array, bool]:
-    """The best allocation found from `start` on, and whether every box was settled by the deadline."""
+    """The best allocation found from `start` on, and whether every box was settled in time."""
     rule, matrix, front = line_up(rules, enemies, scale)
     boxes = np.zeros((rules.battles * rules.soldiers.bit_length() + 2, 2, rules.battles), np.int64)
     boxes[0, 1] = rules.soldiers
-    # The battle to cut is the one with the most at stake: its weight times the enemies between its ends.
-    marks = np.linspace(0, rules.soldiers, min(rules.soldiers, 1000) + 1)
-    passed = np.array(
-        [np.searchsorted(np.sort(column), marks * scale) / len(enemies) for column in enemies.T]
-    )
-    stakes = np.array(rules.worth)[:, None] * (passed + marks / rules.soldiers / 2)
+    stakes = _stakes(rules, enemies, scale)
     best = start.astype(np.int64)
     pending = 1
     counts = np.ones(len(enemies), np.int16)
-    slice_of_work = max(100, 10**9 // (enemies.size + 1000) // (8 if rules.rf else 1))
+    # The kernel returns this often, so that the clock can be checked.
+    steps = 10**9 // (enemies.size + 1000)
+    if rules.rf:
+        steps //= 8
+    slice_of_work = max(100, steps)
     while pending and time.monotonic() < deadline:
         pending = _settle(rule, matrix, front, counts, stakes, boxes, pending, best, slice_of_work)
     return best, not pending
+
+
+def _stakes(rules: Rules, enemies: Array, scale: int) -> Array:
+    """A running total of what is at stake in each battle, at even marks from 0 soldiers to all.
+
+    A box is cut in the battle with the most at stake: weight times the enemies between its ends.
+    """
+    marks = np.linspace(0, rules.soldiers, min(rules.soldiers, 1000) + 1)
+    passed = [np.searchsorted(np.sort(column), marks * scale) for column in enemies.T]
+    share_passed = np.array(passed) / len(enemies)
+    return np.array(rules.worth)[:, None] * (share_passed + marks / rules.soldiers / 2)
 
 
 @compiled
@@ -50,7 +60,7 @@ def _settle(
     best: Array,
     most: int,
 ) -> int:
-    """Work on the stack of boxes for at most that many steps, and return how many are left on it."""
+    """Work on the stack of boxes for at most that many steps, and return how many are left."""
     battles = len(best)
     soldiers = best.sum()
     allocation = np.zeros(battles, np.int64)
@@ -70,22 +80,23 @@ def _settle(
         widest = -1.0
         for battle in range(battles):
             # Only what the budget leaves possible, given the other battles.
-            low[battle], high[battle] = (
-                max(low[battle], high[battle] - surplus),
-                min(high[battle], low[battle] + spare),
-            )
+            lowest = max(low[battle], high[battle] - surplus)
+            highest = min(high[battle], low[battle] + spare)
+            low[battle] = lowest
+            high[battle] = highest
             if high[battle] != allocation[battle]:
                 deploy(allocation, army, matrix, battle, high[battle] - allocation[battle])
-            width = (
-                stakes[battle, int(high[battle] * step)] - stakes[battle, int(low[battle] * step)]
-            )
+            low_mark = int(low[battle] * step)
+            high_mark = int(high[battle] * step)
+            width = stakes[battle, high_mark] - stakes[battle, low_mark]
             if low[battle] < high[battle] and width > widest:
                 cut = battle
                 widest = width
         bound = score(rule, army, enemy, counts)
         if bound > record and cut >= 0:
             for battle in range(battles):
-                boxes[pending, 0, battle], boxes[pending, 1, battle] = low[battle], high[battle]
+                boxes[pending, 0, battle] = low[battle]
+                boxes[pending, 1, battle] = high[battle]
             high[cut] = (low[cut] + high[cut]) // 2
             boxes[pending, 0, cut] = high[cut] + 1
             pending += 1

@@ -14,6 +14,8 @@ from evo_blotto.numerics.arrays import Array, blocks
 from evo_blotto.settings import InputError
 
 EXPORT_HEAD = "rank,row,name,wins,ties,losses,points"
+#: The column of a `tally` that has the points.
+POINTS = 3
 
 
 class Standing(NamedTuple):
@@ -26,7 +28,7 @@ class Standing(NamedTuple):
 
 
 def tally(rules: Rules, armies: Array, enemies: Array) -> Array:
-    """Each army's wins, ties, losses and points against all enemies. Points are in the scoring's units."""
+    """Each army's wins, ties, losses and points, in the scoring's units, against all enemies."""
     rule = fighting.scoring(rules)
     armies, enemies = forces.packed_forces(rules, armies, enemies)
 
@@ -34,27 +36,23 @@ def tally(rules: Rules, armies: Array, enemies: Array) -> Array:
         return fighting.tallies(rule, armies[rows], fighting.front(rule, enemies))
 
     with parallel.on_threads(parallel.threads()):  # Even under SCOOP, which couldn't send `fight`.
-        wins, losses, net = np.concatenate(
-            list(parallel.spread(fight, blocks(len(armies), 4096)))
-        ).T
-    return np.column_stack(
-        [wins, len(enemies) - wins - losses, losses, net + rule.unit * len(enemies)]
-    )
+        parts = list(parallel.spread(fight, blocks(len(armies), 4096)))
+    wins, losses, net = np.concatenate(parts).T
+    ties = len(enemies) - wins - losses
+    points = net + rule.unit * len(enemies)
+    return np.column_stack([wins, ties, losses, points])
 
 
 def round_robin(rules: Rules, field: Field) -> Array:
     """`tally` of each entry against all others."""
     if (rules.battles, rules.budgets[1]) != (field.battles, field.soldiers):
         raise InputError(
-            f"the field has {field.soldiers} soldiers over {field.battles} battles, and the rules don't"
+            f"the field has {field.soldiers} soldiers over {field.battles} battles, "
+            "and the rules don't"
         )
     troops, _ = field.scaled
-    return tally(rules, troops, troops) - [
-        0,
-        1,
-        0,
-        fighting.scoring(rules).unit,
-    ]  # Less its tie with itself.
+    tie_with_itself = [0, 1, 0, fighting.scoring(rules).unit]
+    return tally(rules, troops, troops) - tie_with_itself
 
 
 def as_points(rules: Rules, units: int) -> float:
@@ -63,27 +61,29 @@ def as_points(rules: Rules, units: int) -> float:
 
 
 def rank(rules: Rules, field: Field) -> list[Standing]:
-    """The round robin's table, best first. Equal points share a rank, and keep the order of the file."""
+    """The round robin's table, best first. Equal points share a rank, and keep the file's order."""
     table = round_robin(rules, field)
-    order = np.argsort(-table[:, 3], kind="stable")
-    ranks = 1 + np.searchsorted(-table[order, 3], -table[order, 3])
-    return [
-        Standing(place, field.entries[i], wins, ties, losses, as_points(rules, units))
-        for place, i, (wins, ties, losses, units) in zip(
-            ranks.tolist(), order.tolist(), table[order].tolist()
-        )
-    ]
+    order = np.argsort(-table[:, POINTS], kind="stable")
+    ascending = -table[order, POINTS]
+    ranks = 1 + np.searchsorted(ascending, ascending)
+    standings = []
+    for place, index, record in zip(ranks.tolist(), order.tolist(), table[order].tolist()):
+        wins, ties, losses, units = record
+        points = as_points(rules, units)
+        standings.append(Standing(place, field.entries[index], wins, ties, losses, points))
+    return standings
 
 
 def export(standings: list[Standing]) -> bytes:
     """The table as CSV, with a byte-order mark so that Excel reads names as UTF-8."""
-    writer = csv.writer(text := io.StringIO())
+    text = io.StringIO()
+    writer = csv.writer(text)
     battles = range(1, len(standings[0].entry.troops) + 1)
     writer.writerow([*EXPORT_HEAD.split(","), *(f"battle {battle}" for battle in battles)])
     for place, entry, *record in standings:
         # A spreadsheet would run a name that starts like a formula.
-        name = (
-            "'" + entry.name if entry.name.lstrip().startswith(("=", "+", "-", "@")) else entry.name
-        )
+        name = entry.name
+        if name.lstrip().startswith(("=", "+", "-", "@")):
+            name = "'" + name
         writer.writerow([place, entry.row, name, *record, *entry.allocation])
     return text.getvalue().encode("utf-8-sig")

@@ -4,7 +4,7 @@ A number is a troop, or it is in a row or column that is named as left out. The 
 
 1. `sheets`, `delimited`, `documents` and `lists` cut the file into a `table` of cells.
 2. `layout` lists the ways in which that could hold entries, and `choice` takes one or refuses.
-3. `rows` sorts the rows into entries and the rest, with `summaries` to tell a row of means from an entry.
+3. `rows` sorts the rows into entries and the rest. `summaries` tells a row of means from an entry.
 """
 
 import io
@@ -38,13 +38,15 @@ def read_field(
     layout: str | None = None,
 ) -> Field:
     """Read a file of entries. The name "example" stands for a small generated field."""
-    path = EXAMPLE if str(path) == "example" and not Path(path).is_file() else Path(path)
+    if str(path) == "example" and not Path(path).is_file():
+        path = EXAMPLE
+    path = Path(path)
     small_enough(path, MEGABYTES)
     given = Given(soldiers, battles, columns, Reading(layout=layout).layout)
     text = "" if path.suffix.lower() in SPREADSHEETS else read_text(path)
     try:
         tables, elsewhere = _tables(path, text, sheet)
-        filled = sum(map(any, tables[0].rows))
+        filled = sum(any(row) for row in tables[0].rows)
         if filled > MOST_ENTRIES + 100:
             raise InputError(f"it has {filled:,} rows, and the limit is {MOST_ENTRIES:,} entries")
         return _field(choose(tables, given), soldiers, path.name, elsewhere)
@@ -83,31 +85,42 @@ def _field(layout: Layout, soldiers: int | None, source: str, elsewhere: list[st
     if not sorter.legal:
         indexes = sorted(sorter.reasons)
         middle = indexes[len(indexes) // 2]  # The first may be a header, and the last a total.
-        raise InputError(
-            f"it holds no legal entry. {sorter.where(middle).capitalize()}: {sorter.reasons[middle]}"
-        )
+        where = sorter.where(middle).capitalize()
+        raise InputError(f"it holds no legal entry. {where}: {sorter.reasons[middle]}")
     entries = sorter.entries()
     if len(entries) > MOST_ENTRIES:
         raise InputError(f"it has {len(entries):,} entries, and the limit is {MOST_ENTRIES:,}")
 
     left_out = [_column_name(layout, column) for column in sorter.columns_left_out()] + elsewhere
-    way = f", one to a {layout.table.row_word}" if layout.table.turned else ""
-    how = "as given" if soldiers else "the most common total"
-    if 2 * sum(row.total == sorter.budget for row in sorter.legal) < len(entries):
-        how += ", though most entries have another total"
-    note = f"{source}: {counted(len(entries), 'entry', 'entries')}{way}, with troops in {describe(layout)}."
-    note += f" Soldiers: {sorter.budget:,}, {how}."
-    titles = [f"the title in {sorter.where(index)}" for index in sorter.titles]
-    if len(titles) > 3:
-        titles = [
-            f"the text from {sorter.where(sorter.titles[0])} to {sorter.where(sorter.titles[-1])}"
-        ]
-    if titles or left_out:
-        note += f" Left out: {', '.join(titles + left_out)}."
+    note = f"{source}: {_note(sorter, left_out, budget_given=bool(soldiers))}"
     headings = tuple(cell_at(layout.headings, column) for column in layout.troops)
     return Field(
         entries, sorter.budget, sorter.skipped(), note, headings, left_out, layout.table.row_word
     )
+
+
+def _note(sorter: Sorter, left_out: list[str], budget_given: bool) -> str:
+    """How the file was read, for its user to check."""
+    entries = len(sorter.legal)
+    note = counted(entries, "entry", "entries")
+    if sorter.table.turned:
+        note += f", one to a {sorter.table.row_word}"
+    note += f", with troops in {describe(sorter.layout)}."
+
+    how = "as given" if budget_given else "the most common total"
+    on_budget = sum(row.total == sorter.budget for row in sorter.legal)
+    if 2 * on_budget < entries:
+        how += ", though most entries have another total"
+    note += f" Soldiers: {sorter.budget:,}, {how}."
+
+    places = [sorter.where(index) for index in sorter.titles]
+    if len(places) > 3:
+        titles = [f"the text from {places[0]} to {places[-1]}"]
+    else:
+        titles = [f"the title in {place}" for place in places]
+    if titles or left_out:
+        note += f" Left out: {', '.join(titles + left_out)}."
+    return note
 
 
 def _column_name(layout: Layout, column: int) -> str:

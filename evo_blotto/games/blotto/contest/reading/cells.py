@@ -57,7 +57,7 @@ def _run(item: str, separator: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 
 _POINT = r"(?:(?<![\w-])-)?(?:\d+\.\d+|\d+|\.\d+)"
 _POINT_OR_COMMA = r"(?:(?<![\w-])-)?(?:\d+[.,]\d+|\d+|\.\d+)"
-#: The ways to write a list without brackets. Of two that find equally long lists, the earlier is taken.
+#: The ways to write a list without brackets. Of two that find equally long lists, the first wins.
 _RUNS = [
     _run(_POINT, r"\s*,\s*"),
     _run(_POINT_OR_COMMA, r"\s*[;|]\s*"),
@@ -65,7 +65,7 @@ _RUNS = [
     _run(r"\d+(?:\.\d+)?", r"\s*[-/]\s*"),
 ]
 _BRACKETS = re.compile(r"[\[({]([^\[\](){}]*)[\])}]")
-#: Whole numbers with one separator throughout, as most lists are. These are found many times faster.
+#: Whole numbers with one separator throughout, as most lists are. These are found much faster.
 _WHOLE = r"\d+(?P<separator>, ?|; ?)\d+(?:(?P=separator)\d+)+"
 _SIMPLE = re.compile(rf"(?:^|(?<=\s))(?P<bracket>\[)?(?P<items>{_WHOLE})(?(bracket)\]|$)")
 _TWO_NUMBERS = re.compile(r"\d\D+\d|\d\s*[,;]\s+,")
@@ -76,9 +76,11 @@ _THOUSANDS_IN_LIST = re.compile(r"\d,\d{3}(, \d|$)")
 def lists_in(text: str) -> list[Listed]:
     """The longest lists in a text: none, one, or several that are equally long."""
     simple = _SIMPLE.search(text)
-    if simple and not _TWO_NUMBERS.search(text[: simple.start()] + "," + text[simple.end() :]):
-        items = simple["items"].split(simple["separator"])
-        return [Listed(items, simple.start(), simple.end(), bool(simple["bracket"]))]
+    if simple:
+        rest = text[: simple.start()] + "," + text[simple.end() :]
+        if not _TWO_NUMBERS.search(rest):
+            items = simple["items"].split(simple["separator"])
+            return [Listed(items, simple.start(), simple.end(), bool(simple["bracket"]))]
     found = []
     outside = text
     for match in _BRACKETS.finditer(text):
@@ -97,9 +99,8 @@ def _unbracketed(text: str) -> list[Listed]:
     longest = 0
     digit_groups = len(re.findall(r"\d+", text))
     for run, separator in _RUNS:
-        if (
-            2 * longest > digit_groups + 1 and ";" not in text
-        ):  # Too few numbers are left for a longer list.
+        # Too few numbers are left for a longer list.
+        if 2 * longest > digit_groups + 1 and ";" not in text:
             break
         matches = [match for match in run.finditer(text) if not _DATE.fullmatch(match[0])]
         found = [

@@ -14,10 +14,11 @@ from evo_blotto.settings import InputError
 
 #: A file with more rows can't have a battle to each.
 MOST_BATTLES = 1100
-#: In the units of a layout's score: the lead that settles a choice, what a given budget or count of battles adds
-#: to the layouts that have it, and the head start of an entry to a row, which is the usual way.
+#: In the units of a layout's score: the lead that settles a choice.
 CLEAR_LEAD = 2
+#: What a given budget or count of battles adds to the layouts that have it.
 AS_GIVEN = 4
+#: The head start of an entry to a row, which is the usual way.
 USUAL_WAY = 1
 
 
@@ -31,7 +32,7 @@ class Given(NamedTuple):
 
 
 def choose(tables: list[Table], given: Given) -> Layout:
-    """The one way to read the file. `tables` are the ways in which its text can be cut into cells."""
+    """The one way to read the file. `tables` are the ways to cut its text into cells."""
     layouts = _named(tables, given) if given.columns else _all_layouts(tables, given)
     if not layouts:
         raise InputError(
@@ -53,29 +54,11 @@ def choose(tables: list[Table], given: Given) -> Layout:
 
 
 def _all_layouts(tables: list[Table], given: Given) -> list[Layout]:
-    views = [spread_out(table, column) for table in tables for column in list_columns(table)]
-    views = [table for table in tables if table.row_word != "line"] + views
-    by_rows: list[Layout] = []
-    by_columns: list[Layout] = []
-    for view in views:
-        too_wide = count_numbers(max(sampled(view.rows)[:5], key=len, default=[])) > MOST_BATTLES
-        if given.layout != "columns" and not too_wide:
-            by_rows += Numbers(view).layouts()
-        if given.layout != "rows" and _can_be_turned(view):
-            by_columns += Numbers(view.turn()).layouts()
-
-    with_headings = [
-        each for each in by_rows + by_columns if each.headings and not each.table.column_names
-    ]
-    most = max((each.evidence for each in by_rows + by_columns), default=0)
-    if len(tables) > 1 and any(
-        _most_agree(each) and each.evidence > 0.8 * most for each in with_headings
-    ):
-        return _all_layouts(tables[:1], given)  # The separator parts the cells well enough.
-    if any(
-        layout.table.listed for layout in by_rows
-    ):  # Beside lists, a few numbers are scores or ids.
-        longest = max(len(layout.table.listed) for layout in by_rows)
+    by_rows, by_columns = _both_ways(tables, given)
+    if len(tables) > 1 and _separator_is_enough(by_rows + by_columns):
+        return _all_layouts(tables[:1], given)
+    longest = max((len(layout.table.listed) for layout in by_rows), default=0)
+    if longest:  # Beside lists, a few numbers are scores or ids.
         by_rows = [
             each
             for each in by_rows
@@ -83,23 +66,53 @@ def _all_layouts(tables: list[Table], given: Given) -> list[Layout]:
         ]
     if given.layout:
         return by_rows + by_columns
-    by_columns = [layout for layout in by_columns if len(layout.troops) > 1]
-    by_columns = [
-        each
-        for each in by_columns
-        if _labelled_as_battles(each) or (_most_agree(each) and each.score > 0)
-    ]
+    by_columns = [each for each in by_columns if _is_likely_turned(each)]
     by_rows = [each for each in by_rows if len(each.troops) > 1 or each.fits or given.battles == 1]
-    for ours, theirs in ((by_rows, by_columns), (by_columns, by_rows)):
-        labelled = [each.evidence for each in ours if each.fits and _labelled_as_battles(each)]
-        unlabelled = [each.evidence for each in theirs if not _labelled_as_battles(each)]
-        if (
-            labelled
-            and len(unlabelled) == len(theirs)
-            and max(labelled) >= max(unlabelled, default=0) / 2
-        ):
-            return ours
+    if _labels_favour(by_rows, by_columns):
+        return by_rows
+    if _labels_favour(by_columns, by_rows):
+        return by_columns
     return by_rows + by_columns
+
+
+def _both_ways(tables: list[Table], given: Given) -> tuple[list[Layout], list[Layout]]:
+    """The layouts with an entry to a row, and those with an entry to a column."""
+    views = [table for table in tables if table.row_word != "line"]
+    for table in tables:
+        views += [spread_out(table, column) for column in list_columns(table)]
+    by_rows: list[Layout] = []
+    by_columns: list[Layout] = []
+    for view in views:
+        widest = max(sampled(view.rows)[:5], key=len, default=[])
+        too_wide = count_numbers(widest) > MOST_BATTLES
+        if given.layout != "columns" and not too_wide:
+            by_rows += Numbers(view).layouts()
+        if given.layout != "rows" and _can_be_turned(view):
+            by_columns += Numbers(view.turn()).layouts()
+    return by_rows, by_columns
+
+
+def _separator_is_enough(layouts: list[Layout]) -> bool:
+    """Whether the separator's cells give a layout with headings and nearly the most evidence."""
+    most = max((each.evidence for each in layouts), default=0)
+    with_headings = [each for each in layouts if each.headings and not each.table.column_names]
+    return any(_most_agree(each) and each.evidence > 0.8 * most for each in with_headings)
+
+
+def _is_likely_turned(layout: Layout) -> bool:
+    """An entry to a column is unusual, so labels or totals must speak for it."""
+    if len(layout.troops) < 2:
+        return False
+    return _labelled_as_battles(layout) or (_most_agree(layout) and layout.score > 0)
+
+
+def _labels_favour(ours: list[Layout], theirs: list[Layout]) -> bool:
+    """Whether only our way is labelled as battles, and has at least half of their evidence."""
+    labelled = [each.evidence for each in ours if each.fits and _labelled_as_battles(each)]
+    if not labelled or any(_labelled_as_battles(each) for each in theirs):
+        return False
+    their_best = max((each.evidence for each in theirs), default=0)
+    return max(labelled) >= their_best / 2
 
 
 def _most_agree(layout: Layout) -> bool:
@@ -119,9 +132,9 @@ def _labelled_as_battles(layout: Layout) -> bool:
     headings = layout.headings
     if all(labels.BATTLE.fullmatch(cell_at(headings, column)) for column in layout.troops):
         return True
-    if layout.table.turned:
-        return any(labels.BATTLE.fullmatch(cell) for cell in headings[: min(layout.troops)])
-    return any(labels.NAME.fullmatch(cell) for cell in headings[: min(layout.troops)])
+    before_troops = headings[: min(layout.troops)]
+    pattern = labels.BATTLE if layout.table.turned else labels.NAME
+    return any(pattern.fullmatch(cell) for cell in before_troops)
 
 
 def _favour(layout: Layout, given: Given) -> float:
@@ -136,24 +149,23 @@ def _favour(layout: Layout, given: Given) -> float:
 def _also_fits(rival: Layout, best: Layout, given: Given) -> bool:
     if _same_entries(rival, best):
         return False
+    is_close = rival.score > best.score - CLEAR_LEAD
     if rival.table is not best.table:
         settled = abs(_favour(best, given) - _favour(rival, given)) > USUAL_WAY
         strong = rival.evidence >= max(CLEAR_LEAD, best.evidence / 2)
-        close = rival.score > best.score - CLEAR_LEAD and (
-            rival.evidence > CLEAR_LEAD or not best.fits
-        )
-        return rival.fits and not settled and (strong or close)
+        credible = rival.evidence > CLEAR_LEAD or not best.fits
+        return rival.fits and not settled and (strong or (is_close and credible))
     if _favour(best, given) > _favour(rival, given) and rival.score < best.score - CLEAR_LEAD:
         return False
-    if rival.score > best.score - CLEAR_LEAD:
+    if is_close:
         return rival.fits or not best.complete or (rival.numbered and not best.fits)
-    return (rival.numbered and _most_agree(rival) and not best.numbered) or _is_one_round(
-        rival, best
-    )
+    if rival.numbered and _most_agree(rival) and not best.numbered:
+        return True
+    return _is_one_round(rival, best)
 
 
 def _same_entries(first: Layout, second: Layout) -> bool:
-    """Two ways of cutting a file into cells can differ in a row or two, and yet find the same battles."""
+    """Two ways to cut a file into cells can differ in a row or two, yet find the same battles."""
     if first.table is second.table or len(first.troops) != len(second.troops):
         return False
     if first.table.turned != second.table.turned:
@@ -168,9 +180,7 @@ def _is_one_round(part: Layout, whole: Layout) -> bool:
     rest = len(whole.troops) - len(part.troops)
     if min(len(part.troops), rest) < 3 or not set(part.troops) < set(whole.troops):
         return False
-    first_numbers = {
-        re.search(r"\d+|$", cell_at(whole.headings, column))[0] for column in whole.troops
-    }  # type: ignore[index]
+    first_numbers = {_first_number(cell_at(whole.headings, column)) for column in whole.troops}
     counted_once = whole.numbered and len(first_numbers) == len(whole.troops)
     equal_shares = whole.total > part.total and whole.total % part.total == 0
     return (
@@ -182,28 +192,32 @@ def _is_one_round(part: Layout, whole: Layout) -> bool:
     )
 
 
+def _first_number(heading: str) -> str:
+    match = re.search(r"\d+", heading)
+    return match[0] if match else ""
+
+
 def _named(tables: list[Table], given: Given) -> list[Layout]:
     """The layouts within the columns that the user has named."""
     assert given.columns
-    lines = [
-        table
-        for table in tables
-        if table.row_word == "line" and given.columns.lower() in table.column_names
-    ]
-    table = (lines or tables)[0]
+    table = tables[0]
+    for each in tables:
+        if each.row_word == "line" and given.columns.lower() in each.column_names:
+            table = each
+            break
     if given.layout == "columns":
         table = table.turn()
     numbers = Numbers(table)
     lists = {column: Numbers(spread_out(table, column)) for column in list_columns(table)}
     header = max([numbers.header, *(each.header for each in lists.values())])
-    headings = (
-        table.column_names
-        if table.row_word == "line"
-        else table.rows[header]
-        if header >= 0
-        else []
-    )
-    columns = _columns_named(given.columns, headings, max(map(len, table.rows), default=1))
+    if table.row_word == "line":
+        headings = table.column_names
+    elif header >= 0:
+        headings = table.rows[header]
+    else:
+        headings = []
+    width = max(map(len, table.rows), default=1)
+    columns = _columns_named(given.columns, headings, width)
     if len(columns) == 1 and columns[0] in lists:
         return list(lists[columns[0]].layouts())
     return [numbers.layout_of(columns)] if numbers.body else []
@@ -211,10 +225,9 @@ def _named(tables: list[Table], given: Given) -> list[Layout]:
 
 def _columns_named(names: str, headings: list[str], width: int) -> list[int]:
     """The columns in a list of headings, letters, numbers from 1, and ranges of any of those."""
-    spellings = [range(1, width + 1), map(letter, range(width)), headings]
-    known = {
-        str(name).lower(): column for spelling in spellings for column, name in enumerate(spelling)
-    }
+    known = {str(column + 1): column for column in range(width)}
+    known |= {letter(column).lower(): column for column in range(width)}
+    known |= {heading.lower(): column for column, heading in enumerate(headings)}
     chosen: list[int] = []
     for item in names.split(","):
         item = item.strip().lower()
@@ -222,7 +235,8 @@ def _columns_named(names: str, headings: list[str], width: int) -> list[int]:
         ends = [known.get(word.strip(), -1) for word in words]
         if len(ends) > 2 or min(ends) < 0 or ends[0] > ends[-1]:
             raise InputError(
-                f"it has no column or range {item!r}; its columns are A-{letter(width - 1)}, or 1-{width}"
+                f"it has no column or range {item!r}; "
+                f"its columns are A-{letter(width - 1)}, or 1-{width}"
             )
         chosen += range(ends[0], ends[-1] + 1)
     if len(set(chosen)) < len(chosen):
@@ -235,20 +249,31 @@ def describe(layout: Layout) -> str:
     table = layout.table
     troops = layout.troops
     if table.listed:
-        where = table.place(table.list_column)
-        own = where in ("list 1", "the list", "the key list")
-        if own or table.row_word == "line":
-            where = f"each {table.row_word}'s {'list' if own else where}"
-        else:
-            where = f"the lists in {where}"
-        if len(troops) < len(table.listed):
-            where = f"numbers {troops[0] - table.listed.start + 1} to {troops[-1] - table.listed.start + 1} of {where}"
-        return where
+        return _describe_lists(table, troops)
     if table.column_names:
         return f"{table.place(troops[0])} to {table.place(troops[-1])}"
-    where = f"{'rows' if table.turned else 'columns'} {_as_option(layout)}"
-    ends = [cell_at(layout.headings, column) for column in (troops[0], troops[-1])]
-    return f"{where} ({shortened(ends[0])} to {shortened(ends[1])})" if all(ends) else where
+    way = "rows" if table.turned else "columns"
+    where = f"{way} {_as_option(layout)}"
+    first = cell_at(layout.headings, troops[0])
+    last = cell_at(layout.headings, troops[-1])
+    if first and last:
+        where += f" ({shortened(first)} to {shortened(last)})"
+    return where
+
+
+def _describe_lists(table: Table, troops: list[int]) -> str:
+    place = table.place(table.list_column)
+    if place in ("list 1", "the list", "the key list"):
+        where = f"each {table.row_word}'s list"
+    elif table.row_word == "line":
+        where = f"each line's {place}"
+    else:
+        where = f"the lists in {place}"
+    if len(troops) < len(table.listed):
+        first = troops[0] - table.listed.start + 1
+        last = troops[-1] - table.listed.start + 1
+        return f"numbers {first} to {last} of {where}"
+    return where
 
 
 def shortened(text: str) -> str:
@@ -259,31 +284,38 @@ def _as_option(layout: Layout) -> str:
     """The value of --columns that gives these troops."""
     table = layout.table
     troops = layout.troops
+    if table.listed and table.row_word == "line":
+        return f"'{table.place(table.list_column)}'"
     if table.listed:
-        return (
-            f"'{table.place(table.list_column)}'"
-            if table.row_word == "line"
-            else letter(table.list_column)
-        )
+        return letter(table.list_column)
     names = [str(column + 1) if table.turned else letter(column) for column in troops]
     together = troops == list(range(troops[0], troops[-1] + 1))
     return f"{names[0]}-{names[-1]}" if together and len(names) > 1 else ",".join(names)
 
 
 def _two_readings(first: Layout, second: Layout) -> str:
-    readings = []
-    for layout, other in ((first, second), (second, first)):
-        way = "columns" if layout.table.turned else "rows"
-        if layout.table.turned != other.table.turned:
-            option = f"--layout {way}"
-        elif layout.table.listed and (layout.table is other.table or not other.table.listed):
-            option = f"--battles {len(layout.troops)} --soldiers {layout.total:.15g}"
-        else:
-            option = f"--columns {_as_option(layout)}" + (
-                " --layout columns" if layout.table.turned else ""
-            )
-        game = f"{layout.total:.15g} soldiers over {len(layout.troops)} battles"
-        readings.append(
-            f"{game}, with an entry to each {layout.table.row_word} and troops in {describe(layout)} ({option})"
-        )
-    return f"it can be read in two ways: as {readings[0]}, or as {readings[1]}. Give the option that is right"
+    return (
+        f"it can be read in two ways: as {_reading(first, second)}, "
+        f"or as {_reading(second, first)}. Give the option that is right"
+    )
+
+
+def _reading(layout: Layout, other: Layout) -> str:
+    return (
+        f"{layout.total:.15g} soldiers over {len(layout.troops)} battles, "
+        f"with an entry to each {layout.table.row_word} and troops in {describe(layout)} "
+        f"({_deciding_option(layout, other)})"
+    )
+
+
+def _deciding_option(layout: Layout, other: Layout) -> str:
+    """What to type to get this layout and not the other."""
+    table = layout.table
+    if table.turned != other.table.turned:
+        return "--layout columns" if table.turned else "--layout rows"
+    if table.listed and (table is other.table or not other.table.listed):
+        return f"--battles {len(layout.troops)} --soldiers {layout.total:.15g}"
+    option = f"--columns {_as_option(layout)}"
+    if table.turned:
+        option += " --layout columns"
+    return option

@@ -21,7 +21,7 @@ def find_separator(lines: list[str]) -> str:
     first = [line for line in lines[: 5 * TRIED] if line.strip()]
     punctuated = sum(bool(re.search("[\t;|,]", line)) for line in first)
     separators = ["\t", ";", "|", ",", ALIGNED]
-    # Spaces also part the words of a heading, so they count only where most lines have no other separator.
+    # Spaces also part a heading's words, so they count only where most lines have nothing else.
     if 2 * punctuated < len(first):
         separators.append(" ")
 
@@ -37,12 +37,18 @@ def find_separator(lines: list[str]) -> str:
 
 
 def _numbers_set_apart(row: list[str]) -> int:
-    """Numbers in cells of their own. A cell that is a list counts nearly as much as its items would."""
+    """Numbers in cells of their own. A cell that is a list counts nearly as much as its items."""
     count = count_numbers(row)
     for cell in row:
-        lists = lists_in(cell) if 4 < len(cell) < 10_000 else []
-        if lists and len(lists[0].items) > 2 and lists[0].end - lists[0].start == len(cell):
-            count += len(lists[0].items) - 1
+        if not 4 < len(cell) < 10_000:
+            continue
+        lists = lists_in(cell)
+        if not lists:
+            continue
+        first = lists[0]
+        fills_the_cell = first.end - first.start == len(cell)
+        if fills_the_cell and len(first.items) > 2:
+            count += len(first.items) - 1
     return count
 
 

@@ -46,7 +46,10 @@ def _keep_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def read_document(document: Any, sheet: str | None) -> tuple[Table, list[str]]:
-    """The entries, and the other places that hold numbers, which are left out. `sheet` chooses among several."""
+    """The entries, and the other places that hold numbers, which are left out.
+
+    `sheet` chooses among several keys with entries.
+    """
     parts = {".".join(keys): part for keys, part in _parts(document, ())}
     tables = {name: _table(part) for name, part in parts.items() if _is_collection(part)}
     filled = [name for name, table in tables.items() if any(map(_could_be_entry, table.rows))]
@@ -55,11 +58,7 @@ def read_document(document: Any, sheet: str | None) -> tuple[Table, list[str]]:
         parts = {}
         filled = [""]
     if sheet is not None:
-        named = [
-            name
-            for name in filled
-            if sheet.lower() in (name.lower(), name.lower().rpartition(".")[2])
-        ]
+        named = [name for name in filled if _goes_by(name, sheet)]
         if not named:
             raise InputError(
                 f"it has no entries under {sheet!r}, only under: {', '.join(filled) or 'no key'}"
@@ -75,6 +74,12 @@ def read_document(document: Any, sheet: str | None) -> tuple[Table, list[str]]:
         if name != filled[0] and DIGIT.search(str(part))
     ]
     return tables[filled[0]], others
+
+
+def _goes_by(name: str, sheet: str) -> bool:
+    """Whether `sheet` is the whole of a name such as results.entries, or its last key."""
+    last_key = name.lower().rpartition(".")[2]
+    return sheet.lower() in (name.lower(), last_key)
 
 
 def _parts(node: Any, keys: Keys) -> Iterator[tuple[Keys, Any]]:
@@ -98,10 +103,11 @@ def _wraps_collection(node: Any) -> bool:
 def _holds_troops(node: Any) -> bool:
     if isinstance(node, dict):
         return any(isinstance(value, list) and _holds_troops(value) for value in node.values())
-    return (
-        isinstance(node, list)
-        and count_numbers([item for item in node if isinstance(item, str)]) > 1
-    )
+    return isinstance(node, list) and _numbers_among(node) > 1
+
+
+def _numbers_among(items: list[Any]) -> int:
+    return count_numbers([item for item in items if isinstance(item, str)])
 
 
 def _is_collection(node: Any) -> bool:
@@ -110,24 +116,28 @@ def _is_collection(node: Any) -> bool:
         return not _is_flat(node)
     if not isinstance(node, dict) or any(map(_wraps_collection, node.values())):
         return False
-    shapes = Counter(filter(None, map(_shape, node.values())))
+    shapes = Counter(map(_shape, node.values()))
+    del shapes[""]
     commonest = max(shapes.values(), default=0)
     return commonest > 1 and 2 * commonest > shapes.total()
 
 
 def _shape(value: Any) -> str:
+    """What kind of entry it could be, or "" if it could be none."""
     if isinstance(value, dict):
         return "object " + next(iter(value), "")
     if isinstance(value, list):
         return "list" if _holds_troops(value) else ""
-    return "text" if isinstance(value, str) and number(value) is None and lists_in(value) else ""
+    if isinstance(value, str) and number(value) is None and lists_in(value):
+        return "text"
+    return ""
 
 
 def _is_flat(items: list[Any]) -> bool:
     """Whether it is a list of plain values, most of them numbers."""
     if any(isinstance(item, list | dict) for item in items):
         return False
-    return 2 * count_numbers([item for item in items if isinstance(item, str)]) > len(items)
+    return 2 * _numbers_among(items) > len(items)
 
 
 def _table(collection: Any) -> Table:

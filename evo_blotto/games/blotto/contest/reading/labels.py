@@ -20,8 +20,8 @@ ENTRANT = re.compile(
 )
 
 _STATISTICS = (
-    r"totals?|subtotals?|sums?|averages?|avg|means?|medians?|mode|st\w*\.? ?dev\w*|std|sd|variance|count|share|"
-    r"min|max|minimum|maximum|lowest|highest|quartile|percentile|"
+    r"totals?|subtotals?|sums?|averages?|avg|means?|medians?|mode|st\w*\.? ?dev\w*|std|sd|variance|"
+    r"count|share|min|max|minimum|maximum|lowest|highest|quartile|percentile|"
     r"durchschnitt|mittelwert|summe|gesamt|moyenne|médiane|promedio|media|média|mediana|gemiddelde"
 )
 _WORTHS = r"points?|pts|vps?|values?|weights?|worths?|prizes?|punkte|wert|valeur|valor|puntos"
@@ -29,8 +29,8 @@ _HEADINGS = (
     r"names?|entrants?|players?|teams?|castles?|battles?|battlefields?|soldiers|troops|budget"
 )
 _FILLERS = (
-    r"the|of|all|per|each|by|for|in|class|field|group|overall|grand|column|entries|entry|round|section|"
-    r"victory|allocation|rounded|number|\d+|\w"
+    r"the|of|all|per|each|by|for|in|class|field|group|overall|grand|column|entries|entry|round|"
+    r"section|victory|allocation|rounded|number|\d+|\w"
 )
 STATISTIC = re.compile(rf"\b({_STATISTICS})\b", re.IGNORECASE)
 WORTH = re.compile(rf"\b({_WORTHS})\b", re.IGNORECASE)

@@ -1,6 +1,7 @@
 """The ways in which a table could hold entries, and the evidence for each.
 
-Entries spend the same budget. So the troop columns are those whose totals agree more often than chance allows.
+Entries spend the same budget. So the troop columns are those whose totals agree more often than
+chance allows.
 """
 
 import math
@@ -20,10 +21,11 @@ from evo_blotto.numerics.arrays import Array
 #: With more columns of numbers than this, only those near the two ends may be left out.
 FEW_COLUMNS = 24
 MOST_BESIDE = 5
-#: In the units of `_evidence`: what it costs to leave out numbers that look like troops, or to take a column that
-#: is mostly empty, and what is gained where headings count the battles.
+#: In the units of `_evidence`: what it costs to leave out numbers that look like troops.
 UNEXPLAINED = 4
+#: What it costs to take a column that is mostly empty.
 MOSTLY_EMPTY = 3
+#: What is gained where headings count the battles.
 NUMBERED = 6
 
 
@@ -86,10 +88,10 @@ class Numbers:
         self.groups = [group for group in self.groups if set(group) <= set(self.columns)]
 
     def _is_a_battle(self, column: int, numeric: list[int]) -> bool:
-        between = bool(numeric) and numeric[0] < column < numeric[-1] and not self.groups
-        return any(column in group for group in self.groups) or (
-            between and bool(cell_at(self.headings, column))
-        )
+        if self.groups:
+            return any(column in group for group in self.groups)
+        between = bool(numeric) and numeric[0] < column < numeric[-1]
+        return between and bool(cell_at(self.headings, column))
 
     def _is_something_else(self, column: int) -> bool:
         heading = cell_at(self.headings, column)
@@ -99,13 +101,12 @@ class Numbers:
         """A layout for each choice of columns that could be right."""
         for columns in self._choices():
             layout = self._layout(columns)
-            if layout.numbered or (
-                (layout.fits or layout.complete) and not self._ends_in_totals(layout)
-            ):
+            plausible = layout.fits or layout.complete
+            if layout.numbered or (plausible and not self._ends_in_totals(layout)):
                 yield layout
 
     def _choices(self) -> list[list[int]]:
-        """Every stretch of neighbouring columns, all columns but one, and the columns under numbered headings."""
+        """Each stretch of columns, all columns but one, and those under numbered headings."""
         columns = self.columns
         count = len(self.columns)
         if self.table.bracketed or count < 2:
@@ -133,7 +134,8 @@ class Numbers:
         totals = sample.sum(axis=1).round(6)
         counts = Counter(totals[totals > 0].tolist())
         total = max(counts, key=lambda each: (counts[each], each), default=0.0)
-        evidence = _evidence(sample, totals == total) if counts[total] > 1 else 0.0
+        agreeing = totals == total
+        evidence = _evidence(sample, agreeing) if counts[total] > 1 else 0.0
         numbered = troops in self.groups
         others = (column for column in self.columns if column not in troops)
         doubtful = [
@@ -146,7 +148,7 @@ class Numbers:
             score -= UNEXPLAINED
         if numbered:
             score += NUMBERED
-        elif any(self._adds_little(column, totals == total) for column in (troops[0], troops[-1])):
+        elif any(self._adds_little(column, agreeing) for column in (troops[0], troops[-1])):
             score -= MOSTLY_EMPTY
         return Layout(
             self.table,
@@ -154,18 +156,18 @@ class Numbers:
             troops,
             sample,
             total,
-            counts[total],
-            evidence,
-            score,
-            not doubtful,
-            numbered,
+            agreeing=counts[total],
+            evidence=evidence,
+            score=score,
+            complete=not doubtful,
+            numbered=numbered,
         )
 
     def _adds_little(self, column: int, agreeing: Array) -> bool:
         """Whether a column is mostly empty, and has no heading or makes up no entry's budget."""
-        return column in self.sparse and not (
-            cell_at(self.headings, column) and self.values[column][agreeing].any()
-        )
+        if column not in self.sparse:
+            return False
+        return not cell_at(self.headings, column) or not self.values[column][agreeing].any()
 
     def _looks_unlike_troops(
         self, column: int, troops: list[int], sample: Array, total: float
@@ -188,9 +190,8 @@ class Numbers:
         sample = layout.sample
         if len(layout.troops) < 3 or self.table.bracketed:
             return False
-        return _holds_totals(sample[:, 0], sample[:, 1:]) or _holds_totals(
-            sample[:, -1], sample[:, :-1]
-        )
+        totals_first = _holds_totals(sample[:, 0], sample[:, 1:])
+        return totals_first or _holds_totals(sample[:, -1], sample[:, :-1])
 
 
 def _body(table: Table) -> Rows:
@@ -211,7 +212,10 @@ def _is_labelled(row: list[str]) -> bool:
 
 
 def _header(table: Table, numeric: list[int]) -> int:
-    """The index of the last row of words before the entries, or -1. A row or two of numbers may stand above it."""
+    """The index of the last row of words before the entries, or -1.
+
+    A row or two of numbers may stand above it.
+    """
     header = -1
     rows_of_numbers = 0
     for index, row in enumerate(table.rows):
@@ -229,13 +233,14 @@ def _header(table: Table, numeric: list[int]) -> int:
             header = index
         elif count_numbers(cells) > 1 or 2 * count_numbers(cells) > len(cells):
             rows_of_numbers += 1
-        if rows_of_numbers > (0 if header >= 0 or table.listed else 2):
+        allowed_above = 0 if header >= 0 or table.listed else 2
+        if rows_of_numbers > allowed_above:
             break
     return header if rows_of_numbers else -1
 
 
 def _numbered(headings: list[str], columns: list[int]) -> list[list[int]]:
-    """The groups of columns whose headings differ only in their numbers, each in the order of those."""
+    """The groups of columns whose headings differ only in their numbers, each sorted by those."""
     alike = defaultdict(list)
     for column in columns:
         heading = cell_at(headings, column).lower()
@@ -262,10 +267,10 @@ def _holds_totals(values: Array, troops: Array) -> bool:
 
 
 def _evidence(sample: Array, agreeing: Array) -> float:
-    """How unlikely it is that so many rows have one total by chance, as the negative logarithm of that chance.
+    """How unlikely it is that so many rows have one total by chance, as -log of that chance.
 
-    Were the columns independent, their total would have the sum of their variances. The chance that a row meets
-    another's total is then at most the peak of a normal curve.
+    Were the columns independent, their total would have the sum of their variances. The chance that
+    a row meets another's total is then at most the peak of a normal curve.
     """
     rows = sample[agreeing]
     distinct = len({row.tobytes() for row in rows})  # A copy of a row proves nothing.

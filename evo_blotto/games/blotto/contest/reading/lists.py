@@ -16,26 +16,27 @@ from evo_blotto.games.blotto.contest.reading.table import Rows, Table, cell_at, 
 
 _PLACE = re.compile(r"#?\d+(st|nd|rd|th)?[.):]?(\s+|$)")
 _PUNCTUATION = " \t\r\n\"'[](){},;:|=*#/•–—-"
-#: What sets a list off from a name before it, so that its first number can't be the end of the name.
+#: What sets a list off from a name before it, so that its first number can't be the name's end.
 _SET_OFF = re.compile(r"(:\s+|\D:|\s\s|\t|[=>–—-]\s)$")
 
 
 def list_columns(table: Table) -> list[int]:
     """The columns in which most rows have a list."""
-    rows = [
-        row
-        for row in sampled(table.rows)
-        if count_numbers(row) > 1 or any(_is_list(cell, row) for cell in row)
-    ]
-    counts = Counter(
-        column for row in rows for column, cell in enumerate(row) if _is_list(cell, row)
-    )
-    return sorted(column for column, count in counts.items() if 2 * count > len(rows))
+    counts: Counter[int] = Counter()
+    rows = 0
+    for row in sampled(table.rows):
+        columns = [column for column, cell in enumerate(row) if _is_list(cell, row)]
+        counts.update(columns)
+        if columns or count_numbers(row) > 1:
+            rows += 1
+    return sorted(column for column, count in counts.items() if 2 * count > rows)
 
 
 def _is_list(cell: str, row: list[str]) -> bool:
     """12,8 is a decimal among other numbers, and alone it may be two battles."""
-    if len(cell) < 3 or (number(cell) is not None and ("," not in cell or count_numbers(row) > 1)):
+    if len(cell) < 3:
+        return False
+    if number(cell) is not None and ("," not in cell or count_numbers(row) > 1):
         return False
     return bool(lists_in(cell))
 
@@ -56,9 +57,8 @@ def spread_out(table: Table, column: int) -> Table:
             faults[index] = f"wrong length: {len(lists[0].items)} numbers, not {length}"
         elif lists:
             cell = cells[column]
-            cells[column] = (cell[: lists[0].start] + " " + cell[lists[0].end :]).strip(
-                _PUNCTUATION
-            )
+            beside_the_list = cell[: lists[0].start] + " " + cell[lists[0].end :]
+            cells[column] = beside_the_list.strip(_PUNCTUATION)
             cells += lists[0].items
         rows.append(cells)
     bracketed = 2 * sum(lists[0].bracketed for lists in found if lists) > lengths.total()
@@ -69,25 +69,23 @@ def spread_out(table: Table, column: int) -> Table:
 
 
 def cuts_lists(lines: list[str], rows: Rows) -> bool:
-    """Whether the lines hold lists that their separator doesn't part cleanly, as in `Ann: 9,2,3` or `[9, 2, 3]`."""
+    """Whether the separator fails to part lists cleanly, as in `Ann: 9,2,3` or `[9, 2, 3]`."""
     if len(lines) != len(rows):  # A cell of several lines, which only real CSV has.
         return False
     step = len(lines) // 200 + 1
-    pairs = [
-        (lists, row) for line, row in zip(lines[::step], rows[::step]) if (lists := lists_in(line))
-    ]
+    pairs = []
+    for line, row in zip(lines[::step], rows[::step]):
+        lists = lists_in(line)
+        if lists:
+            pairs.append((lists, row))
     lengths = Counter(len(lists[0].items) for lists, _ in pairs)
-    pairs = [
-        (lists, row)
-        for lists, row in pairs
-        if lengths[len(lists[0].items)] == max(lengths.values())
-    ]
-    cut = sum(not all(_is_whole(each, row) for each in lists) for lists, row in pairs)
-    # Names of one word and of several also put a list in other columns, where spaces part the cells.
-    shifted = len({len(row) for _, row in pairs}) > 1 and not any(
-        re.search("[\t;|,]", line) for line in lines[-9:]
-    )
-    return 2 * cut > len(pairs) or shifted
+    commonest = max(lengths.values(), default=0)
+    usual = [(lists, row) for lists, row in pairs if lengths[len(lists[0].items)] == commonest]
+    cut = sum(not all(_is_whole(each, row) for each in lists) for lists, row in usual)
+    # Where spaces part the cells, names of one word and of several put lists in different columns.
+    ragged = len({len(row) for _, row in usual}) > 1
+    shifted = ragged and not any(re.search("[\t;|,]", line) for line in lines[-9:])
+    return 2 * cut > len(usual) or shifted
 
 
 def _is_whole(listed: Listed, row: list[str]) -> bool:
@@ -101,21 +99,26 @@ def _is_whole(listed: Listed, row: list[str]) -> bool:
 
 def are_set_off(lines: list[str]) -> bool:
     """Whether brackets, a colon or a gap show where the lists start."""
-    firsts = [(line, lists[0]) for line in lines[:200] if (lists := lists_in(line))]
-    set_off = sum(
-        first.bracketed or bool(_SET_OFF.search(line[: first.start])) for line, first in firsts
-    )
-    return 2 * set_off > len(firsts)
+    with_lists = 0
+    set_off = 0
+    for line in lines[:200]:
+        lists = lists_in(line)
+        if not lists:
+            continue
+        with_lists += 1
+        first = lists[0]
+        if first.bracketed or _SET_OFF.search(line[: first.start]):
+            set_off += 1
+    return 2 * set_off > with_lists
 
 
 def read_lines(lines: list[str]) -> Table:
-    """A table with a row for each line: a place, a name, and then each list with what follows it."""
+    """A table with a row for each line: a place, a name, then each list and what follows it."""
     rows = [_line_cells(line.strip()) for line in lines]
     with_lists = [row for row in rows if len(row) > 2]
     if len(with_lists) == 1 and len(with_lists[0]) > 4:  # All entries on one line.
-        return Table(
-            list(_one_after_another(with_lists[0])), "item", column_names=["the names", "the list"]
-        )
+        items = list(_one_after_another(with_lists[0]))
+        return Table(items, "item", column_names=["the names", "the list"])
     names = ["the number before the name", "the name"]
     for count in range(1, max(map(len, rows)) // 2):
         names += [
@@ -132,8 +135,9 @@ def _line_cells(line: str) -> list[str]:
     lists.sort(key=lambda each: each.start)
     before = line[: lists[0].start].lstrip(_PUNCTUATION)
     place = _PLACE.match(before)
-    name = before[place.end() :] if place else before
-    cells = [place[0].strip("#.): \t") if place else "", name.strip(_PUNCTUATION)]
+    rank = place[0] if place else ""
+    name = before[len(rank) :]
+    cells = [rank.strip("#.): \t"), name.strip(_PUNCTUATION)]
     ends = [each.start for each in lists[1:]] + [len(line)]
     for each, end in zip(lists, ends):
         cells.append(line[each.start : each.end])

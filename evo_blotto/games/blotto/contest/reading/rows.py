@@ -1,4 +1,4 @@
-"""Sorting a table's rows into entries and rows that are left out. Every row with a number is one or the other."""
+"""Sorting a table's rows, so that each with a number is an entry or is left out for a reason."""
 
 import re
 from collections import Counter
@@ -30,13 +30,10 @@ class Sorter:
         self.layout = layout
         self.table = layout.table
         self.troops = layout.troops
-        self.sample = [
-            row
-            for row in sampled(self.table.rows)
-            if any(count_numbers([c]) for c in self._cells(row))
-        ]
+        self.sample = [row for row in sampled(self.table.rows) if count_numbers(self._cells(row))]
         lengths = Counter(map(len, self.sample))
-        self.width = max(len(layout.headings), max(lengths, key=lengths.__getitem__, default=0))
+        usual_length = max(lengths, key=lengths.__getitem__, default=0)
+        self.width = max(len(layout.headings), usual_length)
         self.others = [column for column in range(self.width) if column not in self.troops]
         self.name_columns = self._name_columns()
         #: By index, the rows that are left out and why, and the titles above the entries.
@@ -46,19 +43,22 @@ class Sorter:
         self._refuse_swallowed()
         rows = self._rows_of_numbers()
         self._refuse_thousands(rows)
-        likely = soldiers or layout.total
+        rows = self._without_summaries(rows, soldiers or layout.total)
+        self.budget = soldiers or self._usual_total(rows)
+        faults = {row.position: self._fault(row) for row in rows if row.total != self.budget}
+        self.legal = self._without(rows, faults)
+
+    def _without_summaries(self, rows: list[Row], likely_budget: float) -> list[Row]:
         labelled = {
-            row.position: summaries.by_label(row, likely, row is rows[0])
+            row.position: summaries.by_label(row, likely_budget, is_first=row is rows[0])
             for row in rows
             if row.label
         }
         rows = self._without(rows, labelled)
-        if likely:
-            known = {index for index, reason in labelled.items() if reason.startswith("a summary")}
-            rows = self._without(rows, summaries.by_content(rows, likely, known))
-        self.budget = soldiers or self._usual_total(rows)
-        off_budget = (row for row in rows if row.total != self.budget)
-        self.legal = self._without(rows, {row.position: self._fault(row) for row in off_budget})
+        if not likely_budget:
+            return rows
+        known = {index for index, reason in labelled.items() if reason.startswith("a summary")}
+        return self._without(rows, summaries.by_content(rows, likely_budget, known))
 
     def _without(self, rows: list[Row], reasons: dict[int, str]) -> list[Row]:
         self.reasons |= {index: reason for index, reason in reasons.items() if reason}
@@ -109,26 +109,31 @@ class Sorter:
         names.sort(key=lambda column: bool(labels.NOT_TROOPS.fullmatch(headings[column])))
         start = self.table.list_column + 1 if self.table.listed else min(self.troops)
         for column in self.others:
-            words = [cell for row in self.sample if has_words(cell := cell_at(row, column))]
-            # After the troops come comments and scores, unless each row has a few words of its own there.
-            like_names = (
-                len({re.sub(r"[\d.,]", "", cell) for cell in words}) == len(self.sample) > 1
-            )
-            like_names = like_names and max(map(len, words)) < 30 and not headings[column]
-            if 2 * len(words) >= len(self.sample) > 0 and (column < start or like_names):
+            cells = [cell_at(row, column) for row in self.sample]
+            words = [cell for cell in cells if has_words(cell)]
+            if not words or 2 * len(words) < len(cells):
+                continue
+            # After the troops come comments and scores, unless each row has words of its own there.
+            if column < start or (not headings[column] and self._look_like_names(words)):
                 names.append(column)
         return names[:1]
 
+    def _look_like_names(self, words: list[str]) -> bool:
+        """Whether they are short, and differ from row to row in more than their numbers."""
+        distinct = {re.sub(r"[\d.,]", "", cell) for cell in words}
+        all_differ = len(distinct) == len(self.sample)
+        return all_differ and len(distinct) > 1 and max(map(len, words)) < 30
+
     def _rows_of_numbers(self) -> list[Row]:
-        """The rows whose troop cells can all be read. Any other that could be meant as an entry gets a reason."""
+        """The rows whose troop cells can all be read. Any other meant as an entry gets a reason."""
         rows: list[Row] = []
         last = max(self.troops)
         pick = itemgetter(*self.troops, last)  # With one more, so that it always gives a tuple.
         before = [column for column in self.others if column < min(self.troops)]
         for index, cells in enumerate(self.table.rows):
-            troops = (
-                tuple(map(number, pick(cells)[:-1])) if last < len(cells) <= self.width else (None,)
-            )
+            troops: tuple[Number | None, ...] = (None,)
+            if last < len(cells) <= self.width:
+                troops = tuple(map(number, pick(cells)[:-1]))
             if None in troops or min(troops) < 0:  # type: ignore[type-var,operator]
                 read = self._read_closely(index, cells, bool(rows))
                 if read is None:
@@ -138,12 +143,17 @@ class Sorter:
             named = bool(label)
             if not named and self.others:
                 named = not self.name_columns and any(cells[column] for column in before)
-                label = next(
-                    (cell for column in self.others if has_words(cell := cell_at(cells, column))),
-                    "",
-                )
+                label = self._words_beside(cells)
             rows.append(Row(index, label, named, troops, sum(troops)))  # type: ignore[arg-type]
         return rows
+
+    def _words_beside(self, cells: list[str]) -> str:
+        """The first cell of words outside the troop columns, or ""."""
+        for column in self.others:
+            cell = cell_at(cells, column)
+            if has_words(cell):
+                return cell
+        return ""
 
     def _read_closely(
         self, index: int, cells: list[str], entries_began: bool
@@ -179,7 +189,7 @@ class Sorter:
                 return f"not a number: {place} is {cells[column][:30]!r}"
             if value < 0:
                 return f"negative: {place} is {cells[column]}"
-        # A comma too many moves a number out of the troop columns, and would leave a legal-looking entry.
+        # A comma too many moves a number out of the troop columns, and the rest may look legal.
         if any(cells[self.width :]) and number(cell_at(cells, max(self.troops) + 1)) is not None:
             return "too long: it has more numbers than there are columns"
         return ""
@@ -196,11 +206,13 @@ class Sorter:
         over = sum(row.total > usual for row in rows)
         if counts[usual] == 1 and len(counts) > 2:
             raise InputError(
-                "no two entries have the same total. If they are entries, give the budget with --soldiers"
+                "no two entries have the same total. "
+                "If they are entries, give the budget with --soldiers"
             )
         if usual.denominator != 1 or over > counts[usual]:
             raise InputError(
-                f"the most common total, {decimal(usual)}, can't be the budget. Give it with --soldiers"
+                f"the most common total, {decimal(usual)}, can't be the budget. "
+                "Give it with --soldiers"
             )
         return int(usual)
 
@@ -214,13 +226,16 @@ class Sorter:
         for column, troops in zip(self.troops, row.troops):
             place = self.table.place(column)
             if not cells[column]:
-                return f"an empty cell: {place} is empty, and soldiers are left over. Type 0 if that is meant"
+                return (
+                    f"an empty cell: {place} is empty, and soldiers are left over. "
+                    "Type 0 if that is meant"
+                )
             if _THOUSANDS.fullmatch(cells[column]) and row.total + 999 * troops <= self.budget:
-                return f"ambiguous: {cells[column]} in {place} could be {decimal(troops)} or {1000 * troops}"
+                readings = f"{decimal(troops)} or {1000 * troops}"
+                return f"ambiguous: {cells[column]} in {place} could be {readings}"
         after = max(self.troops) + 1
-        if number(cell_at(cells, after)) == self.budget - row.total and not self._holds_numbers(
-            after
-        ):
+        completes_budget = number(cell_at(cells, after)) == self.budget - row.total
+        if completes_budget and not self._holds_numbers(after):
             return f"too long: its last soldiers seem to be in {self.table.place(after)}"
         return ""
 
@@ -247,7 +262,7 @@ class Sorter:
     def _refuse_swallowed(self) -> None:
         """Two stray quotation marks make one valid cell of all the rows between them.
 
-        A file with any ordinary cell of several lines was written by a program that quotes with care.
+        A file with any ordinary cell of several lines comes from a program that quotes with care.
         """
         swallowing = []
         for index, cells in enumerate(self.table.rows):
@@ -263,12 +278,13 @@ class Sorter:
         if swallowing:
             index, count = swallowing[0]
             raise InputError(
-                f"{self.where(index)} has a quoted cell of several lines, and all {count:,} after its first look like "
-                "entries. If a stray quotation mark has swallowed them, remove it. If it is a comment, join its lines"
+                f"{self.where(index)} has a quoted cell of several lines, and all {count:,} after "
+                "its first look like entries. If a stray quotation mark has swallowed them, "
+                "remove it. If it is a comment, join its lines"
             )
 
     def _are_rows(self, lines: list[str], quoted: int) -> bool:
-        """Whether each line would be a whole row of the table, the last one up to the quoted column."""
+        """Whether each line would be a whole row, the last one up to the quoted column."""
         on_budget = 0
         for place, line in enumerate(lines, 1):
             cells = re.split(r"\s*[,;\t|]\s*", line.strip())

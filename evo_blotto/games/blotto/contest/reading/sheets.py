@@ -24,13 +24,7 @@ def read_spreadsheet(path: Path, sheet: str | None) -> tuple[Table, list[str]]:
             sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
             names = [each.name for each in sheets]
             visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-            wanted = (
-                visible
-                if sheet is None
-                else [name for name in names if name.lower() == sheet.lower()]
-            )
-            if not wanted and sheet is not None:
-                raise InputError(f"it has no sheet {sheet!r}, only {', '.join(names)}")
+            wanted = visible if sheet is None else _called(sheet, names)
             contents = {name: _rows(book, name) for name in wanted}
     except (CalamineError, OverflowError) as error:
         raise InputError(f"it can't be read as a spreadsheet: {error}") from None
@@ -43,15 +37,25 @@ def read_spreadsheet(path: Path, sheet: str | None) -> tuple[Table, list[str]]:
         )
     if not filled and hidden and sheet is None:
         raise InputError(
-            f"no visible sheet holds entries. To read a hidden one, give --sheet: {', '.join(hidden)}"
+            "no visible sheet holds entries. "
+            f"To read a hidden one, give --sheet: {', '.join(hidden)}"
         )
     if not wanted:
         raise InputError("it has no sheet of cells")
-    chosen = (filled or wanted)[0]
-    others = [
-        f"{'hidden ' if name in hidden else ''}sheet {name}" for name in names if name != chosen
-    ]
+    chosen = filled[0] if filled else wanted[0]
+    others = []
+    for name in names:
+        if name != chosen:
+            kind = "hidden sheet" if name in hidden else "sheet"
+            others.append(f"{kind} {name}")
     return Table(contents[chosen]), others
+
+
+def _called(sheet: str, names: list[str]) -> list[str]:
+    matching = [name for name in names if name.lower() == sheet.lower()]
+    if not matching:
+        raise InputError(f"it has no sheet {sheet!r}, only {', '.join(names)}")
+    return matching
 
 
 def _rows(book: CalamineWorkbook, name: str) -> Rows:
@@ -62,7 +66,8 @@ def _rows(book: CalamineWorkbook, name: str) -> Rows:
 
 def _text(cell: object) -> str:
     if isinstance(cell, float):
-        return f"{cell:.15g}"  # A spreadsheet shows 15 digits, so that is the number its user typed or saw.
+        # A spreadsheet shows 15 digits, so that is the number its user typed or saw.
+        return f"{cell:.15g}"
     if isinstance(cell, CellError):
         return cell.value or "#ERROR"
     return str(cell).strip()

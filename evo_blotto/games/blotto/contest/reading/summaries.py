@@ -1,4 +1,4 @@
-"""Rows of numbers that are no entries: statistics of the other rows, the battles' worth, and headings."""
+"""Rows of numbers that are no entries: statistics, the battles' worth, and headings."""
 
 from collections.abc import Iterator
 from itertools import chain, pairwise
@@ -10,7 +10,7 @@ from evo_blotto.games.blotto.contest.reading import labels
 from evo_blotto.games.blotto.contest.reading.cells import Number
 from evo_blotto.numerics.arrays import Array
 
-#: With more rows that stand out than this, each is held against the whole field only, and not against its part.
+#: With more rows that stand out, each is held against the whole field only, and not its part.
 MOST_SUSPECTS = 50
 #: Means are compared to at most this many decimals, since floats have no more.
 MOST_DECIMALS = 9
@@ -39,9 +39,8 @@ def by_label(row: Row, budget: float, is_first: bool) -> str:
     like_an_entry = whole and row.total == budget
     if like_an_entry and not row.named:  # The words are a comment.
         return ""
-    if labels.means_worth(label) or (
-        labels.WORTH.search(label) and _counts_the_battles(row) and not like_an_entry
-    ):
+    hints_at_worth = labels.WORTH.search(label) and _counts_the_battles(row)
+    if labels.means_worth(label) or (hints_at_worth and not like_an_entry):
         return f"{WORTH}: labelled {label!r}. To play with it, give --weights {_as_typed(row)}"
     if labels.means_heading(label) and (is_first or not like_an_entry):
         return f"headings: labelled {label!r}"
@@ -60,7 +59,7 @@ def _as_typed(row: Row) -> str:
 
 
 def by_content(rows: list[Row], budget: float, labelled: set[int]) -> dict[int, str]:
-    """By index, the rows that are no entries though their labels don't say so, each with the reason.
+    """By index, the rows that are no entries though their labels don't say so, and why.
 
     `labelled` has the indexes of the rows that are known to be none, which are not among `rows`.
     """
@@ -71,9 +70,8 @@ def by_content(rows: list[Row], budget: float, labelled: set[int]) -> dict[int, 
     found: dict[int, str] = {}
     for place, statistic in matches:
         if field.is_proof(place, statistic):
-            found.setdefault(
-                rows[place].position, f"a summary: it holds the {statistic} of the entries"
-            )
+            reason = f"a summary: it holds the {statistic} of the entries"
+            found.setdefault(rows[place].position, reason)
 
     # What would be too little to go by alone is enough next to another summary.
     doubtful = [(place, f"it holds the {statistic} of the entries") for place, statistic in matches]
@@ -81,21 +79,20 @@ def by_content(rows: list[Row], budget: float, labelled: set[int]) -> dict[int, 
         (place, f"labelled {rows[place].label!r}")
         for place in np.flatnonzero(field.hinted).tolist()
     ]
+    # Down and then up, since each summary that is found vouches for its neighbours.
     for place, reason in sorted(doubtful) + sorted(doubtful, reverse=True):
         index = rows[place].position
-        beside_summary = any(
-            other in found or other in labelled for other in (index - 1, index + 1)
-        )
-        if beside_summary and (
-            field.excess[place] or not labels.ALSO_A_NAME.fullmatch(rows[place].label)
-        ):
+        neighbours = (index - 1, index + 1)
+        beside_summary = any(other in found or other in labelled for other in neighbours)
+        may_be_entrant = not field.excess[place] and labels.ALSO_A_NAME.fullmatch(rows[place].label)
+        if beside_summary and not may_be_entrant:
             found.setdefault(index, f"a summary: {reason}")
     for place in np.flatnonzero(field.nameless & field.finer).tolist():
-        found.setdefault(
-            rows[place].position, "a summary: it has no name, and finer fractions than the entries"
-        )
+        reason = "a summary: it has no name, and finer fractions than the entries"
+        found.setdefault(rows[place].position, reason)
     for place in (0, len(rows) - 1):
-        if reason := field.worth(place):
+        reason = field.worth(place)
+        if reason:
             found.setdefault(rows[place].position, reason)
     return found
 
@@ -106,33 +103,37 @@ class _Field:
     def __init__(self, rows: list[Row], budget: float) -> None:
         self.rows = rows
         self.budget = float(budget)
-        self.troops = np.fromiter(chain.from_iterable(row.troops for row in rows), float).reshape(
-            len(rows), -1
-        )
+        numbers = chain.from_iterable(row.troops for row in rows)
+        self.troops = np.fromiter(numbers, float).reshape(len(rows), -1)
         self.excess = self.troops.sum(axis=1).round(9) - self.budget
         self.decimals = _decimals(self.troops)
         self.named = np.array([row.named for row in rows])
-        on_budget = self.named[self.excess == 0]
-        self.nameless = ~self.named & (2 * on_budget.sum() > len(on_budget))
+        named_on_budget = self.named[self.excess == 0]
+        most_are_named = 2 * named_on_budget.sum() > len(named_on_budget)
+        self.nameless = ~self.named & most_are_named
         self.finer = self.decimals > np.median(self.decimals)
         self.hinted = np.array([_hints_at_statistic(row) for row in rows])
         self.suspects = self.nameless | self.finer | self.hinted | self._in_a_loose_end()
 
     def _in_a_loose_end(self) -> Array:
-        """Where no row has a name: the rows at either end that miss the budget or have fractions."""
+        """Where no row has a name: those at either end that miss the budget or have fractions."""
         odd = ((self.excess != 0) | (self.decimals > 0)) & ~self.named
         if 2 * odd.sum() > len(odd):
             return np.zeros_like(odd)
-        return np.logical_and.accumulate(odd) | np.logical_and.accumulate(odd[::-1])[::-1]
+        at_the_top = np.logical_and.accumulate(odd)
+        at_the_bottom = np.logical_and.accumulate(odd[::-1])[::-1]
+        return at_the_top | at_the_bottom
 
     def statistics(self) -> Iterator[tuple[int, str]]:
-        """The rows that stand out, and hold a statistic of the whole field or of the rows next to them."""
+        """The rows that stand out and hold a statistic of the whole field, or of rows near them."""
         suspects = np.flatnonzero(self.suspects)
         if not len(suspects):
             return
         for group in self._whole_fields():
             yield from self._matches(suspects, group)
-        for place in suspects.tolist() if len(suspects) <= MOST_SUSPECTS else []:
+        if len(suspects) > MOST_SUSPECTS:
+            return
+        for place in suspects.tolist():
             for group in self._parts_beside(place):
                 yield from self._matches(np.array([place]), group)
 
@@ -146,23 +147,34 @@ class _Field:
             ordinary & not_totals,
             ordinary & (self.excess <= 0),
             ordinary & (self.excess == 0),
+            not_totals,
+            self.excess <= 0,
+            not_totals & ~self.hinted & ~self.nameless,
         ]
-        groups += [not_totals, self.excess <= 0, not_totals & ~self.hinted & ~self.nameless]
-        return list({group.tobytes(): np.flatnonzero(group) for group in groups}.values())
+        distinct = {group.tobytes(): group for group in groups}
+        return [np.flatnonzero(group) for group in distinct.values()]
 
     def _parts_beside(self, place: int) -> Iterator[Array]:
-        """On each side: all rows, those up to the next that stands out, and those up to the next gap."""
-        for side in (np.arange(place)[::-1], np.arange(place + 1, len(self.rows))):
-            side = side[np.logical_or.accumulate(~self.suspects[side])]
+        """On each side: all rows, those up to the next that stands out, and those up to a gap."""
+        above = np.arange(place)[::-1]
+        below = np.arange(place + 1, len(self.rows))
+        for side in (above, below):
+            from_first_ordinary = np.logical_or.accumulate(~self.suspects[side])
+            side = side[from_first_ordinary]
             if len(side) > 10_000:
                 continue
             indexes = np.array([self.rows[each].position for each in side])
+            before_suspect = np.logical_and.accumulate(~self.suspects[side])
+            before_gap = np.abs(indexes - indexes[:1]) == np.arange(len(side))
             yield side
-            yield side[np.logical_and.accumulate(~self.suspects[side])]
-            yield side[np.abs(indexes - indexes[:1]) == np.arange(len(side))]
+            yield side[before_suspect]
+            yield side[before_gap]
 
     def is_proof(self, place: int, statistic: str) -> bool:
-        """Whether it can't be chance that the row holds that statistic. Whole numbers easily round to one."""
+        """Whether it is no chance that the row holds that statistic.
+
+        Whole numbers easily round to one.
+        """
         row = self.rows[place]
         if self.decimals[place]:
             return True
@@ -211,12 +223,10 @@ class _Field:
         if not is_worth:
             return ""
         why = "it counts the battles" if counting else "it has no name"
-        advice = (
-            f". If it is their worth, give --weights {_as_typed(row)}"
-            if min(row.troops) > 0
-            else ""
-        )
-        return f"headings or {WORTH}: {why}, and misses the budget{advice}"
+        reason = f"headings or {WORTH}: {why}, and misses the budget"
+        if min(row.troops) > 0:
+            reason += f". If it is their worth, give --weights {_as_typed(row)}"
+        return reason
 
 
 def _hints_at_statistic(row: Row) -> bool:

@@ -1,4 +1,4 @@
-"""Rows of text, whatever kind of file they came from, and the names that a user knows their places by."""
+"""Rows of text from any kind of file, and the names that a user knows their places by."""
 
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -21,7 +21,8 @@ def cell_at(row: list[str], column: int) -> str:
 
 def sampled(rows: Rows) -> Rows:
     filled = [row for row in rows if any(row)]
-    return filled[:: len(filled) // SAMPLE + 1]
+    step = len(filled) // SAMPLE + 1
+    return filled[::step]
 
 
 @dataclass(frozen=True, eq=False)
