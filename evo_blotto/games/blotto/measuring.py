@@ -53,7 +53,9 @@ class Replies(Measuring):
         cost = max(self.listing_cost(side) for side in range(self.sides))
         if cost <= 10_000:
             return 1
-        return 50 if 10**6 < cost <= MOST_WARS / size else 20
+        if 10**6 < cost <= MOST_WARS / size:
+            return 50
+        return 20
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
         soldiers = self.rules.budgets[side]
@@ -85,9 +87,12 @@ class Replies(Measuring):
     def search(self, side: int, theirs: Mixture, restarts: int, seed: int) -> Array:
         """Good replies to a mixture, one for each restart."""
         draw = partial(operators.random_allocation, self.rules.budgets[side], self.rules.battles)
-        starts = starting_points(draw, theirs if self.sides == 1 else None, restarts, seed)
+        own_kind = theirs if self.sides == 1 else None
+        starts = starting_points(draw, own_kind, restarts, seed)
         steps = min(100 * self.rules.battles, 3000)
-        return anneal(self.rules, starts, theirs.genomes, theirs.probabilities, steps, 0.02, seed)
+        return anneal(
+            self.rules, starts, theirs.genomes, theirs.probabilities, steps, heat=0.02, seed=seed
+        )
 
     def canonical(self, genomes: Array) -> Array:
         """One spelling for the allocations that are the same strategy."""

@@ -19,7 +19,7 @@ def random_allocation(soldiers: int, battles: int) -> Allocation:
 
 
 def repair(genes: list[Any], soldiers: int, battles: int) -> None:
-    """Turn any B numbers into an allocation in the same proportions. A negative number counts as 0."""
+    """Turn any B numbers into an allocation in the same proportions. Negative ones count as 0."""
     if len(genes) != battles:
         raise ValueError(f"an allocation needs {battles} numbers, and this one has {len(genes)}")
     total = sum(genes)
@@ -31,9 +31,13 @@ def repair(genes: list[Any], soldiers: int, battles: int) -> None:
 
 
 def apportion(shares: list[Any], soldiers: int) -> Allocation:
-    """Split the soldiers in proportion, rounding at random so that each battle gets its share on average."""
+    """Split the soldiers in proportion, rounding at random so that each share is right on average.
+
+    This is systematic sampling: the running totals are all rounded with the same random offset.
+    """
     edges = list(accumulate(shares))
-    if not (total := edges[-1]):
+    total = edges[-1]
+    if not total:
         return random_allocation(soldiers, len(shares))
     # One offset rounds all edges. It stays clear of 1, so that float error can't add a soldier.
     offset = random.random() * 0.999999
@@ -54,7 +58,8 @@ def move_one(allocation: Allocation) -> tuple[Allocation]:
 def move_many(allocation: Allocation, most: float = math.inf) -> tuple[Allocation]:
     """Move any number of one battle's soldiers to another."""
     if len(allocation) > 1:
-        source = random.choice([battle for battle, troops in enumerate(allocation) if troops])
+        manned = [battle for battle, troops in enumerate(allocation) if troops]
+        source = random.choice(manned)
         target = (source + random.randrange(1, len(allocation))) % len(allocation)
         moved = random.randint(1, int(min(allocation[source], most)))
         allocation[source] -= moved
@@ -66,7 +71,8 @@ def resplit(allocation: Allocation) -> tuple[Allocation]:
     """Pool two battles' soldiers and split them anew."""
     if len(allocation) > 1:
         i, j = random.sample(range(len(allocation)), 2)
-        allocation[i], allocation[j] = random_allocation(allocation[i] + allocation[j], 2)
+        pooled = allocation[i] + allocation[j]
+        allocation[i], allocation[j] = random_allocation(pooled, 2)
     return (allocation,)
 
 
@@ -79,9 +85,10 @@ def swap(allocation: Allocation) -> tuple[Allocation]:
 
 
 def resample(allocation: Allocation, focus: float = 10) -> tuple[Allocation]:
-    """Redraw all battles from a Dirichlet distribution that peaks at the parent, more sharply with `focus`."""
+    """Redraw all battles from a Dirichlet that peaks at the parent, more sharply with `focus`."""
     soldiers = sum(allocation)
-    shares = np.random.dirichlet(1 + focus * len(allocation) * np.array(allocation) / soldiers)
+    concentration = 1 + focus * len(allocation) * np.array(allocation) / soldiers
+    shares = np.random.dirichlet(concentration)
     allocation[:] = apportion(shares.tolist(), soldiers)
     return (allocation,)
 
@@ -92,15 +99,19 @@ def uniform(first: Allocation, second: Allocation) -> tuple[Allocation, Allocati
     for battle in range(len(first)):
         if random.random() < 0.5:
             first[battle], second[battle] = second[battle], first[battle]
-    first[:], second[:] = apportion(first, soldiers), apportion(second, soldiers)
+    first[:] = apportion(first, soldiers)
+    second[:] = apportion(second, soldiers)
     return first, second
 
 
 def blend(first: Allocation, second: Allocation) -> tuple[Allocation, Allocation]:
-    """One child is a random weighted mean of the parents, and the other gets the soldiers left over."""
+    """One child is a random weighted mean of the parents, and the other gets what is left over."""
     weight = random.random()
-    child = apportion([b + weight * (a - b) for a, b in zip(first, second)], sum(first))
-    first[:], second[:] = child, [a + b - c for a, b, c in zip(first, second, child)]
+    mean = [b + weight * (a - b) for a, b in zip(first, second)]
+    child = apportion(mean, sum(first))
+    left_over = [a + b - c for a, b, c in zip(first, second, child)]
+    first[:] = child
+    second[:] = left_over
     return first, second
 
 

@@ -34,12 +34,15 @@ def opponents(rules: Rules, side: int) -> dict[str, Mixture]:
 def _split(shares: Array, soldiers: int) -> list[int]:
     """In proportion, with the odd soldiers going to any battles."""
     order = np.random.permutation(len(shares))
-    return np.array(apportion(shares[order].tolist(), soldiers))[order.argsort()].tolist()
+    shuffled = np.array(apportion(shares[order].tolist(), soldiers))
+    return shuffled[order.argsort()].tolist()
 
 
 def _bare_majority(rules: Rules) -> Array:
-    """The weights of random battles that together just pass half of all weight, and 0 for the rest."""
+    """The weights of random battles that together just pass half of all, and 0 for the rest."""
     worth = np.array(rules.worth)
     order = np.random.permutation(rules.battles)
-    worth[order[np.searchsorted(2 * worth[order].cumsum(), worth.sum(), "right") + 1 :]] = 0
+    running_total = worth[order].cumsum()
+    needed = np.searchsorted(2 * running_total, worth.sum(), "right") + 1
+    worth[order[needed:]] = 0
     return worth

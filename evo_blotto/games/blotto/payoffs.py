@@ -77,12 +77,13 @@ def points(rules: Rules, allocations: Any) -> Array:
     rows = np.asarray(allocations)
     if rows.ndim != 2 or rows.shape[1] != rules.battles or rows.dtype.kind not in "iu":
         raise InputError(
-            f"allocations must be rows of {rules.battles} whole numbers, not {rows.dtype}{list(rows.shape)}"
+            f"allocations must be rows of {rules.battles} whole numbers, "
+            f"not {rows.dtype}{list(rows.shape)}"
         )
     if not len(rows):
         return np.zeros(0, int)
     budget = max(rules.budgets)
     if rows.min() < 0 or rows.max() > budget or rows.sum(axis=1).max() > budget:
         raise InputError(f"an allocation has a negative number, or more than {budget:,} soldiers")
-    (earned,), _ = totals(WarRoundRobin(rules), (rows,), 0)
-    return earned
+    by_side, _ = totals(WarRoundRobin(rules), (rows,), 0)
+    return by_side[0]

@@ -21,9 +21,8 @@ def allocations_over_time(generations: list[int], champions: Array) -> Picture:
         )
         axes.locator_params(integer=True, min_n_ticks=1)
         axes.grid(False)
-        figure.colorbar(
-            image, label="soldiers", ticks=np.unique(np.linspace(0, champions.max(), 5, dtype=int))
-        )
+        ticks = np.unique(np.linspace(0, champions.max(), 5, dtype=int))
+        figure.colorbar(image, label="soldiers", ticks=ticks)
 
     caption = "Each column is a generation's champion. A dark band is a battle that it gives up."
     if len(generations) <= generations[-1]:
@@ -58,8 +57,6 @@ def marginals(mixture: Mixture, shuffled: bool) -> Picture:
             figure.colorbar(image, label=label)
 
     caption = "How often the mixture sends each number of soldiers to a battle."
-    return Picture(
-        "Marginals",
-        caption + (" The order is random, so all battles are alike." if shuffled else ""),
-        draw,
-    )
+    if shuffled:
+        caption += " The order is random, so all battles are alike."
+    return Picture("Marginals", caption, draw)

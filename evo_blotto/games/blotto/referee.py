@@ -24,22 +24,21 @@ class Referee(referee.Referee):
     @staticmethod
     def literal(text: str) -> Mixture:
         numbers = [exactly(troops) for troops in split_list(text)]
-        return Mixture.of(
-            [
-                [
-                    checked(f"each number in {text.strip()}", n, whole(0, 10**9))
-                    for n in map(plainly, numbers)
-                ]
-            ]
-        )
+        what = f"each number in {text.strip()}"
+        allocation = [checked(what, plainly(number), whole(0, 10**9)) for number in numbers]
+        return Mixture.of([allocation])
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
-        shown = [player.mixture.genomes[0] for player in players if player.mixture is not None]
-        totals = [
-            None if player.mixture is None else _total(player.label, player.mixture.genomes)
-            for player in players
-        ]
-        found = {"soldiers": totals[0] or totals[1], "battles": len(shown[0]) if shown else None}
+        battles = None
+        totals: list[int | None] = []
+        for player in players:
+            if player.mixture is None:
+                totals.append(None)
+                continue
+            totals.append(_total(player.label, player.mixture.genomes))
+            if battles is None:
+                battles = player.mixture.genomes.shape[1]
+        found = {"soldiers": totals[0] or totals[1], "battles": battles}
         if "soldiers" not in rules:
             found["enemy_soldiers"] = totals[1]
         self.rules = Rules.of(found | rules)
@@ -50,13 +49,15 @@ class Referee(referee.Referee):
     def _checked(self, player: Player, side: int, total: int | None) -> Player:
         if player.mixture is None:
             return player._replace(mixture=opponents(self.rules, side)[player.label])
-        if (battles := player.mixture.genomes.shape[1]) != self.rules.battles:
+        battles = player.mixture.genomes.shape[1]
+        if battles != self.rules.battles:
             raise InputError(
                 f"{player.label} has {battles} battles, and this war has {self.rules.battles}"
             )
         if total != self.rules.budgets[side]:
             raise InputError(
-                f"{player.label} has {total} soldiers, and the {SIDES[side]} side has {self.rules.budgets[side]}"
+                f"{player.label} has {total} soldiers, "
+                f"and the {SIDES[side]} side has {self.rules.budgets[side]}"
             )
         return player
 
@@ -64,8 +65,22 @@ class Referee(referee.Referee):
         return shares(wars.paired(self.rules, first, second))
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
-        rules = self.rules
         sent = np.array([first, second])
+        rows, won = self._battles(sent)
+        columns = ["battle", "worth", *SIDES, "won by", "redeployed"]
+        idle = {"worth": self.rules.weights == "equal", "redeployed": not self.rules.rf}
+        shown = [i for i, column in enumerate(columns) if not idle.get(column)]
+        payoff = float(wars.paired(self.rules, sent[:1], sent[1:])[0])
+        return Story(
+            [columns[i] for i in shown],
+            [[row[i] for i in shown] for row in rows],
+            self._ending(payoff, won),
+            shares(payoff),
+        )
+
+    def _battles(self, sent: Array) -> tuple[list[list[str]], list[Fraction]]:
+        """A row of text for each battle, and the weight that each side wins."""
+        rules = self.rules
         ours, theirs = forces.exact(rules, sent).tolist()
         scales = forces.scales(rules) if rules.rf else [1] * rules.battles
         rows = []
@@ -74,37 +89,36 @@ class Referee(referee.Referee):
         for battle, weight in enumerate(rules.typed_weights):
             lead = Fraction(ours[battle] - theirs[battle], scales[battle])
             left = rules.battles - 1 - battle
-            troops = [
-                f"{sent[s, battle]}" + (f" + {_number(extra[s])}" if extra[s] else "")
-                for s in (0, 1)
-            ]
+            troops = [_troops(sent[side, battle], extra[side]) for side in (0, 1)]
             outcome = "tie"
             moved = ""
             if lead:
-                winner = int(lead < 0)
+                winner = 0 if lead > 0 else 1
                 outcome = f"{SIDES[winner]}, by {_number(abs(lead))}"
                 won[winner] += weight
                 if left:
-                    extra[winner] += rules.rf * abs(lead) / left
-                    moved = f"{_number(rules.rf * abs(lead) / left)} to each battle left"
+                    share = rules.rf * abs(lead) / left
+                    extra[winner] += share
+                    moved = f"{_number(share)} to each battle left"
             rows.append([str(battle + 1), _number(weight), *troops, outcome, moved])
-        columns = ["battle", "worth", *SIDES, "won by", "redeployed"]
-        idle = {"worth": rules.weights == "equal", "redeployed": not rules.rf}
-        shown = [i for i, column in enumerate(columns) if not idle.get(column)]
-        payoff = float(wars.paired(rules, sent[:1], sent[1:])[0])
-        ending = f"The {SIDES[payoff < 0]} side wins the war" if payoff else "The war is a tie"
-        ending += f", {_number(won[payoff < 0])} to {_number(won[payoff >= 0])}"
-        ending += (
-            f", for a payoff of {abs(payoff):.4g}."
-            if payoff and fighting.scoring(rules).unit > 1
-            else "."
-        )
-        return Story(
-            [columns[i] for i in shown],
-            [[row[i] for i in shown] for row in rows],
-            ending,
-            shares(payoff),
-        )
+        return rows, won
+
+    def _ending(self, payoff: float, won: list[Fraction]) -> str:
+        if not payoff:
+            return f"The war is a tie, {_number(won[0])} to {_number(won[1])}."
+        winner = 0 if payoff > 0 else 1
+        loser = 1 - winner
+        score = f"{_number(won[winner])} to {_number(won[loser])}"
+        ending = f"The {SIDES[winner]} side wins the war, {score}"
+        if fighting.scoring(self.rules).unit > 1:
+            ending += f", for a payoff of {abs(payoff):.4g}"
+        return ending + "."
+
+
+def _troops(sent: int, redeployed: Fraction) -> str:
+    if redeployed:
+        return f"{sent} + {_number(redeployed)}"
+    return str(sent)
 
 
 def _total(label: str, allocations: Array) -> int:

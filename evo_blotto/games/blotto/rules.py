@@ -82,8 +82,12 @@ class Rules(Settings):
 
     @cached_property
     def typed_weights(self) -> list[Fraction]:
-        named = {"equal": [1] * self.battles, "rising": range(1, self.battles + 1)}
-        return [exactly(weight) for weight in named.get(self.weights, self.weights)]
+        weights = self.weights
+        if weights == "equal":
+            weights = [1] * self.battles
+        elif weights == "rising":
+            weights = range(1, self.battles + 1)
+        return [exactly(weight) for weight in weights]
 
     @cached_property
     def worth(self) -> tuple[int, ...]:
@@ -110,18 +114,16 @@ class Rules(Settings):
         return VICTORIES[self.victory]
 
     def __str__(self) -> str:
-        against = f" against {self.enemy_soldiers:,}" if self.enemy_soldiers else ""
+        text = f"Colonel Blotto with {counted(self.soldiers, 'soldier')}"
+        if self.enemy_soldiers:
+            text += f" against {self.enemy_soldiers:,}"
+        text += f" over {counted(self.battles, 'battle')}"
         weighted = max(self.worth) > 1
-        weights = (
-            f"1 to {self.battles}"
-            if self.weights == "rising"
-            else ", ".join(map(str, self.weights))
-        )
-        return (
-            f"Colonel Blotto with {counted(self.soldiers, 'soldier')}{against} over {counted(self.battles, 'battle')}"
-            + (f" worth {weights}" if weighted else "")
-            + (f", redistribution {self.redistribution}" if self.rf else "")
-            + f". Victory by {self.victory}: "
-            + self.victory_rule.about.format(what="weight" if weighted else "battles")
-            + "."
-        )
+        if weighted and self.weights == "rising":
+            text += f" worth 1 to {self.battles}"
+        elif weighted:
+            text += " worth " + ", ".join(map(str, self.weights))
+        if self.rf:
+            text += f", redistribution {self.redistribution}"
+        about = self.victory_rule.about.format(what="weight" if weighted else "battles")
+        return f"{text}. Victory by {self.victory}: {about}."

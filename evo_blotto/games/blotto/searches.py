@@ -1,4 +1,4 @@
-"""The settings of the searches that are not evolution, and of reading the field that one of them answers."""
+"""The settings of the searches that are not evolution, and of reading a contest's field."""
 
 from dataclasses import dataclass
 
@@ -35,7 +35,8 @@ class Reading(Settings):
 class Countering(Settings):
     time_limit: float = setting(
         20,
-        "Seconds for the search and the proof; 0 searches as under the default, and proves nothing.",
+        "Seconds for the search and the proof; "
+        "0 searches as under the default, and proves nothing.",
         real(0, 10**6),
     )
     alternatives: int = setting(4, "Other good replies to show.", whole(0, 50))

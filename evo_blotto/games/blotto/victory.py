@@ -24,7 +24,7 @@ MOST_TABULATED = 12
 class Victory:
     #: For people. {what} is "battles", or "weight" where they differ in worth.
     about: str
-    #: From the outcomes and each battle's worth to a payoff in [-1, 1]. The enemy gets its negative.
+    #: From the outcomes and each battle's worth to a payoff in [-1, 1]. The enemy's is opposite.
     payoff: Callable[[Outcomes, Sequence[int]], Fraction | int]
     #: The payoff is the worth won less the worth lost, as a share of all.
     is_additive: bool = False
@@ -46,12 +46,18 @@ def _won_and_lost(outcomes: Outcomes, worth: Sequence[int]) -> tuple[int, int]:
 
 def plurality(outcomes: Outcomes, worth: Sequence[int]) -> int:
     won, lost = _won_and_lost(outcomes, worth)
-    return (won > lost) - (won < lost)
+    if won == lost:
+        return 0
+    return 1 if won > lost else -1
 
 
 def majority(outcomes: Outcomes, worth: Sequence[int]) -> int:
     won, lost = _won_and_lost(outcomes, worth)
-    return (2 * won > sum(worth)) - (2 * lost > sum(worth))
+    if 2 * won > sum(worth):
+        return 1
+    if 2 * lost > sum(worth):
+        return -1
+    return 0
 
 
 def margin(outcomes: Outcomes, worth: Sequence[int]) -> Fraction:

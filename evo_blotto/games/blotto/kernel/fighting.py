@@ -1,4 +1,4 @@
-"""The rules of a war, compiled. One army fights a whole front of enemies at a time, in vector registers.
+"""The rules of a war, compiled. One army fights a whole front of enemies in vector registers.
 
 Many armies bring the same force to a battle. So what that force wins against each enemy is worked
 out once and kept as a *line*, and a war costs one addition a battle.
@@ -56,10 +56,13 @@ def scoring(rules: Rules) -> Scoring:
     worth = np.array(rules.worth)
     total = sum(rules.worth)
     mask = 2 ** total.bit_length() - 1
-    won = worth * (mask + 1) if victory == MAJORITY else worth
-    lost = worth if victory == MAJORITY else -worth
-    # The narrower the type, the more wars fit in a vector register.
-    dtype = next(each for each in (np.int8, np.int16, np.int64) if won.sum() <= np.iinfo(each).max)
+    if victory == MAJORITY:
+        won = worth * (mask + 1)
+        lost = worth
+    else:
+        won = worth
+        lost = -worth
+    dtype = _narrowest_type(won.sum())
     has_small_outcomes = dtype is np.int8 or (victory != MARGIN and dtype is np.int16)
     zero = np.int32(0) if has_small_outcomes else np.int64(0)
     unit = total if victory == MARGIN else 1
@@ -67,6 +70,14 @@ def scoring(rules: Rules) -> Scoring:
     return Scoring(
         victory, won.astype(dtype), lost.astype(dtype), mask, total // 2, unit, zero, no_table
     )
+
+
+def _narrowest_type(largest: int) -> Any:
+    """The narrower the type, the more wars fit in a vector register."""
+    for dtype in (np.int8, np.int16):
+        if largest <= np.iinfo(dtype).max:
+            return dtype
+    return np.int64
 
 
 def _by_table(rules: Rules) -> Scoring:
@@ -87,7 +98,7 @@ def front(rule: Scoring, enemies: Array, width: int = WIDTH) -> Front:
 
 @inlined
 def _line(rule: Scoring, army: Array, battle: int, enemy: Front, start: int, stop: int) -> int:
-    """Where in `enemy.lines` to find what the army gains in this battle, worked out if it isn't there."""
+    """Where `enemy.lines` has the army's gains in this battle. A missing line is worked out."""
     force = army[battle]
     narrow = enemy.lines.dtype.type
     slot = battle * LINES + int(np.uint32(np.uint64(force) % np.uint64(LINES)))
@@ -99,9 +110,9 @@ def _line(rule: Scoring, army: Array, battle: int, enemy: Front, start: int, sto
         won = rule.won[battle]
         lost = rule.lost[battle]
         for j in range(stop - start):
-            line[j] = narrow(won if force > forces[j] else 0) + narrow(
-                lost if force < forces[j] else 0
-            )
+            if_won = narrow(won if force > forces[j] else 0)
+            if_lost = narrow(lost if force < forces[j] else 0)
+            line[j] = if_won + if_lost
     return slot
 
 
@@ -132,7 +143,11 @@ def fight(rule: Scoring, army: Array, enemy: Front, start: int, stop: int) -> No
         half = narrow(rule.half)
         enough = narrow((rule.half + 1) * (rule.mask + 1) - 1)
         for j in range(n):
-            sums[j] = 1 if sums[j] > enough else -1 if narrow(sums[j] & mask) > half else 0
+            if sums[j] > enough:
+                outcome = 1
+            else:
+                outcome = -1 if narrow(sums[j] & mask) > half else 0
+            sums[j] = outcome
     elif rule.victory == TABLE:
         for j in range(n):
             sums[j] = rule.table[sums[j] + rule.half]
@@ -142,7 +157,7 @@ def fight(rule: Scoring, army: Array, enemy: Front, start: int, stop: int) -> No
 def net_outcomes(
     rule: Scoring, armies: Array, enemy: Front, among_themselves: bool
 ) -> tuple[Array, Array]:
-    """The sum of each army's outcomes, and of each enemy's. Among themselves, each pair fights once."""
+    """The sum of each army's outcomes, and each enemy's. Among themselves, a pair fights once."""
     total = enemy.forces.shape[1]
     width = len(enemy.outcomes)
     wide = type(rule.zero)

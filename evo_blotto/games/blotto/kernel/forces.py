@@ -33,12 +33,14 @@ def exact(rules: Rules, allocations: Array) -> Array:
     """x' times `scales`, as int64 where that fits and as Python's integers where it doesn't."""
     if not rules.rf:
         return allocations
-    dtype = np.int64 if fits_int64(rules, max(1, int(allocations.sum(axis=1).max()))) else object
+    soldiers = max(1, int(allocations.sum(axis=1).max()))
+    dtype = np.int64 if fits_int64(rules, soldiers) else object
     forces = allocations.astype(dtype)
     carried = 0
     for battle, scale in enumerate(scales(rules)):
         forces[:, battle] = forces[:, battle] * scale + carried
-        if left := rules.battles - 1 - battle:
+        left = rules.battles - 1 - battle
+        if left:
             share = rules.rf / left
             carried = carried * share.denominator + forces[:, battle] * share.numerator
     return forces
@@ -49,10 +51,19 @@ def packed_forces(rules: Rules, *groups: Array) -> list[Array]:
     groups = tuple(exact(rules, group) for group in groups)
     top = max(int(group.max()) for group in groups)
     sizes = [len(group) for group in groups]
-    # Ranks are narrower than large forces, but the sort only pays where each has many wars to fight.
+    # Ranks are narrower than large forces, but the sort only pays where each has many wars.
     if top >= _INT64 or (top >= 2**16 and min(sizes) > 1000):
-        ranks = [np.unique(column, return_inverse=True)[1] for column in np.concatenate(groups).T]
-        groups = tuple(np.split(np.stack(ranks, axis=1), np.cumsum(sizes)[:-1]))
+        groups = _ranked(groups)
         top = sum(sizes)
-    dtype = np.uint8 if top < 2**8 else np.uint16 if top < 2**16 else np.int64
+    dtype = np.min_scalar_type(top) if top < 2**16 else np.dtype(np.int64)
     return [np.ascontiguousarray(group, dtype) for group in groups]
+
+
+def _ranked(groups: tuple[Array, ...]) -> tuple[Array, ...]:
+    """Each force replaced by its rank among the forces that all groups bring to its battle."""
+    ranks = []
+    for forces in np.concatenate(groups).T:
+        _, rank = np.unique(forces, return_inverse=True)
+        ranks.append(rank)
+    ends = np.cumsum([len(group) for group in groups])
+    return tuple(np.split(np.stack(ranks, axis=1), ends[:-1]))

@@ -1,4 +1,4 @@
-"""Wars between arrays of allocations: the kernel, with redistribution applied and outcomes as payoffs."""
+"""Wars between arrays of allocations: redistribute, run the kernel, and scale to payoffs."""
 
 import numpy as np
 
@@ -8,12 +8,12 @@ from evo_blotto.games.blotto.kernel.forces import packed_forces
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.numerics.arrays import Array
 
-#: Allocations mustered at a time, where there may be millions.
+#: Allocations turned into forces at a time, where there may be millions.
 CHUNK = 2**17
 
 
 def outcomes(rules: Rules, first: Array, second: Array) -> Array:
-    """Each of `first` against each of `second`, as whole numbers: the payoff times the scoring's unit."""
+    """Each of `first` against each of `second`: the payoff times the scoring's unit."""
     rule = fighting.scoring(rules)
     armies, enemies = packed_forces(rules, first, second)
     return fighting.outcome_table(rule, armies, fighting.front(rule, enemies))
@@ -32,17 +32,15 @@ def paired(rules: Rules, first: Array, second: Array) -> Array:
 
 def expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
     """The mean payoff of each of `mine` against a mixture."""
-    if (
-        len(mine) * 16 < len(theirs.genomes) < 2**22 // len(mine)
-    ):  # The kernel wants the longer list as its front.
+    # The kernel wants the longer list as its front.
+    met = len(theirs.genomes)
+    if met > 16 * len(mine) and met < 2**22 // len(mine):
         return (payoffs(rules, mine, theirs.genomes) * theirs.probabilities).sum(axis=1)
     rule = fighting.scoring(rules)
     parts = []
     for start in range(0, len(mine), CHUNK):
         armies, enemies = packed_forces(rules, theirs.genomes, mine[start : start + CHUNK])
-        parts.append(
-            fighting.mean_outcomes(
-                rule, armies, theirs.probabilities, fighting.front(rule, enemies)
-            )
-        )
+        front = fighting.front(rule, enemies)
+        parts.append(fighting.mean_outcomes(rule, armies, theirs.probabilities, front))
+    # These are the mixture's outcomes, so ours have the other sign.
     return np.concatenate(parts) / -rule.unit
