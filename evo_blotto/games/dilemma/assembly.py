@@ -47,7 +47,8 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
 
     if method.values["matcher"] == "all-neighbors" and "games" in changed:
         raise InputError(
-            "games would have no effect: all-neighbors plays each neighbour once. Use rounds for more"
+            "games would have no effect: all-neighbors plays each neighbour once. "
+            "Use rounds for more"
         )
     return assemble(Lattice(rules, _grid_limits(rules, method)), method)
 

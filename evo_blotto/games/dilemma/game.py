@@ -34,7 +34,8 @@ class Dilemma(Game):
     def repair(self, individual: Individual) -> None:
         if len(individual) != len(self.choices):
             raise ValueError(
-                f"a machine of {self.states} states has {len(self.choices)} genes, not {len(individual)}"
+                f"a machine of {self.states} states has {len(self.choices)} genes, "
+                f"not {len(individual)}"
             )
         individual[:] = [round(gene) % count for gene, count in zip(individual, self.choices)]
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +10,13 @@ from evo_blotto.games.dilemma import kernel, torus
 from evo_blotto.games.dilemma.rules import DIGITS, Rules
 from evo_blotto.numerics.arrays import Array
 
-#: A film keeps at most this many frames, and fewer where they would hold more than this many squares.
+#: A film keeps at most this many frames, and fewer where they would hold more than so many squares.
 MOST_FRAMES = 400
 MOST_FILMED = 8_000_000
 
 
 def frozen(array: Array) -> Array:
-    """Read-only, so that no matcher or learner changes the grid that the others, and the checkpoint, still need."""
+    """Read-only, so that no matcher or learner changes a grid that is still needed."""
     array.flags.writeable = False
     return array
 
@@ -26,7 +27,7 @@ class Grid:
     #: Each player's strategy, as an index into `names`.
     strategies: Array
     turn: int = 0
-    #: What players remember of opponents, as `kernel` spells it. A pair that has never met has no entry.
+    #: What players remember of opponents, as `kernel` packs it. Strangers have no entry.
     memories: Array = field(default_factory=lambda: np.empty(0, np.int64), repr=False)
     #: The strategies of every `stride`th turn so far.
     film: tuple[Array, ...] = field(default=(), repr=False)
@@ -51,35 +52,60 @@ class Grid:
         return torus.census(self.strategies, self.payouts, len(self.names))
 
     def followed_by(self, strategies: Array) -> "Grid":
-        """The next turn's grid. A player that changes strategy forgets, while others still remember it."""
+        """The next turn's grid."""
         turn = self.turn + 1
         film = self.film
         stride = self.stride
-        if not turn % stride and len(film) >= min(MOST_FRAMES, MOST_FILMED // len(self)) // 2 * 2:
+        if turn % stride == 0 and self._film_is_full():
             film = film[::2]
             stride = 2 * stride
-        film += () if turn % stride else (strategies,)
-        memories = self.memories
-        if len(memories):
-            memories = memories[(strategies == self.strategies)[memories >> kernel.PLAYER_SHIFT]]
-        return Grid(self.names, strategies, turn, memories, film, stride)
+        if turn % stride == 0:
+            film = (*film, strategies)
+        return Grid(self.names, strategies, turn, self._memories_kept(strategies), film, stride)
+
+    def _film_is_full(self) -> bool:
+        most = min(MOST_FRAMES, MOST_FILMED // len(self))
+        # An even length, so that the next frame falls on the doubled stride.
+        return len(self.film) >= most - most % 2
+
+    def _memories_kept(self, strategies: Array) -> Array:
+        """A player that changes strategy forgets, while others still remember it."""
+        if len(self.memories) == 0:
+            return self.memories
+        unchanged = strategies == self.strategies
+        owners = self.memories >> kernel.PLAYER_SHIFT
+        return self.memories[unchanged[owners]]
 
 
 def first_strategies(n: int, rules: Rules) -> Array:
     """Each player's strategy at the start."""
     if isinstance(rules.start, tuple):
         letters = np.frombuffer("".join(rules.start).encode(), np.uint8)
-        return np.searchsorted(np.frombuffer(DIGITS.encode(), np.uint8), letters)
+        digits = np.frombuffer(DIGITS.encode(), np.uint8)
+        return np.searchsorted(digits, letters)
     if rules.start == "lone-defector":
-        defector = rules.names.index("defector")
-        side = math.isqrt(n)
-        strategies = np.full(n, 0 if defector else 1)
-        strategies[side // 2 * (side + 1)] = defector
-        return strategies
-    # Dealt out and shuffled, since a draw for each square would leave the shares uneven.
+        return _lone_defector(n, rules)
+    return _mix(n, rules)
+
+
+def _lone_defector(n: int, rules: Rules) -> Array:
+    """A defector in the middle, among players of the first other strategy."""
+    defector = rules.names.index("defector")
+    other = 1 if defector == 0 else 0
+    side = math.isqrt(n)
+    middle = side // 2
+    strategies = np.full(n, other)
+    strategies[middle * side + middle] = defector
+    return strategies
+
+
+def _mix(n: int, rules: Rules) -> Array:
+    """Dealt out and shuffled, since a draw for each square would leave the shares uneven."""
     shares = np.array(rules.shares or [1] * len(rules.names), float)
-    counts = np.diff(np.rint(n * shares.cumsum() / shares.sum()), prepend=0).astype(int)
-    return np.random.permutation(np.repeat(np.arange(len(counts)), counts))
+    running_counts = np.rint(n * shares.cumsum() / shares.sum())
+    counts = np.diff(running_counts, prepend=0).astype(int)
+    dealt = np.repeat(np.arange(len(counts)), counts)
+    return np.random.permutation(dealt)
 
 
 def pack(grid: Grid) -> dict[str, Array]:
@@ -87,6 +113,10 @@ def pack(grid: Grid) -> dict[str, Array]:
 
 
 def unpack(arrays: dict[str, Array], side: int) -> Grid:
-    grid = Grid(**arrays | {"names": arrays["names"].tolist(), "film": tuple(arrays["film"])})  # type: ignore[arg-type]
-    frozen(grid.strategies), frozen(grid.payouts)
+    fields: dict[str, Any] = dict(arrays)
+    fields["names"] = arrays["names"].tolist()
+    fields["film"] = tuple(arrays["film"])
+    grid = Grid(**fields)
+    frozen(grid.strategies)
+    frozen(grid.payouts)
     return grid

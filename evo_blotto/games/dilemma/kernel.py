@@ -1,4 +1,4 @@
-"""The rules of the game, compiled: one game, and from it a match between two machines and a round on the grid."""
+"""The rules, compiled: one game, and from it a match between machines and a round on the grid."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ DEFECTIONS = 2
 
 
 class Terms(NamedTuple):
-    #: In UNITs, at 2 × own move + the opponent's. Whole numbers add up exactly, so that equals stay equal.
+    #: In UNITs, at 2 × own move + the opponent's. Whole numbers add up exactly, so ties stay ties.
     payoffs: Array
     #: A move slips when 32 random bits fall below this.
     noise: np.uint64
@@ -26,7 +26,8 @@ class Terms(NamedTuple):
 
 def terms(rules: Rules) -> Terms:
     payoffs = np.array([rules.reward, rules.sucker, rules.temptation, rules.punishment])
-    return Terms(np.rint(payoffs * UNIT).astype(np.int64), U(round(rules.noise * 2**32)))
+    in_units = np.rint(payoffs * UNIT).astype(np.int64)
+    return Terms(in_units, U(round(rules.noise * 2**32)))
 
 
 class Tables(NamedTuple):
@@ -39,14 +40,20 @@ def machines(genomes: Array | Sequence[Sequence[int]]) -> Tables:
     """Short genomes are filled up with states that nothing leads to."""
     if not isinstance(genomes, np.ndarray):
         longest = max(map(len, genomes))
-        genomes = np.array([[*genome, *[0] * (longest - len(genome))] for genome in genomes])
+        padded = [list(genome) + [0] * (longest - len(genome)) for genome in genomes]
+        genomes = np.array(padded)
     genes = genomes.astype(np.uint8)
-    return Tables(genes[:, 0].copy(), genes[:, 1:].reshape(len(genes), -1, 3).copy())
+    starts = genes[:, 0].copy()
+    tables = genes[:, 1:].reshape(len(genes), -1, 3).copy()
+    return Tables(starts, tables)
 
 
 @inlined
 def draw(seed: int, index: int) -> np.uint64:
-    """That stream's 64 bits at that place, by SplitMix64. The engine's 20 are too few to pick among a million."""
+    """That stream's 64 bits at that place, by SplitMix64.
+
+    The engine's 20 bits are too few to pick among a million players.
+    """
     bits = U(seed) + U(index) * U(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> U(30))) * U(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> U(27))) * U(0x94D049BB133111EB)
@@ -63,13 +70,13 @@ def below(bits: np.uint64, count: int) -> np.int64:
 def made(
     mine: np.uint8, theirs: np.uint8, noise: np.uint64, seed: int, game: int
 ) -> tuple[np.uint8, np.uint8]:
-    """The moves that two players make in one game, from those they meant. Both see the moves as made."""
+    """The moves that two players make in a game, from those they meant. Both see them as made."""
     if not noise:
         return mine, theirs
     bits = draw(seed, game)
-    return np.uint8(mine ^ (bits >> U(32) < noise)), np.uint8(
-        theirs ^ (bits & U(0xFFFFFFFF) < noise)
-    )
+    i_slip = (bits >> U(32)) < noise
+    they_slip = (bits & U(0xFFFFFFFF)) < noise
+    return np.uint8(mine ^ i_slip), np.uint8(theirs ^ they_slip)
 
 
 @inlined
@@ -92,7 +99,10 @@ def play_matches(
         theirs = second.tables[j]
         state = first.starts[i]
         other = second.starts[j]
-        score = against = defections = suffered = np.int64(0)
+        score = np.int64(0)
+        against = np.int64(0)
+        defections = np.int64(0)
+        suffered = np.int64(0)
         for game in range(games):
             move, reply = made(
                 ours[state, MOVE], theirs[other, MOVE], terms.noise, seed, match * games + game
@@ -117,13 +127,12 @@ def matches(
     rules: Rules, first: Tables, second: Tables, lefts: Array, rights: Array, seed: int
 ) -> Array:
     pairs = np.column_stack([lefts, rights]).astype(np.int64)
-    return play_matches(
-        terms(rules), first, second, pairs, rules.games, seed, np.empty((0, 2), np.uint8)
-    )
+    no_moves = np.empty((0, 2), np.uint8)
+    return play_matches(terms(rules), first, second, pairs, rules.games, seed, no_moves)
 
 
-# A memory is one number: the player, the opponent and the player's state toward it. On the grid every machine starts
-# in state 0, so an empty slot, which is 0, reads as what a player thinks of a stranger.
+# A memory is one number: the player, the opponent and the player's state toward it. On the grid
+# every machine starts in state 0, so an empty slot, which is 0, reads as the state for a stranger.
 STATE_BITS = 8
 PLAYER_SHIFT = 32
 
@@ -135,7 +144,10 @@ def _key(player: int, opponent: int) -> int:
 
 @inlined
 def _slot(table: Array, key: int) -> np.uint64:
-    """Where the hash table has this key, or would have it. Its length is a power of two, and it is never full."""
+    """Where the hash table has this key, or would have it, by linear probing.
+
+    Its length is a power of two, and it is never full.
+    """
     last = U(len(table) - 1)
     slot = (U(key >> STATE_BITS) * U(0x9E3779B97F4A7C15) >> U(32)) & last
     while table[slot] and table[slot] >> STATE_BITS != key >> STATE_BITS:
@@ -162,7 +174,7 @@ def hashed(memories: Array, slots: int) -> Array:
 
 @compiled
 def listed(table: Array) -> Array:
-    """The memories in a table. One that is back at the start says no more than none, and is dropped."""
+    """The memories in a table. One that is back at the start state says nothing, and is dropped."""
     memories = np.empty(np.count_nonzero(table), np.int64)
     count = 0
     for memory in table:
@@ -185,9 +197,9 @@ def play_round(
     seed: int,
     scores: Array,
 ) -> tuple[int, int, int]:
-    """Let each player from `first` on start a game against each in its row of `opponents`, and add to its score.
+    """Let each player from `first` on play each in its row of `opponents`, and add to its score.
 
-    Stops before a player whose games might need more than `room` new slots in the table of memories.
+    Stops before a player whose games might need more than `room` new slots in the memories' table.
     Returns the next player, the room that is left, and the defections so far.
     """
     games = opponents.shape[1]
@@ -201,7 +213,8 @@ def play_round(
             theirs = strategies[opponent]
             ours_key = _key(player, opponent)
             their_key = _key(opponent, player)
-            state = other = np.uint8(0)
+            state = np.uint8(0)
+            other = np.uint8(0)
             if not forgetful[mine]:
                 state = np.uint8(table[_slot(table, ours_key)])
             if not forgetful[theirs]:
@@ -210,9 +223,8 @@ def play_round(
             move, reply = made(
                 tables[mine, state, MOVE], tables[theirs, other, MOVE], terms.noise, seed, number
             )
-            reply = (
-                move if opponent == player else reply
-            )  # It has one memory of itself, so it makes one move.
+            # A player has one memory of itself, so against itself it makes one move.
+            reply = move if opponent == player else reply
             scores[player] += paid(terms.payoffs, move, reply)
             defections += np.int64(move) + np.int64(reply)
             ours_next = tables[mine, state, U(NEXT + reply)]
@@ -228,7 +240,7 @@ def play_round(
 def play_fixed_round(
     terms: Terms, moves: Array, strategies: Array, opponents: Array, scores: Array
 ) -> int:
-    """`play_round` where each strategy always makes the same move, so that a score follows from a count."""
+    """`play_round` where no strategy ever changes its move, so a score follows from a count."""
     fixed = np.empty(len(strategies), np.uint8)
     for player in range(len(strategies)):
         fixed[player] = moves[strategies[player]]
@@ -238,9 +250,8 @@ def play_fixed_round(
         move = fixed[player]
         suffered = np.int64(0)
         row = opponents[player]
-        for game in range(
-            0, games - 2, 3
-        ):  # In threes, since a row is too short to pay for a loop of its own.
+        # In threes, since a row is too short to pay for a loop of its own.
+        for game in range(0, games - 2, 3):
             suffered += np.int64(
                 fixed[row[U(game)]] + fixed[row[U(game + 1)]] + fixed[row[U(game + 2)]]
             )

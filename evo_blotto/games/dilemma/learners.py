@@ -1,4 +1,4 @@
-"""Who copies whom. A learner takes the grid with its payouts, and returns every player's next strategy."""
+"""Who copies whom. A learner takes the grid with its payouts, and returns the next strategies."""
 
 import numpy as np
 
@@ -14,19 +14,17 @@ def at_random(grid: Grid) -> Array:
 
 
 def overall(grid: Grid) -> Array:
-    """A strategy drawn in proportion to its summed payout. Where nobody earned anything, nobody changes."""
+    """A strategy drawn in proportion to its summed payout. If none earned, nobody changes."""
     _, sums = grid.census()
-    return (
-        np.random.choice(len(sums), len(grid), p=sums / sums.sum())
-        if sums.any()
-        else grid.strategies
-    )
+    if not sums.any():
+        return grid.strategies
+    return np.random.choice(len(sums), len(grid), p=sums / sums.sum())
 
 
 def best_neighbor(grid: Grid, radius: int) -> Array:
     """The best-paid neighbour's strategy, if it earned strictly more."""
     torus.check(grid.side, radius)
     square = (grid.side, grid.side)
-    return torus.imitate(
-        grid.strategies.reshape(square), grid.payouts.reshape(square), radius, draw_seed()
-    ).ravel()
+    strategies = grid.strategies.reshape(square)
+    payouts = grid.payouts.reshape(square)
+    return torus.imitate(strategies, payouts, radius, draw_seed()).ravel()

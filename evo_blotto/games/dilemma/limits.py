@@ -27,7 +27,8 @@ class MachineLimits(Limits):
         games = math.comb(size, 2) * self.rules.games
         if games > MOST_GAMES:
             raise InputError(
-                f"that round robin has {games:,} games, and the limit is {MOST_GAMES:,}. Lower size or games"
+                f"that round robin has {games:,} games, and the limit is {MOST_GAMES:,}. "
+                "Lower size or games"
             )
         return size
 
@@ -44,7 +45,12 @@ class GridLimits(Limits):
 
     def checked_size(self, size: int | None) -> int:
         """The number of players, if such a grid can play a turn."""
-        side = self.rules.side or (math.isqrt(size) if size else USUAL_SIDE)
+        if self.rules.side:
+            side = self.rules.side
+        elif size:
+            side = math.isqrt(size)
+        else:
+            side = USUAL_SIDE
         if size and size != side**2:
             raise InputError(self._why_not(size, side))
         if self.radius:
@@ -64,9 +70,15 @@ class GridLimits(Limits):
 
     def _why_not(self, size: int, side: int) -> str:
         if self.rules.side:
-            return f"size is {size:,}, but a grid of side {side} has {side**2:,} players. Give only one"
+            return (
+                f"size is {size:,}, but a grid of side {side} has {side**2:,} players. "
+                "Give only one"
+            )
         near = " or ".join(f"{each**2:,}" for each in (side, side + 1) if 2 <= each <= MOST_SIDE)
-        return f"size counts the players on a square grid, so it can't be {size:,}. Try {near}, or --side"
+        return (
+            f"size counts the players on a square grid, so it can't be {size:,}. "
+            f"Try {near}, or --side"
+        )
 
     @property
     def neighbors(self) -> int:
@@ -74,22 +86,28 @@ class GridLimits(Limits):
         return width**2 if self.self_play else width**2 - 1
 
     def games_in_round(self, size: int) -> int:
-        return size * (self.neighbors if self.matcher == "all-neighbors" else self.rules.games)
+        if self.matcher == "all-neighbors":
+            return size * self.neighbors
+        return size * self.rules.games
 
     def check_length(self, run: Extent) -> None:
         """Refuse a new run that would not fit if each player remembered all whom it meets."""
-        _, _, forgetful = cast(self.rules)
+        forgetful = cast(self.rules).forgetful
         if not self.memory_check or run.begun or "match" in run.replaced or forgetful.all():
             return
         in_turn = self.games_in_round(run.size) * self.rules.rounds
-        games = min(in_turn * (run.generations + 1), (run.budget or math.inf) + in_turn)
+        planned = in_turn * (run.generations + 1)
+        affordable = (run.budget or math.inf) + in_turn
+        games = min(planned, affordable)
+        # The share of games that are against a non-neighbour.
         strangers = {"neighborhood": 1 - self.bias, "random": 1, "all-neighbors": 0}[self.matcher]
         of_neighbors = run.size * self.neighbors
         memories = min(run.size**2, 2 * games, of_neighbors + 2 * games * strangers)
         if memories <= MOST_MEMORIES:
             return
         by_strangers = (MOST_MEMORIES - of_neighbors) / strangers if strangers else 0
-        safe_turns = max(0, int(max(MOST_MEMORIES, by_strangers) // (2 * in_turn)) - 1)
+        safe_memories = max(MOST_MEMORIES, by_strangers)
+        safe_turns = max(0, int(safe_memories // (2 * in_turn)) - 1)
         raise InputError(
             f"in {run.generations:,} turns these players could come to remember {memories:,.0f} "
             f"opponents, and the limit is {MOST_MEMORIES:,}, or about 2.5 GB of memory. "

@@ -1,4 +1,4 @@
-"""The simulation behind the live page: the one loop, under settings that may change between turns."""
+"""The simulation behind the live page: the one loop, with settings that change between turns."""
 
 import dataclasses
 from typing import Any
@@ -129,6 +129,7 @@ def _checked_size(toolbox: Toolbox) -> int:
     games = limits.games_in_round(size) * limits.rules.rounds
     if games > MOST_LIVE_GAMES:
         raise InputError(
-            f"that makes {games:,} games in a turn, and the live page's limit is {MOST_LIVE_GAMES:,}"
+            f"that makes {games:,} games in a turn, "
+            f"and the live page's limit is {MOST_LIVE_GAMES:,}"
         )
     return size

@@ -43,7 +43,8 @@ def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
     results = kernel.matches(rules, everyone, everyone, places, np.roll(places, 1), 0)
     defections = float(results[:, kernel.DEFECTIONS :].mean())
     row["cooperation"] = round(1 - defections / rules.games, 6)
-    row["vs_built_in"] = round(float(built_in_payouts(rules, champion.strategy)[:, 0].mean()), 6)
+    earned = built_in_payouts(rules, champion.strategy)[:, 0]
+    row["vs_built_in"] = round(float(earned.mean()), 6)
     return row, champion
 
 

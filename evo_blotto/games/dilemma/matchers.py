@@ -1,4 +1,4 @@
-"""Who plays whom. A matcher takes the grid, and returns for each player a row of opponents to start games with."""
+"""Who plays whom. A matcher takes the grid, and returns a row of opponents for each player."""
 
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.games.dilemma import torus

@@ -13,7 +13,8 @@ from evo_blotto.views.blocks import Block, Film, Key, Picture, Table
 from evo_blotto.views.charts import over_time
 from evo_blotto.wording import counted, percent
 
-# Green is light, blue middling and red dark, so they stay apart without their hues. Marks and dashes differ too.
+# Green is light, blue middling and red dark, so they stay apart without their hues.
+# Marks and dashes differ too.
 KEYS = [
     Key("cooperator", "#86D780", "C", ()),
     Key("defector", "#8C1515", "D", (6, 2)),
@@ -33,29 +34,29 @@ SPARE = [
 
 
 def keys(names: Sequence[str]) -> list[Key]:
-    """A built-in strategy always looks the same. Others take the looks that are left, and a small letter."""
+    """A built-in strategy always looks the same. Others take a spare look and a small letter."""
     fixed = {key.name: key for key in KEYS}
-    spare = iter(
-        zip(
-            "abcdefghijkm",
-            [*SPARE, *((key.colour, key.dashes) for key in KEYS if key.name not in names)],
-        )
-    )
-
-    def own(name: str) -> Key:
-        mark, (colour, dashes) = next(spare)
-        return Key(name, colour, mark, dashes)
-
-    return [fixed.get(name) or own(name) for name in names]
+    unused = [(key.colour, key.dashes) for key in KEYS if key.name not in names]
+    looks = iter(SPARE + unused)
+    marks = iter("abcdefghijkm")
+    chosen = []
+    for name in names:
+        if name in fixed:
+            chosen.append(fixed[name])
+        else:
+            colour, dashes = next(looks)
+            chosen.append(Key(name, colour, next(marks), dashes))
+    return chosen
 
 
 def film(log: RunLog) -> Film:
     grid = log.population
-    frames = dict(zip(range(0, grid.turn + 1, grid.stride), grid.film)) | {
-        grid.turn: grid.strategies
-    }
+    filmed_turns = range(0, grid.turn + 1, grid.stride)
+    frames = dict(zip(filmed_turns, grid.film))
+    frames[grid.turn] = grid.strategies
     caption = "Each square is a player, and the edges wrap around."
-    caption += f" One turn in {grid.stride:,} is shown." if grid.stride > 1 else ""
+    if grid.stride > 1:
+        caption += f" One turn in {grid.stride:,} is shown."
     squares = np.array(list(frames.values())).reshape(-1, grid.side, grid.side)
     return Film("The grid", caption, squares, list(frames), keys(grid.names))
 
@@ -68,6 +69,7 @@ def _styles(log: RunLog) -> list[dict[str, Any]]:
 
 
 def _per(log: RunLog, column: str, players: Array | int) -> tuple[Array, Array]:
+    """A column of the logbook per player, with a gap where there are none."""
     generations, totals = log.series(column)
     return generations, totals / np.where(players, players, np.nan)
 
@@ -79,10 +81,14 @@ def shares(log: RunLog) -> Picture:
 
 
 def payouts(log: RunLog) -> Picture:
-    lines = {
-        name: _per(log, f"{name}_payout", log.series(name)[1]) for name in log.population.names
-    }
-    caption = "What a player of each strategy earns in a turn, on average. A line stops where its strategy dies out."
+    lines = {}
+    for name in log.population.names:
+        _, players = log.series(name)
+        lines[name] = _per(log, f"{name}_payout", players)
+    caption = (
+        "What a player of each strategy earns in a turn, on average. "
+        "A line stops where its strategy dies out."
+    )
     return over_time("Payouts", caption, lines, "mean payout", styles=_styles(log))
 
 
@@ -99,50 +105,51 @@ def cooperation(log: RunLog, sampled: bool = False) -> Picture:
 
 def against_built_in(log: RunLog) -> Picture:
     lines = {"": log.series("vs_built_in")}
-    caption = "Each champion's mean payout against the eight built-in strategies, which take no part in training."
+    caption = (
+        "Each champion's mean payout against the eight built-in strategies, "
+        "which take no part in training."
+    )
     return over_time("Against the built-in strategies", caption, lines, "payout per game")
 
 
 def champion_tables(genome: Genome, earned: Array) -> list[Block]:
-    rows = [
-        [state, ("cooperate", "defect")[move], *following]
-        for state, (move, *following) in enumerate(strategies.states(strategies.smallest(genome)))
-    ]
+    return [_machine_table(genome), _matches_table(earned)]
+
+
+def _machine_table(genome: Genome) -> Table:
+    states = strategies.states(strategies.smallest(genome))
+    rows = []
+    for state, (move, on_cooperate, on_defect) in enumerate(states):
+        verb = "defect" if move == strategies.D else "cooperate"
+        rows.append([state, verb, on_cooperate, on_defect])
+    caption = "The smallest machine that plays the same. It starts in state 0."
     columns = ["state", "move", "next, if the opponent cooperates", "if it defects"]
-    scores = [
+    return Table("The last champion", caption, columns, rows)
+
+
+def _matches_table(earned: Array) -> Table:
+    rows = [
         [name, f"{ours:.2f}", f"{theirs:.2f}"]
         for name, (ours, theirs) in zip(strategies.BUILT_IN, earned)
     ]
-    return [
-        Table(
-            "The last champion",
-            "The smallest machine that plays the same. It starts in state 0.",
-            columns,
-            rows,
-        ),
-        Table(
-            "Its matches",
-            "Payouts per game.",
-            ["opponent", "the champion earns", "the opponent earns"],
-            scores,
-        ),
-    ]
+    columns = ["opponent", "the champion earns", "the opponent earns"]
+    return Table("Its matches", "Payouts per game.", columns, rows)
 
 
 def shares_in_words(log: RunLog) -> str:
     grid = log.population
     counts = {name: log.series(name)[1] for name in grid.names}
-    alive = sorted(
-        (name for name in counts if counts[name][-1]), key=lambda name: -counts[name][-1]
-    )
-    held = ", ".join(f"{name} {percent(counts[name][-1] / len(grid))}" for name in alive)
-    ends = [
-        f" {name[0].upper() + name[1:]} died out in turn {np.flatnonzero(count)[-1] + 1:,}."
-        for name, count in counts.items()
-        if count.any() and not count[-1]
-    ]
+    alive = {name: count[-1] for name, count in counts.items() if count[-1]}
+    ranked = sorted(alive, key=lambda name: -alive[name])
+    held = ", ".join(f"{name} {percent(alive[name] / len(grid))}" for name in ranked)
     when = f"After {counted(grid.turn, 'turn')}" if grid.turn else "At the start"
-    return f"{when} the {grid.side} × {grid.side} grid holds: {held}." + "".join(ends)
+    sentences = [f"{when} the {grid.side} × {grid.side} grid holds: {held}."]
+    for name, count in counts.items():
+        if count.any() and name not in alive:
+            last_seen = np.flatnonzero(count)[-1]
+            subject = name[0].upper() + name[1:]
+            sentences.append(f"{subject} died out in turn {last_seen + 1:,}.")
+    return " ".join(sentences)
 
 
 def cooperation_in_words(log: RunLog, sampled: bool = False) -> str:

@@ -15,6 +15,8 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
 
+VERBS = {strategies.C: "cooperates", strategies.D: "defects"}
+
 
 class Referee(referee.Referee):
     rules: Rules
@@ -26,23 +28,25 @@ class Referee(referee.Referee):
     def literal(text: str) -> Mixture:
         if not text.lstrip().startswith(("{", "[")):
             raise ValueError(text)
-        return Mixture.of(
-            [strategies.read_machine(strategies.parse(text, "the machine"), "the machine")]
-        )
+        found = strategies.parse(text, "the machine")
+        return Mixture.of([strategies.read_machine(found, "the machine")])
 
     @staticmethod
     def document(content: str, label: str) -> Mixture | None:
         found = strategies.parse(content, label)
         saved = isinstance(found, dict) and "strategy" in found and "states" not in found
-        return None if saved else Mixture.of([strategies.read_machine(found, label)])
+        if saved:
+            return None
+        return Mixture.of([strategies.read_machine(found, label)])
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = Rules.of(rules)
         self.luck = bool(self.rules.noise)
         self.players = [player.or_built_in(strategies.BUILT_IN) for player in players]
         for player in players:
-            for genome in player.mixture.genomes if player.mixture else ():
-                strategies.read_machine(genome, player.label)
+            if player.mixture:
+                for genome in player.mixture.genomes:
+                    strategies.read_machine(genome, player.label)
 
     def describe(self) -> str:
         return f"A match of {counted(self.rules.games, 'game')}. {self.rules}"
@@ -66,21 +70,23 @@ class Referee(referee.Referee):
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         terms = kernel.terms(self.rules)
         moves = np.empty((self.rules.games, 2), np.uint8)
-        one, other = (kernel.machines(genome[None]) for genome in (first, second))
-        kernel.play_matches(terms, one, other, np.zeros((1, 2), np.int64), len(moves), seed, moves)
-        totals = terms.payoffs[2 * moves + moves[:, ::-1]].cumsum(axis=0) / UNIT
-        rows = [
-            [
-                str(game),
-                *(("cooperates", "defects")[move] for move in made),
-                "{:.12g} : {:.12g}".format(*total),
-            ]
-            for game, (made, total) in enumerate(zip(moves.tolist(), totals.tolist()), 1)
-        ]
+        one = kernel.machines(first[None])
+        other = kernel.machines(second[None])
+        only_pair = np.zeros((1, 2), np.int64)
+        kernel.play_matches(terms, one, other, only_pair, len(moves), seed, moves)
+        replies = np.fliplr(moves)
+        payoffs = terms.payoffs[2 * moves + replies]
+        totals = payoffs.cumsum(axis=0) / UNIT
+
+        rows = []
+        for game, (move, reply) in enumerate(moves.tolist()):
+            ours, theirs = totals[game].tolist()
+            rows.append([str(game + 1), VERBS[move], VERBS[reply], f"{ours:.12g} : {theirs:.12g}"])
         ours, theirs = totals[-1].tolist()
         ending = f"The first side scores {ours:,.12g}, and the second {theirs:,.12g}."
         return Story(["game", "first", "second", "score"], rows, ending, _outcomes(totals[-1]))
 
 
 def _outcomes(scores: Array) -> Array:
-    return np.concatenate([shares(scores[0] - scores[1])[:3], scores])
+    wins_ties_losses = shares(scores[0] - scores[1])[:3]
+    return np.concatenate([wins_ties_losses, scores])

@@ -1,9 +1,10 @@
-"""The rule options of the dilemma: the payoffs, the length of a turn, and who is on the grid at the start."""
+"""The rule options of the dilemma: the payoffs, the length of a turn, and the first grid."""
 
 import os
 import re
 import reprlib
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,20 +29,26 @@ STARTS = ("mix", "lone-defector")
 DIGITS = "0123456789ab"
 PAYOFF = real(0, 1000, lambda payoff: float(round(payoff, 6)))
 
-USUAL: dict[str, Any] = {"reward": 3.0, "temptation": 5.0, "sucker": 0.0, "punishment": 1.0}
-USUAL["strategies"] = ("cooperator", "tit-for-tat", "defector")
-NOWAK_MAY: dict[str, Any] = {"reward": 1.0, "temptation": 1.9, "sucker": 0.0, "punishment": 0.0}
-NOWAK_MAY["strategies"] = ("cooperator", "defector")
+USUAL: dict[str, Any] = {
+    "reward": 3.0,
+    "temptation": 5.0,
+    "sucker": 0.0,
+    "punishment": 1.0,
+    "strategies": ("cooperator", "tit-for-tat", "defector"),
+}
+NOWAK_MAY: dict[str, Any] = {
+    "reward": 1.0,
+    "temptation": 1.9,
+    "sucker": 0.0,
+    "punishment": 0.0,
+    "strategies": ("cooperator", "defector"),
+}
 NOWAK_MAY_MIX = {"cooperator": 9.0, "defector": 1.0}
 
 
 def _read_shares(value: Any) -> tuple[float, ...]:
-    shares = tuple(
-        map(
-            real(0, 10**6).read,
-            re.split(r"[,:\s]+", value.strip()) if isinstance(value, str) else value,
-        )
-    )
+    items = re.split(r"[,:\s]+", value.strip()) if isinstance(value, str) else value
+    shares = tuple(real(0, 10**6).read(item) for item in items)
     if not sum(shares):
         raise ValueError(value)
     return shares
@@ -49,14 +56,20 @@ def _read_shares(value: Any) -> tuple[float, ...]:
 
 def _read_start(value: Any) -> str | tuple[str, ...]:
     if isinstance(value, str | os.PathLike):
-        return text.lower() if (text := os.fspath(value)).lower() in STARTS else text
-    rows = tuple(
-        row if isinstance(row, str) else "".join(DIGITS[whole(0, 11).read(i)] for i in row)
-        for row in value
-    )
-    if {len(row) for row in rows} != {len(rows)}:
+        text = os.fspath(value)
+        return text.lower() if text.lower() in STARTS else text
+    rows = tuple(_read_row(row) for row in value)
+    if not rows or any(len(row) != len(rows) for row in rows):
         raise ValueError(value)
     return rows
+
+
+def _read_row(row: Any) -> str:
+    """A row of a grid as it is stored, from that form or from strategies' numbers."""
+    if isinstance(row, str):
+        return row
+    number = whole(0, len(DIGITS) - 1)
+    return "".join(DIGITS[number.read(cell)] for cell in row)
 
 
 @dataclass(frozen=True)
@@ -80,7 +93,8 @@ class Rules(Settings):
     )
     strategies: tuple[Strategy, ...] = setting(
         None,
-        f"Who is on the grid: cooperator,tit-for-tat,defector. Also built in: {', '.join(list(BUILT_IN)[3:])}.",
+        "Who is on the grid: cooperator,tit-for-tat,defector. "
+        f"Also built in: {', '.join(list(BUILT_IN)[3:])}.",
         Kind("built-in names or JSON files, with commas between", read_strategies),
     )
     shares: tuple[float, ...] | None = setting(
@@ -98,14 +112,11 @@ class Rules(Settings):
         chosen = self.strategies is not None
         super().__post_init__()
         usual = NOWAK_MAY if self.preset else USUAL
-        self._set(**{name: value for name, value in usual.items() if getattr(self, name) is None})
-        if (
-            self.preset
-            and self.start == "mix"
-            and self.shares is None
-            and {*self.names} == {*NOWAK_MAY_MIX}
-        ):
-            self._set(shares=tuple(map(NOWAK_MAY_MIX.get, self.names)))
+        missing = {name: value for name, value in usual.items() if getattr(self, name) is None}
+        self._set(**missing)
+        shares_are_open = self.start == "mix" and self.shares is None
+        if self.preset and shares_are_open and set(self.names) == set(NOWAK_MAY_MIX):
+            self._set(shares=tuple(NOWAK_MAY_MIX[name] for name in self.names))
         if isinstance(self.start, str) and self.start not in STARTS:
             self._read_file(self.start, others=not chosen)
         self._check_start()
@@ -118,36 +129,44 @@ class Rules(Settings):
         """Keep the grid itself, so that a run folder opens without the file."""
         if not os.path.isfile(path):
             raise InputError(
-                f"start must be mix, lone-defector or a file, and there is no file {reprlib.repr(path)}"
+                "start must be mix, lone-defector or a file, "
+                f"and there is no file {reprlib.repr(path)}"
             )
         rows = read_grid(Path(path), self.names, others)
-        found = set[str]().union(*rows).difference(self.names)
-        self._set(strategies=(*self.strategies, *(name for name in BUILT_IN if name in found)))
+        found = set(chain.from_iterable(rows))
+        added = [name for name in BUILT_IN if name in found and name not in self.names]
+        self._set(strategies=(*self.strategies, *added))
         digits = dict(zip(self.names, DIGITS))
-        self._set(start=tuple("".join(map(digits.__getitem__, row)) for row in rows))
+        stored = ["".join(digits[name] for name in row) for row in rows]
+        self._set(start=tuple(stored))
 
     def _check_start(self) -> None:
         if self.shares and self.start != "mix":
             raise InputError("shares would have no effect, since the start is not a mix")
         if self.shares and len(self.shares) != len(self.names):
             raise InputError(
-                f"shares needs a number for each of {', '.join(self.names)}, and has {len(self.shares)}"
+                f"shares needs a number for each of {', '.join(self.names)}, "
+                f"and has {len(self.shares)}"
             )
         if self.start == "lone-defector" and ("defector" not in self.names or len(self.names) < 2):
             raise InputError("a lone defector needs defector and one more among the strategies")
         if isinstance(self.start, tuple):
-            side = len(self.start)
-            if not 2 <= side <= MOST_SIDE:
-                raise InputError(
-                    f"the starting grid's side must be from 2 to {MOST_SIDE:,}, not {side:,}"
-                )
-            if self.side not in (None, side):
-                raise InputError(f"side is {self.side}, but the starting grid is {side} × {side}")
-            if not set[str]().union(*self.start) <= set(DIGITS[: len(self.names)]):
-                raise InputError(
-                    f"the starting grid must hold strategies' numbers, from 0 to {len(self.names) - 1}"
-                )
-            self._set(side=side)
+            self._check_grid(self.start)
+            self._set(side=len(self.start))
+
+    def _check_grid(self, rows: tuple[str, ...]) -> None:
+        side = len(rows)
+        if not 2 <= side <= MOST_SIDE:
+            raise InputError(
+                f"the starting grid's side must be from 2 to {MOST_SIDE:,}, not {side:,}"
+            )
+        if self.side not in (None, side):
+            raise InputError(f"side is {self.side}, but the starting grid is {side} × {side}")
+        used = set("".join(rows))
+        if not used.issubset(DIGITS[: len(self.names)]):
+            raise InputError(
+                f"the starting grid must hold strategies' numbers, from 0 to {len(self.names) - 1}"
+            )
 
     @property
     def names(self) -> list[str]:

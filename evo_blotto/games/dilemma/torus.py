@@ -1,4 +1,7 @@
-"""The grid's geometry, compiled: who is near whom, and who nearby earned most. Players are numbered row by row."""
+"""The grid's geometry, compiled: who is near whom, and who nearby earned most.
+
+Players are numbered row by row.
+"""
 
 from functools import lru_cache
 
@@ -12,11 +15,12 @@ from evo_blotto.settings import InputError, checked, whole
 
 
 def check(side: int, radius: int, bias: float = 1) -> None:
-    """The kernels trust this: a neighbourhood fits on the grid, and leaves someone out if anyone is to be far."""
+    """The kernels trust this: a neighbourhood fits, and leaves someone out if any are to be far."""
     width = 2 * checked("radius", radius, whole(1, 500)) + 1
     if width > side:
         raise InputError(
-            f"a neighbourhood of radius {radius} needs a side of {width} or more, and the grid's is {side}"
+            f"a neighbourhood of radius {radius} needs a side of {width} or more, "
+            f"and the grid's is {side}"
         )
     if width == side and bias < 1:
         raise InputError(
@@ -30,22 +34,28 @@ def neighbors(side: int, radius: int, itself: bool) -> Array:
     check(side, radius)
     players = np.arange(side * side, dtype=np.uint32).reshape(side, side)
     steps = range(-radius, radius + 1)
-    shifts = [(-down, -across) for down in steps for across in steps if down or across or itself]
-    table = np.stack([np.roll(players, shift, (0, 1)).ravel() for shift in shifts], axis=1)
+    columns = []
+    for down in steps:
+        for across in steps:
+            if itself or (down, across) != (0, 0):
+                shifted = np.roll(players, (-down, -across), axis=(0, 1))
+                columns.append(shifted.ravel())
+    table = np.stack(columns, axis=1)
     table.flags.writeable = False
     return table
 
 
 @inlined
 def _wrapped(place: int, side: int) -> int:
+    """`place % side` for a place less than a side off the grid, without a division."""
     return place + side * (place < 0) - side * (place >= side)
 
 
 @compiled
 def near_or_far(side: int, radius: int, bias: float, games: int, seed: int) -> Array:
-    """For each player and game, a neighbour with probability `bias`, and otherwise a non-neighbour."""
+    """For each player and game, a neighbour with probability `bias`, or else a non-neighbour."""
     width = 2 * radius + 1
-    # Every step from a player to another, counted from the corner of its square: the neighbours first.
+    # Every step from a player to another, counted from its square's corner: the neighbours first.
     steps = np.empty((side * side - 1, 2), np.int32)
     near = 0
     far = width * width - 1
@@ -65,14 +75,11 @@ def near_or_far(side: int, radius: int, bias: float, games: int, seed: int) -> A
         row, column = divmod(player, side)
         for game in range(games):
             bits = draw(seed, player * games + game)
-            step = (
-                below(bits, near)
-                if bits & U(2**24 - 1) < threshold
-                else near + below(bits, far - near)
-            )
-            opponents[player, game] = _wrapped(row + steps[step, 0], side) * side + _wrapped(
-                column + steps[step, 1], side
-            )
+            is_near = (bits & U(2**24 - 1)) < threshold
+            step = below(bits, near) if is_near else near + below(bits, far - near)
+            their_row = _wrapped(row + steps[step, 0], side)
+            their_column = _wrapped(column + steps[step, 1], side)
+            opponents[player, game] = their_row * side + their_column
     return opponents
 
 
@@ -86,6 +93,7 @@ STRATEGY_OF[1 << np.arange(MOST_STRATEGIES)] = range(MOST_STRATEGIES)
 
 @inlined
 def _best_of(first: Offers, second: Offers, third: Offers, best: Offers, count: int) -> None:
+    """Place by place, `best` gets the top payout of the three, and all strategies that earn it."""
     for i in range(count):
         one = U(first[2] + i)
         two = U(second[2] + i)
@@ -106,6 +114,7 @@ def _best_of(first: Offers, second: Offers, third: Offers, best: Offers, count: 
 def _one_of_the_best(
     strategies: Array, payouts: Array, row: int, column: int, radius: int, best: float, seed: int
 ) -> int:
+    """The strategy of a neighbour that earned `best`, drawn by reservoir sampling."""
     side = len(strategies)
     seen = 0
     chosen = 0
@@ -123,9 +132,10 @@ def _one_of_the_best(
 
 @compiled
 def imitate(strategies: Array, payouts: Array, radius: int, seed: int) -> Array:
-    """Each square's next strategy: its best-paid neighbour's if that earned strictly more, by lot among equals.
+    """Each square's next strategy: its best-paid neighbour's if that earned strictly more.
 
-    The best in a square is the best of its columns' bests, so the work grows with the radius and not the area.
+    Among equals the lot decides. The best in a square is the best of its columns' bests, so the
+    work grows with the radius and not the area.
     """
     side = len(strategies)
     bits = np.empty((side, side), np.uint16)
@@ -147,9 +157,11 @@ def imitate(strategies: Array, payouts: Array, radius: int, seed: int) -> Array:
             down = _wrapped(row + step, side) * side
             so_far = of_columns if step > 1 else (paid, played, row * side)
             _best_of((paid, played, up), (paid, played, down), so_far, of_columns, side)
+        # Each end gets a copy of the other, since the grid wraps around.
         for i in range(radius):
             for edge, source in ((i, side + i), (side + radius + i, radius + i)):
-                tops[edge], top_kinds[edge] = tops[source], top_kinds[source]
+                tops[edge] = tops[source]
+                top_kinds[edge] = top_kinds[source]
         for step in range(1, radius + 1):
             so_far = of_squares if step > 1 else of_columns
             _best_of(
@@ -175,7 +187,7 @@ def imitate(strategies: Array, payouts: Array, radius: int, seed: int) -> Array:
 @compiled
 def census(strategies: Array, payouts: Array, count: int) -> tuple[Array, Array]:
     """How many play each strategy, and their summed payouts."""
-    # Four tallies side by side, since neighbours tend to be alike and would wait for each other's sums.
+    # Four tallies side by side, since neighbours tend to be alike and would wait for the same sum.
     players = np.zeros((4, count), np.int64)
     sums = np.zeros((4, count))
     for player in range(len(strategies)):

@@ -3,7 +3,7 @@
 import math
 import reprlib
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from evo_blotto.core.toolbox import OperatorError, Toolbox, rules_of
 from evo_blotto.games.dilemma import kernel
 from evo_blotto.games.dilemma.grid import Grid, frozen
 from evo_blotto.games.dilemma.rules import UNIT, Rules
-from evo_blotto.games.dilemma.strategies import smallest
+from evo_blotto.games.dilemma.strategies import smallest, states
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
@@ -22,15 +22,20 @@ from evo_blotto.settings import InputError
 MOST_MEMORIES = 50_000_000
 
 
+class Cast(NamedTuple):
+    """The rules and the strategies as the kernel reads them."""
+
+    terms: kernel.Terms
+    tables: Array
+    #: Whether each strategy has one state, and so nothing to remember.
+    forgetful: Array
+
+
 @lru_cache(maxsize=8)
-def cast(rules: Rules) -> tuple[kernel.Terms, Array, Array]:
-    """The terms, each strategy's table, and which strategies have one state, and so nothing to remember."""
+def cast(rules: Rules) -> Cast:
     machines = [smallest(genome) for genome in rules.genomes]
-    return (
-        kernel.terms(rules),
-        kernel.machines(machines).tables,
-        np.array([len(each) == 4 for each in machines]),
-    )
+    forgetful = np.array([len(states(machine)) == 1 for machine in machines])
+    return Cast(kernel.terms(rules), kernel.machines(machines).tables, forgetful)
 
 
 def play_turn(toolbox: Toolbox, grid: Grid) -> None:
@@ -42,14 +47,14 @@ def play_turn(toolbox: Toolbox, grid: Grid) -> None:
     defections = 0
     recall = _Recall(rules, grid)
     for _ in range(rules.rounds):
+        matched = _called(toolbox, "match", grid)
         opponents = _numbers(
-            toolbox, "match", _called(toolbox, "match", grid), len(grid), 2, len(grid), np.uint32
+            toolbox, "match", matched, rows=len(grid), axes=2, limit=len(grid), kind=np.uint32
         )
         played += opponents.size
         if forgetful.all() and not terms.noise:
-            defections += kernel.play_fixed_round(
-                terms, tables[:, 0, 0].copy(), grid.strategies, opponents, scores
-            )
+            moves = tables[:, 0, kernel.MOVE].copy()
+            defections += kernel.play_fixed_round(terms, moves, grid.strategies, opponents, scores)
         else:
             defections += recall.play_round(opponents, scores)
     recall.put_back()
@@ -59,7 +64,7 @@ def play_turn(toolbox: Toolbox, grid: Grid) -> None:
 
 
 class _Recall:
-    """A grid's memories as a hash table, for one turn. It starts with a little room, and play pauses for it to grow."""
+    """A grid's memories as a hash table, for one turn. Play pauses whenever it has to grow."""
 
     def __init__(self, rules: Rules, grid: Grid) -> None:
         self.cast = cast(rules)
@@ -75,17 +80,19 @@ class _Recall:
         seed = draw_seed()
         while player < len(grid):
             if self.table is None or self.room < needed:
-                self.put_back()
-                slots = 1 << math.ceil(math.log2(2.5 * (len(grid.memories) + needed) + 4096))
-                self.table, self.room = (
-                    kernel.hashed(grid.memories, slots),
-                    slots // 2 - len(grid.memories),
-                )
+                self.table = self._larger_table(needed)
+                self.room = len(self.table) // 2 - len(grid.memories)
             player, self.room, more = kernel.play_round(
                 *self.cast, grid.strategies, opponents, player, self.table, self.room, seed, scores
             )
             defections += more
         return defections
+
+    def _larger_table(self, needed: int) -> Array:
+        self.put_back()
+        least_slots = 2.5 * (len(self.grid.memories) + needed) + 4096
+        slots = 2 ** math.ceil(math.log2(least_slots))
+        return kernel.hashed(self.grid.memories, slots)
 
     def put_back(self) -> None:
         if self.table is not None:
@@ -93,16 +100,16 @@ class _Recall:
             self.table = None
         if len(self.grid.memories) > MOST_MEMORIES:
             raise InputError(
-                f"in turn {self.grid.turn + 1:,} the players came to remember over {MOST_MEMORIES:,} opponents, "
-                "which is the limit. Use a smaller grid, or let fewer strangers meet"
+                f"in turn {self.grid.turn + 1:,} the players came to remember over "
+                f"{MOST_MEMORIES:,} opponents, which is the limit. "
+                "Use a smaller grid, or let fewer strangers meet"
             )
 
 
 def learn_and_mutate(toolbox: Toolbox, grid: Grid, mutation_rate: float = 0) -> Array:
     """Everyone's next strategy, all from the same old grid. A mutant takes any strategy."""
-    strategies = _numbers(
-        toolbox, "learn", _called(toolbox, "learn", grid), len(grid), 1, len(grid.names), np.uint8
-    )
+    learned = _called(toolbox, "learn", grid)
+    strategies = _strategies(toolbox, "learn", learned, len(grid), grid.names)
     if mutation_rate:
         mutants = np.random.random(len(grid)) < mutation_rate
         strategies = strategies.copy()
@@ -114,11 +121,10 @@ def admit(toolbox: Toolbox, strategies: Array, side: int, before: Grid | list[An
     """Make a grid of whatever `population` or `breed` returned."""
     names = rules_of(toolbox, Rules).names
     if isinstance(before, Grid):
-        return before.followed_by(
-            _numbers(toolbox, "breed", strategies, len(before), 1, len(names), np.uint8)
-        )
-    square = math.isqrt(np.size(strategies)) ** 2
-    strategies = _numbers(toolbox, "population", strategies, square, 1, len(names), np.uint8)
+        strategies = _strategies(toolbox, "breed", strategies, len(before), names)
+        return before.followed_by(strategies)
+    players = math.isqrt(np.size(strategies)) ** 2
+    strategies = _strategies(toolbox, "population", strategies, players, names)
     return Grid(names, strategies, film=(strategies,))
 
 
@@ -132,11 +138,12 @@ def record(toolbox: Toolbox, grid: Grid) -> tuple[dict[str, Any], Champion]:
         "mean": round(float(sums.sum()) / len(grid), 9),
         "cooperation": round(grid.cooperation, 6),
     }
-    row |= zip(grid.names, counts.tolist())
-    row |= {f"{name}_payout": round(payout, 6) for name, payout in zip(grid.names, sums.tolist())}
-    return row, Champion(
-        square, best, list(rules_of(toolbox, Rules).genomes[grid.strategies[square]])
-    )
+    for name, count in zip(grid.names, counts.tolist()):
+        row[name] = count
+    for name, payout in zip(grid.names, sums.tolist()):
+        row[f"{name}_payout"] = round(payout, 6)
+    genome = rules_of(toolbox, Rules).genomes[grid.strategies[square]]
+    return row, Champion(square, best, list(genome))
 
 
 def _called(toolbox: Toolbox, alias: str, grid: Grid) -> Any:
@@ -148,6 +155,12 @@ def _called(toolbox: Toolbox, alias: str, grid: Grid) -> Any:
         raise OperatorError(toolbox, alias, f"failed: {type(error).__name__}: {error}") from error
 
 
+def _strategies(
+    toolbox: Toolbox, alias: str, returned: Any, players: int, names: list[str]
+) -> Array:
+    return _numbers(toolbox, alias, returned, rows=players, axes=1, limit=len(names), kind=np.uint8)
+
+
 def _numbers(
     toolbox: Toolbox, alias: str, returned: Any, rows: int, axes: int, limit: int, kind: type
 ) -> Array:
@@ -156,14 +169,23 @@ def _numbers(
         array = np.asarray(returned)
     except ValueError:  # Rows of unequal length.
         array = np.empty(0)
-    fits = array.ndim == axes and len(array) == rows and array.size and array.dtype.kind in "iub"
-    if not fits or array.max() >= limit or (array.dtype.kind == "i" and array.min() < 0):
+    has_shape = array.ndim == axes and len(array) == rows and array.size > 0
+    if not has_shape or not _whole_and_below(array, limit):
         what = "a strategy" if axes == 1 else "an equally long row of opponents"
         raise OperatorError(
             toolbox,
             alias,
-            f"must return {what} for each of the {rows:,} players, as whole numbers from 0 to {limit - 1:,}. "
-            f"It returned {reprlib.repr(returned)}",
+            f"must return {what} for each of the {rows:,} players, "
+            f"as whole numbers from 0 to {limit - 1:,}. It returned {reprlib.repr(returned)}",
         )
-    # An operator may go on to write into an array that it keeps.
-    return frozen(np.array(array, kind, order="C", copy=True if array.flags.writeable else None))
+    if array.flags.writeable:  # An operator may go on to write into an array that it keeps.
+        return frozen(np.array(array, kind, order="C"))
+    return frozen(np.asarray(array, kind, order="C"))
+
+
+def _whole_and_below(array: Array, limit: int) -> bool:
+    if array.dtype.kind not in "iub":  # Signed, unsigned or Boolean.
+        return False
+    if array.dtype.kind == "i" and array.min() < 0:
+        return False
+    return array.max() < limit
