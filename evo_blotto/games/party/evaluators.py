@@ -1,4 +1,4 @@
-"""Party combat's two ways of scoring. Fitness is the mean score a battle over an individual's whole life."""
+"""Party combat's two ways of scoring. Fitness is the mean score a battle over a whole life."""
 
 from functools import partial
 from itertools import permutations, product
@@ -21,33 +21,43 @@ BATTLES_A_TASK = 50_000
 def against_baseline(
     toolbox: Toolbox, *populations: Population, baseline: str = "uniform", series: int = 50
 ) -> None:
-    """Each newborn fights a series against a fixed strategy. That never changes, so old scores stay good."""
+    """Each newborn fights a series against a fixed strategy, so old scores stay good."""
     note_trained_on(toolbox.memory, baseline)
     for side, population in enumerate(populations):
-        if newborn := [individual for individual in population if not individual.matches]:
-            sides = [
-                genomes(newborn),
-                opponents(rules_of(toolbox, Rules), 1 - side)[baseline].genomes,
-            ]
-            pairs = np.column_stack([np.arange(len(newborn)), np.zeros(len(newborn), int)])
-            step = -1 if side else 1
-            first, second = sides[::step]
-            scores = _fight(toolbox, first, second, pairs[:, ::step], series)[:, side]
-            _credit(newborn, pairs[:, 0], scores, series)
+        newborn = [individual for individual in population if not individual.matches]
+        if not newborn:
+            continue
+        ours = genomes(newborn)
+        theirs = opponents(rules_of(toolbox, Rules), 1 - side)[baseline].genomes
+        our_rows = np.arange(len(newborn))
+        their_rows = np.zeros(len(newborn), int)
+        if side == 0:
+            scores = _fight(toolbox, ours, theirs, np.column_stack([our_rows, their_rows]), series)
+        else:
+            scores = _fight(toolbox, theirs, ours, np.column_stack([their_rows, our_rows]), series)
+        _credit(newborn, our_rows, scores[:, side], series)
 
 
 def in_tournaments(toolbox: Toolbox, *populations: Population, series: int = 5) -> None:
-    """The members of each tournament fight a series for every ordered pair, or against the other side's."""
+    """A series for every ordered pair in each tournament, or against the other side's members."""
     groups = [draw_groups(toolbox, population) for population in populations]
-    if len(groups) == 1:
-        pairs = np.array([pair for group in groups[0] for pair in permutations(group, 2)])
-    else:  # Twice, as within one population, so that each moves first as often.
-        pairs = np.repeat([pair for both in zip(*groups) for pair in product(*both)], 2, axis=0)
-    scores = _fight(
-        toolbox, genomes(populations[0]), genomes(populations[-1]), pairs, series, len(groups) == 2
-    )
-    for side, population in enumerate((populations[0], populations[-1])):
-        _credit(population, pairs[:, side], scores[:, side], series)
+    two_sides = len(populations) == 2
+    meetings: list[tuple[int, ...]] = []
+    if two_sides:
+        for ours, theirs in zip(*groups):
+            for pair in product(ours, theirs):
+                # Twice, as within one population, so that each moves first as often.
+                meetings += [pair, pair]
+    else:
+        for group in groups[0]:
+            meetings += permutations(group, 2)
+    pairs = np.array(meetings)
+
+    first = populations[0]
+    second = populations[-1]
+    scores = _fight(toolbox, genomes(first), genomes(second), pairs, series, alternate=two_sides)
+    _credit(first, pairs[:, 0], scores[:, 0], series)
+    _credit(second, pairs[:, 1], scores[:, 1], series)
 
 
 def _fight(
@@ -61,7 +71,9 @@ def _fight(
     """Both sides' mean scores in each pair's series."""
     count_played(toolbox.memory, len(pairs) * series)
     number = np.arange(len(pairs))
-    pairs = np.column_stack([pairs, draw_seed() + number, number % 2 * alternate])
+    seeds = draw_seed() + number
+    first_movers = number % 2 if alternate else np.zeros_like(number)
+    pairs = np.column_stack([pairs, seeds, first_movers])
     tasks = [pairs[rows] for rows in blocks(len(pairs), max(1, BATTLES_A_TASK // series))]
     scores = toolbox.map(partial(_scores, rules_of(toolbox, Rules), first, second, series), tasks)
     return np.concatenate(list(scores))
@@ -72,10 +84,11 @@ def _scores(rules: Rules, first: Array, second: Array, series: int, pairs: Array
 
 
 def _credit(population: Population, who: Array, scores: Array, series: int) -> None:
+    """Add each series' mean score to the lifetime mean of the individual that `who` names."""
     counts = np.bincount(who) * series
     sums = np.bincount(who, scores) * series
     for individual, count, total in zip(population, counts.tolist(), sums.tolist()):
         if count:
-            earlier = individual.matches and individual.matches * fitness_of(individual)
+            earlier = individual.matches * fitness_of(individual) if individual.matches else 0
             individual.matches += count
             individual.fitness.values = (round((earlier + total) / individual.matches, 9),)

@@ -1,7 +1,8 @@
 """Exact odds, by dynamic programming over every unit's health.
 
-Within a round, the odds also depend on who was standing when it began. So each set of standing units
-gets a pass of its own, smaller sets first, over all healths from low to high and all turns from last to first.
+Within a round, the odds also depend on who was standing when it began. So each set of standing
+units gets a pass of its own, smaller sets first, over all healths from low to high and all turns
+from last to first.
 """
 
 import math
@@ -32,44 +33,54 @@ def odds(rules: Rules, first: Any, second: Any, mover: int = 0) -> tuple[float, 
     weights = np.zeros((len(levels),) * 2)
     weights[: field.split, field.split :] = rules.matrix(first, 0, "the first strategy")
     weights[field.split :, : field.split] = rules.matrix(second, 1, "the second strategy")
-    turns = field.turns[mover][field.attack[field.turns[mover]] > 0]
-    chances = _odds(field, np.array(list(map(len, levels))), after, weights, turns)
+    turns = field.turns[mover]
+    armed_turns = turns[field.attack[turns] > 0]
+    sizes = np.array([len(healths) for healths in levels])
+    chances = _odds(field, sizes, after, weights, armed_turns)
     return chances.real, chances.imag
 
 
 def check_size(rules: Rules, pairs: int = 1) -> list[Array]:
-    """The healths that each unit can have, from 0 up. Refuses a battle whose states are too many."""
+    """The healths that each unit can have, from 0 up. Refuses a battle with too many states."""
     levels = []
     for side, party in enumerate(rules.parties):
-        for unit in party:
-            reachable = np.zeros(unit.health + 1, bool)
-            reachable[-1] = True
-            for attack in {enemy.attack for enemy in rules.parties[1 - side]} - {0}:
-                for health in range(unit.health - attack, 0, -1):
-                    reachable[health] |= reachable[health + attack]
-            levels.append(np.union1d([0], np.flatnonzero(reachable)))
-    states = math.prod(map(len, levels))
+        attacks = {enemy.attack for enemy in rules.parties[1 - side] if enemy.attack}
+        levels += [_reachable_healths(unit.health, attacks) for unit in party]
+
     advice = "Use --matches N for an estimate"
-    if (needed := 16 * states * (len(levels) + 1)) > MOST_BYTES:
+    states = math.prod(len(healths) for healths in levels)
+    needed = 16 * states * (len(levels) + 1)  # A complex number for each state and turn.
+    if needed > MOST_BYTES:
         raise InputError(
             f"exact odds need {states:.3g} states of health, or {needed / 2**30:.3g} GB of memory, "
             f"and the limit is {MOST_BYTES >> 30} GB. {advice}"
         )
-    if (
-        steps := pairs * math.prod(len(each) + 1 for each in levels) * len(levels) ** 2 // 2
-    ) > MOST_STEPS:
+    states_in_all_passes = math.prod(len(healths) + 1 for healths in levels)
+    steps = pairs * states_in_all_passes * len(levels) ** 2 // 2
+    if steps > MOST_STEPS:
         raise InputError(
             f"exact odds need {steps:.3g} steps, and the limit is {MOST_STEPS:.3g}. {advice}"
         )
     return levels
 
 
+def _reachable_healths(full: int, attacks: set[int]) -> Array:
+    """What any number of those attacks can leave of full health, from 0 up."""
+    reachable = np.zeros(full + 1, bool)
+    reachable[full] = True
+    for attack in attacks:
+        for health in range(full - attack, 0, -1):
+            reachable[health] |= reachable[health + attack]
+    return np.union1d([0], np.flatnonzero(reachable))
+
+
 @compiled
 def _odds(rules: Arena, sizes: Array, after: Array, weights: Array, turns: Array) -> complex:
-    """The first side's chance is the real part, and the second's the imaginary, so both are found at once."""
+    """The first side's chance as the real part and the second's as the imaginary, both at once."""
     count = len(sizes)
     strides = np.cumprod(sizes) // sizes
-    # value[state, k] holds the odds before turn k. The last column, for the end of a round, lasts between passes.
+    # value[state, k] holds the odds before turn k.
+    # The last column, for the end of a round, lasts between passes.
     value = np.zeros((sizes.prod(), len(turns) + 1), np.complex128)
     level = np.zeros(count, np.int64)
     chance = np.zeros((count, count))
@@ -81,10 +92,12 @@ def _odds(rules: Arena, sizes: Array, after: Array, weights: Array, turns: Array
         for unit in acting:
             enemies = sides[int(unit < rules.split)]
             chance[unit][enemies] = weights[unit][enemies] / weights[unit][enemies].sum()
-        outcome = (len(sides[0]) > 0 and not len(sides[1])) + 1j * (
-            len(sides[1]) > 0 and not len(sides[0])
-        )
-        going = len(sides[0]) > 0 and len(sides[1]) > 0 and len(acting) > 0
+        first_stands = len(sides[0]) > 0
+        second_stands = len(sides[1]) > 0
+        first_won = first_stands and not second_stands
+        second_won = second_stands and not first_stands
+        outcome = first_won + 1j * second_won
+        going = first_stands and second_stands and len(acting) > 0
         state: Any = 0
         dead = len(standing)
         more = True
@@ -108,7 +121,11 @@ def _odds(rules: Arena, sizes: Array, after: Array, weights: Array, turns: Array
             for unit in standing:
                 if level[unit] + 1 < sizes[unit]:
                     dead -= level[unit] == 0
-                    level[unit], state, more = level[unit] + 1, state + strides[unit], True
+                    level[unit] += 1
+                    state = state + strides[unit]
+                    more = True
                     break
-                level[unit], state, dead = 0, state - level[unit] * strides[unit], dead + 1
+                state = state - level[unit] * strides[unit]
+                level[unit] = 0
+                dead = dead + 1
     return value[-1, -1]

@@ -77,7 +77,7 @@ class Battles(ZeroSum):
     """A payoff is the share of battles won, less the share lost."""
 
     def __init__(self, rules: Rules, series: int = 1000, sample: int = 2000) -> None:
-        """`series` is the battles behind each of `payoffs`, and `sample` behind each of `expected`."""
+        """`series` is the battles behind each of `payoffs`, and `sample` those for `expected`."""
         self.rules = rules
         self.matches_per_payoff = series
         self.noise = 3 / math.sqrt(series)
@@ -144,7 +144,7 @@ class PartyMeasuring(Measuring):
             ranking = np.argsort(-judge.expected(side, ends, theirs, seed))
             best = ends[ranking[:kept]]
 
-        # The winner of a noisy contest looks better than it is, so it is scored again on fresh luck.
+        # The winner of a noisy contest looks better than it is, so it is scored on fresh luck.
         reply = best_of(Battles(self.rules, sample=10_000 * effort), side, theirs, best, seed + 1)
         plain = [int(weight) if weight == int(weight) else weight for weight in reply.genome]
         return reply._replace(genome=plain)

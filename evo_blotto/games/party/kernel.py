@@ -1,4 +1,4 @@
-"""The rules of a battle, compiled. Battles are fought side by side in lanes, without a branch between them."""
+"""The rules of a battle, compiled. Battles are fought side by side in lanes, without branches."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,7 +18,7 @@ ONE = np.float32(1)
 
 
 class Arena(NamedTuple):
-    """The rules as the kernel reads them. Units are numbered through both parties, the first side's first."""
+    """The rules as the kernel reads them. The first side's units are numbered first."""
 
     attack: Array
     health: Array
@@ -46,22 +46,28 @@ class Lanes(NamedTuple):
 
 @lru_cache(maxsize=32)
 def arena(rules: Rules) -> Arena:
-    attack, health = np.array([*rules.parties[0], *rules.parties[1]], np.float32).T.copy()
+    units = [*rules.parties[0], *rules.parties[1]]
+    attack = np.array([unit.attack for unit in units], np.float32)
+    health = np.array([unit.health for unit in units], np.float32)
     split = len(rules.parties[0])
-    turns = np.array(
-        [[side * split + unit for side, unit in rules.turns(mover)] for mover in (0, 1)]
-    )
-    return Arena(attack, health, split, turns, rules.simultaneous)
+    turns = []
+    for mover in (0, 1):
+        turns.append([side * split + unit for side, unit in rules.turns(mover)])
+    return Arena(attack, health, split, np.array(turns), rules.simultaneous)
 
 
 def lanes(rules: Rules) -> Lanes:
     count = sum(rules.shape(0))
     most = max(rules.shape(0))
-    weights, health, standing, forces, roll, blow = (
-        np.zeros((*shape, LANES), np.float32)
-        for shape in ((count, most), (count,), (count,), (2,), (), ())
+    return Lanes(
+        weights=np.zeros((count, most, LANES), np.float32),
+        health=np.zeros((count, LANES), np.float32),
+        standing=np.zeros((count, LANES), np.float32),
+        forces=np.zeros((2, LANES), np.float32),
+        luck=np.zeros(LANES, np.uint32),
+        roll=np.zeros(LANES, np.float32),
+        blow=np.zeros(LANES, np.float32),
     )
-    return Lanes(weights, health, standing, forces, np.zeros(LANES, np.uint32), roll, blow)
 
 
 @inlined
@@ -72,10 +78,9 @@ def _enter(
     split = rules.split
     count = len(rules.attack)
     for unit in range(count):
-        field.health[unit, lane], field.standing[unit, lane] = (
-            rules.health[unit],
-            rules.health[unit] > 0,
-        )
+        health = rules.health[unit]
+        field.health[unit, lane] = health
+        field.standing[unit, lane] = health > 0
     for i in range(split):
         for j in range(count - split):
             field.weights[i, j, lane] = first[i * (count - split) + j]
@@ -85,7 +90,10 @@ def _enter(
 
 @inlined
 def _act(rules: Arena, field: Lanes, unit: int, n: int) -> None:
-    """One unit's attack in every lane. Picking now among those that were standing is as picking at the start."""
+    """One unit's attack in every lane, on a target picked by roulette wheel.
+
+    Picking now among those that were standing is the same as picking at the start of the round.
+    """
     enemies = range(rules.split, len(rules.attack)) if unit < rules.split else range(rules.split)
     roll = field.roll
     blow = field.blow
@@ -93,7 +101,9 @@ def _act(rules: Arena, field: Lanes, unit: int, n: int) -> None:
     attack = rules.attack[unit]
     able = field.standing[unit] if rules.simultaneous else field.health[unit]
     for lane in range(n):
-        roll[lane], blow[lane] = ZERO, attack if able[lane] > 0 else ZERO
+        damage = attack if able[lane] > 0 else ZERO
+        roll[lane] = ZERO
+        blow[lane] = damage
     for i, enemy in enumerate(enemies):
         weight = field.weights[unit, i]
         standing = field.standing[enemy]
@@ -109,12 +119,19 @@ def _act(rules: Arena, field: Lanes, unit: int, n: int) -> None:
         for lane in range(n):
             left = roll[lane] - weight[lane] * standing[lane]
             dealt = blow[lane] if left < 0 else ZERO
-            roll[lane], blow[lane], health[lane] = left, blow[lane] - dealt, health[lane] - dealt
+            undealt = blow[lane] - dealt
+            remaining = health[lane] - dealt
+            roll[lane] = left
+            blow[lane] = undealt
+            health[lane] = remaining
 
 
 @inlined
 def _new_round(rules: Arena, field: Lanes, n: int) -> None:
-    """Mark who is standing, and sum each side's force: 1 for a living unit, and ARMED more if it can do harm."""
+    """Mark who is standing, and sum each side's force.
+
+    A living unit counts 1, and ARMED more if it can do harm.
+    """
     for side in range(2):
         force = field.forces[side]
         for lane in range(n):
@@ -136,7 +153,7 @@ def _ended(field: Lanes, lane: int) -> bool:
 
 @inlined
 def _settle(field: Lanes, lane: int, totals: Array) -> None:
-    """Count an ended battle: for each side a win, its survivors if it won, and the enemy's if it didn't."""
+    """Count an ended battle: for each side a win, its survivors if it won, and the enemy's left."""
     first = int(field.forces[0, lane]) % ARMED
     second = int(field.forces[1, lane]) % ARMED
     totals[0] += (first > 0) & (second == 0)
@@ -153,7 +170,7 @@ def series(
 ) -> Array:
     """Fight `length` battles for each pair, and return its totals as `_settle` counts them.
 
-    A pair is a row of `first`, a row of `second`, a seed, and the side that moves first in its first battle.
+    A pair is a row of `first`, a row of `second`, a seed, and who moves first in its first battle.
     """
     totals = np.zeros((len(pairs), 6), np.int64)
     n = min(LANES, len(pairs) * length)
@@ -180,15 +197,9 @@ def series(
                     pair += 1
                     battle = (mover + pairs[pair, 3]) % 2 if pair < len(pairs) else length
                 if pair < len(pairs):
-                    _enter(
-                        rules,
-                        field,
-                        lane,
-                        first[pairs[pair, 0]],
-                        second[pairs[pair, 1]],
-                        pairs[pair, 2],
-                        battle,
-                    )
+                    ours = first[pairs[pair, 0]]
+                    theirs = second[pairs[pair, 1]]
+                    _enter(rules, field, lane, ours, theirs, pairs[pair, 2], battle)
                     owner[lane] = pair
                     busy = busy + 1
                     battle = battle + 2
@@ -199,7 +210,10 @@ def series(
 def transcript(
     rules: Arena, field: Lanes, first: Array, second: Array, seed: int
 ) -> tuple[list[Array], Array]:
-    """One battle with the first side moving first: all health before it and after each turn, and its totals."""
+    """One battle, in which the first side moves first.
+
+    Returns all health before it and after each turn, and its totals.
+    """
     _enter(rules, field, 0, first, second, seed, 0)
     healths = [field.health[:, 0].copy()]
     totals = np.zeros(6, np.int64)
@@ -217,19 +231,20 @@ def scored(rules: Rules, totals: Array, length: int) -> Array:
     """From each series' totals to both sides' shares of wins, then both sides' mean scores."""
     wins, survivors, spared = np.split(totals / length, 3, axis=-1)
     sizes = np.array(rules.shape(0))
-    enemies = np.array([sum(unit.health > 0 for unit in party) for party in rules.parties[::-1]])
+    living = np.array([sum(unit.health > 0 for unit in party) for party in rules.parties])
+    enemy_sizes = np.flip(sizes)
+    living_enemies = np.flip(living)
+    not_won = 1 - wins
+    kills = living_enemies * not_won - spared
     for_wins = rules.win_score * wins + rules.survivor_bonus * survivors / sizes
-    otherwise = (
-        rules.loss_score * (1 - wins)
-        + rules.kill_bonus * (enemies * (1 - wins) - spared) / sizes[::-1]
-    )
+    otherwise = rules.loss_score * not_won + rules.kill_bonus * kills / enemy_sizes
     return np.concatenate([wins, for_wins + otherwise], axis=-1)
 
 
 def fight(rules: Rules, first: Array, second: Array, pairs: Array, length: int) -> Array:
     """`series`, with the results `scored`."""
-    first, second = (np.ascontiguousarray(genomes, np.float32) for genomes in (first, second))
-    totals = series(
-        arena(rules), lanes(rules), first, second, np.ascontiguousarray(pairs, np.int64), length
-    )
+    first = np.ascontiguousarray(first, np.float32)
+    second = np.ascontiguousarray(second, np.float32)
+    pairs = np.ascontiguousarray(pairs, np.int64)
+    totals = series(arena(rules), lanes(rules), first, second, pairs, length)
     return scored(rules, totals, length)

@@ -27,25 +27,32 @@ def redraw(weights: Weights, gene_rate: float = 0.1, high: int = 99) -> tuple[We
 
 
 def regroup(weights: Weights, shapes: list[tuple[int, int]], high: int = 99) -> tuple[Weights]:
-    """One or more steps of `retarget`. A party gains by agreeing, so changing single weights seldom helps."""
-    retarget(weights, shapes[getattr(weights, "side", 0)][1], high)
-    return regroup(weights, shapes, high) if random.random() < 0.5 else (weights,)
+    """One or more steps of `retarget`. A party gains by agreeing, so single changes seldom help."""
+    _, columns = shapes[getattr(weights, "side", 0)]
+    retarget(weights, columns, high)
+    while random.random() < 0.5:
+        retarget(weights, columns, high)
+    return (weights,)
 
 
 def retarget(weights: Weights, columns: int, high: int) -> Weights:
     """One unit, or all at once, copies a row, swaps two targets, or rescales one. In place."""
     rows = range(0, len(weights), columns)
     model = random.choice(rows)
-    a = random.randrange(columns)
-    b = random.randrange(columns)
+    target = random.randrange(columns)
+    other = random.randrange(columns)
     copied = weights[model : model + columns]
     move = random.random()
-    rescaled = min(max(round(copied[a] * math.exp(random.gauss(0, math.log(high) / 2))), 1), high)
-    for row in rows if random.random() < 0.5 else [random.choice(rows)]:
+    factor = math.exp(random.gauss(0, math.log(high) / 2))
+    rescaled = min(max(round(copied[target] * factor), 1), high)
+    changed = rows if random.random() < 0.5 else [random.choice(rows)]
+    for row in changed:
+        here = row + target
+        there = row + other
         if move < 0.2:
             weights[row : row + columns] = copied
         elif move < 0.45:
-            weights[row + a], weights[row + b] = weights[row + b], weights[row + a]
+            weights[here], weights[there] = weights[there], weights[here]
         else:
-            weights[row + a] = rescaled
+            weights[here] = rescaled
     return weights

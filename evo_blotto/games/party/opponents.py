@@ -1,4 +1,4 @@
-"""The built-in strategies: the fixed opponents of the measures, baselines to train on, and names for `play`."""
+"""The built-in strategies: the measures' fixed opponents, baselines, and names for `play`."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -22,9 +22,11 @@ NAMES = ("uniform", *THREATS)
 def opponents(rules: Rules, side: int) -> dict[str, Mixture]:
     """A focusing party goes down one list of targets, with the earlier unit first among equals."""
     rows, columns = rules.shape(side)
+    # Each target weighs this many times the next, within what single precision can hold.
     step = min(1000, 1e30 ** (1 / columns))
     strategies: dict[str, Array] = {"uniform": np.ones(columns)}
     for name, threat in THREATS.items():
         order = np.argsort([-threat(unit) for unit in rules.parties[1 - side]], kind="stable")
-        strategies[name] = float(step) ** (columns - 1 - order.argsort())
+        ranks = order.argsort()
+        strategies[name] = float(step) ** (columns - 1 - ranks)
     return {name: Mixture(np.tile(row, rows)[None], np.ones(1)) for name, row in strategies.items()}

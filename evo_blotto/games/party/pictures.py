@@ -14,24 +14,25 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 NEARLY_ALWAYS = 0.9
+#: A larger matrix has no room for its weights in print.
+MOST_NUMBERS = 150
 SINGULAR = {"go for": "goes for", "favour": "favours", "have": "has"}
 
 
 def _chances(rules: Rules, genome: Genome, side: int) -> Array:
     """Each unit's chance of picking each enemy in the first round."""
-    weights = np.reshape(genome, rules.shape(side)) * [
-        unit.health > 0 for unit in rules.parties[1 - side]
-    ]
+    alive = [unit.health > 0 for unit in rules.parties[1 - side]]
+    weights = np.reshape(genome, rules.shape(side)) * alive
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
 
 
 def who_targets_whom(rules: Rules, genome: Genome, side: int) -> str:
     units_by_habit: dict[tuple[str, str], list[int]] = {}
-    for number, (unit, chances) in enumerate(
-        zip(rules.parties[side], _chances(rules, genome, side)), 1
-    ):
+    chances = _chances(rules, genome, side)
+    for row, unit in enumerate(rules.parties[side]):
         if unit.health:
-            units_by_habit.setdefault(_habit(chances, rules.parties[1 - side]), []).append(number)
+            habit = _habit(chances[row], rules.parties[1 - side])
+            units_by_habit.setdefault(habit, []).append(row + 1)
     sentences = []
     for (verb, rest), units in units_by_habit.items():
         if len(units) == 1:
@@ -42,7 +43,7 @@ def who_targets_whom(rules: Rules, genome: Genome, side: int) -> str:
 
 
 def _habit(chances: Array, enemies: tuple[Unit, ...]) -> tuple[str, str]:
-    """A verb and the rest of its sentence. Weights are chances, so only very unequal ones make an order."""
+    """A verb and the rest of its sentence. Only very unequal chances make an order of targets."""
     first, *rest = np.argsort(-chances, kind="stable").tolist()
     favourite = f"enemy {first + 1} ({enemies[first]})"
     if chances[first] >= NEARLY_ALWAYS:
@@ -56,22 +57,27 @@ def _habit(chances: Array, enemies: tuple[Unit, ...]) -> tuple[str, str]:
 
 def targets(rules: Rules, genome: Genome, side: int) -> Picture:
     chances = _chances(rules, genome, side)
-    ours, theirs = (
-        [f"{n} ({unit})" for n, unit in enumerate(rules.parties[s], 1)] for s in (side, 1 - side)
-    )
+    ours = _labels(rules.parties[side])
+    theirs = _labels(rules.parties[1 - side])
 
     def draw(figure: "Figure") -> None:
         axes = figure.add_subplot(xlabel="enemy unit (attack:health)", ylabel="own unit")
         image = axes.imshow(chances, "Blues", vmin=0, vmax=1, aspect="auto")
-        axes.set_xticks(range(len(theirs)), theirs, rotation=90 * (len(theirs) > 6))
+        rotation = 90 if len(theirs) > 6 else 0
+        axes.set_xticks(range(len(theirs)), theirs, rotation=rotation)
         axes.set_yticks(range(len(ours)), ours)
         axes.grid(False)
-        for (row, column), weight in np.ndenumerate(
-            np.reshape(genome, chances.shape) if chances.size <= 150 else []
-        ):
-            colour = "white" if chances[row, column] > 0.6 else "black"
-            axes.text(column, row, f"{weight:.3g}", ha="center", va="center", color=colour)
+        if chances.size <= MOST_NUMBERS:
+            weights = np.reshape(genome, chances.shape)
+            for (row, column), weight in np.ndenumerate(weights):
+                colour = "white" if chances[row, column] > 0.6 else "black"
+                axes.text(column, row, f"{weight:.3g}", ha="center", va="center", color=colour)
         figure.colorbar(image, label="chance in the first round")
 
     caption = "The last champion's weights. " + who_targets_whom(rules, genome, side)
-    return Picture("Who targets whom", caption, draw, (7, max(3.4, 1.5 + 0.22 * len(ours))))
+    height = max(3.4, 1.5 + 0.22 * len(ours))
+    return Picture("Who targets whom", caption, draw, (7, height))
+
+
+def _labels(party: tuple[Unit, ...]) -> list[str]:
+    return [f"{number} ({unit})" for number, unit in enumerate(party, 1)]

@@ -38,62 +38,66 @@ class Referee(referee.Referee):
 
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:
         each = np.arange(len(first))
-        won = kernel.fight(
-            self.rules, first, second, np.column_stack([each, each, seed + each, each % 2]), 1
-        )
+        first_movers = each % 2
+        pairs = np.column_stack([each, each, seed + each, first_movers])
+        won = kernel.fight(self.rules, first, second, pairs, 1)
         return shares(won[:, 0] - won[:, 1])
 
     def exact(self) -> dict[str, float]:
-        pairs = list(product(*(zip(*player.mixture) for player in self.players if player.mixture)))
+        # Each side's strategies, with their probabilities.
+        mixtures = [player.mixture for player in self.players if player.mixture]
+        choices = [zip(mixture.genomes, mixture.probabilities) for mixture in mixtures]
+        pairs = list(product(*choices))
         exact.check_size(self.rules, len(pairs))
+
         by_mover = np.zeros((2, 2))
-        for ((first, p), (second, q)), mover in product(pairs, (0, 1)):
-            by_mover[mover] += p * q * np.array(exact.odds(self.rules, first, second, mover))
+        for (first, first_chance), (second, second_chance) in pairs:
+            for mover in (0, 1):
+                odds = np.array(exact.odds(self.rules, first, second, mover))
+                by_mover[mover] += first_chance * second_chance * odds
         wins, losses = by_mover.mean(axis=0)
-        result = dict(zip(TALLY, (wins, abs(1 - wins - losses), losses, wins - losses)))
-        return {
-            key: round(float(p), 14)
-            for key, p in (result | {"first_wins_moving_first": by_mover[0, 0]}).items()
-        }
+        ties = abs(1 - wins - losses)  # Rounding can leave a hair below 0.
+        result = dict(zip(TALLY, (wins, ties, losses, wins - losses)))
+        result["first_wins_moving_first"] = by_mover[0, 0]
+        return {key: round(float(value), 14) for key, value in result.items()}
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         rules = self.rules
-        arena = kernel.arena(self.rules)
-        turns = self.rules.turns(0)
         first = first.astype(np.float32)
         second = second.astype(np.float32)
+        arena = kernel.arena(rules)
         healths, totals = kernel.transcript(arena, kernel.lanes(rules), first, second, seed)
-        won, lost, *scores = kernel.scored(rules, totals, 1)
-        names = [
-            f"{SIDES[side]} {n}" for side in (0, 1) for n in range(1, rules.shape(side)[0] + 1)
-        ]
-        rows = []
-        for step, (before, after) in enumerate(pairwise(healths)):
-            for victim in np.flatnonzero(before != after):
-                side, unit = turns[step % len(turns)]
-                result = (
-                    "wasted: already dead"
-                    if before[victim] <= 0
-                    else "dies"
-                    if after[victim] <= 0
-                    else ""
-                )
-                result = result or f"health {before[victim]:g} to {after[victim]:g}"
-                rows.append(
-                    [
-                        str(step // len(turns) + 1),
-                        names[side * arena.split + unit],
-                        names[victim],
-                        result,
-                    ]
-                )
-        left = int((healths[-1] > 0).sum())
-        ending = (
-            f"The {SIDES[int(lost)]} side wins with {left} left"
-            if won or lost
-            else "The battle is a tie"
-        )
-        ending += f". Scores: {scores[0]:.3g} and {scores[1]:.3g}."
-        return Story(
-            ["round", "attacker", "target", "result"], rows, ending, shares(float(won - lost))
-        )
+        won, lost, first_score, second_score = kernel.scored(rules, totals, 1)
+
+        if won or lost:
+            winner = SIDES[0] if won else SIDES[1]
+            left = np.count_nonzero(healths[-1] > 0)
+            verdict = f"The {winner} side wins with {left} left"
+        else:
+            verdict = "The battle is a tie"
+        ending = f"{verdict}. Scores: {first_score:.3g} and {second_score:.3g}."
+        columns = ["round", "attacker", "target", "result"]
+        return Story(columns, _blows(rules, healths), ending, shares(float(won - lost)))
+
+
+def _blows(rules: Rules, healths: list[Array]) -> list[list[str]]:
+    """A row for each blow, from all units' health before the battle and after each turn."""
+    names = []
+    for side, party in zip(SIDES, rules.parties):
+        names += [f"{side} {number}" for number in range(1, len(party) + 1)]
+    attackers = kernel.arena(rules).turns[0]
+    rows = []
+    for step, (before, after) in enumerate(pairwise(healths)):
+        past_rounds, turn = divmod(step, len(attackers))
+        for victim in np.flatnonzero(before != after):
+            result = _result(before[victim], after[victim])
+            rows.append([str(past_rounds + 1), names[attackers[turn]], names[victim], result])
+    return rows
+
+
+def _result(before: float, after: float) -> str:
+    if before <= 0:
+        return "wasted: already dead"
+    if after <= 0:
+        return "dies"
+    return f"health {before:g} to {after:g}"

@@ -31,18 +31,30 @@ class Unit(NamedTuple):
 
 
 def units(party: str) -> tuple[Unit, ...]:
-    items = re.split(
-        r"\s*[,;]\s*|\s+", re.sub(r"\s*:\s*", ":", PRESETS.get(party.lower(), party)).strip()
-    )
+    """From a preset's name, or from attack:health pairs with commas or spaces between."""
+    text = PRESETS.get(party.lower(), party)
+    text = re.sub(r"\s*:\s*", ":", text).strip()
+    items = re.split(r"\s*[,;]\s*|\s+", text)
     if len(items) > MOST_UNITS:
         raise ValueError(party)
-    return tuple(Unit(*map(whole(0, MOST_STRENGTH).read, item.split(":"))) for item in items)
+    return tuple(_read_unit(item) for item in items)
+
+
+def _read_unit(text: str) -> Unit:
+    strength = whole(0, MOST_STRENGTH)
+    numbers = [strength.read(part) for part in text.split(":")]
+    return Unit(*numbers)
+
+
+def _read_party(party: Any) -> str:
+    """The one spelling of a party, so that equal parties are equal texts."""
+    return ",".join(str(unit) for unit in units(str(party)))
 
 
 PARTY = Kind(
-    f"one of {', '.join(PRESETS)}, or 1 to {MOST_UNITS} units as attack:health, each from 0 to {MOST_STRENGTH:,}, "
-    "as in 5:30,10:15",
-    lambda party: ",".join(map(str, units(str(party)))),
+    f"one of {', '.join(PRESETS)}, or 1 to {MOST_UNITS} units as attack:health, "
+    f"each from 0 to {MOST_STRENGTH:,}, as in 5:30,10:15",
+    _read_party,
 )
 SCORE = real(0, 1000)
 
@@ -79,37 +91,33 @@ class Rules(Settings):
         rows, columns = self.shape(side)
         matrix = np.array(weights, object)
         if matrix.shape not in ((rows, columns), (rows * columns,)):
-            found = (
-                f"the shape {' × '.join(map(str, matrix.shape))}"
-                if matrix.ndim > 1
-                else f"{matrix.size} entries"
-            )
+            if matrix.ndim > 1:
+                found = "the shape " + " × ".join(map(str, matrix.shape))
+            else:
+                found = f"{matrix.size} entries"
             raise InputError(
                 f"{label} has {found}, and the {SIDES[side]} side needs {rows} × {columns}: "
                 "a row for each of its units, and a column for each enemy"
             )
         # The kernel holds weights in single precision.
-        if not all(
-            isinstance(weight, Real) and 1e-30 <= float(weight) <= 1e30 for weight in matrix.flat
-        ):
-            raise InputError(f"every weight in {label} must be positive, from 1e-30 to 1e30")
+        for weight in matrix.flat:
+            if not isinstance(weight, Real) or not 1e-30 <= float(weight) <= 1e30:
+                raise InputError(f"every weight in {label} must be positive, from 1e-30 to 1e30")
         return matrix.astype(float).reshape(rows, columns)
 
     def turns(self, mover: int) -> list[tuple[int, int]]:
         """The side and the unit of each turn in a round."""
-        most = max(self.shape(0))
-        return [
-            (side, unit)
-            for unit in range(most)
-            for side in (mover, 1 - mover)
-            if unit < self.shape(side)[0]
-        ]
+        turns = []
+        for unit in range(max(self.shape(0))):
+            for side in (mover, 1 - mover):
+                if unit < len(self.parties[side]):
+                    turns.append((side, unit))
+        return turns
 
     def __str__(self) -> str:
         against = f"against {self.enemy_party}" if self.enemy_party else "on both sides"
-        order = (
-            "All attacks of a round land together"
-            if self.simultaneous
-            else "Units take turns, and the first move alternates"
-        )
+        if self.simultaneous:
+            order = "All attacks of a round land together"
+        else:
+            order = "Units take turns, and the first move alternates"
         return f"Party combat with {self.party} (attack:health) {against}. {order}."
