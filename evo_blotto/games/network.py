@@ -1,6 +1,7 @@
 """A feed-forward network, run for many individuals at once.
 
-Its weights are one flat vector: layer by layer, neuron by neuron, a weight for each input and then the bias.
+Its weights are one flat vector: layer by layer, neuron by neuron, a weight for each input and then
+the bias.
 """
 
 import math
@@ -34,9 +35,8 @@ def weight_count(layers: Sequence[int]) -> int:
 
 
 def networks(layers: Sequence[int], activation: str, lanes: int, raw: bool = False) -> Networks:
-    weights, values = (
-        np.zeros((rows, lanes), np.float32) for rows in (weight_count(layers), sum(layers))
-    )
+    weights = np.zeros((weight_count(layers), lanes), np.float32)
+    values = np.zeros((sum(layers), lanes), np.float32)
     return Networks(np.array(layers), activation == "tanh", raw, weights, values)
 
 
@@ -45,8 +45,8 @@ def forward(nets: Networks, lanes: int) -> None:
     """Fill in `values` from its inputs, in that many lanes."""
     weights = nets.weights
     values = nets.values
-    row = 0
-    first = 0
+    row = 0  # Of the neuron's first weight.
+    first = 0  # The row of the layer's first input.
     for layer in range(1, len(nets.layers)):
         inputs = nets.layers[layer - 1]
         for neuron in range(nets.layers[layer]):

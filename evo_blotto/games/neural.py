@@ -43,7 +43,7 @@ class Neural(Game):
 
     @abstractmethod
     def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
-        """The payoff of one match for each pair. Matches with the same `luck` number start alike."""
+        """The payoff of one match for each pair. Matches with the same `luck` start alike."""
 
     @abstractmethod
     def training(
@@ -63,13 +63,14 @@ class Neural(Game):
         if len(individual) != self.genes:
             raise ValueError(f"an individual needs {self.genes} weights, and got {len(individual)}")
         # Packing is the quickest way from a subclass of list to an array.
-        individual[:] = self.legal(np.frombuffer(struct.pack(f"{self.genes}d", *individual)))
+        packed = struct.pack(f"{self.genes}d", *individual)
+        individual[:] = self.legal(np.frombuffer(packed))
 
     def legal(self, weights: Array) -> Genome:
         # Not `round` and `clip`, which take twice as long. Breeding can't be spread over workers.
         rounded = np.rint(weights * 10.0**DECIMALS) / 10.0**DECIMALS
         kept = np.minimum(np.maximum(rounded, -self.bound), self.bound)
-        if math.isnan(kept @ kept):
+        if math.isnan(kept @ kept):  # One NaN spoils the whole sum.
             raise ValueError("a weight is not a number")
         return kept.tolist()
 

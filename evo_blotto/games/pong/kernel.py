@@ -1,7 +1,9 @@
-"""The rules of Pong, compiled. Matches are played side by side in lanes, and a lane is refilled as its match ends.
+"""The rules of Pong, compiled.
 
-The ball's horizontal speed never changes, so it takes exactly LEG ticks from the centre to a paddle. All lanes
-therefore meet their paddles on the same ticks, and between those a tick has no branch, and nothing to tunnel through.
+Matches are played side by side in lanes, and a lane is refilled as its match ends. The ball's
+horizontal speed never changes, so it takes exactly LEG ticks from the centre to a paddle. All lanes
+therefore meet their paddles on the same ticks, and between those a tick has no branch, and nothing
+to tunnel through.
 """
 
 import math
@@ -10,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evo_blotto.games.network import Networks, forward, networks
-from evo_blotto.games.pong.rules import Rules
+from evo_blotto.games.pong.rules import INPUTS, Rules
 from evo_blotto.numerics import random_bits
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
@@ -27,7 +29,8 @@ LANES = 64
 
 #: Who moves a paddle. Python does for an OUTSIDER.
 NETWORK, STILL, FOLLOWER, PREDICTOR, OUTSIDER = range(5)
-#: The rows of `Court.state`. The ball's x is counted in ticks from the centre. Paddles' rows come in pairs, left first.
+#: The rows of `Court.state`. The ball's x is counted in ticks from the centre.
+#: Paddles' rows come in pairs, left first.
 X = 0
 HEADING = 1
 Y = 2
@@ -35,7 +38,8 @@ VY = 3
 PADDLE = 4
 VELOCITY = 6
 WANTED = 8
-#: The rows of `Court.counts`. Those before RALLY_TICKS are a match's result. MISSED sums the distances missed by.
+#: The rows of `Court.counts`. Those before RALLY_TICKS are a match's result.
+#: MISSED sums the distances missed by.
 POINTS = 0
 RETURNS = 2
 MISSED = 4
@@ -73,17 +77,17 @@ def court(rules: Rules, lanes: int = LANES) -> Court:
 def side(rules: Rules, genomes: Array, lanes: int = LANES) -> Side:
     """Genomes of one gene stand for the built-in controller with that number."""
     if genomes.shape[1] == 1:
-        return Side(
-            int(genomes[0, 0]), np.zeros((len(genomes), 0), F), networks([8], "clip", lanes)
-        )
-    return Side(
-        NETWORK, np.ascontiguousarray(genomes, F), networks(rules.layers, rules.activation, lanes)
-    )
+        kind = int(genomes[0, 0])
+        no_weights = np.zeros((len(genomes), 0), F)
+        only_inputs = networks([INPUTS], "clip", lanes)
+        return Side(kind, no_weights, only_inputs)
+    nets = networks(rules.layers, rules.activation, lanes)
+    return Side(NETWORK, np.ascontiguousarray(genomes, F), nets)
 
 
 @inlined
 def _observe(state: Array, inputs: Array, who: int, n: int) -> None:
-    """The right side sees the field turned half a circle, so that one network can play either side."""
+    """The right side sees the field turned half a circle, so one network can play either side."""
     rows = (X, Y, HEADING, VY, PADDLE + who, VELOCITY + who, PADDLE + 1 - who, VELOCITY + 1 - who)
     units = (
         F(LEG),
@@ -115,13 +119,12 @@ def decide(player: Side, wanted: Array, turn: np.float32, n: int) -> None:
     elif player.kind != OUTSIDER:
         for lane in range(n):
             goal = seen[1, lane] * HALF_LENGTH
-            if (
-                player.kind == PREDICTOR
-            ):  # Unfold the bounces. While the ball leaves, wait in the middle.
+            if player.kind == PREDICTOR:
+                # Follow the ball as if there were no walls, then fold its path back at each.
                 goal += seen[3, lane] * BALL_SPEED * (seen[0, lane] + 1) * LEG
-                goal = (
-                    abs((goal - HALF_WIDTH) % (4 * HALF_WIDTH) - 2 * HALF_WIDTH) - HALF_WIDTH
-                ) * (seen[2, lane] < 0)
+                folded = abs((goal - HALF_WIDTH) % (4 * HALF_WIDTH) - 2 * HALF_WIDTH) - HALF_WIDTH
+                approaching = seen[2, lane] < 0
+                goal = folded * approaching  # While the ball leaves, wait in the middle.
             gap = 0 if player.kind == STILL else goal - seen[4, lane] * HALF_LENGTH
             wanted[lane] = turn * min(max(gap, -PADDLE_SPEED), PADDLE_SPEED)
 
@@ -140,7 +143,9 @@ def _tick(state: Array, left: Side, right: Side, n: int) -> None:
             moved = min(
                 max(place[lane] + wanted[lane], HALF_PADDLE - HALF_WIDTH), HALF_WIDTH - HALF_PADDLE
             )
-            place[lane], velocity[lane] = moved, moved - place[lane]
+            step = moved - place[lane]
+            place[lane] = moved
+            velocity[lane] = step
     x = state[X]
     heading = state[HEADING]
     y = state[Y]
@@ -179,13 +184,15 @@ def _start(field: Court, left: Side, right: Side, lane: int, matches: Array, num
         player = right if who else left
         for gene in range(player.genomes.shape[1]):
             player.nets.weights[gene, lane] = player.genomes[match[who], gene]
-    counts[LUCK], counts[SPIN], counts[MATCH] = random_bits.counter(match[2], 0), match[3], number
+    counts[LUCK] = random_bits.counter(match[2], 0)
+    counts[SPIN] = match[3]
+    counts[MATCH] = number
     _serve(field.state[:, lane], counts)
 
 
 @inlined
 def _judge(field: Court, lane: int) -> bool:
-    """After a leg: a hit or a miss, if the ball is at a paddle. Returns whether the match goes on."""
+    """After a leg: a hit or a miss, if the ball is at a paddle. False ends the match."""
     state = field.state[:, lane]
     counts = field.counts[:, lane]
     counts[TICKS] += LEG
@@ -199,11 +206,12 @@ def _judge(field: Court, lane: int) -> bool:
             counts[MISSED + who] += int(gap)
             over = True
         else:
-            noise = math.sqrt(-2 * math.log(1 - _draw(counts))) * math.cos(
-                2 * math.pi * _draw(counts)
-            )
+            # A normal draw, by the Box–Muller transform.
+            radius = math.sqrt(-2 * math.log(1 - _draw(counts)))
+            noise = radius * math.cos(2 * math.pi * _draw(counts))
             spun = state[VY] + state[VELOCITY + who] + counts[SPIN] * field.noise * noise
-            state[HEADING], state[VY] = -state[HEADING], min(max(spun, -BALL_SPEED), BALL_SPEED)
+            state[HEADING] = -state[HEADING]
+            state[VY] = min(max(spun, -BALL_SPEED), BALL_SPEED)
             counts[RETURNS + who] += 1
     if over:
         counts[RALLIES] += 1
@@ -229,14 +237,14 @@ def play_all(field: Court, left: Side, right: Side, matches: Array) -> Array:
     The opposite spin gives the same luck on the field turned half a circle.
     """
     results = np.zeros((len(matches), RALLY_TICKS), np.int64)
-    busy = started = min(LANES, len(matches))
+    busy = min(LANES, len(matches))
+    started = busy
     for lane in range(busy):
         _start(field, left, right, lane, matches, lane)
     while busy:
+        width = (busy + 7) // 8 * 8  # Whole vectors, though some lanes are idle.
         for _ in range(LEG):
-            _tick(
-                field.state, left, right, (busy + 7) // 8 * 8
-            )  # Whole vectors, though some lanes are idle.
+            _tick(field.state, left, right, width)
         for lane in range(busy - 1, -1, -1):
             if _judge(field, lane):
                 continue
@@ -260,7 +268,10 @@ def start_one(field: Court, left: Side, right: Side, matches: Array) -> None:
 
 @compiled
 def tick_one(field: Court, left: Side, right: Side, shown: Array) -> bool:
-    """One tick of the match in lane 0. `shown` gets the state before any new serve. False ends the match."""
+    """One tick of the match in lane 0. False ends the match.
+
+    `shown` gets the state before any new serve.
+    """
     _tick(field.state, left, right, 1)
     for row in range(len(shown)):
         shown[row] = field.state[row, 0]

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.games.network import weight_count
-from evo_blotto.games.pong import kernel as k
+from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.rules import Rules
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import SEED, InputError, checked, choice
 
-BUILT_IN = {"follower": k.FOLLOWER, "predictor": k.PREDICTOR, "still": k.STILL}
+BUILT_IN = {"follower": kernel.FOLLOWER, "predictor": kernel.PREDICTOR, "still": kernel.STILL}
 
 
 class State(NamedTuple):
-    """What a controller sees, in units and units a tick. It always seems to defend the left end, x = -200."""
+    """What a controller sees, in units and units a tick. It always seems to defend x = -200."""
 
     ball_x: float
     ball_y: float
@@ -29,33 +29,38 @@ class State(NamedTuple):
 
 
 class Controller:
-    """A built-in controller by name, or a network by its weights and the rules that give its shape."""
+    """A built-in controller by name, or a network by its weights and the rules with its shape."""
 
     def __init__(self, strategy: Any, rules: Rules | None = None) -> None:
         rules = rules or Rules()
         if isinstance(strategy, str):
-            strategy = [BUILT_IN[checked("a controller's name", strategy, choice(BUILT_IN))]]
-        elif np.shape(strategy) != (needed := weight_count(rules.layers),):
-            raise InputError(f"this network needs {needed} weights, and got {np.size(strategy)}")
-        elif not all(
-            isinstance(weight, Real) and abs(float(weight)) <= 1000 for weight in strategy
-        ):
-            raise InputError("every weight must be a number within ±1,000")
+            name = checked("a controller's name", strategy, choice(BUILT_IN))
+            strategy = [BUILT_IN[name]]
+        else:
+            _check_weights(strategy, weight_count(rules.layers))
         self.genomes = np.array([strategy])
         self.rules = rules
 
-    def side(self) -> k.Side:
-        return k.side(self.rules, self.genomes, 1)
+    def side(self) -> kernel.Side:
+        return kernel.side(self.rules, self.genomes, 1)
 
     def tick(self, state: State) -> float:
         side = self.side()
-        wanted = np.zeros(1, k.F)
+        wanted = np.zeros(1, kernel.F)
         side.nets.weights[:] = side.genomes.T
-        side.nets.values[:8, 0] = np.array(state) / np.array(
-            [200, 200, k.BALL_SPEED, k.BALL_SPEED, 200, 5, 200, 5]
-        )
-        k.decide(side, wanted, k.F(1), 1)
+        speed = kernel.BALL_SPEED
+        units = np.array([200, 200, speed, speed, 200, 5, 200, 5])
+        side.nets.values[: len(state), 0] = np.array(state) / units
+        kernel.decide(side, wanted, kernel.F(1), 1)
         return float(wanted[0])
+
+
+def _check_weights(weights: Any, needed: int) -> None:
+    if np.shape(weights) != (needed,):
+        raise InputError(f"this network needs {needed} weights, and got {np.size(weights)}")
+    for weight in weights:
+        if not isinstance(weight, Real) or not abs(float(weight)) <= 1000:
+            raise InputError("every weight must be a number within ±1,000")
 
 
 class Rally(NamedTuple):
@@ -76,51 +81,78 @@ class Match(NamedTuple):
 
 
 def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Match:
-    """A match between any two controllers: built-in names, weights, `Controller`s, or your own objects with `tick`."""
+    """A match between any two controllers.
+
+    Each is a built-in name, weights, a `Controller`, or an object of your own with `tick`.
+    """
     seed = checked("seed", seed, SEED) % 2**63
     players = [
         player if hasattr(player, "tick") else Controller(player, rules) for player in (left, right)
     ]
-    outsider = k.side(Rules(), np.array([[k.OUTSIDER]]), 1)
-    first, second = (
-        player.side() if type(player) is Controller else outsider for player in players
-    )
-    field = k.court(rules or Rules(), 1)
-    shown = np.zeros(k.VELOCITY, k.F)
-    frames = []
-    rallies: list[Rally] = []
+    first = _side(players[0])
+    second = _side(players[1])
+    field = kernel.court(rules or Rules(), 1)
     state = field.state[:, 0]
     counts = field.counts[:, 0]
+    row = np.zeros(1, int)
+    kernel.start_one(field, first, second, matches(row, row, np.array([seed])))
+
+    shown = np.zeros(kernel.VELOCITY, kernel.F)
+    states = []
+    rallies: list[Rally] = []
     going = True
-    k.start_one(field, first, second, matches(np.zeros(1, int), np.zeros(1, int), np.array([seed])))
     while going:
         for who, side in enumerate((first, second)):
-            if side is outsider:
-                state[k.WANTED + who] = _ask(players[who], state, who)
-        going = k.tick_one(field, first, second, shown)
-        frames.append(shown.tolist())
-        if counts[k.RALLIES] > len(rallies):
-            score = int(counts[k.POINTS]), int(counts[k.POINTS + 1])
-            rallies.append(
-                Rally(len(frames), int(counts[k.RETURNS] + counts[k.RETURNS + 1]), score)
-            )
-    return Match(
-        rallies, np.array(frames)[:, [k.X, k.Y, k.PADDLE, k.PADDLE + 1]] * [200 / k.LEG, 1, 1, 1]
-    )
+            if side.kind == kernel.OUTSIDER:
+                state[kernel.WANTED + who] = _ask(players[who], state, who)
+        going = kernel.tick_one(field, first, second, shown)
+        states.append(shown.tolist())
+        if counts[kernel.RALLIES] > len(rallies):
+            rallies.append(_rally(counts, ticks=len(states)))
+
+    frames = np.array(states)[:, [kernel.X, kernel.Y, kernel.PADDLE, kernel.PADDLE + 1]]
+    frames[:, 0] *= 200 / kernel.LEG  # The kernel counts the ball's x in ticks.
+    return Match(rallies, frames)
+
+
+def _side(player: Any) -> kernel.Side:
+    """The kernel moves a plain `Controller`. Any other, even a subclass, is asked at each tick."""
+    if type(player) is Controller:
+        return player.side()
+    return kernel.side(Rules(), np.array([[kernel.OUTSIDER]]), 1)
+
+
+def _rally(counts: Array, ticks: int) -> Rally:
+    returns = int(counts[kernel.RETURNS] + counts[kernel.RETURNS + 1])
+    score = (int(counts[kernel.POINTS]), int(counts[kernel.POINTS + 1]))
+    return Rally(ticks, returns, score)
 
 
 def matches(lefts: Array, rights: Array, seeds: Array) -> Array:
     """Rows for the kernel. Whether the first serve goes left or right alternates with the seed."""
-    return np.column_stack([lefts, rights, seeds, 1 - 2 * (seeds % 2)]).astype(np.int64)
+    spins = 1 - 2 * (seeds % 2)
+    return np.column_stack([lefts, rights, seeds, spins]).astype(np.int64)
 
 
 def _ask(player: Any, state: Array, who: int) -> float:
-    turn = 1 - 2 * who
-    speed = float(k.BALL_SPEED)
-    x, heading, y, vy, *paddles = (turn * state[: k.WANTED]).tolist()
-    wanted = player.tick(
-        State(x * speed, y, heading * speed, vy, *paddles[who::2], *paddles[1 - who :: 2])
+    """The velocity that a Python controller wants. The right side sees the field turned round."""
+    turn = 1 if who == 0 else -1
+    seen = (turn * state).tolist()
+    opponent = 1 - who
+    speed = float(kernel.BALL_SPEED)
+    view = State(
+        ball_x=seen[kernel.X] * speed,
+        ball_y=seen[kernel.Y],
+        ball_vx=seen[kernel.HEADING] * speed,
+        ball_vy=seen[kernel.VY],
+        y=seen[kernel.PADDLE + who],
+        velocity=seen[kernel.VELOCITY + who],
+        opponent_y=seen[kernel.PADDLE + opponent],
+        opponent_velocity=seen[kernel.VELOCITY + opponent],
     )
-    if np.ndim(wanted) or np.asarray(wanted).dtype.kind not in "iuf" or math.isnan(wanted):
+    wanted = player.tick(view)
+    is_number = np.ndim(wanted) == 0 and np.asarray(wanted).dtype.kind in "iuf"
+    if not is_number or math.isnan(wanted):
         raise InputError(f"{type(player).__name__}.tick must return a velocity, not {wanted!r}")
-    return turn * min(max(float(wanted), -float(k.PADDLE_SPEED)), float(k.PADDLE_SPEED))
+    fastest = float(kernel.PADDLE_SPEED)
+    return turn * min(max(float(wanted), -fastest), fastest)

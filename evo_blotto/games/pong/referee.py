@@ -1,6 +1,5 @@
 """Single matches, for `play`."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -26,44 +25,59 @@ class Referee(referee.Referee):
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = Rules.of(rules)
-        # Each network keeps the shape it was bred with unless told otherwise, so runs with different layers can meet.
+        # Unless told otherwise each network keeps its own shape, so that any two runs can meet.
         self.shapes = [Rules.of((player.rules or {}) | rules) for player in players]
         self.players = [player.or_built_in(BUILT_IN) for player in players]
         for player, shape in zip(players, self.shapes):
-            for genome in player.mixture.genomes if player.mixture else ():
-                Controller(genome, shape)
+            if player.mixture:
+                for genome in player.mixture.genomes:
+                    Controller(genome, shape)  # Refuses weights that don't fit.
 
     def describe(self) -> str:
         return str(self.rules).partition(" Networks")[0]
 
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:
         each = np.arange(len(first))
-        left, right = map(kernel.side, self.shapes, (first, second))
-        return shares(winners(results(self.rules, left, right, each, each, seed + each)))
+        left = kernel.side(self.shapes[0], first)
+        right = kernel.side(self.shapes[1], second)
+        played = results(self.rules, left, right, each, each, seed + each)
+        return shares(winners(played))
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
-        left, right = (
-            Controller(player.label if len(genome) == 1 else genome, shape)
-            for player, genome, shape in zip(self.players, (first, second), self.shapes)
-        )
-        match = play(left, right, self.rules, seed)
-        rows = []
-        for number, (before, after) in enumerate(
-            pairwise([Rally(0, 0, (0, 0)), *match.rallies]), 1
-        ):
-            winner = (
-                "nobody" if before.score == after.score else SIDES[after.score[1] > before.score[1]]
-            )
-            counts = number, after.ticks - before.ticks, after.returns - before.returns
-            rows.append([*map(str, counts), winner, "{} : {}".format(*after.score)])
+        match = play(self._controller(0, first), self._controller(1, second), self.rules, seed)
         ours, theirs = match.score
-        ending = f"The {SIDES[theirs > ours]} side wins" if ours != theirs else "The match is a tie"
-        ending += f", {max(match.score)} to {min(match.score)}."
-        replay = pictures.replay(match, "Pong", *(player.label[-24:] for player in self.players))
-        return Story(
-            ["rally", "ticks", "returns", "point", "score"],
-            rows,
-            ending,
-            shares(np.sign(ours - theirs)),
-            replay,
-        )
+        if ours > theirs:
+            verdict = f"The {SIDES[0]} side wins"
+        elif theirs > ours:
+            verdict = f"The {SIDES[1]} side wins"
+        else:
+            verdict = "The match is a tie"
+        ending = f"{verdict}, {max(match.score)} to {min(match.score)}."
+        left, right = [player.label[-24:] for player in self.players]
+        replay = pictures.replay(match, "Pong", left, right)
+        columns = ["rally", "ticks", "returns", "point", "score"]
+        outcome = shares(np.sign(ours - theirs))
+        return Story(columns, _rows(match.rallies), ending, outcome, replay)
+
+    def _controller(self, side: int, genome: Array) -> Controller:
+        is_built_in = len(genome) == 1
+        strategy = self.players[side].label if is_built_in else genome
+        return Controller(strategy, self.shapes[side])
+
+
+def _rows(rallies: list[Rally]) -> list[list[str]]:
+    rows = []
+    before = Rally(ticks=0, returns=0, score=(0, 0))
+    for number, after in enumerate(rallies, 1):
+        ticks = after.ticks - before.ticks
+        returns = after.returns - before.returns
+        ours, theirs = after.score
+        if ours > before.score[0]:
+            winner = SIDES[0]
+        elif theirs > before.score[1]:
+            winner = SIDES[1]
+        else:
+            winner = "nobody"
+        rows.append([str(number), str(ticks), str(returns), winner, f"{ours} : {theirs}"])
+        before = after
+    return rows

@@ -12,12 +12,8 @@ INPUTS = 8
 
 
 def _read_layers(value: Any) -> tuple[int, ...]:
-    layers = tuple(
-        map(
-            whole(1, 64).read,
-            re.split(r"[-,\s]+", value.strip()) if isinstance(value, str) else value,
-        )
-    )
+    sizes = re.split(r"[-,\s]+", value.strip()) if isinstance(value, str) else value
+    layers = tuple(whole(1, 64).read(size) for size in sizes)
     if not 2 <= len(layers) <= 8 or (layers[0], layers[-1]) != (INPUTS, 1):
         raise ValueError(value)
     return layers
@@ -46,8 +42,10 @@ class Rules(Settings):
     )
 
     def __str__(self) -> str:
+        points = counted(self.points, "point")
+        rallies = counted(self.rallies, "rally", "rallies")
+        shape = "-".join(map(str, self.layers))
         return (
-            f"Pong to {counted(self.points, 'point')}, or at most {counted(self.rallies, 'rally', 'rallies')} "
-            f"of {self.rally_ticks:,} ticks. "
-            f"Networks are {'-'.join(map(str, self.layers))} with {self.activation}, weights within ±{self.bound:g}."
+            f"Pong to {points}, or at most {rallies} of {self.rally_ticks:,} ticks. "
+            f"Networks are {shape} with {self.activation}, weights within ±{self.bound:g}."
         )

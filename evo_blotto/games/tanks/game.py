@@ -91,7 +91,8 @@ class TanksLimits(Limits):
         most = MOST_GENES // (2 * TEAM * genes(self.rules))
         if generations > most:
             raise InputError(
-                f"generations must be at most {most:,} for these tanks, or their champions outgrow memory"
+                f"generations must be at most {most:,} for these tanks, "
+                "or their champions outgrow memory"
             )
 
 

@@ -1,7 +1,7 @@
-"""The rules of tanks, compiled. A few games are played side by side, so that all their networks run at once.
+"""The rules of tanks, compiled. A few games are played side by side, so their networks run at once.
 
-A game has ten bodies: blue's four tanks, blue's base, and then the same for red. Within a tick everyone looks,
-then everyone moves, and then everyone fires, so the order of the bodies favours nobody.
+A game has ten bodies: blue's four tanks, blue's base, and then the same for red. Within a tick
+everyone looks, then everyone moves, and then everyone fires, so the bodies' order favours nobody.
 """
 
 import math
@@ -17,20 +17,32 @@ from evo_blotto.numerics.compiling import compiled, inlined
 BODIES = 2 * (TEAM + 1)
 #: Who drives a team.
 NETWORK, IDLE, SCRIPTED = range(3)
-#: The columns of a body. SHOT is how far its shell flew in this tick, and TARGET is whom it hit, or else -1.
-X, Y, HEADING, HEALTH, SHOT, TARGET = range(6)
-#: WAIT counts down to the next shot, and STOP counts up along a scripted route. GAP is the distance to the enemy
-#: base, and CLOSEST its least so far. BUMPED and MET are 0 or 1: it hit a mountain, an enemy saw it within range.
-#: SHELLED is the damage it did to the enemy base.
-WAIT, STOP, GAP, CLOSEST, BUMPED, MET, SHELLED, COLUMNS = range(6, 14)
+
+#: The columns of a body.
+X = 0
+Y = 1
+HEADING = 2
+HEALTH = 3
+SHOT = 4  # How far its shell flew in this tick.
+TARGET = 5  # Whom it hit, or else -1.
+WAIT = 6  # Counts down to the next shot.
+STOP = 7  # Counts up along a scripted route.
+GAP = 8  # The distance to the enemy base.
+CLOSEST = 9  # The least GAP so far.
+BUMPED = 10  # 1 once it has hit a mountain.
+MET = 11  # 1 once an enemy has seen it within range, or hit it.
+SHELLED = 12  # The damage that it did to the enemy base.
+COLUMNS = 13
+
 #: How a game ends, in the order in which the rules are tried.
 ENDINGS = ("both_bases", "one_base", "both_teams", "one_team", "time")
 BOTH_BASES, ONE_BASE, BOTH_TEAMS, ONE_TEAM, TIME = range(5)
-#: The columns of an outcome. The winner is 1 for blue, -1 for red and 0 for a draw. TICKS is 0 while it is on.
+#: The columns of an outcome. The winner is 1 for blue, -1 for red and 0 for a draw.
+#: TICKS is 0 while the game is on.
 ENDING, WINNER, TICKS = range(3)
 
 TOUCH = r.TANK_RADIUS + r.BASE_RADIUS
-#: A hair narrower, since team-mates can start exactly on the cone's edge, and rounding must not decide.
+#: A hair narrower, since team-mates can start on the cone's edge, and rounding must not decide.
 CONE = math.cos(math.radians(r.CONE / 2 - 1e-6)) ** 2
 HALF_TURN = math.tan(math.pi / r.HEADINGS)
 
@@ -59,10 +71,9 @@ def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> Non
     heading = int(bodies[me, HEADING])
     for ray in range(4):
         ahead, behind = rays(rocks, x, y, (heading + ray * (r.HEADINGS // 8)) % r.HEADINGS)
-        inputs[ray, lane], inputs[ray + 4, lane] = (
-            ahead * (1 / r.RAY_UNIT),
-            behind * (1 / r.RAY_UNIT),
-        )
+        inputs[ray, lane] = ahead * (1 / r.RAY_UNIT)
+        inputs[ray + 4, lane] = behind * (1 / r.RAY_UNIT)
+    # Then whether it sees each other body, its own team's first.
     row = 8
     first = 0 if me < TEAM else TEAM + 1
     for place in range(BODIES):
@@ -74,9 +85,9 @@ def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> Non
         along = dx * COS[heading] + dy * SIN[heading]
         squared = dx * dx + dy * dy
         inputs[row, lane] = 0
-        if (along * abs(along) > CONE * squared) & (bodies[other, HEALTH] > 0) and clear(
-            rocks, x, y, dx, dy
-        ):
+        in_cone = along * abs(along) > CONE * squared
+        alive = bodies[other, HEALTH] > 0
+        if (in_cone & alive) and clear(rocks, x, y, dx, dy):
             inputs[row, lane] = 1
             if place > TEAM and squared <= r.RANGE**2:
                 bodies[other, MET] = 1
@@ -85,18 +96,23 @@ def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> Non
 
 @inlined
 def _choose(movement: Array, turret: Array, lane: int) -> tuple[int, bool]:
-    """The turn and whether to drive. A sigmoid is above 0.5 where its sum is above 0, and keeps the order of sums."""
+    """The turn and whether to drive.
+
+    The sums stand in for sigmoids, which keep their order and pass 0.5 where a sum passes 0.
+    """
     last = len(turret) - 1
     clockwise = turret[last - 2, lane]
     hold = turret[last - 1, lane]
     counter = turret[last, lane]
-    turn = 0 if hold >= max(clockwise, counter) else -1 if clockwise >= counter else 1
-    return turn, movement[len(movement) - 1, lane] > 0
+    direction = -1 if clockwise >= counter else 1
+    turn = 0 if hold >= max(clockwise, counter) else direction
+    drive = movement[len(movement) - 1, lane] > 0
+    return turn, drive
 
 
 @inlined
 def _follow(tank: Array, route: Array, flip: int, speed: float) -> tuple[int, bool]:
-    """The scripted driver turns on the spot until it faces the next stop of its route, and then drives."""
+    """The scripted driver turns on the spot until it faces its route's next stop, then drives."""
     stop = int(tank[STOP])
     heading = int(tank[HEADING])
     dx = flip * route[stop, 0] - tank[X]
@@ -106,9 +122,10 @@ def _follow(tank: Array, route: Array, flip: int, speed: float) -> tuple[int, bo
         return 0, False
     along = dx * COS[heading] + dy * SIN[heading]
     left = dy * COS[heading] - dx * SIN[heading]
-    return 0 if abs(left) <= HALF_TURN * along else 1 if left > 0 else -1, abs(
-        left
-    ) <= 3 * HALF_TURN * along
+    direction = 1 if left > 0 else -1
+    turn = 0 if abs(left) <= HALF_TURN * along else direction
+    drive = abs(left) <= 3 * HALF_TURN * along
+    return turn, drive
 
 
 @inlined
@@ -127,18 +144,17 @@ def _move(bodies: Array, rocks: Array, me: int, turn: int, step: float) -> None:
     if touches(rocks, x, y):
         bodies[me, BUMPED] = 1
     elif gap >= 0 and (bodies[ours, X] - x) ** 2 + (bodies[ours, Y] - y) ** 2 >= TOUCH**2:
-        bodies[me, X], bodies[me, Y], bodies[me, GAP], bodies[me, CLOSEST] = (
-            x,
-            y,
-            gap,
-            min(gap, bodies[me, CLOSEST]),
-        )
+        bodies[me, X] = x
+        bodies[me, Y] = y
+        bodies[me, GAP] = gap
+        bodies[me, CLOSEST] = min(gap, bodies[me, CLOSEST])
 
 
 @inlined
 def _aim(bodies: Array, rocks: Array, me: int) -> None:
-    """Fire at the nearest enemy that the turret's line meets within range and before any mountain."""
-    bodies[me, TARGET], bodies[me, WAIT] = -1, max(0, bodies[me, WAIT] - 1)
+    """Fire at the nearest enemy on the turret's line, within range and before any mountain."""
+    bodies[me, TARGET] = -1
+    bodies[me, WAIT] = max(0, bodies[me, WAIT] - 1)
     if bodies[me, WAIT] or not bodies[me, HEALTH]:
         return
     x = bodies[me, X]
@@ -159,7 +175,9 @@ def _aim(bodies: Array, rocks: Array, me: int) -> None:
                 target = other
                 nearest = distance
     if nearest <= r.RANGE and nearest <= rays(rocks, x, y, heading)[0]:
-        bodies[me, TARGET], bodies[me, SHOT], bodies[me, WAIT] = target, nearest, r.RELOAD
+        bodies[me, TARGET] = target
+        bodies[me, SHOT] = nearest
+        bodies[me, WAIT] = r.RELOAD
 
 
 @inlined
@@ -187,17 +205,20 @@ def judge(bodies: Array, late: bool) -> tuple[int, int]:
         red = red | (bodies[TEAM + 1 + tank, HEALTH] > 0)
     healthier = int(blue_base > red_base) - int(red_base > blue_base)
     if not blue_base or not red_base:
-        return ONE_BASE if healthier else BOTH_BASES, healthier
+        ending = ONE_BASE if healthier else BOTH_BASES
+        return ending, healthier
     if not blue and not red:
         return BOTH_TEAMS, healthier
     if not blue or not red:
-        return ONE_TEAM, 1 if blue else -1
-    return TIME if late else -1, healthier
+        winner = 1 if blue else -1
+        return ONE_TEAM, winner
+    ending = TIME if late else -1
+    return ending, healthier
 
 
 @inlined
 def _lane(drivers: tuple[int, int], game: int, side: int) -> int:
-    """That of a team's first tank."""
+    """The lane of a team's first tank. Only the teams that networks drive have lanes."""
     blue = int(drivers[0] == NETWORK)
     red = int(drivers[1] == NETWORK)
     return TEAM * (game * (blue + red) + side * blue)
@@ -211,13 +232,8 @@ def _look(field: Field, game: int) -> None:
         for tank in range(TEAM):
             me = side * (TEAM + 1) + tank
             if field.drivers[side] == NETWORK and bodies[me, HEALTH]:
-                sense(
-                    bodies,
-                    rocks,
-                    me,
-                    field.movement.values,
-                    _lane(field.drivers, game, side) + tank,
-                )
+                lane = _lane(field.drivers, game, side) + tank
+                sense(bodies, rocks, me, field.movement.values, lane)
 
 
 @inlined
@@ -237,6 +253,7 @@ def _act(field: Field, game: int) -> None:
                     bodies[me], field.routes[game, tank], 1 - 2 * side, field.speed
                 )
             _move(bodies, rocks, me, turn, field.speed * drive)
+    # Red's tanks come one place later among the bodies, after blue's base.
     for tank in range(2 * TEAM):
         _aim(bodies, rocks, tank + tank // TEAM)
     for tank in range(2 * TEAM):
@@ -245,7 +262,10 @@ def _act(field: Field, game: int) -> None:
 
 @compiled
 def play_out(field: Field, film: Array, every: int) -> None:
-    """Play every game to its end. film[game, frame] gets the first columns of its bodies at every so many ticks."""
+    """Play every game to its end.
+
+    film[game, frame] gets the first columns of its bodies at every so many ticks.
+    """
     games = len(field.bodies)
     tick = 0
     going = games

@@ -1,36 +1,39 @@
 """Setting up games for the kernel, and reading what happened in them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.referee import shares
-from evo_blotto.games.network import networks, weight_count
-from evo_blotto.games.tanks import kernel as k
-from evo_blotto.games.tanks import terrain
+from evo_blotto.games.network import Networks, networks, weight_count
+from evo_blotto.games.tanks import kernel, terrain
 from evo_blotto.games.tanks.rules import HEADINGS, HEALTH, LAST_MAP, NEW, TEAM, Rules
 from evo_blotto.numerics.arrays import Array
 
 #: A team of one gene stands for the built-in driver with that number.
-BUILT_IN = {"idle": k.IDLE, "scripted": k.SCRIPTED}
+BUILT_IN = {"idle": kernel.IDLE, "scripted": kernel.SCRIPTED}
 #: The luck of `trial`, which is not the logbook's.
 TRIAL = 2**63
 #: The games played side by side.
 BATCH = 8
 #: The bodies that are tanks, and the bases, by side.
-TANKS = np.arange(k.BODIES).reshape(2, -1)[:, :TEAM]
-BASES = [TEAM, k.BODIES - 1]
+TANKS = np.arange(kernel.BODIES).reshape(2, -1)[:, :TEAM]
+BASES = [TEAM, kernel.BODIES - 1]
 PLACES = np.concatenate([terrain.HOME, -terrain.HOME])
-#: Blue's turrets start at 75°, so with the enemy base out of sight, give or take this many headings.
+#: Blue's turrets start at 75°, with the enemy base out of sight, give or take this many headings.
 FACING = 25
 SWAY = 3
 #: How far each of a team's tanks has to go.
-WAY = np.linalg.norm(PLACES[:TEAM] - PLACES[-1], axis=1) - k.TOUCH
+WAY = np.linalg.norm(PLACES[:TEAM] - PLACES[-1], axis=1) - kernel.TOUCH
 
 
 class Starts(NamedTuple):
-    """All the luck in some games: each one's map seed, and where blue's turrets point. Red's point the opposite way."""
+    """All the luck in some games: each one's map seed, and where blue's turrets point.
+
+    Red's point the opposite way.
+    """
 
     maps: Array
     headings: Array
@@ -49,19 +52,23 @@ class Games(NamedTuple):
 
     @property
     def winners(self) -> Array:
-        return self.outcomes[:, k.WINNER]
+        return self.outcomes[:, kernel.WINNER]
 
     def tanks(self, column: int) -> Array:
         """That column by game, side and tank."""
         return self.bodies[:, TANKS, column]
 
-    def progress(self, column: int = k.CLOSEST) -> Array:
+    def progress(self, column: int = kernel.CLOSEST) -> Array:
         """The share of its way to the enemy base that each tank closed."""
         return np.maximum(0, 1 - self.tanks(column) / WAY)
 
 
 def joined(parts: list[Games]) -> Games:
-    return Games(*map(np.concatenate, zip(*parts)))
+    return Games(
+        bodies=np.concatenate([part.bodies for part in parts]),
+        outcomes=np.concatenate([part.outcomes for part in parts]),
+        film=np.concatenate([part.film for part in parts]),
+    )
 
 
 def genes(rules: Rules) -> int:
@@ -70,78 +77,106 @@ def genes(rules: Rules) -> int:
 
 
 def starts(rules: Rules, count: int, seed: int, training: bool = False) -> Starts:
-    """New maps for training and for testing come from two ranges of seeds, both beyond those that a user can name."""
+    """New maps for training and for testing have a range of seeds each, beyond a user's."""
     rng = np.random.default_rng(seed)
     first = 2**41 if training else LAST_MAP + 1
     drawn = rng.integers(2**40, size=(count, 1 + TEAM))
     maps = first + drawn[:, 0] if rules.map == NEW else np.full(count, rules.map)
-    return Starts(maps, FACING + drawn[:, 1:] % (2 * SWAY + 1) - SWAY)
+    sways = drawn[:, 1:] % (2 * SWAY + 1) - SWAY
+    return Starts(maps, FACING + sways)
 
 
-def field(rules: Rules, blue: Array, red: Array, start: Starts) -> k.Field:
-    """A game between each row of `blue` and that of `red`. A row is four tanks, one to be cloned, or a built-in."""
-    count = len(blue)
-    first, second = (int(team[0, 0]) if team.shape[1] == 1 else k.NETWORK for team in (blue, red))
+def field(rules: Rules, blue: Array, red: Array, start: Starts) -> kernel.Field:
+    """A game between each row of `blue` and that of `red`.
+
+    A row is four tanks, one to be cloned, or a built-in.
+    """
+    drivers = (_driver(blue), _driver(red))
     rocks = np.array([terrain.mountains(seed, rules.mountains) for seed in start.maps.tolist()])
-    routes = (
-        np.array([terrain.routes(each) for each in rocks])
-        if k.SCRIPTED in (first, second)
-        else np.zeros([0] * 4)
-    )
-    bodies = np.zeros((count, k.BODIES, k.COLUMNS))
-    bodies[:, :, : k.HEADING] = PLACES
-    bodies[:, :, k.HEALTH] = HEALTH
-    bodies[:, :, k.TARGET] = -1
-    bodies[:, TANKS, k.HEADING] = (
-        np.stack([start.headings, start.headings + HEADINGS // 2], axis=1) % HEADINGS
-    )
-    bodies[:, TANKS, k.GAP] = bodies[:, TANKS, k.CLOSEST] = WAY
-    width = TEAM * genes(rules)
-    crews = [np.tile(team, width // team.shape[1]) for team in (blue, red) if team.shape[1] > 1]
-    weights = np.hstack([np.zeros((count, 0)), *crews]).reshape(-1, genes(rules)).T
-    movement, turret = (
-        networks(layers, "clip", weights.shape[1], raw=True) for layers in rules.layers
-    )
-    movement.weights[:], turret.weights[:] = np.split(weights, [len(movement.weights)])
-    outcomes = np.zeros((count, 3), np.int64)
-    return k.Field(
-        rules.ticks,
-        float(rules.speed),
-        (first, second),
-        rocks,
-        routes,
-        bodies,
-        outcomes,
-        movement,
-        turret,
+    if kernel.SCRIPTED in drivers:
+        routes = np.array([terrain.routes(each) for each in rocks])
+    else:
+        routes = np.zeros((0, 0, 0, 0))
+    movement, turret = _networks(rules, blue, red)
+    return kernel.Field(
+        ticks=rules.ticks,
+        speed=float(rules.speed),
+        drivers=drivers,
+        rocks=rocks,
+        routes=routes,
+        bodies=_bodies(len(blue), start.headings),
+        outcomes=np.zeros((len(blue), 3), np.int64),
+        movement=movement,
+        turret=turret,
     )
 
 
-def finish(games: k.Field, every: int = 0, columns: int = k.HEADING) -> Games:
+def _driver(teams: Array) -> int:
+    return int(teams[0, 0]) if teams.shape[1] == 1 else kernel.NETWORK
+
+
+def _bodies(games: int, blue_headings: Array) -> Array:
+    """Every tank and base at the start of each game."""
+    bodies = np.zeros((games, kernel.BODIES, kernel.COLUMNS))
+    bodies[:, :, [kernel.X, kernel.Y]] = PLACES
+    bodies[:, :, kernel.HEALTH] = HEALTH
+    bodies[:, :, kernel.TARGET] = -1
+    red_headings = blue_headings + HEADINGS // 2
+    bodies[:, TANKS, kernel.HEADING] = np.stack([blue_headings, red_headings], axis=1) % HEADINGS
+    bodies[:, TANKS, kernel.GAP] = WAY
+    bodies[:, TANKS, kernel.CLOSEST] = WAY
+    return bodies
+
+
+def _networks(rules: Rules, blue: Array, red: Array) -> tuple[Networks, Networks]:
+    """The movement nets and the turret nets, with a lane for each tank that they drive."""
+    team_genes = TEAM * genes(rules)
+    by_game = np.zeros((len(blue), 0))
+    for teams in (blue, red):
+        if teams.shape[1] > 1:
+            clones = team_genes // teams.shape[1]
+            by_game = np.hstack([by_game, np.tile(teams, clones)])
+    by_tank = by_game.reshape(-1, genes(rules))
+
+    movement_layers, turret_layers = rules.layers
+    movement = networks(movement_layers, "clip", len(by_tank), raw=True)
+    turret = networks(turret_layers, "clip", len(by_tank), raw=True)
+    split = weight_count(movement_layers)
+    movement.weights[:] = by_tank[:, :split].T
+    turret.weights[:] = by_tank[:, split:].T
+    return movement, turret
+
+
+def finish(games: kernel.Field, every: int = 0, columns: int = kernel.HEADING) -> Games:
     """Play to the end. With `every`, that many columns are filmed at every so many ticks."""
-    every, columns = every or games.ticks, columns if every else 0
-    film = np.full(
-        (len(games.bodies), 1 - -games.ticks // every, k.BODIES, columns), np.nan, np.float32
-    )
+    if not every:
+        every = games.ticks
+        columns = 0
+    frames = 1 + math.ceil(games.ticks / every)
+    film = np.full((len(games.bodies), frames, kernel.BODIES, columns), np.nan, np.float32)
     film[:, 0] = games.bodies[:, :, :columns]
-    k.play_out(games, film, every)
+    kernel.play_out(games, film, every)
     return Games(games.bodies, games.outcomes, film)
 
 
 def play(
-    rules: Rules, blue: Array, red: Array, start: Starts, every: int = 0, columns: int = k.HEADING
+    rules: Rules,
+    blue: Array,
+    red: Array,
+    start: Starts,
+    every: int = 0,
+    columns: int = kernel.HEADING,
 ) -> Games:
     """A game for each start. Either side is a team for each game, or a single one for all."""
-    blue, red = (
-        np.broadcast_to(team, (len(start.maps), np.shape(team)[-1])) for team in (blue, red)
-    )
-    batches = [slice(first, first + BATCH) for first in range(0, len(blue), BATCH)]
-    return joined(
-        [
-            finish(field(rules, blue[each], red[each], start.of(each)), every, columns)
-            for each in batches
-        ]
-    )
+    count = len(start.maps)
+    blue = np.broadcast_to(blue, (count, np.shape(blue)[-1]))
+    red = np.broadcast_to(red, (count, np.shape(red)[-1]))
+    parts = []
+    for first in range(0, count, BATCH):
+        batch = slice(first, first + BATCH)
+        games = field(rules, blue[batch], red[batch], start.of(batch))
+        parts.append(finish(games, every, columns))
+    return joined(parts)
 
 
 def trial(rules: Rules, team: Genome, rival: Genome | str, count: int) -> Array:

@@ -33,7 +33,8 @@ TEAMS = Evaluation(
         "siege": Setting("siege", 0, "The fitness for destroying a base alone.", real(0, 10_000)),
     },
     about_fitness=(
-        "A tank earns 100 for closing the whole way to the enemy base, before any penalty or siege reward."
+        "A tank earns 100 for closing the whole way to the enemy base, "
+        "before any penalty or siege reward."
     ),
 )
 CROSSOVERS = {"half": Piece(swap_half), **neural.CROSSOVERS}

@@ -8,10 +8,15 @@ from evo_blotto.core.individual import Individual
 
 
 def swap_half(first: Individual, second: Individual) -> tuple[Individual, Individual]:
-    """Swap half of the weights: a stretch that starts anywhere and wraps round, so that most neurons stay whole."""
+    """Swap half of the weights.
+
+    They are one stretch that starts anywhere and wraps round, so that most neurons stay whole.
+    """
     half = len(first) // 2
     start = random.randrange(len(first))
-    for part in (slice(start, start + half), slice(max(0, start + half - len(first)))):
+    stop = start + half
+    wrapped = max(0, stop - len(first))
+    for part in (slice(start, stop), slice(0, wrapped)):
         first[part], second[part] = second[part], first[part]
     return first, second
 
@@ -20,6 +25,7 @@ def nudge_weights(
     individual: Individual, gene_rate: float = 0.1, step: float = 0.02
 ) -> tuple[Individual]:
     """Move each weight with that chance, one step up or down."""
-    for gene in np.flatnonzero(np.random.random(len(individual)) < gene_rate).tolist():
+    chosen = np.random.random(len(individual)) < gene_rate
+    for gene in np.flatnonzero(chosen).tolist():
         individual[gene] += step if random.random() < 0.5 else -step
     return (individual,)

@@ -1,13 +1,14 @@
 """Where the tanks went, what they did there, and how their games ended."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from evo_blotto.core.run_log import RunLog
-from evo_blotto.games.tanks import kernel as k
-from evo_blotto.games.tanks import rules as r
+from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.match import BASES, PLACES, TANKS
+from evo_blotto.games.tanks.rules import BASE_RADIUS, HALF_HEIGHT, HALF_WIDTH, TEAM, Rules
 from evo_blotto.games.tanks.terrain import mountains
 from evo_blotto.games.tanks.training import MOST, MOST_PATHS, kept_paths
 from evo_blotto.numerics.arrays import Array
@@ -34,22 +35,20 @@ def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
         axes.fill(
             [left, right, right, left], [bottom, bottom, top, top], color="#b5ae9d", linewidth=0
         )
-    ring = r.BASE_RADIUS * np.exp(2j * np.pi * np.arange(32) / 32)
+    ring = BASE_RADIUS * np.exp(2j * np.pi * np.arange(32) / 32)
     for side, colour in enumerate(PAINTS):
-        tracks = (
-            film[:, :, TANKS[side]]
-            .astype(float)
-            .transpose(0, 2, 1, 3)
-            .reshape(-1, film.shape[1], 2)
-        )
-        ends = tracks[np.arange(len(tracks)), np.isfinite(tracks[:, :, 0]).sum(axis=1) - 1]
+        by_frame = film[:, :, TANKS[side]].astype(float)
+        # A track is one tank's x and y in each frame of one game, and NaN after that game's end.
+        tracks = by_frame.swapaxes(1, 2).reshape(-1, film.shape[1], 2)
+        last_frames = np.isfinite(tracks[:, :, 0]).sum(axis=1) - 1
+        ends = tracks[np.arange(len(tracks)), last_frames]
         axes.plot(*tracks.T, color=colour, linestyle="-", linewidth=0.6, alpha=0.4)
         axes.plot(*ends.T, ".", color=colour, markersize=3)
         x, y = PLACES[BASES[side]]
         axes.fill(x + ring.real, y + ring.imag, facecolor=colour, edgecolor="black", zorder=3)
     axes.set(
-        xlim=(-r.HALF_WIDTH, r.HALF_WIDTH),
-        ylim=(-r.HALF_HEIGHT, r.HALF_HEIGHT),
+        xlim=(-HALF_WIDTH, HALF_WIDTH),
+        ylim=(-HALF_HEIGHT, HALF_HEIGHT),
         xticks=[],
         yticks=[],
         aspect=1,
@@ -57,12 +56,12 @@ def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
     axes.spines[:].set(visible=True, color="#999999")
 
 
-def paths(log: RunLog, rules: r.Rules) -> list[Block]:
+def paths(log: RunLog, rules: Rules) -> list[Block]:
     kept = kept_paths(log.last)
-    columns = 3 if len(kept) > 4 else min(2, len(kept))
     if not kept:
         return []
-    rows = -(-len(kept) // columns)
+    columns = 3 if len(kept) > 4 else min(2, len(kept))
+    rows = math.ceil(len(kept) / columns)
 
     def draw(figure: "Figure") -> None:
         for place, number in enumerate(kept, 1):
@@ -70,15 +69,17 @@ def paths(log: RunLog, rules: r.Rules) -> list[Block]:
             draw_paths(axes, mountains(kept[number].map, rules.mountains), kept[number].paths)
 
     caption = (
-        f"The path of every tank in up to {MOST_PATHS} games of a generation, with a dot where it ended. "
+        f"The path of every tank in up to {MOST_PATHS} games of a generation, "
+        "with a dot where it ended. "
         "Blue starts on the left, and generation 0 is the random start."
     )
-    return [Picture("Where the tanks went", caption, draw, (9, rows * (6.75 / columns + 0.3)))]
+    height = rows * (6.75 / columns + 0.3)
+    return [Picture("Where the tanks went", caption, draw, (9, height))]
 
 
 def _counts(log: RunLog) -> Array:
     """The games that ended by each rule (rows) in each generation."""
-    return np.array([log.series(f"ended_{way}")[1] for way in k.ENDINGS])
+    return np.array([log.series(f"ended_{way}")[1] for way in kernel.ENDINGS])
 
 
 def endings(log: RunLog) -> list[Block]:
@@ -88,6 +89,7 @@ def endings(log: RunLog) -> list[Block]:
     def draw(figure: "Figure") -> None:
         counts = _counts(log)
         axes = figure.add_subplot()
+        # The last generation comes twice, to give its step a right edge.
         shares = np.column_stack([counts, counts[:, -1]]) / counts[:, 0].sum()
         colours = ["#000000", "#009E73", "#CC79A7", "#E69F00", "#dddddd"]
         axes.stackplot(
@@ -96,11 +98,8 @@ def endings(log: RunLog) -> list[Block]:
         by_generation(axes, "share of games")
         figure.legend(loc="outside upper center", ncols=3)
 
-    return [
-        Picture(
-            "How the games ended", "Each generation's games, by the rule that ended them.", draw
-        )
-    ]
+    caption = "Each generation's games, by the rule that ended them."
+    return [Picture("How the games ended", caption, draw)]
 
 
 def deeds(log: RunLog, side: int) -> list[Block]:
@@ -108,7 +107,7 @@ def deeds(log: RunLog, side: int) -> list[Block]:
         return []
 
     generations, closed = log.series("closed", side)
-    seats = r.TEAM * _counts(log).sum(axis=0)
+    seats = TEAM * _counts(log).sum(axis=0)
     lines = {
         "came most of the way": (generations, closed),
         "hit a mountain": (generations, log.series("mountain_hits", side)[1] / seats),

@@ -8,7 +8,7 @@ import numpy as np
 from evo_blotto.core import referee
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.referee import Player, Story, shares
-from evo_blotto.games.tanks import kernel as k
+from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.match import BASES, BUILT_IN, TANKS, genes, play, starts
 from evo_blotto.games.tanks.replay import filmed, replay, standing
 from evo_blotto.games.tanks.rules import (
@@ -26,54 +26,71 @@ from evo_blotto.settings import InputError
 
 
 def hidden_in(player: Player, sizes: list[int]) -> int:
-    """The hidden neurons of a player's networks, which its number of weights tells. The first size is the usual one."""
+    """The hidden neurons of a player's networks, which its number of weights tells.
+
+    The first of the possible `sizes` is the usual one.
+    """
     assert player.mixture
     teams = player.mixture.genomes
     label = player.label[:60]
     if teams.ndim != 2 or teams.dtype.kind not in "iuf" or not (abs(teams) <= BOUND).all():
         raise InputError(f"{label} must be a list of weights, each a number within ±{BOUND:g}")
     for hidden in sizes:
-        if teams.shape[1] / genes(Rules(hidden=hidden)) in (1, TEAM):
+        per_tank = genes(Rules(hidden=hidden))
+        if teams.shape[1] in (per_tank, TEAM * per_tank):
             return hidden
     needed = genes(Rules(hidden=sizes[0]))
     raise InputError(
-        f"{label} has {teams.shape[1]:,} weights. With {sizes[0]} hidden neurons a tank needs {needed:,}, "
-        f"and a team {TEAM * needed:,}"
+        f"{label} has {teams.shape[1]:,} weights. "
+        f"With {sizes[0]} hidden neurons a tank needs {needed:,}, and a team {TEAM * needed:,}"
     )
 
 
 def widened(teams: Array, hidden: int, wanted: int) -> Array:
     """The same networks with silent neurons added, so that teams of different shapes can meet."""
     tanks = teams.reshape(-1, genes(Rules(hidden=hidden)))
+    added = wanted - hidden
+    hidden_weights = (INPUTS + 1) * hidden
+    movement_weights = hidden_weights + hidden + 1
+    silent_neurons = np.zeros((len(tanks), (INPUTS + 1) * added))
     parts = []
-    first = (INPUTS + 1) * hidden
-    for net in np.split(tanks, [first + hidden + 1], axis=1):
-        outputs = np.insert(
-            net[:, first:].reshape(len(tanks), -1, hidden + 1),
-            [hidden] * (wanted - hidden),
-            0,
-            axis=2,
-        )
-        parts += [net[:, :first], np.zeros((len(tanks), (INPUTS + 1) * (wanted - hidden)))]
-        parts.append(outputs.reshape(len(tanks), -1))
+    for net in (tanks[:, :movement_weights], tanks[:, movement_weights:]):
+        outputs = net[:, hidden_weights:].reshape(len(tanks), -1, hidden + 1)
+        # Each output gets a weight of 0 for each new neuron, just before its bias.
+        outputs = np.insert(outputs, [hidden] * added, 0, axis=2)
+        parts += [net[:, :hidden_weights], silent_neurons, outputs.reshape(len(tanks), -1)]
     return np.hstack(parts).reshape(len(teams), -1)
 
 
 def events(frames: Array) -> Iterator[tuple[int, str]]:
     """Each turn of events, and its tick."""
     for side, colour in enumerate(COLOURS):
+        enemy = COLOURS[1 - side]
+        # For each event, whether it has happened by each tick.
+        happened = {}
         for number, body in enumerate(TANKS[side], 1):
             name = f"{colour} {number}"
             tank = frames[:, body]
-            firsts = {
-                f"{name} hits a mountain": tank[:, k.BUMPED] > 0,
-                f"{name} opens fire on the {COLOURS[1 - side]} base": tank[:, k.SHELLED] > 0,
-                f"{name} is destroyed": tank[:, k.HEALTH] == 0,
-            }
-            yield from ((int(when.argmax()), event) for event, when in firsts.items() if when.any())
-        for left, event in ((HEALTH / 2, "is down to half"), (0, "falls")):
-            if (when := frames[:, BASES[side], k.HEALTH] <= left).any():
-                yield int(when.argmax()), f"the {colour} base {event}"
+            happened[f"{name} hits a mountain"] = tank[:, kernel.BUMPED] > 0
+            happened[f"{name} opens fire on the {enemy} base"] = tank[:, kernel.SHELLED] > 0
+            happened[f"{name} is destroyed"] = tank[:, kernel.HEALTH] == 0
+        base_health = frames[:, BASES[side], kernel.HEALTH]
+        happened[f"the {colour} base is down to half"] = base_health <= HEALTH / 2
+        happened[f"the {colour} base falls"] = base_health <= 0
+        for event, by_tick in happened.items():
+            if by_tick.any():
+                yield int(by_tick.argmax()), event
+
+
+def _rows(frames: Array) -> list[list[str]]:
+    """The events in order, each with both sides' tanks and their bases' health."""
+    in_order = sorted(events(frames), key=lambda event: event[0])
+    rows = []
+    for tick, event in [(0, "the game starts"), *in_order]:
+        blue_tanks, blue_base = standing(frames[tick], 0)
+        red_tanks, red_base = standing(frames[tick], 1)
+        rows.append([str(tick), event, f"{blue_tanks} : {red_tanks}", f"{blue_base} : {red_base}"])
+    return rows
 
 
 class Referee(referee.Referee):
@@ -86,10 +103,11 @@ class Referee(referee.Referee):
         return referee.json_strategy(text, "a JSON list of weights")
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
-        given = Rules.of(
-            {"map": USUAL_MAP} | {name: value for name, value in rules.items() if value is not None}
-        )
-        sizes = [given.hidden, *(() if "hidden" in rules else range(1, MOST_HIDDEN + 1))]
+        chosen = {name: value for name, value in rules.items() if value is not None}
+        given = Rules.of({"map": USUAL_MAP} | chosen)
+        sizes = [given.hidden]
+        if "hidden" not in rules:
+            sizes += range(1, MOST_HIDDEN + 1)
         self.hidden = [hidden_in(player, sizes) if player.mixture else 0 for player in players]
         self.rules = Rules.of(given.asdict() | {"hidden": max(1, *self.hidden)})
         self.players = [player.or_built_in(BUILT_IN) for player in players]
@@ -105,32 +123,15 @@ class Referee(referee.Referee):
 
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:
         blue, red = self._alike(first, second)
-        return shares(play(self.rules, blue, red, starts(self.rules, len(first), seed)).winners)
+        games = play(self.rules, blue, red, starts(self.rules, len(first), seed))
+        return shares(games.winners)
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         blue, red = self._alike(first[None], second[None])
         film = filmed(self.rules, blue, red, seed)
-        rows = [
-            [
-                str(tick),
-                event,
-                *(
-                    f"{a} : {b}"
-                    for a, b in zip(*(standing(film.frames[tick], side) for side in (0, 1)))
-                ),
-            ]
-            for tick, event in [
-                (0, "the game starts"),
-                *sorted(events(film.frames), key=lambda pair: pair[0]),
-            ]
-        ]
         names = tuple(
             f"{player.label[-24:]} ({colour})" for player, colour in zip(self.players, COLOURS)
         )
-        return Story(
-            ["tick", "event", "tanks", "bases"],
-            rows,
-            film.result(),
-            shares(film.winner),
-            replay(film, names),
-        )
+        columns = ["tick", "event", "tanks", "bases"]
+        rows = _rows(film.frames)
+        return Story(columns, rows, film.result(), shares(film.winner), replay(film, names))

@@ -11,7 +11,8 @@ HALF_HEIGHT = 360.0
 TANK_RADIUS = 10.0
 BASE_RADIUS = 25.0
 HEALTH = 100
-#: A turret points in one of this many directions, counted counter-clockwise from east, and turns by one a tick.
+#: A turret points in one of this many directions, counted counter-clockwise from east.
+#: It turns by one a tick.
 HEADINGS = 120
 #: The cone of sight, in degrees.
 CONE = 36
@@ -39,7 +40,8 @@ def _read_map(value: Any) -> int | str:
 
 
 def _read_mountains(value: Any) -> int:
-    if (count := whole(0, 10).read(value)) % 2:
+    count = whole(0, 10).read(value)
+    if count % 2:
         raise ValueError(value)
     return count
 
@@ -71,11 +73,12 @@ class Rules(Settings):
         return replace(self, map=map)
 
     def __str__(self) -> str:
-        where = (
-            "ever new maps"
-            if self.map == NEW
-            else f"map {USUAL_MAP if self.map is None else self.map}"
-        )
+        if self.map == NEW:
+            where = "ever new maps"
+        elif self.map is None:
+            where = f"map {USUAL_MAP}"
+        else:
+            where = f"map {self.map}"
         return (
             f"Four tanks and a base a team, on {where} with {self.mountains} mountains, "
             f"for at most {counted(self.ticks, 'tick')} at {self.speed:g} px a tick."

@@ -1,7 +1,8 @@
 """Maps, and what can be seen across them.
 
-The origin is the field's centre. A map looks the same when turned half a circle, and since that only changes signs,
-even rounding treats both colours alike. A mountain is a row of left, bottom, right and top.
+The origin is the field's centre. A map looks the same when turned half a circle, and since that
+only changes signs, even rounding treats both colours alike. A mountain is a row of left, bottom,
+right and top.
 """
 
 import math
@@ -16,19 +17,20 @@ from evo_blotto.numerics.compiling import compiled, inlined
 
 #: Where blue's four tanks and its base start. Red's are opposite.
 HOME = np.array([(-330.0, -150.0), (-330.0, -50.0), (-330.0, 50.0), (-330.0, 150.0), (-400.0, 0.0)])
-#: Mountains stay within this x and y of the centre, and this far apart, so there is always a way through.
+#: Mountains stay within this x and y of the centre, and this far apart, to leave a way through.
 MIDFIELD = (270.0, 230.0)
 GAP = 45.0
 #: The most points on a route. It turns at most three times at each mountain.
 STOPS = 40
 
-_HALF = (
-    np.exp(2j * np.pi * np.arange(HEADINGS // 2) / HEADINGS) + 1e-30j
-)  # Never 0, so that it can divide.
-COS = np.r_[_HALF.real, -_HALF.real]
-SIN = np.r_[_HALF.imag, -_HALF.imag]
+#: The first half of the headings, as complex numbers. No part is quite 0, so that each can divide.
+_HALF = np.exp(2j * np.pi * np.arange(HEADINGS // 2) / HEADINGS) + 1e-30j
+COS = np.concatenate([_HALF.real, -_HALF.real])
+SIN = np.concatenate([_HALF.imag, -_HALF.imag])
 SECANT = 1 / COS
 COSECANT = 1 / SIN
+
+Rock = tuple[float, float, float, float]
 
 
 @lru_cache(maxsize=1024)
@@ -36,7 +38,7 @@ def mountains(seed: int, count: int) -> Array:
     """The map with that seed: mountains with sides of 50 to 100, in opposite pairs."""
     draw = random.Random(seed).uniform
     while True:
-        placed: list[tuple[float, float, float, float]] = []
+        placed: list[Rock] = []
         for _ in range(100):  # A crowded start can leave no room, and is then given up.
             if len(placed) == count:
                 return np.array(placed).reshape(-1, 4)
@@ -46,23 +48,32 @@ def mountains(seed: int, count: int) -> Array:
             y = draw(-1, 1) * (MIDFIELD[1] - high)
             new = (x - wide, y - high, x + wide, y + high)
             twin = (-x - wide, -y - high, -x + wide, -y + high)
-            if all(
-                max(a - new[2], b - new[3], new[0] - c, new[1] - d) >= GAP
-                for a, b, c, d in [*placed, twin]
-            ):
+            if all(_gap(new, other) >= GAP for other in [*placed, twin]):
                 placed += [new, twin]
+
+
+def _gap(rock: Rock, other: Rock) -> float:
+    """The wider of the gaps in x and in y between two mountains."""
+    left, bottom, right, top = rock
+    other_left, other_bottom, other_right, other_top = other
+    return max(other_left - right, other_bottom - top, left - other_right, bottom - other_top)
 
 
 @inlined
 def _crossing(
     rocks: Array, rock: int, x: float, y: float, per_x: float, per_y: float
 ) -> tuple[float, float]:
-    """Where a line enters and leaves a mountain. If it misses, it leaves first. `per_x` is 1 over its step in x."""
+    """Where a line enters and leaves a mountain, by the slab method.
+
+    If it misses, it leaves first. `per_x` is 1 over its step in x.
+    """
     left = (rocks[rock, 0] - x) * per_x
     right = (rocks[rock, 2] - x) * per_x
     bottom = (rocks[rock, 1] - y) * per_y
     top = (rocks[rock, 3] - y) * per_y
-    return max(min(left, right), min(bottom, top)), min(max(left, right), max(bottom, top))
+    enters = max(min(left, right), min(bottom, top))
+    leaves = min(max(left, right), max(bottom, top))
+    return enters, leaves
 
 
 @inlined
@@ -116,30 +127,39 @@ def views(rocks: Array, x: Array, y: Array, headings: Array) -> Array:
 
 @compiled
 def _legs(rocks: Array, points: Array) -> Array:
+    """The distance between each two points, or infinity where a mountain is in the way."""
     lengths = np.zeros((len(points), len(points)))
     for i in range(len(points)):
         for j in range(len(points)):
             dx = points[j, 0] - points[i, 0]
             dy = points[j, 1] - points[i, 1]
-            lengths[i, j] = (
-                math.hypot(dx, dy) if clear(rocks, points[i, 0], points[i, 1], dx, dy) else math.inf
-            )
+            is_clear = clear(rocks, points[i, 0], points[i, 1], dx, dy)
+            lengths[i, j] = math.hypot(dx, dy) if is_clear else math.inf
     return lengths
 
 
 def routes(rocks: Array) -> Array:
-    """For each blue tank, the corners on its shortest way to the red base, and then that base over and over."""
-    grow = np.array([-1, -1, 1, 1])
-    corners = (rocks + 2 * TANK_RADIUS * grow)[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2)
+    """For each blue tank, the corners on its shortest way to the red base, padded with that base.
+
+    The ways are found by Bellman–Ford, among the points that can see each other.
+    """
+    outward = np.array([-1, -1, 1, 1])
+    left, bottom, right, top = (rocks + 2 * TANK_RADIUS * outward).T
+    corners = np.column_stack([left, bottom, right, bottom, right, top, left, top]).reshape(-1, 2)
+    # Point 0 is the red base, and the tanks come next.
     points = np.concatenate([-HOME[TEAM:], HOME[:TEAM], corners])
-    legs = _legs(rocks + 1.6 * TANK_RADIUS * grow, points)
+    legs = _legs(rocks + 1.6 * TANK_RADIUS * outward, points)
     np.fill_diagonal(legs, np.inf)
-    legs[0, 0] = 0
-    left = legs[:, 0]
+    legs[0, 0] = 0  # Only at the base may a route stand still.
+
+    to_base = legs[:, 0]
     for _ in points:
-        left = (legs + left).min(axis=1)
-    onward = (legs + left).argmin(axis=1)
-    stops = [np.arange(1, TEAM + 1)]
+        to_base = (legs + to_base).min(axis=1)
+    onward = (legs + to_base).argmin(axis=1)
+
+    here = np.arange(1, TEAM + 1)
+    stops = []
     for _ in range(STOPS):
-        stops.append(onward[stops[-1]])
-    return points[np.array(stops[1:]).T]
+        here = onward[here]
+        stops.append(here)
+    return points[np.array(stops).T]

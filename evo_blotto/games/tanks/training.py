@@ -1,5 +1,6 @@
-"""A generation's games, the fitness that they earn, and what the logbook and the report keep of them."""
+"""A generation's games, the fitness that they earn, and what the logbook and the report keep."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox, rules_of
 from evo_blotto.engine.record import record
 from evo_blotto.engine.selection import fittest
-from evo_blotto.games.tanks import kernel as k
+from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.match import BASES, Games, Starts, joined, play, starts
 from evo_blotto.games.tanks.rules import HEALTH, TEAM, Rules
 from evo_blotto.numerics.arrays import Array, blocks
@@ -28,10 +29,11 @@ COLUMNS = (
     "kills",
     "wins",
     "bases_destroyed",
-    *(f"ended_{way}" for way in k.ENDINGS),
+    *(f"ended_{way}" for way in kernel.ENDINGS),
 )
-#: Paths are kept for these generations and the latest, from at most this many games, in this many steps.
+#: Paths are kept for these generations and the latest.
 MILESTONES = (0, 1, 5, 25)
+#: They come from at most this many games, in this many steps.
 MOST_PATHS = 25
 STEPS = 70
 
@@ -68,21 +70,21 @@ def team_games(
     penalty: float = 0.9,
     siege: float = 0,
 ) -> None:
-    """Deal each side into teams of four and play blue against red, `deals` times over. Fitness is a tank's mean.
+    """Deal each side into teams of four and play blue against red, `deals` times over.
 
-    Where four doesn't divide the size, some tanks play twice to fill the last team.
+    Fitness is a tank's mean. Where four doesn't divide the size, some tanks play twice to fill the
+    last team.
     """
     groups = [genomes(blue), genomes(red)]
-    count = -(-len(blue) // TEAM)
-    earned, seated = np.zeros((2, 2, len(blue)))
+    size = len(blue)
+    count = math.ceil(size / TEAM)
+    earned = np.zeros((2, size))
+    seated = np.zeros((2, size))
     tallies = np.zeros((2, len(COLUMNS)))
     for deal in range(deals):
-        seats = [np.resize(np.random.permutation(len(blue)), count * TEAM) for _ in groups]
-        games = _play_deal(
-            toolbox,
-            [group[order].reshape(count, -1) for group, order in zip(groups, seats)],
-            not deal,
-        )
+        seats = [np.resize(np.random.permutation(size), count * TEAM) for _ in groups]
+        teams = [group[order].reshape(count, -1) for group, order in zip(groups, seats)]
+        games = _play_deal(toolbox, teams, filmed=deal == 0)
         scores = fitness(games, distance, penalty, siege)
         for side, order in enumerate(seats):
             earned[side] += np.bincount(order, scores[:, side].ravel())
@@ -90,28 +92,29 @@ def team_games(
             tallies[side] += tally(games, side)
     for population, scores in zip((blue, red), earned / seated):
         assign(population, scores.round(6))
-    tallies[:, 0] /= deals
+    tallies[:, 0] /= deals  # The only share among counts.
     Tallies(tallies).store(toolbox.memory)
 
 
 def fitness(games: Games, distance: str, penalty: float, siege: float) -> Array:
-    """By game, side and tank: 100 for closing the whole way, and `siege` for doing a whole base's worth of damage."""
-    progress = games.progress(k.CLOSEST if distance == "closest" else k.GAP)
-    shelled = np.minimum(1, games.tanks(k.SHELLED) / HEALTH)
-    return (100 * progress + siege * shelled) * (1 - penalty * games.tanks(k.BUMPED))
+    """By game, side and tank: 100 for closing the whole way, and `siege` for a base's health."""
+    progress = games.progress(kernel.CLOSEST if distance == "closest" else kernel.GAP)
+    shelled = np.minimum(1, games.tanks(kernel.SHELLED) / HEALTH)
+    return (100 * progress + siege * shelled) * (1 - penalty * games.tanks(kernel.BUMPED))
 
 
 def tally(games: Games, side: int) -> list[Any]:
     """A value for each of COLUMNS."""
-    return [
-        np.mean(games.progress()[:, side] >= MOST),
-        games.tanks(k.BUMPED)[:, side].sum(),
-        games.tanks(k.MET)[:, 1 - side].sum(),
-        np.sum(games.tanks(k.HEALTH)[:, 1 - side] == 0),
-        np.sum(games.winners == 1 - 2 * side),
-        np.sum(games.bodies[:, BASES[1 - side], k.HEALTH] == 0),
-        *np.bincount(games.outcomes[:, k.ENDING], minlength=len(k.ENDINGS)),
-    ]
+    enemy = 1 - side
+    closed = np.mean(games.progress()[:, side] >= MOST)
+    mountain_hits = games.tanks(kernel.BUMPED)[:, side].sum()
+    met = games.tanks(kernel.MET)[:, enemy].sum()
+    kills = np.sum(games.tanks(kernel.HEALTH)[:, enemy] == 0)
+    our_win = 1 if side == 0 else -1
+    wins = np.sum(games.winners == our_win)
+    bases_destroyed = np.sum(games.bodies[:, BASES[enemy], kernel.HEALTH] == 0)
+    endings = np.bincount(games.outcomes[:, kernel.ENDING], minlength=len(kernel.ENDINGS))
+    return [closed, mountain_hits, met, kills, wins, bases_destroyed, *endings]
 
 
 def _play_deal(toolbox: Toolbox, teams: list[Array], filmed: bool) -> Games:
@@ -119,11 +122,12 @@ def _play_deal(toolbox: Toolbox, teams: list[Array], filmed: bool) -> Games:
     count = len(teams[0])
     start = starts(rules, count, draw_seed(), training=True)
     start.maps[:] = start.maps[0]  # Tanks are ranked against each other, so they get the same map.
-    every = -(-rules.ticks // STEPS) if filmed else 0
-    cuts = blocks(count, -(-toolbox.game.round_robin.block // TEAM))
+    every = math.ceil(rules.ticks / STEPS) if filmed else 0
+    games_per_task = math.ceil(toolbox.game.round_robin.block / TEAM)
+    cuts = blocks(count, games_per_task)
     tasks = [(teams[0][cut], teams[1][cut], start.of(cut)) for cut in cuts]
     games = joined(list(toolbox.map(partial(_play_task, rules, every), tasks)))
-    count_played(toolbox.memory, int(games.outcomes[:, k.TICKS].sum()))
+    count_played(toolbox.memory, int(games.outcomes[:, kernel.TICKS].sum()))
     if filmed:
         _keep_paths(toolbox.memory, games.film[:MOST_PATHS].astype(np.float16), int(start.maps[0]))
     return games
@@ -143,18 +147,27 @@ def _keep_paths(memory: Memory, paths: Array, map: int) -> None:
 
 def kept_paths(last: Generation) -> dict[int, Paths]:
     """By generation, the paths that a run still has."""
-    found = {
-        number: Paths.load(last.memory, number) for number in sorted({*MILESTONES, last.number})
-    }
-    return {number: paths for number, paths in found.items() if paths}
+    kept = {}
+    for number in sorted({*MILESTONES, last.number}):
+        paths = Paths.load(last.memory, number)
+        if paths:
+            kept[number] = paths
+    return kept
 
 
 def record_team(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], Champion]:
-    """The usual row with the generation's tallies. The champion is the four fittest tanks, under the first one's id."""
+    """The usual row with the generation's tallies.
+
+    The champion is the four fittest tanks, under the first one's id.
+    """
     row, best = record(toolbox, population)
     kept = Tallies.load(toolbox.memory)
     if kept:  # Other evaluations leave none.
         closed, *counts = kept.tallies[population[0].side].tolist()
-        row |= dict(zip(COLUMNS, [round(closed, 6), *map(int, counts)], strict=True))
-    crew = (fittest(population, TEAM) * TEAM)[:TEAM]
-    return row, best._replace(strategy=[weight for tank in crew for weight in tank])
+        values = [round(closed, 6), *map(int, counts)]
+        row.update(zip(COLUMNS, values, strict=True))
+    best_tanks = fittest(population, TEAM)
+    weights: list[float] = []
+    for seat in range(TEAM):  # With fewer than four tanks, some take two seats.
+        weights += best_tanks[seat % len(best_tanks)]
+    return row, best._replace(strategy=weights)
