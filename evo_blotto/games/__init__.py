@@ -17,7 +17,7 @@ class Commands(NamedTuple):
 
     #: What `play` can do beyond telling and tallying.
     play_extras: tuple[str, ...] = ()
-    #: The rules that `play` takes and the plan's settings that `evolve` takes, where those are not all.
+    #: The rules that `play` takes and the plan's settings that `evolve` takes, if not all.
     play_rules: tuple[str, ...] = ()
     plan: tuple[str, ...] = ()
     #: Whether `evolve` takes a contest's --field as the opponent.
@@ -27,4 +27,5 @@ class Commands(NamedTuple):
 
 
 def package(name: str) -> ModuleType:
-    return import_module(f"evo_blotto.games.{checked('game', name, choice([*GAMES, 'own']))}")
+    name = checked("game", name, choice([*GAMES, "own"]))
+    return import_module(f"evo_blotto.games.{name}")

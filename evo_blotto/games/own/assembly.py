@@ -33,8 +33,8 @@ def toolbox(
         )
     if enemy_repair and not rules.enemy_genome:
         raise InputError("enemy_repair would have no effect, since the rules have no enemy_genome")
-    given = zip(("play", *REPAIRS), (play, repair, enemy_repair))
-    functions = {name: function for name, function in given if function is not None}
+    given = {"play": play, REPAIRS[0]: repair, REPAIRS[1]: enemy_repair}
+    functions = {name: function for name, function in given.items() if function is not None}
     if not all(map(callable, functions.values())):
         raise InputError("play and repair must be functions")
 

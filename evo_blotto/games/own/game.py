@@ -34,7 +34,7 @@ class Own(Game):
             self.real_genes = RealGenes([_half_widths(bounds) for bounds in self.genes.bounds])
 
     def __hash__(self) -> int:
-        """Measures are cached by game, and what `play` reads may change from one run to the next."""
+        """Measures are cached by game, and what `play` reads may change between runs."""
         return hash((id(self), self.zero_sum.hashed))
 
     def random_genome(self, side: int) -> Genome:

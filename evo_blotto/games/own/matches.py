@@ -67,19 +67,22 @@ class ScriptedMatches(ZeroSum):
             payoffs = [self._pairing(ours[row], theirs[column]) for row, column in pairs.T.tolist()]
             if not self.rules.luck and states() != before:
                 raise InputError(
-                    "play draws random numbers, so set the rules' luck to the matches that a pairing gets"
+                    "play draws random numbers, so set the rules' luck to the matches that a "
+                    "pairing gets"
                 )
         return np.array(payoffs)
 
     def _check_script(self) -> None:
         if "play" not in self.functions:
             raise InputError(
-                "this run's game is in its script, which a run folder doesn't hold. Run the script again"
+                "this run's game is in its script, which a run folder doesn't hold. "
+                "Run the script again"
             )
         if self.hashed and self.hashed not in _tested:
             if self._test_matches() != self.hashed:
                 raise InputError(
-                    "play gives other results on a worker. Does the script's main block change a module?"
+                    "play gives other results on a worker. "
+                    "Does the script's main block change a module?"
                 )
             _tested.add(self.hashed)
 

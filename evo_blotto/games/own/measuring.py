@@ -95,8 +95,12 @@ def _every_genome(genes: Genes, side: int, behaviour: str) -> Array | None:
 
 @lru_cache(8)
 def _exact_value(measuring: OwnMeasuring, behaviour: str) -> float | None:
-    second = measuring.few(1, 1) if measuring.sides == 2 else None
-    first = None if second is None else measuring.few(0, len(second))
-    if first is None or second is None:
+    if measuring.sides != 2:
+        return None
+    second = measuring.few(1, 1)
+    if second is None:
+        return None
+    first = measuring.few(0, len(second))
+    if first is None:
         return None
     return equilibrium(measuring.zero_sum.payoffs(first, second, 0)).value

@@ -12,19 +12,24 @@ from evo_blotto.settings import Kind, Settings, real, setting, whole
 
 
 def _read_genome(genes: Any) -> tuple[tuple[float, float], ...]:
-    pairs = [
-        (gene[0], gene[-1]) if isinstance(gene, range) and gene and gene.step == 1 else gene
-        for gene in genes
-    ]
-    if not 1 <= len(pairs) <= 100_000 or any(isinstance(pair, range | str) for pair in pairs):
+    bounds = tuple(_read_bounds(gene) for gene in genes)
+    if not 1 <= len(bounds) <= 100_000:
         raise ValueError(genes)
-    if not all(-1e15 <= low <= high <= 1e15 for low, high in pairs):
-        raise ValueError(genes)
-    kinds = (
-        int if isinstance(low, Integral) and isinstance(high, Integral) else float
-        for low, high in pairs
-    )
-    return tuple((kind(low), kind(high)) for kind, (low, high) in zip(kinds, pairs))
+    return bounds
+
+
+def _read_bounds(gene: Any) -> tuple[float, float]:
+    """The lowest and the highest value of a gene, from a pair or from a range without gaps."""
+    if isinstance(gene, range) and gene and gene.step == 1:
+        gene = (gene[0], gene[-1])
+    if isinstance(gene, range | str):
+        raise ValueError(gene)
+    low, high = gene
+    if not -1e15 <= low <= high <= 1e15:
+        raise ValueError(gene)
+    if isinstance(low, Integral) and isinstance(high, Integral):
+        return int(low), int(high)
+    return float(low), float(high)
 
 
 def _read_opponents(named: Any) -> dict[str, Genome]:
