@@ -1,4 +1,4 @@
-"""A setting is declared once. Its check, its command-line option and its entry in setup.json follow."""
+"""A setting is declared once. Its check, its option and its entry in setup.json follow."""
 
 import dataclasses
 import difflib
@@ -15,7 +15,7 @@ class InputError(ValueError):
 
 
 class Kind(NamedTuple):
-    """The values that a setting takes: in words, and as a reader that raises ValueError on any other."""
+    """A setting's legal values: in words, and as a reader that raises ValueError on any other."""
 
     range: str
     read: Callable[[Any], Any]
@@ -66,7 +66,13 @@ def choice(names: Collection[str]) -> Kind:
     return Kind("one of " + ", ".join(names), read)
 
 
-FLAG = Kind("true or false", lambda value: {True: True, False: False}[value])
+def _read_flag(value: object) -> bool:
+    if value not in {True, False}:
+        raise ValueError(value)
+    return bool(value)
+
+
+FLAG = Kind("true or false", _read_flag)
 SHARE = real(0, 1)
 SEED = whole(0, 2**64 - 1)
 
@@ -90,12 +96,13 @@ class Setting(NamedTuple):
 def refuse_unknown(given: Collection[str], known: list[str]) -> None:
     for name in given:
         if name not in known:
-            near = difflib.get_close_matches(name, known, 1) or dict.fromkeys(known)
-            raise InputError(f"there is no setting {name!r}; try {', '.join(near)}")
+            near = difflib.get_close_matches(name, known, n=1)
+            suggestions = near or list(dict.fromkeys(known))
+            raise InputError(f"there is no setting {name!r}; try {', '.join(suggestions)}")
 
 
 def setting(default: Any, help: str, kind: Kind) -> Any:
-    """Declare a field of a `Settings` class. Where the default is None, the help says what None means."""
+    """Declare a field of a `Settings` class. If the default is None, `help` says what it means."""
     return dataclasses.field(default=default, metadata={"help": help, "kind": kind})
 
 
@@ -106,8 +113,11 @@ class Settings:
     def __post_init__(self) -> None:
         for name, default, _, kind in self.declared():
             value = getattr(self, name)
-            value = default if value is None else value
-            object.__setattr__(self, name, None if value is None else checked(name, value, kind))
+            if value is None:
+                value = default
+            if value is not None:
+                value = checked(name, value, kind)
+            object.__setattr__(self, name, value)  # The way to set a field of a frozen dataclass.
 
     @classmethod
     def declared(cls) -> Iterator[Setting]:
@@ -124,5 +134,5 @@ class Settings:
         return {name: getattr(self, name) for name in names}
 
     def asdict(self) -> dict[str, Any]:
-        """The settings as JSON would give them back. A fraction that no float spells becomes text."""
+        """The settings as JSON would give them back. A fraction that no float equals is text."""
         return json.loads(json.dumps(dataclasses.asdict(self), default=str))

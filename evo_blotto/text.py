@@ -12,13 +12,14 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 def small_enough(path: Path, megabytes: int) -> Path:
     if not path.is_file():
         raise InputError(f"{path} is not a file")
-    if path.stat().st_size > megabytes << 20:
+    if path.stat().st_size > megabytes * 2**20:
         raise InputError(f"{path} is larger than the limit of {megabytes} MB")
     return path
 
 
 def read_text(path: Path) -> str:
-    # With a sample of one letter, what decodes is taken. Judging by the words would garble a few foreign names.
+    # With a sample of one letter, what decodes is taken.
+    # Judging by the words would garble a few foreign names.
     text = from_path(path, steps=1, chunk_size=1, threshold=100, cp_isolation=ENCODINGS).best()
     if text is None:
         raise InputError(

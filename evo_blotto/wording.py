@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 def counted(count: int, singular: str, plural: str = "") -> str:
     """A count with its noun: "1 generation", "2,000 generations"."""
-    noun = singular if count == 1 else plural or singular + "s"
+    plural = plural or singular + "s"
+    noun = singular if count == 1 else plural
     return f"{count:,} {noun}"
 
 

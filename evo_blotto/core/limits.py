@@ -28,7 +28,7 @@ class Limits:
         self.most_size = min(most_size, MOST_GENES // genes)
 
     def checked_size(self, size: int | None) -> int:
-        """A run's size, given the user's or else the usual one. Raises InputError if it can't be."""
+        """A run's size, given the user's or else the usual one. Raises InputError if unfit."""
         assert size
         if size > self.most_size:
             raise InputError(

@@ -32,14 +32,14 @@ class Measuring(ABC):
 
     @abstractmethod
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
-        """Named strategies for that side, which training never sees. Reports lead with the first."""
+        """Named strategies for that side, unseen in training. Reports lead with the first."""
 
     @abstractmethod
     def nudge(self, genome: Genome, side: int) -> Genome:
-        """A legal genome near this one, from the global generators: a step in a search for replies."""
+        """A legal genome near this one, from the global generators: a step of a reply search."""
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply | None:
-        """That side's best reply, or None to leave it to a search. `effort` multiplies any search."""
+        """That side's best reply, or None to leave it to a search. `effort` scales any search."""
         return None
 
     def value(self) -> tuple[float, float]:

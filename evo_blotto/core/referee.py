@@ -14,6 +14,8 @@ from evo_blotto.views.replay import Replay
 
 SIDES = ("first", "second")
 TALLY = ("first_wins", "ties", "second_wins", "payoff")
+#: A tally plays this many matches at a time.
+BATCH = 10_000
 
 
 class Player(NamedTuple):
@@ -27,11 +29,10 @@ class Player(NamedTuple):
 
     def or_built_in(self, genomes: Mapping[str, Any]) -> "Player":
         """With its mixture filled in, if it is just a name."""
-        return (
-            self
-            if self.mixture
-            else self._replace(mixture=Mixture.of([np.atleast_1d(genomes[self.label])]))
-        )
+        if self.mixture:
+            return self
+        genome = np.atleast_1d(genomes[self.label])
+        return self._replace(mixture=Mixture.of([genome]))
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
         assert self.mixture is not None
@@ -73,7 +74,7 @@ class Referee(ABC):
 
     @abstractmethod
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
-        """Settle the rules from those given and the players, and check that the players are legal."""
+        """Settle the rules from those given and the players, and refuse an illegal player."""
         self.players = players
 
     def describe(self) -> str:
@@ -81,7 +82,7 @@ class Referee(ABC):
 
     @abstractmethod
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        """A row for each of `keys`, with a column for the match of each of `first` with the same row of `second`."""
+        """Play first[i] against second[i]. A row for each of `keys`, and a column for each i."""
 
     @abstractmethod
     def tell(self, first: Array, second: Array, seed: int) -> Story:
@@ -90,14 +91,21 @@ class Referee(ABC):
     def tally(
         self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]
     ) -> dict[str, float]:
-        """The mean of each of `keys`, drawing anew for each match. `watch` is told how many are played."""
+        """The mean of each of `keys`, drawing anew for each match.
+
+        `watch` is told how many matches have been played.
+        """
         sums = np.zeros(len(self.keys))
-        for start in range(0, matches, 10_000):
-            if start:
-                watch(start)
-            drawn = [player.draw(min(10_000, matches - start), rng) for player in self.players]
-            sums += self.outcomes(drawn[0], drawn[1], int(rng.integers(2**62))).sum(axis=1)
-        return dict(zip(self.keys, (sums / matches).tolist()))
+        for played in range(0, matches, BATCH):
+            if played:
+                watch(played)
+            count = min(BATCH, matches - played)
+            first = self.players[0].draw(count, rng)
+            second = self.players[1].draw(count, rng)
+            seed = int(rng.integers(2**62))
+            sums += self.outcomes(first, second, seed).sum(axis=1)
+        means = sums / matches
+        return dict(zip(self.keys, means.tolist()))
 
 
 def shares(payoffs: Array | float) -> Array:
@@ -106,7 +114,7 @@ def shares(payoffs: Array | float) -> Array:
 
 
 def json_strategy(text: str, form: str) -> Mixture:
-    """A `literal` that is a JSON list of numbers. `form` says in the error what it should look like."""
+    """A `literal` that is a JSON list of numbers. `form` tells, in the error, how it should be."""
     if not text.lstrip().startswith("["):
         raise ValueError(text)
     try:

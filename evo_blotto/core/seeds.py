@@ -15,7 +15,10 @@ _turn = threading.RLock()
 
 @contextmanager
 def borrowed(turn: Turn = _turn) -> Iterator[None]:
-    """Give the global generators back as they were. Slow for NumPy's, so done once a run, not once a generation."""
+    """Give the global generators back as they were.
+
+    That is slow for NumPy's, so it is done once a run, not once a generation.
+    """
     python_state = random.getstate()
     numpy_state = np.random.get_state()
     try:
@@ -28,7 +31,7 @@ def borrowed(turn: Turn = _turn) -> Iterator[None]:
 
 @contextmanager
 def reseeded(*key: object, turn: Turn = _turn) -> Iterator[None]:
-    """Seed the global generators, which DEAP's operators use, and keep other threads' runs off them."""
+    """Seed the global generators, which DEAP's operators use, and keep other threads off them."""
     with turn:
         random.seed("/".join(map(str, key)))
         np.random.seed(random.getrandbits(32))

@@ -59,7 +59,8 @@ def _check_fit(menu: Menu, evaluation: Evaluation, breeding: Breeding) -> None:
     bred = breeding.population or INDIVIDUALS
     if scored is not bred:
         raise InputError(
-            f"evaluation {evaluation.name} needs {scored.words}, and breeding {breeding.name} needs {bred.words}"
+            f"evaluation {evaluation.name} needs {scored.words}, "
+            f"and breeding {breeding.name} needs {bred.words}"
         )
 
 

@@ -13,9 +13,12 @@ from evo_blotto.settings import Setting, real, whole
 
 def tournament(individuals: Population, k: int, tournsize: int = 3) -> Population:
     """Each parent is the fittest of `tournsize` drawn at random."""
-    drawn = np.random.randint(len(individuals), size=(k, tournsize))
-    winners = drawn[np.arange(k), np.array(fitnesses(individuals))[drawn].argmax(axis=1)]
-    return [individuals[i] for i in winners.tolist()]
+    # A row for each tournament.
+    entrants = np.random.randint(len(individuals), size=(k, tournsize))
+    fitness = np.array(fitnesses(individuals))
+    best_column = fitness[entrants].argmax(axis=1)
+    winners = entrants[np.arange(k), best_column]
+    return _at(individuals, winners)
 
 
 def proportional(individuals: Population, k: int) -> Population:
@@ -25,32 +28,45 @@ def proportional(individuals: Population, k: int) -> Population:
 
 def rank(individuals: Population, k: int) -> Population:
     """Chances in proportion to rank: 1 for the worst, n for the best, the mean rank for equals."""
+    # Individuals of equal fitness form a group, and the groups go from the worst to the best.
     _, group, sizes = np.unique(fitnesses(individuals), return_inverse=True, return_counts=True)
-    return _spin(individuals, (sizes.cumsum() - (sizes - 1) / 2)[group], k)
+    top_rank = sizes.cumsum()
+    mean_rank = top_rank - (sizes - 1) / 2
+    return _spin(individuals, mean_rank[group], k)
 
 
 def universal(individuals: Population, k: int) -> Population:
-    """Stochastic universal sampling: one spin of the roulette wheel, with k evenly spaced pointers."""
-    edges = _slices(individuals).cumsum()
-    passed = np.minimum(np.floor(edges / edges[-1] * k + random.random()), k).astype(int)
-    copies = np.diff(passed, prepend=0)
-    return [individuals[i] for i in np.repeat(np.arange(len(individuals)), copies).tolist()]
+    """Stochastic universal sampling: one spin of a roulette wheel with k evenly spaced pointers.
+
+    Each individual is a parent once for each pointer in its slice. From Baker, "Reducing bias and
+    inefficiency in the selection algorithm", 1987.
+    """
+    ends = _slices(individuals).cumsum()
+    ends = ends / ends[-1] * k  # On this scale the pointers are 1 apart.
+    spin = random.random()
+    pointers_passed = np.minimum(np.floor(ends + spin), k).astype(int)
+    copies = np.diff(pointers_passed, prepend=0)
+    parents = np.repeat(np.arange(len(individuals)), copies)
+    return _at(individuals, parents)
 
 
 def truncation(individuals: Population, k: int, share: float = 0.5) -> Population:
     """The fittest `share` of the population, equally often."""
-    shuffled = random.sample(individuals, len(individuals))
-    best = fittest(shuffled, max(1, math.ceil(round(share * len(individuals), 9))))
+    shuffled = random.sample(individuals, len(individuals))  # So that ties are broken at random.
+    # Rounded first, since 0.07 * 100 is a hair over 7 as a float.
+    kept = math.ceil(round(share * len(individuals), 9))
+    best = fittest(shuffled, max(1, kept))
     return [best[i % len(best)] for i in range(k)]
 
 
 def fittest(individuals: Population, k: int) -> Population:
-    """The best k, best first. Among equals the earlier comes first, so a champion keeps its title on a tie."""
-    return sorted(individuals, key=lambda individual: individual.fitness.wvalues, reverse=True)[:k]
+    """The best k, best first. Among equals the earlier leads, so a champion survives a tie."""
+    ranked = sorted(individuals, key=lambda individual: individual.fitness.wvalues, reverse=True)
+    return ranked[:k]
 
 
 def _slices(individuals: Population) -> Array:
-    """Fitness as slices of a wheel: shifted up where some is negative, and equal where all is zero."""
+    """Fitness as slices of a wheel: shifted up if some is negative, and equal if all is zero."""
     slices = np.array(fitnesses(individuals), float)
     slices -= min(slices.min(), 0)
     return slices if slices.any() else np.ones(len(slices))
@@ -59,10 +75,12 @@ def _slices(individuals: Population) -> Array:
 def _spin(individuals: Population, slices: Array, k: int) -> Population:
     """Draw the number of copies of each at once, which takes linear time."""
     copies = np.random.multinomial(k, slices / slices.sum())
-    return [
-        individuals[i]
-        for i in np.random.permutation(np.repeat(np.arange(len(slices)), copies)).tolist()
-    ]
+    parents = np.repeat(np.arange(len(slices)), copies)
+    return _at(individuals, np.random.permutation(parents))
+
+
+def _at(individuals: Population, places: Array) -> Population:
+    return [individuals[place] for place in places.tolist()]
 
 
 TOURNAMENT_SIZE = Setting(

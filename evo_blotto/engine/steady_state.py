@@ -32,7 +32,8 @@ def steady_state(
 ) -> Population:
     """Each tournament's best is a parent, and a child takes the place of its worst.
 
-    So most of the population lives on. Where the evaluation held no tournaments, they are drawn here.
+    So most of the population lives on.
+    Where the evaluation held no tournaments, they are drawn here.
     """
     side = population[0].side
     held = Tournaments.load(toolbox.memory, side)

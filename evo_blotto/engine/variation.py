@@ -39,7 +39,7 @@ def select(toolbox: Toolbox, population: Population, k: int) -> Population:
 def offspring(
     toolbox: Toolbox, parents: Population, crossover_rate: float, mutation_rate: float
 ) -> Population:
-    """A legal child for each parent, as by DEAP's varAnd: neighbours may mate, and each may mutate."""
+    """A legal child for each parent, as by DEAP's varAnd: neighbours may mate, each may mutate."""
     if not parents:
         return []
     side = parents[0].side

@@ -39,14 +39,15 @@ class Audit(NamedTuple):
 def audits(game: Game, generation: Generation, champions: list[Genome], effort: int) -> list[Audit]:
     """Measure each side. `effort` multiplies any search, and 0 leaves exploitability out."""
     if game.measuring is None:
-        return [Audit({}, {})] * game.sides
+        return [Audit({}, {}) for _ in range(game.sides)]
     found = [
         _audit(game, generation, side, champion, effort) for side, champion in enumerate(champions)
     ]
     if effort and game.sides == 2:
         low, high = game.measuring.value()
-        if high - low > 1e-6:
-            first, second = (audit.exploits for audit in found)
+        if high - low > 1e-6:  # The game's value is not known.
+            first = found[0].exploits
+            second = found[1].exploits
             for name in first:
                 first[name], second[name] = shared(first[name], second[name])
     return found
@@ -76,7 +77,8 @@ def _audit_champion(
     measuring = measuring_of(game)
     scores = {}
     for name, opponent in measuring.fixed_opponents(game.rival(side)).items():
-        scores[name] = round(measuring.measured(side, list(champion), opponent, 0), 6) + 0.0
+        score = measuring.measured(side, list(champion), opponent, 0)
+        scores[name] = round(score, 6) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
     if not effort:
         return scores, None
     alone = Mixture(np.array([champion]), np.ones(1))

@@ -1,4 +1,4 @@
-"""Champion against champion: whether later generations beat earlier ones, or go round in circles."""
+"""Champion against champion: whether later generations beat earlier ones, or go in circles."""
 
 from typing import NamedTuple
 
@@ -36,27 +36,28 @@ class History(NamedTuple):
     def setbacks(self, side: int) -> float:
         """The share of earlier opponents against which that side's last champion does badly.
 
-        With one population that means losing. With two it means doing worse than the champion of their day.
+        With one population that means losing.
+        With two it means doing worse than the champion of their day.
         """
         payoffs = -self.payoffs.T if side else self.payoffs
+        if len(payoffs) <= 1:
+            return 0.0
         par = payoffs.diagonal() if self.sides == 2 else np.zeros(len(payoffs))
-        return (
-            float((payoffs[-1] < par - self.noise - DUST)[:-1].mean()) if len(payoffs) > 1 else 0.0
-        )
+        does_badly = payoffs[-1] < par - self.noise - DUST
+        return float(does_badly[:-1].mean())
 
     def cycle(self) -> list[Holder]:
-        """Champions of which each beats the one before it, and the first beats the last. Empty if there are none.
+        """Champions of which each beats the one before it, and the first beats the last.
 
-        It is a shortest cycle, and of those one with the latest champion. It starts with its earliest.
+        It is a shortest cycle, and of those one with the latest champion. It starts with its
+        earliest. The list is empty if there is no cycle.
         """
         holders = [
             Holder(side, generation)
             for generation in self.generations.tolist()
             for side in range(self.sides)
         ]
-        beaten_by = np.zeros((len(holders), len(holders)), bool)
-        beaten_by[:: self.sides, self.sides - 1 :: self.sides] = self.payoffs < -self.noise - DUST
-        beaten_by[self.sides - 1 :: self.sides, :: self.sides] |= self.noise + DUST < self.payoffs.T
+        beaten_by = self._beaten_by()
         steps, previous = shortest_path(
             csr_matrix(beaten_by), unweighted=True, return_predecessors=True
         )
@@ -72,6 +73,19 @@ class History(NamedTuple):
             chain.insert(0, previous[its_victor, chain[0]])
         start = int(np.argmin(chain))
         return [holders[place] for place in chain[start:] + chain[:start]]
+
+    def _beaten_by(self) -> Array:
+        """Whether champion i clearly loses to champion j. They go by generation, then by side."""
+        count = len(self.generations) * self.sides
+        first_side = slice(0, count, self.sides)
+        last_side = slice(self.sides - 1, count, self.sides)
+        margin = self.noise + DUST
+        row_loses = self.payoffs < -margin
+        row_wins = self.payoffs > margin
+        beaten_by = np.zeros((count, count), bool)
+        beaten_by[first_side, last_side] = row_loses
+        beaten_by[last_side, first_side] |= row_wins.T
+        return beaten_by
 
 
 def history(measuring: Measuring, log: RunLog) -> History:

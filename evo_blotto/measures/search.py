@@ -20,10 +20,12 @@ Nudge = Callable[[Genome, int], Genome]
 def search(
     game: Game, side: int, theirs: Mixture, seed: int, restarts: int = 16, steps: int = 60
 ) -> Reply:
+    """Hill climbing with random restarts. The best of the climbers' ends is the reply."""
     measuring = measuring_of(game)
     payoffs = measuring.zero_sum
     draw = partial(game.random_genome, side)
-    starts = starting_points(draw, theirs if game.sides == 1 else None, restarts, seed)
+    models = theirs if game.sides == 1 else None
+    starts = starting_points(draw, models, restarts, seed)
     ends = climb(payoffs, measuring.nudge, side, theirs, starts, steps, seed)
     genome = best_of(payoffs, side, theirs, ends, seed + 1).genome
     # The winner of a noisy contest looks better than it is, so it is scored again on fresh luck.
@@ -35,7 +37,7 @@ def search(
 def starting_points(
     random_genome: Callable[[], Genome], models: Mixture | None, count: int, seed: int
 ) -> Array:
-    """Random genomes. With `models`, half come from that mixture, whose neighbours often beat it."""
+    """Random genomes. With `models`, half come from that mixture: its neighbours often beat it."""
     with seeded("starts", seed):
         starts = np.array([random_genome() for _ in range(count)])
         if models:

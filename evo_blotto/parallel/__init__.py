@@ -63,7 +63,7 @@ def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterato
 
 
 def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-    """`spread` for plain Python, which holds the GIL and uses the global generators, so never on threads."""
+    """`spread` for plain Python. Never on threads: it holds the GIL and uses global generators."""
     return spread(function, tasks) if workers() > 1 else map(function, tasks)
 
 
@@ -72,8 +72,9 @@ def spread_runs(
 ) -> Iterator[Result]:
     """Map over whole runs.
 
-    `width` gives the tasks that a generation is cut into. Where those would keep over twice as many workers
-    busy, which makes up for breeding on one, the runs take turns and each spreads its matches.
+    `width` gives the tasks that a generation is cut into. Where those would keep over twice as many
+    workers busy, which makes up for breeding on one, the runs take turns and each spreads its
+    matches.
     """
     if 2 * len(runs) < workers() and 2 * len(runs) < width():
         return map(function, runs)

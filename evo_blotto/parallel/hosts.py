@@ -1,4 +1,4 @@
-"""A host as the launcher sees it: a first visit that holds its folder, and then a keeper that holds its workers."""
+"""A host as the launcher sees it: a first visit holds its folder, and a keeper its workers."""
 
 import json
 import shlex
@@ -60,7 +60,7 @@ class Host:
                 self.folder = folder
 
     def start_keeper(self, ranks: list[int], hub: str, script_input: int) -> None:
-        """Start the workers of those ranks. `hub` is the launcher's own folder, where all sockets meet."""
+        """Start the workers of those ranks. All sockets meet in `hub`, the launcher's folder."""
         plan = self.plan
         orders: dict[str, Any] = {
             "ranks": ranks,

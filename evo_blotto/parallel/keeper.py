@@ -1,4 +1,7 @@
-"""The keeper of one host's workers. A line on its input starts the script, and the end of its input stops them all."""
+"""The keeper of one host's workers.
+
+A line on its input starts the script, and the end of its input stops them all.
+"""
 
 import json
 import os
@@ -14,14 +17,21 @@ from evo_blotto.parallel.visit import exit_on_signals
 
 #: The seconds that the script gets to save its run.
 SAVING = 8
-# By -c, since SCOOP fills the main module with the script's names. Until the script runs, Ctrl-C shows no traceback.
-WORKER = "import signal as s; s.signal(s.SIGINT, s.SIG_DFL); import evo_blotto.parallel.worker as w; w.main()"
+# By -c, since SCOOP fills the main module with the script's names.
+# Until the script runs, Ctrl-C shows no traceback.
+WORKER = (
+    "import signal as s; s.signal(s.SIGINT, s.SIG_DFL); "
+    "import evo_blotto.parallel.worker as w; w.main()"
+)
 
 Workers = dict[int, subprocess.Popen[bytes]]
 
 
 def keep(orders: dict[str, Any], workers: Workers) -> int:
-    """Start the workers and watch them. Returns the exit code of the script, or of a worker that didn't start."""
+    """Start the workers and watch them.
+
+    Returns the exit code of the script, or of a worker that didn't start.
+    """
     os.nice(orders["nice"])
     for rank in orders["ranks"]:
         if rank > 0:

@@ -1,6 +1,7 @@
 """The launcher behind `evo-blotto cluster` and `python -m scoop`.
 
-It runs SCOOP's broker. Everything listens on Unix sockets in a private folder, which ssh carries to the other hosts.
+It runs SCOOP's broker. Everything listens on Unix sockets in a private folder, which ssh carries to
+the other hosts.
 """
 
 import os
@@ -76,7 +77,10 @@ def _check_versions(hosts: list[Host]) -> None:
                     f"{host.name} has {software} {found}, but {holder} has {theirs[software]}"
                 )
     if differences:
-        advice = "Install the same versions on every host, or choose another Python with --python-interpreter"
+        advice = (
+            "Install the same versions on every host, "
+            "or choose another Python with --python-interpreter"
+        )
         raise Ended(2, f"Error: {'; '.join(differences)}. {advice}")
 
 
@@ -131,7 +135,8 @@ def _wait_for(hosts: list[Host], late_hosts: Callable[[], list[str]]) -> None:
                 continue
             reason = f"Error: {host.name} didn't start its workers (exit code {code})"
             if not host.keeper and code != 255:  # 255 is ssh's own code, and ssh has said why.
-                reason += f". It needs evo-blotto {versions()['evo-blotto']}, installed for {host.plan.python}"
+                version = versions()["evo-blotto"]
+                reason += f". It needs evo-blotto {version}, installed for {host.plan.python}"
             raise Ended(code if 0 < code < 255 else 1, reason)
         late = dict.fromkeys(late_hosts())
         if not late:

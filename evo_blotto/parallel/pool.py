@@ -1,7 +1,8 @@
 """Handing tasks to other processes, one at a time each, so that it is always known who holds which.
 
 A worker is alive as long as its connection is. The system sees to that, however long a task takes.
-The script's functions travel by value, with the globals that they read, since a worker never runs its main block.
+The script's functions travel by value, with the globals that they read, since a worker never runs
+its main block.
 """
 
 import io
@@ -38,7 +39,7 @@ class Job(Future[Any]):
 
 
 class WorkerPool:
-    """The workers that have joined this process. The socket's folder must keep everyone else out."""
+    """The workers that have joined this process. The socket's folder must keep all others out."""
 
     def __init__(self, path: str, lost: Callable[[str], None]) -> None:
         """`lost` is called with the name of each worker that goes."""
@@ -49,7 +50,7 @@ class WorkerPool:
         in_background(self._admit)
 
     def map(self, function: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
-        """The results in order. The calling thread works too, so the map ends even if every worker is lost."""
+        """The results in order. The caller works too, so this ends even if every worker is lost."""
         jobs = deque(Job(function, task) for task in tasks)
         for job in jobs:
             self.waiting.put(job)
@@ -111,7 +112,8 @@ def _have_done(job: Job, worker: Connection, name: str) -> None:
         job.set_exception(error)
         return
     worker.send_bytes(call)
-    worker.recv_bytes()  # A worker that was dead already never says this, and is not held against the task.
+    # A worker that was dead already never answers, and is not held against the task.
+    worker.recv_bytes()
     job.starts += 1
     result, trace = worker.recv()
     try:
@@ -174,7 +176,7 @@ def unpack_answer(pickled: bytes, trace: str, worker: str) -> Any:
 
 class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        """Code keeps its file's name, which tracebacks need, and so does a run that notes its operators' source."""
+        """Code keeps its file's name, for tracebacks and for noting an operator's source."""
         if isinstance(value, CodeType):
             return marshal.loads, (marshal.dumps(value),)
         return super().reducer_override(value)

@@ -1,4 +1,4 @@
-"""What happens when evo_blotto is imported under SCOOP's own launcher, which the start-up hook didn't replace."""
+"""What importing evo_blotto does under SCOOP's own launcher, if the hook didn't replace that."""
 
 import os
 import sys
@@ -21,8 +21,9 @@ def stop_unless_wanted() -> None:
     # A worker that is still importing the script leaves the message to the script itself.
     if _control.execQueue is not None:
         print(
-            "Error: this script uses evo_blotto under SCOOP's own launcher, whose open ports let anyone run code "
-            "as you. Put `evo-blotto cluster` in place of `python -m scoop`, with the same options:\n"
+            "Error: this script uses evo_blotto under SCOOP's own launcher, "
+            "whose open ports let anyone run code as you. "
+            "Put `evo-blotto cluster` in place of `python -m scoop`, with the same options:\n"
             f"    evo-blotto cluster -n {scoop.SIZE or 2} {scoop.MAIN_MODULE}\n"
             f"To use SCOOP's launcher all the same, set {SWITCH}=1 on every host.",
             file=sys.stderr,

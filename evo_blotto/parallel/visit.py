@@ -1,5 +1,6 @@
-"""The launcher's first visit to a host. It reports the host's versions, and makes a private folder for the sockets.
+"""The launcher's first visit to a host.
 
+It reports the host's versions, and makes a private folder for the sockets.
 The folder is removed when the input ends, which it does however the launcher ends.
 """
 

@@ -1,4 +1,4 @@
-"""Patches to SCOOP's workers. Like worker.py they fit version 0.7.2.0, which is why that one is pinned."""
+"""Patches to SCOOP's workers. Like worker.py they fit version 0.7.2.0, so that one is pinned."""
 
 import os
 import threading
@@ -20,7 +20,8 @@ def at_root() -> bool:
         return False
     if not scoop.IS_ORIGIN and _control.execQueue is None:
         raise InputError(
-            'every SCOOP worker imports the script, so put its work under `if __name__ == "__main__":`'
+            "every SCOOP worker imports the script, "
+            'so put its work under `if __name__ == "__main__":`'
         )
     return scoop.IS_ORIGIN and _control.current.parentId == (-1, 0)
 
@@ -33,13 +34,16 @@ def use_one_thread() -> None:
 
 
 def trust_slow_tasks() -> None:
-    """SCOOP asks after slow tasks and runs some twice, and reports on them from a thread that shares a socket."""
+    """Stop SCOOP from asking after slow tasks.
+
+    It runs some twice, and reports on them from a thread that shares a socket.
+    """
     _types.FutureQueue.askForPreviousFutures = lambda queue: None
     ZMQCommunicator._reportFutures = lambda channel: None
 
 
 def use_unix_sockets(folder: str, rank: int) -> None:
-    """Reach the broker through the folder, and listen nowhere. Replies then go through the broker as well."""
+    """Reach the broker through the folder, and listen nowhere. Replies then go by the broker."""
     create_socket = ZMQCommunicator.createZMQSocket
 
     def create_unbound(channel: Any, socket_type: int) -> Any:
@@ -83,7 +87,10 @@ def send_tracebacks(rank: int) -> None:
 
 
 def shut_down_promptly() -> None:
-    """Don't wait for ever to say goodbye to a dead broker. Do it once, though SCOOP asks again as Python ends."""
+    """Don't wait for ever to say goodbye to a dead broker.
+
+    Do it once, though SCOOP asks again as Python ends.
+    """
     shut_down = ZMQCommunicator.shutdown
 
     def shut_down_once(channel: Any) -> None:

@@ -1,7 +1,8 @@
 """One SCOOP worker under our launcher. That of rank 0 runs the script, and exits with its code.
 
-SCOOP's queue can't say who holds a task, and hangs when a worker dies. So SCOOP carries an invitation to each worker,
-and our tasks go through a `WorkerPool`. A script's own futures go through SCOOP as ever.
+SCOOP's queue can't say who holds a task, and hangs when a worker dies. So SCOOP carries an
+invitation to each worker, and our tasks go through a `WorkerPool`. A script's own futures go
+through SCOOP as ever.
 """
 
 import json
@@ -28,7 +29,7 @@ JOINING = 10
 
 @cache
 def orders() -> dict[str, Any]:
-    """What the launcher asks of this host. Read before the script's arguments take the place of ours."""
+    """What the launcher asks of this host. Read before the script's arguments replace ours."""
     return json.loads(sys.argv[2])
 
 
@@ -100,7 +101,10 @@ def _lead(bootstrap: Bootstrap, script: str) -> None:
 
 
 def _run(script: str) -> list[object]:
-    """The script's exit code, in a list, since SCOOP takes any exception for a crash and has None for its own end."""
+    """The script's exit code.
+
+    It is in a list, since SCOOP takes any exception for a crash and has None for its own end.
+    """
     try:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         _gather_workers()

@@ -1,4 +1,4 @@
-"""The blocks that a report is made of. A game makes them, and the report shows them without knowing the game."""
+"""The blocks of a report. A game makes them, and the report shows them without knowing the game."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -29,7 +29,7 @@ class Heading(NamedTuple):
 
 
 class Key(NamedTuple):
-    """How one kind of square looks. Its mark and its line's dashes tell it apart where its colour can't."""
+    """How one kind of square looks. Its mark and dashes tell it apart where its colour can't."""
 
     name: str
     colour: str

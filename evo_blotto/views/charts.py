@@ -23,23 +23,21 @@ def by_generation(axes: "Axes", label: str) -> None:
 
 def draw_lines(axes: "Axes", lines: Lines, label: str) -> None:
     by_generation(axes, label)
-    for name, (
-        generations,
-        values,
-    ) in lines.items():  # An empty one still takes its turn of the colours.
-        axes.plot(
-            generations, values, label=name, marker="o" if len(values) < 12 else "", markersize=4
-        )
+    # An empty line is drawn too, so that it takes its turn of the colours.
+    for name, (generations, values) in lines.items():
+        marker = "o" if len(values) < 12 else ""
+        axes.plot(generations, values, label=name, marker=marker, markersize=4)
 
 
 def legend(figure: "Figure", axes: "Axes") -> None:
-    """Above the plot, where it hides no line. The labels are passed, or one starting with _ would vanish."""
+    """A legend above the plot, where it hides no line."""
     lines = [line for line in axes.get_lines() if np.size(line.get_xdata())]
+    # The labels are passed, or one that starts with _ would vanish.
     labels = [str(line.get_label()) for line in lines]
-    columns = max(
-        1,
-        min(len(lines), int(figure.get_figwidth() * 11) // (max(map(len, labels), default=0) + 8)),
-    )
+    # In letters: about 11 fit in an inch, and the sample of a line takes the room of 8.
+    figure_width = int(figure.get_figwidth() * 11)
+    entry_width = max(map(len, labels), default=0) + 8
+    columns = max(1, min(len(lines), figure_width // entry_width))
     figure.legend(lines, labels, loc="outside upper center", ncols=columns, handlelength=3)
 
 
@@ -54,11 +52,12 @@ def over_time(
     """The plot takes in at least 0 to `top`. `styles` has matplotlib's properties for each line."""
 
     def draw(figure: "Figure") -> None:
-        draw_lines(axes := figure.add_subplot(), lines, label)
+        axes = figure.add_subplot()
+        draw_lines(axes, lines, label)
         for line, style in zip(axes.get_lines(), styles):
             line.set(**style)
         axes.update_datalim([(0, 0), (0, top)])
-        if any(lines):
+        if any(name != "" for name in lines):
             legend(figure, axes)
 
     return Picture(title, caption, draw)

@@ -1,4 +1,4 @@
-"""What `watch` needs of a game: a grid that goes on a turn at a time, and the settings that may change meanwhile."""
+"""What `watch` needs of a game: a grid that goes a turn at a time, and settings that may change."""
 
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
@@ -42,7 +42,7 @@ class Watchable(ABC):
 
     @abstractmethod
     def adjust(self, values: dict[str, Any]) -> None:
-        """Take the controls' values as typed, for the next turn. After an InputError nothing has changed."""
+        """Take the controls' values as typed, for the next turn. An InputError changes nothing."""
 
     @abstractmethod
     def scene(self) -> Scene:

@@ -1,4 +1,4 @@
-"""A match as moving shapes, which the report and the GIF writer can show without knowing its game."""
+"""A match as moving shapes, which the report and the GIF writer show without knowing its game."""
 
 from typing import NamedTuple
 
