@@ -1,4 +1,4 @@
-"""Running evolution: the loop, with the measures, the run folder and the report as its observers."""
+"""Running evolution: the loop, observed by the measures, the run folder and the report."""
 
 import sys
 from collections.abc import Callable
@@ -45,56 +45,62 @@ def evolve(
     """
     if overwrite and out is None:
         raise InputError("overwrite would have no effect without out")
-    begun = out is not None and not overwrite and folder.begun(Path(out))
-    wanted = _complete(
-        toolbox, Plan.of({"size": size, "generations": generations, "seed": seed} | plan), begun
-    )
+    path = None if out is None else Path(out)
+    begun = path is not None and not overwrite and folder.begun(path)
+    given = Plan.of({"size": size, "generations": generations, "seed": seed} | plan)
+    wanted = _complete(toolbox, given, begun)
+
     parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
     toolbox.map = parallel.safe_map(toolbox.map)
     setup = describe(toolbox, wanted)
-    run = Run(
-        toolbox.game, evaluation_of(toolbox, setup), setup, None if out is None else Path(out)
-    )
-    with (
-        borrowed(),
-        parallel.on_threads(wanted.threads),
-        folder.claimed(run.out) if run.out else nullcontext(),
-    ):
-        if run.out and overwrite:
-            folder.clear(run.out)
-        marks = _continue(run, toolbox, run.out) if run.out else []
-        run.setup["seed"] = seed_or_new(run.setup["seed"])
-        course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], run.last)
-        with (
-            folder.Writer(run, toolbox, marks) if run.out else nullcontext() as writer,
-            interruptible(),
-        ):
-            while not run.finished:
-                run.record(toolbox, next(course))
-                if writer:
-                    writer.append()
-                if watch:
-                    watch(run)
-        if run.out and report:
-            from evo_blotto.report.run_page import write_report
+    run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
 
-            write_report(run, run.out)
+    with borrowed(), parallel.on_threads(wanted.threads):
+        if path is None:
+            _run_to_the_end(run, toolbox, [], watch)
+            return run
+        with folder.claimed(path):
+            if overwrite:
+                folder.clear(path)
+            marks = _continue(run, toolbox, path)
+            _run_to_the_end(run, toolbox, marks, watch)
+            if report:
+                from evo_blotto.report.run_page import write_report
+
+                write_report(run, path)
     return run
 
 
+def _run_to_the_end(
+    run: Run, toolbox: Toolbox, marks: list[Mark], watch: Callable[[Run], None] | None
+) -> None:
+    """Breed and record the generations that the run lacks, and save them if it has a folder."""
+    run.setup["seed"] = seed_or_new(run.setup["seed"])
+    course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], run.last)
+    writing = folder.Writer(run, toolbox, marks) if run.out else nullcontext()
+    with writing as writer, interruptible():
+        while not run.finished:
+            run.record(toolbox, next(course))
+            if writer:
+                writer.append()
+            if watch:
+                watch(run)
+
+
 def resume(out: Folder, generations: int | None = None, **options: Any) -> Run:
-    """Finish the run in a folder, or extend it to that many generations. Other keywords are as for `evolve`."""
+    """Finish the run in a folder, or extend it to that many generations.
+
+    Other keywords are as for `evolve`.
+    """
     setup = folder.read_setup(Path(out))
     folder.check_unedited(Path(out), setup)
     toolbox = _toolbox(setup)
     register_again(toolbox, setup)
-    plan: dict[str, Any] = {name: setup.get(name) for name, *_ in Plan.declared()}
-    given: dict[str, Any] = {
-        name: value
-        for name, value in ({"generations": generations} | options).items()
-        if value is not None
-    }
-    return evolve(toolbox, out=out, **plan | given)
+    keywords: dict[str, Any] = {each.name: setup.get(each.name) for each in Plan.declared()}
+    if generations is not None:
+        keywords["generations"] = generations
+    keywords |= {name: value for name, value in options.items() if value is not None}
+    return evolve(toolbox, out=out, **keywords)
 
 
 def load(out: Folder) -> Run:
@@ -127,7 +133,8 @@ def _complete(toolbox: Toolbox, plan: Plan, begun: bool) -> Plan:
         check_size_of_game(toolbox)
     extent = Extent(size, values["generations"], plan.budget, begun, toolbox.replaced())
     game.limits.check_length(extent)
-    values.setdefault("measure_every", game.measuring.measure_every(size) if game.measuring else 10)
+    usual_gap = game.measuring.measure_every(size) if game.measuring else 10
+    values.setdefault("measure_every", usual_gap)
     return Plan.of(values)
 
 
@@ -145,25 +152,38 @@ def _continue(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:
     if run.setup["seed"] is None:
         run.setup["seed"] = old["seed"]
     run.setup["versions"] = old["versions"]
-    if changed := differences(old, run.setup):
+    changed = differences(old, run.setup)
+    if changed:
         raise InputError(
-            f"{out} holds another run: {'; '.join(changed[:3])}. Choose another folder, or overwrite this one "
-            "with overwrite=True or --overwrite"
+            f"{out} holds another run: {'; '.join(changed[:3])}. "
+            "Choose another folder, or overwrite this one with overwrite=True or --overwrite"
         )
     marks = folder.restore(run, toolbox)
     run.require(*folder.TABLES)
-    length = counted(run.last.number, "generation")
-    played = run.series("played")[1]
+    _refuse_longer(run)
+    with interruptible():
+        warning = replay.check(run, toolbox)
+    _announce(run, warning)
+    return marks
+
+
+def _refuse_longer(run: Run) -> None:
+    """Refuse a saved run that has gone past the generations or the budget now asked for."""
+    _, played = run.series("played")
     budget = run.setup["budget"]
     overspent = budget and (played[:-1] >= budget).any()
     if run.last.number > run.setup["generations"] or overspent:
-        raise InputError(f"{out} holds a longer run, of {length}, and a run is never cut short")
+        length = counted(run.last.number, "generation")
+        raise InputError(f"{run.out} holds a longer run, of {length}, and a run is never cut short")
 
-    with interruptible():
-        warning = replay.check(run, toolbox)
+
+def _announce(run: Run, warning: str) -> None:
+    """Say that a saved run was taken up, since the user may have expected a new one."""
     if run.finished:
-        news = f"Returned the saved run in {out}, which had already finished its {length}"
+        length = counted(run.last.number, "generation")
+        news = f"Returned the saved run in {run.out}, which had already finished its {length}"
     else:
-        news = f"Continued the saved run in {out} from generation {run.last.number:,}"
-    print(f"{news}; {warning}." if warning else f"{news}.", file=sys.stderr, flush=True)
-    return marks
+        news = f"Continued the saved run in {run.out} from generation {run.last.number:,}"
+    if warning:
+        news += f"; {warning}"
+    print(f"{news}.", file=sys.stderr, flush=True)

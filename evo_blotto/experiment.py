@@ -53,7 +53,10 @@ class Seeds(Settings):
 
 
 class Lab(Study):
-    """A study that can also run toolboxes. Run folders go to OUT/runs/NAME, and the write-up to OUT/NAME."""
+    """A study that can also run toolboxes.
+
+    Run folders go to OUT/runs/NAME, and the write-up to OUT/NAME.
+    """
 
     def __init__(self, name: str, about: str, out: Path, seeds: int, plan: dict[str, Any]) -> None:
         title, _, introduction = about.partition("\n")
@@ -61,19 +64,17 @@ class Lab(Study):
         self.runs = out / "runs" / name
         self.seeds = seeds
         self.plan = plan
+        #: Each plan that was run, in words. A dict serves as a set that keeps its order.
         self.plans: dict[str, None] = {}
 
     def run(self, variants: dict[str, Maker], topic: str = "", **plan: Any) -> Results:
-        """Evolve every variant with every seed. Keywords go to `evolve`, unless the command line set them.
+        """Evolve every variant with every seed.
 
-        A variant is a function that makes a toolbox, such as partial(blotto.toolbox, mutation="swap").
-        Only seed 1 gets a report.
+        A variant is a function that makes a toolbox: partial(blotto.toolbox, mutation="swap").
+        Keywords go to `evolve`, unless the command line set them. Only seed 1 gets a report.
         `topic` keeps apart the folders of variants that are run more than once.
         """
-        folders = {
-            label: re.sub(r"[^\w.]+", "-", f"{topic} {label}".lower()).strip("-.")
-            for label in variants
-        }
+        folders = {label: _folder_name(f"{topic} {label}") for label in variants}
         if len(set(folders.values())) < len(variants):
             raise InputError(
                 f"variants need labels that differ in their letters or digits, not {list(variants)}"
@@ -81,18 +82,17 @@ class Lab(Study):
         if "budget" in plan:
             plan = {"generations": 10**7} | plan
         jobs = [(label, seed) for label in variants for seed in range(1, self.seeds + 1)]
-        tasks = [
-            (
-                variants[label],
-                plan
-                | self.plan
-                | {"seed": seed, "out": self.runs / folders[label] / f"seed-{seed}"},
-            )
-            for label, seed in jobs
-        ]
+        tasks = []
+        for label, seed in jobs:
+            out = self.runs / folders[label] / f"seed-{seed}"
+            keywords = plan | self.plan | {"seed": seed, "out": out}
+            tasks.append((variants[label], keywords))
+
         results: Results = {label: [] for label in variants}
         finished = parallel.spread_runs(_one_run, tasks, lambda: _width(*tasks[0]))
-        for done, ((label, seed), (run, worker)) in enumerate(zip(jobs, finished), 1):
+        for done, (job, outcome) in enumerate(zip(jobs, finished), 1):
+            label, seed = job
+            run, worker = outcome
             note(f"{done}/{len(jobs)}: {folders[label]}, seed {seed}, on {worker}")
             results[label].append(run)
         self._note_plans(results)
@@ -100,22 +100,34 @@ class Lab(Study):
 
     def _note_plans(self, results: Results) -> None:
         for label, runs in results.items():
-            size, generations, budget = (
-                runs[0].setup[name] for name in ("size", "generations", "budget")
-            )
+            setup = runs[0].setup
+            budget = setup["budget"]
             least = min(run.row(-1)["played"] for run in runs)
             unit = runs[0].game.view.matches_word
-            length = (
-                f"{budget:,} {unit}"
-                if budget and least >= budget
-                else counted(generations, "generation")
-            )
-            self.plans[f"population {size:,} for {length}"] = None
+            if budget and least >= budget:
+                length = f"{budget:,} {unit}"
+            else:
+                length = counted(setup["generations"], "generation")
+            self.plans[f"population {setup['size']:,} for {length}"] = None
             if budget and least < budget:
                 self.found(
                     "Unequal budgets",
                     f"{label} ran out of generations after {least:,} of {budget:,} {unit}.",
                 )
+
+
+def _folder_name(label: str) -> str:
+    return re.sub(r"[^\w.]+", "-", label.lower()).strip("-.")
+
+
+def _method_in_words(lab: Lab) -> str:
+    text = f"Seeds 1 to {lab.seeds}" if lab.seeds > 1 else "Seed 1"
+    if lab.plans:
+        text += ", " + ", or ".join(lab.plans)
+    text += "."
+    if lab.seeds > 1:
+        text += f" {INTERVALS}"
+    return text
 
 
 def experiment(
@@ -136,24 +148,19 @@ def experiment(
         @overwrite_option
         def command(out: Path, seeds: str | None, overwrite: bool, **values: Any) -> None:
             plan = given(Plan, values)
-            Plan.of(plan)
+            Plan.of(plan)  # Refuses a wrong value before any work starts.
             check_writable(out)
             if overwrite:
                 plan["overwrite"] = True
-            lab = Lab(script.stem, about, out, Seeds.of({"seeds": seeds}).seeds, plan)
+            seed_count = Seeds.of({"seeds": seeds}).seeds
+            lab = Lab(script.stem, about, out, seed_count, plan)
+            own_values = {name: values[name] for name in values if name not in PLAN_OPTIONS}
             try:
-                body(
-                    lab,
-                    **{name: value for name, value in values.items() if name not in PLAN_OPTIONS},
-                )
+                body(lab, **own_values)
             except KeyboardInterrupt:
                 note("Stopped and saved. To go on, run the script again.")
                 raise
-            method = ", ".join(
-                [f"Seeds 1 to {lab.seeds}" if lab.seeds > 1 else "Seed 1", ", or ".join(lab.plans)]
-            )
-            intervals = f" {INTERVALS}" if lab.seeds > 1 else ""
-            lab.say("## Method", f"{method.rstrip(', ')}.{intervals} Made by `{script.name}`.")
+            lab.say("## Method", f"{_method_in_words(lab)} Made by `{script.name}`.")
             say(f"Report: {lab.write()}")
 
         for parameter in reversed(parameters):
@@ -165,7 +172,8 @@ def experiment(
 
 def _one_run(task: tuple[Maker, dict[str, Any]]) -> tuple[Run, str]:
     make, plan = task
-    run = evolve(make(), **{"report": plan["seed"] == 1} | plan)
+    keywords = {"report": plan["seed"] == 1} | plan
+    run = evolve(make(), **keywords)
     _ = run.audits  # Worked out here, so that the workers share this cost too.
     return run, worker_name()
 
@@ -176,7 +184,8 @@ def _width(make: Maker, plan: dict[str, Any]) -> int:
     counts = [1]
 
     def counting(function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
-        counts.append(len(tasks := list(tasks)))
+        tasks = list(tasks)
+        counts.append(len(tasks))
         return parallel.spread(function, tasks)
 
     toolbox.register("map", counting)

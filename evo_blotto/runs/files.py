@@ -7,7 +7,6 @@ import os
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
-from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,7 +28,8 @@ def replace(path: Path, content: bytes | Iterable[bytes]) -> None:
 
 def check_writable(folder: Path) -> None:
     """Refuse a place for results before the work starts. The folder need not exist yet."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    upwards = [folder, *folder.absolute().parents]
+    nearest = next(path for path in upwards if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, not a folder")
     try:
@@ -46,8 +46,9 @@ def unused(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     number = 1
     while True:
+        folder = path.with_name(f"{path.name}-{number}")
         try:
-            (folder := path.with_name(f"{path.name}-{number}")).mkdir()
+            folder.mkdir()
             return folder
         except FileExistsError:
             number += 1
@@ -64,14 +65,18 @@ class Mark(NamedTuple):
 
 
 class Table:
-    """A CSV file whose cells are JSON. Rows past the mark were written after the checkpoint, and are dropped."""
+    """A CSV file whose cells are JSON.
+
+    Rows past the mark were written after the checkpoint, and are dropped.
+    """
 
     def __init__(self, path: Path, mark: Mark, columns: list[str]) -> None:
-        if (
-            mark.length and _line_ends(path, mark) is None
-        ):  # The mark counts the bytes that the run wrote.
+        # The mark counts the bytes that the run wrote, so changed line ends are put back first.
+        if mark.length and _line_ends(path, mark) is None:
             replace(path, _lines(path, mark.length, None))
-        self.file, self.mark, self.text = path.open("ab", buffering=0), mark, io.StringIO()
+        self.file = path.open("ab", buffering=0)
+        self.mark = mark
+        self.text = io.StringIO()
         self.file.truncate(mark.length)
         self.writer = csv.DictWriter(self.text, columns, lineterminator="\n")
         if not mark.length:
@@ -99,23 +104,32 @@ def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any
 
 
 def _line_ends(path: Path, mark: Mark) -> str | None:
-    """The `newline` with which the file reads as the run wrote it: "" as it is, or None with its line ends undone."""
+    """The `newline` with which the file reads as the run wrote it.
+
+    That is "" for the file as it is, or None if another program has changed its line ends.
+    """
     if not path.exists():
         raise InputError(f"{path} is missing")
     for newline in ("", None):
-        if reduce(Mark.after, _lines(path, mark.length, newline), Mark()) == mark:
+        found = Mark()
+        for line in _lines(path, mark.length, newline):
+            found = found.after(line)
+        if found == mark:
             return newline
     raise InputError(f"{path} was cut short or changed after the run wrote it")
 
 
 def _lines(path: Path, length: int, newline: str | None) -> Iterator[bytes]:
-    with path.open(
-        encoding="utf-8" if newline == "" else "utf-8-sig", errors="replace", newline=newline
-    ) as file:
+    """The lines in the first `length` bytes. `newline` is as `_line_ends` gives it."""
+    as_it_is = newline == ""
+    encoding = "utf-8" if as_it_is else "utf-8-sig"
+    with path.open(encoding=encoding, errors="replace", newline=newline) as file:
         for line in file:
             if length <= 0:
                 return
-            content = line.encode() if newline == "" else line.removesuffix("\n").encode() + b"\n"
+            content = line.encode()
+            if not as_it_is and not content.endswith(b"\n"):
+                content += b"\n"
             length -= len(content)
             yield content
 

@@ -25,10 +25,13 @@ from evo_blotto.wording import listing
 
 SETUP = "setup.json"
 CHECKPOINT = "checkpoint.npz"
-TABLES = ("logbook.csv", "champions.csv", "lineage.csv")
+LOGBOOK = "logbook.csv"
+CHAMPIONS = "champions.csv"
+LINEAGE = "lineage.csv"
+TABLES = (LOGBOOK, CHAMPIONS, LINEAGE)
 REPORT = "report.html"
 FITNESS = "fitness.png"
-#: What `solve` writes. It can't share a folder with a run, since `play` takes a folder for one side.
+#: What `solve` writes. It can't share a folder with a run, since `play` takes a folder as one side.
 SOLUTION = "strategy.json"
 #: In the checkpoint, this starts the names of the arrays of an earlier generation.
 EARLIER = "earlier."
@@ -66,7 +69,8 @@ def claimed(folder: Path) -> Iterator[None]:
         for name in (*TABLES, CHECKPOINT, REPORT, FITNESS, SOLUTION):
             if (folder / name).exists():
                 raise InputError(
-                    f"{folder} already holds a {name}, and no run to continue. Choose another folder"
+                    f"{folder} already holds a {name}, and no run to continue. "
+                    "Choose another folder"
                 )
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / ".lock", blocking=False)
@@ -107,10 +111,11 @@ def check_unedited(folder: Path, setup: Setup) -> None:
         np.load(folder / CHECKPOINT, allow_pickle=False) as saved,
     ):
         provenance = _provenance(saved)
-    if provenance and (edited := provenance.edited(setup)):
+    edited = provenance.edited(setup) if provenance else []
+    if edited:
         raise InputError(
-            f"{folder / SETUP} was edited, and no longer says how the run was made from generation 0 on. "
-            f"Put back its {listing(edited)}"
+            f"{folder / SETUP} was edited, and no longer says how the run was made "
+            f"from generation 0 on. Put back its {listing(edited)}"
         )
 
 
@@ -120,28 +125,35 @@ def clear(folder: Path) -> None:
         return
     if not begun(folder):
         read_setup(folder)  # Another program's setup.json is not ours to remove.
-    names = [REPORT, FITNESS, *TABLES[:2], CHECKPOINT]
-    lineage = folder / TABLES[2]
-    if lineage.exists():
-        with lineage.open("rb") as file:
-            if ",".join(Birth._fields).encode() in file.read(99):
-                names.append(lineage.name)
+    names = [REPORT, FITNESS, LOGBOOK, CHAMPIONS, CHECKPOINT]
+    if _is_our_lineage(folder / LINEAGE):
+        names.append(LINEAGE)
     for name in [*names, SETUP]:
         (folder / name).unlink(missing_ok=True)
 
 
+def _is_our_lineage(path: Path) -> bool:
+    """Not every game keeps a lineage, so a file of that name may be the user's own."""
+    if not path.exists():
+        return False
+    header = ",".join(Birth._fields).encode()
+    with path.open("rb") as file:
+        return header in file.read(99)
+
+
 def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
-    """Fill the run from its folder, as of the checkpoint. Returns how far the tables are vouched for.
+    """Fill the run from its folder, as of the checkpoint, and return the tables' marks.
 
     A table that was edited is noted in `run.damaged`, and is an error only where it is needed.
     """
     assert run.out
     if not begun(run.out):
         # The first checkpoint follows generation 0, so a longer logbook has lost its checkpoint.
-        logbook = run.out / TABLES[0]
+        logbook = run.out / LOGBOOK
         if logbook.exists() and logbook.read_bytes().count(b"\n") > 1 + run.game.sides:
             raise InputError(f"{run.out / CHECKPOINT} is missing")
-        return [Mark()] * (3 if run.game.view.keeps_lineage else 2)
+        tables = TABLES if run.game.view.keeps_lineage else (LOGBOOK, CHAMPIONS)
+        return [Mark() for _ in tables]
     with (
         damage_named(run.out / CHECKPOINT),
         np.load(run.out / CHECKPOINT, allow_pickle=False) as saved,
@@ -157,7 +169,7 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
                 _fill(run, name, read_table(run.out / name, mark, skip="genome"))
         except InputError as error:
             run.damaged[name] = str(error)
-    if TABLES[1] in run.damaged:
+    if CHAMPIONS in run.damaged:
         toolbox.memory = dict(run.last.memory)
         run.last_champions = [toolbox.record(population)[1] for population in run.populations]
     return marks
@@ -165,9 +177,9 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
 
 def _fill(run: Run, name: str, rows: Iterator[dict[str, Any]]) -> None:
     for row in rows:
-        if name == TABLES[0]:
+        if name == LOGBOOK:
             run.add_row(row)
-        elif name == TABLES[1]:
+        elif name == CHAMPIONS:
             run.add_champion(Champion(row["id"], row["fitness"], row["strategy"]))
         else:
             run.births.append(Birth(row["generation"], row["id"], row["parents"], row["fitness"]))
@@ -175,7 +187,10 @@ def _fill(run: Run, name: str, rows: Iterator[dict[str, Any]]) -> None:
 
 def _provenance(saved: Any) -> Provenance | None:
     """The first folders of format 1 have none."""
-    return Provenance(*json.loads(saved["provenance"].tobytes())) if "provenance" in saved else None
+    if "provenance" not in saved:
+        return None
+    fields = json.loads(saved["provenance"].tobytes())
+    return Provenance(*fields)
 
 
 def _generation(saved: Any, prefix: str, toolbox: Toolbox) -> Generation:
@@ -197,14 +212,18 @@ def _arrays(generation: Generation, prefix: str, toolbox: Toolbox) -> dict[str, 
 
 
 class Writer:
-    """Appends each generation to the tables, and checkpoints now and then, and on leaving for any reason."""
+    """Appends each generation to the tables. Checkpoints now and then, and however it is left."""
 
     def __init__(self, run: Run, toolbox: Toolbox, marks: list[Mark]) -> None:
         assert run.out
-        self.run, self.folder, self.toolbox, self.marks = run, run.out, toolbox, marks
+        self.run = run
+        self.folder = run.out
+        self.toolbox = toolbox
+        self.marks = marks
         self.tables: list[Table] = []
         self.unsaved: tuple[Generation, Generation, list[Mark]] | None = None
-        self.provenance = Provenance.of(run.setup, run.provenance.since if run.provenance else 0)
+        since = run.provenance.since if run.provenance else 0
+        self.provenance = Provenance.of(run.setup, since)
         self.due = 0.0
 
     def __enter__(self) -> "Writer":
@@ -225,27 +244,38 @@ class Writer:
     def append(self) -> None:
         """Write the run's latest generation."""
         run = self.run
-        sides = self.run.game.sides
-        rows = list(map(run.row, range(-sides, 0)))
-        champions = [
-            {key: row[key] for key in ("generation", "side") if key in row} | champion._asdict()
-            for row, champion in zip(rows, run.last_champions)
-        ]
+        rows = [run.row(place) for place in range(-run.game.sides, 0)]
+        champions = []
+        for row, champion in zip(rows, run.last_champions):
+            which = {key: row[key] for key in ("generation", "side") if key in row}
+            champions.append(which | champion._asdict())
         if not self.tables:
-            firsts = zip(
-                TABLES, self.marks, (run.columns, champions[0], [*Birth._fields, "genome"])
-            )
-            self.tables = [
-                Table(self.folder / name, mark, list(first)) for name, mark, first in firsts
-            ]
+            self._open_tables(champion_columns=list(champions[0]))
         births = [birth._asdict() | {"genome": genome} for birth, genome in run.newborn(run.last)]
-        for table, new in zip(self.tables, (rows, champions, births)):
-            table.append(new)
+        for table, new_rows in zip(self.tables, (rows, champions, births)):
+            table.append(new_rows)
         # One assignment, so that Ctrl-C never parts a generation from its marks.
         self.unsaved = run.last, run.earlier, [table.mark for table in self.tables]
-        if (now := time.monotonic()) >= self.due:
+        self._checkpoint_if_due()
+
+    def _open_tables(self, champion_columns: list[str]) -> None:
+        columns = {
+            LOGBOOK: list(self.run.columns),
+            CHAMPIONS: champion_columns,
+            LINEAGE: [*Birth._fields, "genome"],
+        }
+        # A run without a lineage has no mark for it, and so gets no such table.
+        self.tables = [
+            Table(self.folder / name, mark, columns[name]) for name, mark in zip(TABLES, self.marks)
+        ]
+
+    def _checkpoint_if_due(self) -> None:
+        started = time.monotonic()
+        if started >= self.due:
             self._checkpoint()
-            self.due = now + max(SECONDS, 20 * (time.monotonic() - now))
+            took = time.monotonic() - started
+            # Checkpoints may take a twentieth of the run's time at most.
+            self.due = started + max(SECONDS, 20 * took)
 
     def _checkpoint(self) -> None:
         if not self.unsaved:
@@ -258,6 +288,7 @@ class Writer:
             arrays |= _arrays(earlier, EARLIER, self.toolbox)
         for table in self.tables:
             os.fsync(table.file.fileno())
-        np.savez(content := io.BytesIO(), allow_pickle=False, **arrays)
+        content = io.BytesIO()
+        np.savez(content, allow_pickle=False, **arrays)
         replace(self.folder / CHECKPOINT, content.getvalue())
         self.unsaved = None

@@ -1,4 +1,4 @@
-"""What a checkpoint notes of its run, to tell an edited setup.json and an upgrade from an edited script."""
+"""What a checkpoint notes, to tell an edited setup.json and an upgrade from an edited script."""
 
 import json
 import platform
@@ -52,7 +52,7 @@ def libraries() -> dict[str, str]:
 
 
 def _streams() -> str:
-    """A checksum of what the random generators draw from one seed. No library promises to keep that."""
+    """A checksum of what the random generators draw from one seed, which an upgrade may change."""
     items = list(range(40))
     chances = np.full(40, 1 / 40)
     drawn: list[Any] = []
@@ -63,23 +63,22 @@ def _streams() -> str:
                 random.gauss(0, 1),
                 random.randint(1, 99),
                 random.randrange(99),
-            ]
-            drawn += [
                 random.choice(items),
                 random.sample(items, 9),
                 random.choices(items, k=9),
                 random.uniform(0, 9),
             ]
             random.shuffle(items)
-            arrays = [np.random.random(9), np.random.normal(size=9), np.random.randint(99, size=9)]
-            arrays += [
+            drawn.append(list(items))
+            arrays = [
+                np.random.random(9),
+                np.random.normal(size=9),
+                np.random.randint(99, size=9),
                 np.random.multinomial(99, chances),
                 np.random.dirichlet(items[:9] + np.ones(9)),
-            ]
-            arrays += [
                 np.random.permutation(9),
                 np.random.choice(40, 9, p=chances),
                 np.random.uniform(size=9),
             ]
-            drawn += [list(items), *(array.round(9).tolist() for array in arrays)]
+            drawn += [array.round(9).tolist() for array in arrays]
     return f"{_checksum(drawn):08x}"

@@ -1,7 +1,7 @@
 """Whether a script still makes the run that its folder holds.
 
-Reading the script can't tell, since it may draw on any module, file or variable. But runs are repeatable. So the first
-generations and the latest are bred again, and held against the folder.
+Reading the script can't tell, since it may draw on any module, file or variable. But runs are
+repeatable. So the first generations and the latest are bred again, and held against the folder.
 """
 
 import json
@@ -20,7 +20,8 @@ from evo_blotto.runs.setup import has_own_code
 from evo_blotto.settings import InputError
 from evo_blotto.wording import listing
 
-#: The first generations that are bred again: this many, and one more for every LONGER, up to MOST_FIRST.
+#: The first generations that are bred again: FIRST, and one more for every LONGER in the run,
+#: up to MOST_FIRST.
 FIRST = 2
 LONGER = 50
 MOST_FIRST = 20
@@ -29,16 +30,17 @@ PATIENCE = 10
 
 
 def check(run: Run, toolbox: Toolbox) -> str:
-    """Refuse a toolbox that makes another run. Where an upgrade is the cause, return a warning instead."""
+    """Refuse a toolbox that makes another run. If an upgrade is the cause, return a warning."""
     difference = _first_difference(run, toolbox)
     if not difference:
         return ""
     upgrades = _upgrades(run)
     if not upgrades:
         raise InputError(
-            f"{run.out} holds another run: bred again, it differs {difference}. The script has changed, or something "
-            "that it reads, or it keeps a state outside toolbox.memory. Choose another folder, or overwrite this one "
-            "with overwrite=True or --overwrite"
+            f"{run.out} holds another run: bred again, it differs {difference}. "
+            "The script has changed, or something that it reads, "
+            "or it keeps a state outside toolbox.memory. "
+            "Choose another folder, or overwrite this one with overwrite=True or --overwrite"
         )
     run.provenance = Provenance.of(run.setup, since=run.last.number + 1)
     run.earlier = run.last
@@ -56,22 +58,25 @@ def _first_difference(run: Run, toolbox: Toolbox) -> str:
         from_start = iter(())
     first = min(FIRST + last // LONGER, MOST_FIRST)
     # Without an earlier generation to start from, the only way to the latest is from the start.
+    has_earlier = run.earlier.number >= 0
     can_skip = run.earlier.number > first + FIRST
     deadline = time.monotonic() + PATIENCE
     reached = -1
     for reached, same in from_start:
         if not same:
             return f"from generation {reached:,}"
-        if reached >= first and (
-            can_skip or (run.earlier.number < 0 and time.monotonic() > deadline)
-        ):
+        out_of_time = not has_earlier and time.monotonic() > deadline
+        if reached >= first and (can_skip or out_of_time):
             break
-    if reached == last or run.earlier.number < 0:
+    if reached == last or not has_earlier:
         return ""
 
-    late = next((number for number, same in _replayed(run, toolbox, run.earlier) if not same), None)
+    latest = _replayed(run, toolbox, run.earlier)
+    late = next((number for number, same in latest if not same), None)
     if late is None:
         return ""
+
+    # The runs do differ. Go on from the start for a while, to say where that begins.
     deadline = time.monotonic() + PATIENCE
     for reached, same in from_start:
         if not same:
@@ -82,7 +87,7 @@ def _first_difference(run: Run, toolbox: Toolbox) -> str:
 
 
 def _replayed(run: Run, toolbox: Toolbox, start: Generation) -> Iterator[tuple[int, bool]]:
-    """The number of each generation after `start`, and whether it comes out as the folder has it."""
+    """The number of each generation after `start`, and whether it comes out as in the folder."""
     course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], start)
     for number in range(start.number + 1, run.last.number + 1):
         generation = next(course)
@@ -100,9 +105,9 @@ def _same_rows(run: Run, toolbox: Toolbox, generation: Generation) -> bool:
         row = {column: cell for column, cell in row.items() if cell not in (None, "")}
         if not all(_same_cell(cell, logged.get(column)) for column, cell in row.items()):
             return False
-        if logged["played"] != played(generation.memory) or tuple(champion) != tuple(
-            run.champions[place]
-        ):
+        if logged["played"] != played(generation.memory):
+            return False
+        if tuple(champion) != tuple(run.champions[place]):
             return False
     return True
 
@@ -113,32 +118,39 @@ def _same_cell(cell: object, logged: object) -> bool:
 
 
 def _same_populations(toolbox: Toolbox, first: Generation, second: Generation) -> bool:
-    for ours, theirs in zip(
-        map(toolbox.pack, first.populations), map(toolbox.pack, second.populations)
-    ):
-        if not all(
-            np.array_equal(ours[name], theirs[name]) for name in ours.keys() & theirs.keys()
-        ):
-            return False
+    for one, other in zip(first.populations, second.populations):
+        ours = toolbox.pack(one)
+        theirs = toolbox.pack(other)
+        for name in ours.keys() & theirs.keys():
+            if not np.array_equal(ours[name], theirs[name]):
+                return False
     return True
 
 
 def _upgrades(run: Run) -> list[str]:
     """The changes outside the script that can explain a difference."""
     now = libraries()
-    before = run.setup["versions"] | (run.provenance.libraries if run.provenance else {})
-    if run.provenance and not run.provenance.since:  # The start is as old as setup.json.
-        before |= {name: old for name, old in run.setup["versions"].items() if old != now.get(name)}
-    changed = {name for name in now if before.get(name, now[name]) != now[name]}
+    before = _libraries_before(run)
+    changed = {name for name in now if name in before and before[name] != now[name]}
     if not run.provenance:
-        changed.discard(
-            "evo-blotto"
-        )  # Else any edit to a folder of an earlier release would pass for an upgrade.
+        # Else any edit to a folder of an earlier release would pass for an upgrade.
+        changed.discard("evo-blotto")
     elif has_own_code(run.setup) and "streams" not in changed:
-        changed -= {
-            "evo-blotto",
-            "python",
-            "numpy",
-        }  # They draw as they did, so the script is the likelier cause.
-    named = [f"{name} ({before[name]} to {now[name]})" for name in sorted(changed - {"streams"})]
-    return named or ["the random generators"] * len(changed)
+        # They draw as they did, so the script is the likelier cause.
+        changed -= {"evo-blotto", "python", "numpy"}
+    if changed == {"streams"}:
+        return ["the random generators"]
+    changed.discard("streams")
+    return [f"{name} ({before[name]} to {now[name]})" for name in sorted(changed)]
+
+
+def _libraries_before(run: Run) -> dict[str, str]:
+    """The versions that made the saved run."""
+    at_start = run.setup["versions"]
+    if not run.provenance:
+        return at_start
+    before = at_start | run.provenance.libraries
+    if not run.provenance.since:  # The start is as old as setup.json.
+        now = libraries()
+        before |= {name: old for name, old in at_start.items() if old != now.get(name)}
+    return before

@@ -60,7 +60,8 @@ class Run(RunLog):
     def record(self, toolbox: Toolbox, generation: Generation) -> None:
         """Log a generation, with the measures when they are due."""
         records = [toolbox.record(population) for population in generation.populations]
-        measured = self._measured(generation, [champion.strategy for _, champion in records])
+        champions = [champion.strategy for _, champion in records]
+        measured = self._measured(generation, champions)
         for side, (own_columns, champion) in enumerate(records):
             row: Row = {"generation": generation.number}
             if self.sides > 1:
@@ -76,7 +77,8 @@ class Run(RunLog):
         if self.last.number % REPLAYED == 0:
             self.earlier = self.last
         self.last = generation
-        for stale in ("audits", "history", "_closing_rows"):  # A `watch` may have asked for them.
+        # Forget the cached properties, which a `watch` may have asked for.
+        for stale in ("audits", "history", "_closing_rows"):
             vars(self).pop(stale, None)
 
     def _measured(self, generation: Generation, champions: list[Genome]) -> list[Audit]:
@@ -84,18 +86,18 @@ class Run(RunLog):
         if since_last or not self.game.measuring:
             return []
         seeks_replies = measurement % self.game.measuring.exploit_every == 0
-        return audits(
-            self.game, generation, champions, self.setup["effort"] if seeks_replies else 0
-        )
+        effort = self.setup["effort"] if seeks_replies else 0
+        return audits(self.game, generation, champions, effort)
 
     def newborn(self, generation: Generation) -> list[tuple[Birth, Genome]]:
         if not self.game.view.keeps_lineage:
             return []
-        return [
-            (Birth(generation.number, each.id, list(each.parents), fitness_of(each)), list(each))
-            for each in chain.from_iterable(generation.populations)
-            if each.age == 0
-        ]
+        born = []
+        for each in chain.from_iterable(generation.populations):
+            if each.age == 0:
+                birth = Birth(generation.number, each.id, list(each.parents), fitness_of(each))
+                born.append((birth, list(each)))
+        return born
 
     def ancestry(self, id: int) -> list[Birth]:
         """That individual and all its ancestors, oldest first."""
@@ -140,7 +142,7 @@ class Run(RunLog):
 
     @property
     def has_own_evaluation(self) -> bool:
-        """Whether fitness comes from the user's code, so that whom it is earned against is unknown."""
+        """Whether fitness comes from the user's code, so that its opponents are unknown."""
         evaluate = self.setup["registered"].get("evaluate")
         return evaluate is not None and not evaluate["name"].startswith("evo_blotto.")
 

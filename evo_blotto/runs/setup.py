@@ -1,4 +1,4 @@
-"""setup.json: all that decides a run's course, so that it can be continued, and told from any other."""
+"""setup.json: all that decides a run's course, to continue it and to tell it from any other."""
 
 import hashlib
 import inspect
@@ -54,11 +54,11 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
 
     method = toolbox.method
     aliases = [*OPERATORS, *method.evaluation.uses, *method.breeding.uses]
-    setup["operators"] = {
-        alias: name_of(_call(toolbox, getattr(toolbox, alias))["name"])
-        for alias in aliases
-        if hasattr(toolbox, alias)
-    }
+    setup["operators"] = {}
+    for alias in aliases:
+        if hasattr(toolbox, alias):
+            call = _call(toolbox, getattr(toolbox, alias))
+            setup["operators"][alias] = name_of(call["name"])
     setup["registered"] = {alias: _call(toolbox, piece) for alias, piece in replaced.items()}
     setup["versions"] = dict(_versions())
     return setup
@@ -82,7 +82,8 @@ def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
         if plain != alias and plain in (*OPERATORS, "individual", "population", "record"):
             if toolbox.game.sides == 1:
                 raise InputError(
-                    f"nothing calls {alias}, since these rules have one population. Register {plain}"
+                    f"nothing calls {alias}, since these rules have one population. "
+                    f"Register {plain}"
                 )
             if plain in ("evaluate", "record"):
                 raise InputError(f"nothing calls {alias}, since {plain} serves both sides")
@@ -95,41 +96,57 @@ def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
 
 def differences(old: Setup, new: Setup) -> list[str]:
     """How the run that `old` describes differs from `new`, apart from its length."""
+    found = _changed_settings(old, new) + _edited_sources(old, new)
+    # A changed setting explains a changed operator, which then needs no mention.
+    return found or _changed_operators(old, new)
+
+
+def _changed_settings(old: Setup, new: Setup) -> list[str]:
     ours = deciding_settings(old)
     theirs = deciding_settings(new)
-    found = []
     # A method has only the settings that its pieces read, and a later release may add some.
     in_one_method = old["method"].keys() ^ new["method"].keys()
+    found = []
     for name in ours | theirs:
-        if name in in_one_method:
+        if name in in_one_method or ours.get(name) == theirs.get(name):
             continue
         before = spell(ours.get(name))
         now = spell(theirs.get(name))
-        if ours.get(name) != theirs.get(name):
-            found.append(
-                f"its {name} is {before}, not {now}" if before != now else f"its {name} has changed"
-            )
+        if before == now:  # They differ in a part that `spell` leaves out.
+            found.append(f"its {name} has changed")
+        else:
+            found.append(f"its {name} is {before}, not {now}")
+    return found
+
+
+def _edited_sources(old: Setup, new: Setup) -> list[str]:
+    found = []
     for alias, call in new["registered"].items():
-        sources = {call.get("source"), old["registered"].get(alias, {}).get("source")}
-        if len(sources - {None}) > 1:
+        before = old["registered"].get(alias, {}).get("source")
+        now = call.get("source")
+        if before is not None and now is not None and before != now:
             found.append(f"the source of its {alias} operator, {call['name']}, has been edited")
-    if not found:
-        for alias in old["operators"].keys() & new["operators"].keys():
-            before = old["operators"][alias]
-            now = new["operators"][alias]
-            if before != now:
-                found.append(f"its {alias} operator is {before}, not {now}")
+    return found
+
+
+def _changed_operators(old: Setup, new: Setup) -> list[str]:
+    found = []
+    for alias in old["operators"].keys() & new["operators"].keys():
+        before = old["operators"][alias]
+        now = new["operators"][alias]
+        if before != now:
+            found.append(f"its {alias} operator is {before}, not {now}")
     return found
 
 
 def settings_of(setup: Setup) -> dict[str, Any]:
     """Every setting and every operator of the user's, in one flat dict."""
-    plan = {name: setup.get(name) for name, *_ in Plan.declared() if name != "threads"}
     registered = {f"{alias} operator": call for alias, call in setup["registered"].items()}
-    behaviour = {"hash of test matches": setup["behaviour"]} if "behaviour" in setup else {}
-    return (
-        {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"] | behaviour
-    )
+    plan = {each.name: setup.get(each.name) for each in Plan.declared() if each.name != "threads"}
+    settings = {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"]
+    if "behaviour" in setup:
+        settings["hash of test matches"] = setup["behaviour"]
+    return settings
 
 
 def deciding_settings(setup: Setup) -> dict[str, Any]:
@@ -155,12 +172,16 @@ def has_own_code(setup: Setup) -> bool:
 
 
 def register_again(toolbox: Toolbox, setup: Setup) -> None:
-    """Repeat the registrations that the run's script made. Only built-in pieces: a folder never names an import."""
+    """Repeat the registrations that the run's script made.
+
+    Only those of built-in pieces, since a folder never names an import.
+    """
     known = {name: piece.load() for name, piece in _built_in(toolbox).items()}
     for alias, call in setup["registered"].items():
         if call["name"] not in known or alias.removeprefix("enemy_") not in toolbox.assembled:
             raise InputError(
-                f"this run's {alias} operator, {call['name']}, is not built in. To go on, run its script again"
+                f"this run's {alias} operator, {call['name']}, is not built in. "
+                "To go on, run its script again"
             )
         arguments = [toolbox if argument == TOOLBOX else argument for argument in call["arguments"]]
         toolbox.register(alias, known[call["name"]], *arguments, **call["keywords"])
@@ -190,7 +211,8 @@ def spell(value: Any) -> str:
     if isinstance(value, dict) and "name" in value:
         given = [reprlib.repr(argument) for argument in value["arguments"] if argument != TOOLBOX]
         given += [f"{name}={reprlib.repr(option)}" for name, option in value["keywords"].items()]
-        return name_of(value["name"]) + (f"({', '.join(given)})" if given else "")
+        function = name_of(value["name"])
+        return f"{function}({', '.join(given)})" if given else function
     text = "not set" if value is None else str(value)
     return text if len(text) <= MOST_SPELT else text[:MOST_SPELT] + "…"
 
@@ -207,13 +229,11 @@ def _call(toolbox: Toolbox, piece: Any) -> dict[str, Any]:
 
     function: Any = piece
     arguments = ()
-    keywords = dict[str, Any]()
+    keywords: dict[str, Any] = {}
     while isinstance(function, partial):
-        function, arguments, keywords = (
-            function.func,
-            function.args + arguments,
-            function.keywords | keywords,
-        )
+        arguments = function.args + arguments
+        keywords = function.keywords | keywords
+        function = function.func
     call: dict[str, Any] = {"name": _name(function), "arguments": arguments, "keywords": keywords}
     if not _is_library(call["name"]):
         call["source"] = _source_hash(function)
@@ -227,18 +247,21 @@ def _is_library(name: str) -> bool:
 def _source_hash(function: Any) -> str | None:
     """It shows an edit that a replay doesn't reach. None for code that was typed at a prompt."""
     try:
-        source = inspect.getsource(
-            function if hasattr(function, "__qualname__") else type(function)
-        )
+        source = inspect.getsource(_definition(function))
     except (OSError, TypeError):
         return None
     return hashlib.sha256(source.encode()).hexdigest()[:16]
 
 
 def _name(function: Any) -> str:
-    """Our own pieces go by their bare names, which outlive a move. A script's have another module under SCOOP."""
-    named = function if hasattr(function, "__qualname__") else type(function)
-    package = str(named.__module__).partition(".")[0]
-    return (
-        f"{package}.{named.__name__}" if package in ("evo_blotto", "deap") else named.__qualname__
-    )
+    """A name without its module, since ours may move, and a script's is another under SCOOP."""
+    definition = _definition(function)
+    package = str(definition.__module__).partition(".")[0]
+    if package in ("evo_blotto", "deap"):
+        return f"{package}.{definition.__name__}"
+    return definition.__qualname__
+
+
+def _definition(function: Any) -> Any:
+    """The function itself, or the class of an object that can be called."""
+    return function if hasattr(function, "__qualname__") else type(function)
