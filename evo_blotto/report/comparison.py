@@ -1,5 +1,7 @@
 """Several runs side by side."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from evo_blotto.numerics.arrays import Array
@@ -23,39 +25,58 @@ Sides = dict[str, tuple[Run, int]]
 
 def comparison(runs: dict[str, Run]) -> bytes:
     """A page over runs of one game, keyed by their labels."""
-    if len(names := {run.game.name for run in runs.values()}) > 1:
-        raise InputError(f"runs of different games can't be compared: {', '.join(sorted(names))}")
-    lead = "Each line is a single run, so a gap may be luck. To compare methods, use an experiment over many seeds."
-    rules = {run.game.view.describe(): None for run in runs.values()}
+    games = sorted({run.game.name for run in runs.values()})
+    if len(games) > 1:
+        raise InputError(f"runs of different games can't be compared: {', '.join(games)}")
+    lead = (
+        "Each line is a single run, so a gap may be luck. "
+        "To compare methods, use an experiment over many seeds."
+    )
+    rules = _distinct(run.game.view.describe() for run in runs.values())
     if len(rules) > 1:
         lead += " These runs also differ in their rules, so their scores are not for the same game."
 
+    sides = _sides(runs)
+    titles = _curve_titles(runs)
+    blocks: list[Block] = [_results(sides), _differences(runs)]
+    for column, title in titles.items():
+        if any(column in run.columns for run in runs.values()):
+            blocks.append(_curve(sides, column, title))
+    verdicts = [[label, " ".join(verdict(run, side))] for label, (run, side) in sides.items()]
+    blocks.append(Table("Verdicts", "", ["run", "verdict"], verdicts))
+    return html(TITLE, [lead], rules, blocks)
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    """Each name once, in the order in which they first come."""
+    return list(dict.fromkeys(names))
+
+
+def _sides(runs: dict[str, Run]) -> Sides:
     sides: Sides = {}
     for label, run in runs.items():
         run.require("logbook.csv", "champions.csv")
         for side in range(run.game.sides):
-            sides[f"{label}, {run.game.view.side_name(side)}" if run.game.sides > 1 else label] = (
-                run,
-                side,
-            )
-    curves = {column: title for run in runs.values() for column, title in run.game.view.curves}
+            whose = f", {run.game.view.side_name(side)}" if run.game.sides > 1 else ""
+            sides[label + whose] = (run, side)
+    return sides
+
+
+def _curve_titles(runs: dict[str, Run]) -> dict[str, str]:
+    """By logbook column, the title of each curve that these runs may have."""
+    titles: dict[str, str] = {}
     for run in runs.values():
-        curves |= {
-            f"vs_{name}": f"Champion against “{name}”" for name in list(run.audits[0].scores)[:1]
-        }
-    curves |= {
+        titles.update(run.game.view.curves)
+    for run in runs.values():
+        opponents = list(run.audits[0].scores)
+        if opponents:
+            titles[f"vs_{opponents[0]}"] = f"Champion against “{opponents[0]}”"
+    return titles | {
         "population_exploitability": "Exploitability of the population",
         "mixture_exploitability": "Exploitability of the mixture",
         "diversity": "Diversity",
         "best": "Best fitness",
     }
-    blocks: list[Block] = [_results(sides), _differences(runs)]
-    for column, title in curves.items():
-        if any(column in run.columns for run in runs.values()):
-            blocks.append(_curve(sides, column, title))
-    verdicts = [[label, " ".join(verdict(run, side))] for label, (run, side) in sides.items()]
-    blocks.append(Table("Verdicts", "", ["run", "verdict"], verdicts))
-    return html(TITLE, [lead], list(rules), blocks)
 
 
 def _curve(sides: Sides, column: str, title: str) -> Picture:
@@ -83,7 +104,9 @@ def _curve(sides: Sides, column: str, title: str) -> Picture:
 def _averaged(generations: Array, values: Array, step: int) -> tuple[Array, Array]:
     starts = np.arange(0, len(values) - step + 1, step)  # The last point takes the rest.
     counts = np.diff([*starts, len(values)])
-    return np.add.reduceat(generations, starts) / counts, np.add.reduceat(values, starts) / counts
+    mean_generations = np.add.reduceat(generations, starts) / counts
+    mean_values = np.add.reduceat(values, starts) / counts
+    return mean_generations, mean_values
 
 
 def _results(sides: Sides) -> Table:
@@ -97,24 +120,19 @@ def _results(sides: Sides) -> Table:
             f"exploitability of {name}": str(exploit) for name, exploit in audit.exploits.items()
         }
         cells.append(row)
-    columns = list({column: None for row in cells for column in row})
+    columns = _distinct(column for row in cells for column in row)
     rows = [[row.get(column, "") for column in columns] for row in cells]
     return Table("Results", "Of each run's last generation.", columns, rows)
 
 
 def _differences(runs: dict[str, Run]) -> Table:
     settings = [settings_of(run.setup) for run in runs.values()]
-    names = {name: None for each in settings for name in each}
-    differing = [
-        name for name in names if any(each.get(name) != settings[0].get(name) for each in settings)
-    ]
-    rows = [
-        [
-            label,
-            "; ".join(
-                f"{name}: {spell(each[name])}" for name in differing if each.get(name) is not None
-            ),
-        ]
-        for label, each in zip(runs, settings)
-    ]
+    differing = []
+    for name in _distinct(name for each in settings for name in each):
+        if any(each.get(name) != settings[0].get(name) for each in settings):
+            differing.append(name)
+    rows = []
+    for label, each in zip(runs, settings):
+        parts = [f"{name}: {spell(each[name])}" for name in differing if each.get(name) is not None]
+        rows.append([label, "; ".join(parts)])
     return Table("Settings that differ", "" if differing else "None.", ["run", "settings"], rows)

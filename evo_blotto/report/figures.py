@@ -28,5 +28,6 @@ def png(picture: Picture) -> bytes:
     with rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure(picture.size, dpi=110, layout="constrained")
         picture.draw(figure)
-        figure.savefig(content := io.BytesIO(), format="png", metadata={"Software": None})
+        content = io.BytesIO()
+        figure.savefig(content, format="png", metadata={"Software": None})
     return content.getvalue()

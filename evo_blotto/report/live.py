@@ -1,4 +1,4 @@
-"""The live page, and the server behind it, which answers only this machine and only its own page."""
+"""The live page and its server, which answers only this machine and only its own page."""
 
 import json
 import re
@@ -14,13 +14,13 @@ from evo_blotto.views.live import Watchable
 
 MOST_BYTES = 10_000
 POLICY = (
-    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; connect-src 'self'; "
-    "frame-ancestors 'none'"
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "
+    "connect-src 'self'; frame-ancestors 'none'"
 )
 
 
 class LiveServer(ThreadingHTTPServer):
-    """Threads, since a browser opens connections that it leaves idle. They take turns at the show."""
+    """Threads, since a browser opens connections that it leaves idle. They share a lock."""
 
     def __init__(self, show: Watchable, port: int) -> None:
         try:
@@ -29,11 +29,9 @@ class LiveServer(ThreadingHTTPServer):
             raise InputError(
                 f"port {port} can't be used: {error.strerror}. Choose another, or 0 for any"
             ) from None
-        self.show, self.lock, self.url = (
-            show,
-            threading.Lock(),
-            f"http://127.0.0.1:{self.server_port}/",
-        )
+        self.show = show
+        self.lock = threading.Lock()
+        self.url = f"http://127.0.0.1:{self.server_port}/"
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # A tab was closed.
@@ -67,8 +65,10 @@ class _Visit(BaseHTTPRequestHandler):
             show = self.server.show
             with self.server.lock:
                 show.adjust(values)
-                if action := {"/turn": show.step, "/reset": show.reset}.get(self.path):
-                    action()
+                if self.path == "/turn":
+                    show.step()
+                elif self.path == "/reset":
+                    show.reset()
                 scene = self.server.scene()
         except InputError as error:
             self._refuse(HTTPStatus.BAD_REQUEST, str(error))
@@ -79,28 +79,30 @@ class _Visit(BaseHTTPRequestHandler):
         """Host stops a site whose name has been pointed at this machine, and Origin any other."""
         host = self.headers.get("Host", "")
         ours = re.fullmatch(r"(127\.0\.0\.1|localhost)(:\d+)?", host)
-        if not ours or self.headers.get("Origin", f"http://{host}") != f"http://{host}":
-            self._refuse(
-                HTTPStatus.FORBIDDEN, f"this answers only its own page, at {self.server.url}"
-            )
-        elif self.path not in paths:
-            self._refuse(
-                HTTPStatus.NOT_FOUND, f"there is nothing here. The page is at {self.server.url}"
-            )
-        else:
-            return True
-        return False
+        own_origin = f"http://{host}"
+        if not ours or self.headers.get("Origin", own_origin) != own_origin:
+            message = f"this answers only its own page, at {self.server.url}"
+            self._refuse(HTTPStatus.FORBIDDEN, message)
+            return False
+        if self.path not in paths:
+            message = f"there is nothing here. The page is at {self.server.url}"
+            self._refuse(HTTPStatus.NOT_FOUND, message)
+            return False
+        return True
 
     def _values(self) -> dict[str, Any]:
         """Only JSON, which a browser won't send for another site without asking first."""
         try:
             length = int(self.headers.get("Content-Length", ""))
             if self.headers.get_content_type() == "application/json" and 0 < length <= MOST_BYTES:
-                return {**json.loads(self.rfile.read(length))}
+                values = json.loads(self.rfile.read(length))
+                if isinstance(values, dict):
+                    return values
         except (ValueError, TypeError, RecursionError):
             pass
         raise InputError(
-            f"a request must be a JSON object of the controls' values, in at most {MOST_BYTES:,} bytes"
+            "a request must be a JSON object of the controls' values, "
+            f"in at most {MOST_BYTES:,} bytes"
         )
 
     def _refuse(self, status: HTTPStatus, message: str) -> None:

@@ -14,8 +14,6 @@ pages.filters["packed"] = packed
 
 def html(title: str, lead: list[str], about: list[str], blocks: Sequence[Block]) -> bytes:
     """`lead` is set off at the top, and `about` follows it in small print. All text is escaped."""
-    return (
-        pages.get_template("page.html")
-        .render(title=title, lead=lead, about=about, blocks=blocks)
-        .encode()
-    )
+    template = pages.get_template("page.html")
+    page = template.render(title=title, lead=lead, about=about, blocks=blocks)
+    return page.encode()

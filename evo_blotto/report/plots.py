@@ -1,10 +1,12 @@
 """The plots that every game's report has."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from evo_blotto.core.game import zero_sum_of
+from evo_blotto.measures.history import Holder
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.verdict import cycle_in_words
 from evo_blotto.runs.run import Run
@@ -21,17 +23,16 @@ def _up_to_last(run: Run, column: str, side: int, last: float) -> tuple[Array, A
     """A measure's series, ending on the final measurement."""
     generations, values = run.series(column, side)
     earlier = generations < run.last.number
-    return np.r_[generations[earlier], run.last.number], np.r_[values[earlier], last]
+    return np.append(generations[earlier], run.last.number), np.append(values[earlier], last)
 
 
 def fitness(run: Run) -> Picture:
     sides = range(run.game.sides)
-    whose = [f", {run.game.view.side_name(side)}" if len(sides) > 1 else "" for side in sides]
-    lines = {
-        column + whose[side]: run.series(column, side)
-        for side in sides
-        for column in ("best", "mean")
-    }
+    lines = {}
+    for side in sides:
+        whose = f", {run.game.view.side_name(side)}" if len(sides) > 1 else ""
+        for column in ("best", "mean"):
+            lines[column + whose] = run.series(column, side)
     styles = [
         {"color": paint, "linestyle": dashes}
         for paint in run.game.view.colours
@@ -46,7 +47,10 @@ def fitness(run: Run) -> Picture:
 def about_fitness(run: Run) -> str:
     size = run.setup["size"]
     if run.trained_on:
-        return f"Fitness is earned against {run.trained_on} alone, so it says little about other opponents."
+        return (
+            f"Fitness is earned against {run.trained_on} alone, "
+            "so it says little about other opponents."
+        )
     if run.has_own_evaluation:
         return "Fitness is what the script's own evaluate operator gives."
     if run.evaluation and run.evaluation.about_fitness:
@@ -56,28 +60,40 @@ def about_fitness(run: Run) -> str:
             return run.game.view.about_points
         means = sum(run.series("mean", side)[1] for side in range(run.game.sides))
         if run.game.zero_sum and run.game.sides == 1 and np.allclose(means, size - 1):
-            return f"The mean is flat at {size - 1:,} because a pairing hands out 2 points, however well anyone plays."
+            return (
+                f"The mean is flat at {size - 1:,} because a pairing hands out 2 points, "
+                "however well anyone plays."
+            )
         if run.game.zero_sum and run.game.sides == 2 and np.allclose(means, 2 * size):
-            return f"The two means always add up to {2 * size:,}, because a pairing hands out 2 points."
-    return "Fitness is earned against the opponents of the day, so it can't be compared between generations or runs."
+            return (
+                f"The two means always add up to {2 * size:,}, "
+                "because a pairing hands out 2 points."
+            )
+    return (
+        "Fitness is earned against the opponents of the day, "
+        "so it can't be compared between generations or runs."
+    )
 
 
 def fixed_opponents(run: Run, side: int) -> Picture:
-    names = run.audits[side].scores
+    scores = run.audits[side].scores
 
     def draw(figure: Figure) -> None:
-        for axes, name in zip(figure.subplots(len(names), sharex=True, squeeze=False).flat, names):
-            draw_lines(axes, {name: _up_to_last(run, f"vs_{name}", side, names[name])}, name)
+        panels = figure.subplots(len(scores), sharex=True, squeeze=False)
+        for axes, name in zip(panels.flat, scores):
+            line = _up_to_last(run, f"vs_{name}", side, scores[name])
+            draw_lines(axes, {name: line}, name)
             axes.axhline(0, color="grey", linewidth=0.8)
             axes.label_outer()
 
     caption = "Each champion's mean payoff against fixed opponents, from −1 to +1."
-    if trained := run.opponents_trained_on(side):
+    trained = run.opponents_trained_on(side)
+    if trained:
         caption += f" This run was bred against {listing(trained)}, and never met the rest."
     elif not run.has_own_evaluation:
         caption += " Training never uses them."
     caption += CHALLENGERS if run.has_mixture else " Progress against them shows as a rise."
-    return Picture("Against fixed opponents", caption, draw, (8, 0.6 + 1.2 * len(names)))
+    return Picture("Against fixed opponents", caption, draw, (8, 0.6 + 1.2 * len(scores)))
 
 
 def exploitability(run: Run, side: int) -> Picture:
@@ -85,11 +101,16 @@ def exploitability(run: Run, side: int) -> Picture:
     exploits = run.audits[side].exploits
     for name, last in exploits.items():
         prefix = "" if name == "champion" else name + "_"
-        bound = "" if last.exact and run.series(prefix + "exact", side)[1].all() else " (at least)"
-        lines[name + bound] = _up_to_last(run, prefix + "exploitability", side, last.amount)
-    caption = f"What the best reply earns beyond the game's value: 0 is unbeatable. {run.game.view.about_population}"
+        all_exact = last.exact and run.series(prefix + "exact", side)[1].all()
+        label = name if all_exact else f"{name} (at least)"
+        lines[label] = _up_to_last(run, prefix + "exploitability", side, last.amount)
+    caption = "What the best reply earns beyond the game's value: 0 is unbeatable. "
+    caption += run.game.view.about_population
     if exploits["champion"].shared:
-        caption += " The value is not known, so each figure is the mean of both sides, from which it drops out."
+        caption += (
+            " The value is not known, so each figure is the mean of both sides, "
+            "from which it drops out."
+        )
     if zero_sum_of(run.game).noise:
         caption += " Matches involve luck, so the figures are estimates."
     return over_time("Exploitability", caption, lines, "exploitability")
@@ -112,33 +133,36 @@ def champion_against_champion(run: Run) -> Picture:
     history = run.history
     game = run.game
     cycle = history.cycle()
-    names = (
-        [f"champion of the {game.view.side_name(side)}" for side in (0, 1)]
-        if game.sides == 2
-        else ["champion", "opponent"]
-    )
+    if game.sides == 2:
+        row_name = f"champion of the {game.view.side_name(0)}"
+        column_name = f"champion of the {game.view.side_name(1)}"
+    else:
+        row_name = "champion"
+        column_name = "opponent"
 
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot(
-            ylabel=f"{names[0]}, by generation", xlabel=f"{names[1]}, by generation"
+            ylabel=f"{row_name}, by generation", xlabel=f"{column_name}, by generation"
         )
-        half = max(1, history.generations[-1]) / max(1, len(history.generations) - 1) / 2
-        ends = (-half, history.generations[-1] + half)
+        # Each cell is centred on its generation, so the image juts out by half a cell.
+        last = history.generations[-1]
+        cell = max(1, last) / max(1, len(history.generations) - 1)
+        low = -cell / 2
+        high = last + cell / 2
         image = axes.imshow(
-            history.payoffs, "RdBu", vmin=-1, vmax=1, extent=(*ends, *ends), origin="lower"
+            history.payoffs, "RdBu", vmin=-1, vmax=1, extent=(low, high, low, high), origin="lower"
         )
         image.set_interpolation("nearest")
         axes.locator_params(integer=True, min_n_ticks=1)
         axes.grid(False)
         figure.colorbar(image, label="payoff for the row", ticks=[-1, 0, 1])
-        for loser, winner in zip(cycle[-1:] + cycle[:-1], cycle):
-            row, column = (loser, winner) if winner.side else (winner, loser)
-            ring = {"edgecolors": "#E69F00", "linewidths": 2.5, "clip_on": False, "zorder": 3}
-            axes.scatter(column.generation, row.generation, 130, "none", **ring)  # type: ignore[arg-type]
+        _ring_wins(axes, cycle)
 
     caption = "Blue is a gain for the row, and red a loss." + _what_progress_looks_like(run)
     if history.noise:
-        count = zero_sum_of(game).matches_per_payoff * (2 if game.sides == 1 else 1)
+        count = zero_sum_of(game).matches_per_payoff
+        if game.sides == 1:  # Each pair has met twice.
+            count *= 2
         caption += f" A cell is the mean of {counted(count, 'try', 'tries')}, "
         caption += f"so a payoff within ±{history.noise:.2g} is taken for luck."
     if cycle:
@@ -148,15 +172,39 @@ def champion_against_champion(run: Run) -> Picture:
     return Picture("Champion against champion", caption, draw, (6.4, 5.2))
 
 
+def _ring_wins(axes: Axes, cycle: list[Holder]) -> None:
+    """Put a ring on the cell of each win in the cycle."""
+    for place, winner in enumerate(cycle):
+        loser = cycle[place - 1]  # The first beats the last.
+        row = winner if winner.side == 0 else loser
+        column = loser if winner.side == 0 else winner
+        axes.scatter(
+            column.generation,
+            row.generation,
+            s=130,
+            c="none",
+            edgecolors="#E69F00",
+            linewidths=2.5,
+            clip_on=False,
+            zorder=3,
+        )
+
+
 def _what_progress_looks_like(run: Run) -> str:
     if run.has_mixture:
         return CHALLENGERS
     if run.trained_on:
-        return f" These champions were bred against {run.trained_on}, so a later one need not beat an earlier."
+        return (
+            f" These champions were bred against {run.trained_on}, "
+            "so a later one need not beat an earlier."
+        )
     if run.has_own_evaluation or any(run.minimises(side) for side in range(run.game.sides)):
         return ""
     if run.game.sides == 2:
-        return " Progress of the rows' side makes each column bluer upward, and of the other each row redder to the right."
+        return (
+            " Progress of the rows' side makes each column bluer upward, "
+            "and of the other each row redder to the right."
+        )
     return " Steady progress would be blue above the diagonal and red below it."
 
 
@@ -175,17 +223,16 @@ def ancestry(run: Run, side: int) -> Picture:
             for birth in family[-20_000:]
             for parent in birth.parents
         ]
-        axes.add_collection(
-            LineCollection(
-                links, colors="#999999", linewidths=0.4, alpha=min(1, 0.2 + 200 / len(place))
-            )
-        )
-        axes.plot(*zip(*place.values()), ".", markersize=2.5, label="ancestors")
-        axes.plot(*zip(*map(place.__getitem__, line)), ".-", label="the line of first parents")
+        opacity = min(1, 0.2 + 200 / len(place))
+        axes.add_collection(LineCollection(links, colors="#999999", linewidths=0.4, alpha=opacity))
+        generations, fitnesses = zip(*place.values())
+        axes.plot(generations, fitnesses, ".", markersize=2.5, label="ancestors")
+        generations, fitnesses = zip(*[place[id] for id in line])
+        axes.plot(generations, fitnesses, ".-", label="the line of first parents")
         axes.locator_params("x", integer=True, min_n_ticks=1)
         legend(figure, axes)
 
-    founders = sum(not birth.generation for birth in family[:-1])
+    founders = sum(birth.generation == 0 for birth in family[:-1])
     ancestors = counted(len(family) - 1, "ancestor")
     caption = (
         f"It has {ancestors}, {founders:,} of them in the random start. lineage.csv holds them all."

@@ -21,14 +21,16 @@ def write_report(run: Run, folder: Path) -> None:
     game = run.game
     lead = []
     for side in range(game.sides):
-        whose = [f"The {game.view.side_name(side)}."] if game.sides > 1 else []
-        lead.append(" ".join(whose + verdict(run, side)))
-    plan = f"Population {run.setup['size']:,}, seed {run.setup['seed']}, {counted(run.last.number, 'generation')}."
+        sentences = verdict(run, side)
+        if game.sides > 1:
+            sentences.insert(0, f"The {game.view.side_name(side)}.")
+        lead.append(" ".join(sentences))
+    length = counted(run.last.number, "generation")
+    plan = f"Population {run.setup['size']:,}, seed {run.setup['seed']}, {length}."
     replace(folder / FITNESS, png(plots.fitness(run)))
-    replace(
-        folder / REPORT,
-        html(f"Evolving {game.view.title}", lead, [game.view.describe(), plan], report_blocks(run)),
-    )
+    about = [game.view.describe(), plan]
+    page = html(f"Evolving {game.view.title}", lead, about, report_blocks(run))
+    replace(folder / REPORT, page)
 
 
 def report_blocks(run: Run) -> list[Block]:
@@ -39,66 +41,71 @@ def report_blocks(run: Run) -> list[Block]:
     for side in range(game.sides):
         if game.sides > 1:
             blocks.append(Heading(f"The {game.view.side_name(side)}"))
-        blocks += _side(run, side)
+        blocks += _side_blocks(run, side)
     if game.sides > 1:
         blocks.append(Heading("Both sides"))
     return [*blocks, _settings(run)]
 
 
-def _side(run: Run, side: int) -> list[Block]:
+def _side_blocks(run: Run, side: int) -> list[Block]:
     audit = run.audits[side]
-    game, mixture = run.result(side)
-    blocks: list[Block] = [plots.fixed_opponents(run, side)] if audit.scores else []
+    blocks: list[Block] = []
+    if audit.scores:
+        blocks.append(plots.fixed_opponents(run, side))
     if audit.exploits:
-        rows = [
-            [
-                name,
-                exploit,
-                game.view.show(exploit.reply, game.rival(side)),
-                signed(exploit.payoff, ".3g"),
-            ]
-            for name, exploit in audit.exploits.items()
-        ]
-        caption = f"The last champion is {game.view.show(run.last_champion(side).strategy, side)}."
-        columns = ["of the last", "exploitability", "best reply found", "its payoff"]
-        title = (
-            "What beats the result"
-            if audit.of_result and audit.of_result.amount >= 1e-6
-            else "Best replies"
-        )
-        blocks += [plots.exploitability(run, side), Table(title, caption, columns, rows)]
+        blocks.append(plots.exploitability(run, side))
+        blocks.append(_replies(run, side))
     if run.has_mixture:
-        rows = [
-            [game.view.show(genome.tolist(), side), f"{probability:.4g}"]
-            for genome, probability in zip(*mixture)
-        ]
-        caption = "Draw one for each match" + (
-            ", and play it in a random order." if game.shuffled else "."
-        )
-        blocks += [Table("The mixture", caption, [game.view.genome_word, "probability"], rows)]
-        blocks += game.view.mixture_pictures(mixture, side)
+        blocks += _mixture_blocks(run, side)
     blocks += run.game.view.pictures(run, side)
-    blocks += [plots.ancestry(run, side)] if run.births else []
-    blocks += [plots.diversity(run, side)] if "diversity" in run.columns else []
-    return [*blocks, reigns(run, side)]
+    if run.births:
+        blocks.append(plots.ancestry(run, side))
+    if "diversity" in run.columns:
+        blocks.append(plots.diversity(run, side))
+    blocks.append(reigns(run, side))
+    return blocks
+
+
+def _replies(run: Run, side: int) -> Table:
+    audit = run.audits[side]
+    game = run.result(side).game
+    rows = []
+    for name, exploit in audit.exploits.items():
+        reply = game.view.show(exploit.reply, game.rival(side))
+        rows.append([name, exploit, reply, signed(exploit.payoff, ".3g")])
+    is_beaten = audit.of_result and audit.of_result.amount >= 1e-6
+    title = "What beats the result" if is_beaten else "Best replies"
+    champion = game.view.show(run.last_champion(side).strategy, side)
+    columns = ["of the last", "exploitability", "best reply found", "its payoff"]
+    return Table(title, f"The last champion is {champion}.", columns, rows)
+
+
+def _mixture_blocks(run: Run, side: int) -> list[Block]:
+    game, mixture = run.result(side)
+    rows = [
+        [game.view.show(genome.tolist(), side), f"{probability:.4g}"]
+        for genome, probability in zip(mixture.genomes, mixture.probabilities)
+    ]
+    if game.shuffled:
+        caption = "Draw one for each match, and play it in a random order."
+    else:
+        caption = "Draw one for each match."
+    table = Table("The mixture", caption, [game.view.genome_word, "probability"], rows)
+    return [table, *game.view.mixture_pictures(mixture, side)]
 
 
 def reigns(run: Run, side: int) -> Table:
     """The champion of every generation, with a row for each unbroken reign."""
     rows = []
     best = min if run.minimises(side) else max
-    for strategy, reign in groupby(
-        enumerate(run.champions[side :: run.game.sides]), lambda pair: pair[1].strategy
-    ):
-        numbers, champions = zip(*reign)
-        span = f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 1 else str(numbers[0])
-        rows.append(
-            [
-                span,
-                run.game.view.show(strategy, side),
-                f"{best(champion.fitness for champion in champions):zg}",
-            ]
-        )
+    champions = run.champions[side :: run.game.sides]
+    first = 0
+    for strategy, reign in groupby(champions, key=lambda champion: champion.strategy):
+        fitnesses = [champion.fitness for champion in reign]
+        last = first + len(fitnesses) - 1
+        span = f"{first}–{last}" if last > first else str(first)
+        rows.append([span, run.game.view.show(strategy, side), f"{best(fitnesses):zg}"])
+        first = last + 1
     caption = f"The title changed hands {counted(len(rows) - 1, 'time')}."
     if len(rows) > MOST_ROWS:
         caption += f" These are the last {MOST_ROWS:,} reigns; champions.csv has all."

@@ -1,4 +1,4 @@
-"""What the report and the live page share. It leaves matplotlib out, so that the live page starts quickly."""
+"""What the report and the live page share. No matplotlib, so that the live page starts quickly."""
 
 import base64
 import zlib
@@ -15,7 +15,8 @@ pages = Environment(
 
 def deflated(squares: Array, level: int = 6) -> str:
     """A byte for each square, as `inflated` in squares.js reads it."""
-    return base64.b64encode(zlib.compress(squares.astype(np.uint8).tobytes(), level)).decode()
+    content = squares.astype(np.uint8).tobytes()
+    return base64.b64encode(zlib.compress(content, level)).decode()
 
 
 pages.filters["deflated"] = deflated

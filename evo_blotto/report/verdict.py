@@ -6,13 +6,14 @@ import numpy as np
 
 from evo_blotto.core.game import Game, zero_sum_of
 from evo_blotto.measures.audit import mixture_scores
-from evo_blotto.measures.history import Holder
+from evo_blotto.measures.history import History, Holder
 from evo_blotto.runs.run import Run
 from evo_blotto.wording import listing, percent, signed
 
 #: A smaller change in payoff is not worth calling one.
 SMALL = 0.03
-#: A run with a cycle goes in circles if its last champion does badly against this share of the earlier ones.
+#: A run with a cycle goes in circles if its last champion does badly against this share of the
+#: earlier ones.
 CIRCLING = 0.1
 
 
@@ -27,17 +28,19 @@ def verdict(run: Run, side: int = 0) -> list[str]:
 
 
 def _mixture(run: Run, side: int) -> str:
-    size = len(run.result(side)[1].genomes)
-    result = (
-        f"a mixture of {size:,} strategies"
-        if size > 1
-        else "a mixture that holds a single strategy"
-    )
+    size = len(run.result(side).mixture.genomes)
+    if size > 1:
+        result = f"a mixture of {size:,} strategies"
+    else:
+        result = "a mixture that holds a single strategy"
     last = run.audits[side].exploits.get("mixture")
     if last is None:
         scores = mixture_scores(run.result(side), side)
         earned = listing([f"{signed(score)} against “{name}”" for name, score in scores.items()])
-        return f"The result is {result}. It earns {earned}. With effort 0, nothing has looked for what beats it."
+        return (
+            f"The result is {result}. It earns {earned}. "
+            "With effort 0, nothing has looked for what beats it."
+        )
     if not run.last.number:
         return f"Nothing was bred, and the result is {result}."
     first = run.row(side)
@@ -50,10 +53,14 @@ def _mixture(run: Run, side: int) -> str:
 def _progress(run: Run, side: int) -> str:
     last_scores = run.audits[side].scores
     trained_on = run.opponents_trained_on(side)
-    name = next((name for name in last_scores if name not in trained_on), next(iter(last_scores)))
+    unseen = [name for name in last_scores if name not in trained_on]
+    name = unseen[0] if unseen else next(iter(last_scores))
     generations, scores = run.series(f"vs_{name}", side)
     if not run.last.number:
-        return f"Nothing was bred, and the best of the random start earns {signed(scores[0])} against “{name}”."
+        return (
+            "Nothing was bred, and the best of the random start "
+            f"earns {signed(scores[0])} against “{name}”."
+        )
     is_late = (generations >= 0.75 * run.last.number) & (generations < run.last.number)
     late = [*scores[is_late], last_scores[name]]
 
@@ -68,7 +75,7 @@ def _progress(run: Run, side: int) -> str:
         f"Against the fixed opponent “{name}”, the champions {trend}: their payoff was "
         f"{signed(scores[0])} at the start, and {signed(float(np.mean(late)))} {when}."
     )
-    worst = min(last_scores, key=last_scores.__getitem__)
+    worst = min(last_scores, key=lambda opponent: last_scores[opponent])
     if last_scores[worst] < last_scores[name]:
         sentence += f" The last does worst against “{worst}”, with {signed(last_scores[worst])}."
     return sentence
@@ -78,32 +85,39 @@ def _cycling(run: Run, side: int) -> str:
     if not run.last.number:
         return ""
     if run.trained_on:  # These champions were never meant to beat each other.
-        best = run.series("best", side)[1]
-        return f"Bred against {run.trained_on}, the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
+        _, best = run.series("best", side)
+        return (
+            f"Bred against {run.trained_on}, "
+            f"the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
+        )
     history = run.history
     share = history.setbacks(side)
-    how_many = percent(share) if share else "none"
-    clearly = "clearly " if history.noise else ""
-    sampled = " in the sample" if history.is_sample else ""
-    if run.game.sides == 1:
-        setbacks = f"the last champion {clearly}loses to {how_many} of the earlier ones{sampled}"
-    else:
-        setbacks = (
-            f"{how_many} of the earlier opponents{sampled} do {clearly}better against the last champion "
-            "than in their own day"
-        )
+    setbacks = _setbacks_in_words(history, share)
     among = "the champions"
     if history.is_sample:
         among = f"an even sample of {len(history.generations):,} generations' champions"
     cycle = history.cycle()
     if not cycle:
-        return f"No cycle{' of clear wins' if history.noise else ''} was found among {among}, and {setbacks}."
+        sought = "cycle of clear wins" if history.noise else "cycle"
+        return f"No {sought} was found among {among}, and {setbacks}."
     trend = "The run goes in circles" if share >= CIRCLING else "The champions form cycles"
     generations = sorted({holder.generation for holder in cycle})
-    example = f"as in generations {listing(generations)}" + (
-        f", from {among}" if history.is_sample else ""
-    )
+    example = f"as in generations {listing(generations)}"
+    if history.is_sample:
+        example += f", from {among}"
     return f"{trend} ({example}), and {setbacks}."
+
+
+def _setbacks_in_words(history: History, share: float) -> str:
+    how_many = percent(share) if share else "none"
+    clearly = "clearly " if history.noise else ""
+    sampled = " in the sample" if history.is_sample else ""
+    if history.sides == 1:
+        return f"the last champion {clearly}loses to {how_many} of the earlier ones{sampled}"
+    return (
+        f"{how_many} of the earlier opponents{sampled} do {clearly}better "
+        "against the last champion than in their own day"
+    )
 
 
 def cycle_in_words(game: Game, cycle: list[Holder]) -> str:
@@ -130,15 +144,18 @@ def _weakness(run: Run, side: int) -> str:
     reply = game.view.show(exploit.reply, game.rival(side))
     if len(reply) <= 100:
         subject += f", {reply},"
+    has_luck = zero_sum_of(game).noise
     if exploit.payoff < 1:
-        earns = (
-            f"earns {'about ' if zero_sum_of(game).noise else ''}{signed(exploit.payoff, '.3g')}"
-        )
+        about = "about " if has_luck else ""
+        earns = f"earns {about}{signed(exploit.payoff, '.3g')}"
     else:
-        earns = f"wins every {game.view.match_word}{' that was tried' if zero_sum_of(game).noise else ''}"
+        earns = f"wins every {game.view.match_word}"
+        if has_luck:
+            earns += " that was tried"
     sentence = f"{subject} {earns}: the {name}'s exploitability is {exploit}"
     if name == "champion":
         sentence += f", and the population's is {exploits['population']}"
-    return sentence + (
-        ". These are estimates, since luck plays a part." if zero_sum_of(game).noise else "."
-    )
+    sentence += "."
+    if has_luck:
+        sentence += " These are estimates, since luck plays a part."
+    return sentence
