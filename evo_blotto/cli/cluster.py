@@ -6,9 +6,8 @@ import re
 import shutil
 import signal
 import sys
-from itertools import cycle, islice
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -23,7 +22,8 @@ MOST_A_CORE = 16
 VALUES = {
     "-n": (
         "N",
-        "the workers in all, of which the first runs the script (default: as many as the hosts offer)",
+        "the workers in all, of which the first runs the script "
+        "(default: as many as the hosts offer)",
     ),
     "--hostfile": ("FILE", "a file with a line 'HOST WORKERS' for each host"),
     "--path -p": ("FOLDER", "the working folder on every host (default: this one)"),
@@ -56,6 +56,33 @@ def cluster(words: tuple[str, ...]) -> None:
     from evo_blotto.parallel.hosts import Plan
     from evo_blotto.parallel.launcher import launch
 
+    start = _script_among(words)
+    given, unknown = _parser().parse_known_args(words[:start])
+    _refuse_unknown(unknown)
+    if start == len(words):
+        raise InputError("cluster needs a script that exists")
+    if given.ssh_executable and not shutil.which(given.ssh_executable):
+        raise InputError(f"there is no program {given.ssh_executable}")
+    seats = _seats(given)
+    if given.verbose:
+        shares = [f"{seats.count(name)} on {name}" for name in dict.fromkeys(seats)]
+        note(f"Workers: {', '.join(shares)}")
+    plan = Plan(
+        seats,
+        list(words[start:]),
+        given.path or os.getcwd(),
+        given.python_interpreter or sys.executable,
+        given.pythonpath or os.environ.get("PYTHONPATH", ""),
+        given.prolog and os.path.abspath(given.prolog),
+        checked("nice", given.nice or 0, whole(-20, 19)),
+        given.ssh_executable or "ssh",
+    )
+    code = launch(plan)
+    if code:
+        sys.exit(code)
+
+
+def _parser() -> Parser:
     parser = Parser(
         "evo-blotto cluster",
         "%(prog)s [OPTIONS] SCRIPT [ARGUMENTS...]",
@@ -73,40 +100,23 @@ def cluster(words: tuple[str, ...]) -> None:
     parser.add_argument("--quiet", "-q", action="store_true", help="don't, which is the default")
     parser.add_argument("-b", choices=["1"], help="SCOOP's brokers, of which there is always one")
     parser.add_argument("--backend", choices=["ZMQ"], help="always that")
-    start = _script_among(words)
-    given, unknown = parser.parse_known_args(words[:start])
-    if flags := next((word for word in unknown if word.startswith("-")), ""):
-        if flags in ("--rsh", "--debug", "--profile"):
+    return parser
+
+
+def _refuse_unknown(words: list[str]) -> None:
+    """Explain the words before the script that the parser couldn't place."""
+    for word in words:
+        if word in ("--rsh", "--debug", "--profile"):
             raise InputError(
-                f"only SCOOP's own launcher has {flags}. It opens ports, and needs {SWITCH}=1"
+                f"only SCOOP's own launcher has {word}. It opens ports, and needs {SWITCH}=1"
             )
-        raise InputError(
-            f"cluster has no option {flags}, or its script is missing. See evo-blotto cluster --help"
-        )
-    if unknown or start == len(words):
-        raise InputError(
-            f"there is no script {unknown[0]}" if unknown else "cluster needs a script that exists"
-        )
-    if given.ssh_executable and not shutil.which(given.ssh_executable):
-        raise InputError(f"there is no program {given.ssh_executable}")
-    seats = _seats(given)
-    if given.verbose:
-        note(
-            "Workers: "
-            + ", ".join(f"{seats.count(name)} on {name}" for name in dict.fromkeys(seats))
-        )
-    plan = Plan(
-        seats,
-        list(words[start:]),
-        given.path or os.getcwd(),
-        given.python_interpreter or sys.executable,
-        given.pythonpath or os.environ.get("PYTHONPATH", ""),
-        given.prolog and os.path.abspath(given.prolog),
-        checked("nice", given.nice or 0, whole(-20, 19)),
-        given.ssh_executable or "ssh",
-    )
-    if code := launch(plan):
-        sys.exit(code)
+        if word.startswith("-"):
+            raise InputError(
+                f"cluster has no option {word}, or its script is missing. "
+                "See evo-blotto cluster --help"
+            )
+    if words:
+        raise InputError(f"there is no script {words[0]}")
 
 
 def _script_among(words: tuple[str, ...]) -> int:
@@ -123,40 +133,57 @@ def _script_among(words: tuple[str, ...]) -> int:
 
 
 def _seats(given: argparse.Namespace) -> list[str]:
-    """A host's name for each worker. As in SCOOP, -n fills the hosts in order, and deals out what is left."""
+    """A host's name for each worker.
+
+    As in SCOOP, -n fills the hosts in order, and deals out what is left.
+    """
+    from evo_blotto.parallel import cores
+    from evo_blotto.parallel.hosts import is_local
+
+    seats = []
+    for name, offered in _hosts(given):
+        if not re.fullmatch(r"\w[\w.@:%-]*|::1", name):
+            raise InputError(f"{name} is no host's name")
+        host = "localhost" if is_local(name) else name
+        workers = checked(f"{name}'s workers", offered, whole(1, MOST_WORKERS))
+        seats += [host] * workers
+    if not seats:
+        raise InputError(f"{given.hostfile} names no host")
+
+    wanted = checked("-n", given.n or len(seats), whole(1, MOST_WORKERS))
+    one_on_each_host = list(dict.fromkeys(seats))
+    while len(seats) < wanted:
+        seats += one_on_each_host
+    seats = seats[:wanted]
+
+    local = seats.count("localhost")
+    most = MOST_A_CORE * cores()
+    if local > most:
+        raise InputError(f"this machine takes at most {most} workers, not {local:,}")
+    return seats
+
+
+def _hosts(given: argparse.Namespace) -> list[tuple[str, Any]]:
+    """Each host's name and the workers that it offers, both unchecked."""
     from scoop import utils
 
     from evo_blotto.parallel import cores
-    from evo_blotto.parallel.hosts import is_local
 
     if given.hosts and given.hostfile:
         raise InputError("give --hosts or --hostfile, not both")
     if given.hostfile:
-        lines = [
-            line.partition("#")[0].split()
-            for line in read_text(small_enough(Path(given.hostfile), 1)).splitlines()
-        ]
-        hosts = [
-            (name, " ".join(rest).removeprefix("slots=") or 1)
-            for name, *rest in filter(None, lines)
-        ]
-    elif given.hosts or utils.getEnv() != "other":  # SLURM, PBS or SGE
-        hosts = utils.getHosts(None, given.hosts)
-    else:
-        hosts = [("localhost", cores())]
-    seats = []
-    for name, count in hosts:
-        if not re.fullmatch(r"\w[\w.@:%-]*|::1", name):
-            raise InputError(f"{name} is no host's name")
-        seats += ["localhost" if is_local(name) else name] * checked(
-            f"{name}'s workers", count, whole(1, MOST_WORKERS)
-        )
-    if not seats:
-        raise InputError(f"{given.hostfile} names no host")
-    count = checked("-n", given.n or len(seats), whole(1, MOST_WORKERS))
-    seats = [*seats, *islice(cycle(dict.fromkeys(seats)), count)][:count]
-    if seats.count("localhost") > (most := MOST_A_CORE * cores()):
-        raise InputError(
-            f"this machine takes at most {most} workers, not {seats.count('localhost'):,}"
-        )
-    return seats
+        return _read_hostfile(Path(given.hostfile))
+    if given.hosts or utils.getEnv() != "other":  # SLURM, PBS or SGE
+        return utils.getHosts(None, given.hosts)
+    return [("localhost", cores())]
+
+
+def _read_hostfile(path: Path) -> list[tuple[str, Any]]:
+    """A line is "HOST", "HOST 4" or "HOST slots=4", and # starts a comment."""
+    hosts = []
+    for line in read_text(small_enough(path, megabytes=1)).splitlines():
+        words = line.partition("#")[0].split()
+        if words:
+            workers = " ".join(words[1:]).removeprefix("slots=")
+            hosts.append((words[0], workers or 1))
+    return hosts

@@ -44,43 +44,46 @@ def _read(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Rules, l
     if values["sheet"] and not any(file.lower().endswith(SPREADSHEETS + JSON) for file in files):
         raise InputError(f"--sheet is for spreadsheets and JSON, and {files[0]} is neither")
     rules = given(blotto.Rules, values)
-    shape = {
-        name: getattr(blotto.Rules.of({name: rules[name]}), name)
-        for name in FROM_FILE
-        if name in rules
-    }
+    shape = {}
+    for name in FROM_FILE:
+        if name in rules:
+            # Each is checked alone, since the other rules may fit only once the file is read.
+            alone = blotto.Rules.of({name: rules[name]})
+            shape[name] = getattr(alone, name)
     fields = [blotto.read_field(file, **shape, **given(Reading, values)) for file in files]
     for field in fields:
         note(field.note)
-    return blotto.Rules.of(
-        rules | {"soldiers": fields[0].soldiers, "battles": fields[0].battles}
-    ), fields
+    rules["soldiers"] = fields[0].soldiers
+    rules["battles"] = fields[0].battles
+    return blotto.Rules.of(rules), fields
 
 
 def _left_out(file: str, field: "Field") -> list[str]:
     """A line for each reason for which rows were left out, with those rows."""
     from evo_blotto.games.blotto.contest.reading.table import row_name
 
+    if not field.skipped:
+        return []
     groups = defaultdict(list)
     for row, reason in field.skipped:
         kind, _, details = reason.partition(": ")
         groups[kind].append((row_name(field.row_word, row), details))
-    lines = (
-        [f"Left out of {file}: {counted(len(field.skipped), field.row_word)}."] if groups else []
-    )
+
+    lines = [f"Left out of {file}: {counted(len(field.skipped), field.row_word)}."]
     for kind, rows in groups.items():
-        detailed = [
-            f"{row} ({details})" if details else row for row, details in rows[:MOST_DETAILED]
-        ]
-        names = detailed + [row for row, _ in rows[MOST_DETAILED:]]
-        lines.append(
-            f"  {kind[0].upper()}{kind[1:]}: {field.row_word}{'s' if len(rows) > 1 else ''} {', '.join(names)}"
-        )
+        names = []
+        for place, (name, details) in enumerate(rows):
+            is_detailed = details and place < MOST_DETAILED
+            names.append(f"{name} ({details})" if is_detailed else name)
+        noun = field.row_word + "s" if len(rows) > 1 else field.row_word
+        lines.append(f"  {kind[0].upper()}{kind[1:]}: {noun} {', '.join(names)}")
     return lines
 
 
 def _tell_left_out(files: Sequence[str], fields: list["Field"], as_json: bool) -> None:
-    lines = [line for file, field in zip(files, fields) for line in _left_out(file, field)]
+    lines = []
+    for file, field in zip(files, fields):
+        lines += _left_out(file, field)
     if as_json:
         for line in lines:
             note(line)
@@ -95,12 +98,13 @@ def _check_target(out: Path, file: str) -> None:
         raise InputError(f"{out} is a folder. Name a file, such as {out / 'table.csv'}")
     if out.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"the table is saved as CSV, so name it {out.with_suffix('.csv')}")
-    if out.exists() and (
-        out.resolve() == Path(file).resolve() or EXPORT_HEAD.encode() not in out.read_bytes()[:99]
-    ):
-        raise InputError(
-            f"{out} exists, and is not an earlier table that may be replaced. Choose another name"
-        )
+    if out.exists():
+        is_the_input = out.resolve() == Path(file).resolve()
+        if is_the_input or EXPORT_HEAD.encode() not in out.read_bytes()[:99]:
+            raise InputError(
+                f"{out} exists, and is not an earlier table that may be replaced. "
+                "Choose another name"
+            )
     check_writable(out.parent)
 
 
@@ -127,17 +131,27 @@ def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
     shown = Listing.of(given(Listing, values)).top
     if out:
         _check_target(out, file)
-    rules, (field,) = _read([file], values)
+    rules, fields = _read([file], values)
+    field = fields[0]
     standings = blotto.rank(rules, field)
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
         replace(out, export(standings))
         note(f"Saved: {out}")
-    entries: list[dict[str, Any]] = [
-        {"rank": place, "row": entry.row, "name": entry.name, "allocation": entry.allocation}
-        | dict(zip(("wins", "ties", "losses", "points"), record))
-        for place, entry, *record in standings[:shown]
-    ]
+    entries: list[dict[str, Any]] = []
+    for place, entry, wins, ties, losses, points in standings[:shown]:
+        entries.append(
+            {
+                "rank": place,
+                "row": entry.row,
+                "name": entry.name,
+                "allocation": entry.allocation,
+                "wins": wins,
+                "ties": ties,
+                "losses": losses,
+                "points": points,
+            }
+        )
     if as_json:
         skipped = [row._asdict() for row in field.skipped]
         print_json(
@@ -149,19 +163,25 @@ def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
             }
         )
     else:
-        columns = [
-            column
-            for column in entries[0]
-            if column != "name" or any(entry.name for entry in field.entries)
-        ]
-        for line in entries:
-            line["name"] = line["name"][:40]
-            line["allocation"] = _show(line["allocation"])
-            line["points"] = round(line["points"], 3)
-        headings = [field.row_word if column == "row" else column for column in columns]
         say(str(rules), "")
-        print_table(headings, [[line[column] for column in columns] for line in entries])
+        _print_standings(entries, field)
     _tell_left_out([file], [field], as_json)
+
+
+def _print_standings(entries: list[dict[str, Any]], field: "Field") -> None:
+    columns = list(entries[0])
+    if not any(entry.name for entry in field.entries):
+        columns.remove("name")
+    headings = [field.row_word if column == "row" else column for column in columns]
+    rows = []
+    for entry in entries:
+        cells = entry | {
+            "name": entry["name"][:40],
+            "allocation": _show(entry["allocation"]),
+            "points": round(entry["points"], 3),
+        }
+        rows.append([cells[column] for column in columns])
+    print_table(headings, rows)
 
 
 @click.command()
@@ -180,27 +200,23 @@ def counter(files: tuple[str, ...], as_json: bool, **values: Any) -> None:
     plan = Countering.of(given(Countering, values))
     rules, fields = _read(files, values)
     field = pooled(fields)
-    note(
-        f"Searching, and trying to prove the result, for about {plan.time_limit:g} s at most."
-        if plan.time_limit
-        else "Searching."
-    )
+    if plan.time_limit:
+        note(f"Searching, and trying to prove the result, for about {plan.time_limit:g} s at most.")
+    else:
+        note("Searching.")
     result = blotto.counter(rules, field, **plan.asdict())
     if as_json:
-        print_json(
-            result.best._asdict()
-            | {
-                "proved": result.proved,
-                "rules": rules.asdict(),
-                "skipped": [
-                    {"file": file} | row._asdict()
-                    for file, each in zip(files, fields)
-                    for row in each.skipped
-                ],
-                "alternatives": [each._asdict() for each in result.alternatives],
-                "estimate": result.estimate and result.estimate._asdict(),
-            }
-        )
+        skipped = []
+        for file, its_field in zip(files, fields):
+            skipped += [{"file": file} | row._asdict() for row in its_field.skipped]
+        document = result.best._asdict() | {
+            "proved": result.proved,
+            "rules": rules.asdict(),
+            "skipped": skipped,
+            "alternatives": [each._asdict() for each in result.alternatives],
+            "estimate": result.estimate._asdict() if result.estimate else None,
+        }
+        print_json(document)
     else:
         say(str(rules), "")
         _print_reply(result, field)
@@ -208,55 +224,66 @@ def counter(files: tuple[str, ...], as_json: bool, **values: Any) -> None:
 
 
 def _print_reply(result: "Counter", field: "Field") -> None:
-    best, proved, alternatives, estimate = result
+    best = result.best
     count = len(field.entries)
     say(f"Best reply: {_show(best.allocation)}")
-    say(
-        "Proved: no allocation of whole soldiers scores more."
-        if proved
-        else "Not proved: a better one may exist.",
-        "",
-    )
-    rows = [
-        [_show(each.allocation), *each[1:4], round(each.points, 3), each.place]
-        for each in (best, *alternatives)
-    ]
+    if result.proved:
+        say("Proved: no allocation of whole soldiers scores more.", "")
+    else:
+        say("Not proved: a better one may exist.", "")
+
+    rows = []
+    for each in (best, *result.alternatives):
+        points = round(each.points, 3)
+        rows.append([_show(each.allocation), each.wins, each.ties, each.losses, points, each.place])
     print_table(["allocation", "wins", "ties", "losses", "points", f"place of {count + 1:,}"], rows)
-    split = sum(any(troops % 1 for troops in entry.troops) for entry in field.entries)
+
+    split = sum(_splits_soldiers(entry.troops) for entry in field.entries)
     if 10 * split > count:
         say(
             "",
-            f"Soldiers are split in {counted(split, 'entry', 'entries')}, and the reply doesn't split them. "
-            "For finer replies, scale the troops up.",
+            f"Soldiers are split in {counted(split, 'entry', 'entries')}, "
+            "and the reply doesn't split them. For finer replies, scale the troops up.",
         )
+    estimate = result.estimate
     if estimate:
         say(
             "",
-            f"Against the field that it was fitted to, this reply takes {best.points / count:.2f} points a war, of 2.",
-            f"Cross-validation estimates {estimate.points_per_war:.2f} (standard error {estimate.error:.2f}) "
-            "against other entries of the same round.",
+            "Against the field that it was fitted to, "
+            f"this reply takes {best.points / count:.2f} points a war, of 2.",
+            f"Cross-validation estimates {estimate.points_per_war:.2f} "
+            f"(standard error {estimate.error:.2f}) against other entries of the same round.",
             "That is no forecast for a next round, whose entrants will have studied this one.",
         )
 
 
+def _splits_soldiers(allocation: Sequence[Any]) -> bool:
+    return any(troops % 1 != 0 for troops in allocation)
+
+
 def field_options(command: Any) -> Any:
     about = 'Score against the entries of this file, or "example", in place of the round robin.'
-    return click.option("--field", metavar="FILE", help=about)(options(Reading)(command))
+    add_reading = options(Reading)
+    add_field = click.option("--field", metavar="FILE", help=about)
+    return add_field(add_reading(command))
 
 
 def field_toolbox(values: dict[str, Any]) -> Any:
     """The toolbox of `evolve --field`, or None without that option."""
     if not values.get("field"):
-        if idle := given(Reading, values):
-            raise InputError(f"--{next(iter(idle))} would have no effect without --field")
+        idle = list(given(Reading, values))
+        if idle:
+            raise InputError(f"--{idle[0]} would have no effect without --field")
         return None
     settings = given(MethodOptions(blotto.MENU), values)
     chosen = choose(blotto.MENU, settings).evaluation
     if chosen is not ROUND_ROBIN or values["evaluation"] or values["enemy_soldiers"]:
         raise InputError(
-            "--field is the only opponent, so it doesn't go with --algorithm, --evaluation or --enemy-soldiers"
+            "--field is the only opponent, "
+            "so it doesn't go with --algorithm, --evaluation or --enemy-soldiers"
         )
-    rules, (field,) = _read([values["field"]], values)
+    rules, fields = _read([values["field"]], values)
+    field = fields[0]
     for line in _left_out(values["field"], field):
         note(line)
     toolbox = blotto.toolbox(rules, **settings)

@@ -15,7 +15,7 @@ class MethodOptions:
         usual = choose(menu, {})
         others = [name for name in menu.algorithms() if name != usual.algorithm]
         #: Each algorithm's method where nothing else is given. The usual one comes first.
-        self.methods = [usual, *(choose(menu, {"algorithm": name}) for name in others)]
+        self.methods = [usual] + [choose(menu, {"algorithm": name}) for name in others]
 
     def declared(self) -> Iterator[Setting]:
         """One setting for each name. Its default is text for people."""
@@ -27,10 +27,11 @@ class MethodOptions:
             yield Setting(name, self._default(settings[0]), help, settings[0].kind)
 
     def plan_defaults(self) -> dict[str, str | None]:
-        return {
-            name: _in_words({each.algorithm: each.defaults[name] for each in self.methods})
-            for name in ("size", "generations", "effort")
-        }
+        defaults = {}
+        for name in ("size", "generations", "effort"):
+            by_algorithm = {each.algorithm: each.defaults[name] for each in self.methods}
+            defaults[name] = _in_words(by_algorithm)
+        return defaults
 
     def _default(self, setting: Setting) -> str | None:
         name = setting.name
@@ -39,9 +40,8 @@ class MethodOptions:
         if name in PARTS:
             return f"the algorithm's, or {self.methods[0].values[name]}"
         values = {each.algorithm: each.values[name] for each in self.methods if name in each.values}
-        if (
-            not values or setting in self.menu.settings
-        ):  # The game reads it, or a rarer choice does.
+        # The game reads it, or a choice that no algorithm makes does.
+        if setting in self.menu.settings or not values:
             values = {
                 each.algorithm: each.defaults.get(name, setting.default) for each in self.methods
             }

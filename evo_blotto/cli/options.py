@@ -29,31 +29,39 @@ class Declaring(Protocol):
 
 
 def options(settings: Declaring, *only: str, shown: dict[str, Any] | None = None) -> Decorator:
-    """An option for each setting. Values stay text and None means not given: the settings do the checking."""
+    """An option for each setting, or for those in `only`. `shown` has other defaults for the help.
+
+    Values stay text, and None means not given: the settings do the checking.
+    """
+    defaults = shown or {}
 
     def decorate(command: Any) -> Any:
-        for name, default, help, kind in reversed(list(settings.declared())):
-            if only and name not in only:
+        # The help lists the option that was added last first.
+        for setting in reversed(list(settings.declared())):
+            if only and setting.name not in only:
                 continue
-            flag = "--" + name.replace("_", "-")
-            default = (shown or {}).get(name, default)
-            note = "" if default is None else f" [default: {default}]"
-            if kind is FLAG:
-                command = click.option(f"{flag}/--no-{flag[2:]}", default=None, help=help + note)(
-                    command
-                )
-            else:
-                metavar = "N" if kind.range.startswith(("a whole number", "a number")) else "TEXT"
-                text = f"{help} {kind.range[0].upper()}{kind.range[1:]}.{note}"
-                command = click.option(flag, metavar=metavar, help=text)(command)
+            add_option = _option(setting, defaults.get(setting.name, setting.default))
+            command = add_option(command)
         return command
 
     return decorate
 
 
+def _option(setting: Setting, default: Any) -> Decorator:
+    word = setting.name.replace("_", "-")
+    note = "" if default is None else f" [default: {default}]"
+    if setting.kind is FLAG:
+        return click.option(f"--{word}/--no-{word}", default=None, help=setting.help + note)
+    legal = setting.kind.range
+    metavar = "N" if legal.startswith(("a whole number", "a number")) else "TEXT"
+    text = f"{setting.help} {legal[0].upper()}{legal[1:]}.{note}"
+    return click.option(f"--{word}", metavar=metavar, help=text)
+
+
 def given(settings: Declaring, values: dict[str, Any]) -> dict[str, Any]:
     """Those of the values that belong to these settings and were given."""
-    return {name: values[name] for name, *_ in settings.declared() if values.get(name) is not None}
+    names = [setting.name for setting in settings.declared()]
+    return {name: values[name] for name in names if values.get(name) is not None}
 
 
 class PerGame(click.Group):
@@ -80,10 +88,11 @@ class PerGame(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # The game may follow options, as long as it isn't one's value.
         for i, word in enumerate(args):
-            if word in GAMES and (
-                not i or not args[i - 1].startswith("--") or args[i - 1] == "--json"
-            ):
-                return super().parse_args(ctx, [word, *args[:i], *args[i + 1 :]])
+            before = args[i - 1] if i > 0 else ""
+            is_a_value = before.startswith("--") and before != "--json"
+            if word in GAMES and not is_a_value:
+                others = args[:i] + args[i + 1 :]
+                return super().parse_args(ctx, [word, *others])
         if self.default and (not args or args[0].startswith("-")):
             args = [self.default, *args]
         return super().parse_args(ctx, args)
@@ -91,9 +100,8 @@ class PerGame(click.Group):
 
 def run_command(command: click.Command, name: str | None = None) -> None:
     """Run a command. It returns on success, since SCOOP takes even sys.exit(0) for a failure."""
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # A sign that the terminal can't show is no reason to fail.
+    # A sign that the terminal can't show is no reason to fail.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
         with interruptible():

@@ -48,17 +48,16 @@ def _evolve(name: str) -> click.Command:
     def command(out: Path | None, overwrite: bool, as_json: bool, **values: Any) -> None:
         if overwrite and not out:
             raise InputError("--overwrite would have no effect without --out")
-        Plan.of(plan := given(Plan, values))
-        toolbox = field_toolbox(values) or game.toolbox(
-            game.Rules.of(given(game.Rules, values)), **given(method_options, values)
-        )
+        plan = given(Plan, values)
+        Plan.of(plan)  # Refuses a wrong value before a folder is made.
+        toolbox = field_toolbox(values)
+        if toolbox is None:
+            rules = game.Rules.of(given(game.Rules, values))
+            toolbox = game.toolbox(rules, **given(method_options, values))
         folder = out or unused(RUNS / name)
+        start = partial(evo_blotto.evolve, toolbox, out=folder, overwrite=overwrite, **plan)
         try:
-            _follow(
-                partial(evo_blotto.evolve, toolbox, out=folder, overwrite=overwrite, **plan),
-                folder,
-                as_json,
-            )
+            _follow(start, folder, as_json)
         finally:
             if not out and not any(folder.iterdir()):
                 folder.rmdir()
@@ -85,9 +84,8 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
     def watch(run: "evo_blotto.Run") -> None:
         done = run.last.number
         total = run.setup["generations"]
-        text = (
-            f"generation {done:,} of {total:,}, best fitness {run.row(-run.game.sides)['best']:g}"
-        )
+        best = run.row(-run.game.sides)["best"]  # The first side's.
+        text = f"generation {done:,} of {total:,}, best fitness {best:g}"
         show(done, done if run.finished else total, text)
 
     go_on = f"To go on: evo-blotto resume {shlex.quote(str(folder))}"
@@ -109,17 +107,25 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
         )
     if as_json:
         print_json(_summary(run))
-        return
+    else:
+        _print_result(run, folder)
+
+
+def _print_result(run: "evo_blotto.Run", folder: Path) -> None:
     from evo_blotto.report.verdict import verdict
 
-    say(run.game.view.describe())
+    view = run.game.view
+    say(view.describe())
     for side, champion in enumerate(run.last_champions):
-        whose = f" of the {run.game.view.side_name(side)}" if run.game.sides > 1 else ""
         if run.has_mixture:
-            print_mixture(*run.result(side), side)
+            result = run.result(side)
+            print_mixture(result.game, result.mixture, side)
         else:
-            say("", f"Champion{whose}: {run.game.view.show(champion.strategy, side)}")
-            say(*filter(None, [run.game.view.explain(champion.strategy, side)]))
+            whose = f" of the {view.side_name(side)}" if run.game.sides > 1 else ""
+            say("", f"Champion{whose}: {view.show(champion.strategy, side)}")
+            explanation = view.explain(champion.strategy, side)
+            if explanation:
+                say(explanation)
         say("", *verdict(run, side))
     say("", f"Seed: {run.setup['seed']}", f"Report: {folder / 'report.html'}")
 
@@ -133,7 +139,8 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
     }
     if run.game.sides > 1:
         summary["enemy_champion"] = run.game.view.as_json(run.last_champion(1).strategy, 1)
-    if exploit := run.audits[0].of_result:
+    exploit = run.audits[0].of_result
+    if exploit:
         summary |= {
             "exploitability": exploit.amount,
             "exact": exploit.exact,
@@ -160,20 +167,28 @@ def compare(folders: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
         raise InputError(f"compare takes from 1 to {MOST_COMPARED} runs, not {len(folders)}")
     if out:
         check_writable(out.parent if out.suffix == ".html" else out)
-    short = len({folder.resolve().name for folder in folders}) == len(folders)
-    page = comparison(
-        {
-            folder.resolve().name if short else str(folder): evo_blotto.load(folder)
-            for folder in folders
-        }
-    )
+    labels = [folder.resolve().name for folder in folders]
+    if len(set(labels)) < len(labels):
+        labels = [str(folder) for folder in folders]
+    runs = {label: evo_blotto.load(folder) for label, folder in zip(labels, folders)}
+    page = comparison(runs)
+
     path = out or unused(RUNS / "compare")
-    path = path if path.suffix == ".html" else path / "compare.html"
+    if path.suffix != ".html":
+        path = path / "compare.html"
     with suppress(FileNotFoundError):
-        if path.read_bytes().partition(b"<style>")[0] != page.partition(b"<style>")[0]:
+        if _opening(path.read_bytes()) != _opening(page):
             raise InputError(
                 f"{path} exists, and is not an earlier comparison. Choose another place"
             )
     path.parent.mkdir(parents=True, exist_ok=True)
     replace(path, page)
-    print_json({"out": str(path)}) if as_json else say(f"Report: {path}")
+    if as_json:
+        print_json({"out": str(path)})
+    else:
+        say(f"Report: {path}")
+
+
+def _opening(page: bytes) -> bytes:
+    """The start of a page, with its title, which is the same in every comparison."""
+    return page.partition(b"<style>")[0]

@@ -39,69 +39,80 @@ def solve(out: Path | None, as_json: bool, **values: Any) -> None:
     plan = Solving.of(given(Solving, values))
     draws = Drawing.of(given(Drawing, values)).draw or 0
     out = out or unused(RUNS / "solve")
-    check_writable(out)
-    if (out / "setup.json").exists():
-        raise InputError(
-            f"{out} is a run folder, and play would take its champion. Choose another folder"
-        )
-    if taken := [*out.glob("strategy.json"), *out.glob("*marginals.png")]:
-        raise InputError(f"{taken[0]} exists. Choose another folder")
+    _check_target(out)
     out.mkdir(parents=True, exist_ok=True)
-    started = time.monotonic()
-    with progress() as show:
-        solution = blotto.solve(
-            rules,
-            lambda best: show(
-                time.monotonic() - started,
-                plan.time_limit,
-                f"solving: exploitability so far {best.exploitability:z.3g}",
-            ),
-            **plan.asdict(),
-        )
+
+    solution = _solve_with_progress(rules, plan)
     result = solution.asdict()
     game = solution.game
     replace(out / "strategy.json", json.dumps(result).encode())
-    from evo_blotto.report.figures import png
-
-    for side, (prefix, defence) in enumerate(zip(("", "enemy-"), solution.defences)):
-        replace(
-            out / f"{prefix}marginals.png",
-            png(game.view.mixture_pictures(defence.mixture, side)[0]),
-        )
-    drawn = (
-        Player("", solution.strategy, game.shuffled)
-        .draw(draws, np.random.default_rng(plan.seed))
-        .tolist()
-    )
+    _save_marginals(solution, out)
+    player = Player("", solution.strategy, game.shuffled)
+    drawn = player.draw(draws, np.random.default_rng(plan.seed)).tolist()
     if as_json:
         print_json(result | {"out": str(out), "drawn": drawn})
         return
 
     say(game.view.describe())
     print_mixture(game, solution.strategy, 0)
-    say(
-        "",
-        *_standing(solution),
-        *(f"Play: {game.view.show(allocation, 0)}" for allocation in drawn),
-    )
+    say("", _value_in_words(solution), _exploitability_in_words(solution))
+    for allocation in drawn:
+        say(f"Play: {game.view.show(allocation, 0)}")
     say(f"Saved: {out / 'strategy.json'} and {out / 'marginals.png'}")
 
 
-def _standing(solution: Any) -> list[str]:
+def _check_target(out: Path) -> None:
+    check_writable(out)
+    if (out / "setup.json").exists():
+        raise InputError(
+            f"{out} is a run folder, and play would take its champion. Choose another folder"
+        )
+    taken = [*out.glob("strategy.json"), *out.glob("*marginals.png")]
+    if taken:
+        raise InputError(f"{taken[0]} exists. Choose another folder")
+
+
+def _solve_with_progress(rules: blotto.Rules, plan: Solving) -> Any:
+    started = time.monotonic()
+    with progress() as show:
+
+        def watch(best: Any) -> None:
+            elapsed = time.monotonic() - started
+            text = f"solving: exploitability so far {best.exploitability:z.3g}"
+            show(elapsed, plan.time_limit, text)
+
+        return blotto.solve(rules, watch, **plan.asdict())
+
+
+def _save_marginals(solution: Any, out: Path) -> None:
+    from evo_blotto.report.figures import png
+
+    names = ("marginals.png", "enemy-marginals.png")
+    for side, defence in enumerate(solution.defences):
+        pictures = solution.game.view.mixture_pictures(defence.mixture, side)
+        replace(out / names[side], png(pictures[0]))
+
+
+def _is_optimal(solution: Any) -> bool:
+    return solution.exact and solution.exploitability <= 1e-6
+
+
+def _value_in_words(solution: Any) -> str:
+    text = f"Value for the first side: {solution.value:z.6g}"
+    if solution.game.sides == 2 and not _is_optimal(solution):
+        low, high = solution.bounds
+        preposition = "within" if solution.exact else "from"
+        text += f", an estimate {preposition} {low:z.6g} to {high:z.6g}"
+    return text
+
+
+def _exploitability_in_words(solution: Any) -> str:
     gap = solution.exploitability
-    low, high = solution.bounds
-    value = f"Value for the first side: {solution.value:z.6g}"
-    if solution.game.sides == 2 and not (solution.exact and gap <= 1e-6):
-        value += f", an estimate {'within' if solution.exact else 'from'} {low:z.6g} to {high:z.6g}"
-    if solution.exact and gap <= 1e-6:
-        return [value, f"Exploitability: {gap:z.3g}, exact. This mixture is optimal."]
+    if _is_optimal(solution):
+        return f"Exploitability: {gap:z.3g}, exact. This mixture is optimal."
+    if solution.exact:
+        amount = f"{gap:z.3g}, exact"
+    else:
+        amount = f"at least {gap:z.3g}, as replies come from a search"
     reply = solution.game.view.show(solution.defences[0].reply.genome, 1)
-    how = (
-        f"{gap:z.3g}, exact"
-        if solution.exact
-        else f"at least {gap:z.3g}, as replies come from a search"
-    )
-    return [
-        value,
-        f"Exploitability: {how}. Not proved optimal; the strongest reply found is {reply}.",
-    ]
+    return f"Exploitability: {amount}. Not proved optimal; the strongest reply found is {reply}."

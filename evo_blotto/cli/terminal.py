@@ -16,9 +16,15 @@ MOST_PRINTED = 10
 
 def printable(text: str) -> str:
     """Text with its control characters made harmless, so that it can't steer the terminal."""
-    return "".join(
-        letter if letter.isprintable() else " " if letter.isspace() else "?" for letter in text
-    )
+    letters = []
+    for letter in text:
+        if letter.isprintable():
+            letters.append(letter)
+        elif letter.isspace():
+            letters.append(" ")
+        else:
+            letters.append("?")
+    return "".join(letters)
 
 
 def say(*lines: str) -> None:
@@ -31,29 +37,32 @@ def note(line: str) -> None:
 
 
 def print_json(result: dict[str, Any]) -> None:
-    print(
-        json.dumps(
-            {
-                key: value + 0.0 if isinstance(value, float) else value
-                for key, value in result.items()
-            }
-        )
-    )  # No -0.
+    tidied = dict(result)
+    for key, value in result.items():
+        if isinstance(value, float):
+            tidied[key] = value + 0.0  # Turns -0.0 into 0.0.
+    print(json.dumps(tidied))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     cells = [[printable(str(cell)) for cell in row] for row in [columns, *rows]]
     widths = [max(map(len, column)) for column in zip(*cells)]
     cells.insert(1, ["-" * width for width in widths])
-    print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+    for row in cells:
+        padded = [cell.ljust(width) for cell, width in zip(row, widths)]
+        print("  ".join(padded).rstrip())
 
 
 def print_mixture(game: Game, mixture: Mixture, side: int) -> None:
-    order = ", played in a random order" if game.shuffled else ""
     count = len(mixture.genomes)
-    whose = f" for the {game.view.side_name(side)}" * (game.sides > 1)
-    which = f". The likeliest {MOST_PRINTED}" * (count > MOST_PRINTED)
-    say("", f"A mixture of {counted(count, 'strategy', 'strategies')}{whose}{order}{which}:")
+    heading = f"A mixture of {counted(count, 'strategy', 'strategies')}"
+    if game.sides > 1:
+        heading += f" for the {game.view.side_name(side)}"
+    if game.shuffled:
+        heading += ", played in a random order"
+    if count > MOST_PRINTED:
+        heading += f". The likeliest {MOST_PRINTED}"
+    say("", f"{heading}:")
     rows = [
         [game.view.show(genome, side), f"{p:.4g}"]
         for genome, p in zip(mixture.genomes[:MOST_PRINTED].tolist(), mixture.probabilities)
@@ -63,7 +72,7 @@ def print_mixture(game: Game, mixture: Mixture, side: int) -> None:
 
 @contextmanager
 def progress(transient: bool = False) -> Iterator[Callable[[float, float, str], None]]:
-    """Yields show(done, total, text): a bar on a terminal, and in a log a line every few seconds."""
+    """Yields show(done, total, text): a bar on a terminal, or else a line every few seconds."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 

@@ -43,17 +43,16 @@ def _watch(name: str) -> click.Command:
         from evo_blotto.report.live import LiveServer
 
         watching = Watching.of(given(Watching, values))
-        show = game.LiveGame(
-            given(game.Rules, values), given(MethodOptions(game.MENU), values), watching.seed
-        )
-        with suppress(KeyboardInterrupt), LiveServer(show, watching.port) as stage:
-            print(stage.url, flush=True)
+        rules = given(game.Rules, values)
+        method = given(MethodOptions(game.MENU), values)
+        live_game = game.LiveGame(rules, method, watching.seed)
+        with suppress(KeyboardInterrupt), LiveServer(live_game, watching.port) as server:
+            print(server.url, flush=True)
             note("The page is at that address. Ctrl-C stops it.")
-            if (
-                watching.browser
-            ):  # On a thread, since some browsers don't return until they are closed.
-                threading.Thread(target=webbrowser.open, args=[stage.url], daemon=True).start()
-            stage.serve_forever()
+            if watching.browser:
+                # On a thread, since some browsers don't return until they are closed.
+                threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+            server.serve_forever()
 
     return command
 
