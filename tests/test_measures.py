@@ -72,7 +72,7 @@ def test_a_search_is_shown_as_a_bound():
     exploit = exploitability(game, 0, theirs)
     assert str(exploit).startswith("at least")
     assert exploit.amount == pytest.approx(oracle.against(game.rules, exploit.reply, *theirs))
-    assert not knapsack.applies(game.rules, 100, 200)
+    assert not knapsack.applies(game.rules, 100)
 
 
 def test_the_logbook_holds_the_measures():

@@ -183,7 +183,7 @@ def _draw_scores(axes: Axes, measure: Measure, scores: dict[str, Array]) -> None
         _, half = interval(values)
         axes.plot(values, np.full(len(values), row), ".", color="#bbbbbb")
         axes.errorbar(values.mean(), row, xerr=half, fmt="o", color="C0", capsize=3)
-    axes.set_title(measure.name.replace(" ", "\n", 1) + ARROWS[measure.better])
+    axes.set_title(measure.name.replace(" ", "\n", 1) + ARROWS[np.sign(measure.better)])
     axes.locator_params("x", nbins=4)
     axes.set(yticks=range(len(scores)), yticklabels=list(scores), ylim=(len(scores) - 0.5, -0.5))
 

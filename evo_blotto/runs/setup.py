@@ -131,7 +131,7 @@ def _edited_sources(old: Setup, new: Setup) -> list[str]:
 
 def _changed_operators(old: Setup, new: Setup) -> list[str]:
     found = []
-    for alias in old["operators"].keys() & new["operators"].keys():
+    for alias in sorted(old["operators"].keys() & new["operators"].keys()):
         before = old["operators"][alias]
         now = new["operators"][alias]
         if before != now:

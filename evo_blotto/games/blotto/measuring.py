@@ -60,7 +60,7 @@ class Replies(Measuring):
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
         soldiers = self.rules.budgets[side]
         met = len(theirs.genomes)
-        if not self.shuffled and knapsack.applies(self.rules, soldiers, met):
+        if not self.shuffled and knapsack.applies(self.rules, soldiers, met == 1):
             candidates = knapsack.candidates(self.rules, soldiers, theirs)
         elif self.listing_cost(side) * met <= MOST_WARS * effort:
             candidates = self.every(side)

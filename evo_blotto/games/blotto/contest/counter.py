@@ -169,7 +169,7 @@ def _scaled(allocations: Array, scale: int) -> Array:
 
 
 def _separable(rules: Rules) -> bool:
-    return knapsack.applies(rules, rules.soldiers, opponents=2)
+    return knapsack.applies(rules, rules.soldiers)
 
 
 def _coarse(rules: Rules, troops: Array, scale: int) -> tuple[Array, int, bool]:

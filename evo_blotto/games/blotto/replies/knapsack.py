@@ -11,10 +11,10 @@ from evo_blotto.numerics.compiling import compiled
 MOST_STEPS = 10**8
 
 
-def applies(rules: Rules, soldiers: int, opponents: int) -> bool:
+def applies(rules: Rules, soldiers: int, to_one_allocation: bool = False) -> bool:
     """Whether the payoff adds up over the battles, or against one allocation has aims that do."""
     victory = rules.victory_rule
-    adds_up = victory.is_additive or (opponents == 1 and len(victory.aims) > 0)
+    adds_up = victory.is_additive or (to_one_allocation and len(victory.aims) > 0)
     separable = adds_up and not rules.rf
     return separable and rules.battles * soldiers**2 <= 2 * MOST_STEPS
 

@@ -28,7 +28,7 @@ class Oracle(NamedTuple):
 
 def oracle(game: Blotto, side: int, seed: int) -> Oracle:
     rng = np.random.default_rng([seed, side])
-    if knapsack.applies(game.rules, game.budgets[side], opponents=2):
+    if knapsack.applies(game.rules, game.budgets[side]):
         return Oracle(partial(_programmed, game, side, rng=rng), exact=True)
     if game.measuring.listing_cost(side) <= MOST_LISTING_COST:
         return Oracle(_Listed(game, side), exact=True)

@@ -119,7 +119,7 @@ def _is_quick_to_solve(game: Blotto) -> bool:
     soldiers = max(game.budgets)
     steps = game.rules.battles * soldiers**2
     most_steps = 200_000 if game.shuffled else 10_000
-    if knapsack.applies(game.rules, soldiers, opponents=2) and steps <= most_steps:
+    if knapsack.applies(game.rules, soldiers) and steps <= most_steps:
         return True
     return max(game.measuring.listing_cost(side) for side in (0, 1)) <= 10**6
 
@@ -155,7 +155,7 @@ def _double_oracle(
     evens = [opponents(game.rules, side)["even"].genomes[:1] for side in range(game.sides)]
     mixtures = [Mixture.of(game.measuring.canonical(even)) for even in evens]
     subgame: Any = RestrictedGame(game, mixtures, tolerance, most)
-    if knapsack.applies(game.rules, max(game.budgets), opponents=2) and not game.shuffled:
+    if knapsack.applies(game.rules, max(game.budgets)) and not game.shuffled:
         from evo_blotto.games.blotto.solving.flows import Flows
 
         subgame = Flows(game.rules, mixtures)
