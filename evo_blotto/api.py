@@ -7,26 +7,31 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from deap import base, tools
+
 from evo_blotto import games, parallel
 from evo_blotto.core.limits import Extent
+from evo_blotto.core.run_log import Generation
 from evo_blotto.core.seeds import borrowed, seed_or_new, seeded
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine import loop
 from evo_blotto.engine.assembly import check_size_of_game
+from evo_blotto.engine.menu import PARTS
 from evo_blotto.numerics.compiling import interruptible
 from evo_blotto.runs import folder, replay
 from evo_blotto.runs.files import Mark
 from evo_blotto.runs.plan import Plan
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import Setup, describe, differences, evaluation_of, register_again
-from evo_blotto.settings import InputError
+from evo_blotto.runs.statistics import fields_of
+from evo_blotto.settings import InputError, refuse_unknown
 from evo_blotto.wording import counted
 
 Folder = str | PathLike[str]
 
 
 def evolve(
-    toolbox: Toolbox,
+    toolbox: base.Toolbox,
     size: int | None = None,
     generations: int | None = None,
     seed: int | None = None,
@@ -35,9 +40,14 @@ def evolve(
     report: bool = True,
     overwrite: bool = False,
     watch: Callable[[Run], None] | None = None,
+    stats: Any = None,
+    halloffame: Any = None,
     **plan: Any,
 ) -> Run:
-    """Evolve a population with a game's toolbox. Other keywords are the settings of `Plan`.
+    """Evolve a population with a game's toolbox, or with a plain DEAP toolbox that has a `play`.
+
+    Other keywords are the settings of `Plan`, and for a plain toolbox those of `from_deap`.
+    `stats` and `halloffame` are DEAP's.
 
     Without `out` nothing is written. Where `out` holds the same run, that run is continued,
     unless `overwrite` asks for a new run in its place.
@@ -45,6 +55,9 @@ def evolve(
     """
     if overwrite and out is None:
         raise InputError("overwrite would have no effect without out")
+    if not isinstance(toolbox, Toolbox):
+        in_plan = {setting.name for setting in Plan.declared()}
+        toolbox = runnable(toolbox, {name: plan.pop(name) for name in plan.keys() - in_plan})
     path = None if out is None else Path(out)
     begun = path is not None and not overwrite and folder.begun(path)
     given = Plan.of({"size": size, "generations": generations, "seed": seed} | plan)
@@ -54,16 +67,28 @@ def evolve(
     toolbox.map = parallel.safe_map(toolbox.map)
     setup = describe(toolbox, wanted)
     run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
+    if (stats is not None or halloffame is not None) and toolbox.method.breeding.population:
+        raise InputError("stats and halloffame need individuals, and this run has a grid")
+    if stats is not None:
+        setup["stats"] = fields_of(stats)
+        run.stats = stats
+    halls = _halls(halloffame, run.sides)
 
-    with borrowed(), parallel.on_threads(wanted.threads):
+    def observe(run: Run) -> None:
+        _update(halls, run, run.last)
+        if watch:
+            watch(run)
+
+    with borrowed(), parallel.on_threads(wanted.threads), parallel.on_local_processes():
         if path is None:
-            _run_to_the_end(run, toolbox, [], watch)
+            _run_to_the_end(run, toolbox, [], observe)
             return run
         with folder.claimed(path):
             if overwrite:
                 folder.clear(path)
             marks = _continue(run, toolbox, path)
-            _run_to_the_end(run, toolbox, marks, watch)
+            _catch_up(halls, run, toolbox)
+            _run_to_the_end(run, toolbox, marks, observe)
             if report:
                 from evo_blotto.report.run_page import write_report
 
@@ -71,8 +96,44 @@ def evolve(
     return run
 
 
+def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
+    """A game's toolbox as it is, or one that is made from a plain DEAP toolbox."""
+    if isinstance(toolbox, Toolbox):
+        refuse_unknown(settings, [setting.name for setting in Plan.declared()])
+        return toolbox
+    if not isinstance(toolbox, base.Toolbox):
+        raise InputError("evolve needs a toolbox, such as blotto.toolbox()")
+    return games.package("plain").from_deap(toolbox, **settings)
+
+
+def _halls(halloffame: Any, sides: int) -> list[Any]:
+    """One for the first side, or in a list one for each."""
+    if halloffame is None:
+        return []
+    halls = halloffame if isinstance(halloffame, list | tuple) else [halloffame]
+    if len(halls) > sides or not all(isinstance(hall, tools.HallOfFame) for hall in halls):
+        raise InputError(
+            "halloffame must be DEAP's HallOfFame or ParetoFront, or one for each side"
+        )
+    return list(halls)
+
+
+def _update(halls: list[Any], run: Run, generation: Generation) -> None:
+    for hall, population in zip(halls, generation.populations):
+        hall.update(run.as_the_users(population))
+
+
+def _catch_up(halls: list[Any], run: Run, toolbox: Toolbox) -> None:
+    """A folder doesn't hold the past populations that the halls must see, so breed them again."""
+    if halls and run.last.number >= 0:
+        print("Breeding the saved generations again for halloffame.", file=sys.stderr, flush=True)
+        course = loop.generations(toolbox, run.setup["size"], run.setup["seed"])
+        for _ in range(run.last.number + 1):
+            _update(halls, run, next(course))
+
+
 def _run_to_the_end(
-    run: Run, toolbox: Toolbox, marks: list[Mark], watch: Callable[[Run], None] | None
+    run: Run, toolbox: Toolbox, marks: list[Mark], watch: Callable[[Run], None]
 ) -> None:
     """Breed and record the generations that the run lacks, and save them if it has a folder."""
     run.setup["seed"] = seed_or_new(run.setup["seed"])
@@ -83,31 +144,48 @@ def _run_to_the_end(
             run.record(toolbox, next(course))
             if writer:
                 writer.append()
-            if watch:
-                watch(run)
+            watch(run)
+    run.stats = None  # It may hold lambdas, which would keep the run from being pickled.
 
 
-def resume(out: Folder, generations: int | None = None, **options: Any) -> Run:
+def resume(out: Folder, generations: int | None = None, toolbox: Any = None, **options: Any) -> Run:
     """Finish the run in a folder, or extend it to that many generations.
 
-    Other keywords are as for `evolve`.
+    A run with a user's own functions needs its `toolbox`. Other keywords are as for `evolve`.
     """
     setup = folder.read_setup(Path(out))
     folder.check_unedited(Path(out), setup)
-    toolbox = _toolbox(setup)
-    register_again(toolbox, setup)
     keywords: dict[str, Any] = {each.name: setup.get(each.name) for each in Plan.declared()}
+    if toolbox is None:
+        for part in _unknown_parts(setup):
+            raise InputError(
+                f"the {part} of {out}, {setup['method'][part]}, is not in the registry. "
+                "To go on, run its script again"
+            )
+        toolbox = _toolbox(setup)
+        register_again(toolbox, setup)
+    keywords |= _settings_for(toolbox, setup)
     if generations is not None:
         keywords["generations"] = generations
     keywords |= {name: value for name, value in options.items() if value is not None}
     return evolve(toolbox, out=out, **keywords)
 
 
-def load(out: Folder) -> Run:
-    """Read a run folder as of its checkpoint, whatever operators made it."""
+def load(out: Folder, toolbox: Any = None, **settings: Any) -> Run:
+    """Read a run folder as of its checkpoint, whatever operators made it.
+
+    With the `toolbox` of a user's own game, the run can play, and has the user's own individuals.
+    """
     setup = folder.read_setup(Path(out))
     folder.check_unedited(Path(out), setup)
-    toolbox = _toolbox(setup)
+    if toolbox is None:
+        toolbox = _toolbox(setup)
+    else:
+        toolbox = runnable(toolbox, _settings_for(toolbox, setup) | settings)
+        script = toolbox.game.script
+        behaviour = script.behaviour() if script else None
+        if toolbox.game.name != setup["game"] or behaviour != setup.get("behaviour"):
+            raise InputError(f"{out} holds a run of another game than this toolbox's")
     run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, Path(out))
     folder.restore(run, toolbox)
     if not run.last_champions:
@@ -115,15 +193,37 @@ def load(out: Folder) -> Run:
     return run
 
 
+def _settings_for(toolbox: Any, setup: Setup) -> dict[str, Any]:
+    """A plain toolbox has no settings of its own, so it gets those that its run had."""
+    if isinstance(toolbox, Toolbox):
+        return {}
+    return setup["method"] | {name: setup["rules"].get(name) for name in ("name", "luck")}
+
+
 def _toolbox(setup: Setup) -> Toolbox:
     game = games.package(setup["game"])
-    return game.toolbox(game.Rules.of(setup["rules"]), **setup["method"])
+    settings = setup["method"]
+    if _unknown_parts(
+        setup
+    ):  # The run can be read all the same, with just the game's own settings.
+        names = [setting.name for setting in game.MENU.settings]
+        settings = {name: settings[name] for name in names if name in settings}
+        if "evaluation" in _unknown_parts(setup):
+            settings["evaluation"] = "round-robin"
+        else:
+            settings["evaluation"] = setup["method"].get("evaluation")
+    return game.toolbox(game.Rules.of(setup["rules"]), **settings)
+
+
+def _unknown_parts(setup: Setup) -> list[str]:
+    """Of the evaluation and the breeding, those that a script added to the registry."""
+    menu = games.package(setup["game"]).MENU
+    chosen = {part: setup["method"][part] for part in PARTS if part in setup["method"]}
+    return [part for part, name in chosen.items() if name not in menu.all_schemes(part)]
 
 
 def _complete(toolbox: Toolbox, plan: Plan, begun: bool) -> Plan:
     """The plan with the game's usual values wherever the user gave none."""
-    if not isinstance(toolbox, Toolbox):
-        raise InputError("evolve needs a toolbox made by a game, such as blotto.toolbox()")
     game = toolbox.game
     values = {name: toolbox.method.defaults[name] for name in ("size", "generations", "effort")}
     values |= {name: value for name, value in plan.asdict().items() if value is not None}
@@ -133,7 +233,8 @@ def _complete(toolbox: Toolbox, plan: Plan, begun: bool) -> Plan:
         check_size_of_game(toolbox)
     extent = Extent(size, values["generations"], plan.budget, begun, toolbox.replaced())
     game.limits.check_length(extent)
-    usual_gap = game.measuring.measure_every(size) if game.measuring else 10
+    measures = game.measuring or game.general_sum
+    usual_gap = measures.measure_every(size) if measures else 10
     values.setdefault("measure_every", usual_gap)
     return Plan.of(values)
 

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from evo_blotto import parallel
 from evo_blotto.api import evolve
 from evo_blotto.cli.options import given, options, overwrite_option, run_command
 from evo_blotto.cli.terminal import note, say
+from evo_blotto.core.run_log import Row
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.parallel.pool import worker_name
 from evo_blotto.report.study import Measure, Results, Study, late
@@ -89,12 +91,17 @@ class Lab(Study):
             tasks.append((variants[label], keywords))
 
         results: Results = {label: [] for label in variants}
-        finished = parallel.spread_runs(_one_run, tasks, lambda: _width(*tasks[0]))
-        for done, (job, outcome) in enumerate(zip(jobs, finished), 1):
-            label, seed = job
-            run, worker = outcome
-            note(f"{done}/{len(jobs)}: {folders[label]}, seed {seed}, on {worker}")
-            results[label].append(run)
+        one_of_each = tasks[:: self.seeds]
+        threads = Plan.of({"threads": self.plan.get("threads")}).threads
+        with parallel.on_local_processes(threads):
+            finished = parallel.spread_runs(
+                _one_run, tasks, lambda: _width(*tasks[0]), partial(_first_rows, one_of_each)
+            )
+            for done, (job, outcome) in enumerate(zip(jobs, finished), 1):
+                label, seed = job
+                run, worker = outcome
+                note(f"{done}/{len(jobs)}: {folders[label]}, seed {seed}, on {worker}")
+                results[label].append(run)
         self._note_plans(results)
         return results
 
@@ -176,6 +183,22 @@ def _one_run(task: tuple[Maker, dict[str, Any]]) -> tuple[Run, str]:
     run = evolve(make(), **keywords)
     _ = run.audits  # Worked out here, so that the workers share this cost too.
     return run, worker_name()
+
+
+def _first_rows(tasks: list[tuple[Maker, dict[str, Any]]]) -> list[list[Row]]:
+    """How these runs begin. A process that gives other rows lacks something that the script set."""
+    logbooks = []
+    for make, plan in tasks:
+        short: dict[str, Any] = {
+            "generations": 2,
+            "effort": 0,
+            "out": None,
+            "overwrite": False,
+            "watch": None,
+        }
+        short["halloffame"] = None
+        logbooks.append(list(evolve(make(), **plan | short).logbook))
+    return logbooks
 
 
 def _width(make: Maker, plan: dict[str, Any]) -> int:

@@ -73,7 +73,8 @@ def main(lab):
     | tanks | blue's payoff against `idle`, on the map that it trained on |
     | the dilemma, 100 games a match | the payout per game against the eight built-in strategies |
 
-    The budgets are short of what some algorithms play by default, so this compares early learning.
+    The budgets are short of what some algorithms play by default, so this compares early learning. In Blotto the
+    best of a random start already does well against `uniform`, so learning shows only in exploitability.
     """
     variants = every_algorithm(blotto, blotto.Rules(30, 5, weights="rising"))
     compare(lab, "blotto", variants, against("uniform"), 500_000, effort=1)

@@ -7,11 +7,8 @@ import re
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from shutil import copytree, rmtree
-
-from evo_blotto.parallel import cores
 
 HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "output"
@@ -43,7 +40,7 @@ def summary(page):
 
 
 if __name__ == "__main__":
-    with ThreadPoolExecutor(cores()) as pool:
-        list(pool.map(rebuild, sys.argv[1:] or [name for name in NAMES if name != "contest"]))
+    for name in sys.argv[1:] or [name for name in NAMES if name != "contest"]:
+        rebuild(name)
     pages = [page for name in NAMES if (page := OUTPUT / name / "README.md").exists()]
     (OUTPUT / "README.md").write_text("\n".join([HEAD, *map(summary, pages)]), "utf-8")

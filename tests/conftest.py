@@ -45,3 +45,9 @@ def registry_as_it_was():
     schemes = list(registry.SCHEMES)
     yield
     registry.SCHEMES[:] = schemes
+
+
+@pytest.fixture(autouse=True)
+def no_local_processes(monkeypatch):
+    """They would lack what tests have patched. Their own tests turn them on again."""
+    monkeypatch.setattr("evo_blotto.parallel.local.WORTH_STARTING", float("inf"))

@@ -24,7 +24,9 @@ SMALL = {
     "pong": partial(pong.toolbox, pong.Rules(points=1, rallies=2, rally_ticks=90, layers="8-1")),
     "tanks": partial(tanks.toolbox, tanks.Rules(ticks=12, hidden=1, mountains=0)),
     "dilemma": dilemma.toolbox,
-    "own": partial(own.toolbox, own.Rules([(0.0, 1.0), (-50.0, 50.0)]), lambda a, b: a[0] - b[0]),
+    "own": partial(
+        own.toolbox, own.Rules([(0.0, 1.0), (-50.0, 50.0)], opponents={"middle": [0.5, 0]}), lambda a, b: a[0] - b[0]
+    ),
 }
 
 

@@ -167,11 +167,11 @@ def test_a_negative_weight_is_minimised(select):
     assert contents("parts") == contents("whole")
 
 
-def test_several_weights_are_refused(monkeypatch):
+def test_a_weight_without_an_objective_is_refused(monkeypatch):
     monkeypatch.setattr(Least, "weights", (1.0, -1.0))
     toolbox = blotto.toolbox()
     toolbox.register("individual", lambda: Loser([5, 5, 5, 5]))
-    with pytest.raises(InputError, match="one weight"):
+    with pytest.raises(InputError, match="2 weights, and the game gives 1 objective"):
         evolve(toolbox)
 
 

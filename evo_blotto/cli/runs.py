@@ -118,7 +118,7 @@ def _print_result(run: "evo_blotto.Run", folder: Path) -> None:
     say(view.describe())
     for side, champion in enumerate(run.last_champions):
         if run.has_mixture:
-            result = run.result(side)
+            result = run.found(side)
             print_mixture(result.game, result.mixture, side)
         else:
             whose = f" of the {view.side_name(side)}" if run.game.sides > 1 else ""

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from evo_blotto.core.general_sum import GeneralSum
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
 from evo_blotto.core.measuring import Measuring
@@ -30,6 +31,8 @@ class Game(ABC):
 
     zero_sum: ZeroSum | None = None
     measuring: Measuring | None = None
+    general_sum: GeneralSum | None = None
+    native: "Native | None" = None
     real_genes: "RealGenes | None" = None
     symmetry: "Symmetry | None" = None
     script: "Script | None" = None
@@ -83,8 +86,27 @@ class Script(Protocol):
     #: By name. A run notes them as it does a user's operators.
     functions: dict[str, Callable[..., Any]]
 
+    @property
+    def can_play(self) -> bool:
+        """False in a run that was opened without its script."""
+
     def behaviour(self) -> str:
         """A hash of what they do in a few test matches."""
+
+
+class Native(Protocol):
+    """A genome stands for an object of the user's own class."""
+
+    def presented(self, genome: Genome, side: int) -> Any:
+        """That object, made anew."""
+
+    def presented_member(self, member: Individual) -> Any:
+        """The same with the member's fitness."""
+
+    def stored(self, genome: Genome) -> str:
+        """JSON for champions.csv."""
+
+    def from_stored(self, value: Any) -> Genome: ...
 
 
 def zero_sum_of(game: Game) -> ZeroSum:

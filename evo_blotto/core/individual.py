@@ -8,6 +8,8 @@ import numpy as np
 from deap import base
 
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
 
 #: A flat list of numbers. An array of genomes has one in each row.
 Genome = list[Any]
@@ -64,7 +66,14 @@ def clone(individual: Individual) -> Individual:
     twin.fitness.wvalues = individual.fitness.wvalues
     twin.age = individual.age
     twin.matches = individual.matches
+    carry_history(individual, twin)
     return twin
+
+
+def carry_history(source: Any, target: Any) -> None:
+    """DEAP's History knows a child's parents by this number, which a copy must keep."""
+    if hasattr(source, "history_index"):
+        target.history_index = source.history_index
 
 
 def genomes(population: Population) -> Array:
@@ -75,10 +84,10 @@ def genomes(population: Population) -> Array:
     return np.array(genes).reshape(len(population), -1)
 
 
-def fitness_of(individual: Individual) -> float:
+def fitness_of(individual: Individual, objective: int = 0) -> float:
     """Its fitness as it was earned, without the weight."""
-    weighted = individual.fitness.wvalues[0]
-    weight = individual.fitness.weights[0]
+    weighted = individual.fitness.wvalues[objective]
+    weight = individual.fitness.weights[objective]
     if weight == 1:
         return weighted
     return weighted / weight + 0.0  # Adding 0 turns -0 into 0.
@@ -90,9 +99,15 @@ def fitnesses(population: Population) -> list[float]:
 
 
 def assign(population: Population, scores: Array) -> None:
-    """Make each score an individual's fitness."""
-    weight = population[0].fitness.weights[0]
-    if weight != 1:
-        scores = scores * weight
-    for individual, score in zip(population, scores.tolist(), strict=True):
-        individual.fitness.wvalues = (score,)
+    """Make each score an individual's fitness. With several objectives, a score is a row."""
+    weights = population[0].fitness.weights
+    rows = scores.reshape(len(population), -1)
+    if rows.shape[1] != len(weights):
+        raise InputError(
+            f"the fitness has {counted(len(weights), 'weight')}, and the game gives "
+            f"{counted(rows.shape[1], 'objective')}. Register an evaluate that gives one for each"
+        )
+    if weights != (1,):
+        rows = rows * weights
+    for individual, values in zip(population, map(tuple, rows.tolist())):
+        individual.fitness.wvalues = values

@@ -9,6 +9,8 @@ from evo_blotto.settings import InputError
 MOST_GENES = 50_000_000
 #: The largest population of most games. Past it, a single round robin would take hours.
 MOST_SIZE = 20_000
+#: The largest under an evaluation whose work grows only in proportion to the population.
+MOST_LINEAR_SIZE = 1_000_000
 
 
 class Extent(NamedTuple):

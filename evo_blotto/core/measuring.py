@@ -1,7 +1,7 @@
 """The ability of a zero-sum game to be measured: against fixed opponents, and against replies."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,6 +16,8 @@ class Reply(NamedTuple):
     genome: Genome
     payoff: float
     exact: bool
+    #: By how much luck may have raised `payoff`.
+    doubt: float = 0.0
 
 
 class Measuring(ABC):
@@ -53,6 +55,10 @@ class Measuring(ABC):
     def as_mixture(self, population: Population) -> Mixture:
         """A population as one mixed strategy."""
         return Mixture.of(population)
+
+    def within(self, matches: float) -> Self:
+        """For a measurement that should take no more matches than that. Fast games ignore it."""
+        return self
 
     def measure_every(self, size: int) -> int:
         """Generations between measurements, so that they cost no more than the evolution."""

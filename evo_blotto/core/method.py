@@ -58,6 +58,7 @@ class Method:
         for name, value in self.values.items():
             # The choice of a scheme also decides other defaults, so a user's own choice is kept.
             is_chosen = name in ("algorithm", "evaluation", "breeding") and name in self.given
-            if is_chosen or self.readers[name].difference(replaced):
+            readers = self.readers[name]
+            if readers.difference(replaced) or (readers and is_chosen):
                 values[name] = value
         return values

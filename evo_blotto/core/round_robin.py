@@ -20,6 +20,11 @@ class RoundRobin:
         #: What `points` gives for one point. Whole numbers add up exactly, so equals stay equal.
         self.unit = unit
 
+    def listed(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
+        """`Game.earnings`, for a task that should carry no more of the game than this object."""
+        earned, played = self.earnings(first, second, pairs, seed)
+        return earned / self.unit, played
+
     def prepare(self, *groups: Array) -> list[Array]:
         """Whatever `points` needs of each genome, worked out once for the whole round robin."""
         return list(groups)
@@ -35,8 +40,9 @@ class RoundRobin:
         else:
             pairs = every_pair(len(first), len(second))
         earned, played = self.earnings(first, second, pairs, seed)
-        ours = np.zeros(len(first), earned.dtype)
-        theirs = np.zeros(len(second), earned.dtype)
+        objectives = earned.shape[2:]  # Empty, unless a player has several.
+        ours = np.zeros((len(first), *objectives), earned.dtype)
+        theirs = np.zeros((len(second), *objectives), earned.dtype)
         np.add.at(ours, pairs[0], earned[:, 0])
         np.add.at(theirs, pairs[1], earned[:, 1])
         return ours, theirs, played

@@ -66,7 +66,7 @@ class RunLog:
         self.last_champions = self._champions[-self.sides :]
 
     @property
-    def champions(self) -> list[Champion]:
+    def crowned(self) -> list[Champion]:
         """The champion of each logbook row."""
         self.require("champions.csv")
         return self._champions
@@ -75,9 +75,23 @@ class RunLog:
     def logbook(self) -> Logbook:
         """A row for each generation and side."""
         self.require("logbook.csv")
-        self._logbook.extend(map(self._as_row, self._waiting))
+        rows = [self._as_row(cells) for cells in self._waiting]
         self._waiting.clear()
+        self._logbook.extend(rows)
+        self._add_to_chapters(rows)
         return self._logbook
+
+    def _add_to_chapters(self, rows: list[Row]) -> None:
+        """A MultiStatistics has a column for each figure, and also its chapters, as in DEAP."""
+        chapters: dict[str, dict[str, str]] = {}
+        for column, (chapter, name) in self.setup.get("stats", {}).items():
+            if chapter:
+                columns = chapters.setdefault(chapter, {"generation": "generation", "side": "side"})
+                columns[name] = column
+        for chapter, columns in chapters.items():
+            for row in rows:
+                entry = {name: row[column] for name, column in columns.items() if column in row}
+                self._logbook.chapters[chapter].append(entry)
 
     def row(self, number: int) -> Row:
         """The same as `logbook[number]`, but it lets the other rows go on waiting."""
@@ -119,7 +133,7 @@ class RunLog:
         return np.unique(evenly_spaced.round()).astype(int).tolist()
 
     def champions_of(self, side: int, generations: list[int]) -> Array:
-        champions = [self.champions[number * self.sides + side] for number in generations]
+        champions = [self.crowned[number * self.sides + side] for number in generations]
         return np.array([champion.strategy for champion in champions])
 
     def last_champion(self, side: int) -> Champion:

@@ -1,7 +1,8 @@
 """DEAP's toolbox, with the types of what a run finds on it."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, Self, TypeVar
 
 from deap import base
 
@@ -47,6 +48,17 @@ class Toolbox(base.Toolbox):
         #: By alias, what the method registered. Anything else came from the user.
         self.assembled: dict[str, Callable[..., Any]] = {}
 
+    def register(self, alias: str, function: Any, *arguments: Any, **keywords: Any) -> None:
+        """As in DEAP, but the children of `mate` and `mutate` are repaired, as by a decorator."""
+        super().register(alias, function, *arguments, **keywords)
+        if alias.removeprefix("enemy_") in ("mate", "mutate"):
+            setattr(self, alias, Repairing.around(getattr(self, alias), self))
+
+    def without_repair(self, alias: str) -> Callable[..., Any]:
+        """For the engine, which repairs children itself once it has checked them."""
+        piece = getattr(self, alias)
+        return piece.bare if type(piece) is Repairing else piece
+
     def alias_for(self, alias: str, side: int) -> str:
         """The second side uses an operator registered as enemy_ALIAS, where there is one."""
         if side == 1 and hasattr(self, "enemy_" + alias):
@@ -63,6 +75,46 @@ class Toolbox(base.Toolbox):
             for alias, piece in vars(self).items()
             if callable(piece) and alias != "map" and piece is not self.assembled.get(alias)
         }
+
+
+class Repairing(partial[Any]):
+    """So that a hand-written loop, with DEAP's varAnd for one, gets legal children too."""
+
+    bare: Callable[..., Any]
+    toolbox: Toolbox
+
+    @classmethod
+    def around(cls, registered: partial[Any], toolbox: Toolbox) -> Self:
+        repairing = cls(registered.func, *registered.args, **registered.keywords)
+        vars(repairing).update(vars(registered), bare=registered, toolbox=toolbox)
+        return repairing
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        children = self.bare(*arguments, **keywords)
+        if isinstance(children, tuple) and hasattr(self.toolbox, "repair"):
+            side = getattr(arguments[0], "side", 0) if arguments else 0
+            for child in children:
+                legal = Individual(child, side)
+                self.toolbox.operator("repair", side)(legal)
+                child[:] = legal
+        return children
+
+
+class ForPopulations(partial[Any]):
+    """A built-in `evaluate`, which explains itself to DEAP's own algorithms."""
+
+    def __call__(self, /, *populations: Any, **keywords: Any) -> Any:
+        if populations and hasattr(populations[0], "fitness"):
+            raise InputError(
+                "evaluate was given one individual, as by DEAP's eaSimple. Fitness here comes from "
+                "playing others, so it takes whole populations, anew in every generation. "
+                "Use evolve(toolbox), or call toolbox.evaluate(population) in a loop of your own"
+            )
+        return super().__call__(*populations, **keywords)
+
+
+class NamedError(InputError):
+    """It names the user's operator already."""
 
 
 class OperatorError(InputError):

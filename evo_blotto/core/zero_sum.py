@@ -1,11 +1,19 @@
 """The ability of a game in which one player's gain is the other's loss."""
 
+import math
 from abc import ABC, abstractmethod
+from typing import Protocol
 
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.numerics.arrays import Array, Pairs, every_pair
+
+
+class Expecting(Protocol):
+    """All that a search for replies needs of a game."""
+
+    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array: ...
 
 
 class ZeroSum(ABC):
@@ -18,6 +26,15 @@ class ZeroSum(ABC):
     matches_per_payoff = 1
     #: The luck in one payoff: a smaller payoff proves nothing.
     noise = 0.0
+    #: False where payoffs keep a user's own scale, and so need not lie in [-1, 1].
+    is_bounded = True
+    #: About the largest payoff, as a power of ten.
+    scale = 1.0
+
+    def rounded(self, payoff: float, decimals: int) -> float:
+        """To that many decimals, or to more where all payoffs are small."""
+        more = max(0, -round(math.log10(self.scale)))
+        return round(payoff, decimals + more) + 0.0  # Adding 0 turns -0 into 0.
 
     @abstractmethod
     def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:

@@ -1,12 +1,13 @@
 """From a user's settings to a method, and from that and a game to a toolbox."""
 
+from functools import partial
 from typing import Any
 
 from evo_blotto import parallel
 from evo_blotto.core.game import Game
 from evo_blotto.core.method import Method
 from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Need, Piece, Scheme
-from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.core.toolbox import ForPopulations, Toolbox
 from evo_blotto.engine.menu import HELP, PARTS, USUAL, Menu
 from evo_blotto.engine.populations import INDIVIDUALS
 from evo_blotto.settings import InputError, checked, refuse_unknown
@@ -77,6 +78,13 @@ def _add_pieces(method: Method, menu: Menu) -> None:
         method.pieces[alias] = piece, keywords
 
     method.read(menu.choice_of("algorithm"), "evaluate")
+    of_the_preset = USUAL | menu.defaults_beside({"algorithm": method.algorithm})
+    parts = (method.evaluation.name, method.breeding.name)
+    if method.algorithm == "ga" and parts != (
+        of_the_preset["evaluation"],
+        of_the_preset["breeding"],
+    ):
+        method.readers["algorithm"].clear()  # It no longer describes the run.
     for part, scheme in (("evaluation", method.evaluation), ("breeding", method.breeding)):
         _, alias = PARTS[part]
         method.read(menu.choice_of(part), alias)
@@ -110,13 +118,20 @@ def assemble(game: Game, method: Method) -> Toolbox:
         arguments = [toolbox] if piece.takes_toolbox else []
         from_game = piece.from_game(game) if piece.from_game else {}
         toolbox.register(alias, piece.load(), *arguments, **keywords, **from_game)
+    toolbox.evaluate = ForPopulations(toolbox.evaluate)
     toolbox.assembled = toolbox.replaced()
     return toolbox
 
 
 def check_size_of_game(toolbox: Toolbox) -> None:
     """Ask the schemes in use, also those registered by hand, before anything is played."""
-    in_use = [getattr(piece, "func", piece) for piece in (toolbox.evaluate, toolbox.breed)]
+    in_use = [_bare(piece) for piece in (toolbox.evaluate, toolbox.breed)]
     for piece in toolbox.method.known:
         if isinstance(piece, Scheme) and piece.check and piece.load() in in_use:
             piece.check(toolbox.game)
+
+
+def _bare(piece: Any) -> Any:
+    while isinstance(piece, partial):
+        piece = piece.func
+    return piece

@@ -13,7 +13,7 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.round_robin import RoundRobin
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.numerics.arrays import MOST_BLOCKS, Array, blocks
+from evo_blotto.numerics.arrays import MOST_BLOCKS, Array, Pairs, blocks
 
 
 def meet(toolbox: Toolbox, *groups: Array) -> list[Array]:
@@ -54,13 +54,31 @@ def totals(
     played = 0
     for (rows, columns), (ours, theirs, amount) in zip(meetings, results, strict=True):
         if not points:  # The first result shows whether points are whole numbers.
-            points = [np.zeros(len(group), ours.dtype) for group in groups]
+            points = [np.zeros((len(group), *ours.shape[1:]), ours.dtype) for group in groups]
         points[0][rows] += ours
         points[-1][columns] += theirs
         played += amount
     if round_robin.unit != 1:
         points = [part / round_robin.unit for part in points]
     return points, played
+
+
+def in_pairs(toolbox: Toolbox, first: Array, second: Array, pairs: Pairs) -> Array:
+    """A row of both players' points for each listed pair."""
+    round_robin = toolbox.game.round_robin
+    seed = draw_seed()
+    size = max(round_robin.block**2 // 4, pairs.shape[1] // MOST_BLOCKS**2)
+    tasks = []
+    for number, start in enumerate(range(0, pairs.shape[1], size)):
+        # A task gets only the genomes that it needs.
+        our_rows, ours = np.unique(pairs[0, start : start + size], return_inverse=True)
+        their_rows, theirs = np.unique(pairs[1, start : start + size], return_inverse=True)
+        tasks.append((first[our_rows], second[their_rows], np.array([ours, theirs]), seed + number))
+    parts = []
+    for earned, played in toolbox.map(partial(_call, round_robin.listed), tasks):
+        count_played(toolbox.memory, played)
+        parts.append(earned)
+    return np.concatenate(parts)
 
 
 def payoff_columns(

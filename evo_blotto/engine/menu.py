@@ -102,7 +102,7 @@ class Menu:
         return Setting(name, USUAL[name], HELP[name], Kind(listed.range, taken.read))
 
     def operator(self, alias: str) -> Piece | Choice:
-        return SELECTION if alias == "select" else self.operators[alias]
+        return {"select": SELECTION, **self.operators}[alias]
 
     def settings_of(self, piece: Piece) -> dict[str, Setting]:
         """By keyword, the piece's settings that this game has."""

@@ -18,7 +18,7 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.matches import against_mixture
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.matrix_game import equilibrium
-from evo_blotto.settings import FLAG, Setting, whole
+from evo_blotto.settings import FLAG, InputError, Setting, whole
 
 #: A strategy joins the archive when it beats the equilibrium by more than the solver's error.
 EDGE = 1e-7
@@ -44,13 +44,13 @@ class Archive(State):
     def value_for(self, side: int) -> float:
         return -self.value if side else self.value
 
-    def solved(self) -> "Archive":
+    def solved(self, scale: float) -> "Archive":
         """With the equilibrium found anew. The old probabilities are the solver's warm start."""
-        found = equilibrium(self.payoffs, (self.probabilities[0], self.probabilities[-1]))
+        found = equilibrium(self.payoffs / scale, (self.probabilities[0], self.probabilities[-1]))
         if len(self.archive) == 1:  # A game against oneself is fair.
             return dataclasses.replace(self, probabilities=[found.first], value=0.0)
         probabilities = [found.first, found.second]
-        return dataclasses.replace(self, probabilities=probabilities, value=float(found.value))
+        return dataclasses.replace(self, probabilities=probabilities, value=found.value * scale)
 
     def trimmed(self, capacity: int) -> "Archive":
         """With only the strategies in the equilibrium, and that many that were in it last."""
@@ -75,6 +75,10 @@ def nash_memory(
     Beside the strategies in the equilibrium, the archive keeps `capacity` spare ones. With
     `symmetry`, it plays in the smaller game that the game's symmetry gives, if there is one.
     """
+    if any(population[0].fitness.weights[0] < 0 for population in populations):
+        raise InputError(
+            "Nash memory's archive seeks the highest payoff, so no weight may be negative"
+        )
     game = toolbox.game
     groups = [genomes(population) for population in populations]
     if symmetry and game.symmetry:
@@ -84,15 +88,20 @@ def nash_memory(
     # Where luck plays a part, most who seem to beat the mixture don't, and each costs many matches.
     most_winners = 1 if zero_sum_of(game).noise else capacity
 
+    scale = zero_sum_of(game).scale
+
     winners = []
     for side, population in enumerate(populations):
         distinct, places = np.unique(groups[side], axis=0, return_inverse=True)
         scores = against_mixture(toolbox, game, side, distinct, archive.mixture(game.rival(side)))
-        assign(population, (1 + scores[places]).round(9))
-        winners.append(_new_winners(archive, side, distinct, scores, most_winners))
+        assign(population, (1 + scores[places] / scale).round(9))
+        leads = (scores - archive.value_for(side)) / scale
+        winners.append(
+            _new_winners(archive.archive[side], distinct, scores, leads > EDGE, most_winners)
+        )
 
     if any(len(group) for group in winners):
-        archive = _joined(toolbox, game, archive, winners).solved().trimmed(capacity)
+        archive = _joined(toolbox, game, archive, winners).solved(scale).trimmed(capacity)
     archive.store(toolbox.memory)
 
 
@@ -104,11 +113,11 @@ def _founded(toolbox: Toolbox, game: Game, groups: list[Array]) -> Archive:
     return Archive(founders, certain, payoffs, float(payoffs[0, 0]), game is not toolbox.game)
 
 
-def _new_winners(archive: Archive, side: int, tried: Array, scores: Array, most: int) -> Array:
+def _new_winners(archived: Array, tried: Array, scores: Array, wins: Array, most: int) -> Array:
     """The best of those that beat the equilibrium, unless the archive has them already."""
-    winners = np.flatnonzero(scores > archive.value_for(side) + EDGE)
+    winners = np.flatnonzero(wins)
     best = winners[np.argsort(-scores[winners], kind="stable")[:most]]
-    known = set(map(tuple, archive.archive[side].tolist()))
+    known = set(map(tuple, archived.tolist()))
     return tried[[row for row in best if tuple(tried[row].tolist()) not in known]]
 
 

@@ -9,13 +9,13 @@ from evo_blotto.core.individual import (
     Genome,
     Individual,
     Population,
+    carry_history,
     clone,
-    fitnesses,
     genomes,
 )
 from evo_blotto.core.memory import new_id
 from evo_blotto.core.pieces import Piece, PopulationKind
-from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.core.toolbox import OperatorError, Toolbox
 from evo_blotto.engine.record import record
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
@@ -35,20 +35,25 @@ def admit(toolbox: Toolbox, members: list[Genome], side: int, before: Population
 
     A member of the generation `before` keeps its id once, and only if it is unchanged.
     """
+    if before and len(members) != len(before):
+        fault = f"must return {len(before):,} members, and returned {len(members):,}"
+        raise OperatorError(toolbox, toolbox.alias_for("breed", side), fault)
     elders = {elder.id: elder for elder in before}
     weights = before[0].fitness.weights if before else _weights(members)
     repair = toolbox.operator("repair", side)
     population = []
     taken = set()
     for member in members:
-        if not isinstance(member, Individual) or (
-            member.id not in elders and member.fitness.wvalues
-        ):
+        if not isinstance(member, Individual):
+            individual = Individual(member, side)
+            carry_history(member, individual)
+        elif member.id not in elders and member.fitness.wvalues:  # It is from another run.
             individual = Individual(member, side)
         elif member.id == UNBORN:
             individual = member
         elif member.id in taken or elders.get(member.id, member) != member:
             individual = Individual(member, side, UNBORN, (member.id,))
+            carry_history(member, individual)
         elif member.id in elders:
             individual = clone(member)  # The last generation must stay as it was.
             individual.age += 1
@@ -70,9 +75,9 @@ def _weights(members: list[Genome]) -> tuple[float, ...]:
     """The weights of the user's own individuals. Higher is better unless those say otherwise."""
     found = {tuple(member.fitness.weights) for member in members if hasattr(member, "fitness")}
     found.discard((1.0,))
-    if len(found) > 1 or any(len(weights) != 1 or not weights[0] for weights in found):
+    if len(found) > 1 or any(not weights or 0 in weights for weights in found):
         raise InputError(
-            f"a fitness needs one weight that is not 0, such as (-1.0,), and has {min(found)}"
+            f"all need the same fitness weights, none of them 0, and one has {min(found)}"
         )
     return found.pop() if found else (1.0,)
 
@@ -83,10 +88,13 @@ def pack(population: Population) -> dict[str, Array]:
     parents = np.full((len(population), most_parents), -1)
     for row, individual in zip(parents, population):
         row[: len(individual.parents)] = individual.parents
+    fitness = np.array([individual.fitness.wvalues for individual in population])
+    weights = np.array(population[0].fitness.weights)
+    has_one_objective = len(weights) == 1
     return {
         "genomes": genomes(population),
-        "fitness": np.array(fitnesses(population)),
-        "weight": np.array(population[0].fitness.weights[0]),
+        "fitness": fitness[:, 0] if has_one_objective else fitness,
+        "weight": weights[0] if has_one_objective else weights,
         "ids": np.array([individual.id for individual in population]),
         "lives": np.array([(individual.age, individual.matches) for individual in population]),
         "parents": parents,
@@ -94,14 +102,14 @@ def pack(population: Population) -> dict[str, Array]:
 
 
 def unpack(arrays: dict[str, Array], side: int) -> Population:
-    weights = (float(arrays.get("weight", 1)),)
+    weights = tuple(np.atleast_1d(arrays.get("weight", 1.0)).tolist())
     columns = [arrays[name].tolist() for name in ("genomes", "ids", "parents", "fitness", "lives")]
     population = []
     for genome, id, parents, fitness, life in zip(*columns, strict=True):
         known_parents = tuple(parent for parent in parents if parent >= 0)
         individual = Individual(genome, side, id, known_parents)
         individual.fitness.weights = weights
-        individual.fitness.wvalues = (fitness,)
+        individual.fitness.wvalues = tuple(fitness) if len(weights) > 1 else (fitness,)
         individual.age, individual.matches = life
         population.append(individual)
     return population

@@ -5,19 +5,23 @@ from evo_blotto.core.memory import Memory
 from evo_blotto.core.pieces import Evaluation, Result, Scheme
 from evo_blotto.engine.cma import CMA_ES
 from evo_blotto.engine.generational import GENERATIONAL
+from evo_blotto.engine.mu_plus_lambda import MU_PLUS_LAMBDA
 from evo_blotto.engine.nash_memory import NASH_MEMORY
 from evo_blotto.engine.pairing import ROUND_ROBIN
 from evo_blotto.engine.rivals import FITNESS_SHARING, HALL_OF_FAME
+from evo_blotto.engine.sampled import SAMPLED
 from evo_blotto.engine.steady_state import STEADY_STATE
 from evo_blotto.engine.swarm import SWARM
 
 SCHEMES: list[Scheme] = [
     ROUND_ROBIN,
+    SAMPLED,
     HALL_OF_FAME,
     FITNESS_SHARING,
     NASH_MEMORY,
     GENERATIONAL,
     STEADY_STATE,
+    MU_PLUS_LAMBDA,
     SWARM,
     CMA_ES,
 ]

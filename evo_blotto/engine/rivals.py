@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evo_blotto.core.game import zero_sum_of
 from evo_blotto.core.individual import Population, assign, fitnesses, genomes
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import ZERO_SUM, Evaluation
@@ -56,23 +57,43 @@ def _joined(hall: Array, champion: Array, crowned: int, capacity: int) -> Array:
     return hall
 
 
-def shared_fitness(toolbox: Toolbox, *populations: Population) -> None:
+@dataclass
+class SharedHalls(Halls):
+    prefix = "sharing."
+
+
+def shared_fitness(toolbox: Toolbox, *populations: Population, past_champions: int = 0) -> None:
     """Competitive fitness sharing: an opponent is worth 1, split among those who score against it.
 
-    So beating what few others beat pays most, and rare strategies survive.
+    So beating what few others beat pays most, and rare strategies survive. The opponents are the
+    rival population, and a sample of that many of its past champions.
     """
     groups = [genomes(population) for population in populations]
+    before = SharedHalls.load(toolbox.memory) or SharedHalls([group[:0] for group in groups], 0)
+    after = SharedHalls([], before.crowned + 1)
     for side, population in enumerate(populations):
-        rivals = groups[toolbox.game.rival(side)]
-        shares = np.zeros(len(population))
-        for columns, payoffs in payoff_columns(toolbox, side, groups[side], rivals):
-            points = 1 + payoffs
-            if len(groups) == 1:  # Nobody scores against itself.
-                np.fill_diagonal(points[columns], 0)
-            claims = points.sum(axis=0)
-            claims[claims == 0] = 1
-            shares += (points / claims).sum(axis=1)
-        assign(population, shares.round(9))
+        rival = toolbox.game.rival(side)
+        opponents = np.concatenate([groups[rival], before.hall[rival]])
+        assign(population, _shares(toolbox, side, groups[side], opponents).round(9))
+        if past_champions:
+            champion = groups[side][np.argmax(fitnesses(population))]
+            after.hall.append(_joined(before.hall[side], champion, after.crowned, past_champions))
+    if past_champions:
+        after.store(toolbox.memory)
+
+
+def _shares(toolbox: Toolbox, side: int, mine: Array, opponents: Array) -> Array:
+    is_bounded = zero_sum_of(toolbox.game).is_bounded
+    shares = np.zeros(len(mine))
+    for columns, payoffs in payoff_columns(toolbox, side, mine, opponents):
+        # Points must not be negative, so they count from the lowest payoff that there is.
+        points = 1 + payoffs if is_bounded else payoffs - payoffs.min(axis=0)
+        if toolbox.game.sides == 1:  # Nobody scores against itself.
+            np.fill_diagonal(points[columns], 0)
+        claims = points.sum(axis=0)
+        claims[claims == 0] = 1
+        shares += (points / claims).sum(axis=1)
+    return shares
 
 
 HALL_OF_FAME = Evaluation(
@@ -91,4 +112,9 @@ FITNESS_SHARING = Evaluation(
     about="Each opponent is worth 1, split among those who score against it.",
     is_algorithm=True,
     needs=(ZERO_SUM,),
+    settings={
+        "past_champions": Setting(
+            "past_champions", 0, "Past champions among the opponents in sharing.", whole(0, 1000)
+        )
+    },
 )

@@ -5,8 +5,8 @@ import reprlib
 from collections.abc import Callable
 from typing import Any
 
-from evo_blotto.core.individual import UNBORN, Individual, Population
-from evo_blotto.core.toolbox import OperatorError, Toolbox
+from evo_blotto.core.individual import UNBORN, Individual, Population, carry_history
+from evo_blotto.core.toolbox import NamedError, OperatorError, Toolbox
 from evo_blotto.settings import SHARE, Setting
 
 CROSSOVER_RATE = Setting("crossover_rate", 0.7, "The chance that two parents mate.", SHARE)
@@ -21,6 +21,8 @@ def select(toolbox: Toolbox, population: Population, k: int) -> Population:
     alias = toolbox.alias_for("select", population[0].side)
     try:
         parents = list(getattr(toolbox, alias)(population, k))
+    except NamedError:
+        raise
     except Exception as error:
         raise OperatorError(toolbox, alias, f"failed: {error!r}") from error
     kinds = set(map(type, parents))
@@ -44,6 +46,8 @@ def offspring(
         return []
     side = parents[0].side
     children = [Individual(parent, side, UNBORN, (parent.id,)) for parent in parents]
+    for parent, child in zip(parents, children):
+        carry_history(parent, child)
     mate = toolbox.alias_for("mate", side)
     mutate = toolbox.alias_for("mutate", side)
     repair = toolbox.operator("repair", side)
@@ -67,15 +71,18 @@ def vary(
 ) -> None:
     """Apply the operator of that alias in place, and then `repair`."""
     try:
-        results = getattr(toolbox, alias)(*children)
+        results = toolbox.without_repair(alias)(*children)
         in_place = type(results) is tuple and len(results) == len(children)
         if not (in_place and results[0] is children[0] and results[-1] is children[-1]):
             _take_over(children, results)
         for child in children:
             repair(child)
             child.repaired = child.copy()
+    except NamedError:
+        raise
     except Exception as error:
         fault = f"can't work on {toolbox.game.name} genomes: {type(error).__name__}: {error}"
+        fault += f". It left {' and '.join(reprlib.repr(list(child)) for child in children)}"
         raise OperatorError(toolbox, alias, fault) from error
 
 

@@ -27,5 +27,5 @@ class Commands(NamedTuple):
 
 
 def package(name: str) -> ModuleType:
-    name = checked("game", name, choice([*GAMES, "own"]))
+    name = checked("game", name, choice([*GAMES, "own", "plain"]))
     return import_module(f"evo_blotto.games.{name}")

@@ -1,12 +1,15 @@
 """The measures of one generation. They have their own random stream, and never change the run."""
 
+import copy
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from evo_blotto.core.game import Game, measuring_of
+from evo_blotto.core.general_sum import Deviation
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Result
@@ -20,36 +23,80 @@ class Audit(NamedTuple):
     scores: dict[str, float]
     #: Of the "champion", of the "population" played as a mixture, and of a resulting "mixture".
     exploits: dict[str, Exploit]
+    #: In place of those, where both players can gain.
+    deviation: Deviation | None = None
 
     @property
     def of_result(self) -> Exploit | None:
         """That of the run's mixture, or else of the champion."""
         return self.exploits.get("mixture", self.exploits.get("champion"))
 
-    def columns(self) -> Row:
+    def columns(self, as_written: Callable[[Genome], Any] = list) -> Row:
+        """`as_written` turns a reply into what the logbook holds."""
         row: Row = {f"vs_{name}": score for name, score in self.scores.items()}
         for name, exploit in self.exploits.items():
             prefix = "" if name == "champion" else name + "_"
             row[prefix + "exploitability"] = exploit.amount
             row[prefix + "exact"] = int(exploit.exact)
-            row[prefix + "beaten_by"] = exploit.reply
+            row[prefix + "beaten_by"] = as_written(exploit.reply)
+        if self.deviation:
+            row["earns"] = self.deviation.earns
+            if self.deviation.gain is not None:
+                row["deviation_gain"] = self.deviation.gain
         return row
 
 
-def audits(game: Game, generation: Generation, champions: list[Genome], effort: int) -> list[Audit]:
-    """Measure each side. `effort` multiplies any search, and 0 leaves exploitability out."""
+def audits(
+    game: Game,
+    generation: Generation,
+    champions: list[Genome],
+    effort: int,
+    allowance: float = math.inf,
+) -> list[Audit]:
+    """Measure each side. `effort` multiplies any search, and 0 leaves exploitability out.
+
+    A game whose matches may be slow keeps to about `allowance` matches.
+    """
+    if game.general_sum:
+        return _general_sum_audits(game, generation.number, champions, effort, allowance)
     if game.measuring is None:
-        return [Audit({}, {}) for _ in range(game.sides)]
+        return [Audit({}, {})] * game.sides
+    game = within(game, allowance)
+    measuring = measuring_of(game)
     found = [
         _audit(game, generation, side, champion, effort) for side, champion in enumerate(champions)
     ]
     if effort and game.sides == 2:
-        low, high = game.measuring.value()
+        low, high = measuring.value()
         if high - low > 1e-6:  # The game's value is not known.
             first = found[0].exploits
             second = found[1].exploits
             for name in first:
-                first[name], second[name] = shared(first[name], second[name])
+                first[name], second[name] = shared(measuring.zero_sum, first[name], second[name])
+    return found
+
+
+def within(game: Game, allowance: float) -> Game:
+    """The game with measures that keep to that many matches."""
+    limited = measuring_of(game).within(allowance)
+    if limited is game.measuring:
+        return game
+    game = copy.copy(game)
+    game.measuring = limited
+    return game
+
+
+def _general_sum_audits(
+    game: Game, seed: int, champions: list[Genome], effort: int, allowance: float
+) -> list[Audit]:
+    assert game.general_sum
+    found = []
+    for side, champion in enumerate(champions):
+        scores = game.general_sum.scores(side, champion)
+        rival = champions[game.rival(side)]
+        matches = allowance / game.sides
+        deviation = game.general_sum.deviation(side, champion, rival, seed, effort, matches)
+        found.append(Audit(scores, {}, deviation))
     return found
 
 
@@ -78,7 +125,7 @@ def _audit_champion(
     scores = {}
     for name, opponent in measuring.fixed_opponents(game.rival(side)).items():
         score = measuring.measured(side, list(champion), opponent, 0)
-        scores[name] = round(score, 6) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
+        scores[name] = measuring.zero_sum.rounded(score, 6)
     if not effort:
         return scores, None
     alone = Mixture(np.array([champion]), np.ones(1))

@@ -10,7 +10,7 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.core.measuring import Reply
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.seeds import draw_seed, seeded
-from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.core.zero_sum import Expecting
 from evo_blotto.numerics.arrays import Array
 
 #: Like `Measuring.nudge`.
@@ -42,12 +42,18 @@ def starting_points(
         starts = np.array([random_genome() for _ in range(count)])
         if models:
             rows = np.random.choice(len(models.genomes), count // 2, p=models.probabilities)
-            starts[: count // 2] = models.genomes[rows]
+            starts = np.concatenate([models.genomes[rows], starts[count // 2 :]])
     return starts
 
 
 def climb(
-    payoffs: ZeroSum, nudge: Nudge, side: int, theirs: Mixture, starts: Array, steps: int, seed: int
+    payoffs: Expecting,
+    nudge: Nudge,
+    side: int,
+    theirs: Mixture,
+    starts: Array,
+    steps: int,
+    seed: int,
 ) -> Array:
     """Hill-climb from every start at once, and return where each climber ends."""
     with seeded("climb", seed):
@@ -59,13 +65,18 @@ def climb(
             tries = np.array([nudge(genome, side) for genome in climbers.tolist()])
             reached = payoffs.expected(side, tries, theirs, luck)
             better = reached >= heights
-            climbers[better] = tries[better]
+            climbers = np.where(better[:, None], tries, climbers)
             heights[better] = reached[better]
     return climbers
 
 
 def best_of(
-    payoffs: ZeroSum, side: int, theirs: Mixture, candidates: Array, seed: int, exact: bool = False
+    payoffs: Expecting,
+    side: int,
+    theirs: Mixture,
+    candidates: Array,
+    seed: int,
+    exact: bool = False,
 ) -> Reply:
     earned = payoffs.expected(side, candidates, theirs, seed)
     best = int(earned.argmax())

@@ -18,6 +18,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 _threads: ContextVar[int | None] = ContextVar("threads", default=None)
+_processes: ContextVar[Any] = ContextVar("processes", default=None)
 
 
 def cores() -> int:
@@ -62,23 +63,49 @@ def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterato
         yield from map(function, tasks)
 
 
-def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+@contextmanager
+def on_local_processes(count: int | None = None) -> Iterator[None]:
+    """Within this block `spread_python` may start processes on this machine, where that pays."""
+    from evo_blotto.parallel.local import LocalProcesses
+
+    processes = LocalProcesses(count or threads())
+    token = _processes.set(processes if processes.count > 1 and not scoop.IS_RUNNING else None)
+    try:
+        yield
+    finally:
+        _processes.reset(token)
+        processes.close()
+
+
+def spread_python(
+    function: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    probe: Callable[[], Any] | None = None,
+) -> Iterator[Result]:
     """`spread` for plain Python. Never on threads: it holds the GIL and uses global generators."""
-    return spread(function, tasks) if workers() > 1 else map(function, tasks)
+    processes = _processes.get()
+    if workers() > 1:
+        return spread(function, tasks)
+    if processes:
+        return processes.map(partial(_alone, function), list(tasks), probe)
+    return map(function, tasks)
 
 
 def spread_runs(
-    function: Callable[[Task], Result], runs: list[Task], width: Callable[[], int]
+    function: Callable[[Task], Result],
+    runs: list[Task],
+    width: Callable[[], int],
+    probe: Callable[[], Any],
 ) -> Iterator[Result]:
     """Map over whole runs.
 
     `width` gives the tasks that a generation is cut into. Where those would keep over twice as many
     workers busy, which makes up for breeding on one, the runs take turns and each spreads its
-    matches.
+    matches. `probe` must give the same on a local process as here, for that to be used.
     """
     if 2 * len(runs) < workers() and 2 * len(runs) < width():
         return map(function, runs)
-    return spread_python(function, runs)
+    return spread_python(function, runs, probe)
 
 
 def safe_map(piece: Any) -> Any:
@@ -97,9 +124,8 @@ def safe_map(piece: Any) -> Any:
 def _on_workers(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
     from evo_blotto.parallel import pool, stock
 
-    sys.modules["SCOOP_WORKER"] = sys.modules[
-        "__main__"
-    ]  # The workers' name for the script, in what they send back.
+    # The workers' name for the script, in what they send back.
+    sys.modules["SCOOP_WORKER"] = sys.modules["__main__"]
     if pool.of_this_script:
         return pool.of_this_script.map(function, tasks)
     return stock.map_on_futures(function, tasks)
@@ -110,7 +136,6 @@ def _alone(function: Callable[[Task], Result], task: Task) -> Result:
         return function(task)
 
 
-if (
-    scoop.IS_RUNNING
-):  # Our launcher imports this module before it starts SCOOP, so this is SCOOP's own.
+# Our launcher imports this module before it starts SCOOP, so one that runs is SCOOP's own.
+if scoop.IS_RUNNING:
     import_module("evo_blotto.parallel.stock").stop_unless_wanted()

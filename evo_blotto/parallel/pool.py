@@ -143,7 +143,7 @@ def serve(root: Connection) -> None:
 
 def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
     try:
-        return _pickled((function, task))
+        return pickled((function, task))
     except Exception as error:
         advice = "Move that, and the function that uses it, into a module that the script imports"
         raise InputError(f"a task can't be sent to a worker: {error}. {advice}") from None
@@ -153,18 +153,18 @@ def answer(call: bytes) -> tuple[bytes, str]:
     """The pickled result of a call, or its pickled error with the traceback."""
     try:
         function, task = pickle.loads(call)
-        return _pickled(function(task)), ""
+        return pickled(function(task)), ""
     except BaseException as error:
         trace = traceback.format_exc()
         with suppress(Exception):
-            return _pickled(error), trace
+            return pickled(error), trace
         return pickle.dumps(RuntimeError(repr(error))), trace
 
 
-def unpack_answer(pickled: bytes, trace: str, worker: str) -> Any:
+def unpack_answer(content: bytes, trace: str, worker: str) -> Any:
     """Return the result that `answer` gave, or raise its error."""
     try:
-        result = pickle.loads(pickled)
+        result = pickle.loads(content)
     except Exception as error:
         result = error
         trace = trace or traceback.format_exc()
@@ -182,7 +182,7 @@ class _Pickler(cloudpickle.Pickler):
         return super().reducer_override(value)
 
 
-def _pickled(value: Any) -> bytes:
+def pickled(value: Any) -> bytes:
     content = io.BytesIO()
     _Pickler(content).dump(value)
     return content.getvalue()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from evo_blotto.measures.audit import mixture_scores
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.page import html
 from evo_blotto.report.verdict import verdict
@@ -40,7 +41,8 @@ def comparison(runs: dict[str, Run]) -> bytes:
     titles = _curve_titles(runs)
     blocks: list[Block] = [_results(sides), _differences(runs)]
     for column, title in titles.items():
-        if any(column in run.columns for run in runs.values()):
+        cells = [cell for run in runs.values() for cell in run.logbook.select(column)]
+        if any(cell is not None for cell in cells) and not any(type(c) is list for c in cells):
             blocks.append(_curve(sides, column, title))
     verdicts = [[label, " ".join(verdict(run, side))] for label, (run, side) in sides.items()]
     blocks.append(Table("Verdicts", "", ["run", "verdict"], verdicts))
@@ -68,10 +70,14 @@ def _curve_titles(runs: dict[str, Run]) -> dict[str, str]:
     for run in runs.values():
         titles.update(run.game.view.curves)
     for run in runs.values():
-        opponents = list(run.audits[0].scores)
+        opponents = [column for column in run.columns if column.startswith("vs_")]
         if opponents:
-            titles[f"vs_{opponents[0]}"] = f"Champion against “{opponents[0]}”"
+            name = opponents[0].removeprefix("vs_")
+            titles.setdefault(opponents[0], f"Champion against “{name}”")
+        titles |= {column: f"Statistics: {column}" for column in run.setup.get("stats", {})}
     return titles | {
+        "earns": "What the champion earns",
+        "deviation_gain": "Its gain by deviating, at least",
         "population_exploitability": "Exploitability of the population",
         "mixture_exploitability": "Exploitability of the mixture",
         "diversity": "Diversity",
@@ -112,17 +118,46 @@ def _averaged(generations: Array, values: Array, step: int) -> tuple[Array, Arra
 def _results(sides: Sides) -> Table:
     cells = []
     for label, (run, side) in sides.items():
-        audit = run.audits[side]
         champion = run.game.view.show(run.last_champion(side).strategy, side)
-        row = {"run": label, "generations": f"{run.last.number:,}", "last champion": champion}
-        row |= {f"against {name}": signed(score) for name, score in audit.scores.items()}
-        row |= {
-            f"exploitability of {name}": str(exploit) for name, exploit in audit.exploits.items()
-        }
-        cells.append(row)
+        if run.has_mixture:
+            champion = f"a mixture of {len(run.found(side).mixture.genomes):,}"
+        row = {"run": label, "generations": f"{run.last.number:,}", "result": champion}
+        cells.append(row | (_measured(run, side) if run.can_play else _logged(run, side)))
     columns = _distinct(column for row in cells for column in row)
     rows = [[row.get(column, "") for column in columns] for row in cells]
-    return Table("Results", "Of each run's last generation.", columns, rows)
+    caption = "Of each run's last generation."
+    if "measured in" in columns:
+        caption = (
+            "Where the rules are a script's, the figures are the last in the logbook, "
+            "and the payoffs are the champion's."
+        )
+    return Table("Results", caption, columns, rows)
+
+
+def _measured(run: Run, side: int) -> dict[str, str]:
+    audit = run.audits[side]
+    scores = mixture_scores(run.found(side), side) if run.has_mixture else audit.scores
+    row = {f"against {name}": signed(score) for name, score in scores.items()}
+    for name, exploit in audit.exploits.items():
+        row[f"exploitability of {name}"] = str(exploit)
+    return row
+
+
+def _logged(run: Run, side: int) -> dict[str, str]:
+    logged = run.last_measured(side)
+    row = {"measured in": f"generation {logged['generation']:,}"}
+    for column, value in logged.items():
+        if column.startswith("vs_"):
+            row[f"against {column.removeprefix('vs_')}"] = signed(value, ".3g")
+        elif column.endswith("exploitability"):
+            whose = column.removesuffix("exploitability").rstrip("_") or "champion"
+            bound = "" if logged[column.replace("exploitability", "exact")] else "at least "
+            row[f"exploitability of {whose}"] = f"{bound}{value:z.3g}"
+        elif column == "earns":
+            row["earns"] = f"{value:z.4g}"
+        elif column == "deviation_gain":
+            row["gain by deviating"] = f"at least {value:z.4g}"
+    return row
 
 
 def _differences(runs: dict[str, Run]) -> Table:

@@ -53,6 +53,8 @@ def about_fitness(run: Run) -> str:
         )
     if run.has_own_evaluation:
         return "Fitness is what the script's own evaluate operator gives."
+    if "best_2" in run.columns:
+        return "This is the first objective, which decides who is the champion."
     if run.evaluation and run.evaluation.about_fitness:
         return run.evaluation.about_fitness
     if run.evaluation and run.evaluation.sums_points:
@@ -86,7 +88,9 @@ def fixed_opponents(run: Run, side: int) -> Picture:
             axes.axhline(0, color="grey", linewidth=0.8)
             axes.label_outer()
 
-    caption = "Each champion's mean payoff against fixed opponents, from −1 to +1."
+    is_bounded = run.game.zero_sum and run.game.zero_sum.is_bounded
+    scale = ", from −1 to +1" if is_bounded else ""
+    caption = f"Each champion's mean payoff against fixed opponents{scale}."
     trained = run.opponents_trained_on(side)
     if trained:
         caption += f" This run was bred against {listing(trained)}, and never met the rest."
@@ -118,6 +122,11 @@ def exploitability(run: Run, side: int) -> Picture:
 
 def diversity(run: Run, side: int) -> Picture:
     generations, distinct = run.series("distinct", side)
+    if "diversity" not in run.columns:
+        share = {"distinct": (generations, distinct / run.setup["size"])}
+        return over_time(
+            "Diversity", "The share of the population that is distinct.", share, "share"
+        )
     lines = {
         "mean distance": run.series("diversity", side),
         "distinct": (generations, distinct / run.setup["size"]),
@@ -149,13 +158,15 @@ def champion_against_champion(run: Run) -> Picture:
         cell = max(1, last) / max(1, len(history.generations) - 1)
         low = -cell / 2
         high = last + cell / 2
+        most = 1 if zero_sum_of(game).is_bounded else float(np.abs(history.payoffs).max()) or 1
+        extent = (low, high, low, high)
         image = axes.imshow(
-            history.payoffs, "RdBu", vmin=-1, vmax=1, extent=(low, high, low, high), origin="lower"
+            history.payoffs, "RdBu", vmin=-most, vmax=most, extent=extent, origin="lower"
         )
         image.set_interpolation("nearest")
         axes.locator_params(integer=True, min_n_ticks=1)
         axes.grid(False)
-        figure.colorbar(image, label="payoff for the row", ticks=[-1, 0, 1])
+        figure.colorbar(image, label="payoff for the row", ticks=[-most, 0, most])
         _ring_wins(axes, cycle)
 
     caption = "Blue is a gain for the row, and red a loss." + _what_progress_looks_like(run)

@@ -3,7 +3,7 @@
 from itertools import groupby
 from pathlib import Path
 
-from evo_blotto.report import plots
+from evo_blotto.report import extras, plots
 from evo_blotto.report.figures import png
 from evo_blotto.report.page import html
 from evo_blotto.report.verdict import verdict
@@ -55,12 +55,16 @@ def _side_blocks(run: Run, side: int) -> list[Block]:
     if audit.exploits:
         blocks.append(plots.exploitability(run, side))
         blocks.append(_replies(run, side))
+    if audit.deviation:
+        blocks.append(extras.earnings_and_deviation(run, side))
+    blocks += extras.further_objectives(run, side)
+    blocks += extras.statistics(run, side)
     if run.has_mixture:
         blocks += _mixture_blocks(run, side)
     blocks += run.game.view.pictures(run, side)
     if run.births:
         blocks.append(plots.ancestry(run, side))
-    if "diversity" in run.columns:
+    if "distinct" in run.columns:
         blocks.append(plots.diversity(run, side))
     blocks.append(reigns(run, side))
     return blocks
@@ -68,7 +72,7 @@ def _side_blocks(run: Run, side: int) -> list[Block]:
 
 def _replies(run: Run, side: int) -> Table:
     audit = run.audits[side]
-    game = run.result(side).game
+    game = run.found(side).game
     rows = []
     for name, exploit in audit.exploits.items():
         reply = game.view.show(exploit.reply, game.rival(side))
@@ -81,7 +85,7 @@ def _replies(run: Run, side: int) -> Table:
 
 
 def _mixture_blocks(run: Run, side: int) -> list[Block]:
-    game, mixture = run.result(side)
+    game, mixture = run.found(side)
     rows = [
         [game.view.show(genome.tolist(), side), f"{probability:.4g}"]
         for genome, probability in zip(mixture.genomes, mixture.probabilities)
@@ -98,7 +102,7 @@ def reigns(run: Run, side: int) -> Table:
     """The champion of every generation, with a row for each unbroken reign."""
     rows = []
     best = min if run.minimises(side) else max
-    champions = run.champions[side :: run.game.sides]
+    champions = run.crowned[side :: run.game.sides]
     first = 0
     for strategy, reign in groupby(champions, key=lambda champion: champion.strategy):
         fitnesses = [champion.fitness for champion in reign]

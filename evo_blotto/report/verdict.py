@@ -7,6 +7,7 @@ import numpy as np
 from evo_blotto.core.game import Game, zero_sum_of
 from evo_blotto.measures.audit import mixture_scores
 from evo_blotto.measures.history import History, Holder
+from evo_blotto.report.extras import deviation_in_words
 from evo_blotto.runs.run import Run
 from evo_blotto.wording import listing, percent, signed
 
@@ -18,7 +19,10 @@ CIRCLING = 0.1
 
 
 def verdict(run: Run, side: int = 0) -> list[str]:
+    if not run.can_play:
+        return _from_the_logbook(run, side)
     sentences = run.game.view.verdict(run, side)
+    sentences += deviation_in_words(run, side)
     if run.game.measuring:
         if run.has_mixture:
             sentences += [_mixture(run, side), _weakness(run, side)]
@@ -27,16 +31,44 @@ def verdict(run: Run, side: int = 0) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
+def _from_the_logbook(run: Run, side: int) -> list[str]:
+    """For a run that was opened without its script, so that nothing more can be played."""
+    first = run.row(side)
+    last = run.last_measured(side)
+    changes = []
+    for column in last:
+        if column.startswith("vs_"):
+            what = f"payoff against “{column.removeprefix('vs_')}”"
+        elif column == "earns":
+            what = "earnings against the champion that it meets"
+        else:
+            continue
+        changes.append(
+            f"the champion's {what} went from {first[column]:z.3g} to {last[column]:z.3g}"
+        )
+    if not changes or not last["generation"]:
+        return ["Only the random start was measured, and measuring more needs the run's script."]
+    return [
+        f"Up to generation {last['generation']:,}, the last that was measured, {listing(changes)}."
+    ]
+
+
+def _payoff(run: Run, value: float) -> str:
+    return signed(value) if zero_sum_of(run.game).is_bounded else signed(value, ".4g")
+
+
 def _mixture(run: Run, side: int) -> str:
-    size = len(run.result(side).mixture.genomes)
+    size = len(run.found(side).mixture.genomes)
     if size > 1:
         result = f"a mixture of {size:,} strategies"
     else:
         result = "a mixture that holds a single strategy"
     last = run.audits[side].exploits.get("mixture")
     if last is None:
-        scores = mixture_scores(run.result(side), side)
-        earned = listing([f"{signed(score)} against “{name}”" for name, score in scores.items()])
+        scores = mixture_scores(run.found(side), side)
+        earned = listing(
+            [f"{_payoff(run, score)} against “{name}”" for name, score in scores.items()]
+        )
         return (
             f"The result is {result}. It earns {earned}. "
             "With effort 0, nothing has looked for what beats it."
@@ -59,25 +91,27 @@ def _progress(run: Run, side: int) -> str:
     if not run.last.number:
         return (
             "Nothing was bred, and the best of the random start "
-            f"earns {signed(scores[0])} against “{name}”."
+            f"earns {_payoff(run, scores[0])} against “{name}”."
         )
     is_late = (generations >= 0.75 * run.last.number) & (generations < run.last.number)
     late = [*scores[is_late], last_scores[name]]
 
     # A change counts when it stands out from how the late champions differ among themselves.
     change = np.mean(late) - scores[0]
-    small = max(SMALL, 2 * float(np.std(late)))
+    small = max(SMALL * zero_sum_of(run.game).scale, 2 * float(np.std(late)))
     trend = "made no clear progress"
     if abs(change) > small:
         trend = "improved" if change > 0 else "got worse"
     when = "over the last quarter of the run" if len(late) > 1 else "at the end"
     sentence = (
         f"Against the fixed opponent “{name}”, the champions {trend}: their payoff was "
-        f"{signed(scores[0])} at the start, and {signed(float(np.mean(late)))} {when}."
+        f"{_payoff(run, scores[0])} at the start, and {_payoff(run, float(np.mean(late)))} {when}."
     )
     worst = min(last_scores, key=lambda opponent: last_scores[opponent])
     if last_scores[worst] < last_scores[name]:
-        sentence += f" The last does worst against “{worst}”, with {signed(last_scores[worst])}."
+        sentence += (
+            f" The last does worst against “{worst}”, with {_payoff(run, last_scores[worst])}."
+        )
     return sentence
 
 
@@ -145,7 +179,7 @@ def _weakness(run: Run, side: int) -> str:
     if len(reply) <= 100:
         subject += f", {reply},"
     has_luck = zero_sum_of(game).noise
-    if exploit.payoff < 1:
+    if exploit.payoff < 1 or not zero_sum_of(game).is_bounded:
         about = "about " if has_luck else ""
         earns = f"earns {about}{signed(exploit.payoff, '.3g')}"
     else:

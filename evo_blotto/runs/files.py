@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import os
 import tempfile
 import zlib
@@ -83,7 +84,8 @@ class Table:
             self.writer.writeheader()
 
     def append(self, rows: list[dict[str, Any]]) -> None:
-        self.writer.writerows(rows)
+        for row in rows:
+            self.writer.writerow({column: _cell(value) for column, value in row.items()})
         content = self.text.getvalue().encode()
         self.text.seek(0)
         self.text.truncate()
@@ -132,6 +134,14 @@ def _lines(path: Path, length: int, newline: str | None) -> Iterator[bytes]:
                 content += b"\n"
             length -= len(content)
             yield content
+
+
+def _cell(value: Any) -> Any:
+    """Python's own text for these would not be JSON."""
+    is_special = isinstance(value, float) and not math.isfinite(value)
+    if is_special or isinstance(value, list | dict | bool):
+        return json.dumps(value, default=str)
+    return value
 
 
 def _value(cell: str) -> Any:

@@ -171,7 +171,7 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
             run.damaged[name] = str(error)
     if CHAMPIONS in run.damaged:
         toolbox.memory = dict(run.last.memory)
-        run.last_champions = [toolbox.record(population)[1] for population in run.populations]
+        run.last_champions = [toolbox.record(population)[1] for population in run.last.populations]
     return marks
 
 
@@ -180,7 +180,9 @@ def _fill(run: Run, name: str, rows: Iterator[dict[str, Any]]) -> None:
         if name == LOGBOOK:
             run.add_row(row)
         elif name == CHAMPIONS:
-            run.add_champion(Champion(row["id"], row["fitness"], row["strategy"]))
+            native = run.game.native
+            strategy = native.from_stored(row["strategy"]) if native else row["strategy"]
+            run.add_champion(Champion(row["id"], row["fitness"], strategy))
         else:
             run.births.append(Birth(row["generation"], row["id"], row["parents"], row["fitness"]))
 
@@ -249,6 +251,8 @@ class Writer:
         for row, champion in zip(rows, run.last_champions):
             which = {key: row[key] for key in ("generation", "side") if key in row}
             champions.append(which | champion._asdict())
+            if run.game.native:
+                champions[-1]["strategy"] = run.game.native.stored(champion.strategy)
         if not self.tables:
             self._open_tables(champion_columns=list(champions[0]))
         births = [birth._asdict() | {"genome": genome} for birth, genome in run.newborn(run.last)]

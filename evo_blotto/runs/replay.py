@@ -100,6 +100,7 @@ def _replayed(run: Run, toolbox: Toolbox, start: Generation) -> Iterator[tuple[i
 def _same_rows(run: Run, toolbox: Toolbox, generation: Generation) -> bool:
     for side, population in enumerate(generation.populations):
         row, champion = toolbox.record(population)
+        row |= run.statistics(population)
         place = generation.number * run.game.sides + side
         logged = run.row(place)
         row = {column: cell for column, cell in row.items() if cell not in (None, "")}
@@ -107,7 +108,7 @@ def _same_rows(run: Run, toolbox: Toolbox, generation: Generation) -> bool:
             return False
         if logged["played"] != played(generation.memory):
             return False
-        if tuple(champion) != tuple(run.champions[place]):
+        if tuple(champion) != tuple(run.crowned[place]):
             return False
     return True
 

@@ -1,6 +1,7 @@
 """A run as `evolve` returns it."""
 
-from functools import cached_property
+import math
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from evo_blotto.core.game import Game, as_document, measuring_of
 from evo_blotto.core.individual import Genome, fitness_of
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Evaluation, Result
-from evo_blotto.core.run_log import NOTHING, Generation, Row, RunLog
+from evo_blotto.core.run_log import NOTHING, Champion, Generation, Row, RunLog
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.registry import mixture_result
 from evo_blotto.measures.audit import Audit, audits
@@ -20,12 +21,18 @@ from evo_blotto.measures.history import History, history
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.setup import Setup
+from evo_blotto.runs.statistics import compiled_row
 from evo_blotto.settings import InputError
 
 #: The last generation is measured once, so it can have this many times the effort.
 FINAL_EFFORT = 8
 #: A run that is continued breeds up to this many of its latest generations again.
 REPLAYED = 4
+#: What the measures of a user's game may play, as shares of what evolution has played: along the
+#: way, on the last generation, and champion against champion. They add up to less than 2.
+ALONG_THE_WAY = 0.8
+FOR_THE_END = 0.5
+FOR_HISTORY = 0.3
 
 
 class Birth(NamedTuple):
@@ -49,6 +56,13 @@ class Run(RunLog):
         #: A generation shortly before the last, from which a replay can reach the last.
         self.earlier = NOTHING
         self.provenance: Provenance | None = None
+        #: The script's DEAP Statistics, while it runs.
+        self.stats: Any = None
+
+    @property
+    def can_play(self) -> bool:
+        """False where the rules are a script's, and the run was opened without that."""
+        return self.game.script is None or self.game.script.can_play
 
     @property
     def finished(self) -> bool:
@@ -67,9 +81,10 @@ class Run(RunLog):
             if self.sides > 1:
                 row["side"] = side
             row |= own_columns
+            row |= self.statistics(generation.populations[side])
             row["played"] = memory.played(generation.memory)
             if measured:
-                row |= measured[side].columns()
+                row |= self._columns(measured[side], side)
             self.add_row(row)
             self.add_champion(champion)
         self.births += [birth for birth, _ in self.newborn(generation)]
@@ -83,11 +98,39 @@ class Run(RunLog):
 
     def _measured(self, generation: Generation, champions: list[Genome]) -> list[Audit]:
         measurement, since_last = divmod(generation.number, self.setup["measure_every"])
-        if since_last or not self.game.measuring:
+        if since_last:
             return []
-        seeks_replies = measurement % self.game.measuring.exploit_every == 0
-        effort = self.setup["effort"] if seeks_replies else 0
-        return audits(self.game, generation, champions, effort)
+        effort = self.setup["effort"]
+        if self.game.measuring and measurement % self.game.measuring.exploit_every:
+            effort = 0
+        return audits(self.game, generation, champions, effort, self._allowance_in(generation))
+
+    def _allowance(self, share: float, generation: Generation | None = None) -> float:
+        """That share of all that evolution has played. A higher effort lifts the limit."""
+        if self.setup["effort"] > 1:
+            return math.inf
+        return share * memory.played((generation or self.last).memory)
+
+    def _allowance_in(self, generation: Generation) -> float:
+        """It doesn't depend on the run's length, so a run that is extended keeps its logbook."""
+        so_far = generation.number + 1
+        since_last = min(so_far, self.setup["measure_every"])
+        return self._allowance(ALONG_THE_WAY * since_last / so_far, generation)
+
+    def _columns(self, audit: Audit, side: int) -> Row:
+        if self.game.native:
+            return audit.columns(partial(self.game.view.as_json, side=self.game.rival(side)))
+        return audit.columns()
+
+    def statistics(self, population: Any) -> Row:
+        if self.stats is None:
+            return {}
+        return compiled_row(self.stats, self.setup["stats"], self.as_the_users(population))
+
+    def last_measured(self, side: int) -> Row:
+        """That side's latest row with the measures in it."""
+        generation = self.last.number - self.last.number % self.setup["measure_every"]
+        return self.row(generation * self.sides + side)
 
     def newborn(self, generation: Generation) -> list[tuple[Birth, Genome]]:
         if not self.game.view.keeps_lineage:
@@ -112,10 +155,50 @@ class Run(RunLog):
             raise InputError(f"this run's lineage has no individual {id}")
         return family[::-1]
 
-    def result(self, side: int = 0) -> Result:
+    def found(self, side: int = 0) -> Result:
         """The game, and the mixture that the run has found or else its champion."""
         found = mixture_result(self.game, self.last.memory, side)
         return found or Result(self.game, Mixture.of([self.last_champion(side).strategy]))
+
+    # What users read. Where genomes stand for a user's own objects, these give those objects.
+
+    def result(self, side: int = 0) -> Result:
+        game, mixture = self.found(side)
+        if self.game.native:
+            objects: Any = [self._presented(each, side) for each in mixture.genomes.tolist()]
+            mixture = Mixture(objects, mixture.probabilities)
+        return Result(game, mixture)
+
+    @property
+    def champions(self) -> list[Champion]:
+        """The champion of each logbook row."""
+        if not self.game.native:
+            return self.crowned
+        return [
+            champion._replace(strategy=self._presented(champion.strategy, row % self.sides))
+            for row, champion in enumerate(self.crowned)
+        ]
+
+    @property
+    def champion(self) -> Any:
+        """The first side's last champion."""
+        champion = self.last_champion(0)
+        if not self.game.native:
+            return champion.strategy
+        member = next(each for each in self.last.populations[0] if each.id == champion.id)
+        return self.game.native.presented_member(member)
+
+    @property
+    def populations(self) -> list[Any]:
+        return [self.as_the_users(population) for population in self.last.populations]
+
+    def as_the_users(self, population: Any) -> Any:
+        if not self.game.native:
+            return population
+        return [self.game.native.presented_member(member) for member in population]
+
+    def _presented(self, genome: Genome, side: int) -> Any:
+        return self.game.native.presented(genome, side) if self.game.native else genome
 
     @property
     def has_mixture(self) -> bool:
@@ -123,7 +206,7 @@ class Run(RunLog):
 
     def saved(self) -> dict[str, Any]:
         """Each side's `result` as JSON."""
-        results = [self.result(side) for side in range(self.sides)]
+        results = [self.found(side) for side in range(self.sides)]
         return as_document(results[0].game, [result.mixture for result in results])
 
     @property
@@ -132,7 +215,7 @@ class Run(RunLog):
 
     def opponents_trained_on(self, side: int) -> list[str]:
         """The fixed opponents that a side was bred against. One strategy can have several names."""
-        if not self.game.measuring:
+        if not self.game.measuring or not self.trained_on:
             return []
         opponents = self.game.measuring.fixed_opponents(self.game.rival(side))
         if self.trained_on not in opponents:
@@ -147,7 +230,7 @@ class Run(RunLog):
         return evaluate is not None and not evaluate["name"].startswith("evo_blotto.")
 
     def minimises(self, side: int) -> bool:
-        population = self.populations[side]
+        population = self.last.populations[side]
         return isinstance(population, list) and population[0].fitness.weights[0] < 0
 
     def up_to_the_end(self, column: str, side: int = 0) -> tuple[Array, Array]:
@@ -161,17 +244,21 @@ class Run(RunLog):
     @cached_property
     def _closing_rows(self) -> list[Row]:
         """The measures that the logbook would have for the last generation, had they been due."""
-        return [audit.columns() for audit in self._last_audits(self.setup["effort"])]
+        if not self.can_play:
+            return [{}] * self.sides
+        champions = [champion.strategy for champion in self.last_champions]
+        found = audits(
+            self.game, self.last, champions, self.setup["effort"], self._allowance_in(self.last)
+        )
+        return [self._columns(audit, side) for side, audit in enumerate(found)]
 
     @cached_property
     def audits(self) -> list[Audit]:
         """The measures of each side's last generation."""
-        return self._last_audits(self.setup["effort"] * FINAL_EFFORT)
-
-    def _last_audits(self, effort: int) -> list[Audit]:
+        effort = self.setup["effort"] * FINAL_EFFORT
         champions = [champion.strategy for champion in self.last_champions]
-        return audits(self.game, self.last, champions, effort)
+        return audits(self.game, self.last, champions, effort, self._allowance(FOR_THE_END))
 
     @cached_property
     def history(self) -> History:
-        return history(measuring_of(self.game), self)
+        return history(measuring_of(self.game).within(self._allowance(FOR_HISTORY)), self)

@@ -57,7 +57,7 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     setup["operators"] = {}
     for alias in aliases:
         if hasattr(toolbox, alias):
-            call = _call(toolbox, getattr(toolbox, alias))
+            call = _call(toolbox, replaced.get(alias, getattr(toolbox, alias)))
             setup["operators"][alias] = name_of(call["name"])
     setup["registered"] = {alias: _call(toolbox, piece) for alias, piece in replaced.items()}
     setup["versions"] = dict(_versions())
@@ -114,6 +114,8 @@ def _changed_settings(old: Setup, new: Setup) -> list[str]:
         now = spell(theirs.get(name))
         if before == now:  # They differ in a part that `spell` leaves out.
             found.append(f"its {name} has changed")
+        elif theirs.get(name) is None:
+            found.append(f"its {name} is {before}, and now there is none")
         else:
             found.append(f"its {name} is {before}, not {now}")
     return found
@@ -146,6 +148,8 @@ def settings_of(setup: Setup) -> dict[str, Any]:
     settings = {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"]
     if "behaviour" in setup:
         settings["hash of test matches"] = setup["behaviour"]
+    if "stats" in setup:
+        settings["stats"] = ", ".join(setup["stats"])
     return settings
 
 
@@ -181,7 +185,7 @@ def register_again(toolbox: Toolbox, setup: Setup) -> None:
         if call["name"] not in known or alias.removeprefix("enemy_") not in toolbox.assembled:
             raise InputError(
                 f"this run's {alias} operator, {call['name']}, is not built in. "
-                "To go on, run its script again"
+                "To go on, run its script again, or in Python give its toolbox to resume"
             )
         arguments = [toolbox if argument == TOOLBOX else argument for argument in call["arguments"]]
         toolbox.register(alias, known[call["name"]], *arguments, **call["keywords"])
@@ -191,7 +195,9 @@ def evaluation_of(toolbox: Toolbox, setup: Setup) -> Evaluation | None:
     """The declared evaluation that the run uses, whether its settings or its script chose it."""
     call = setup["registered"].get("evaluate")
     if call is None:
-        return toolbox.method.evaluation
+        evaluation = toolbox.method.evaluation
+        is_the_runs = setup["method"].get("evaluation", evaluation.name) == evaluation.name
+        return evaluation if is_the_runs else None
     piece = _built_in(toolbox).get(call["name"])
     return piece if isinstance(piece, Evaluation) else None
 
@@ -223,7 +229,7 @@ def _call(toolbox: Toolbox, piece: Any) -> dict[str, Any]:
     def plain(value: Any) -> Any:
         if value is toolbox:
             return TOOLBOX
-        if hasattr(value, "tolist"):
+        if hasattr(value, "tolist") and not isinstance(value, type):
             return value.tolist()
         return _call(toolbox, value) if callable(value) else type(value).__name__
 

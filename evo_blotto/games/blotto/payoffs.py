@@ -58,6 +58,9 @@ class WarRoundRobin(RoundRobin):
         self.scoring = fighting.scoring(rules)
         super().__init__(Wars(rules).earnings, block=4096, unit=self.scoring.unit)
 
+    def listed(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
+        return self.earnings(first, second, pairs, seed)  # Only `points` counts in units.
+
     def prepare(self, *groups: Array) -> list[Array]:
         return forces.packed_forces(self.rules, *groups)
 

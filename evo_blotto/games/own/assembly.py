@@ -1,23 +1,24 @@
 """The toolbox for a user's game."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from evo_blotto import parallel
+from evo_blotto.core.limits import MOST_LINEAR_SIZE, MOST_SIZE
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.games.own.game import Own
 from evo_blotto.games.own.genes import REPAIRS, Repair
-from evo_blotto.games.own.matches import Play
 from evo_blotto.games.own.menu import MENU
 from evo_blotto.games.own.rules import Rules
+from evo_blotto.games.scripted.payoffs import map_for
 from evo_blotto.settings import InputError
 
 
 def toolbox(
     rules: Rules,
-    play: Play | None = None,
+    play: Callable[[Any, Any], Any] | None = None,
     repair: Repair | None = None,
     enemy_repair: Repair | None = None,
     **settings: Any,
@@ -38,10 +39,16 @@ def toolbox(
     if not all(map(callable, functions.values())):
         raise InputError("play and repair must be functions")
 
-    game = Own(rules, functions)
-    for name, genome in (rules.opponents or {}).items():
-        if np.ndim(genome) != 1 or game.genes.legal(genome, -1) != genome:
+    opponents = rules.opponents or {}
+    functions |= {f"opponent {name}": each for name, each in opponents.items() if callable(each)}
+
+    method = choose(MENU, settings)
+    game = Own(rules, functions, MOST_LINEAR_SIZE if method.evaluation.is_linear else MOST_SIZE)
+    for name, genome in opponents.items():
+        if isinstance(genome, list) and (
+            np.ndim(genome) != 1 or game.genes.legal(genome, -1) != genome
+        ):
             raise InputError(f"the opponent {name} is no legal genome")
-    assembled = assemble(game, choose(MENU, settings))
-    assembled.register("map", parallel.spread_python)
+    assembled = assemble(game, method)
+    assembled.register("map", map_for(game.script))
     return assembled

@@ -10,6 +10,7 @@ import numpy as np
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.games.own.rules import Rules
+from evo_blotto.games.scripted.players import Players, shown
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
@@ -20,8 +21,11 @@ REPAIRS = ("genome repair", "enemy genome repair")
 MOST_LISTED = 20_000
 
 
-class Genes:
+class Genes(Players):
+    are_copied = True
+
     def __init__(self, rules: Rules, functions: dict[str, Any]) -> None:
+        super().__init__()
         #: For each side, the lowest and the highest value of each gene.
         self.bounds = [rules.genome]
         if rules.enemy_genome:
@@ -31,8 +35,22 @@ class Genes:
     def are_real(self) -> bool:
         return all(type(low) is float for bounds in self.bounds for low, _ in bounds)
 
-    def random(self, side: int) -> Genome:
+    def random_genome(self, side: int) -> Genome:
         return self.legal([_draw(low, high) for low, high in self.bounds[side]], side)
+
+    def genome(self, individual: Any, side: int) -> Genome:
+        if np.ndim(individual) != 1 or self.legal(list(individual), side) != list(individual):
+            raise InputError(f"{shown(individual)} is no legal genome")
+        return self.within_bounds(individual, side)
+
+    def player(self, genome: Genome, side: int) -> Genome:
+        return self.within_bounds(genome, side)
+
+    def numbers(self, genomes: Array, side: int) -> Array | None:
+        if genomes.dtype.kind not in "iuf":  # An opponent that goes by its name is among them.
+            return None
+        are_whole = all(type(low) is int for low, _ in self.bounds[side])
+        return genomes.astype(np.int64 if are_whole else float)
 
     def nudged(self, genome: Genome, side: int) -> Genome:
         """Change a gene or a few, each by a step of any size."""

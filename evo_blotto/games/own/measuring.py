@@ -1,70 +1,63 @@
-"""The measures of a user's game. They are exact where all genomes can be tried."""
+"""The measures of a game with bounded genes. They are exact where all genomes can be tried."""
 
 import math
 from functools import lru_cache
+from typing import Any, Self
 
-import numpy as np
-
-from evo_blotto.core.individual import Genome
-from evo_blotto.core.measuring import Measuring, Reply
+from evo_blotto.core.measuring import Reply
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.own.genes import Genes
-from evo_blotto.games.own.matches import PLAYING, ScriptedMatches
+from evo_blotto.games.scripted.matches import PLAYING
+from evo_blotto.games.scripted.measuring import SAMPLE, ScriptedMeasuring, Watched
+from evo_blotto.games.scripted.payoffs import ScriptedZeroSum
 from evo_blotto.measures.search import best_of
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.matrix_game import equilibrium
 
-#: The most matches that are spent on an exact answer.
+#: The most matches that are ever spent on an exact answer.
 MOST_MATCHES = 500_000
-#: The genomes in the fixed opponent "uniform", where there are more to choose from.
-SAMPLE = 100
-#: The matches behind a measure where there is luck, which leave a standard error of at most 0.01.
-MEASURED = 10_000
+#: A game with at most this many pairs of genomes is always measured exactly, from a table.
+MOST_TABULATED_PAIRS = 10_000
 
 
-class OwnMeasuring(Measuring):
-    zero_sum: ScriptedMatches
+class OwnMeasuring(ScriptedMeasuring):
+    def __init__(self, payoffs: ScriptedZeroSum, genes: Genes) -> None:
+        super().__init__(payoffs, len(genes.bounds))
+        self.genes = genes
 
-    def __init__(self, matches: ScriptedMatches, sides: int) -> None:
-        super().__init__(matches, sides)
-        self.rules = matches.rules
-        self.genes = matches.genes
-        affordable = math.isqrt(MOST_MATCHES // matches.matches_per_payoff)
-        self.history_size = max(8, min(100, affordable))
+    def within(self, matches: float) -> Self:
+        limited = super().within(matches)
+        first = self._listed(0)
+        second = self._listed(-1)
+        if first is None or second is None or self.matches.luck:
+            return limited
+        if len(first) * len(second) <= MOST_TABULATED_PAIRS:
+            limited = super().within(math.inf)
+            limited.zero_sum = Watched(self.payoffs, _table(self.genes, self.matches.hashed))
+        return limited
 
-    def fixed_opponents(self, side: int) -> dict[str, Mixture]:
+    def uniform(self, side: int) -> Mixture:
         every = self._listed(side)
         if every is not None and len(every) <= SAMPLE:
-            opponents = {"uniform": Mixture.of(every)}
-        else:
-            with seeded("uniform", turn=PLAYING):
-                drawn = [self.genes.random(side) for _ in range(SAMPLE)]
-            opponents = {"uniform": Mixture.of(drawn)}
-        if side == self.sides - 1:
-            for name, genome in (self.rules.opponents or {}).items():
-                opponents[name] = Mixture.of([genome])
-        return opponents
-
-    def nudge(self, genome: Genome, side: int) -> Genome:
-        return self.genes.nudged(genome, side)
+            return Mixture.of(every)
+        return super().uniform(side)
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply | None:
         every = self.few(side, len(theirs.genomes))
         if every is None:
-            return None
+            return super().best_reply(side, theirs, seed, effort)
         return best_of(self.zero_sum, side, theirs, every, seed, exact=True)
 
     def value(self) -> tuple[float, float]:
-        value = _exact_value(self, self.zero_sum.hashed)
-        return super().value() if value is None else (value, value)
-
-    def measured(self, side: int, genome: Genome, theirs: Mixture, seed: int) -> float:
-        if not self.rules.luck:
-            return super().measured(side, genome, theirs, seed)
-        pairings = math.ceil(MEASURED / self.zero_sum.matches_per_payoff)
-        met = theirs.genomes[theirs.spread(pairings, seed)]
-        return float(self.zero_sum.payoffs_for(side, np.array([genome]), met, seed).mean())
+        second = self.few(1, 1) if self.sides == 2 else None
+        first = None if second is None else self.few(0, len(second))
+        if first is None or second is None:
+            return super().value()
+        known = _table(self.genes, self.matches.hashed)
+        if "value" not in known:
+            known["value"] = equilibrium(self.zero_sum.payoffs(first, second, 0)).value
+        return known["value"], known["value"]
 
     def measure_every(self, size: int) -> int:
         every = self.few(0, size)
@@ -72,18 +65,18 @@ class OwnMeasuring(Measuring):
         return min(50, math.ceil(replies * 2 / size))
 
     def few(self, side: int, opponents: int) -> Array | None:
-        """Every genome of that side, if playing each against that many is exact and quick."""
-        every = None if self.rules.luck else self._listed(side)
+        """Every genome of that side, if playing each against that many is exact and affordable."""
+        every = None if self.matches.luck else self._listed(side)
         if every is None:
             return None
-        matches = len(every) * opponents * self.zero_sum.matches_per_payoff
-        return every if matches <= MOST_MATCHES else None
+        matches = len(every) * opponents * self.matches.per_pairing
+        return every if matches <= min(MOST_MATCHES, self.allowance) else None
 
     def _listed(self, side: int) -> Array | None:
-        return _every_genome(self.genes, side, self.zero_sum.hashed)
+        return _every_genome(self.genes, side % self.sides, self.matches.hashed)
 
 
-# These two are not kept on the game, which travels with every task. `behaviour` is part of the
+# These two are not kept on the game, which is pickled with its run. `behaviour` is part of the
 # cache's key, since what the user's functions read may change from one run to the next.
 
 
@@ -94,13 +87,6 @@ def _every_genome(genes: Genes, side: int, behaviour: str) -> Array | None:
 
 
 @lru_cache(8)
-def _exact_value(measuring: OwnMeasuring, behaviour: str) -> float | None:
-    if measuring.sides != 2:
-        return None
-    second = measuring.few(1, 1)
-    if second is None:
-        return None
-    first = measuring.few(0, len(second))
-    if first is None:
-        return None
-    return equilibrium(measuring.zero_sum.payoffs(first, second, 0)).value
+def _table(genes: Genes, behaviour: str) -> dict[Any, float]:
+    """The payoffs of the pairs that the measures have played, and the game's value once known."""
+    return {}

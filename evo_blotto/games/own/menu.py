@@ -9,6 +9,7 @@ from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.pieces import REAL_GENES, ZERO_SUM, Piece
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.menu import Menu
+from evo_blotto.games.scripted.fixed import AGAINST_FIXED
 
 
 def nudge(toolbox: Toolbox, individual: Individual) -> tuple[Genome]:
@@ -21,4 +22,5 @@ MENU = Menu(
         "mutate": Piece(nudge, takes_toolbox=True),
     },
     abilities=(ZERO_SUM, REAL_GENES),
+    schemes=(AGAINST_FIXED,),
 )

@@ -35,10 +35,19 @@ def _read_bounds(gene: Any) -> tuple[float, float]:
 def _read_opponents(named: Any) -> dict[str, Genome]:
     if not all(re.fullmatch(r"[\w -]+", name) and name != "uniform" for name in named):
         raise ValueError(named)
-    return {name: np.array(genome, float).tolist() for name, genome in dict(named).items()}
+    return {name: _read_opponent(opponent) for name, opponent in dict(named).items()}
 
 
-OPPONENTS = Kind("a dict of genomes by plain names other than uniform", _read_opponents)
+def _read_opponent(opponent: Any) -> Any:
+    """A run folder has only a function's name."""
+    if callable(opponent) or (isinstance(opponent, str) and opponent.startswith("function ")):
+        return opponent
+    return np.array(opponent, float).tolist()
+
+
+OPPONENTS = Kind(
+    "a dict of genomes or functions by plain names other than uniform", _read_opponents
+)
 GENOME = Kind(
     "a list with (lowest, highest) for each of up to 100,000 genes, within ±1e15", _read_genome
 )
@@ -58,7 +67,14 @@ class Rules(Settings):
     luck: int = setting(
         0, "Matches a pairing and seat, where play draws random numbers.", whole(0, 10**6)
     )
-    opponents: dict[str, Genome] | None = setting(
-        None, "Named genomes to measure the champions against.", OPPONENTS
+    opponents: dict[str, Any] | None = setting(
+        None, "Named genomes or functions to measure the champions against.", OPPONENTS
     )
     name: str = setting("a game of your own", "For the report.", Kind("text", str))
+
+    def asdict(self) -> dict[str, Any]:
+        rules = super().asdict()
+        for name, opponent in (self.opponents or {}).items():
+            if callable(opponent):
+                rules["opponents"][name] = f"function {name}"
+        return rules

@@ -4,7 +4,7 @@ import math
 from itertools import permutations
 from typing import Any
 
-from evo_blotto.core.limits import Limits
+from evo_blotto.core.limits import MOST_LINEAR_SIZE, Limits
 from evo_blotto.core.pieces import REAL_GENES
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
@@ -31,7 +31,7 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
         high=method.read(MOST_WEIGHT),
     )
     if method.evaluation.is_linear:
-        game.limits = Limits(game.genes(0), most_size=10**6)
+        game.limits = Limits(game.genes(0), MOST_LINEAR_SIZE)
     return assemble(game, method)
 
 
