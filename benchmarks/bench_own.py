@@ -77,7 +77,9 @@ def _generation(toolbox, size, threads):
 
 def sampled():
     for size in (1000, 10_000):
-        (seconds,) = race(partial(evolve, plain_toolbox(auction), size, 2, 1, evaluation="sampled", effort=0), repeats=2)
+        (seconds,) = race(
+            partial(evolve, plain_toolbox(auction), size, 2, 1, evaluation="sampled", effort=0), repeats=2
+        )
         print(f"population {size:,}: {seconds / 3:.2f} s a generation")
 
 

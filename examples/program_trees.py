@@ -51,7 +51,7 @@ toolbox.register("play", play)
 if __name__ == "__main__":
     sizes = tools.Statistics(len)
     sizes.register("largest", max)
-    run = evolve(toolbox, 100, 30, 1, "output/runs/trees", evaluation="sampled", stats=sizes)
+    run = evolve(toolbox, 200, 25, 1, "output/runs/trees", evaluation="sampled", mutpb=0.4, stats=sizes)
     print(run.champion)
     program = gp.compile(run.champion, pset)
     assert all(program(x) == target(x) for x in range(-100, 100))

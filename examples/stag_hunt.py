@@ -36,7 +36,5 @@ if __name__ == "__main__":
     trusting = hunt(0.8, "output/runs/stag")
     for run in (wary, trusting):
         last = run.logbook[-1]
-        print(
-            f"Stag {run.champion[0]:.0%}: each earns {last['earns']:g}, and deviating gains {last['deviation_gain']:g}."
-        )
+        print(f"Stag {run.champion[0]:.0%}: earns {last['earns']:g}, and deviating gains {last['deviation_gain']:g}.")
     assert (wary.champion, trusting.champion) == ([0], [1])

@@ -3,8 +3,6 @@
 A genome has a move for each of the 765 positions up to symmetry. A full search checks the result.
 """
 
-import random
-
 import numba
 import numpy as np
 from deap import base, creator, tools
@@ -67,8 +65,10 @@ def random_moves():
 
 
 def redraw(table, genes):
-    for position in random.sample(range(len(table)), genes):
-        table[position] = random.randrange(max(1, CHOICES[position]))
+    positions = np.random.randint(len(table), size=genes)
+    moves = np.random.randint(np.maximum(1, CHOICES[positions]))
+    for position, move in zip(positions.tolist(), moves.tolist()):
+        table[position] = move
     return (table,)
 
 
@@ -85,7 +85,7 @@ toolbox.register("play", play)
 
 if __name__ == "__main__":
     settings = {"algorithm": "fitness-sharing", "past_champions": 200, "mutation_rate": 1, "effort": 0}
-    run = evolve(toolbox, 100, 300, 1, "output/runs/tic-tac-toe", name="tic-tac-toe", **settings)
+    run = evolve(toolbox, 100, 200, 1, "output/runs/tic-tac-toe", name="tic-tac-toe", **settings)
     assert len(BOARDS) == 765
     assert not can_lose(run.champion, 0, True) and not can_lose(run.champion, 0, False)
     print("The champion can't be beaten, whoever moves first.")

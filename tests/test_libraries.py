@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,6 +14,7 @@ import pytest
 
 from evo_blotto import InputError, evolve, load
 from evo_blotto.games import blotto, own
+from evo_blotto.parallel import local
 from evo_blotto.runs.folder import claimed
 from launching import SCOOP, finished
 
@@ -108,3 +110,14 @@ def test_a_map_that_loses_the_order_is_refused():
     with multiprocessing.pool.ThreadPool(1) as pool, pytest.raises(InputError, match="order"):
         toolbox.register("map", pool.imap_unordered)
         evolve(toolbox, 4, 1)
+
+
+def process_of(_):
+    return os.getpid()
+
+
+def test_local_processes_take_a_share(monkeypatch):
+    monkeypatch.setattr(local, "WORTH_STARTING", 0)
+    monkeypatch.setattr(local, "WORTH_SENDING", -1)
+    with closing(local.LocalProcesses(2)) as processes:
+        assert len(set(processes.map(process_of, list(range(8)), probe=int))) > 1

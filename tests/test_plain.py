@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from deap import algorithms, creator, tools
+from plain_games import GENOMES, bits, more, plain, reals, tables, trees, variable_lengths
 
 import evo_blotto
 from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.games import blotto
-from plain_games import GENOMES, bits, more, plain, reals, tables, trees, variable_lengths
 
 QUICK = {"effort": 0, "report": False}
 

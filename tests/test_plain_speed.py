@@ -1,16 +1,23 @@
 """The fast ways to play a user's game all give what plain Python gives."""
 
+import multiprocessing
+import pickle
+import random
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
+from plain_games import GENOMES, bits, tables
 
 from evo_blotto import InputError, batched, evolve
+from evo_blotto.core.seeds import seeded
 from evo_blotto.games import own
-from plain_games import bits, tables
+from evo_blotto.parallel.pool import pickled
 
 
 def auction(first, second):
@@ -92,3 +99,22 @@ def test_plain_python_is_spread_without_a_main_guard_and_keeps_its_bytes(weight)
     assert tables("spread") == tables("here") != {}
     assert len(list(Path("here-processes").iterdir())) == 1
     assert len(list(Path("spread-processes").iterdir())) > 1
+
+
+@pytest.mark.parametrize("draw", [random.random, partial(random.randint, 0, 10**6), np.random.random])
+def test_an_alias_of_a_global_generator_stays_global_on_a_worker(draw):
+    sent = pickle.loads(pickled(draw))
+    with seeded(5):
+        expected = draw()
+    with seeded(5):
+        assert sent() == expected
+
+
+@pytest.mark.parametrize("name", GENOMES)
+def test_any_genome_is_played_on_other_processes(name):
+    make = GENOMES[name][0]
+    spread = make()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        spread.register("map", pool.map)
+        there = evolve(spread, 20, 2, 1, effort=0)
+    assert there.logbook == evolve(make(), 20, 2, 1, effort=0).logbook

@@ -160,3 +160,13 @@ def test_the_manual_lists_the_schemes_and_shows_the_example():
             assert f"| `{scheme.name}` | {scheme.about} |" in page
     example = (ROOT / "examples/king_of_the_hill.py").read_text("utf-8")
     assert example in (ROOT / "docs/extending.md").read_text("utf-8")
+
+
+def test_a_run_of_a_scripts_own_scheme_opens_without_the_script():
+    example = runpy.run_path(str(ROOT / "examples/king_of_the_hill.py"))
+    registry.SCHEMES.append(example["KING_OF_THE_HILL"])
+    run = evolve(blotto.toolbox(algorithm="king-of-the-hill"), 6, 2, 1, "run", report=False)
+    registry.SCHEMES.pop()
+    assert load("run").champions == run.champions
+    with pytest.raises(InputError, match="run its script again"):
+        resume("run", 4)

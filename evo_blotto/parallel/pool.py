@@ -9,6 +9,7 @@ import io
 import marshal
 import os
 import pickle
+import random
 import socket
 import threading
 import traceback
@@ -22,6 +23,7 @@ from types import CodeType
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from evo_blotto.settings import InputError
 
@@ -179,7 +181,17 @@ class _Pickler(cloudpickle.Pickler):
         """Code keeps its file's name, for tracebacks and for noting an operator's source."""
         if isinstance(value, CodeType):
             return marshal.loads, (marshal.dumps(value),)
+        # An alias for `random.randint` is bound to the global generator. A copy would go unseeded.
+        if value is _global_generator("random"):
+            return _global_generator, ("random",)
+        if value is _global_generator("numpy"):
+            return _global_generator, ("numpy",)
         return super().reducer_override(value)
+
+
+def _global_generator(library: str) -> Any:
+    draw: Any = random.random if library == "random" else np.random.random
+    return draw.__self__
 
 
 def pickled(value: Any) -> bytes:

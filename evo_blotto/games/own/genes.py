@@ -90,8 +90,10 @@ class Genes(Players):
             raise InputError(f"a genome is {len(bounds):,} numbers, not {list(genome)[:20]}")
         genes = []
         for gene, (low, high) in zip(genome, bounds):
-            clipped = min(max(gene, low), high)
-            genes.append(round(clipped) if type(low) is int else float(clipped))
+            if type(gene) is not type(low) or not low <= gene <= high:
+                clipped = min(max(gene, low), high)
+                gene = round(clipped) if type(low) is int else float(clipped)
+            genes.append(gene)
         return genes
 
     def every(self, side: int) -> Array | None:
