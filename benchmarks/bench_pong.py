@@ -5,6 +5,8 @@ import numpy as np
 
 import pong_oracle
 from evo_blotto import evolve, parallel
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.referee import Player
 from evo_blotto.games import pong
 from evo_blotto.games.pong import kernel as pong_kernel
 from evo_blotto.games.pong.game import results
@@ -13,7 +15,7 @@ from timing import race, timed
 
 def ticks():
     rules, n = pong.Rules(), np.arange(2000)
-    weights = np.array(evolve(pong.toolbox(), 32, 30, 1).population, np.float32)
+    weights = np.array(evolve(pong.toolbox(algorithm="ga"), 32, 30, 1).population, np.float32)
     side, scalar, layers = pong_kernel.side(rules, weights), numba.njit(pong_oracle.match), np.array(rules.layers)
     counts = [0, 0]
 
@@ -32,8 +34,18 @@ def paddles():
     """The defaults were tuned on seeds below 10, so this takes others."""
     for seed in range(101, 111):
         run, seconds = timed(evolve, pong.toolbox(), seed=seed)
-        records = {name: run.game.trial(run.champion, name).tolist() for name in ("follower", "predictor")}
-        print(f"seed {seed}: {seconds:.0f} s on {parallel.cores()} cores; won, tied and lost of 200 matches: {records}")
+        print(f"seed {seed}: {seconds:.0f} s on {parallel.threads()} cores; {record_of(run.champion)}", flush=True)
+
+
+def record_of(champion):
+    records = []
+    for name in ("follower", "predictor"):
+        referee = pong.Referee([Player("champion", Mixture.of([champion])), Player(name)], {})
+        found = referee.reported(referee.tally(200, np.random.default_rng(1), print))
+        records.append(
+            f"{name}: won {found['first_wins']:.1%}, tied {found['ties']:.1%}, returned {found['first_returns']:.2%}"
+        )
+    return "; ".join(records)
 
 
 BENCHMARKS = [ticks, paddles]

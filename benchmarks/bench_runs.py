@@ -47,8 +47,11 @@ def workers():
 
 def paddle_seconds():
     """Under SCOOP. The first, short run gives the workers time to load the kernel."""
-    evolve(pong.toolbox(), 256, 5, 1)
-    return [timed(evolve, pong.toolbox(), size, generations, 1)[1] for size, generations in ((128, 500), (256, 100))]
+    evolve(pong.toolbox(algorithm="ga"), 256, 5, 1)
+    return [
+        timed(evolve, pong.toolbox(algorithm="ga"), size, generations, 1)[1]
+        for size, generations in ((128, 500), (256, 100))
+    ]
 
 
 def task_costs():
@@ -79,7 +82,7 @@ def scaling():
     print(f"a default Blotto run takes {run:.2f} s, and its result {taking_in * 1e3:.2f} ms to take in: ", end="")
     print(f"the script can feed {run / (task + taking_in):,.0f} workers")
     for name, make, size in (
-        ("Pong", pong.toolbox, 256),
+        ("Pong", partial(pong.toolbox, algorithm="ga"), 256),
         ("Blotto", lambda: blotto.toolbox(blotto.Rules(100, 10)), 20_000),
     ):
         toolbox, spent = make(), []

@@ -40,12 +40,16 @@ def gismo():
         print(f"On {title}, fitness doubled and reached 30 and bases fell in {learned} of 10 runs")
 
 
-def roaming():
-    for seed in range(1001, 1006):
-        run, seconds = timed(evolve, tanks.toolbox(algorithm="roaming"), seed=seed, threads=1)
+def roaming(algorithm="roaming", seeds=range(1001, 1006)):
+    for seed in seeds:
+        run, seconds = timed(evolve, tanks.toolbox(algorithm=algorithm), seed=seed, threads=1)
         teams = [champion.strategy for champion in run.champions[-2:]]
         wins = {name: [run.game.trial(team, name)[0].item() for team in teams] for name in match.BUILT_IN}
         print(f"seed {seed}: {seconds:.0f} s; each team's wins on 200 unseen maps: {wins}")
 
 
-BENCHMARKS = [tank_ticks, gismo, roaming]
+def sparring():
+    roaming("sparring", range(1001, 1004))
+
+
+BENCHMARKS = [tank_ticks, gismo, roaming, sparring]

@@ -235,7 +235,7 @@ def _complete(toolbox: Toolbox, plan: Plan, begun: bool) -> Plan:
     game.limits.check_length(extent)
     measures = game.measuring or game.general_sum
     usual_gap = measures.measure_every(size) if measures else 10
-    values.setdefault("measure_every", usual_gap)
+    values.setdefault("measure_every", toolbox.method.defaults.get("measure_every", usual_gap))
     return Plan.of(values)
 
 

@@ -62,7 +62,7 @@ def main(lab):
     """Every algorithm on every game
 
     Does each algorithm learn, and which learns most from the same amount of play? Each has its defaults for the
-    game. A run's result is its last champion, or Nash memory's mixture. It is scored against opponents that training
+    game. A run's result is its mixture, or else its last champion. It is scored against opponents that training
     never met, beside the best of the random start.
 
     | Game | Score |
@@ -85,7 +85,7 @@ def main(lab):
     compare(lab, "party", variants, against("weakest"), 10_000_000)
 
     compare(lab, "pong", every_algorithm(pong, pong.Rules()), against("follower"), 300_000_000)
-    compare(lab, "tanks", every_algorithm(tanks, tanks.Rules(), ["roaming"]), against("idle"), 3_000_000)
+    compare(lab, "tanks", every_algorithm(tanks, tanks.Rules(), ["roaming", "sparring"]), against("idle"), 3_000_000)
 
     variants = every_algorithm(dilemma, dilemma.Rules(games=100), ["grid"])
     compare(lab, "dilemma", variants, against_built_in, 100_000_000)

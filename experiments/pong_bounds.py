@@ -15,7 +15,7 @@ def main(lab):
     All runs play the same number of ticks. *Wins* is the last champion's share of 200 matches against
     `follower`, and *late payoff* is the mean for the champions of the last quarter.
     """
-    variants = {f"±{bound}": partial(pong.toolbox, pong.Rules(bound=bound)) for bound in (0.5, 1, 2, 8)}
+    variants = {f"±{bound}": partial(pong.toolbox, pong.Rules(bound=bound), algorithm="ga") for bound in (0.5, 1, 2, 8)}
     lab.compare(lab.run(variants, **PLAN), MEASURES, "bound")
 
 

@@ -15,7 +15,7 @@ def main(lab):
     *Wins* is the last champion's share of 200 matches against `follower`, and *late payoff* is the mean for the
     champions of the last quarter.
     """
-    variants = {"GA": pong.toolbox, "CMA-ES": partial(pong.toolbox, algorithm="cma-es")}
+    variants = {"GA": partial(pong.toolbox, algorithm="ga"), "CMA-ES": partial(pong.toolbox, algorithm="cma-es")}
     lab.compare(lab.run(variants, **PLAN), MEASURES, "method")
 
 

@@ -15,7 +15,10 @@ def main(lab):
     *Wins* is the last champion's share of 200 matches against `follower`, and *late payoff* is the mean for the
     champions of the last quarter.
     """
-    variants = {"without": pong.toolbox, "with the hall": partial(pong.toolbox, algorithm="hall-of-fame")}
+    variants = {
+        "without": partial(pong.toolbox, algorithm="ga"),
+        "with the hall": partial(pong.toolbox, algorithm="hall-of-fame"),
+    }
     lab.compare(lab.run(variants, **PLAN), MEASURES, "method")
 
 

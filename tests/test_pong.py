@@ -60,7 +60,7 @@ def test_the_two_sides_are_mirror_images():
         played(rules, nets, nets, rows[:, [1, 0, 2, 3]] * [1, 1, 1, -1]),
     )
     assert forward[:, k.RETURNS].sum() > 100
-    assert np.array_equal(forward, mirrored[:, [1, 0, 3, 2, 5, 4, 6, 7]])
+    assert np.array_equal(forward, mirrored[:, [1, 0, 3, 2, 5, 4, 7, 6, 8, 9]])
 
 
 def test_a_result_does_not_depend_on_its_batch_and_is_its_replay():
@@ -126,11 +126,17 @@ def test_a_rally_that_reaches_the_limit_is_nobodys_point():
 
 
 def test_self_play_learns_to_return_the_ball():
-    run = evolve(pong.toolbox(pong.Rules(layers="8-4-1")), 48, 120, 1, measure_every=120)
+    run = evolve(pong.toolbox(pong.Rules(layers="8-4-1"), algorithm="ga"), 48, 120, 1, measure_every=120)
     assert run.logbook[0]["vs_follower"] == -1
     assert run.logbook[-1]["vs_follower"] > 0
     assert "exploitability" not in run.logbook[-1]
     assert np.abs(run.population).max() <= 8
+
+
+def test_the_default_learns_to_beat_the_follower():
+    run = evolve(pong.toolbox(pong.Rules(layers="8-4-1")), 48, 600, 1, measure_every=600)
+    assert run.logbook[0]["vs_follower"] == -1
+    assert run.logbook[-1]["vs_follower"] > 0
 
 
 def test_cma_es_finds_the_top_of_a_hill_and_stays():
@@ -141,7 +147,10 @@ def test_cma_es_finds_the_top_of_a_hill_and_stays():
 
 @pytest.fixture
 def run(cli):
-    cli("evolve pong --layers 8-2-1 --points 3 --size 12 --generations 20 --measure-every 5 --seed 1 --out run")
+    cli(
+        "evolve pong --algorithm ga --layers 8-2-1 --points 3 --size 12 --generations 20 --measure-every 5",
+        *("--seed", 1, "--out", "run"),
+    )
     return load("run")
 
 

@@ -17,7 +17,8 @@ from evo_blotto.games import blotto, dilemma, own, party, pong, tanks
 from setups import contents, duel, undercut
 
 ROOT = Path(__file__).parents[1]
-FOUR = ["ga", "hall-of-fame", "fitness-sharing", "nash-memory"]
+GENERAL = ["ga", "hall-of-fame", "fitness-sharing", "nash-memory", "fictitious-play"]
+REAL = ["pso", "cma-es", "mirrored-es"]
 SMALL = {
     "blotto": partial(blotto.toolbox, blotto.Rules(8, 3, enemy_soldiers=7)),
     "party": partial(party.toolbox, party.Rules("2:3,1:2"), series=20),
@@ -77,10 +78,10 @@ def test_every_fitting_pair_evolves_reports_and_resumes_to_the_same_bytes(game, 
 def test_the_algorithms_of_each_game():
     offered = {game: games.package(game).MENU.algorithms() for game in games.GAMES}
     assert offered == {
-        "blotto": FOUR,
-        "party": [*FOUR, "pso", "cma-es"],
-        "pong": [*FOUR, "pso", "cma-es"],
-        "tanks": [*FOUR, "pso", "cma-es", "roaming"],
+        "blotto": GENERAL,
+        "party": [*GENERAL, *REAL],
+        "pong": [*GENERAL, *REAL],
+        "tanks": [*GENERAL, "sparring", *REAL, "roaming"],
         "dilemma": ["ga", "hall-of-fame", "grid"],
     }
 

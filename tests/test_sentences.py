@@ -30,7 +30,7 @@ class Facts:
         self.rows = run.logbook[side :: self.sides]
         self.champions = [champion.strategy for champion in run.champions[side :: self.sides]]
         self.evaluation = run.setup["operators"]["evaluate"]
-        self.mixture = self.evaluation == "nash_memory"
+        self.mixture = self.evaluation in ("nash_memory", "fictitious_play")
         self.bred_on_fixed = self.evaluation in ("against_field", "against_baseline")
         self.scripted = self.evaluation.endswith("<lambda>")
 
@@ -66,7 +66,7 @@ def progress(f, name, trend, start, end):
     first, late = f.column(f"vs_{name}")[0], f.late(f"vs_{name}")
     late += [] if f"vs_{name}" in f.rows[-1] else [f.run.audits[f.side].scores[name]]
     change = np.mean(late) - first
-    clear = abs(change) > max(0.03, 2 * np.std(late))
+    clear = abs(change) > max(0.03, 2 * np.std(late), 2 * np.sqrt(2) * f.run.luck_in_scores(f.side, name))
     expected = "made no clear progress" if not clear else "improved" if change > 0 else "got worse"
     return not f.mixture and trend == expected and near(start, first) and near(end, np.mean(late))
 
@@ -155,6 +155,9 @@ CLAIMS = {
     ),
     rf"Generation 0's mixture had exploitability {EXPLOIT}": lambda f, bound, amount, _: (
         near(amount, f.rows[0]["mixture_exploitability"]) and bool(bound) != f.rows[0]["mixture_exact"]
+    ),
+    r"A mixture is harder to exploit .*|To evolve one: .*": lambda f: (
+        not f.mixture and max(audit.exploits["champion"].amount for audit in f.run.audits) >= 0.5
     ),
     r"It earns (.* against .*)": mixture_earns,
     r"With effort 0, .*": lambda f: not f.run.setup["effort"],

@@ -113,7 +113,7 @@ def _one_match(referee: Referee, rng: np.random.Generator, gif: Path | None) -> 
     if gif:
         assert story.replay  # Only a game with replays offers --gif.
         _save_gif(story.replay, gif)
-    result = dict(zip(referee.keys, story.outcome.tolist()))
+    result = referee.reported(dict(zip(referee.keys, story.outcome.tolist())))
     result["first"] = first.tolist()
     result["second"] = second.tolist()
     return _Outcome(result, story.columns, story.rows, story.ending)
@@ -126,7 +126,7 @@ def _tally(referee: Referee, matches: int, rng: np.random.Generator) -> _Outcome
             show(done, matches, f"{done:,} of {matches:,} matches")
 
         means = referee.tally(matches, rng, watch)
-    return _as_one_row(means, f"Over {counted(matches, 'match', 'matches')}.")
+    return _as_one_row(referee.reported(means), f"Over {counted(matches, 'match', 'matches')}.")
 
 
 def _as_one_row(means: dict[str, float], ending: str) -> _Outcome:
@@ -135,7 +135,9 @@ def _as_one_row(means: dict[str, float], ending: str) -> _Outcome:
     return _Outcome(means, columns, [row], ending)
 
 
-def _cell(key: str, value: float) -> str:
+def _cell(key: str, value: float | None) -> str:
+    if value is None:
+        return "none"
     if key == "payoff":
         return signed(value, ".4f")
     return f"{value:,.2f}" if key.endswith("score") else f"{value:.2%}"

@@ -52,6 +52,10 @@ class Measuring(ABC):
         """The expected payoff, for a figure that is reported and may be worth more matches."""
         return float(self.zero_sum.expected(side, np.array([genome]), theirs, seed)[0])
 
+    def standard_error(self, side: int, genome: Genome, theirs: Mixture) -> float:
+        """That of `measured`, where a game may be measured in very few matches."""
+        return 0.0
+
     def as_mixture(self, population: Population) -> Mixture:
         """A population as one mixed strategy."""
         return Mixture.of(population)

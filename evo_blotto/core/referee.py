@@ -88,6 +88,10 @@ class Referee(ABC):
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         """One match between two genomes."""
 
+    def reported(self, means: dict[str, float]) -> dict[str, Any]:
+        """What users get of the means of `keys`."""
+        return means
+
     def tally(
         self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]
     ) -> dict[str, float]:

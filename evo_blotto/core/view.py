@@ -54,6 +54,10 @@ class View:
         """The game's own sentences on how a run went. Those of the measures follow them."""
         return []
 
+    def advice(self) -> str:
+        """What to try next, where a run's champion is easily beaten."""
+        return ""
+
     def opening(self, log: RunLog) -> list[Block]:
         """What the report shows first, such as replays."""
         return []

@@ -24,6 +24,7 @@ def choose(menu: Menu, settings: dict[str, Any]) -> Method:
     game_defaults = menu.defaults_beside(given | preset)
     names = USUAL | game_defaults | given | preset
     evaluation = menu.all_schemes("evaluation")[names["evaluation"]]
+    names = USUAL | dict(evaluation.suggests) | game_defaults | given | preset
     breeding = menu.all_schemes("breeding")[names["breeding"]]
     assert isinstance(evaluation, Evaluation) and isinstance(breeding, Breeding)
     _check_fit(menu, evaluation, breeding)

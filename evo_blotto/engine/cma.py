@@ -98,7 +98,7 @@ def _within_spread(strategy: cma.Strategy) -> cma.Strategy:
     return cma.Strategy(strategy.centroid, kept.max(), cmatrix=covariance, lambda_=strategy.lambda_)
 
 
-def _scales(game: Game) -> dict[str, Any]:
+def scales_of(game: Game) -> dict[str, Any]:
     assert game.real_genes
     return {"scales": game.real_genes.scales}
 
@@ -117,6 +117,6 @@ CMA_ES = Breeding(
     is_algorithm=True,
     needs=(REAL_GENES,),
     settings={"sigma": Setting("sigma", 0.3, "The first step of CMA-ES.", real(1e-4, 1000))},
-    from_game=_scales,
+    from_game=scales_of,
     check=_check_genes,
 )

@@ -4,6 +4,9 @@ from evo_blotto.core.game import Game
 from evo_blotto.core.memory import Memory
 from evo_blotto.core.pieces import Evaluation, Result, Scheme
 from evo_blotto.engine.cma import CMA_ES
+from evo_blotto.engine.crowding import CROWDING
+from evo_blotto.engine.evolution_strategy import MIRRORED_ES
+from evo_blotto.engine.fictitious_play import FICTITIOUS_PLAY
 from evo_blotto.engine.generational import GENERATIONAL
 from evo_blotto.engine.mu_plus_lambda import MU_PLUS_LAMBDA
 from evo_blotto.engine.nash_memory import NASH_MEMORY
@@ -19,11 +22,14 @@ SCHEMES: list[Scheme] = [
     HALL_OF_FAME,
     FITNESS_SHARING,
     NASH_MEMORY,
+    FICTITIOUS_PLAY,
     GENERATIONAL,
     STEADY_STATE,
     MU_PLUS_LAMBDA,
+    CROWDING,
     SWARM,
     CMA_ES,
+    MIRRORED_ES,
 ]
 
 

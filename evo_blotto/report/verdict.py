@@ -1,5 +1,6 @@
 """What a run's measures say, in plain sentences."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -16,6 +17,8 @@ SMALL = 0.03
 #: A run with a cycle goes in circles if its last champion does badly against this share of the
 #: earlier ones.
 CIRCLING = 0.1
+#: A champion with this exploitability is worth advice on how to do better.
+EASILY_BEATEN = 0.5
 
 
 def verdict(run: Run, side: int = 0) -> list[str]:
@@ -28,6 +31,7 @@ def verdict(run: Run, side: int = 0) -> list[str]:
             sentences += [_mixture(run, side), _weakness(run, side)]
         else:
             sentences += [_progress(run, side), _cycling(run, side), _weakness(run, side)]
+            sentences.append(_advice(run, side))
     return [sentence for sentence in sentences if sentence]
 
 
@@ -51,6 +55,15 @@ def _from_the_logbook(run: Run, side: int) -> list[str]:
     return [
         f"Up to generation {last['generation']:,}, the last that was measured, {listing(changes)}."
     ]
+
+
+def _advice(run: Run, side: int) -> str:
+    """It comes once, after the last side."""
+    if side < run.sides - 1 or run.trained_on:
+        return ""
+    exploits = [audit.of_result for audit in run.audits]
+    is_beaten = any(exploit and exploit.amount >= EASILY_BEATEN for exploit in exploits)
+    return run.game.view.advice() if is_beaten else ""
 
 
 def _payoff(run: Run, value: float) -> str:
@@ -96,9 +109,11 @@ def _progress(run: Run, side: int) -> str:
     is_late = (generations >= 0.75 * run.last.number) & (generations < run.last.number)
     late = [*scores[is_late], last_scores[name]]
 
-    # A change counts when it stands out from how the late champions differ among themselves.
+    # A change counts when it stands out from how the late champions differ among themselves,
+    # and from the luck in two measurements.
     change = np.mean(late) - scores[0]
     small = max(SMALL * zero_sum_of(run.game).scale, 2 * float(np.std(late)))
+    small = max(small, 2 * math.sqrt(2) * run.luck_in_scores(side, name))
     trend = "made no clear progress"
     if abs(change) > small:
         trend = "improved" if change > 0 else "got worse"

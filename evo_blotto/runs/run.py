@@ -117,6 +117,13 @@ class Run(RunLog):
         since_last = min(so_far, self.setup["measure_every"])
         return self._allowance(ALONG_THE_WAY * since_last / so_far, generation)
 
+    def luck_in_scores(self, side: int, opponent: str) -> float:
+        """The standard error in generation 0's column for that fixed opponent."""
+        start = NOTHING._replace(number=0, memory={"played": self.row(side)["played"]})
+        measuring = measuring_of(self.game).within(self._allowance_in(start))
+        theirs = measuring.fixed_opponents(self.game.rival(side))[opponent]
+        return measuring.standard_error(side, self.crowned[side].strategy, theirs)
+
     def _columns(self, audit: Audit, side: int) -> Row:
         if self.game.native:
             return audit.columns(partial(self.game.view.as_json, side=self.game.rival(side)))

@@ -18,6 +18,16 @@ MENU = Menu(
         "mutate": Choice("mutation", "How a child mutates.", _pieces(operators.MUTATIONS)),
     },
     abilities=(ZERO_SUM, SYMMETRY),
-    defaults=(Defaults(mutation="move-many"),),
+    defaults=(
+        Defaults(mutation="move-many"),
+        Defaults(
+            {"evaluation": "fictitious-play"},
+            size=300,
+            generations=16_000,
+            measure_every=1000,
+            sample=50_000,
+            crossover_rate=0,
+        ),
+    ),
     by_hand=(Piece("evo_blotto.games.blotto.contest.counter:against_field"),),
 )

@@ -23,6 +23,19 @@ class BlottoView(View):
     def side_name(self, side: int) -> str:
         return f"side with {counted(self.rules.budgets[side], 'soldier')}"
 
+    def advice(self) -> str:
+        rules = self.rules
+        # Nash memory is far quicker, but only where it can play allocations in a random order.
+        is_small = rules.battles <= 6 and max(rules.budgets) <= 100
+        algorithm = "nash-memory" if is_small and not rules.order_matters else "fictitious-play"
+        command = f"evo-blotto evolve --algorithm {algorithm}"
+        usual = Rules().asdict()
+        for name, value in rules.asdict().items():
+            if value != usual[name]:
+                text = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+                command += f" --{name.replace('_', '-')} {text}"
+        return f"A mixture is harder to exploit than one allocation. To evolve one: {command}"
+
     def pictures(self, log: RunLog, side: int) -> list[Block]:
         generations = log.sample(1000)  # No plot is wider in pixels.
         return [pictures.allocations_over_time(generations, log.champions_of(side, generations))]

@@ -5,12 +5,13 @@ from typing import Any
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.games.pong.game import Pong
-from evo_blotto.games.pong.menu import MENU, SERIES, SHAPING
+from evo_blotto.games.pong.menu import AIM, BLIND, MENU, SERIES, SHAPING
 from evo_blotto.games.pong.rules import Rules
 
 
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     """A DEAP toolbox for these rules. Keywords are the options, such as algorithm="cma-es"."""
     method = choose(MENU, settings)
-    game = Pong(rules or Rules(), method.read(SERIES), method.read(SHAPING))
+    training = [method.read(setting) for setting in (SERIES, SHAPING, AIM, BLIND)]
+    game = Pong(rules or Rules(), *training)
     return assemble(game, method)

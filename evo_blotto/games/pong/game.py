@@ -10,7 +10,7 @@ from evo_blotto.games.network import weight_count
 from evo_blotto.games.neural import Neural, NeuralMeasuring
 from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.match import BUILT_IN, matches
-from evo_blotto.games.pong.rules import Rules
+from evo_blotto.games.pong.rules import INPUTS, Rules
 from evo_blotto.games.pong.view import PongView
 from evo_blotto.numerics.arrays import Array, Pairs
 
@@ -30,10 +30,14 @@ class Pong(Neural):
     name = "pong"
     rules: Rules
 
-    def __init__(self, rules: Rules, series: int, shaping: float) -> None:
+    def __init__(
+        self, rules: Rules, series: int, shaping: float, aim: float = 0, blind: float = 0
+    ) -> None:
         super().__init__(rules, sides=1, genes=weight_count(rules.layers), bound=rules.bound)
         self.series = series
         self.shaping = shaping
+        self.aim = aim
+        self.blind = blind
         self.training_rules = dataclasses.replace(rules, points=min(100, series), rallies=series)
         self.view = PongView(rules)
         self.measuring = PongMeasuring(self, BUILT_IN)
@@ -51,21 +55,41 @@ class Pong(Neural):
 
         Random networks hardly ever return the ball, so points alone would give nothing to climb.
         """
+        if self.blind:
+            is_blind = np.random.default_rng(seed).random(luck.max() + 1)[luck] < self.blind
+            pairs = pairs + np.outer([len(first), len(second)], is_blind)
+            first = np.vstack([first, self._blinded(first)])
+            second = np.vstack([second, self._blinded(second)])
         played = _play(self.training_rules, first, second, pairs, luck, seed)
         points = played[:, kernel.POINTS : kernel.POINTS + 2]
         returns = played[:, kernel.RETURNS : kernel.RETURNS + 2]
         missed_by = played[:, kernel.MISSED : kernel.MISSED + 2]
         conceded = points[:, ::-1]
 
-        kept_in_play = returns / np.maximum(1, returns + conceded)
+        balls = np.maximum(1, returns + conceded)
+        kept_in_play = returns / balls
         clumsiness = missed_by / self.series / (2 * kernel.HALF_WIDTH)
         earned = 1 + (points - conceded) / self.series
         earned += self.shaping * (kept_in_play - clumsiness)
+        # A good player hardly ever misses, but every ball shows how close it came to that.
+        strayed = played[:, kernel.STRAYED : kernel.STRAYED + 2]
+        earned -= self.aim * strayed / balls / kernel.HALF_WIDTH
         return earned, int(played[:, kernel.TICKS].sum())
+
+    def _blinded(self, genomes: Array) -> Array:
+        """Without the weights of the last two inputs, which show the other paddle.
+
+        In self-play that paddle tells where the ball will go. Other opponents give no such help.
+        """
+        blinded = genomes.copy()
+        for neuron in range(self.rules.layers[1]):
+            bias = neuron * (INPUTS + 1) + INPUTS
+            blinded[:, bias - 2 : bias] = 0
+        return blinded
 
     @property
     def widest_lead(self) -> float:
-        return 2 + 2 * self.shaping
+        return 2 + 2 * self.shaping + 2 * self.aim
 
     def trial(self, genome: Genome, name: str, count: int = 200) -> Array:
         """Shares of wins, ties and losses against a built-in, on other luck than the logbook's."""

@@ -39,16 +39,17 @@ PADDLE = 4
 VELOCITY = 6
 WANTED = 8
 #: The rows of `Court.counts`. Those before RALLY_TICKS are a match's result.
-#: MISSED sums the distances missed by.
+#: MISSED sums the distances missed by, and STRAYED those from the paddle's middle to every ball.
 POINTS = 0
 RETURNS = 2
 MISSED = 4
-TICKS = 6
-RALLIES = 7
-RALLY_TICKS = 8
-LUCK = 9
-SPIN = 10
-MATCH = 11
+STRAYED = 6
+TICKS = 8
+RALLIES = 9
+RALLY_TICKS = 10
+LUCK = 11
+SPIN = 12
+MATCH = 13
 
 
 class Side(NamedTuple):
@@ -201,6 +202,7 @@ def _judge(field: Court, lane: int) -> bool:
     over = counts[RALLY_TICKS] >= field.rally_ticks
     if state[X] and not over:
         gap = abs(state[Y] - state[PADDLE + who]) - HALF_PADDLE
+        counts[STRAYED + who] += int(gap + HALF_PADDLE)
         if gap > 0:
             counts[POINTS + 1 - who] += 1
             counts[MISSED + who] += int(gap)

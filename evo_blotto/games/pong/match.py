@@ -74,6 +74,8 @@ class Match(NamedTuple):
     rallies: list[Rally]
     #: After each tick: the ball's x and y, and each paddle's y.
     frames: Array
+    #: The balls that each side has returned.
+    returns: list[int]
 
     @property
     def score(self) -> tuple[int, int]:
@@ -112,7 +114,7 @@ def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Ma
 
     frames = np.array(states)[:, [kernel.X, kernel.Y, kernel.PADDLE, kernel.PADDLE + 1]]
     frames[:, 0] *= 200 / kernel.LEG  # The kernel counts the ball's x in ticks.
-    return Match(rallies, frames)
+    return Match(rallies, frames, counts[kernel.RETURNS : kernel.RETURNS + 2].tolist())
 
 
 def _side(player: Any) -> kernel.Side:

@@ -6,7 +6,7 @@ import numpy as np
 
 from evo_blotto.core import referee
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import SIDES, Player, Story, shares
+from evo_blotto.core.referee import SIDES, TALLY, Player, Story, shares
 from evo_blotto.games.pong import kernel, pictures
 from evo_blotto.games.pong.game import results, winners
 from evo_blotto.games.pong.match import BUILT_IN, Controller, Rally, play
@@ -18,6 +18,7 @@ class Referee(referee.Referee):
     rules: Rules
     names = tuple(BUILT_IN)
     implied = ("layers", "activation", "bound")
+    keys = (*TALLY, "first_returns", "second_returns", "first_points", "second_points")
 
     @staticmethod
     def literal(text: str) -> Mixture:
@@ -41,7 +42,18 @@ class Referee(referee.Referee):
         left = kernel.side(self.shapes[0], first)
         right = kernel.side(self.shapes[1], second)
         played = results(self.rules, left, right, each, each, seed + each)
-        return shares(winners(played))
+        returns = played[:, kernel.RETURNS : kernel.RETURNS + 2]
+        points = played[:, kernel.POINTS : kernel.POINTS + 2]
+        return np.vstack([shares(winners(played)), returns.T, points.T])
+
+    def reported(self, means: dict[str, float]) -> dict[str, Any]:
+        """Returns become a share of all balls that reached the side, or None if none did."""
+        reported: dict[str, Any] = {key: means[key] for key in TALLY}
+        for side, rival in (SIDES, SIDES[::-1]):
+            returned = means[f"{side}_returns"]
+            balls = returned + means[f"{rival}_points"]
+            reported[f"{side}_returns"] = returned / balls if balls else None
+        return reported
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         match = play(self._controller(0, first), self._controller(1, second), self.rules, seed)
@@ -56,7 +68,7 @@ class Referee(referee.Referee):
         left, right = [player.label[-24:] for player in self.players]
         replay = pictures.replay(match, "Pong", left, right)
         columns = ["rally", "ticks", "returns", "point", "score"]
-        outcome = shares(np.sign(ours - theirs))
+        outcome = np.append(shares(np.sign(ours - theirs)), [*match.returns, ours, theirs])
         return Story(columns, _rows(match.rallies), ending, outcome, replay)
 
     def _controller(self, side: int, genome: Array) -> Controller:

@@ -135,6 +135,14 @@ class ScriptedMeasuring(Measuring):
         met = theirs.genomes[theirs.spread(pairings, seed)]
         return float(self.zero_sum.payoffs_for(side, np.array([genome]), met, seed).mean())
 
+    def standard_error(self, side: int, genome: Genome, theirs: Mixture) -> float:
+        if not self.matches.luck:
+            return 0.0
+        met = theirs.genomes[theirs.spread(20, 0)]
+        payoffs = self.zero_sum.payoffs_for(side, np.array([genome]), met, 0)
+        pairings = math.ceil(self._measured_matches() / self.matches.per_pairing)
+        return float(payoffs.std(ddof=1)) / math.sqrt(pairings)
+
     def _measured_matches(self) -> float:
         return min(MOST_MEASURED, max(LEAST_MEASURED, self.allowance / 4))
 

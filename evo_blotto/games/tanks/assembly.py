@@ -5,7 +5,7 @@ from typing import Any
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.games.tanks.game import Tanks
-from evo_blotto.games.tanks.menu import MENU, SHAPING, TEAMS
+from evo_blotto.games.tanks.menu import MENU, SHAPING, SPARRING, TEAMS
 from evo_blotto.games.tanks.rules import Rules
 
 
@@ -15,7 +15,7 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     method = choose(MENU, settings)
     if rules.map is None:
         rules = rules.on(method.defaults["map"])
-    if method.evaluation is TEAMS:  # It pays each tank by a formula of its own.
+    if method.evaluation in (TEAMS, SPARRING):  # They pay by formulas of their own.
         return assemble(Tanks(rules), method)
     game = Tanks(rules, method.read(SHAPING))
     game.round_robin.block = 8  # So that even a small round robin keeps several cores busy.

@@ -32,7 +32,8 @@ class Tanks(Neural):
         self.shaping = shaping
         self.view = TanksView(rules)
         self.limits = TanksLimits(rules)
-        self.measuring = TanksMeasuring(self, BUILT_IN)
+        measured = {name: BUILT_IN[name] for name in ("idle", "scripted")}
+        self.measuring = TanksMeasuring(self, measured)
 
     def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
         start = starts(self.rules, luck.max() + 1, seed)

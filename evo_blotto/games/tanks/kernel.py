@@ -16,7 +16,7 @@ from evo_blotto.numerics.compiling import compiled, inlined
 
 BODIES = 2 * (TEAM + 1)
 #: Who drives a team.
-NETWORK, IDLE, SCRIPTED = range(3)
+NETWORK, IDLE, SCRIPTED, FLANKING = range(4)
 
 #: The columns of a body.
 X = 0
@@ -54,7 +54,7 @@ class Field(NamedTuple):
     speed: float
     drivers: tuple[int, int]
     rocks: Array
-    #: Blue's, if either team is scripted. Red's are opposite.
+    #: For each side that follows routes, as if it were blue.
     routes: Array
     bodies: Array
     outcomes: Array
@@ -250,7 +250,7 @@ def _act(field: Field, game: int) -> None:
                 turn, drive = _choose(field.movement.values, field.turret.values, lane)
             else:
                 turn, drive = _follow(
-                    bodies[me], field.routes[game, tank], 1 - 2 * side, field.speed
+                    bodies[me], field.routes[game, side, tank], 1 - 2 * side, field.speed
                 )
             _move(bodies, rocks, me, turn, field.speed * drive)
     # Red's tanks come one place later among the bodies, after blue's base.

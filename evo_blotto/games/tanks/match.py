@@ -1,6 +1,7 @@
 """Setting up games for the kernel, and reading what happened in them."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from evo_blotto.games.tanks.rules import HEADINGS, HEALTH, LAST_MAP, NEW, TEAM, 
 from evo_blotto.numerics.arrays import Array
 
 #: A team of one gene stands for the built-in driver with that number.
-BUILT_IN = {"idle": kernel.IDLE, "scripted": kernel.SCRIPTED}
+BUILT_IN = {"idle": kernel.IDLE, "scripted": kernel.SCRIPTED, "flanking": kernel.FLANKING}
 #: The luck of `trial`, which is not the logbook's.
 TRIAL = 2**63
 #: The games played side by side.
@@ -93,10 +94,12 @@ def field(rules: Rules, blue: Array, red: Array, start: Starts) -> kernel.Field:
     """
     drivers = (_driver(blue), _driver(red))
     rocks = np.array([terrain.mountains(seed, rules.mountains) for seed in start.maps.tolist()])
-    if kernel.SCRIPTED in drivers:
-        routes = np.array([terrain.routes(each) for each in rocks])
-    else:
-        routes = np.zeros((0, 0, 0, 0))
+    routes = np.zeros((len(rocks), 2, TEAM, terrain.STOPS, 2))
+    for side, driver in enumerate(drivers):
+        if driver == kernel.SCRIPTED:
+            routes[:, side] = [_routes(seed, rules.mountains) for seed in start.maps.tolist()]
+        elif driver == kernel.FLANKING:
+            routes[:, side] = terrain.routes(terrain.WHOLE_MIDDLE)
     movement, turret = _networks(rules, blue, red)
     return kernel.Field(
         ticks=rules.ticks,
@@ -109,6 +112,11 @@ def field(rules: Rules, blue: Array, red: Array, start: Starts) -> kernel.Field:
         movement=movement,
         turret=turret,
     )
+
+
+@lru_cache(256)
+def _routes(map: int, mountains: int) -> Array:
+    return terrain.routes(terrain.mountains(map, mountains))
 
 
 def _driver(teams: Array) -> int:

@@ -37,6 +37,15 @@ TEAMS = Evaluation(
         "before any penalty or siege reward."
     ),
 )
+SPARRING = Evaluation(
+    "evo_blotto.games.tanks.sparring:sparring",
+    name="sparring",
+    title="sparring",
+    about="A tank's four clones play the scripted team, and are paid for wins and for damage.",
+    is_algorithm=True,
+    settings={"games": Setting("games", 1, "Games against the scripted team.", whole(1, 200))},
+    about_fitness="Against the scripted team: 2 points for a win, and 4 for destroying its tanks.",
+)
 CROSSOVERS = {"half": Piece(swap_half), **neural.CROSSOVERS}
 MUTATIONS = {
     "nudge": Piece(nudge_weights, {"gene_rate": GENE_RATE, "step": neural.STEP}),
@@ -58,7 +67,7 @@ MENU = Menu(
     },
     abilities=(ZERO_SUM, REAL_GENES),
     settings=(SHAPING,),
-    schemes=(TEAMS,),
+    schemes=(TEAMS, SPARRING),
     presets={"roaming": {}},
     defaults=(
         Defaults(evaluation="teams", map=USUAL_MAP, size=20, generations=40, effort=0),
@@ -68,6 +77,10 @@ MENU = Menu(
         Defaults({"evaluation": ("round-robin", "hall-of-fame", "fitness-sharing")}, sigma=0.3),
         Defaults({"evaluation": "nash-memory"}, size=50, generations=50),
         Defaults({"algorithm": "roaming"}, map=NEW),
+        Defaults({"evaluation": "fictitious-play"}, size=50, generations=50, sigma=0.3),
+        Defaults({"evaluation": "sparring"}, map=NEW, size=128, generations=400),
+        Defaults({"evaluation": "sparring"}, breeding="mirrored-es"),
+        Defaults({"breeding": "mirrored-es"}, sigma=0.2, learning_rate=0.05),
         # GISMO's method.
         Defaults(
             {"algorithm": "ga", "evaluation": "teams", "breeding": "generational"},

@@ -20,6 +20,8 @@ HOME = np.array([(-330.0, -150.0), (-330.0, -50.0), (-330.0, 50.0), (-330.0, 150
 #: Mountains stay within this x and y of the centre, and this far apart, to leave a way through.
 MIDFIELD = (270.0, 230.0)
 GAP = 45.0
+#: One mountain over all of the midfield. A way round it is clear on every map.
+WHOLE_MIDDLE = np.array([[-MIDFIELD[0], -MIDFIELD[1], *MIDFIELD]])
 #: The most points on a route. It turns at most three times at each mountain.
 STOPS = 40
 

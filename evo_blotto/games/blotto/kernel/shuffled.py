@@ -1,8 +1,10 @@
 """Wars with allocations played in a random order. Only for equal weights and no redistribution."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +12,21 @@ from evo_blotto.games.blotto.kernel import fighting, wars
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.victory import MARGIN, PLURALITY
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.numerics.compiling import compiled
+from evo_blotto.numerics.compiling import compiled, inlined
 
 #: Up to this many battles, fighting all B! orders is faster than counting them.
 FEW_BATTLES = 6
 MOST_BATTLES = 20
+
+
+class Room(NamedTuple):
+    """What counting pairings works with."""
+
+    #: By n and k, the ways to choose k of n, and to arrange them.
+    choose: Array
+    arrange: Array
+    #: Two tables that take turns.
+    tables: Array
 
 
 def payoffs(rules: Rules, first: Array, second: Array) -> Array:
@@ -22,10 +34,10 @@ def payoffs(rules: Rules, first: Array, second: Array) -> Array:
     if len(first) > len(second):
         return -payoffs(rules, second, first).T
     if rules.battles > FEW_BATTLES:
-        verdicts, win, loss = _verdicts(rules)
+        verdicts, win, loss = verdicts_by_tally(rules)
         ours = np.sort(first).astype(int)
         theirs = np.sort(second).astype(int)
-        return _count_orders(ours, theirs, verdicts, win, loss)
+        return _count_orders(ours, theirs, verdicts, win, loss, _room(rules))
     return _fight_orders(rules, first, second)
 
 
@@ -44,13 +56,19 @@ def _fight_orders(rules: Rules, first: Array, second: Array) -> Array:
     return np.concatenate(sums) / (len(orders) * unit)
 
 
+def partial_pairings(rules: Rules, groups: Array, enemy: Array) -> Array:
+    """For each ascending row, the ways to pair some troops with enemies, by pairs and tally."""
+    _, win, loss = verdicts_by_tally(rules)
+    return _count_partial(groups, enemy, win, loss, _room(rules))
+
+
 @lru_cache
 def _orders(battles: int) -> Array:
     return np.array(list(permutations(range(battles))))
 
 
 @lru_cache
-def _verdicts(rules: Rules) -> tuple[Array, int, int]:
+def verdicts_by_tally(rules: Rules) -> tuple[Array, int, int]:
     """The payoff for each tally of a war, over B!, and what a win and a loss add to the tally."""
     battles = rules.battles
     # A tally need hold only the lead where that decides the war. Else it holds both counts.
@@ -76,67 +94,94 @@ def _verdicts(rules: Rules) -> tuple[Array, int, int]:
 
 
 @compiled
-def _count_orders(first: Array, second: Array, verdicts: Array, win: int, loss: int) -> Array:
-    """Count the ways to pair two allocations' troops by tally, sweeping from the smallest troop up.
-
-    A troop waits for a larger one of the other side, ties with an equal, or beats one that waits.
-    `ways[n, t]` counts the partial pairings in which n of ours wait and the tally is t. The sweep
-    has passed i of our troops and j of theirs.
-    """
-    b = first.shape[1]
-    size = len(verdicts)
-    choose = np.zeros((b + 1, b + 1))
-    arrange = np.zeros((b + 1, b + 1))
-    for n in range(b + 1):
-        choose[n, 0] = 1
-        arrange[n, 0] = 1
-        for k in range(1, n + 1):
-            choose[n, k] = choose[n, k - 1] * (n - k + 1) / k
-            arrange[n, k] = arrange[n, k - 1] * (n - k + 1)
+def _count_orders(
+    first: Array, second: Array, verdicts: Array, win: int, loss: int, room: Room
+) -> Array:
     table = np.empty((len(first), len(second)))
-    ways = np.empty((b + 1, size))
-    after = np.empty((b + 1, size))
     for row, column in np.ndindex(table.shape):
-        ours = first[row]
-        theirs = second[column]
-        i = 0
-        j = 0
-        most = 0
-        ways[0] = 0
-        ways[0, b] = 1
-        while i < b or j < b:
-            troops = ours[i] if j == b or (i < b and ours[i] < theirs[j]) else theirs[j]
-            # How many battles each side gives just that many troops.
-            mine = 0
-            yours = 0
-            while i + mine < b and ours[i + mine] == troops:
-                mine += 1
-            while j + yours < b and theirs[j + yours] == troops:
-                yours += 1
-            # No more of ours can wait than the other side has troops to come.
-            most_after = min(most + mine, b - j - yours)
-            after[: most_after + 1] = 0
-            for waiting in range(max(0, i - j), most + 1):
-                for won in range(min(mine, waiting + j - i) + 1):
-                    for lost in range(min(yours, waiting) + 1):
-                        for tied in range(min(mine - won, yours - lost) + 1):
-                            still = waiting - lost + mine - won - tied
-                            if still > most_after:
-                                continue
-                            count = choose[mine, won] * arrange[waiting + j - i, won]
-                            count *= choose[yours, lost] * arrange[waiting, lost]
-                            count *= choose[mine - won, tied] * arrange[yours - lost, tied]
-                            shift = won * win + lost * loss
-                            source = ways[waiting, max(0, -shift) :]
-                            target = after[still, max(0, shift) :]
-                            for tally in range(size - abs(shift)):
-                                target[tally] += count * source[tally]
-            ways, after = after, ways
-            i += mine
-            j += yours
-            most = most_after
+        ways = room.tables[_sweep(first[row], second[column], 0, win, loss, room)]
         total = 0.0
-        for tally in range(size):
+        for tally in range(len(verdicts)):
             total += ways[0, tally] * verdicts[tally]
         table[row, column] = total
     return table
+
+
+@compiled
+def _count_partial(groups: Array, enemy: Array, win: int, loss: int, room: Room) -> Array:
+    size = room.tables.shape[2]
+    troops = groups.shape[1]
+    table = np.zeros((len(groups), min(troops, len(enemy)) + 1, size))
+    for row in range(len(groups)):
+        ways = room.tables[_sweep(groups[row], enemy, troops, win, loss, room)]
+        for pairs in range(table.shape[1]):
+            for tally in range(size):
+                table[row, pairs, tally] = ways[troops - pairs, tally]
+    return table
+
+
+def _room(rules: Rules) -> Room:
+    verdicts, _, _ = verdicts_by_tally(rules)
+    tables = np.empty((2, rules.battles + 1, len(verdicts)))
+    return Room(_counts(math.comb, rules.battles), _counts(math.perm, rules.battles), tables)
+
+
+@lru_cache
+def _counts(count: Callable[[int, int], int], most: int) -> Array:
+    return np.array([[count(n, k) for k in range(most + 1)] for n in range(most + 1)], float)
+
+
+@inlined
+def _sweep(ours: Array, theirs: Array, spare: int, win: int, loss: int, room: Room) -> int:
+    """Count the ways to pair two sides' troops by tally, sweeping from the smallest troop up.
+
+    A troop waits for a larger one of the other side, ties with an equal, or beats one that waits.
+    `ways[n, t]` counts the partial pairings in which n of ours wait and the tally is t. The sweep
+    has passed i of our troops and j of theirs. At the end, `spare` of ours may still wait.
+    Returns which of the room's tables holds `ways`.
+    """
+    choose, arrange, tables = room
+    which = 0
+    ways = tables[0]
+    after = tables[1]
+    size = ways.shape[1]
+    a = len(ours)
+    b = len(theirs)
+    i = 0
+    j = 0
+    most = 0
+    ways[0] = 0
+    ways[0, len(ways) - 1] = 1
+    while i < a or j < b:
+        troops = ours[i] if j == b or (i < a and ours[i] < theirs[j]) else theirs[j]
+        # How many battles each side gives just that many troops.
+        mine = 0
+        yours = 0
+        while i + mine < a and ours[i + mine] == troops:
+            mine += 1
+        while j + yours < b and theirs[j + yours] == troops:
+            yours += 1
+        # No more of ours can wait than the other side has troops to come, and `spare`.
+        most_after = min(most + mine, b - j - yours + spare)
+        after[: most_after + 1] = 0
+        for waiting in range(max(0, i - j), most + 1):
+            for won in range(min(mine, waiting + j - i) + 1):
+                for lost in range(min(yours, waiting) + 1):
+                    for tied in range(min(mine - won, yours - lost) + 1):
+                        still = waiting - lost + mine - won - tied
+                        if still > most_after:
+                            continue
+                        count = choose[mine, won] * arrange[waiting + j - i, won]
+                        count *= choose[yours, lost] * arrange[waiting, lost]
+                        count *= choose[mine - won, tied] * arrange[yours - lost, tied]
+                        shift = won * win + lost * loss
+                        source = ways[waiting, max(0, -shift) :]
+                        target = after[still, max(0, shift) :]
+                        for tally in range(size - abs(shift)):
+                            target[tally] += count * source[tally]
+        ways, after = after, ways
+        which = 1 - which
+        i += mine
+        j += yours
+        most = most_after
+    return which

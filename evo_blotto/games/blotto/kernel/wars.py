@@ -34,7 +34,7 @@ def expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
     """The mean payoff of each of `mine` against a mixture."""
     # The kernel wants the longer list as its front.
     met = len(theirs.genomes)
-    if met > 16 * len(mine) and met < 2**22 // len(mine):
+    if len(mine) < 64 and 16 * len(mine) < met < 2**22 // len(mine):
         return (payoffs(rules, mine, theirs.genomes) * theirs.probabilities).sum(axis=1)
     rule = fighting.scoring(rules)
     parts = []

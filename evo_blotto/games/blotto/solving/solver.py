@@ -6,7 +6,6 @@ Solve the game among a few allocations, add the replies that beat the answer, an
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -21,6 +20,7 @@ from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Solving
 from evo_blotto.games.blotto.solving.fictitious import fictitious_play
 from evo_blotto.games.blotto.solving.oracles import Oracle, oracle
+from evo_blotto.games.blotto.solving.proving import Prover
 from evo_blotto.games.blotto.solving.restricted import SIMPLEX_SIZE, RestrictedGame
 
 
@@ -81,16 +81,38 @@ def solve(
     deadline = time.monotonic() + plan.time_limit
     best = None
     seed = plan.seed or 0
-    with suppress(KeyboardInterrupt):
-        for best in _best_so_far(game, plan.tolerance, deadline, seed):
+    oracles = [oracle(game, side, seed) for side in range(game.sides)]
+    prover = None
+    if plan.time_limit and Prover.applies(game) and not all(each.exact for each in oracles):
+        prover = Prover(game, plan.time_limit)
+        oracles = [prover.helping(side, each) for side, each in enumerate(oracles)]
+    try:
+        for best in _best_so_far(game, oracles, plan.tolerance, deadline, seed):
             watch(best)
-            if best.exploitability <= plan.tolerance or time.monotonic() > deadline:
+            ending = time.monotonic()
+            if prover:
+                ending += sum(prover.seconds_for(each.mixture) for each in best.defences)
+            if best.exploitability <= plan.tolerance or ending > deadline:
                 break
-    if best is None:
-        raise KeyboardInterrupt
+        if prover and best:
+            defences = [
+                _proved(game, prover, side, each) for side, each in enumerate(best.defences)
+            ]
+            best = Solution(game, defences)
+    except KeyboardInterrupt:
+        if best is None:
+            raise
+    assert best
     # The best of many rounds is also the one whose search was least lucky, so search again, harder.
     defences = [_confirmed(game, side, each, seed) for side, each in enumerate(best.defences)]
     return Solution(game, defences)
+
+
+def _proved(game: Blotto, prover: Prover, side: int, defence: Defence) -> Defence:
+    mixture = prover.trimmed(defence.mixture, abs(defence.reply.payoff))
+    if mixture is None:
+        return defence
+    return Defence(mixture, prover.best_reply(game.rival(side), mixture))
 
 
 @lru_cache(maxsize=32)
@@ -124,10 +146,12 @@ def _is_quick_to_solve(game: Blotto) -> bool:
     return max(game.measuring.listing_cost(side) for side in (0, 1)) <= 10**6
 
 
-def _best_so_far(game: Blotto, tolerance: float, deadline: float, seed: int) -> Iterator[Solution]:
+def _best_so_far(
+    game: Blotto, oracles: list[Oracle], tolerance: float, deadline: float, seed: int
+) -> Iterator[Solution]:
     """After each round, each side's least exploitable mixture of all rounds."""
     best: list[Defence] = []
-    for defences in _rounds(game, tolerance, deadline, seed):
+    for defences in _rounds(game, oracles, tolerance, deadline, seed):
         if not best:
             best = defences
         best = [_safer(old, new) for old, new in zip(best, defences)]
@@ -138,8 +162,9 @@ def _safer(old: Defence, new: Defence) -> Defence:
     return new if new.reply.payoff < old.reply.payoff else old
 
 
-def _rounds(game: Blotto, tolerance: float, deadline: float, seed: int) -> Iterator[list[Defence]]:
-    oracles = [oracle(game, side, seed) for side in range(game.sides)]
+def _rounds(
+    game: Blotto, oracles: list[Oracle], tolerance: float, deadline: float, seed: int
+) -> Iterator[list[Defence]]:
     if game.shuffled or all(each.exact for each in oracles):
         yield from _double_oracle(game, oracles, tolerance, deadline)
     if not game.shuffled and time.monotonic() < deadline:

@@ -1,0 +1,133 @@
+"""Fictitious play (Brown, 1951): the population breeds replies to a history of its own winners.
+
+That history is the result. It needs no linear program, so it can hold thousands of strategies.
+"""
+
+import random
+from dataclasses import dataclass
+
+import numpy as np
+
+from evo_blotto.core.game import Game, zero_sum_of
+from evo_blotto.core.individual import Genome, Population, assign, genomes
+from evo_blotto.core.memory import Memory, State
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.pieces import ZERO_SUM, Evaluation, Result
+from evo_blotto.core.seeds import draw_seed
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.crowding import Retired
+from evo_blotto.engine.matches import against_mixture
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError, Setting, whole
+
+#: In training the newest winners count this many times more, which damps the cycling.
+OPTIMISM = 150
+#: But they get no more than this share of a short history's weight.
+MOST_OPTIMISM = 0.05
+#: The share of the winners' places that go to random individuals.
+NEWCOMERS = 0.3
+#: The share of the population that starts anew in a generation, beside the winners.
+STALE = 0.003
+
+
+@dataclass
+class History(State):
+    """One side's winners so far. One of generation n weighs n + 1, so the early ones fade."""
+
+    strategies: Array
+    weights: Array
+    #: The rows of the latest generation's winners.
+    newest: Array
+    generations: int
+
+    def mixture(self) -> Mixture:
+        return Mixture(self.strategies, self.weights / self.weights.sum())
+
+    def opponents(self, most: int) -> Mixture:
+        """What the rival trains against. Of a longer history it meets a sample."""
+        weights = self.weights.copy()
+        most_each = MOST_OPTIMISM * weights.sum() / len(self.newest)
+        weights[self.newest] += min(OPTIMISM * self.generations, most_each)
+        everyone = Mixture(self.strategies, weights / weights.sum())
+        if len(weights) <= most:
+            return everyone
+        rows, counts = np.unique(everyone.spread(most, draw_seed()), return_counts=True)
+        return Mixture(self.strategies[rows], counts / most)
+
+    def joined(self, winners: Array) -> "History":
+        """With these winners. One that is known already only gains weight."""
+        strategies = self.strategies
+        newest = []
+        for winner in winners:
+            row = _row_of(winner, strategies)
+            if row == len(strategies):
+                strategies = np.vstack([strategies, winner])
+            newest.append(row)
+        weights = np.pad(self.weights, (0, len(strategies) - len(self.weights)))
+        np.add.at(weights, newest, self.generations + 1)
+        return History(strategies, weights, np.array(newest), self.generations + 1)
+
+
+def _row_of(genome: Array, strategies: Array) -> int:
+    """Where it is, or else where it would come."""
+    alike = np.flatnonzero(strategies[:, 0] == genome[0])  # A quick first sieve.
+    same = alike[(strategies[alike] == genome).all(axis=1)]
+    return int(same[0]) if len(same) else len(strategies)
+
+
+def fictitious_play(
+    toolbox: Toolbox, *populations: Population, winners: int = 1, sample: int = 50
+) -> None:
+    """Score all against the rival's history, and add the best few to their own side's."""
+    if any(population[0].fitness.weights[0] < 0 for population in populations):
+        raise InputError("fictitious play seeks the highest payoff, so no weight may be negative")
+    game = toolbox.game
+    groups = [genomes(population) for population in populations]
+    histories = [
+        History.load(toolbox.memory, side) or History(group[:1], np.ones(1), np.zeros(1, int), 0)
+        for side, group in enumerate(groups)
+    ]
+    for side, group in enumerate(groups):
+        theirs = histories[game.rival(side)].opponents(sample)
+        scores = against_mixture(toolbox, game, side, group, theirs)
+        assign(populations[side], (1 + scores / zero_sum_of(game).scale).round(9))
+        best = np.argsort(-scores, kind="stable")[:winners]
+        histories[side].joined(group[best]).store(toolbox.memory, side)
+        # Without this, the population would fill up with those who are stuck and never win.
+        stale = np.random.randint(len(group), size=np.random.poisson(STALE * len(group)))
+        places = np.concatenate([best, stale])
+        successors = [_successor(toolbox, side, histories[side]) for _ in places]
+        Retired(places, np.array(successors)).store(toolbox.memory, side)
+
+
+def _successor(toolbox: Toolbox, side: int, history: History) -> Genome:
+    """Who takes a winner's place, where the breeding is crowding.
+
+    A winner that stayed would win again and again. A past one is a good start for the next reply.
+    """
+    if random.random() < NEWCOMERS:
+        (newcomer,) = toolbox.admit([toolbox.operator("individual", side)()], side, [])
+        return list(newcomer)
+    (row,) = history.mixture().spread(1, draw_seed())
+    return history.strategies[row].tolist()
+
+
+def _result(game: Game, memory: Memory, side: int) -> Result | None:
+    history = History.load(memory, side)
+    return None if history is None else Result(game, history.mixture().support())
+
+
+FICTITIOUS_PLAY = Evaluation(
+    fictitious_play,
+    name="fictitious-play",
+    title="fictitious play",
+    about="Fitness is 1 plus the payoff against a history of past winners, which is the result.",
+    is_algorithm=True,
+    needs=(ZERO_SUM,),
+    settings={
+        "winners": Setting("winners", 1, "How many join the history each time.", whole(1, 1000)),
+        "sample": Setting("sample", 50, "The most past winners that each meets.", whole(1, 10**6)),
+    },
+    suggests={"breeding": "crowding"},
+    result=_result,
+)
