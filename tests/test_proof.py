@@ -11,6 +11,7 @@ from evo_blotto.games.blotto.kernel import wars
 from evo_blotto.games.blotto.operators import random_allocation
 from evo_blotto.games.blotto.replies import allocations
 from evo_blotto.games.blotto.replies.halves import EveryReply
+from evo_blotto.games.blotto.solving.proving import Prover
 
 
 def by_brute_force(rules, replies, theirs):
@@ -51,3 +52,13 @@ def test_solve_proves_what_it_has_searched(enemies, monkeypatch):
     for defence, soldiers in zip(solution.defences, rules.budgets[::-1]):
         replies = allocations.every(soldiers, 7, True)
         assert defence.reply.payoff == pytest.approx(by_brute_force(rules, replies, defence.mixture).max())
+
+
+def test_a_solve_that_runs_out_of_time_proves_a_blend(monkeypatch):
+    monkeypatch.setattr("evo_blotto.games.blotto.solving.oracles.MOST_LISTING_COST", 0)
+    monkeypatch.setattr(Prover, "seconds_needed", lambda prover: 1000 * (len(prover.recent[0]) > 1))
+    rules = blotto.Rules(21, 7)
+    solution = blotto.solve(rules, time_limit=100)
+    assert solution.exact and solution.strategy.probabilities.sum() == pytest.approx(1)
+    earned = by_brute_force(rules, allocations.every(21, 7, True), solution.strategy)
+    assert solution.exploitability == pytest.approx(earned.max())

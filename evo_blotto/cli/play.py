@@ -224,6 +224,10 @@ def _player_from_file(name: str, text: str, side: int) -> Player:
 
 def _saved_player(name: str, label: str, saved: dict[str, Any], side: int) -> Player:
     if saved.get("game", name) != name:
+        if saved["game"] not in games.GAMES:
+            raise InputError(
+                f"{label} is for a game of your own. In Python, give evo_blotto.play its toolbox"
+            )
         raise InputError(f"{label} is for {saved['game']}, not {name}")
     try:
         entries = saved.get(STRATEGY_KEYS[side]) or saved["strategy"]

@@ -15,12 +15,17 @@ from evo_blotto.numerics.arrays import Array
 TIME_SHARE = 0.3
 #: The most replies that are kept from playing all, to be tried again in later rounds.
 MOST_KEPT = 600
+#: The most probability that is cut from a mixture to make its proof fit the time.
+MOST_TRIMMED = 0.005
 
 
 class Prover:
     def __init__(self, game: Blotto, time_limit: float) -> None:
         self.game = game
-        self.deadline = time.monotonic() + time_limit
+        self.started = time.monotonic()
+        self.deadline = self.started + time_limit
+        #: For each side, the mixtures of the last third of the time so far, and when each came.
+        self.recent: list[list[tuple[float, Mixture]]] = [[] for _ in range(game.sides)]
         self.replies = [halves.EveryReply(game.rules, each) for each in game.budgets[: game.sides]]
         self.most_seconds = TIME_SHARE * time_limit / game.sides
         rng = np.random.default_rng(0)
@@ -36,14 +41,31 @@ class Prover:
     def applies(game: Blotto) -> bool:
         return game.shuffled and all(halves.applies(game.rules, each) for each in game.budgets)
 
-    def seconds_for(self, mixture: Mixture) -> float:
-        return min(self.most_seconds, len(mixture.genomes) * self.seconds_each)
+    def _note(self, side: int, mixture: Mixture, now: float) -> None:
+        since = now - (now - self.started) / 3
+        self.recent[side] = [each for each in self.recent[side] if each[0] >= since]
+        self.recent[side].append((now, mixture))
 
-    def trimmed(self, mixture: Mixture, gap: float) -> Mixture | None:
+    def blend(self, side: int) -> Mixture:
+        """The mean of the recent mixtures.
+
+        Each has weak spots that the search has missed. They differ, so they are milder in the mean.
+        """
+        mixtures = [mixture for _, mixture in self.recent[side]]
+        listed = np.concatenate([mixture.genomes for mixture in mixtures])
+        weights = np.concatenate([mixture.probabilities for mixture in mixtures])
+        genomes, rows = np.unique(listed, axis=0, return_inverse=True)
+        return Mixture(genomes, np.bincount(rows, weights) / weights.sum())
+
+    def seconds_needed(self) -> float:
+        sizes = [len(self.blend(side).genomes) for side in range(self.game.sides)]
+        return sum(min(self.most_seconds, size * self.seconds_each) for size in sizes)
+
+    def trimmed(self, mixture: Mixture) -> Mixture | None:
         """The likeliest allocations that there is time for. None if too much would be lost."""
         count = int(self.most_seconds / self.seconds_each)
         genomes, probabilities = mixture.support()
-        if not count or probabilities[count:].sum() > gap:
+        if not count or probabilities[count:].sum() > MOST_TRIMMED:
             return None
         return Mixture(genomes[:count], probabilities[:count] / probabilities[:count].sum())
 
@@ -60,6 +82,7 @@ class Prover:
             nonlocal kept, last_listed
             cost = len(theirs.genomes) * self.seconds_each * self.game.sides
             now = time.monotonic()
+            self._note(self.game.rival(side), theirs, now)
             if last_listed + 2 * cost < now < self.deadline - 3 * cost:
                 listed, _ = self.replies[side].strongest(theirs)
                 kept = np.unique(np.vstack([kept, listed]), axis=0)

@@ -89,16 +89,12 @@ def solve(
     try:
         for best in _best_so_far(game, oracles, plan.tolerance, deadline, seed):
             watch(best)
-            ending = time.monotonic()
-            if prover:
-                ending += sum(prover.seconds_for(each.mixture) for each in best.defences)
-            if best.exploitability <= plan.tolerance or ending > deadline:
+            reserved = prover.seconds_needed() if prover else 0
+            is_late = time.monotonic() + reserved > deadline
+            if best.exploitability <= plan.tolerance or is_late:
                 break
         if prover and best:
-            defences = [
-                _proved(game, prover, side, each) for side, each in enumerate(best.defences)
-            ]
-            best = Solution(game, defences)
+            best = _proved(best, prover, blends=best.exploitability > plan.tolerance)
     except KeyboardInterrupt:
         if best is None:
             raise
@@ -108,11 +104,15 @@ def solve(
     return Solution(game, defences)
 
 
-def _proved(game: Blotto, prover: Prover, side: int, defence: Defence) -> Defence:
-    mixture = prover.trimmed(defence.mixture, abs(defence.reply.payoff))
-    if mixture is None:
-        return defence
-    return Defence(mixture, prover.best_reply(game.rival(side), mixture))
+def _proved(solution: Solution, prover: Prover, blends: bool) -> Solution:
+    game = solution.game
+    defences = []
+    for side, defence in enumerate(solution.defences):
+        mixture = prover.trimmed(prover.blend(side) if blends else defence.mixture)
+        if mixture is None:
+            return solution
+        defences.append(Defence(mixture, prover.best_reply(game.rival(side), mixture)))
+    return Solution(game, defences)
 
 
 @lru_cache(maxsize=32)
