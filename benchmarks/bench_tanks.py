@@ -40,8 +40,8 @@ def gismo():
         print(f"On {title}, fitness doubled and reached 30 and bases fell in {learned} of 10 runs")
 
 
-def roaming(algorithm="roaming", seeds=range(1001, 1006)):
-    for seed in seeds:
+def roaming(algorithm="roaming"):
+    for seed in range(1001, 1006):
         run, seconds = timed(evolve, tanks.toolbox(algorithm=algorithm), seed=seed, threads=1)
         teams = [champion.strategy for champion in run.champions[-2:]]
         wins = {name: [run.game.trial(team, name)[0].item() for team in teams] for name in match.BUILT_IN}
@@ -49,7 +49,7 @@ def roaming(algorithm="roaming", seeds=range(1001, 1006)):
 
 
 def sparring():
-    roaming("sparring", range(1001, 1004))
+    roaming("sparring")
 
 
 BENCHMARKS = [tank_ticks, gismo, roaming, sparring]

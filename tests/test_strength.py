@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from evo_blotto import evolve
+from evo_blotto import evolve, load
 from evo_blotto.core.individual import Individual, assign
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.engine.fictitious_play import History
@@ -111,8 +111,28 @@ def test_the_flanking_team_goes_round_every_map():
 
 
 def test_a_sparring_run_says_that_it_trained_on_the_scripted_team(cli):
-    said = cli("evolve tanks --algorithm sparring --size 8 --generations 2 --hidden 2 --seed 1")
+    said = cli("evolve tanks --algorithm sparring --size 8 --generations 2 --hidden 10 --seed 1 --out spar")
     assert "Bred against scripted" in said
+    # These two have equally many weights, and only their folders tell them apart.
+    cli("evolve tanks --size 8 --generations 0 --hidden 11 --seed 1 --out plain")
+    assert len(load("spar").champion) == len(load("plain").champion)
+    for folder in ("spar", "plain"):
+        run = load(folder)
+        wins, _, _ = run.game.trial(run.champion, "idle", map=4, count=400)
+        assert cli(f"play tanks {folder} idle --map 4 --matches 400 --json")["first_wins"] == pytest.approx(
+            wins, abs=0.15
+        )
+    assert cli("play tanks spar plain --map 4 --json")["ties"] in (0, 1)
+
+
+def test_bearings_tell_on_which_side_the_nearest_enemy_in_sight_is():
+    bodies = np.zeros((kernel.BODIES, kernel.COLUMNS))  # Tank 0 looks east from the origin.
+    bodies[5:, [kernel.X, kernel.Y]] = [(300, 40), (100, -4), (-50, 0), (20, 1), (400, 50)]
+    bodies[[5, 6, 7, 9], kernel.HEALTH] = 100
+    inputs = np.zeros((19, 1), np.float32)
+    kernel.sense(bodies, np.zeros((0, 4)), 0, inputs, 0)
+    kernel.take_bearings(bodies, 0, inputs, 0)
+    assert inputs[12:, 0] == pytest.approx([1, 1, 0, 0, 1, -0.4, 1])
 
 
 def test_the_proved_mixture_can_be_played_and_holds_against_a_search(cli):

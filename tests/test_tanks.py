@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -179,7 +180,9 @@ def test_a_game_is_the_same_alone_in_a_batch_on_film_and_widened(trained):
     for n in (0, 7, 10):
         assert np.array_equal(match.play(RULES, blue[n], red[n], start.of([n])).bodies[0], games.bodies[n])
     assert np.array_equal(filmed(RULES, blue[0], red[0], 5).frames[-1], games.bodies[0].astype(np.float32))
-    assert np.array_equal(match.play(wide, widened(blue, 12, 16), widened(red, 12, 16), start).bodies, games.bodies)
+    for wanted in (wide, replace(wide, bearings=True)):
+        teams = [widened(team, tanks.Rules(), wanted) for team in (blue, red)]
+        assert np.array_equal(match.play(wanted, *teams, start).bodies, games.bodies)
 
 
 @pytest.mark.parametrize("count", [0, 6, 10])

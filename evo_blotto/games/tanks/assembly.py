@@ -1,5 +1,6 @@
 """The toolbox of tanks."""
 
+from dataclasses import replace
 from typing import Any
 
 from evo_blotto.core.toolbox import Toolbox
@@ -15,6 +16,8 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     method = choose(MENU, settings)
     if rules.map is None:
         rules = rules.on(method.defaults["map"])
+    if rules.bearings is None:
+        rules = replace(rules, bearings=method.defaults.get("bearings"))
     if method.evaluation in (TEAMS, SPARRING):  # They pay by formulas of their own.
         return assemble(Tanks(rules), method)
     game = Tanks(rules, method.read(SHAPING))

@@ -95,6 +95,30 @@ def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> Non
 
 
 @inlined
+def take_bearings(bodies: Array, me: int, inputs: Array, lane: int) -> None:
+    """After `sense`, two more inputs: for the nearest enemy tank in sight, and for the enemy base.
+
+    Each is how far left of the turret's line that lies, in its own radii and cut to ±1.
+    """
+    heading = int(bodies[me, HEADING])
+    first = TEAM + 1 if me < TEAM else 0
+    inputs[r.INPUTS, lane] = 0
+    inputs[r.INPUTS + 1, lane] = 0
+    nearest = math.inf
+    for enemy in range(TEAM + 1):
+        if not inputs[r.INPUTS - TEAM - 1 + enemy, lane]:
+            continue
+        dx = bodies[first + enemy, X] - bodies[me, X]
+        dy = bodies[first + enemy, Y] - bodies[me, Y]
+        aside = dy * COS[heading] - dx * SIN[heading]
+        if enemy == TEAM:
+            inputs[r.INPUTS + 1, lane] = min(max(aside / r.BASE_RADIUS, -1), 1)
+        elif dx * dx + dy * dy < nearest:
+            nearest = dx * dx + dy * dy
+            inputs[r.INPUTS, lane] = min(max(aside / r.TANK_RADIUS, -1), 1)
+
+
+@inlined
 def _choose(movement: Array, turret: Array, lane: int) -> tuple[int, bool]:
     """The turn and whether to drive.
 
@@ -234,6 +258,8 @@ def _look(field: Field, game: int) -> None:
             if field.drivers[side] == NETWORK and bodies[me, HEALTH]:
                 lane = _lane(field.drivers, game, side) + tank
                 sense(bodies, rocks, me, field.movement.values, lane)
+                if field.movement.layers[0] > r.INPUTS:
+                    take_bearings(bodies, me, field.movement.values, lane)
 
 
 @inlined
@@ -275,7 +301,7 @@ def play_out(field: Field, film: Array, every: int) -> None:
         for game in range(games):
             if not field.outcomes[game, TICKS]:
                 _look(field, game)
-        for row in range(r.INPUTS):
+        for row in range(field.movement.layers[0]):
             seen = field.movement.values[row]
             copy = field.turret.values[row]
             for lane in range(lanes):

@@ -78,8 +78,8 @@ MENU = Menu(
         Defaults({"evaluation": "nash-memory"}, size=50, generations=50),
         Defaults({"algorithm": "roaming"}, map=NEW),
         Defaults({"evaluation": "fictitious-play"}, size=50, generations=50, sigma=0.3),
-        Defaults({"evaluation": "sparring"}, map=NEW, size=128, generations=400),
-        Defaults({"evaluation": "sparring"}, breeding="mirrored-es"),
+        Defaults({"evaluation": "sparring"}, map=NEW, size=128, generations=150),
+        Defaults({"evaluation": "sparring"}, breeding="mirrored-es", bearings=True),
         Defaults({"breeding": "mirrored-es"}, sigma=0.2, learning_rate=0.05),
         # GISMO's method.
         Defaults(

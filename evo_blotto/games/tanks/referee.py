@@ -1,6 +1,7 @@
 """Single games, for `play`. The first side is blue."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,6 @@ from evo_blotto.games.tanks.rules import (
     BOUND,
     COLOURS,
     HEALTH,
-    INPUTS,
     MOST_HIDDEN,
     TEAM,
     USUAL_MAP,
@@ -25,40 +25,45 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 
-def hidden_in(player: Player, sizes: list[int]) -> int:
-    """The hidden neurons of a player's networks, which its number of weights tells.
+def shape_of(player: Player, sizes: list[int], bearings: bool | None) -> Rules:
+    """Rules with the shape of a player's networks, which its number of weights tells.
 
-    The first of the possible `sizes` is the usual one.
+    The first of the possible hidden `sizes` is the usual one.
     """
+    if player.rules:
+        bearings = player.rules.get("bearings")
     assert player.mixture
     teams = player.mixture.genomes
     label = player.label[:60]
     if teams.ndim != 2 or teams.dtype.kind not in "iuf" or not (abs(teams) <= BOUND).all():
         raise InputError(f"{label} must be a list of weights, each a number within ±{BOUND:g}")
     for hidden in sizes:
-        per_tank = genes(Rules(hidden=hidden))
-        if teams.shape[1] in (per_tank, TEAM * per_tank):
-            return hidden
-    needed = genes(Rules(hidden=sizes[0]))
+        shape = Rules(hidden=hidden, bearings=bearings)
+        if teams.shape[1] in (genes(shape), TEAM * genes(shape)):
+            return shape
+    needed = genes(Rules(hidden=sizes[0], bearings=bearings))
     raise InputError(
         f"{label} has {teams.shape[1]:,} weights. "
         f"With {sizes[0]} hidden neurons a tank needs {needed:,}, and a team {TEAM * needed:,}"
     )
 
 
-def widened(teams: Array, hidden: int, wanted: int) -> Array:
-    """The same networks with silent neurons added, so that teams of different shapes can meet."""
-    tanks = teams.reshape(-1, genes(Rules(hidden=hidden)))
-    added = wanted - hidden
-    hidden_weights = (INPUTS + 1) * hidden
+def widened(teams: Array, shape: Rules, wanted: Rules) -> Array:
+    """The same networks with silent inputs and neurons, so that teams of any shapes can meet."""
+    tanks = teams.reshape(-1, genes(shape))
+    hidden = shape.hidden
+    added = wanted.hidden - hidden
+    hidden_weights = (shape.inputs + 1) * hidden
     movement_weights = hidden_weights + hidden + 1
-    silent_neurons = np.zeros((len(tanks), (INPUTS + 1) * added))
+    silent_neurons = np.zeros((len(tanks), (wanted.inputs + 1) * added))
     parts = []
     for net in (tanks[:, :movement_weights], tanks[:, movement_weights:]):
+        neurons = net[:, :hidden_weights].reshape(len(tanks), hidden, -1)
         outputs = net[:, hidden_weights:].reshape(len(tanks), -1, hidden + 1)
-        # Each output gets a weight of 0 for each new neuron, just before its bias.
+        # Each gets a weight of 0 for whatever is new before it, just before its bias.
+        neurons = np.insert(neurons, [shape.inputs] * (wanted.inputs - shape.inputs), 0, axis=2)
         outputs = np.insert(outputs, [hidden] * added, 0, axis=2)
-        parts += [net[:, :hidden_weights], silent_neurons, outputs.reshape(len(tanks), -1)]
+        parts += [neurons.reshape(len(tanks), -1), silent_neurons, outputs.reshape(len(tanks), -1)]
     return np.hstack(parts).reshape(len(teams), -1)
 
 
@@ -96,7 +101,7 @@ def _rows(frames: Array) -> list[list[str]]:
 class Referee(referee.Referee):
     rules: Rules
     names = tuple(BUILT_IN)
-    implied = ("hidden",)
+    implied = ("hidden", "bearings")
 
     @staticmethod
     def literal(text: str) -> Mixture:
@@ -108,8 +113,14 @@ class Referee(referee.Referee):
         sizes = [given.hidden]
         if "hidden" not in rules:
             sizes += range(1, MOST_HIDDEN + 1)
-        self.hidden = [hidden_in(player, sizes) if player.mixture else 0 for player in players]
-        self.rules = Rules.of(given.asdict() | {"hidden": max(1, *self.hidden)})
+        self.shapes = [
+            shape_of(player, sizes, given.bearings) if player.mixture else None
+            for player in players
+        ]
+        shapes = [shape for shape in self.shapes if shape]
+        hidden = max((shape.hidden for shape in shapes), default=1)
+        bearings = any(shape.bearings for shape in shapes)
+        self.rules = replace(given, hidden=hidden, bearings=bearings)
         self.players = [player.or_built_in(BUILT_IN) for player in players]
 
     def describe(self) -> str:
@@ -117,8 +128,8 @@ class Referee(referee.Referee):
 
     def _alike(self, *teams: Array) -> list[Array]:
         return [
-            widened(team, size, self.rules.hidden) if 0 < size < self.rules.hidden else team
-            for team, size in zip(teams, self.hidden)
+            widened(team, shape, self.rules) if shape else team
+            for team, shape in zip(teams, self.shapes)
         ]
 
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:

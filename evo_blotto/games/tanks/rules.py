@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from evo_blotto.settings import Kind, Settings, real, setting, whole
+from evo_blotto.settings import FLAG, Kind, Settings, real, setting, whole
 from evo_blotto.wording import counted
 
 HALF_WIDTH = 480.0
@@ -23,6 +23,8 @@ TANK_DAMAGE = (25, 20, 15, 10)
 BASE_DAMAGE = (5, 4, 3, 2)
 TEAM = 4
 INPUTS = 17
+#: The further inputs of a tank with bearings.
+BEARINGS = 2
 MOST_HIDDEN = 32
 #: The distance that a ray reports as 1.
 RAY_UNIT = 500.0
@@ -63,11 +65,21 @@ class Rules(Settings):
     hidden: int = setting(
         12, "Hidden neurons in each of a tank's two networks.", whole(1, MOST_HIDDEN)
     )
+    bearings: bool | None = setting(
+        None,
+        "Whether a tank senses to which side of its turret an enemy in sight is. "
+        "Only sparring has that unless given.",
+        FLAG,
+    )
+
+    @property
+    def inputs(self) -> int:
+        return INPUTS + BEARINGS if self.bearings else INPUTS
 
     @property
     def layers(self) -> tuple[list[int], list[int]]:
         """Of the movement net and of the turret net."""
-        return [INPUTS, self.hidden, 1], [INPUTS, self.hidden, 3]
+        return [self.inputs, self.hidden, 1], [self.inputs, self.hidden, 3]
 
     def on(self, map: int | str) -> "Rules":
         return replace(self, map=map)
