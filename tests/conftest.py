@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 import sys
 
 import numpy as np
@@ -51,3 +52,22 @@ def registry_as_it_was():
 def no_local_processes(monkeypatch):
     """They would lack what tests have patched. Their own tests turn them on again."""
     monkeypatch.setattr("evo_blotto.parallel.local.WORTH_STARTING", float("inf"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    errors = []
+    with browser.new_page() as opened:
+        opened.on("pageerror", lambda error: errors.append(error))
+        yield opened
+    assert not errors

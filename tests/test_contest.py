@@ -50,7 +50,7 @@ def test_rank_counter_and_the_proof_match_brute_force(victory, weights, rf):
     field, war = a_field(rules, 6), oracle.under(rules)
     rows = [entry.troops for entry in field.entries]
     points = oracle.round_robin(rules, rows)
-    for rank, entry, wins, ties, losses, total in blotto.rank(rules, field):
+    for rank, entry, wins, ties, losses, total, _ in blotto.rank(rules, field):
         signs = np.sign([war(entry.troops, other) for other in rows]).tolist()
         assert (wins, ties + 1, losses, total) == (signs.count(1), signs.count(0), signs.count(-1), points[entry.row])
         assert rank == 1 + sum(other > total for other in points)

@@ -399,4 +399,4 @@ def test_the_table_comes_first_and_then_what_was_left_out_by_reason(cli):
         "  Not a number: row 4 (column B is 'x')",
     ]
     assert cli("rank field.csv --json")["left_out"] == ["column E (Age)"]
-    assert "table.csv" in cli("rank field.csv --out table.html", code=2)
+    assert "table.csv" in cli("rank field.csv --out table.xlsx", code=2)

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from evo_blotto.cli.entrant import print_candidates, read_entries, show
 from evo_blotto.cli.method_options import MethodOptions
 from evo_blotto.cli.options import PATH, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.engine.assembly import choose
 from evo_blotto.engine.pairing import ROUND_ROBIN
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto.searches import Countering, Reading
+from evo_blotto.games.blotto.searches import Countering, Ranking, Reading
 from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.settings import InputError, Settings, setting, whole
 from evo_blotto.wording import counted
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 #: Of the rows that were left out for one reason, this many are shown with their details.
 MOST_DETAILED = 5
+PAGES = (".html", ".htm")
 FROM_FILE = {"soldiers": "the file's most common total", "battles": "the file's"}
 contest_rules = options(
     blotto.Rules, "soldiers", "battles", "victory", "weights", "redistribution", shown=FROM_FILE
@@ -93,14 +95,17 @@ def _tell_left_out(files: Sequence[str], fields: list["Field"], as_json: bool) -
 
 def _check_target(out: Path, file: str) -> None:
     from evo_blotto.games.blotto.contest.ranking import EXPORT_HEAD
+    from evo_blotto.report.results_page import MARK
 
     if out.is_dir():
         raise InputError(f"{out} is a folder. Name a file, such as {out / 'table.csv'}")
-    if out.suffix.lower() not in ("", ".csv", ".txt"):
-        raise InputError(f"the table is saved as CSV, so name it {out.with_suffix('.csv')}")
+    if out.suffix.lower() not in ("", ".csv", ".txt", *PAGES):
+        names = f"{out.with_suffix('.csv')} or {out.with_suffix('.html')}"
+        raise InputError(f"the table is saved as CSV or as a page, so name it {names}")
     if out.exists():
         is_the_input = out.resolve() == Path(file).resolve()
-        if is_the_input or EXPORT_HEAD.encode() not in out.read_bytes()[:99]:
+        mark = MARK if out.suffix.lower() in PAGES else EXPORT_HEAD
+        if is_the_input or mark.encode() not in out.read_bytes()[:99]:
             raise InputError(
                 f"{out} exists, and is not an earlier table that may be replaced. "
                 "Choose another name"
@@ -108,38 +113,54 @@ def _check_target(out: Path, file: str) -> None:
     check_writable(out.parent)
 
 
-def _show(allocation: Sequence[float]) -> str:
-    return ",".join(map(str, allocation))
-
-
 @click.command()
 @click.argument("file")
 @contest_rules
 @options(Reading)
+@options(Ranking)
 @options(Listing)
 @click.option(
-    "--out", type=PATH, metavar="FILE", help="Also save the whole table as this CSV file."
+    "--entry",
+    "texts",
+    multiple=True,
+    metavar="ALLOCATION",
+    help="Tell how this allocation, or each in this file, would have done. It can be repeated.",
+)
+@click.option(
+    "--out",
+    type=PATH,
+    metavar="FILE",
+    help="Also save the whole table: as a page if FILE ends in .html, or else as CSV.",
 )
 @json_option
-def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
+def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **values: Any) -> None:
     """Play the round robin of the Blotto entries in FILE, and print the table.
 
     FILE is CSV, TSV, JSON, a spreadsheet or plain text, or "example" for a generated field.
     """
     from evo_blotto.games.blotto.contest.ranking import export
+    from evo_blotto.report.results_page import results_page
 
     shown = Listing.of(given(Listing, values)).top
     if out:
         _check_target(out, file)
     rules, fields = _read([file], values)
     field = fields[0]
-    standings = blotto.rank(rules, field)
+    ranking = Ranking.of(given(Ranking, values))
+    by_mean = ranking.rank_by == "mean"
+    allocations = read_entries(texts, rules)
+    entrant = blotto.Entrant(rules, field, **ranking.asdict()) if allocations else None
+    candidates = [entrant.entered(each) for each in allocations] if entrant else []
+    standings = blotto.rank(rules, field, **ranking.asdict())
     if out:
         out.parent.mkdir(parents=True, exist_ok=True)
-        replace(out, export(standings))
+        if out.suffix.lower() in PAGES:
+            replace(out, results_page(rules, field, standings, by_mean))
+        else:
+            replace(out, export(standings, by_mean))
         note(f"Saved: {out}")
     entries: list[dict[str, Any]] = []
-    for place, entry, wins, ties, losses, points in standings[:shown]:
+    for place, entry, wins, ties, losses, points, mean in standings[:shown]:
         entries.append(
             {
                 "rank": place,
@@ -150,6 +171,7 @@ def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
                 "ties": ties,
                 "losses": losses,
                 "points": points,
+                "mean": mean,
             }
         )
     if as_json:
@@ -158,18 +180,23 @@ def rank(file: str, out: Path | None, as_json: bool, **values: Any) -> None:
             {
                 "rules": rules.asdict(),
                 "entries": entries,
+                "candidates": [candidate._asdict() for candidate in candidates],
                 "skipped": skipped,
                 "left_out": field.left_out,
             }
         )
     else:
         say(str(rules), "")
-        _print_standings(entries, field)
+        _print_standings(entries, field, by_mean)
+        if entrant:
+            print_candidates(entrant, allocations, candidates)
     _tell_left_out([file], [field], as_json)
 
 
-def _print_standings(entries: list[dict[str, Any]], field: "Field") -> None:
+def _print_standings(entries: list[dict[str, Any]], field: "Field", by_mean: bool) -> None:
     columns = list(entries[0])
+    if not by_mean:
+        columns.remove("mean")
     if not any(entry.name for entry in field.entries):
         columns.remove("name")
     headings = [field.row_word if column == "row" else column for column in columns]
@@ -177,8 +204,9 @@ def _print_standings(entries: list[dict[str, Any]], field: "Field") -> None:
     for entry in entries:
         cells = entry | {
             "name": entry["name"][:40],
-            "allocation": _show(entry["allocation"]),
+            "allocation": show(entry["allocation"]),
             "points": round(entry["points"], 3),
+            "mean": round(entry["mean"], 3),
         }
         rows.append([cells[column] for column in columns])
     print_table(headings, rows)
@@ -226,7 +254,7 @@ def counter(files: tuple[str, ...], as_json: bool, **values: Any) -> None:
 def _print_reply(result: "Counter", field: "Field") -> None:
     best = result.best
     count = len(field.entries)
-    say(f"Best reply: {_show(best.allocation)}")
+    say(f"Best reply: {show(best.allocation)}")
     if result.proved:
         say("Proved: no allocation of whole soldiers scores more.", "")
     else:
@@ -235,7 +263,7 @@ def _print_reply(result: "Counter", field: "Field") -> None:
     rows = []
     for each in (best, *result.alternatives):
         points = round(each.points, 3)
-        rows.append([_show(each.allocation), each.wins, each.ties, each.losses, points, each.place])
+        rows.append([show(each.allocation), each.wins, each.ties, each.losses, points, each.place])
     print_table(["allocation", "wins", "ties", "losses", "points", f"place of {count + 1:,}"], rows)
 
     split = sum(_splits_soldiers(entry.troops) for entry in field.entries)

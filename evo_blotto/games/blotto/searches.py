@@ -32,6 +32,15 @@ class Reading(Settings):
 
 
 @dataclass(frozen=True)
+class Ranking(Settings):
+    rank_by: str = setting(
+        "points",
+        "Rank by the points from wars, or by the mean worth of the battles won in a war.",
+        choice(["points", "mean"]),
+    )
+
+
+@dataclass(frozen=True)
 class Countering(Settings):
     time_limit: float = setting(
         20,

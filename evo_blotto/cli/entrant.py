@@ -1,0 +1,84 @@
+"""The --entry of rank: reading the user's own allocations, and telling how they would have done."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evo_blotto.cli.terminal import print_table, say
+from evo_blotto.games import blotto
+from evo_blotto.games.blotto.rules import split_list
+from evo_blotto.settings import InputError, plainly
+from evo_blotto.wording import counted, percent
+
+if TYPE_CHECKING:
+    from evo_blotto.games.blotto.contest.entrant import Candidate, Entrant
+
+#: This many candidates are shown battle by battle.
+MOST_EXPLAINED = 5
+
+
+def read_entries(texts: Sequence[str], rules: blotto.Rules) -> list[Sequence[Any]]:
+    """Each text is an allocation, or a file of some."""
+    from evo_blotto.games.blotto.contest.entrant import MOST_CANDIDATES
+
+    allocations: list[Sequence[Any]] = []
+    for text in texts:
+        is_typed = not any(letter.isalpha() for letter in text)
+        if is_typed and not (len(text) < 200 and Path(text).is_file()):
+            allocations.append(split_list(text))
+            continue
+        field = blotto.read_field(text, soldiers=rules.soldiers, battles=rules.battles)
+        for row, reason in field.skipped:
+            raise InputError(f"{field.row_word} {row} of {text} is no entry: {reason}")
+        allocations += [entry.troops for entry in field.entries]
+    if len(allocations) > MOST_CANDIDATES:
+        raise InputError(f"--entry takes at most {MOST_CANDIDATES:,} allocations")
+    return allocations
+
+
+def show(allocation: Sequence[float]) -> str:
+    return ",".join(map(str, allocation))
+
+
+def print_candidates(
+    entrant: "Entrant", allocations: list[Sequence[Any]], candidates: list["Candidate"]
+) -> None:
+    places = f"place of {len(entrant.field.entries) + 1:,}"
+    rows = []
+    for each in candidates:
+        record = [each.wins, each.ties, each.losses, round(each.points, 3), round(each.mean, 3)]
+        rows.append([show(each.allocation), *record, each.place])
+    say("", "Each as one more entry:" if len(rows) > 1 else "As one more entry:")
+    print_table(["allocation", "wins", "ties", "losses", "points", "mean", places], rows)
+    for allocation, candidate in zip(allocations[:MOST_EXPLAINED], candidates):
+        say("", f"{show(candidate.allocation)}, battle by battle against the field:")
+        _print_battles(entrant, candidate)
+        say(_change_in_words(entrant, candidate, entrant.improved(allocation)))
+
+
+def _print_battles(entrant: "Entrant", candidate: "Candidate") -> None:
+    count = len(entrant.field.entries)
+    rows = []
+    for battle, weight in enumerate(entrant.rules.typed_weights):
+        won = candidate.won[battle]
+        lost = candidate.lost[battle]
+        shares = [percent(wars / count) for wars in (won, count - won - lost, lost)]
+        rows.append([battle + 1, str(plainly(weight)), candidate.allocation[battle], *shares])
+    print_table(["battle", "worth", "soldiers", "won", "tied", "lost"], rows)
+
+
+def _change_in_words(entrant: "Entrant", old: "Candidate", new: "Candidate | None") -> str:
+    from evo_blotto.games.blotto.contest.entrant import MOST_BATTLES, MOST_MOVED
+
+    if len(old.allocation) > MOST_BATTLES:
+        return f"Changes are tried only in wars of up to {MOST_BATTLES} battles."
+    if new is None:
+        return f"No move of up to {MOST_MOVED} whole soldiers to one battle from another helps."
+    changes = [after - before for before, after in zip(old.allocation, new.allocation)]
+    source = f"battle {changes.index(min(changes)) + 1}" if min(changes) < 0 else "the unspent"
+    move = f"{counted(round(max(changes)), 'soldier')} from {source}"
+    result = f"a mean of {new.mean:.3f}" if entrant.rank_by == "mean" else f"{new.points:g} points"
+    return (
+        f"The smallest change that helps: {move} to battle {changes.index(max(changes)) + 1}. "
+        f"{show(new.allocation)} gets {result}, and place {new.place:,}."
+    )
