@@ -51,7 +51,7 @@ def own_game():
     """Whole generations, against the same on one core with the function as plain Python."""
     compiled = numba.njit(auction)
     for make in (plain_toolbox, bounded_toolbox):
-        for size in (200, 1000):
+        for size in (200, 1000, 2000):
             ways = {
                 "plain Python": (auction, 1),
                 "on all cores": (auction, None),

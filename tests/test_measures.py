@@ -155,6 +155,7 @@ def test_the_measures_serve_another_game_and_see_its_progress():
 
 
 def test_the_verdict_on_the_default_run():
-    _, cycling, weakness = verdict(evolve(blotto.toolbox(), seed=1))
+    _, cycling, weakness, advice = verdict(evolve(blotto.toolbox(), seed=1))
+    assert advice.endswith("evo-blotto evolve --algorithm nash-memory")
     assert "goes in circles" in cycling
     assert "wins every war" in weakness

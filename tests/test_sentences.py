@@ -31,7 +31,7 @@ class Facts:
         self.champions = [champion.strategy for champion in run.champions[side :: self.sides]]
         self.evaluation = run.setup["operators"]["evaluate"]
         self.mixture = self.evaluation in ("nash_memory", "fictitious_play")
-        self.bred_on_fixed = self.evaluation in ("against_field", "against_baseline")
+        self.bred_on_fixed = self.evaluation in ("against_field", "against_baseline", "sparring")
         self.scripted = self.evaluation.endswith("<lambda>")
 
     def column(self, name):
@@ -172,9 +172,10 @@ CLAIMS = {
     r"(?:These champions were|This run was) bred against .*|Fitness is earned against .* alone, .*": lambda f: (
         f.bred_on_fixed
     ),
-    r"Training never uses them": lambda f: f.evaluation != "against_baseline" and not f.scripted,
+    r"Training never uses them": lambda f: f.evaluation not in ("against_baseline", "sparring") and not f.scripted,
     r"Fitness is earned against the opponents of the day, .*": lambda f: not (f.bred_on_fixed or f.scripted),
     r"Fitness is what the script's own .*": lambda f: f.scripted,
+    r"Against the scripted team: .*": lambda f: f.evaluation == "sparring",
     r"A tank earns 100 .*": lambda f: f.evaluation == "team_games",
     r"A machine's payout per game, .*": lambda f: f.evaluation in ("round_robin", "hall_of_fame"),
     rf"The mean is flat at {N} .*": lambda f, mean: np.allclose(f.column("mean"), int(mean)),
