@@ -176,6 +176,10 @@ CLAIMS = {
     r"Fitness is earned against the opponents of the day, .*": lambda f: not (f.bred_on_fixed or f.scripted),
     r"Fitness is what the script's own .*": lambda f: f.scripted,
     r"Against the scripted team: .*": lambda f: f.evaluation == "sparring",
+    rf"On those maps they beat .* in {SHARE}, and .* in {SHARE}": lambda f, *shares: all(
+        near(share, f.run.game.trial(f.champions[-1], name, count=100)[0])
+        for share, name in zip(shares, ("scripted", "flanking"))
+    ),
     r"A tank earns 100 .*": lambda f: f.evaluation == "team_games",
     r"A machine's payout per game, .*": lambda f: f.evaluation in ("round_robin", "hall_of_fame"),
     rf"The mean is flat at {N} .*": lambda f, mean: np.allclose(f.column("mean"), int(mean)),

@@ -1,6 +1,7 @@
 """How tanks appear in reports."""
 
 from evo_blotto.core.individual import Genome
+from evo_blotto.core.memory import trained_on
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.view import View
 from evo_blotto.games.neural import show_weights
@@ -52,6 +53,13 @@ class TanksView(View):
         sentences.append(
             f"Its champions beat the idle team on {wins:.0%} of 100 maps that they never saw."
         )
+        if trained_on(log.last.memory):
+            scripted, _, _ = trial(self.rules.on(NEW), team, "scripted", count=100)
+            flanking, _, _ = trial(self.rules.on(NEW), team, "flanking", count=100)
+            sentences.append(
+                f"On those maps they beat the scripted team, which they trained against, in "
+                f"{scripted:.0%}, and the flanking team, which they never met, in {flanking:.0%}."
+            )
         return sentences
 
     def opening(self, log: RunLog) -> list[Block]:
