@@ -1,4 +1,4 @@
-"""Turning a Picture into a PNG, in one style."""
+"""Turning a Picture into a matplotlib figure, an SVG or a PNG, in one style."""
 
 import io
 
@@ -7,11 +7,10 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from evo_blotto.views.blocks import Picture
+from evo_blotto.views.charts import COLOURS, DASHES
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 STYLE = {
-    "axes.prop_cycle": cycler(linestyle=["-", "--", ":"]) * cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS, linestyle=DASHES),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -20,14 +19,25 @@ STYLE = {
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
     "lines.linewidth": 1.4,
+    "svg.fonttype": "none",  # Text stays text, which can be edited and searched.
+    "svg.hashsalt": "evo-blotto",  # Otherwise the ids in an SVG are random.
     "text.parse_math": False,  # A dollar sign in a folder's name is just that.
 }
 
 
+def svg(picture: Picture) -> bytes:
+    """The same picture gives the same bytes."""
+    return _saved(picture, "svg", {"Creator": None, "Date": None, "Format": None, "Type": None})
+
+
 def png(picture: Picture) -> bytes:
+    return _saved(picture, "png", {"Software": None})
+
+
+def _saved(picture: Picture, kind: str, metadata: dict[str, None]) -> bytes:
     with rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure(picture.size, dpi=110, layout="constrained")
         picture.draw(figure)
         content = io.BytesIO()
-        figure.savefig(content, format="png", metadata={"Software": None})
+        figure.savefig(content, format=kind, metadata=metadata)
     return content.getvalue()

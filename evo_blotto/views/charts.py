@@ -15,6 +15,32 @@ if TYPE_CHECKING:
 #: By label: the generations, and the values.
 Lines = dict[str, tuple[Array, Array]]
 
+#: Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
+#: Each colour has its own dashes and marker, so that lines stay apart in greyscale too.
+DASHES = [
+    "-",
+    (0, (4, 1.5)),
+    (0, (1, 1.2)),
+    (0, (6, 1.5, 1, 1.5)),
+    (0, (10, 2)),
+    (0, (4, 1.2, 1, 1.2, 1, 1.2)),
+    (0, (2, 3)),
+    (0, (7, 1.5, 3, 1.5)),
+]
+MARKERS = "os^Dvx+P*"
+
+
+def line_style(number: int) -> dict[str, Any]:
+    """The colour, dashes and marker of a plot's line, counted from 0, as keywords of `plot`."""
+    return {
+        "color": COLOURS[number % len(COLOURS)],
+        # When the colours come round again, they get other dashes.
+        "linestyle": DASHES[(number + number // len(COLOURS)) % len(DASHES)],
+        "marker": MARKERS[number % len(MARKERS)],
+        "markersize": 4,
+    }
+
 
 def by_generation(axes: "Axes", label: str) -> None:
     axes.set(xlabel="generation", ylabel=label)
@@ -25,8 +51,10 @@ def draw_lines(axes: "Axes", lines: Lines, label: str) -> None:
     by_generation(axes, label)
     # An empty line is drawn too, so that it takes its turn of the colours.
     for name, (generations, values) in lines.items():
-        marker = "o" if len(values) < 12 else ""
-        axes.plot(generations, values, label=name, marker=marker, markersize=4)
+        style = line_style(len(axes.get_lines()))
+        if len(values) >= 12:
+            style["marker"] = ""
+        axes.plot(generations, values, label=name, **style)
 
 
 def legend(figure: "Figure", axes: "Axes") -> None:
