@@ -81,3 +81,34 @@ def models(strategies, payouts, side, radius):
         best = max(payouts[other] for other in near)
         allowed.append({strategies[other] for other in near if payouts[other] == best > payouts[player]} or {own})
     return allowed
+
+
+#: The chances of cooperating in the first game, and after CC, CD, DC and DD, as the papers give them.
+MEMORY_ONE = {
+    "cooperator": (1, 1, 1, 1, 1),
+    "defector": (0, 0, 0, 0, 0),
+    "tit-for-tat": (1, 1, 0, 1, 0),
+    "random": (1 / 2, 1 / 2, 1 / 2, 1 / 2, 1 / 2),
+    "generous-tit-for-tat": (1, 1, 1 / 3, 1, 1 / 3),
+    "joss": (1, 0.9, 0, 0.9, 0),
+    "zd-extort-2": (1, 8 / 9, 1 / 2, 1 / 3, 0),
+}
+
+
+def markov_scores(first, second, games, noise=0, payoffs=PAYOFFS):
+    """Two memory-one strategies' expected scores, from the Markov chain of a game's four outcomes."""
+    place = {"": 0, "CC": 1, "CD": 2, "DC": 3, "DD": 4}
+
+    def chance(strategy, last, move):
+        meant = strategy[place[last]] if move == "C" else 1 - strategy[place[last]]
+        return meant * (1 - noise) + (1 - meant) * noise
+
+    now, ours, theirs = {"": 1}, 0, 0
+    for _ in range(games):
+        now = {
+            a + b: sum(p * chance(first, last, a) * chance(second, last[::-1], b) for last, p in now.items())
+            for a, b in payoffs
+        }
+        ours += sum(p * payoffs[outcome] for outcome, p in now.items())
+        theirs += sum(p * payoffs[outcome[::-1]] for outcome, p in now.items())
+    return ours, theirs

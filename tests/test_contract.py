@@ -122,7 +122,7 @@ def test_nonsense_in_any_option_is_refused_by_name(command, cli):
     options = re.findall(r"^  (--[\w-]+) (?:N|TEXT)\b", cli(f"{command} --help"), re.MULTILINE)
     assert options
     for option in options:
-        for value in ("-7", "nan", "1e99", "misspelt"):
+        for value in ("-7000", "nan", "1e99", "misspelt"):
             error = cli(f"{command} {option}={value}", code=2)
             assert re.search(option[2:].replace("-", "[-_ ]") + f"|{value}", error), error
     assert not Path("output").exists() or not any(path.is_file() for path in Path("output").rglob("*"))

@@ -15,7 +15,9 @@ from evo_blotto.core.individual import genomes
 from evo_blotto.engine import loop
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma import kernel, learners, matchers
-from evo_blotto.games.dilemma.strategies import BUILT_IN, read_machine, show, smallest
+from evo_blotto.games.dilemma.genome import smallest
+from evo_blotto.games.dilemma.machinefile import read_machine
+from evo_blotto.games.dilemma.strategies import BUILT_IN, show
 
 NAMES = list(oracle.STRATEGIES)
 #: The row's total against the column over 200 games, in the order of NAMES. Computed with the Axelrod library 4.14.0.

@@ -196,7 +196,7 @@ def test_a_strategy_reads_the_same_however_it_was_saved(encoding, cli):
             TEASER.replace('"on_cooperate": 1', '"on_cooperate": 2'),
             "on_cooperate of state 0 must be a state from 0 to 1",
         ),
-        (TEASER.replace('"C"', "1"), 'move of state 1 must be "C" or "D"'),
+        (TEASER.replace('"C"', "2"), 'move of state 1 must be "C", "D" or the chance of cooperating'),
         (TEASER.replace('"start": 0', '"start": NaN'), "start must be a state"),
         (TEASER.replace("move", "mood"), 'state 0 has no "move"'),
         ('{"start": 0, "states": []}', "from 1 to 256"),

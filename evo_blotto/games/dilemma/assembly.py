@@ -32,14 +32,16 @@ NOWAK_MAY_METHOD = (
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     """A DEAP toolbox for these rules. Keywords are the options, such as learner="overall"."""
     rules = rules or Rules()
-    usual = Rules().asdict()
+    usual = Rules(preset=rules.preset).asdict()
     changed = [name for name, value in rules.asdict().items() if value != usual[name]]
     menu = MENU
-    if rules.preset:
+    if rules.preset == "nowak-may":
         menu = dataclasses.replace(MENU, defaults=MENU.defaults + NOWAK_MAY_METHOD)
     method = choose(menu, settings)
 
     if method.evaluation.population is not GRID:
+        if rules.preset == "nowak-may":
+            raise InputError("preset nowak-may is a lattice, and bred machines have no grid")
         for name in changed:
             if name not in MATCH_RULES:
                 raise InputError(f"{name} would have no effect: bred machines have no grid")

@@ -5,7 +5,7 @@ import numpy as np
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.round_robin import RoundRobin
-from evo_blotto.games.dilemma import kernel
+from evo_blotto.games.dilemma import genome, kernel
 from evo_blotto.games.dilemma.limits import GridLimits, MachineLimits
 from evo_blotto.games.dilemma.rules import UNIT, Rules
 from evo_blotto.games.dilemma.view import GridView, MachinesView
@@ -61,6 +61,6 @@ class Lattice(Dilemma):
     limits: GridLimits
 
     def __init__(self, rules: Rules, limits: GridLimits) -> None:
-        super().__init__(rules, states=max(len(genome) // 3 for genome in rules.genomes))
+        super().__init__(rules, states=max(len(genome.states(each)) for each in rules.genomes))
         self.view = GridView(rules)
         self.limits = limits

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.games.dilemma import kernel, torus
+from evo_blotto.games.dilemma import rounds, torus
 from evo_blotto.games.dilemma.rules import DIGITS, Rules
 from evo_blotto.numerics.arrays import Array
 
@@ -27,7 +27,7 @@ class Grid:
     #: Each player's strategy, as an index into `names`.
     strategies: Array
     turn: int = 0
-    #: What players remember of opponents, as `kernel` packs it. Strangers have no entry.
+    #: What players remember of opponents, as `rounds` packs it. Strangers have no entry.
     memories: Array = field(default_factory=lambda: np.empty(0, np.int64), repr=False)
     #: The strategies of every `stride`th turn so far.
     film: tuple[Array, ...] = field(default=(), repr=False)
@@ -35,6 +35,9 @@ class Grid:
     #: What each player earned in this turn's games, and the share of their moves that cooperated.
     payouts: Array = field(default_factory=lambda: np.empty(0), repr=False)
     cooperation: float = 0
+    #: The games that each player was paid for in this turn, and the lowest of the four payoffs.
+    games: int = 1
+    lowest_payoff: float = 0
 
     def __len__(self) -> int:
         return len(self.strategies)
@@ -50,6 +53,12 @@ class Grid:
     def census(self) -> tuple[Array, Array]:
         """How many play each strategy, and their summed payouts."""
         return torus.census(self.strategies, self.payouts, len(self.names))
+
+    def gains(self) -> Array:
+        """The payouts as they would be if the payoffs were raised until none is negative."""
+        # Rounded, so that a player who got the lowest payoff every time has exactly 0.
+        floor = round(self.games * min(self.lowest_payoff, 0), 6)
+        return self.payouts - floor
 
     def followed_by(self, strategies: Array) -> "Grid":
         """The next turn's grid."""
@@ -73,7 +82,7 @@ class Grid:
         if len(self.memories) == 0:
             return self.memories
         unchanged = strategies == self.strategies
-        owners = self.memories >> kernel.PLAYER_SHIFT
+        owners = self.memories >> rounds.PLAYER_SHIFT
         return self.memories[unchanged[owners]]
 
 
@@ -108,12 +117,17 @@ def _mix(n: int, rules: Rules) -> Array:
     return np.random.permutation(dealt)
 
 
-def pack(grid: Grid) -> dict[str, Array]:
-    return {name: np.asarray(value) for name, value in vars(grid).items()}
+def pack(grid: Grid, usual: dict[str, Any]) -> dict[str, Array]:
+    """`usual` has what the run's settings say of a grid. That is stored only where it differs."""
+    fields = dict(vars(grid))
+    for name, value in usual.items():
+        if fields[name] == value:
+            del fields[name]
+    return {name: np.asarray(value) for name, value in fields.items()}
 
 
-def unpack(arrays: dict[str, Array], side: int) -> Grid:
-    fields: dict[str, Any] = dict(arrays)
+def unpack(arrays: dict[str, Array], side: int, usual: dict[str, Any]) -> Grid:
+    fields: dict[str, Any] = usual | arrays
     fields["names"] = arrays["names"].tolist()
     fields["film"] = tuple(arrays["film"])
     grid = Grid(**fields)

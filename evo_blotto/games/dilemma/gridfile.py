@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from evo_blotto.games.dilemma.strategies import BUILT_IN, word
+from evo_blotto.games.dilemma.machinefile import word
+from evo_blotto.games.dilemma.strategies import BUILT_IN, WITH_CHANCE
 from evo_blotto.settings import InputError
 from evo_blotto.text import read_text, small_enough
 
@@ -53,7 +54,9 @@ def _known_spellings(names: Sequence[str], others: bool) -> dict[str, str]:
     """The strategy that each spelling stands for. `names` have the first claim."""
     if not others:
         return _spellings(names)
-    return {"t": "tit-for-tat"} | _spellings(list(BUILT_IN)) | _spellings(names)
+    # These get no single letters, or a title such as "Start" would read as a row.
+    with_chance = {name: name for name in WITH_CHANCE} | {"gtft": "generous-tit-for-tat"}
+    return {"t": "tit-for-tat"} | with_chance | _spellings(list(BUILT_IN)) | _spellings(names)
 
 
 def _spellings(names: Sequence[str]) -> dict[str, str]:

@@ -1,16 +1,17 @@
-"""The rules, compiled: one game, and from it a match between machines and a round on the grid."""
+"""The rules, compiled: one game, and from it a match between machines."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from evo_blotto.games.dilemma.genome import LONG_FORM
 from evo_blotto.games.dilemma.rules import UNIT, Rules
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
 
 U = np.uint64
-#: The columns of a machine's table, after MOVE: the next state is at NEXT + the opponent's move.
+#: The columns of a machine's table. The next state is at NEXT + 2 × own move + the opponent's.
 MOVE = 0
 NEXT = 1
 #: A match's result has both scores, and from this column both players' defections.
@@ -25,8 +26,7 @@ class Terms(NamedTuple):
 
 
 def terms(rules: Rules) -> Terms:
-    payoffs = np.array([rules.reward, rules.sucker, rules.temptation, rules.punishment])
-    in_units = np.rint(payoffs * UNIT).astype(np.int64)
+    in_units = np.rint(np.array(rules.payoffs) * UNIT).astype(np.int64)
     return Terms(in_units, U(round(rules.noise * 2**32)))
 
 
@@ -34,18 +34,44 @@ class Tables(NamedTuple):
     starts: Array
     #: By machine, state and column.
     tables: Array
+    #: By machine and state, the chance that it means to defect.
+    chances: Array
+    #: Whether no machine leaves a move to chance or minds its own, so that `tables` says it all.
+    plain: bool
 
 
-def machines(genomes: Array | Sequence[Sequence[int]]) -> Tables:
+def machines(genomes: Array | Sequence[Sequence[Any]]) -> Tables:
     """Short genomes are filled up with states that nothing leads to."""
     if not isinstance(genomes, np.ndarray):
         longest = max(map(len, genomes))
         padded = [list(genome) + [0] * (longest - len(genome)) for genome in genomes]
         genomes = np.array(padded)
-    genes = genomes.astype(np.uint8)
-    starts = genes[:, 0].copy()
-    tables = genes[:, 1:].reshape(len(genes), -1, 3).copy()
-    return Tables(starts, tables)
+    count, length = genomes.shape
+    starts = genomes[:, 0].copy()
+    states = (length - 1) // 3
+    short_rows = genomes[:, 1 : 1 + 3 * states].reshape(count, states, 3)
+    rows = short_rows[:, :, [0, 1, 2, 1, 2]]
+
+    is_long = starts == LONG_FORM
+    if is_long.any():
+        states = (length - 2) // 5
+        starts[is_long] = genomes[is_long, 1]
+        rows[is_long] = 0
+        rows[is_long, :states] = genomes[is_long, 2 : 2 + 5 * states].reshape(-1, states, 5)
+    tables = rows.astype(np.uint8, order="C")
+    chances = rows[:, :, MOVE].astype(float, order="C")
+    plain = not is_long.any() and np.array_equal(chances, tables[:, :, MOVE])
+    return Tables(starts.astype(np.uint8), tables, chances, plain)
+
+
+def defecting(machines: Tables, noise: float) -> Array:
+    """By machine and state, the chance that its move comes out as a defection."""
+    return machines.chances * (1 - noise) + (1 - machines.chances) * noise
+
+
+def odds_of(machines: Tables, noise: float) -> Array:
+    """A state defects when 32 random bits fall below this. One draw settles its slip as well."""
+    return np.rint(defecting(machines, noise) * 2**32).astype(U)
 
 
 @inlined
@@ -80,17 +106,40 @@ def made(
 
 
 @inlined
+def gambled(mine: np.uint64, theirs: np.uint64, seed: int, game: int) -> tuple[np.uint8, np.uint8]:
+    """The moves that two players make in a game, from their states' `odds`."""
+    bits = draw(seed, game)
+    return np.uint8((bits >> U(32)) < mine), np.uint8((bits & U(0xFFFFFFFF)) < theirs)
+
+
+@inlined
+def following(mine: np.uint8, theirs: np.uint8, odds: object) -> np.uint64:
+    """The column with a player's next state. Without odds, no machine minds its own move."""
+    if odds is None:
+        return U(NEXT + theirs)
+    return U(NEXT + 2 * mine + theirs)
+
+
+@inlined
 def paid(payoffs: Array, mine: np.uint8, theirs: np.uint8) -> np.int64:
     return payoffs[U(2 * mine + theirs)]
 
 
 @compiled
 def play_matches(
-    terms: Terms, first: Tables, second: Tables, pairs: Array, games: int, seed: int, moves: Array
+    terms: Terms,
+    first: Tables,
+    second: Tables,
+    odds: tuple[Array, Array] | None,
+    pairs: Array,
+    games: int,
+    seed: int,
+    moves: Array,
 ) -> Array:
     """A match for each row of `pairs`: both scores in UNITs, then how often each side defected.
 
-    Where `moves` has a row for each game, it gets the two moves.
+    Where `moves` has a row for each game, it gets the two moves. `odds` is None where all machines
+    are plain. Numba compiles that case on its own, so those pay nothing for chance.
     """
     results = np.empty((len(pairs), 4), np.int64)
     for match in range(len(pairs)):
@@ -104,11 +153,14 @@ def play_matches(
         defections = np.int64(0)
         suffered = np.int64(0)
         for game in range(games):
-            move, reply = made(
-                ours[state, MOVE], theirs[other, MOVE], terms.noise, seed, match * games + game
-            )
-            state = ours[state, U(NEXT + reply)]
-            other = theirs[other, U(NEXT + move)]
+            number = match * games + game
+            if odds is None:
+                meant = ours[state, MOVE]
+                move, reply = made(meant, theirs[other, MOVE], terms.noise, seed, number)
+            else:
+                move, reply = gambled(odds[0][i, state], odds[1][j, other], seed, number)
+            state = ours[state, following(move, reply, odds)]
+            other = theirs[other, following(reply, move, odds)]
             score = score + paid(terms.payoffs, move, reply)
             against = against + paid(terms.payoffs, reply, move)
             defections = defections + np.int64(move)
@@ -124,141 +176,19 @@ def play_matches(
 
 
 def matches(
-    rules: Rules, first: Tables, second: Tables, lefts: Array, rights: Array, seed: int
-) -> Array:
-    pairs = np.column_stack([lefts, rights]).astype(np.int64)
-    no_moves = np.empty((0, 2), np.uint8)
-    return play_matches(terms(rules), first, second, pairs, rules.games, seed, no_moves)
-
-
-# A memory is one number: the player, the opponent and the player's state toward it. On the grid
-# every machine starts in state 0, so an empty slot, which is 0, reads as the state for a stranger.
-STATE_BITS = 8
-PLAYER_SHIFT = 32
-
-
-@inlined
-def _key(player: int, opponent: int) -> int:
-    return (np.int64(player) << PLAYER_SHIFT) | ((np.int64(opponent) + 1) << STATE_BITS)  # type: ignore[return-value]
-
-
-@inlined
-def _slot(table: Array, key: int) -> np.uint64:
-    """Where the hash table has this key, or would have it, by linear probing.
-
-    Its length is a power of two, and it is never full.
-    """
-    last = U(len(table) - 1)
-    slot = (U(key >> STATE_BITS) * U(0x9E3779B97F4A7C15) >> U(32)) & last
-    while table[slot] and table[slot] >> STATE_BITS != key >> STATE_BITS:
-        slot = (slot + U(1)) & last
-    return slot
-
-
-@inlined
-def _remember(table: Array, key: int, state: np.uint8) -> bool:
-    """Returns whether that took a new slot."""
-    slot = _slot(table, key)
-    new = not table[slot]
-    table[slot] = key | np.int64(state)
-    return new
-
-
-@compiled
-def hashed(memories: Array, slots: int) -> Array:
-    table = np.zeros(slots, np.int64)
-    for memory in memories:
-        table[_slot(table, memory)] = memory
-    return table
-
-
-@compiled
-def listed(table: Array) -> Array:
-    """The memories in a table. One that is back at the start state says nothing, and is dropped."""
-    memories = np.empty(np.count_nonzero(table), np.int64)
-    count = 0
-    for memory in table:
-        if np.uint8(memory):
-            memories[count] = memory
-            count += 1
-    return memories[:count]
-
-
-@compiled
-def play_round(
-    terms: Terms,
-    tables: Array,
-    forgetful: Array,
-    strategies: Array,
-    opponents: Array,
-    first: int,
-    table: Array,
-    room: int,
+    rules: Rules,
+    first: Tables,
+    second: Tables,
+    lefts: Array,
+    rights: Array,
     seed: int,
-    scores: Array,
-) -> tuple[int, int, int]:
-    """Let each player from `first` on play each in its row of `opponents`, and add to its score.
-
-    Stops before a player whose games might need more than `room` new slots in the memories' table.
-    Returns the next player, the room that is left, and the defections so far.
-    """
-    games = opponents.shape[1]
-    defections = np.int64(0)
-    for player in range(first, len(strategies)):
-        if room < 2 * games:
-            return player, room, int(defections)
-        mine = strategies[player]
-        for game in range(games):
-            opponent = opponents[player, game]
-            theirs = strategies[opponent]
-            ours_key = _key(player, opponent)
-            their_key = _key(opponent, player)
-            state = np.uint8(0)
-            other = np.uint8(0)
-            if not forgetful[mine]:
-                state = np.uint8(table[_slot(table, ours_key)])
-            if not forgetful[theirs]:
-                other = np.uint8(table[_slot(table, their_key)])
-            number = player * games + game
-            move, reply = made(
-                tables[mine, state, MOVE], tables[theirs, other, MOVE], terms.noise, seed, number
-            )
-            # A player has one memory of itself, so against itself it makes one move.
-            reply = move if opponent == player else reply
-            scores[player] += paid(terms.payoffs, move, reply)
-            defections += np.int64(move) + np.int64(reply)
-            ours_next = tables[mine, state, U(NEXT + reply)]
-            their_next = tables[theirs, other, U(NEXT + move)]
-            if ours_next != state:
-                room -= _remember(table, ours_key, ours_next)
-            if their_next != other:
-                room -= _remember(table, their_key, their_next)
-    return len(strategies), room, int(defections)
-
-
-@compiled
-def play_fixed_round(
-    terms: Terms, moves: Array, strategies: Array, opponents: Array, scores: Array
-) -> int:
-    """`play_round` where no strategy ever changes its move, so a score follows from a count."""
-    fixed = np.empty(len(strategies), np.uint8)
-    for player in range(len(strategies)):
-        fixed[player] = moves[strategies[player]]
-    games = opponents.shape[1]
-    defections = np.int64(0)
-    for player in range(len(strategies)):
-        move = fixed[player]
-        suffered = np.int64(0)
-        row = opponents[player]
-        # In threes, since a row is too short to pay for a loop of its own.
-        for game in range(0, games - 2, 3):
-            suffered += np.int64(
-                fixed[row[U(game)]] + fixed[row[U(game + 1)]] + fixed[row[U(game + 2)]]
-            )
-        for game in range(games - games % 3, games):
-            suffered += np.int64(fixed[row[U(game)]])
-        well = paid(terms.payoffs, move, np.uint8(0))
-        badly = paid(terms.payoffs, move, np.uint8(1))
-        scores[player] += (games - suffered) * well + suffered * badly
-        defections += games * np.int64(move) + suffered
-    return int(defections)
+    moves: Array | None = None,
+) -> Array:
+    """`play_matches` between first[lefts[i]] and second[rights[i]], for each i."""
+    pairs = np.column_stack([lefts, rights]).astype(np.int64)
+    if moves is None:
+        moves = np.empty((0, 2), np.uint8)
+    odds = None
+    if not (first.plain and second.plain):
+        odds = odds_of(first, rules.noise), odds_of(second, rules.noise)
+    return play_matches(terms(rules), first, second, odds, pairs, rules.games, seed, moves)

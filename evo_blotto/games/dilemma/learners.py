@@ -14,8 +14,8 @@ def at_random(grid: Grid) -> Array:
 
 
 def overall(grid: Grid) -> Array:
-    """A strategy drawn in proportion to its summed payout. If none earned, nobody changes."""
-    _, sums = grid.census()
+    """A strategy drawn in proportion to its summed gains. If none gained, nobody changes."""
+    _, sums = torus.census(grid.strategies, grid.gains(), len(grid.names))
     if not sums.any():
         return grid.strategies
     return np.random.choice(len(sums), len(grid), p=sums / sums.sum())

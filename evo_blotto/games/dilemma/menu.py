@@ -36,6 +36,11 @@ def _rules(game: Any) -> dict[str, Any]:
     return {"rules": game.rules}
 
 
+def _usual_turn(game: Any) -> dict[str, Any]:
+    games = game.limits.games_in_round(1) * game.rules.rounds
+    return {"usual": {"games": games, "lowest_payoff": min(game.rules.payoffs)}}
+
+
 MATCHER = Choice(
     "matcher",
     "Whom a player on the grid meets.",
@@ -64,8 +69,8 @@ GRID = PopulationKind(
         "population": Piece(f"{HERE}.grid:first_strategies", from_game=_rules),
         "admit": Piece(f"{HERE}.turn:admit", takes_toolbox=True),
         "record": Piece(f"{HERE}.turn:record", takes_toolbox=True),
-        "pack": Piece(f"{HERE}.grid:pack"),
-        "unpack": Piece(f"{HERE}.grid:unpack"),
+        "pack": Piece(f"{HERE}.grid:pack", from_game=_usual_turn),
+        "unpack": Piece(f"{HERE}.grid:unpack", from_game=_usual_turn),
     },
 )
 ON_THE_GRID = Evaluation(

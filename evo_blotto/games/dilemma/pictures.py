@@ -8,6 +8,7 @@ import numpy as np
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.games.dilemma import strategies
+from evo_blotto.games.dilemma.genome import D, smallest, states
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Block, Film, Key, Picture, Table
 from evo_blotto.views.charts import over_time
@@ -117,11 +118,10 @@ def champion_tables(genome: Genome, earned: Array) -> list[Block]:
 
 
 def _machine_table(genome: Genome) -> Table:
-    states = strategies.states(strategies.smallest(genome))
     rows = []
-    for state, (move, on_cooperate, on_defect) in enumerate(states):
-        verb = "defect" if move == strategies.D else "cooperate"
-        rows.append([state, verb, on_cooperate, on_defect])
+    for state, (move, successors) in enumerate(states(smallest(genome))):
+        verb = "defect" if move == D else "cooperate"
+        rows.append([state, verb, *successors[:2]])
     caption = "The smallest machine that plays the same. It starts in state 0."
     columns = ["state", "move", "next, if the opponent cooperates", "if it defects"]
     return Table("The last champion", caption, columns, rows)
@@ -129,7 +129,7 @@ def _machine_table(genome: Genome) -> Table:
 
 def _matches_table(earned: Array) -> Table:
     rows = [
-        [name, f"{ours:.2f}", f"{theirs:.2f}"]
+        [name, f"{ours:z.2f}", f"{theirs:z.2f}"]
         for name, (ours, theirs) in zip(strategies.BUILT_IN, earned)
     ]
     columns = ["opponent", "the champion earns", "the opponent earns"]

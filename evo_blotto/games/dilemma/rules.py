@@ -4,14 +4,15 @@ import os
 import re
 import reprlib
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from evo_blotto.games.dilemma.genome import Machine
 from evo_blotto.games.dilemma.gridfile import read_grid
 from evo_blotto.games.dilemma.strategies import (
-    BUILT_IN,
-    Machine,
+    BY_NAME,
     Strategy,
     machine_of,
     name_of,
@@ -22,12 +23,12 @@ from evo_blotto.settings import SHARE, InputError, Kind, Settings, choice, real,
 #: Payoffs are counted in millionths.
 UNIT = 10**6
 MOST_SIDE = 1000
+PAYOFFS = ("reward", "temptation", "sucker", "punishment")
 #: The rules of a single match, which has no grid.
-MATCH_RULES = ("reward", "temptation", "sucker", "punishment", "noise", "games")
+MATCH_RULES = ("preset", *PAYOFFS, "noise", "games")
 STARTS = ("mix", "lone-defector")
 #: In a stored grid, a square is one of these letters: the first for the first strategy, and so on.
 DIGITS = "0123456789ab"
-PAYOFF = real(0, 1000, lambda payoff: float(round(payoff, 6)))
 
 USUAL: dict[str, Any] = {
     "reward": 3.0,
@@ -36,14 +37,28 @@ USUAL: dict[str, Any] = {
     "punishment": 1.0,
     "strategies": ("cooperator", "tit-for-tat", "defector"),
 }
-NOWAK_MAY: dict[str, Any] = {
-    "reward": 1.0,
-    "temptation": 1.9,
-    "sucker": 0.0,
-    "punishment": 0.0,
-    "strategies": ("cooperator", "defector"),
+
+
+def _preset(*payoffs: float) -> dict[str, Any]:
+    return dict(zip(PAYOFFS, payoffs)) | {"strategies": ("cooperator", "defector")}
+
+
+PRESETS = {
+    "nowak-may": _preset(1.0, 1.9, 0.0, 0.0),
+    "stag-hunt": _preset(4.0, 3.0, 0.0, 2.0),
+    # A cleared road is worth 4 to each driver, and those who dig share a cost of 2.
+    "snowdrift": _preset(3.0, 4.0, 2.0, 0.0),
 }
 NOWAK_MAY_MIX = {"cooperator": 9.0, "defector": 1.0}
+
+
+def _read_payoff(value: Any) -> float:
+    """A minus that is copied from a book is not the keyboard's."""
+    text = str(value).replace("−", "-").replace("–", "-")
+    return float(round(real(-1000, 1000, Fraction).read(text), 6))
+
+
+PAYOFF = Kind("a number from -1,000 to 1,000", _read_payoff)
 
 
 def _read_shares(value: Any) -> tuple[float, ...]:
@@ -76,8 +91,8 @@ def _read_row(row: Any) -> str:
 class Rules(Settings):
     preset: str | None = setting(
         None,
-        "Nowak and May's lattice: other defaults for payoffs, strategies and matcher.",
-        choice(["nowak-may"]),
+        "Another game's payoffs, for cooperators and defectors. nowak-may also sets the matcher.",
+        choice(PRESETS),
     )
     reward: float = setting(None, "What each gets when both cooperate; 3 unless given.", PAYOFF)
     temptation: float = setting(None, "What a lone defector gets; 5 unless given.", PAYOFF)
@@ -94,7 +109,7 @@ class Rules(Settings):
     strategies: tuple[Strategy, ...] = setting(
         None,
         "Who is on the grid: cooperator,tit-for-tat,defector. "
-        f"Also built in: {', '.join(list(BUILT_IN)[3:])}.",
+        f"Also built in: {', '.join(list(BY_NAME)[3:])}.",
         Kind("built-in names or JSON files, with commas between", read_strategies),
     )
     shares: tuple[float, ...] | None = setting(
@@ -111,11 +126,12 @@ class Rules(Settings):
     def __post_init__(self) -> None:
         chosen = self.strategies is not None
         super().__post_init__()
-        usual = NOWAK_MAY if self.preset else USUAL
+        usual = PRESETS[self.preset] if self.preset else USUAL
         missing = {name: value for name, value in usual.items() if getattr(self, name) is None}
         self._set(**missing)
         shares_are_open = self.start == "mix" and self.shares is None
-        if self.preset and shares_are_open and set(self.names) == set(NOWAK_MAY_MIX):
+        is_lattice = self.preset == "nowak-may" and set(self.names) == set(NOWAK_MAY_MIX)
+        if is_lattice and shares_are_open:
             self._set(shares=tuple(NOWAK_MAY_MIX[name] for name in self.names))
         if isinstance(self.start, str) and self.start not in STARTS:
             self._read_file(self.start, others=not chosen)
@@ -134,7 +150,7 @@ class Rules(Settings):
             )
         rows = read_grid(Path(path), self.names, others)
         found = set(chain.from_iterable(rows))
-        added = [name for name in BUILT_IN if name in found and name not in self.names]
+        added = [name for name in BY_NAME if name in found and name not in self.names]
         self._set(strategies=(*self.strategies, *added))
         digits = dict(zip(self.names, DIGITS))
         stored = ["".join(digits[name] for name in row) for row in rows]
@@ -167,6 +183,22 @@ class Rules(Settings):
             raise InputError(
                 f"the starting grid must hold strategies' numbers, from 0 to {len(self.names) - 1}"
             )
+
+    @property
+    def payoffs(self) -> tuple[float, float, float, float]:
+        """What a player gets, at 2 × its own move + the opponent's."""
+        return self.reward, self.sucker, self.temptation, self.punishment
+
+    @property
+    def title(self) -> str:
+        """The game's name, which follows from the order of its payoffs."""
+        if self.temptation > self.reward > self.punishment >= self.sucker:
+            return "The prisoner's dilemma"
+        if self.reward > self.temptation >= self.punishment > self.sucker:
+            return "The stag hunt"
+        if self.temptation > self.reward > self.sucker > self.punishment:
+            return "The snowdrift game"
+        return "A 2 × 2 game"
 
     @property
     def names(self) -> list[str]:

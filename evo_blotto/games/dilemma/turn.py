@@ -11,10 +11,10 @@ from evo_blotto.core.memory import count_played
 from evo_blotto.core.run_log import Champion
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import OperatorError, Toolbox, rules_of
-from evo_blotto.games.dilemma import kernel
+from evo_blotto.games.dilemma import kernel, rounds
+from evo_blotto.games.dilemma.genome import smallest, states
 from evo_blotto.games.dilemma.grid import Grid, frozen
 from evo_blotto.games.dilemma.rules import UNIT, Rules
-from evo_blotto.games.dilemma.strategies import smallest, states
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
@@ -27,6 +27,8 @@ class Cast(NamedTuple):
 
     terms: kernel.Terms
     tables: Array
+    #: None where all the machines are plain.
+    odds: Array | None
     #: Whether each strategy has one state, and so nothing to remember.
     forgetful: Array
 
@@ -35,13 +37,15 @@ class Cast(NamedTuple):
 def cast(rules: Rules) -> Cast:
     machines = [smallest(genome) for genome in rules.genomes]
     forgetful = np.array([len(states(machine)) == 1 for machine in machines])
-    return Cast(kernel.terms(rules), kernel.machines(machines).tables, forgetful)
+    everyone = kernel.machines(machines)
+    odds = None if everyone.plain else kernel.odds_of(everyone, rules.noise)
+    return Cast(kernel.terms(rules), everyone.tables, odds, forgetful)
 
 
 def play_turn(toolbox: Toolbox, grid: Grid) -> None:
     """Play the turn's rounds, and set every payout."""
     rules = rules_of(toolbox, Rules)
-    terms, tables, forgetful = cast(rules)
+    terms, tables, odds, forgetful = cast(rules)
     scores = np.zeros(len(grid), np.int64)
     played = 0
     defections = 0
@@ -52,14 +56,16 @@ def play_turn(toolbox: Toolbox, grid: Grid) -> None:
             toolbox, "match", matched, rows=len(grid), axes=2, limit=len(grid), kind=np.uint32
         )
         played += opponents.size
-        if forgetful.all() and not terms.noise:
+        if forgetful.all() and odds is None and not terms.noise:
             moves = tables[:, 0, kernel.MOVE].copy()
-            defections += kernel.play_fixed_round(terms, moves, grid.strategies, opponents, scores)
+            defections += rounds.play_fixed_round(terms, moves, grid.strategies, opponents, scores)
         else:
             defections += recall.play_round(opponents, scores)
     recall.put_back()
     grid.payouts = frozen(scores / UNIT)
     grid.cooperation = 1 - defections / (2 * played)
+    grid.games = played // len(grid)
+    grid.lowest_payoff = min(rules.payoffs)
     count_played(toolbox.memory, played)
 
 
@@ -82,7 +88,7 @@ class _Recall:
             if self.table is None or self.room < needed:
                 self.table = self._larger_table(needed)
                 self.room = len(self.table) // 2 - len(grid.memories)
-            player, self.room, more = kernel.play_round(
+            player, self.room, more = rounds.play_round(
                 *self.cast, grid.strategies, opponents, player, self.table, self.room, seed, scores
             )
             defections += more
@@ -92,11 +98,11 @@ class _Recall:
         self.put_back()
         least_slots = 2.5 * (len(self.grid.memories) + needed) + 4096
         slots = 2 ** math.ceil(math.log2(least_slots))
-        return kernel.hashed(self.grid.memories, slots)
+        return rounds.hashed(self.grid.memories, slots)
 
     def put_back(self) -> None:
         if self.table is not None:
-            self.grid.memories = kernel.listed(self.table)
+            self.grid.memories = rounds.listed(self.table)
             self.table = None
         if len(self.grid.memories) > MOST_MEMORIES:
             raise InputError(

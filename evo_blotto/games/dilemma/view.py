@@ -19,7 +19,7 @@ class GridView(View):
 
     def describe(self) -> str:
         names = ", ".join(self.rules.names)
-        return f"The prisoner's dilemma on a torus, among {names}. {self.rules}"
+        return f"{self.rules.title} on a torus, among {names}. {self.rules}"
 
     def show(self, genome: Genome, side: int) -> str:
         names = dict(zip(self.rules.genomes, self.rules.names))
@@ -75,8 +75,8 @@ class MachinesView(View):
         best = max(scores, key=lambda name: scores[name])
         standing = (
             "Against the built-in strategies, which take no part in training, the first champion "
-            f"earns {earned[0]:.2f} a game and the last {earned[-1]:.2f}. "
-            f"The best of them, {best}, earns {scores[best]:.2f} in that company."
+            f"earns {earned[0]:z.2f} a game and the last {earned[-1]:z.2f}. "
+            f"The best of them, {best}, earns {scores[best]:z.2f} in that company."
         )
         if self.rules.noise:
             standing += f" Under noise these are estimates, from {SAMPLE} matches each."
