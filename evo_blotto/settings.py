@@ -19,6 +19,8 @@ class Kind(NamedTuple):
 
     range: str
     read: Callable[[Any], Any]
+    #: Is applied first to what was typed on the command line, and never to what a file holds.
+    as_typed: Callable[[str], Any] = str
 
 
 def exactly(value: object) -> Fraction:

@@ -19,7 +19,7 @@ MOST_EXPLAINED = 5
 
 def read_entries(texts: Sequence[str], rules: blotto.Rules) -> list[Sequence[Any]]:
     """Each text is an allocation, or a file of some."""
-    from evo_blotto.games.blotto.contest.entrant import MOST_CANDIDATES
+    from evo_blotto.games.blotto.contest.entrant import MOST_CANDIDATES, checked_entry
 
     allocations: list[Sequence[Any]] = []
     for text in texts:
@@ -27,29 +27,33 @@ def read_entries(texts: Sequence[str], rules: blotto.Rules) -> list[Sequence[Any
         if is_typed and not (len(text) < 200 and Path(text).is_file()):
             allocations.append(split_list(text))
             continue
-        field = blotto.read_field(text, soldiers=rules.soldiers, battles=rules.battles)
+        field = blotto.read_field(text, rules.soldiers, rules.battles, caps=rules.caps)
         for row, reason in field.skipped:
             raise InputError(f"{field.row_word} {row} of {text} is no entry: {reason}")
         allocations += [entry.troops for entry in field.entries]
     if len(allocations) > MOST_CANDIDATES:
         raise InputError(f"--entry takes at most {MOST_CANDIDATES:,} allocations")
-    return allocations
+    return [checked_entry(rules, allocation) for allocation in allocations]
 
 
 def show(allocation: Sequence[float]) -> str:
     return ",".join(map(str, allocation))
 
 
-def print_candidates(
-    entrant: "Entrant", allocations: list[Sequence[Any]], candidates: list["Candidate"]
-) -> None:
-    places = f"place of {len(entrant.field.entries) + 1:,}"
+def print_as_entries(candidates: Sequence["Candidate"], others: int) -> None:
     rows = []
     for each in candidates:
         record = [each.wins, each.ties, each.losses, round(each.points, 3), round(each.mean, 3)]
         rows.append([show(each.allocation), *record, each.place])
-    say("", "Each as one more entry:" if len(rows) > 1 else "As one more entry:")
+    places = f"place of {others + 1:,}"
     print_table(["allocation", "wins", "ties", "losses", "points", "mean", places], rows)
+
+
+def print_candidates(
+    entrant: "Entrant", allocations: list[Sequence[Any]], candidates: list["Candidate"]
+) -> None:
+    say("", "Each as one more entry:" if len(candidates) > 1 else "As one more entry:")
+    print_as_entries(candidates, len(entrant.field.entries))
     for allocation, candidate in zip(allocations[:MOST_EXPLAINED], candidates):
         say("", f"{show(candidate.allocation)}, battle by battle against the field:")
         _print_battles(entrant, candidate)
@@ -57,14 +61,19 @@ def print_candidates(
 
 
 def _print_battles(entrant: "Entrant", candidate: "Candidate") -> None:
+    rules = entrant.rules
     count = len(entrant.field.entries)
+    # Under any other scoring, the larger force may get nothing for it.
+    results = ["stronger", "equal", "weaker"] if rules.scoring else ["won", "tied", "lost"]
     rows = []
-    for battle, weight in enumerate(entrant.rules.typed_weights):
+    for battle, weight in enumerate(rules.typed_weights):
         won = candidate.won[battle]
         lost = candidate.lost[battle]
         shares = [percent(wars / count) for wars in (won, count - won - lost, lost)]
-        rows.append([battle + 1, str(plainly(weight)), candidate.allocation[battle], *shares])
-    print_table(["battle", "worth", "soldiers", "won", "tied", "lost"], rows)
+        worth = [] if rules.own else [str(plainly(weight))]
+        rows.append([battle + 1, *worth, candidate.allocation[battle], *shares])
+    worth = [] if rules.own else ["worth"]
+    print_table(["battle", *worth, "soldiers", *results], rows)
 
 
 def _change_in_words(entrant: "Entrant", old: "Candidate", new: "Candidate | None") -> str:

@@ -52,10 +52,14 @@ def _option(setting: Setting, default: Any) -> Decorator:
     note = "" if default is None else f" [default: {default}]"
     if setting.kind is FLAG:
         return click.option(f"--{word}/--no-{word}", default=None, help=setting.help + note)
+
+    def as_typed(context: click.Context, option: click.Parameter, value: str | None) -> Any:
+        return None if value is None else setting.kind.as_typed(value)
+
     legal = setting.kind.range
     metavar = "N" if legal.startswith(("a whole number", "a number")) else "TEXT"
     text = f"{setting.help} {legal[0].upper()}{legal[1:]}.{note}"
-    return click.option(f"--{word}", metavar=metavar, help=text)
+    return click.option(f"--{word}", metavar=metavar, help=text, callback=as_typed)
 
 
 def given(settings: Declaring, values: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,17 @@
 """A contest's results as one offline page, for its entrants."""
 
+import base64
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evo_blotto.games.blotto.contest.field import Field, whole_numbers
 from evo_blotto.games.blotto.contest.ranking import Standing
-from evo_blotto.games.blotto.kernel import forces
+from evo_blotto.games.blotto.kernel import forces, wars
+from evo_blotto.games.blotto.kernel.rule import score_rule
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW
 from evo_blotto.games.blotto.victory import MAJORITY, TABLE
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.templating import pages
@@ -17,6 +20,8 @@ from evo_blotto.settings import InputError, plainly
 #: Every such page has this near its start, so that only an earlier one is ever replaced.
 MARK = 'content="evo-blotto results"'
 MOST_BARS = 50
+#: The most entries whose wars are all stored. They take 24 MB.
+MOST_STORED = 12_000
 
 
 class Spread(NamedTuple):
@@ -28,21 +33,26 @@ class Spread(NamedTuple):
     counts: list[int]
 
 
+def check_size(rules: Rules, field: Field) -> None:
+    if not _browser_knows(rules) and len(field.entries) > MOST_STORED:
+        raise InputError(
+            f"under these rules the page holds every war, so it takes at most {MOST_STORED:,} "
+            "entries. Save the table as CSV"
+        )
+
+
 def results_page(rules: Rules, field: Field, standings: list[Standing], by_mean: bool) -> bytes:
-    """An entry's wars are fought in the browser, since a table of all pairs would be too large."""
-    if rules.victory_rule.kernel == TABLE:
-        raise InputError(f"the page can't show victory by {rules.victory}. Save the table as CSV")
+    check_size(rules, field)
     entries = []
     for rank, entry, wins, ties, losses, points, mean in standings:
         name = entry.name or f"{field.row_word} {entry.row}"
         entries.append([rank, name, points, mean, wins, ties, losses, entry.allocation])
-    troops, _ = whole_numbers([standing.entry.troops for standing in standings])
-    contest = {
-        "entries": entries,
-        "strengths": _strengths(forces.exact(rules, troops)),
-        "worth": rules.worth,
-        "needsMajority": rules.victory_rule.kernel == MAJORITY,
-    }
+    troops, scale = whole_numbers([standing.entry.troops for standing in standings])
+    contest: dict[str, Any] = {"entries": entries}
+    if _browser_knows(rules):
+        contest |= _rules_for_the_browser(rules, troops)
+    else:
+        contest["outcomes"] = _all_outcomes(rules, troops, scale)
 
     soldiers = np.array([standing.entry.allocation for standing in standings], float)
     width = math.ceil((int(soldiers.max()) + 1) / MOST_BARS)
@@ -50,11 +60,40 @@ def results_page(rules: Rules, field: Field, standings: list[Standing], by_mean:
     spreads = []
     for weight, sent in zip(rules.typed_weights, soldiers.T):
         counts = np.bincount((sent // width).astype(int), minlength=bars)
-        spreads.append(Spread(str(plainly(weight)), float(np.median(sent)), counts.tolist()))
+        worth = "" if rules.own else str(plainly(weight))
+        spreads.append(Spread(worth, float(np.median(sent)), counts.tolist()))
     page = pages.get_template("results.html").render(
         rules=str(rules), by_mean=by_mean, contest=contest, spreads=spreads, width=width
     )
     return page.encode()
+
+
+def _browser_knows(rules: Rules) -> bool:
+    """Then it fights an entry's wars when they are asked for, which keeps the page small."""
+    return not rules.own and rules.victory_rule.kernel != TABLE
+
+
+def _rules_for_the_browser(rules: Rules, troops: Array) -> dict[str, Any]:
+    rule = score_rule(rules)
+    return {
+        "strengths": _strengths(forces.exact(rules, troops)),
+        "prizes": rule.prizes.tolist(),
+        "firstTo": rule.goal if rule.scoring == FIRST_TO else None,
+        "inARow": rule.goal if rule.scoring == IN_A_ROW else None,
+        "toExceed": rule.half if rules.victory_rule.kernel == MAJORITY else 0,
+    }
+
+
+def _all_outcomes(rules: Rules, troops: Array, scale: int) -> list[str]:
+    """For each entry, two rows of bits for the entries above it: its wins, and then its losses."""
+    packed = []
+    for start in range(0, len(troops), 256):
+        stop = start + 256
+        outcomes = wars.outcomes(rules, troops[start:stop], troops[:stop], scale)
+        for place, row in enumerate(outcomes, start):
+            bits = np.concatenate([row[:place] > 0, row[:place] < 0])
+            packed.append(base64.b64encode(np.packbits(bits).tobytes()).decode())
+    return packed
 
 
 def _strengths(armies: Array) -> list[list[int]]:

@@ -1,13 +1,17 @@
 """Colonel Blotto as the engine sees it."""
 
+import hashlib
+
 from evo_blotto.core.game import Game, Symmetry
 from evo_blotto.core.individual import Genome, Individual
-from evo_blotto.core.limits import Limits
+from evo_blotto.core.limits import MOST_SIZE, Limits
 from evo_blotto.core.round_robin import RoundRobin
+from evo_blotto.core.seeds import seeded
 from evo_blotto.games.blotto import operators
 from evo_blotto.games.blotto.kernel import shuffled
 from evo_blotto.games.blotto.measuring import Replies, ShuffledReplies, ValueBounds
-from evo_blotto.games.blotto.payoffs import ShuffledWars, WarRoundRobin, Wars
+from evo_blotto.games.blotto.own_score import OwnScore
+from evo_blotto.games.blotto.payoffs import ShuffledWars, Wars, round_robin_of
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.view import BlottoView
 from evo_blotto.numerics.arrays import Array, Pairs
@@ -24,19 +28,22 @@ class Blotto(Game):
         super().__init__(rules, sides=2 if rules.enemy_soldiers else 1)
         self.budgets = rules.budgets
         self.view = BlottoView(rules, self.shuffled)
-        self.limits = Limits(rules.battles, most_size=10**6)
+        self.limits = Limits(rules.battles, MOST_SIZE if rules.own else 10**6)
         self.zero_sum = Wars(rules)
-        self.round_robin = WarRoundRobin(rules)
+        self.round_robin = round_robin_of(rules)
         self.measuring = Replies(self.zero_sum, self.sides, value_bounds)
+        if rules.own:
+            self.script = ScoreScript(self, rules.own)
         if not self.shuffled and can_shuffle(rules):
             reduced = ShuffledBlotto(rules, value_bounds)
             self.symmetry = Symmetry(reduced, reduced.measuring.canonical)
 
     def random_genome(self, side: int) -> Genome:
-        return operators.random_allocation(self.budgets[side], self.rules.battles)
+        return operators.random_allocation(self.budgets[side], self.rules.battles, self.rules.caps)
 
     def repair(self, individual: Individual) -> None:
-        operators.repair(individual, self.budgets[individual.side], self.rules.battles)
+        soldiers = self.budgets[individual.side]
+        operators.repair(individual, soldiers, self.rules.battles, self.rules.caps)
 
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         return self.zero_sum.earnings(first, second, pairs, seed)
@@ -55,6 +62,22 @@ class ShuffledBlotto(Blotto):
         self.zero_sum = ShuffledWars(rules)
         self.round_robin = RoundRobin(self.earnings, self.round_robin.block)
         self.measuring = ShuffledReplies(self.zero_sum, self.sides, value_bounds)
+
+
+class ScoreScript:
+    """How a saved run knows a user's scoring rule again, without holding it."""
+
+    def __init__(self, game: Blotto, own: OwnScore) -> None:
+        self.game = game
+        self.own = own
+        self.can_play = own.function is not None
+        self.functions = {"score": own.function} if own.function else {}
+
+    def behaviour(self) -> str:
+        with seeded("test wars"):
+            armies = [self.game.random_genome(side) for side in (0, -1) * 6]
+        scores = [f"{self.own.one(mine, theirs):.9g}" for mine in armies for theirs in armies]
+        return hashlib.sha256(" ".join(scores).encode()).hexdigest()[:16]
 
 
 def can_shuffle(rules: Rules) -> bool:

@@ -11,7 +11,7 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.core.measuring import Measuring, Reply
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.games.blotto import operators
-from evo_blotto.games.blotto.kernel import forces, shuffled
+from evo_blotto.games.blotto.kernel import forces, shuffled, wars
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.payoffs import Wars
 from evo_blotto.games.blotto.replies import allocations, knapsack
@@ -31,9 +31,9 @@ class Replies(Measuring):
     #: Whether each allocation is played in a random order.
     shuffled = False
 
-    def __init__(self, wars: Wars, sides: int, value_bounds: ValueBounds | None) -> None:
-        super().__init__(wars, sides)
-        self.rules = wars.rules
+    def __init__(self, zero_sum: Wars, sides: int, value_bounds: ValueBounds | None) -> None:
+        super().__init__(zero_sum, sides)
+        self.rules = zero_sum.rules
         self.value_bounds = value_bounds
 
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
@@ -42,7 +42,7 @@ class Replies(Measuring):
     def nudge(self, genome: Genome, side: int) -> Genome:
         most = self.rules.budgets[side] ** (random.random() ** 2)
         (moved,) = operators.move_many(list(genome), most)
-        return moved
+        return operators.within(moved, self.rules.caps)
 
     def value(self) -> tuple[float, float]:
         if self.sides == 2 and self.value_bounds:
@@ -71,27 +71,34 @@ class Replies(Measuring):
         return best_of(self.zero_sum, side, theirs, candidates, seed, exact=True)
 
     def every(self, side: int) -> Array:
-        return allocations.every(self.rules.budgets[side], self.rules.battles, self.shuffled)
+        rules = self.rules
+        return allocations.every(rules.budgets[side], rules.battles, self.shuffled, rules.caps)
 
     def listing_cost(self, side: int) -> float:
         """The work of playing every reply against one allocation, in plain wars at 5 battles."""
         soldiers = self.rules.budgets[side]
         battles = self.rules.battles
-        if not allocations.listable(soldiers, battles):
+        caps = self.rules.caps
+        if not allocations.listable(soldiers, battles, caps=caps):
             return math.inf
-        cost = allocations.count(soldiers, battles) * max(1, battles / 5)
+        cost = allocations.count(soldiers, battles, caps=caps) * max(1, battles / 5)
+        cost *= wars.cost(self.rules)
         if self.rules.rf:
             cost *= 4 if forces.fits_int64(self.rules, soldiers) else 400
         return cost
 
     def search(self, side: int, theirs: Mixture, restarts: int, seed: int) -> Array:
         """Good replies to a mixture, one for each restart."""
-        draw = partial(operators.random_allocation, self.rules.budgets[side], self.rules.battles)
+        rules = self.rules
+        draw = partial(operators.random_allocation, rules.budgets[side], rules.battles, rules.caps)
         own_kind = theirs if self.sides == 1 else None
         starts = starting_points(draw, own_kind, restarts, seed)
-        steps = min(100 * self.rules.battles, 3000)
+        steps = min(100 * rules.battles, 3000)
+        if rules.own:  # Its wars are slow, so a walk keeps to a share of what a listing may cost.
+            affordable = MOST_WARS // 40 // wars.cost(rules) // len(theirs.genomes)
+            steps = min(steps, max(10, affordable))
         return anneal(
-            self.rules, starts, theirs.genomes, theirs.probabilities, steps, heat=0.02, seed=seed
+            rules, starts, theirs.genomes, theirs.probabilities, steps, heat=0.02, seed=seed
         )
 
     def canonical(self, genomes: Array) -> Array:
@@ -105,10 +112,10 @@ class ShuffledReplies(Replies):
     def listing_cost(self, side: int) -> float:
         soldiers = self.rules.budgets[side]
         battles = self.rules.battles
-        if not allocations.listable(soldiers, battles, up_to_order=True):
+        if not allocations.listable(soldiers, battles, True, self.rules.caps):
             return math.inf
         each = math.factorial(battles) if battles <= shuffled.FEW_BATTLES else 10 * battles**3
-        return allocations.count(soldiers, battles, up_to_order=True) * each
+        return allocations.count(soldiers, battles, True, self.rules.caps) * each
 
     def search(self, side: int, theirs: Mixture, restarts: int, seed: int) -> Array:
         """Anneal against a sample of shuffles, which is quick, then climb on the true payoffs."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from evo_blotto.core.pieces import SYMMETRY, ZERO_SUM, Choice, Piece
+from evo_blotto.core.pieces import SYMMETRY, ZERO_SUM, Choice, Evaluation, Piece
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.games.blotto import operators
 
@@ -12,12 +12,19 @@ def _pieces(functions: dict[str, Callable[..., Any]]) -> dict[str, Piece]:
     return {name: Piece(function) for name, function in functions.items()}
 
 
+MEAN_SCORE = Evaluation(
+    "evo_blotto.games.blotto.contest.evaluators:by_mean_score",
+    name="mean-score",
+    title="a round robin for the mean score",
+    about="Everyone meets everyone else once, and fitness is the mean of one's own scores.",
+)
 MENU = Menu(
     operators={
         "mate": Choice("crossover", "How two parents mate.", _pieces(operators.CROSSOVERS)),
         "mutate": Choice("mutation", "How a child mutates.", _pieces(operators.MUTATIONS)),
     },
     abilities=(ZERO_SUM, SYMMETRY),
+    schemes=(MEAN_SCORE,),
     defaults=(
         Defaults(mutation="move-many"),
         Defaults(
@@ -29,5 +36,5 @@ MENU = Menu(
             crossover_rate=0,
         ),
     ),
-    by_hand=(Piece("evo_blotto.games.blotto.contest.counter:against_field"),),
+    by_hand=(Piece("evo_blotto.games.blotto.contest.evaluators:against_field"),),
 )

@@ -1,4 +1,7 @@
-"""Making and varying allocations. Every operator keeps the sum, and treats all battles alike."""
+"""Making and varying allocations. Every operator keeps the sum, and treats all battles alike.
+
+Caps are left to `repair`, which a toolbox applies to every child.
+"""
 
 import math
 import random
@@ -8,26 +11,42 @@ from typing import Any
 
 import numpy as np
 
+from evo_blotto.games.blotto import caps as capped
+from evo_blotto.games.blotto.caps import Caps
+
 Allocation = list[int]
 
 
-def random_allocation(soldiers: int, battles: int) -> Allocation:
+def random_allocation(soldiers: int, battles: int, caps: Caps | None = None) -> Allocation:
     """Uniform over all allocations: B - 1 dividers placed in a row of S soldiers."""
+    if caps:
+        return capped.random_allocation(soldiers, caps)
     places = soldiers + battles - 1
     dividers = sorted(random.sample(range(places), battles - 1))
     return [right - left - 1 for left, right in pairwise([-1, *dividers, places])]
 
 
-def repair(genes: list[Any], soldiers: int, battles: int) -> None:
+def repair(genes: list[Any], soldiers: int, battles: int, caps: Caps | None = None) -> None:
     """Turn any B numbers into an allocation in the same proportions. Negative ones count as 0."""
     if len(genes) != battles:
         raise ValueError(f"an allocation needs {battles} numbers, and this one has {len(genes)}")
     total = sum(genes)
-    if type(total) is int and total == soldiers and min(genes) >= 0:
-        return
-    if not math.isfinite(total):
-        raise ValueError(f"an allocation needs finite numbers, not {genes}")
-    genes[:] = apportion([max(float(gene), 0.0) for gene in genes], soldiers)
+    if type(total) is not int or total != soldiers or min(genes) < 0:
+        if not math.isfinite(total):
+            raise ValueError(f"an allocation needs finite numbers, not {genes}")
+        genes[:] = apportion([max(float(gene), 0.0) for gene in genes], soldiers)
+    if caps:
+        genes[:] = within(genes, caps)
+
+
+def within(allocation: Allocation, caps: Caps | None) -> Allocation:
+    """Soldiers over a cap go to the other battles, in proportion to the room that those have."""
+    while caps and any(troops > cap for troops, cap in zip(allocation, caps)):
+        kept = [min(troops, cap) for troops, cap in zip(allocation, caps)]
+        room = [cap - troops for troops, cap in zip(kept, caps)]
+        moved = apportion(room, sum(allocation) - sum(kept))
+        allocation = [troops + more for troops, more in zip(kept, moved)]
+    return allocation
 
 
 def apportion(shares: list[Any], soldiers: int) -> Allocation:

@@ -6,7 +6,7 @@ import numpy as np
 
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.seeds import seeded
-from evo_blotto.games.blotto.operators import apportion, random_allocation
+from evo_blotto.games.blotto.operators import apportion, random_allocation, within
 from evo_blotto.games.blotto.replies import allocations
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.numerics.arrays import Array
@@ -19,16 +19,19 @@ SAMPLE = 4096
 def opponents(rules: Rules, side: int) -> dict[str, Mixture]:
     soldiers = rules.budgets[side]
     battles = rules.battles
+    caps = rules.caps
     with seeded("opponents"):
-        if allocations.count(soldiers, battles) <= SAMPLE:
-            uniform = allocations.every(soldiers, battles).tolist()
+        if allocations.count(soldiers, battles, caps=caps) <= SAMPLE:
+            uniform = allocations.every(soldiers, battles, caps=caps).tolist()
         else:
-            uniform = [random_allocation(soldiers, battles) for _ in range(SAMPLE)]
-        return {
-            "uniform": Mixture.of(uniform),
-            "even": Mixture.of([_split(np.array(rules.worth), soldiers) for _ in range(64)]),
-            "focused": Mixture.of([_split(_bare_majority(rules), soldiers) for _ in range(256)]),
-        }
+            uniform = [random_allocation(soldiers, battles, caps) for _ in range(SAMPLE)]
+        even = [within(_split(np.array(rules.worth), soldiers), caps) for _ in range(64)]
+        focused = [within(_split(_bare_majority(rules), soldiers), caps) for _ in range(256)]
+    return {
+        "uniform": Mixture.of(uniform),
+        "even": Mixture.of(even),
+        "focused": Mixture.of(focused),
+    }
 
 
 def _split(shares: Array, soldiers: int) -> list[int]:

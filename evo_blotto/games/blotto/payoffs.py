@@ -10,6 +10,7 @@ from evo_blotto.core.round_robin import RoundRobin
 from evo_blotto.core.zero_sum import ZeroSum
 from evo_blotto.engine.matches import totals
 from evo_blotto.games.blotto.kernel import fighting, forces, shuffled, wars
+from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.numerics.arrays import Array, Pairs
 from evo_blotto.settings import InputError
@@ -55,8 +56,8 @@ class WarRoundRobin(RoundRobin):
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.scoring = fighting.scoring(rules)
-        super().__init__(Wars(rules).earnings, block=4096, unit=self.scoring.unit)
+        self.rule = kernel_rule(rules)
+        super().__init__(Wars(rules).earnings, block=4096, unit=self.rule.unit)
 
     def listed(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         return self.earnings(first, second, pairs, seed)  # Only `points` counts in units.
@@ -65,14 +66,18 @@ class WarRoundRobin(RoundRobin):
         return forces.packed_forces(self.rules, *groups)
 
     def points(self, first: Array, second: Array | None, seed: int) -> tuple[Array, Array, int]:
-        front = fighting.front(self.scoring, first if second is None else second)
-        ours, theirs = fighting.net_outcomes(self.scoring, first, front, second is None)
+        front = fighting.front(self.rule, first if second is None else second)
+        ours, theirs = fighting.net_outcomes(self.rule, first, front, second is None)
         # A war is 1 point, plus its payoff.
         if second is None:
             return ours + self.unit * (len(first) - 1), theirs, math.comb(len(first), 2)
         ours += self.unit * len(second)
         theirs += self.unit * len(first)
         return ours, theirs, len(first) * len(second)
+
+
+def round_robin_of(rules: Rules) -> RoundRobin:
+    return RoundRobin(Wars(rules).earnings, block=512) if rules.own else WarRoundRobin(rules)
 
 
 def points(rules: Rules, allocations: Any) -> Array:
@@ -88,5 +93,7 @@ def points(rules: Rules, allocations: Any) -> Array:
     budget = max(rules.budgets)
     if rows.min() < 0 or rows.max() > budget or rows.sum(axis=1).max() > budget:
         raise InputError(f"an allocation has a negative number, or more than {budget:,} soldiers")
-    by_side, _ = totals(WarRoundRobin(rules), (rows,), 0)
+    if (rows > rules.most_troops).any():
+        raise InputError("an allocation has more soldiers in a battle than its cap")
+    by_side, _ = totals(round_robin_of(rules), (rows,), 0)
     return by_side[0]

@@ -7,10 +7,13 @@ import numpy as np
 
 from evo_blotto.core import referee
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import SIDES, Player, Story, shares
-from evo_blotto.games.blotto.kernel import fighting, forces, wars
+from evo_blotto.core.referee import SIDES, TALLY, Player, Story, shares
+from evo_blotto.games.blotto.caps import over_a_cap
+from evo_blotto.games.blotto.kernel import forces, wars
+from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.rules import Rules, split_list
+from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError, checked, exactly, plainly, whole
 
@@ -19,6 +22,7 @@ class Referee(referee.Referee):
     rules: Rules
     names = ("uniform", "even", "focused")
     luck = False
+    keys = (*TALLY, "first_score", "second_score")
     implied = ("soldiers", "enemy_soldiers", "battles")
 
     @staticmethod
@@ -59,58 +63,84 @@ class Referee(referee.Referee):
                 f"{player.label} has {total} soldiers, "
                 f"and the {SIDES[side]} side has {self.rules.budgets[side]}"
             )
+        most = player.mixture.genomes.max(axis=0)
+        if player.shuffled:
+            most[:] = most.max()
+        fault = over_a_cap(most.tolist(), self.rules.caps)
+        if fault:
+            raise InputError(f"{player.label} has {fault}")
         return player
 
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        return shares(wars.paired(self.rules, first, second))
+        rules = self.rules
+        ours = wars.paired_scores(rules, first, second) * float(rules.score_unit)
+        theirs = wars.paired_scores(rules, second, first) * float(rules.score_unit)
+        return np.vstack([shares(wars.paired(rules, first, second)), ours, theirs])
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
-        sent = np.array([first, second])
-        rows, won = self._battles(sent)
-        columns = ["battle", "worth", *SIDES, "won by", "redeployed"]
-        idle = {"worth": self.rules.weights == "equal", "redeployed": not self.rules.rf}
-        shown = [i for i, column in enumerate(columns) if not idle.get(column)]
-        payoff = float(wars.paired(self.rules, sent[:1], sent[1:])[0])
-        return Story(
-            [columns[i] for i in shown],
-            [[row[i] for i in shown] for row in rows],
-            self._ending(payoff, won),
-            shares(payoff),
-        )
+        rules = self.rules
+        rows = self._battles(np.array([first, second]))
+        if (rules.scoring or rules.ties) and not rules.own:
+            self._add_scores(rows, wars.running_scores(rules, first, second))
+        idle = {"worth": rules.weights == "equal" or rules.own, "redeployed": not rules.rf}
+        columns = [column for column in rows[0] if not idle.get(column)]
+        headings = ["larger force" if rules.own and each == "won by" else each for each in columns]
+        outcome = self.outcomes(first[None], second[None], seed)[:, 0]
+        *_, payoff, ours, theirs = outcome.tolist()
+        table = [[row[column] for column in columns] for row in rows]
+        return Story(headings, table, self._ending(payoff, ours, theirs), outcome)
 
-    def _battles(self, sent: Array) -> tuple[list[list[str]], list[Fraction]]:
-        """A row of text for each battle, and the weight that each side wins."""
+    def _battles(self, sent: Array) -> list[dict[str, str]]:
+        """Each battle's cells by their headings, as if all were fought."""
         rules = self.rules
         ours, theirs = forces.exact(rules, sent).tolist()
         scales = forces.scales(rules) if rules.rf else [1] * rules.battles
         rows = []
         extra = [Fraction(0)] * 2
-        won = [Fraction(0)] * 2
         for battle, weight in enumerate(rules.typed_weights):
             lead = Fraction(ours[battle] - theirs[battle], scales[battle])
             left = rules.battles - 1 - battle
-            troops = [_troops(sent[side, battle], extra[side]) for side in (0, 1)]
-            outcome = "tie"
-            moved = ""
+            row = {"battle": str(battle + 1), "worth": _number(weight)}
+            for side, name in enumerate(SIDES):
+                row[name] = _troops(sent[side, battle], extra[side])
+            row |= {"won by": "tie", "redeployed": ""}
             if lead:
                 winner = 0 if lead > 0 else 1
-                outcome = f"{SIDES[winner]}, by {_number(abs(lead))}"
-                won[winner] += weight
+                row["won by"] = f"{SIDES[winner]}, by {_number(abs(lead))}"
                 if left:
                     share = rules.rf * abs(lead) / left
                     extra[winner] += share
-                    moved = f"{_number(share)} to each battle left"
-            rows.append([str(battle + 1), _number(weight), *troops, outcome, moved])
-        return rows, won
+                    row["redeployed"] = f"{_number(share)} to each battle left"
+            rows.append(row)
+        return rows
 
-    def _ending(self, payoff: float, won: list[Fraction]) -> str:
+    def _add_scores(self, rows: list[dict[str, str]], running: list[list[int]]) -> None:
+        """Add the score after each battle, and mark the battles that come after the decision."""
+        scoring = self.rules.scoring_rule
+        decision = ""
+        winner = ""
+        run = 0
+        for row, units in zip(rows, running):
+            ours, theirs = (each * self.rules.score_unit for each in units)
+            row["score"] = f"{_number(ours)} to {_number(theirs)}"
+            if decision:
+                row |= {"won by": decision, "redeployed": ""}
+                continue
+            earlier_winner = winner
+            winner = row["won by"].partition(",")[0]
+            run = run + 1 if winner == earlier_winner else 1
+            if scoring.kernel == FIRST_TO and max(ours, theirs) >= scoring.goal:
+                decision = "not fought"
+            if scoring.kernel == IN_A_ROW and winner in SIDES and run == scoring.goal:
+                decision = f"{winner}, by its run"
+
+    def _ending(self, payoff: float, ours: float, theirs: float) -> str:
         if not payoff:
-            return f"The war is a tie, {_number(won[0])} to {_number(won[1])}."
-        winner = 0 if payoff > 0 else 1
-        loser = 1 - winner
-        score = f"{_number(won[winner])} to {_number(won[loser])}"
-        ending = f"The {SIDES[winner]} side wins the war, {score}"
-        if fighting.scoring(self.rules).unit > 1:
+            return f"The war is a tie, {ours:z.12g} to {theirs:z.12g}."
+        winner = SIDES[0] if payoff > 0 else SIDES[1]
+        score = f"{max(ours, theirs):z.12g} to {min(ours, theirs):z.12g}"
+        ending = f"The {winner} side wins the war, {score}"
+        if kernel_rule(self.rules).unit > 1:
             ending += f", for a payoff of {abs(payoff):.4g}"
         return ending + "."
 

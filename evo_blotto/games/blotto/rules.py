@@ -2,12 +2,23 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
-from evo_blotto.games.blotto.victory import MOST_TABULATED, TABLE, VICTORIES, Victory
+from evo_blotto.games.blotto.caps import MOST_CELLS
+from evo_blotto.games.blotto.own_score import FUNCTION, OwnScore
+from evo_blotto.games.blotto.scoring import SCORING, Scoring, is_a_file_name, scoring_of
+from evo_blotto.games.blotto.victory import (
+    MAJORITY,
+    MOST_TABULATED,
+    PLURALITY,
+    TABLE,
+    VICTORIES,
+    Victory,
+)
 from evo_blotto.settings import (
     InputError,
     Kind,
@@ -36,6 +47,23 @@ def _read_weights(value: Any) -> str | tuple[float | Fraction, ...]:
     return tuple(map(plainly, weights))
 
 
+def _read_ties(value: Any) -> str | None:
+    ties = choice(["nobody", "split"]).read(value)
+    return None if ties == "nobody" else ties
+
+
+def _read_caps(value: Any) -> tuple[int, ...] | None:
+    if isinstance(value, str):
+        if value.lower() == "none":
+            return None
+        value = split_list(value)
+    caps = value if isinstance(value, Iterable) else [value]
+    return tuple(whole(0, 10**9).read(cap) for cap in caps)
+
+
+CAPS = Kind("a whole number for each battle, as in 6,5,4,3, one for all, or none", _read_caps)
+
+
 def split_list(text: str) -> list[str]:
     """The items of 8,1,6,5 or [8, 1, 6, 5] or 8 1 6 5."""
     return re.split(r"\s*[,;]\s*|\s+", text.strip().strip("[]()").strip())
@@ -59,6 +87,23 @@ class Rules(Settings):
     enemy_soldiers: int | None = setting(
         None, "The second side's soldiers, S unless given.", SOLDIERS
     )
+    scoring: Any = setting(
+        None, "What a side scores in a war; plain unless given, which is the worth won.", SCORING
+    )
+    ties: str | None = setting(
+        None,
+        "Who gets a tied battle's worth; nobody unless given.",
+        Kind("nobody, or split for half each", _read_ties),
+    )
+    caps: Any = setting(None, "The most soldiers that each battle takes.", CAPS)
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> Self:
+        """These may come from a file that someone has shared, so no code is loaded by its name."""
+        scoring = values.get("scoring")
+        if isinstance(scoring, str) and (is_a_file_name(scoring) or scoring.startswith(FUNCTION)):
+            values = values | {"scoring": OwnScore(scoring)}
+        return super().of(values)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -79,6 +124,34 @@ class Rules(Settings):
             raise InputError(
                 f"weights, scaled to whole numbers, must sum to at most {MOST_WEIGHT:,}"
             )
+        self._check_scoring()
+        if self.caps is not None:
+            if len(self.caps) == 1:
+                object.__setattr__(self, "caps", self.caps * self.battles)
+            self._check_caps()
+
+    def _check_scoring(self) -> None:
+        if self.own and (self.ties or self.rf or self.victory != "plurality"):
+            raise InputError(
+                f"the scores from {self.own} alone decide a war, "
+                "so ties, victory and redistribution would have no effect"
+            )
+        if (self.scoring or self.ties) and VICTORIES[self.victory].kernel == TABLE:
+            raise InputError(f"victory by {self.victory} doesn't go with scoring or ties")
+
+    def _check_caps(self) -> None:
+        soldiers = max(self.budgets)
+        if len(self.caps) != self.battles:
+            raise InputError(
+                f"caps must be {self.battles} numbers, one a battle, not {len(self.caps)}"
+            )
+        if sum(self.caps) < soldiers:
+            raise InputError(
+                f"the caps add up to {sum(self.caps):,}, "
+                f"which leaves no room for {counted(soldiers, 'soldier')}"
+            )
+        if soldiers * self.battles > MOST_CELLS:
+            raise InputError(f"with caps, soldiers times battles must be at most {MOST_CELLS:,}")
 
     @cached_property
     def typed_weights(self) -> list[Fraction]:
@@ -105,13 +178,48 @@ class Rules(Settings):
     def budgets(self) -> tuple[int, int]:
         return self.soldiers, self.enemy_soldiers or self.soldiers
 
-    @property
-    def order_matters(self) -> bool:
-        return bool(self.rf) or max(self.worth) > 1 or not self.victory_rule.is_order_free
+    @cached_property
+    def most_troops(self) -> tuple[int, ...]:
+        """The most that any side can send to each battle."""
+        soldiers = max(self.budgets)
+        return tuple(min(cap, soldiers) for cap in self.caps or [soldiers] * self.battles)
 
     @property
+    def order_matters(self) -> bool:
+        battles_differ = max(self.worth) > 1 or len(set(self.most_troops)) > 1
+        return bool(self.rf) or battles_differ or not self.victory_rule.is_order_free
+
+    @property
+    def own(self) -> OwnScore | None:
+        """The scoring rule, if it is a user's."""
+        return self.scoring if isinstance(self.scoring, OwnScore) else None
+
+    @cached_property
+    def scoring_rule(self) -> Scoring:
+        return scoring_of(self.scoring)
+
+    @property
+    def score_unit(self) -> Fraction:
+        """The built-in rules count scores in whole numbers of this."""
+        if self.own:
+            return Fraction(1)
+        unit = self.typed_weights[0] / self.worth[0]
+        return unit / 2 if self.ties else unit
+
+    @cached_property
     def victory_rule(self) -> Victory:
-        return VICTORIES[self.victory]
+        """With only those of its properties that still hold under the scoring rule."""
+        victory = VICTORIES[self.victory]
+        scoring = self.scoring_rule
+        if scoring.is_additive:
+            # With split ties all the worth is handed out, so more than half is just more.
+            is_plurality = self.ties and victory.kernel == MAJORITY
+            return VICTORIES["plurality"] if is_plurality else victory
+        only_the_lead_counts = victory.kernel == PLURALITY
+        is_monotone = scoring.is_monotone or (only_the_lead_counts and scoring.keeps_the_lead)
+        return replace(
+            victory, is_additive=False, is_order_free=False, is_monotone=is_monotone, aims=()
+        )
 
     def __str__(self) -> str:
         text = f"Colonel Blotto with {counted(self.soldiers, 'soldier')}"
@@ -125,5 +233,21 @@ class Rules(Settings):
             text += " worth " + ", ".join(map(str, self.weights))
         if self.rf:
             text += f", redistribution {self.redistribution}"
-        about = self.victory_rule.about.format(what="weight" if weighted else "battles")
-        return f"{text}. Victory by {self.victory}: {about}."
+        if self.caps and len(set(self.caps)) == 1:
+            text += f", with at most {counted(self.caps[0], 'soldier')} in each"
+        elif self.caps:
+            text += f", with at most {', '.join(map(str, self.caps))} soldiers in them"
+        return " ".join([f"{text}.", *self._how_wars_are_won(weighted)])
+
+    def _how_wars_are_won(self, weighted: bool) -> list[str]:
+        if self.own:
+            return [f"The scores come from {self.own} alone, and the higher one wins the war."]
+        sentences = []
+        if self.ties:
+            sentences.append("A tied battle is split, half each.")
+        if self.scoring:
+            sentences.append(
+                self.scoring_rule.sentence(Fraction(sum(self.typed_weights)), self.battles)
+            )
+        about = VICTORIES[self.victory].about.format(what="weight" if weighted else "battles")
+        return [*sentences, f"Victory by {self.victory}: {about}."]

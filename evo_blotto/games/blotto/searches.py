@@ -1,8 +1,9 @@
 """The settings of the searches that are not evolution, and of reading a contest's field."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
-from evo_blotto.settings import SEED, Kind, Settings, choice, real, setting, whole
+from evo_blotto.settings import SEED, Kind, Settings, choice, plainly, real, setting, whole
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,18 @@ class Reading(Settings):
 class Ranking(Settings):
     rank_by: str = setting(
         "points",
-        "Rank by the points from wars, or by the mean worth of the battles won in a war.",
+        "Rank by the points from wars, or by an entry's own mean score in a war.",
         choice(["points", "mean"]),
     )
 
 
 @dataclass(frozen=True)
-class Countering(Settings):
+class Countering(Ranking):
+    step: float | Fraction = setting(
+        1,
+        "Reply in multiples of this many soldiers, such as 0.1 where fractions are allowed.",
+        real(1e-6, 10**9, plainly),
+    )
     time_limit: float = setting(
         20,
         "Seconds for the search and the proof; "

@@ -6,7 +6,6 @@ const PAGE = 100;
 const find = (selector) => document.querySelector(selector);
 const entries = contest.entries;
 const texts = entries.map((entry) => `${entry[NAME]} ${entry[ALLOCATION]}`.toLowerCase());
-const totalWorth = contest.worth.reduce((sum, worth) => sum + worth);
 
 // Only ever text, since the names are the entrants' own.
 function element(tag, ...contents) {
@@ -57,15 +56,35 @@ function searchable(table, suffix, cellsOf) {
   };
 }
 
+// Each of these gives 1 if the first entry wins, -1 if it loses, and 0 for a tie.
+
+function fought(ours, theirs) {
+  let ourScore = 0;
+  let theirScore = 0;
+  let run = 0; // Our wins in a row, or below 0 the enemy's.
+  for (const [battle, strength] of contest.strengths.entries()) {
+    if (contest.firstTo && Math.max(ourScore, theirScore) >= contest.firstTo) break;
+    if (Math.abs(run) !== contest.inARow) {
+      const winner = Math.sign(strength[ours] - strength[theirs]);
+      run = winner === Math.sign(run) ? run + winner : winner;
+    }
+    const [forAWin, forATie] = contest.prizes[battle];
+    if (run >= 0) ourScore += run > 0 ? forAWin : forATie;
+    if (run <= 0) theirScore += run < 0 ? forAWin : forATie;
+  }
+  return Math.max(ourScore, theirScore) > contest.toExceed ? Math.sign(ourScore - theirScore) : 0;
+}
+
+function lookedUp(ours, theirs) {
+  if (ours < theirs) return -lookedUp(theirs, ours);
+  const bytes = atob(contest.outcomes[ours]);
+  const bit = (place) => (bytes.charCodeAt(place >> 3) >> (7 - (place % 8))) & 1;
+  return bit(theirs) - bit(ours + theirs);
+}
+
 function war(ours, theirs) {
-  let won = 0;
-  let lost = 0;
-  contest.strengths.forEach((strength, battle) => {
-    if (strength[ours] > strength[theirs]) won += contest.worth[battle];
-    if (strength[ours] < strength[theirs]) lost += contest.worth[battle];
-  });
-  if (won === lost || (contest.needsMajority && 2 * Math.max(won, lost) <= totalWorth)) return "tied";
-  return won > lost ? "won" : "lost";
+  const outcome = contest.outcomes ? lookedUp(ours, theirs) : fought(ours, theirs);
+  return ["lost", "tied", "won"][outcome + 1];
 }
 
 let chosen = 0;

@@ -5,14 +5,18 @@ from fractions import Fraction
 from itertools import permutations
 from typing import Any, NamedTuple
 
-from evo_blotto.games.blotto.contest.field import Field, whole_numbers
-from evo_blotto.games.blotto.contest.ranking import (
-    POINTS,
+import numpy as np
+
+from evo_blotto.games.blotto.caps import over_a_cap
+from evo_blotto.games.blotto.contest.field import Field, as_numbers, whole_numbers
+from evo_blotto.games.blotto.contest.ranking import Standing, round_robin, standings
+from evo_blotto.games.blotto.contest.records import (
+    as_mean,
     as_points,
-    battles_won,
-    mean_score,
+    battles_won_and_tied,
+    levelled,
     merits,
-    tally,
+    records,
 )
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Ranking
@@ -35,7 +39,7 @@ class Candidate(NamedTuple):
     points: float
     mean: float
     place: int
-    #: For each battle, the entries against which it wins that battle, and loses it.
+    #: For each battle, the entries that have a smaller force there, and a larger one.
     won: list[int]
     lost: list[int]
 
@@ -48,74 +52,85 @@ class Entrant:
         self.rules = rules
         self.field = field
         self.rank_by = Ranking.of(settings).rank_by
-        self.standings = merits(rules, field, self.rank_by)
+        #: The field's own round robin.
+        self.records = round_robin(rules, field)
+
+    def standings(self) -> list[Standing]:
+        """The field's table, as from `rank`."""
+        return standings(self.rules, self.field, self.records, self.rank_by)
 
     def entered(self, allocation: Sequence[Any]) -> Candidate:
-        troops = self._checked(allocation)
-        ours, theirs = self._on_one_scale([troops])
-        wins, ties, losses, units = tally(self.rules, ours, theirs)[0].tolist()
-        (won,) = battles_won(self.rules, ours, theirs)
-        lost = battles_won(self.rules, theirs, ours).sum(axis=0)
-        with_it = self.standings + self._merits(theirs, ours)
-        ahead = with_it > self._merits(ours, theirs)[0]
+        rules = self.rules
+        troops = checked_entry(rules, allocation)
+        ours, theirs, scale = self._on_one_scale([troops])
+        record = records(rules, ours, theirs, scale)
+        wins, ties, losses, units, scores = (column.item() for column in record)
+        (won,), (tied,) = battles_won_and_tied(rules, ours, theirs)
+        # Each of the others has one more war too.
+        others = self.records.merits(self.rank_by) + merits(
+            rules, self.rank_by, theirs, ours, scale
+        )
+        totals = levelled(np.append(others, record.merits(self.rank_by)))
         return Candidate(
-            allocation=[int(each) if each.denominator == 1 else float(each) for each in troops],
+            allocation=as_numbers(troops),
             wins=wins,
             ties=ties,
             losses=losses,
-            points=as_points(self.rules, units),
-            mean=mean_score(self.rules, int(won @ self.rules.worth), len(theirs)),
-            place=1 + int(ahead.sum()),
+            points=as_points(rules, units),
+            mean=as_mean(rules, scores, len(theirs)),
+            place=1 + int((totals > totals[-1]).sum()),
             won=won.tolist(),
-            lost=lost.tolist(),
+            lost=(len(theirs) - won - tied).tolist(),
         )
 
     def improved(self, allocation: Sequence[Any]) -> Candidate | None:
         """After the best move of the fewest soldiers that helps at all, if there is a small one."""
-        troops = self._checked(allocation)
+        rules = self.rules
+        troops = checked_entry(rules, allocation)
         if len(troops) > MOST_BATTLES:
             return None
-        unspent = self.rules.soldiers - sum(troops)
+        unspent = rules.soldiers - sum(troops)
         for moved in range(1, MOST_MOVED + 1):
-            tries = [troops, *_moves(troops, unspent, moved)]
-            best = self._merits(*self._on_one_scale(tries)).argmax()
+            moves = _moves(troops, unspent, moved)
+            tries = [troops, *(move for move in moves if not over_a_cap(move, rules.caps))]
+            totals = merits(rules, self.rank_by, *self._on_one_scale(tries))
+            best = levelled(totals).argmax()
             if best:
                 return self.entered(tries[best])
         return None
 
-    def _merits(self, armies: Array, enemies: Array) -> Array:
-        if self.rank_by == "mean":
-            return battles_won(self.rules, armies, enemies) @ self.rules.worth
-        return tally(self.rules, armies, enemies)[:, POINTS]
-
-    def _on_one_scale(self, allocations: list[Troops]) -> tuple[Array, Array]:
-        """The allocations and the field's entries as whole numbers."""
+    def _on_one_scale(self, allocations: list[Troops]) -> tuple[Array, Array, int]:
+        """The allocations and the field's entries as whole numbers, and their scale."""
         ours, our_scale = whole_numbers(allocations)
         theirs, their_scale = self.field.scaled
-        if our_scale * their_scale * self.rules.soldiers > 2**60:
+        scale = our_scale * their_scale
+        if scale * self.rules.soldiers > 2**60:
             ours = ours.astype(object)
             theirs = theirs.astype(object)
-        return ours * their_scale, theirs * our_scale
+        return ours * their_scale, theirs * our_scale, scale
 
-    def _checked(self, allocation: Sequence[Any]) -> Troops:
-        text = ",".join(map(str, allocation))
-        try:
-            troops = tuple(map(exactly, allocation))
-        except (ValueError, TypeError, ArithmeticError):
-            raise InputError(f"the entry {text} is no list of numbers") from None
-        if len(troops) != self.rules.battles:
-            raise InputError(
-                f"the entry {text} has {len(troops)} battles, "
-                f"and the field has {self.rules.battles}"
-            )
-        if min(troops) < 0:
-            raise InputError(f"the entry {text} has a negative number")
-        if sum(troops) > self.rules.soldiers:
-            raise InputError(
-                f"the entry {text} has {plainly(Fraction(sum(troops)))} soldiers, "
-                f"which is over the budget of {self.rules.soldiers}"
-            )
-        return troops
+
+def checked_entry(rules: Rules, allocation: Sequence[Any]) -> Troops:
+    text = ",".join(map(str, allocation))
+    try:
+        troops = tuple(map(exactly, allocation))
+    except (ValueError, TypeError, ArithmeticError):
+        raise InputError(f"the entry {text} is no list of numbers") from None
+    if len(troops) != rules.battles:
+        raise InputError(
+            f"the entry {text} has {len(troops)} battles, and the field has {rules.battles}"
+        )
+    if min(troops) < 0:
+        raise InputError(f"the entry {text} has a negative number")
+    if sum(troops) > rules.soldiers:
+        raise InputError(
+            f"the entry {text} has {plainly(Fraction(sum(troops)))} soldiers, "
+            f"which is over the budget of {rules.soldiers}"
+        )
+    fault = over_a_cap(troops, rules.caps)
+    if fault:
+        raise InputError(f"the entry {text} has {fault}")
+    return troops
 
 
 def _moves(troops: Troops, unspent: int | Fraction, moved: int) -> list[Troops]:

@@ -21,7 +21,12 @@ class Entry(NamedTuple):
 
     @property
     def allocation(self) -> list[float]:
-        return [troops if isinstance(troops, int) else float(troops) for troops in self.troops]
+        return as_numbers(self.troops)
+
+
+def as_numbers(allocation: Sequence[int | Fraction]) -> list[float]:
+    """For JSON and for people: whole numbers where they are whole, and else floats."""
+    return [int(troops) if troops.denominator == 1 else float(troops) for troops in allocation]
 
 
 class Skipped(NamedTuple):

@@ -1,15 +1,16 @@
 """Proving that no allocation scores more against a field, by branch and bound on boxes.
 
-A box gives each battle a least and a most number of soldiers. More soldiers never lose a war, so no
-allocation in it beats the army that has the most everywhere. A box whose bound can't beat the best
-known is dropped, and any other is cut in two.
+A box gives each battle a least and a most number of soldiers. Under a monotone rule more soldiers
+never hurt, so no allocation in it beats the army that has the most everywhere. A box whose bound
+can't beat the best known is dropped, and any other is cut in two.
 """
 
 import time
 
 import numpy as np
 
-from evo_blotto.games.blotto.kernel.fighting import Front, Scoring
+from evo_blotto.games.blotto.kernel.fighting import Front
+from evo_blotto.games.blotto.kernel.rule import KernelRule
 from evo_blotto.games.blotto.replies.annealing import deploy, line_up, score
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.numerics.arrays import Array
@@ -17,19 +18,19 @@ from evo_blotto.numerics.compiling import compiled
 
 
 def prove(
-    rules: Rules, enemies: Array, scale: int, start: Array, deadline: float
+    rules: Rules, enemies: Array, scale: int, by_score: bool, start: Array, deadline: float
 ) -> tuple[Array, bool]:
     """The best allocation found from `start` on, and whether every box was settled in time."""
-    rule, matrix, front = line_up(rules, enemies, scale)
+    rule, matrix, front = line_up(rules, enemies, scale, by_score)
     boxes = np.zeros((rules.battles * rules.soldiers.bit_length() + 2, 2, rules.battles), np.int64)
-    boxes[0, 1] = rules.soldiers
+    boxes[0, 1] = rules.most_troops
     stakes = _stakes(rules, enemies, scale)
     best = start.astype(np.int64)
     pending = 1
     counts = np.ones(len(enemies), np.int16)
     # The kernel returns this often, so that the clock can be checked.
     steps = 10**9 // (enemies.size + 1000)
-    if rules.rf:
+    if rules.rf or rules.scoring or by_score:
         steps //= 8
     slice_of_work = max(100, steps)
     while pending and time.monotonic() < deadline:
@@ -50,7 +51,7 @@ def _stakes(rules: Rules, enemies: Array, scale: int) -> Array:
 
 @compiled
 def _settle(
-    rule: Scoring,
+    rule: KernelRule,
     matrix: Array,
     enemy: Front,
     counts: Array,

@@ -6,17 +6,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto import parallel
+from evo_blotto.games.blotto.caps import over_a_cap
 from evo_blotto.games.blotto.contest.field import Entry, Field
-from evo_blotto.games.blotto.kernel import fighting, forces
+from evo_blotto.games.blotto.contest.records import (
+    Records,
+    among_themselves,
+    as_mean,
+    as_points,
+    levelled,
+)
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Ranking
-from evo_blotto.numerics.arrays import Array, blocks
 from evo_blotto.settings import InputError
 
 EXPORT_HEAD = "rank,row,name,wins,ties,losses,points"
-#: The column of a `tally` that has the points.
-POINTS = 3
+#: Under a user's scoring rule, a larger round robin would take too long.
+MOST_OWN_ENTRIES = 20_000
 
 
 class Standing(NamedTuple):
@@ -26,89 +31,55 @@ class Standing(NamedTuple):
     ties: int
     losses: int
     points: float
-    #: The worth of the battles that it wins in a war, on average.
+    #: Its own score in a war, on average.
     mean: float
 
 
-def tally(rules: Rules, armies: Array, enemies: Array) -> Array:
-    """Each army's wins, ties, losses and points, in the scoring's units, against all enemies."""
-    rule = fighting.scoring(rules)
-    armies, enemies = forces.packed_forces(rules, armies, enemies)
-
-    def fight(rows: slice) -> Array:
-        return fighting.tallies(rule, armies[rows], fighting.front(rule, enemies))
-
-    with parallel.on_threads(parallel.threads()):  # Even under SCOOP, which couldn't send `fight`.
-        parts = list(parallel.spread(fight, blocks(len(armies), 4096)))
-    wins, losses, net = np.concatenate(parts).T
-    ties = len(enemies) - wins - losses
-    points = net + rule.unit * len(enemies)
-    return np.column_stack([wins, ties, losses, points])
-
-
-def battles_won(rules: Rules, armies: Array, enemies: Array) -> Array:
-    """By army and battle, the enemies against which it wins that battle."""
-    armies, enemies = forces.packed_forces(rules, armies, enemies)
-    in_order = np.sort(enemies, axis=0)
-    won = [np.searchsorted(theirs, ours) for ours, theirs in zip(armies.T, in_order.T)]
-    return np.column_stack(won)
-
-
-def round_robin(rules: Rules, field: Field) -> Array:
-    """`tally` of each entry against all others."""
-    troops = _troops(rules, field)
-    tie_with_itself = [0, 1, 0, fighting.scoring(rules).unit]
-    return tally(rules, troops, troops) - tie_with_itself
-
-
-def merits(rules: Rules, field: Field, rank_by: str) -> Array:
-    """What the entries are ranked by, as totals in whole units, so that equals stay equal."""
-    if rank_by == "points":
-        return round_robin(rules, field)[:, POINTS]
-    troops = _troops(rules, field)
-    return battles_won(rules, troops, troops) @ rules.worth
-
-
-def _troops(rules: Rules, field: Field) -> Array:
+def check_field(rules: Rules, field: Field) -> None:
     if (rules.battles, rules.budgets[1]) != (field.battles, field.soldiers):
         raise InputError(
             f"the field has {field.soldiers} soldiers over {field.battles} battles, "
             "and the rules don't"
         )
-    troops, _ = field.scaled
-    return troops
+    if rules.own and len(field.entries) > MOST_OWN_ENTRIES:
+        raise InputError(
+            f"a scoring rule of your own takes at most {MOST_OWN_ENTRIES:,} entries, "
+            f"and there are {len(field.entries):,}"
+        )
+    for entry in field.entries if rules.caps else []:
+        fault = over_a_cap(entry.troops, rules.caps)
+        if fault:
+            raise InputError(
+                f"{field.row_word} {entry.row} of the field has {fault}. "
+                "Give read_field the caps, and it leaves such entries out"
+            )
 
 
-def mean_score(rules: Rules, total: int, wars: int) -> float:
-    """From a total in units of `rules.worth` to a mean in the weights as they were typed."""
-    unit = rules.typed_weights[0]
-    return total * unit.numerator / (unit.denominator * rules.worth[0] * max(1, wars))
-
-
-def as_points(rules: Rules, units: int) -> float:
-    unit = fighting.scoring(rules).unit
-    return units if unit == 1 else units / unit
+def round_robin(rules: Rules, field: Field) -> Records:
+    check_field(rules, field)
+    return among_themselves(rules, *field.scaled)
 
 
 def rank(rules: Rules, field: Field, **settings: Any) -> list[Standing]:
-    """The round robin's table, best first. Equals share a rank, and keep the file's order.
+    """The round robin's table. Keywords are the settings of `Ranking`."""
+    rank_by = Ranking.of(settings).rank_by
+    return standings(rules, field, round_robin(rules, field), rank_by)
 
-    Keywords are the settings of `Ranking`.
-    """
-    by_mean = Ranking.of(settings).rank_by == "mean"
-    table = round_robin(rules, field)
-    scores = merits(rules, field, "mean")
-    merit = scores if by_mean else table[:, POINTS]
+
+def standings(rules: Rules, field: Field, records: Records, rank_by: str) -> list[Standing]:
+    """Best first. Equals share a rank, and keep the file's order."""
+    merit = levelled(records.merits(rank_by))
     order = np.argsort(-merit, kind="stable")
     ascending = -merit[order]
     ranks = 1 + np.searchsorted(ascending, ascending)
-    standings = []
-    for place, index, record in zip(ranks.tolist(), order.tolist(), table[order].tolist()):
-        wins, ties, losses, units = record
+    rows = list(zip(*(column.tolist() for column in records)))
+    table = []
+    for place, index in zip(ranks.tolist(), order.tolist()):
+        wins, ties, losses, units, scores = rows[index]
         points = as_points(rules, units)
-        mean = mean_score(rules, int(scores[index]), len(order) - 1)
-        standings.append(Standing(place, field.entries[index], wins, ties, losses, points, mean))
-    return standings
+        mean = as_mean(rules, scores, len(rows) - 1)
+        table.append(Standing(place, field.entries[index], wins, ties, losses, points, mean))
+    return table
 
 
 def export(standings: list[Standing], with_mean: bool = False) -> bytes:

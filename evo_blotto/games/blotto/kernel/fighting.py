@@ -4,13 +4,13 @@ Many armies bring the same force to a battle. So what that force wins against ea
 out once and kept as a *line*, and a war costs one addition a battle.
 """
 
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.games.blotto.rules import Rules
-from evo_blotto.games.blotto.victory import MAJORITY, MARGIN, PLURALITY, TABLE, tabulated
+from evo_blotto.games.blotto.kernel.rule import KernelRule
+from evo_blotto.games.blotto.scoring import FIRST_TO, PLAIN
+from evo_blotto.games.blotto.victory import MAJORITY, MARGIN, PLURALITY, TABLE
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
 
@@ -18,24 +18,6 @@ from evo_blotto.numerics.compiling import compiled, inlined
 WIDTH = 1024
 #: Lines kept for each battle. A prime, so that forces with a common factor don't share one.
 LINES = 127
-
-
-class Scoring(NamedTuple):
-    """The victory rule, as the kernel reads it."""
-
-    victory: int
-    #: What winning and losing each battle adds to a war's sum.
-    won: Array
-    lost: Array
-    #: Under majority the sum holds the weight won above these bits, and the weight lost in them.
-    mask: int
-    half: int
-    #: The outcome that is a payoff of 1.
-    unit: int
-    #: Zero, in a type that can add up outcomes.
-    zero: Any
-    #: For a rule without code of its own: the outcome of each sum, from the lowest sum up.
-    table: Array
 
 
 class Front(NamedTuple):
@@ -46,58 +28,22 @@ class Front(NamedTuple):
     #: The force and the first enemy that each line is for.
     labels: Array
     outcomes: Array
+    #: Where the battles are fought one by one: each enemy's score, and each war's run of wins.
+    scores: Array
+    runs: Array
 
 
-@lru_cache(maxsize=32)
-def scoring(rules: Rules) -> Scoring:
-    victory = rules.victory_rule.kernel
-    if victory == TABLE:
-        return _by_table(rules)
-    worth = np.array(rules.worth)
-    total = sum(rules.worth)
-    mask = 2 ** total.bit_length() - 1
-    if victory == MAJORITY:
-        won = worth * (mask + 1)
-        lost = worth
-    else:
-        won = worth
-        lost = -worth
-    dtype = _narrowest_type(won.sum())
-    has_small_outcomes = dtype is np.int8 or (victory != MARGIN and dtype is np.int16)
-    zero = np.int32(0) if has_small_outcomes else np.int64(0)
-    unit = total if victory == MARGIN else 1
-    no_table = np.zeros(0, dtype)
-    return Scoring(
-        victory, won.astype(dtype), lost.astype(dtype), mask, total // 2, unit, zero, no_table
-    )
-
-
-def _narrowest_type(largest: int) -> Any:
-    """The narrower the type, the more wars fit in a vector register."""
-    for dtype in (np.int8, np.int16):
-        if largest <= np.iinfo(dtype).max:
-            return dtype
-    return np.int64
-
-
-def _by_table(rules: Rules) -> Scoring:
-    """Each battle is a digit in base 3, so a war's sum says how every battle ended."""
-    outcomes, unit = tabulated(rules.victory_rule, rules.worth)
-    digits = 3 ** np.arange(rules.battles)[::-1]
-    middle = len(outcomes) // 2
-    return Scoring(TABLE, digits, -digits, 0, middle, unit, np.int64(0), np.array(outcomes))
-
-
-def front(rule: Scoring, enemies: Array, width: int = WIDTH) -> Front:
+def front(rule: KernelRule, enemies: Array, width: int = WIDTH) -> Front:
     width = min(width, len(enemies))
     battles = enemies.shape[1]
     lines = np.empty((battles * LINES, width), rule.won.dtype)
     labels = np.full((battles * LINES, 2), -1)
-    return Front(np.ascontiguousarray(enemies.T), lines, labels, np.empty(width, rule.won.dtype))
+    outcomes, scores, runs = np.empty((3, width), rule.won.dtype)
+    return Front(np.ascontiguousarray(enemies.T), lines, labels, outcomes, scores, runs)
 
 
 @inlined
-def _line(rule: Scoring, army: Array, battle: int, enemy: Front, start: int, stop: int) -> int:
+def _line(rule: KernelRule, army: Array, battle: int, enemy: Front, start: int, stop: int) -> int:
     """Where `enemy.lines` has the army's gains in this battle. A missing line is worked out."""
     force = army[battle]
     narrow = enemy.lines.dtype.type
@@ -117,8 +63,87 @@ def _line(rule: Scoring, army: Array, battle: int, enemy: Front, start: int, sto
 
 
 @inlined
-def fight(rule: Scoring, army: Array, enemy: Front, start: int, stop: int) -> None:
+def fight(rule: KernelRule, army: Array, enemy: Front, start: int, stop: int) -> None:
     """Set `enemy.outcomes` to the army's outcomes against the enemies from start to stop."""
+    if rule.scoring == PLAIN:
+        _add_up(rule, army, enemy, start, stop)
+        return
+    for j in range(stop - start):
+        enemy.outcomes[j] = 0
+        enemy.scores[j] = 0
+        enemy.runs[j] = 0
+    for battle in range(len(army)):
+        signs = enemy.lines[_line(rule, army, battle, enemy, start, stop)]
+        if rule.scoring == FIRST_TO:
+            _first_to(rule, battle, signs, enemy, stop - start)
+        else:
+            _in_a_row(rule, battle, signs, enemy, stop - start)
+    _compare_scores(rule, enemy, stop - start)
+
+
+@inlined
+def _first_to(rule: KernelRule, battle: int, signs: Array, enemy: Front, n: int) -> None:
+    """One battle of n wars. It counts in those where neither side has reached the goal."""
+    narrow = signs.dtype.type
+    ours = enemy.outcomes
+    theirs = enemy.scores
+    goal = narrow(rule.goal)
+    for_a_win = rule.prizes[battle, 0]
+    for_a_tie = rule.prizes[battle, 1]
+    for j in range(n):
+        goes_on = max(ours[j], theirs[j]) < goal
+        tied = narrow(for_a_tie if signs[j] == 0 else 0)
+        we_score = for_a_win if signs[j] > 0 else tied
+        they_score = for_a_win if signs[j] < 0 else tied
+        ours[j] += narrow(we_score if goes_on else 0)
+        theirs[j] += narrow(they_score if goes_on else 0)
+
+
+@inlined
+def _in_a_row(rule: KernelRule, battle: int, signs: Array, enemy: Front, n: int) -> None:
+    """One battle of n wars. The enemy's run counts below 0, and a complete run stays as it is."""
+    narrow = signs.dtype.type
+    ours = enemy.outcomes
+    theirs = enemy.scores
+    runs = enemy.runs
+    goal = narrow(rule.goal)
+    zero = narrow(0)
+    for_a_win = rule.prizes[battle, 0]
+    for_a_tie = rule.prizes[battle, 1]
+    for j in range(n):
+        run = runs[j]
+        sign = signs[j]
+        if_won = narrow(max(run, zero) + 1)
+        if_lost = narrow(min(run, zero) - 1)
+        fought = if_won if sign > 0 else (if_lost if sign < 0 else zero)
+        run = run if narrow(abs(run)) == goal else fought
+        runs[j] = run
+        tied = for_a_tie if run == 0 else zero
+        ours[j] += for_a_win if run > 0 else tied
+        theirs[j] += for_a_win if run < 0 else tied
+
+
+@inlined
+def _compare_scores(rule: KernelRule, enemy: Front, n: int) -> None:
+    """Turn our scores into outcomes."""
+    narrow = enemy.outcomes.dtype.type
+    ours = enemy.outcomes
+    theirs = enemy.scores
+    if rule.victory == PLURALITY:
+        for j in range(n):
+            ours[j] = narrow(ours[j] > theirs[j]) - narrow(ours[j] < theirs[j])
+    elif rule.victory == MAJORITY:
+        half = narrow(rule.half)
+        for j in range(n):
+            ours[j] = narrow(ours[j] > half) - narrow(theirs[j] > half)
+    elif rule.victory == MARGIN:
+        for j in range(n):
+            ours[j] -= theirs[j]
+
+
+@inlined
+def _add_up(rule: KernelRule, army: Array, enemy: Front, start: int, stop: int) -> None:
+    """`fight` under plain scoring, where the battles' order is of no account."""
     n = stop - start
     narrow = enemy.outcomes.dtype.type
     sums = enemy.outcomes
@@ -155,7 +180,7 @@ def fight(rule: Scoring, army: Array, enemy: Front, start: int, stop: int) -> No
 
 @compiled
 def net_outcomes(
-    rule: Scoring, armies: Array, enemy: Front, among_themselves: bool
+    rule: KernelRule, armies: Array, enemy: Front, among_themselves: bool
 ) -> tuple[Array, Array]:
     """The sum of each army's outcomes, and each enemy's. Among themselves, a pair fights once."""
     total = enemy.forces.shape[1]
@@ -179,7 +204,7 @@ def net_outcomes(
 
 
 @compiled
-def outcome_table(rule: Scoring, armies: Array, enemy: Front) -> Array:
+def outcome_table(rule: KernelRule, armies: Array, enemy: Front) -> Array:
     total = enemy.forces.shape[1]
     width = len(enemy.outcomes)
     table = np.empty((len(armies), total), enemy.outcomes.dtype)
@@ -194,7 +219,7 @@ def outcome_table(rule: Scoring, armies: Array, enemy: Front) -> Array:
 
 
 @compiled
-def mean_outcomes(rule: Scoring, armies: Array, probabilities: Array, enemy: Front) -> Array:
+def mean_outcomes(rule: KernelRule, armies: Array, probabilities: Array, enemy: Front) -> Array:
     """The expected outcome of a mixture of armies against each enemy."""
     total = enemy.forces.shape[1]
     width = len(enemy.outcomes)
@@ -210,7 +235,7 @@ def mean_outcomes(rule: Scoring, armies: Array, probabilities: Array, enemy: Fro
 
 
 @compiled
-def paired_outcomes(rule: Scoring, armies: Array, enemy: Front) -> Array:
+def paired_outcomes(rule: KernelRule, armies: Array, enemy: Front) -> Array:
     """The outcome of each army against the enemy with the same index."""
     outcomes = np.empty(len(armies), np.int64)
     for i in range(len(armies)):
@@ -220,7 +245,7 @@ def paired_outcomes(rule: Scoring, armies: Array, enemy: Front) -> Array:
 
 
 @compiled
-def tallies(rule: Scoring, armies: Array, enemy: Front) -> Array:
+def tallies(rule: KernelRule, armies: Array, enemy: Front) -> Array:
     """Each army's wins, losses and sum of outcomes."""
     total = enemy.forces.shape[1]
     width = len(enemy.outcomes)

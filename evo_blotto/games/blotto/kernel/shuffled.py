@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.games.blotto.kernel import fighting, wars
+from evo_blotto.games.blotto.kernel import wars
+from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.victory import MARGIN, PLURALITY
 from evo_blotto.numerics.arrays import Array
@@ -44,7 +45,7 @@ def payoffs(rules: Rules, first: Array, second: Array) -> Array:
 def _fight_orders(rules: Rules, first: Array, second: Array) -> Array:
     """Play every order of each of `first`, a few allocations at a time to save memory."""
     orders = _orders(rules.battles)
-    unit = fighting.scoring(rules).unit
+    unit = kernel_rule(rules).unit
     dtype = np.int16 if len(orders) * unit < 2**15 else np.int64
     step = max(1, 2**23 // (len(orders) * len(second)))
     sums = []

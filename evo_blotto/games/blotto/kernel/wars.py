@@ -1,42 +1,104 @@
-"""Wars between arrays of allocations: redistribute, run the kernel, and scale to payoffs."""
+"""Wars between arrays of allocations: redistribute, run the kernel, and scale to payoffs.
+
+Where there is a `scale`, the allocations count in 1/scale of a soldier. Only a user's own scoring
+rule can tell the difference.
+"""
 
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.games.blotto.kernel import fighting
+from evo_blotto.games.blotto.kernel import fighting, own
 from evo_blotto.games.blotto.kernel.forces import packed_forces
+from evo_blotto.games.blotto.kernel.rule import KernelRule, kernel_rule, score_rule
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.numerics.arrays import Array
 
 #: Allocations turned into forces at a time, where there may be millions.
 CHUNK = 2**17
+#: Wars that a user's function scores at a time.
+OWN_CHUNK = 2**22
 
 
-def outcomes(rules: Rules, first: Array, second: Array) -> Array:
-    """Each of `first` against each of `second`: the payoff times the scoring's unit."""
-    rule = fighting.scoring(rules)
+def cost(rules: Rules) -> int:
+    """About how many wars under the built-in rules take as long as one under these."""
+    return own.cost(rules.own, rules.battles) if rules.own else 1
+
+
+def few_at_a_time(first: Array, second: Array) -> list[slice]:
+    """Rows of `first`, so few that a table of their scores against `second` stays small."""
+    step = max(1, OWN_CHUNK // len(second))
+    return [slice(start, start + step) for start in range(0, len(first), step)]
+
+
+def outcomes(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
+    """Each of `first` against each of `second`: the payoff times the kernel rule's unit."""
+    if not rules.own:
+        return _table(rules, kernel_rule(rules), first, second)
+    parts = []
+    for rows in few_at_a_time(first, second):
+        ours = own.scores(rules.own, first[rows], second, scale)
+        theirs = own.scores(rules.own, second, first[rows], scale)
+        parts.append(own.compared(ours, theirs.T))
+    return np.concatenate(parts)
+
+
+def scores(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
+    """The score of each of `first` against each of `second`, in `rules.score_unit`."""
+    if rules.own:
+        return own.scores(rules.own, first, second, scale)
+    return _table(rules, score_rule(rules), first, second)
+
+
+def _table(rules: Rules, rule: KernelRule, first: Array, second: Array) -> Array:
     armies, enemies = packed_forces(rules, first, second)
     return fighting.outcome_table(rule, armies, fighting.front(rule, enemies))
 
 
-def payoffs(rules: Rules, first: Array, second: Array) -> Array:
-    return outcomes(rules, first, second) / fighting.scoring(rules).unit
+def payoffs(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
+    return outcomes(rules, first, second, scale) / kernel_rule(rules).unit
 
 
 def paired(rules: Rules, first: Array, second: Array) -> Array:
     """The payoff of each of `first` against the same row of `second`."""
-    rule = fighting.scoring(rules)
+    if rules.own:
+        ours = paired_scores(rules, first, second)
+        theirs = paired_scores(rules, second, first)
+        return own.compared(ours, theirs).astype(float)
+    rule = kernel_rule(rules)
     armies, enemies = packed_forces(rules, first, second)
     return fighting.paired_outcomes(rule, armies, fighting.front(rule, enemies, 1)) / rule.unit
+
+
+def paired_scores(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
+    """The score of each of `first` against the same row of `second`, in `rules.score_unit`."""
+    if rules.own:
+        rows = np.arange(len(first))
+        return own.paired_scores(rules.own, first, second, np.array([rows, rows]), scale)
+    rule = score_rule(rules)
+    armies, enemies = packed_forces(rules, first, second)
+    return fighting.paired_outcomes(rule, armies, fighting.front(rule, enemies, 1))
+
+
+def running_scores(rules: Rules, first: Array, second: Array) -> list[list[int]]:
+    """Both sides' scores after each battle of one war under a built-in rule."""
+    rule = score_rule(rules)
+    (both,) = packed_forces(rules, np.array([first, second]))
+    enemies = fighting.front(rule, both[::-1], 1)
+    so_far = [np.ascontiguousarray(both[:, : battle + 1]) for battle in range(rules.battles)]
+    return [fighting.paired_outcomes(rule, armies, enemies).tolist() for armies in so_far]
 
 
 def expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
     """The mean payoff of each of `mine` against a mixture."""
     # The kernel wants the longer list as its front.
     met = len(theirs.genomes)
-    if len(mine) < 64 and 16 * len(mine) < met < 2**22 // len(mine):
-        return (payoffs(rules, mine, theirs.genomes) * theirs.probabilities).sum(axis=1)
-    rule = fighting.scoring(rules)
+    if rules.own or (len(mine) < 64 and 16 * len(mine) < met < 2**22 // len(mine)):
+        parts = []
+        for rows in few_at_a_time(mine, theirs.genomes):
+            earned = payoffs(rules, mine[rows], theirs.genomes)
+            parts.append((earned * theirs.probabilities).sum(axis=1))
+        return np.concatenate(parts)
+    rule = kernel_rule(rules)
     parts = []
     for start in range(0, len(mine), CHUNK):
         armies, enemies = packed_forces(rules, theirs.genomes, mine[start : start + CHUNK])

@@ -5,6 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from evo_blotto.games.blotto import caps as capped
+from evo_blotto.games.blotto.caps import Caps
 from evo_blotto.numerics.arrays import Array
 
 #: The longest list, in allocations times battles. 100 soldiers over 5 battles just fits.
@@ -12,9 +14,16 @@ MOST_LISTED = 25_000_000
 
 
 @lru_cache(maxsize=32)
-def count(soldiers: int, battles: int, up_to_order: bool = False) -> float:
-    """How many allocations there are. Far past what can be listed, the answer may be infinity."""
-    ordered = math.comb(soldiers + battles - 1, battles - 1)
+def count(
+    soldiers: int, battles: int, up_to_order: bool = False, caps: Caps | None = None
+) -> float:
+    """How many allocations there are. Far past what can be listed, the answer may be infinity.
+
+    Allocations are taken up to order only where all caps are the same.
+    """
+    ordered = (
+        capped.count(soldiers, caps) if caps else math.comb(soldiers + battles - 1, battles - 1)
+    )
     if not up_to_order:
         return ordered if ordered < 10**30 else math.inf
     if soldiers > 100_000 or ordered // math.factorial(battles) > MOST_LISTED:
@@ -24,15 +33,22 @@ def count(soldiers: int, battles: int, up_to_order: bool = False) -> float:
     for part in range(1, battles + 1):
         for total in range(part, soldiers + 1):
             ways[total] += ways[total - part]
+        if caps:  # This makes it the Gaussian binomial coefficient, which counts those under a cap.
+            for total in range(soldiers, caps[0] + part - 1, -1):
+                ways[total] -= ways[total - caps[0] - part]
     return ways[soldiers]
 
 
-def listable(soldiers: int, battles: int, up_to_order: bool = False) -> bool:
-    return count(soldiers, battles, up_to_order) * battles <= MOST_LISTED
+def listable(
+    soldiers: int, battles: int, up_to_order: bool = False, caps: Caps | None = None
+) -> bool:
+    return count(soldiers, battles, up_to_order, caps) * battles <= MOST_LISTED
 
 
 @lru_cache(maxsize=4)
-def every(soldiers: int, battles: int, up_to_order: bool = False) -> Array:
+def every(
+    soldiers: int, battles: int, up_to_order: bool = False, caps: Caps | None = None
+) -> Array:
     """All allocations, or with `up_to_order` only the ascending ones.
 
     They grow a battle at a time: each row is copied once for every number that could come next.
@@ -43,6 +59,10 @@ def every(soldiers: int, battles: int, up_to_order: bool = False) -> Array:
     for battles_left in range(battles, 1, -1):
         least = rows[:, -1] if up_to_order and rows.size else np.zeros_like(left)
         most = left // battles_left if up_to_order else left
+        if caps:
+            battle = battles - battles_left
+            least = np.maximum(least, left - sum(caps[battle + 1 :]))
+            most = np.minimum(most, caps[battle])
         choices = most - least + 1
         # The copies of each row count up from its `least`.
         first_copy = choices.cumsum() - choices

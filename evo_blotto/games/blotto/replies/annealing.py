@@ -5,13 +5,17 @@ from functools import lru_cache
 import numpy as np
 
 from evo_blotto.games.blotto.kernel import fighting, forces
-from evo_blotto.games.blotto.kernel.fighting import Front, Scoring, fight
+from evo_blotto.games.blotto.kernel.fighting import Front, fight
+from evo_blotto.games.blotto.kernel.rule import KernelRule, kernel_rule, score_rule
+from evo_blotto.games.blotto.replies.walking import walk_together
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
 
 #: The most enemies times battles that a search plays against. Its lines take 127 times that.
 MOST_CELLS = 2_000_000
+#: Scores typically lie this share of the total worth from their mean, as payoffs lie 1 from theirs.
+SPREAD_OF_SCORES = 0.2
 
 
 @lru_cache(maxsize=32)
@@ -31,9 +35,11 @@ def force_map(rules: Rules, scale: int = 1) -> tuple[Array, bool]:
     return rounded.astype(np.int64), False
 
 
-def line_up(rules: Rules, enemies: Array, scale: int = 1) -> tuple[Scoring, Array, Front]:
-    """The scoring, the force map and one wide front, for enemies counted in 1/scale soldiers."""
-    rule = fighting.scoring(rules)
+def line_up(
+    rules: Rules, enemies: Array, scale: int, by_score: bool
+) -> tuple[KernelRule, Array, Front]:
+    """The kernel's rule, the force map and one wide front, for enemies in 1/scale soldiers."""
+    rule = score_rule(rules) if by_score else kernel_rule(rules)
     matrix, _ = force_map(rules, scale)
     theirs = enemies.astype(np.int64)
     if rules.rf:
@@ -50,9 +56,11 @@ def anneal(
     heat: float,
     seed: int,
     scale: int = 1,
+    by_score: bool = False,
 ) -> Array:
     """The best allocation on a walk from each start, by simulated annealing.
 
+    The best has the highest payoff, or with `by_score` the highest score of its own.
     A step moves soldiers between two battles. One that loses payoff is kept with probability
     exp(-loss / temperature), and the temperature falls in a straight line from `heat` to 0.
     See Kirkpatrick, Gelatt and Vecchi (1983), "Optimization by Simulated Annealing".
@@ -64,15 +72,21 @@ def anneal(
         drawn = rng.choice(len(enemies), MOST_CELLS // rules.battles, p=shares / shares.sum())
         enemies = enemies[drawn]
         shares = np.ones(len(drawn))
-    rule, matrix, front = line_up(rules, enemies, scale)
+    if rules.own:
+        return walk_together(rules, starts, enemies, shares, steps, heat, seed, scale, by_score)
+    rule, matrix, front = line_up(rules, enemies, scale, by_score)
     # The kernel weighs the enemies by 16-bit counts, so the heat is scaled to match.
     counts = np.rint(shares / shares.max() * np.iinfo(np.int16).max).astype(np.int16)
     heat *= int(counts.sum()) * rule.unit
-    return _anneal(rule, matrix, front, counts, starts.astype(np.int64), steps, heat, seed % 2**32)
+    if by_score:
+        heat *= SPREAD_OF_SCORES
+    caps = np.array(rules.most_troops)
+    starts = starts.astype(np.int64)
+    return _anneal(rule, matrix, front, counts, caps, starts, steps, heat, seed % 2**32)
 
 
 @inlined
-def score(rule: Scoring, army: Array, enemy: Front, counts: Array) -> int:
+def score(rule: KernelRule, army: Array, enemy: Front, counts: Array) -> int:
     """The army's outcomes against the whole front, each times its count."""
     total = 0
     wide = type(rule.zero)
@@ -97,10 +111,11 @@ def deploy(allocation: Array, army: Array, matrix: Array, battle: int, troops: i
 
 @compiled
 def _anneal(
-    rule: Scoring,
+    rule: KernelRule,
     matrix: Array,
     enemy: Front,
     counts: Array,
+    caps: Array,
     starts: Array,
     steps: int,
     heat: float,
@@ -126,6 +141,8 @@ def _anneal(
             moved = min(allocation[source], drawn)
             if np.random.random() < 0.1:
                 moved = allocation[source] - allocation[target]
+            moved = min(moved, caps[target] - allocation[target])
+            moved = max(moved, allocation[source] - caps[source])
             deploy(allocation, army, matrix, source, -moved)
             deploy(allocation, army, matrix, target, moved)
             tried = score(rule, army, enemy, counts)

@@ -28,7 +28,7 @@ MOST_BATTLES = 13
 
 def applies(rules: Rules, soldiers: int) -> bool:
     battles = rules.battles
-    if not 2 <= battles <= min(soldiers, MOST_BATTLES):
+    if rules.caps or not 2 <= battles <= min(soldiers, MOST_BATTLES):
         return False
     low_halves = math.comb(soldiers // battles + battles - 1, battles - 1)
     if low_halves > MOST_LOW_HALVES:

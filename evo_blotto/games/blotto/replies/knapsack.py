@@ -15,8 +15,12 @@ def applies(rules: Rules, soldiers: int, to_one_allocation: bool = False) -> boo
     """Whether the payoff adds up over the battles, or against one allocation has aims that do."""
     victory = rules.victory_rule
     adds_up = victory.is_additive or (to_one_allocation and len(victory.aims) > 0)
-    separable = adds_up and not rules.rf
-    return separable and rules.battles * soldiers**2 <= 2 * MOST_STEPS
+    return adds_up and can_split(rules, soldiers)
+
+
+def can_split(rules: Rules, soldiers: int) -> bool:
+    """Whether each battle is decided by its own soldiers alone, and the program is quick."""
+    return not rules.rf and rules.battles * soldiers**2 <= 2 * MOST_STEPS
 
 
 def gains(rules: Rules, soldiers: int, theirs: Mixture) -> tuple[Array, Array]:
@@ -35,7 +39,13 @@ def candidates(rules: Rules, soldiers: int, theirs: Mixture) -> Array:
     """A few allocations among which is a best reply, wherever the program `applies`."""
     won, lost = gains(rules, soldiers, theirs)
     aims = [(1, 1)] if rules.victory_rule.is_additive else rules.victory_rule.aims
-    return np.array([best_split(a * won - b * lost) for a, b in aims])
+    return np.array([best_split(capped(rules, a * won - b * lost)) for a, b in aims])
+
+
+def capped(rules: Rules, gain: Array) -> Array:
+    """With a loss past each cap that no gain elsewhere can make up for."""
+    is_legal = np.arange(gain.shape[1]) <= np.array(rules.most_troops)[:, None]
+    return np.where(is_legal, gain, -1000.0)
 
 
 @compiled

@@ -9,7 +9,7 @@ import numpy as np
 
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.games.blotto.game import Blotto
-from evo_blotto.games.blotto.kernel import fighting
+from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.replies import knapsack
 from evo_blotto.numerics.arrays import Array
 
@@ -49,6 +49,7 @@ def _programmed(
     battles = np.arange(game.rules.battles)
     if game.shuffled:
         gain[:] = gain.mean(axis=0)
+    gain = knapsack.capped(game.rules, gain)
     splits = [knapsack.best_split(gain)]
     # The (battle, troops) that gain more than one soldier fewer would.
     useful = np.argwhere(np.diff(gain, prepend=-1) > 0)
@@ -68,7 +69,7 @@ class _Listed:
         self.game = game
         self.side = side
         self.replies = game.measuring.every(side)
-        self.unit = fighting.scoring(game.rules).unit
+        self.unit = kernel_rule(game.rules).unit
         if game.shuffled:
             self.unit *= math.factorial(game.rules.battles)
         self.dtype = np.dtype(np.int16 if self.unit < 2**15 else float)

@@ -10,7 +10,9 @@ A number is a troop, or it is in a row or column that is named as left out. The 
 import io
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
+from evo_blotto.games.blotto.caps import Caps
 from evo_blotto.games.blotto.contest.field import Field
 from evo_blotto.games.blotto.contest.reading import delimited, documents, lists
 from evo_blotto.games.blotto.contest.reading.choice import Given, choose, describe, shortened
@@ -18,8 +20,9 @@ from evo_blotto.games.blotto.contest.reading.layout import Layout
 from evo_blotto.games.blotto.contest.reading.rows import Sorter
 from evo_blotto.games.blotto.contest.reading.sheets import SPREADSHEETS, read_spreadsheet
 from evo_blotto.games.blotto.contest.reading.table import Table, cell_at
+from evo_blotto.games.blotto.rules import CAPS
 from evo_blotto.games.blotto.searches import Reading
-from evo_blotto.settings import InputError
+from evo_blotto.settings import InputError, checked
 from evo_blotto.text import read_text, small_enough
 from evo_blotto.wording import counted
 
@@ -36,6 +39,7 @@ def read_field(
     columns: str | None = None,
     sheet: str | None = None,
     layout: str | None = None,
+    caps: Any = None,
 ) -> Field:
     """Read a file of entries. The name "example" stands for a small generated field."""
     if str(path) == "example" and not Path(path).is_file():
@@ -43,13 +47,15 @@ def read_field(
     path = Path(path)
     small_enough(path, MEGABYTES)
     given = Given(soldiers, battles, columns, Reading(layout=layout).layout)
+    if caps is not None:
+        caps = checked("caps", caps, CAPS)
     text = "" if path.suffix.lower() in SPREADSHEETS else read_text(path)
     try:
         tables, elsewhere = _tables(path, text, sheet)
         filled = sum(any(row) for row in tables[0].rows)
         if filled > MOST_ENTRIES + 100:
             raise InputError(f"it has {filled:,} rows, and the limit is {MOST_ENTRIES:,} entries")
-        return _field(choose(tables, given), soldiers, path.name, elsewhere)
+        return _field(choose(tables, given), soldiers, caps, path.name, elsewhere)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -80,8 +86,10 @@ def _tables(path: Path, text: str, sheet: str | None) -> tuple[list[Table], list
     return [Table(rows), lists.read_lines(lines)], []
 
 
-def _field(layout: Layout, soldiers: int | None, source: str, elsewhere: list[str]) -> Field:
-    sorter = Sorter(layout, soldiers)
+def _field(
+    layout: Layout, soldiers: int | None, caps: Caps | None, source: str, elsewhere: list[str]
+) -> Field:
+    sorter = Sorter(layout, soldiers, caps)
     if not sorter.legal:
         indexes = sorted(sorter.reasons)
         middle = indexes[len(indexes) // 2]  # The first may be a header, and the last a total.

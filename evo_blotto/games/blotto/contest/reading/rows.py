@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from operator import itemgetter
 
+from evo_blotto.games.blotto.caps import Caps, over_a_cap
 from evo_blotto.games.blotto.contest.field import Entry, Skipped
 from evo_blotto.games.blotto.contest.reading import labels, summaries
 from evo_blotto.games.blotto.contest.reading.cells import (
@@ -26,7 +27,7 @@ _ERROR = re.compile(r"#[A-Z/0_]+[!?]?|Err:\d+")
 class Sorter:
     """Reads every row under one layout."""
 
-    def __init__(self, layout: Layout, soldiers: int | None) -> None:
+    def __init__(self, layout: Layout, soldiers: int | None, caps: Caps | None = None) -> None:
         self.layout = layout
         self.table = layout.table
         self.troops = layout.troops
@@ -47,6 +48,18 @@ class Sorter:
         self.budget = soldiers or self._usual_total(rows)
         faults = {row.position: self._fault(row) for row in rows if row.total != self.budget}
         self.legal = self._without(rows, faults)
+        if caps:
+            self.legal = self._within_caps(self.legal, caps)
+
+    def _within_caps(self, rows: list[Row], caps: Caps) -> list[Row]:
+        battles = len(self.troops)
+        if len(caps) == 1:
+            caps *= battles
+        if len(caps) != battles:
+            raise InputError(f"it has {battles} battles, and there are {len(caps)} caps")
+        faults = {row.position: over_a_cap(row.troops, caps) for row in rows}
+        reasons = {index: f"over a cap: {fault}" for index, fault in faults.items() if fault}
+        return self._without(rows, reasons)
 
     def _without_summaries(self, rows: list[Row], likely_budget: float) -> list[Row]:
         labelled = {

@@ -1,0 +1,112 @@
+"""A user's own scoring rule: a function `score(mine, theirs)`, which may come from a file."""
+
+import runpy
+import uuid
+from collections.abc import Callable
+from fractions import Fraction
+from numbers import Real
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import cloudpickle
+import numpy as np
+
+from evo_blotto.settings import InputError
+
+#: How the label of a function starts. That of a file is its name.
+FUNCTION = "the function "
+#: Sums of larger scores could overflow.
+MOST_SCORE = 1e200
+
+
+class OwnScore:
+    """A saved file has only its label, so one that is read from there has no function."""
+
+    def __init__(self, label: str, function: Callable[..., Any] | None = None) -> None:
+        self.label = label
+        self.function = function
+        #: The soldiers that 1 in an allocation stands for.
+        self.step = Fraction(1)
+        #: A copy in a worker has the same, and so finds what was compiled for an earlier copy.
+        self.identity = label if function is None else uuid.uuid4().hex
+
+    @classmethod
+    def of_function(cls, function: Callable[..., Any]) -> Self:
+        return cls(FUNCTION + getattr(function, "__name__", type(function).__name__), function)
+
+    @classmethod
+    def of_file(cls, name: str | PathLike[str]) -> Self:
+        path = Path(name)
+        if not path.is_file():
+            raise InputError(f"there is no scoring file {path}")
+        try:
+            names = runpy.run_path(str(path))
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{path} failed with {type(error).__name__}: {error}") from error
+        if not callable(names.get("score")):
+            raise InputError(f"{path} must define a function score(mine, theirs)")
+        return cls(path.name, names["score"])
+
+    def counted_in(self, step: Fraction) -> "OwnScore":
+        """The same rule, for allocations that count in steps of that many soldiers."""
+        stepped = OwnScore(self.label, self.function)
+        stepped.identity = self.identity
+        stepped.step = step
+        return stepped
+
+    def loaded(self) -> Callable[..., Any]:
+        if self.function is not None:
+            return self.function
+        if self.label.startswith(FUNCTION):
+            remedy = "Give it in Python, or from a file with --scoring FILE.py"
+        else:
+            remedy = f"Give it with --scoring {self.label}"
+        raise InputError(
+            f"these wars are scored by {self.label}, "
+            f"and code is never loaded because a saved file names it. {remedy}"
+        )
+
+    def one(self, mine: list[float], theirs: list[float]) -> float:
+        """The checked score of one side in one war, in plain Python."""
+        function = self.loaded()
+        try:
+            result = function(mine.copy(), theirs.copy())
+        except (Exception, SystemExit) as error:
+            fault = f"failed with {type(error).__name__}: {error}"
+            raise self.error(fault, mine, theirs) from error
+        is_number = type(result) in (int, float) or isinstance(result, Real | np.bool_)
+        if not is_number or not abs(result) < MOST_SCORE:  # NaN fails this too.
+            fault = f"must return a finite number, and gave {result!r:.60}"
+            raise self.error(fault, mine, theirs)
+        return float(result)
+
+    def error(self, fault: str, mine: list[float], theirs: list[float]) -> InputError:
+        name = self.label if self.label.startswith(FUNCTION) else f"score in {self.label}"
+        first, second = (",".join(map(str, allocation)) for allocation in (mine, theirs))
+        return InputError(f"{name} {fault} for {first} against {second}")
+
+    def __str__(self) -> str:
+        return self.label
+
+    def __repr__(self) -> str:
+        return f"<scoring by {self.label}>"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, OwnScore):
+            return NotImplemented
+        return (self.identity, self.step) == (other.identity, other.step)
+
+    def __hash__(self) -> int:
+        return hash((self.identity, self.step))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    # A function from a file belongs to no module that a worker could import.
+
+    def __getstate__(self) -> bytes:
+        return cloudpickle.dumps(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
