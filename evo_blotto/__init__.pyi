@@ -4,4 +4,6 @@ from .api import resume as resume
 from .games.scripted.play import batched as batched
 from .runs.run import Run as Run
 from .settings import InputError as InputError
-from .versus import play as play
+from .versus.own import play as play
+from .versus.tournament import Tournament as Tournament
+from .versus.tournament import tournament as tournament

@@ -8,11 +8,12 @@ from evo_blotto.cli.options import run_command
 from evo_blotto.cli.play import play
 from evo_blotto.cli.runs import compare, evolve, resume
 from evo_blotto.cli.solve import solve
+from evo_blotto.cli.tournament import tournament
 from evo_blotto.cli.watch import watch
 
 
 @click.group(
-    commands=[evolve, resume, compare, play, watch, solve, rank, counter, cluster],
+    commands=[evolve, resume, compare, play, tournament, watch, solve, rank, counter, cluster],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="evo-blotto")

@@ -1,6 +1,5 @@
 """The play command."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,17 +7,14 @@ from typing import Any, NamedTuple
 import click
 import numpy as np
 
-import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.options import PATH, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, progress, say
-from evo_blotto.core.game import STRATEGY_KEYS, as_document
-from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import Player, Referee
+from evo_blotto.core.referee import Referee
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.runs.files import check_writable, replace
-from evo_blotto.settings import SEED, InputError, Settings, checked, setting, whole
-from evo_blotto.text import read_text, small_enough
+from evo_blotto.settings import SEED, InputError, Settings, setting, whole
+from evo_blotto.versus.sides import SideReader, inherited_rules
 from evo_blotto.views.replay import Replay
 from evo_blotto.wording import counted, signed
 
@@ -66,8 +62,9 @@ def _play(name: str) -> click.Command:
         """
         playing = Playing.of(given(Playing, values))
         rules = given(game.Rules, values)
-        players = [_player(name, first, side=0), _player(name, second, side=1)]
-        inherited = _inherited(players, rules, game.Referee.implied)
+        reader = SideReader(name)
+        players = [reader.read(first).first, reader.read(second).second]
+        inherited = inherited_rules(players, rules, game.Referee.implied)
         referee = game.Referee(players, inherited | rules)
         seed = seed_or_new(playing.seed)
         rng = np.random.default_rng(seed)
@@ -167,102 +164,3 @@ def _save_gif(replay: Replay, path: Path) -> None:
         note(f"Saved: {path}, at {speed} times the speed")
     else:
         note(f"Saved: {path}")
-
-
-def _player(name: str, text: str, side: int) -> Player:
-    """Read a side as a built-in name, a typed strategy, a run folder or a file, in that order."""
-    referee = games.package(name).Referee
-    if text.lower() in referee.names:
-        return Player(text.lower())
-    try:
-        return Player(text, referee.literal(text))
-    except InputError:  # It is a typed strategy, but a wrong one.
-        raise
-    except (ValueError, ArithmeticError):
-        pass
-
-    path = Path(text)
-    if (path / "setup.json").exists():
-        return _saved_player(name, text, evo_blotto.load(path).saved(), side)
-    folder, _, generation = text.rpartition("@")
-    if folder and Path(folder, "setup.json").exists():
-        return _saved_player(name, text, _champions(folder, generation), side)
-    if path.exists():
-        return _player_from_file(name, text, side)
-    raise InputError(
-        f"{text} is no strategy, file or run folder, and none of {', '.join(referee.names)}"
-    )
-
-
-def _champions(folder: str, generation: str) -> dict[str, Any]:
-    """Each side's champion of that generation, in the form of a saved mixture."""
-    run = evo_blotto.load(folder)
-    what = f"the generation in {folder}@{generation}"
-    number = checked(what, generation, whole(0, run.last.number))
-    mixtures = [Mixture.of(run.champions_of(side, [number])) for side in range(run.game.sides)]
-    return as_document(run.game, mixtures)
-
-
-def _player_from_file(name: str, text: str, side: int) -> Player:
-    """A file holds the game's own format, one typed strategy, or a saved mixture."""
-    referee = games.package(name).Referee
-    path = Path(text)
-    if path.is_dir():
-        path = path / "strategy.json"
-    content = read_text(small_enough(path, megabytes=200))
-    mixture = referee.document(content, text)
-    if mixture:
-        return Player(text, mixture)
-    try:
-        if not content.lstrip().startswith("{"):
-            return Player(text, referee.literal(content))
-        saved = json.loads(content)
-    except (ValueError, ArithmeticError):
-        raise InputError(f"{text} holds neither one strategy nor a saved mixture") from None
-    return _saved_player(name, text, saved, side)
-
-
-def _saved_player(name: str, label: str, saved: dict[str, Any], side: int) -> Player:
-    if saved.get("game", name) != name:
-        if saved["game"] not in games.GAMES:
-            raise InputError(
-                f"{label} is for a game of your own. In Python, give evo_blotto.play its toolbox"
-            )
-        raise InputError(f"{label} is for {saved['game']}, not {name}")
-    try:
-        entries = saved.get(STRATEGY_KEYS[side]) or saved["strategy"]
-        genomes = np.array([_genome_in(entry) for entry in entries])
-        probabilities = np.array([entry["probability"] for entry in entries], float)
-        # Written with `not`, so that NaN is refused too.
-        if genomes.ndim != 2 or not probabilities.min() >= 0 or abs(probabilities.sum() - 1) > 0.01:
-            raise ValueError(
-                "the probabilities must sum to 1, and each entry needs a list of numbers"
-            )
-        mixture = Mixture(genomes, probabilities / probabilities.sum())
-        return Player(label, mixture, bool(saved.get("shuffled")), dict(saved.get("rules", {})))
-    except (ValueError, LookupError, TypeError, AttributeError, StopIteration) as error:
-        raise InputError(f"{label} is not a saved mixture: {error!r}") from None
-
-
-def _genome_in(entry: dict[str, Any]) -> Any:
-    """Each game has its own word for a genome, so it is whatever is not the probability."""
-    return next(value for key, value in entry.items() if key != "probability")
-
-
-def _inherited(
-    players: list[Player], rules: dict[str, Any], implied: tuple[str, ...]
-) -> dict[str, Any]:
-    """The rules that the players were made under, for whatever the user left open."""
-    inherited: dict[str, Any] = {}
-    for player in players:
-        for name, value in (player.rules or {}).items():
-            if name in rules or name in implied:
-                continue
-            earlier = inherited.setdefault(name, value)
-            if earlier != value:
-                option = "--" + name.replace("_", "-")
-                raise InputError(
-                    f"the two sides were made for {name} {earlier} and {value}. "
-                    f"Choose with {option}"
-                )
-    return inherited

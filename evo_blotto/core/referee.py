@@ -1,4 +1,4 @@
-"""What `play` needs of a game: reading the two sides, and playing them."""
+"""What `play` and `tournament` need of a game: reading the two sides, and playing them."""
 
 import json
 from abc import ABC, abstractmethod
@@ -57,10 +57,15 @@ class Referee(ABC):
     names: tuple[str, ...]
     #: The rules that can be read off the players, and so are not taken over from their files.
     implied: tuple[str, ...] = ()
+    #: Those of them in which players may differ, such as the shape of a network.
+    personal: tuple[str, ...] = ()
     #: Whether a match between the same two genomes can go another way.
     luck = True
-    #: What a tally gives the means of.
+    #: What a tally gives the means of. A zero-sum game has "payoff" among them, and any other has
+    #: "first_score" and "second_score".
     keys: tuple[str, ...] = TALLY
+    #: The matches that a pair plays in a tournament, where luck plays a part.
+    usual_matches = 1000
 
     @staticmethod
     @abstractmethod
@@ -87,6 +92,17 @@ class Referee(ABC):
     @abstractmethod
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         """One match between two genomes."""
+
+    @property
+    def is_zero_sum(self) -> bool:
+        return "payoff" in self.keys
+
+    def earnings(self, first: Array, second: Array, seed: int) -> Array:
+        """Play as `outcomes` does. What is earned, in a row for each of the two sides."""
+        outcomes = dict(zip(self.keys, self.outcomes(first, second, seed)))
+        if self.is_zero_sum:
+            return np.array([outcomes["payoff"], -outcomes["payoff"]])
+        return np.array([outcomes["first_score"], outcomes["second_score"]])
 
     def reported(self, means: dict[str, float]) -> dict[str, Any]:
         """What users get of the means of `keys`."""

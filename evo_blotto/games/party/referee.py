@@ -1,4 +1,4 @@
-"""Single battles and their odds, for `play`."""
+"""Single battles and their odds, for `play` and `tournament`."""
 
 from itertools import pairwise, product
 from typing import Any
@@ -17,6 +17,7 @@ from evo_blotto.numerics.arrays import Array
 class Referee(referee.Referee):
     rules: Rules
     names = NAMES
+    usual_matches = 10_000
 
     @staticmethod
     def literal(text: str) -> Mixture:

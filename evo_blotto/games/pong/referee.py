@@ -1,4 +1,4 @@
-"""Single matches, for `play`."""
+"""Single matches, for `play` and `tournament`."""
 
 from typing import Any
 
@@ -18,6 +18,8 @@ class Referee(referee.Referee):
     rules: Rules
     names = tuple(BUILT_IN)
     implied = ("layers", "activation", "bound")
+    personal = implied
+    usual_matches = 200
     keys = (*TALLY, "first_returns", "second_returns", "first_points", "second_points")
 
     @staticmethod

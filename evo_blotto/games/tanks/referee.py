@@ -1,4 +1,4 @@
-"""Single games, for `play`. The first side is blue."""
+"""Single games, for `play` and `tournament`. The first side is blue."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -102,6 +102,8 @@ class Referee(referee.Referee):
     rules: Rules
     names = tuple(BUILT_IN)
     implied = ("hidden", "bearings")
+    personal = implied
+    usual_matches = 200
 
     @staticmethod
     def literal(text: str) -> Mixture:

@@ -1,0 +1,1 @@
+"""Playing strategies against each other outside a run: single matches, and tournaments."""

@@ -1,0 +1,24 @@
+"""The settings that every tournament has, whatever its game."""
+
+from dataclasses import dataclass
+
+from evo_blotto.settings import SEED, Settings, setting, whole
+
+MOST_PLAYERS = 200
+#: Of all pairs together.
+MOST_MATCHES = 10**9
+
+
+@dataclass(frozen=True)
+class TournamentPlan(Settings):
+    matches: int | None = setting(
+        None,
+        "Matches for each pair where luck plays a part; as suits the game unless given.",
+        whole(10, 10**7),
+    )
+    seed: int | None = setting(None, "Drawn at random unless given.", SEED)
+    ecology: int | None = setting(
+        None,
+        "Go on for this many generations, in which players multiply by what they earn.",
+        whole(1, 10_000),
+    )
