@@ -153,6 +153,16 @@ def test_noise_gives_the_dilemma_intervals(cli):
     assert (widths < 1).all()
 
 
+def test_only_pairs_with_chance_have_intervals_and_payoffs_may_be_negative(cli):
+    years = "--reward -1 --temptation 0 --sucker -3 --punishment -2"
+    result = cli(f"tournament dilemma cooperator defector random {years} --games 10 --ecology 99 --seed 1 --json")
+    low, high = np.array([result["payoffs_low"], result["payoffs_high"]])
+    assert low[:2, :2].tolist() == high[:2, :2].tolist() == [[-10, -30], [0, -20]]
+    assert (low[2] < high[2]).all()
+    assert result["payoffs"][2] == pytest.approx([-5, -25, -15], abs=0.4)
+    assert column(result, "final_share") == pytest.approx([0, 1, 0], abs=1e-6)
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -129,7 +129,7 @@ def _entered(game: Any, players: Any, rules: dict[str, Any]) -> tuple[list[str],
             named = _named(players or [])
             return [name for name, _ in named], OwnEntrants(played, named)
         name = played.name
-        of_toolbox = played.rules.asdict()
+        of_toolbox = played.rules.pick(*played.rules.asdict())
     named = _named(games.package(name).Referee.names if players is None else players)
     return [name for name, _ in named], BuiltInEntrants(name, named, rules, of_toolbox)
 
