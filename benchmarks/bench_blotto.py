@@ -6,6 +6,8 @@ FIELDS, a list of files like PATH, adds real contests (100 soldiers, battles wor
 import os
 import random
 import tempfile
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +46,27 @@ def kernel():
         ours, theirs = race(lambda r=rules: blotto.points(r, rows), lambda war=war: plain.round_robin(few, war))
         ours, theirs = 20_000 * 19_999 / 2e6 / ours, 1000 * 999 / 2e6 / theirs
         print(f"Rf {rf}: {ours:,.0f} M wars/s, plain Python {theirs:.2f} M: {ours / theirs:,.0f}×")
+
+
+def scoring():
+    players = distinct(20_000)
+    rows, few = np.array(players), players[:1000]
+    for name, war in (("first-to-20", plain.war_first_to_20), ("3-in-a-row", plain.war_3_in_a_row)):
+        rules = blotto.Rules(100, 10, weights="rising", scoring=name)
+        assert blotto.points(rules, few).tolist() == plain.round_robin(few, war)
+        split = replace(rules, ties="split")
+        ours, with_ties, theirs = race(
+            partial(blotto.points, rules, rows),
+            partial(blotto.points, split, rows),
+            partial(plain.round_robin, few, war),
+            repeats=3,
+        )
+        ours, with_ties = (20_000 * 19_999 / 2e6 / seconds for seconds in (ours, with_ties))
+        theirs = 1000 * 999 / 2e6 / theirs
+        print(
+            f"{name}: {ours:,.0f} M wars/s ({with_ties:,.0f} M with split ties), "
+            f"plain Python {theirs:.2f} M: {ours / theirs:,.0f}×"
+        )
 
 
 def threads():
@@ -136,4 +159,20 @@ def contest():
         )
 
 
-BENCHMARKS = [kernel, threads, memory, generation, nashpy, solve, riddler, nash_memory, contest]
+def contest_rules():
+    """The first of FIELDS under the other scoring rules, ranked by mean."""
+    for path in list(filter(None, os.environ.get("FIELDS", "").split(os.pathsep)))[:1]:
+        field = blotto.read_field(path)
+        for name in ("first-to-20", "3-in-a-row"):
+            rules = blotto.Rules(100, 10, weights="rising", scoring=name)
+            search = partial(blotto.counter, rules, field, rank_by="mean")
+            found, seconds = zip(*(timed(search, seed=seed, time_limit=0) for seed in range(10)))
+            totals = [round(each.best.mean * len(field.entries)) for each in found]
+            result, total = timed(search)
+            print(
+                f"{Path(path).name}, {name}: 10 seeds find totals from {min(totals):,} to {max(totals):,}, in "
+                f"{np.median(seconds):.1f} s; proved {result.proved} in {total:.1f} s"
+            )
+
+
+BENCHMARKS = [kernel, scoring, threads, memory, generation, nashpy, solve, riddler, nash_memory, contest, contest_rules]

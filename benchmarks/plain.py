@@ -83,3 +83,37 @@ def deap_script(soldiers, battles, generations, size=50):
             army.fitness.values = (total,)
         logbook.record(generation=generation, best=max(points), mean=sum(points) / size)
     return logbook
+
+
+def war_first_to_20(first, second):
+    """Battle k is worth k."""
+    ours = theirs = 0
+    for x, y, worth in zip(first, second, range(1, 11)):
+        if x > y:
+            ours += worth
+            if ours >= 20:
+                break
+        elif x < y:
+            theirs += worth
+            if theirs >= 20:
+                break
+    return ours - theirs
+
+
+def war_3_in_a_row(first, second):
+    """Battle k is worth k, up to 10."""
+    lead = run = 0
+    for x, y, worth in zip(first, second, range(1, 11)):
+        if x > y:
+            lead += worth
+            run = run + 1 if run > 0 else 1
+            if run == 3:
+                return lead + 55 - worth * (worth + 1) // 2
+        elif x < y:
+            lead -= worth
+            run = run - 1 if run < 0 else -1
+            if run == -3:
+                return lead - 55 + worth * (worth + 1) // 2
+        else:
+            run = 0
+    return lead

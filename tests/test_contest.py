@@ -6,31 +6,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sample_field import TROOPS, lines
 
 import blotto_oracle as oracle
 from evo_blotto import load
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto.contest.counter import _coarse
 from evo_blotto.games.blotto.contest.field import Entry, Field
 from evo_blotto.games.blotto.contest.proof import prove
 from evo_blotto.games.blotto.contest.reading import EXAMPLE
+from evo_blotto.games.blotto.contest.search import Search
 from evo_blotto.games.blotto.operators import random_allocation
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT.parent / "shared" / "data"
-TROOPS = [
-    (8, 1, 6, 5),
-    (9, 1, 0, 10),
-    (6, 6, 4, 4),
-    (8, 1, 6, 5),
-    (Fraction("2.5"), Fraction("7.5"), 5, 4),
-    (0, 0, 0, 0),
-]
-LINES = ["8,1,6,5", "9,1,0,10", "6,6,4,4", "8,1,6,5", "2.5,7.5,5,4", "0,0,0,0"]
-
-
-def lines(pattern, head=""):
-    return head + "".join(pattern.format(line, n=n) + "\n" for n, line in enumerate(LINES, 1))
 
 
 def a_field(rules, count):
@@ -59,8 +47,8 @@ def test_rank_counter_and_the_proof_match_brute_force(victory, weights, rf):
         return float(sum(1 + war(reply, row) for row in rows))
 
     most = max(map(score, oracle.allocations(9, 4)))
-    enemies, scale, _ = _coarse(rules, *field.scaled)
-    reply, proved = prove(rules, enemies, scale, np.array([9, 0, 0, 0]), math.inf)
+    search = Search(rules, "points", *field.scaled)
+    reply, proved = prove(rules, search.enemies, search.enemy_scale, False, np.array([9, 0, 0, 0]), math.inf)
     assert (score(reply.tolist()), proved, reply.sum()) == (most, True, 9)
     best = (result := blotto.counter(rules, field)).best
     assert (score(best.allocation), best.points, result.proved) == (most, most, True)

@@ -10,30 +10,17 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
+from sample_field import TROOPS, lines
 
 from evo_blotto import InputError
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.contest.reading import EXAMPLE
 from evo_blotto.games.blotto.operators import random_allocation
 
-TROOPS = [
-    (8, 1, 6, 5),
-    (9, 1, 0, 10),
-    (6, 6, 4, 4),
-    (8, 1, 6, 5),
-    (Fraction("2.5"), Fraction("7.5"), 5, 4),
-    (0, 0, 0, 0),
-]
-LINES = ["8,1,6,5", "9,1,0,10", "6,6,4,4", "8,1,6,5", "2.5,7.5,5,4", "0,0,0,0"]
-
 
 def read(text, encoding="utf-8", **options):
     Path("field.csv").write_bytes(text.encode(encoding))
     return blotto.read_field("field.csv", **options)
-
-
-def lines(pattern, head=""):
-    return head + "".join(pattern.format(line, n=n) + "\n" for n, line in enumerate(LINES, 1))
 
 
 @pytest.mark.parametrize(

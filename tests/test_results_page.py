@@ -26,9 +26,17 @@ def column(page, table, number):
 
 
 @pytest.mark.parametrize(
-    "options", ["--weights rising", "--victory majority --redistribution 0.37", "--victory margin"]
+    "options",
+    [
+        "--victory majority --redistribution 0.37",
+        "--victory margin",
+        "--weights rising --scoring first-to-6 --ties split",
+        "--weights rising --scoring 2-in-a-row --victory majority",
+        "--scoring doubles.py",
+    ],
 )
 def test_an_entrys_wars_add_up_to_its_record(page, cli, options):
+    Path("doubles.py").write_text("def score(mine, theirs): return sum(a > 2 * b for a, b in zip(mine, theirs))")
     entries = opened(page, cli, 60, options)
     for place in (0, 31):
         page.locator("#standings td button").nth(place).click()

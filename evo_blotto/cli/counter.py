@@ -1,5 +1,6 @@
 """The counter command."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -7,7 +8,7 @@ import click
 from evo_blotto.cli.entrant import print_as_entries, show
 from evo_blotto.cli.fields import contest_rules, read_fields, tell_if_slow, tell_left_out
 from evo_blotto.cli.options import given, json_option, options
-from evo_blotto.cli.terminal import note, print_json, say
+from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Countering, Reading
 from evo_blotto.wording import counted
@@ -15,6 +16,7 @@ from evo_blotto.wording import counted
 if TYPE_CHECKING:
     from evo_blotto.games.blotto.contest.counter import Counter
     from evo_blotto.games.blotto.contest.field import Field
+    from evo_blotto.games.blotto.contest.next_round import NextRound
 
 
 @click.command()
@@ -22,8 +24,13 @@ if TYPE_CHECKING:
 @contest_rules
 @options(Reading)
 @options(Countering)
+@click.option(
+    "--next-round",
+    is_flag=True,
+    help="Take FILES as rounds, oldest first, and give the entry to send to the next one.",
+)
 @json_option
-def counter(files: tuple[str, ...], as_json: bool, **values: Any) -> None:
+def counter(files: tuple[str, ...], next_round: bool, as_json: bool, **values: Any) -> None:
     """Find the allocation that scores most against the Blotto entries in FILES, pooled.
 
     A file is CSV, TSV, JSON, a spreadsheet or plain text, or "example" for a generated field.
@@ -31,7 +38,10 @@ def counter(files: tuple[str, ...], as_json: bool, **values: Any) -> None:
     plan = Countering.of(given(Countering, values))
     rules, fields = read_fields(files, values)
     tell_if_slow(rules)
-    document = _best_reply(rules, fields, plan, as_json)
+    if next_round:
+        document = _next_entry(rules, files, fields, plan, as_json)
+    else:
+        document = _best_reply(rules, fields, plan, as_json)
     if as_json:
         skipped = []
         for file, field in zip(files, fields):
@@ -100,3 +110,56 @@ def _print_estimate(result: "Counter", field: "Field", plan: Countering) -> None
         "That is no forecast for a next round, whose entrants will have studied this one. "
         "For that, give --next-round.",
     )
+
+
+def _next_entry(
+    rules: blotto.Rules,
+    files: tuple[str, ...],
+    fields: list["Field"],
+    plan: Countering,
+    as_json: bool,
+) -> dict[str, Any]:
+    note(f"Fitting, for about {plan.time_limit or Countering().time_limit:g} s at most.")
+    result = blotto.next_round(rules, fields, **plan.asdict())
+    if not as_json:
+        say(str(rules), "", f"Entry for the next round: {show(result.allocation)}")
+        if result.alternatives:
+            say("Others that may do as well:", *(f"  {show(each)}" for each in result.alternatives))
+        _print_backtests(result, files)
+    backtests = []
+    for test in result.backtests:
+        about = {"round": test.round, "file": files[test.round - 1], "entries": test.entries}
+        backtests.append(about | test.result._asdict() | {"top_share": test.top_share})
+    return result._asdict() | {"backtests": backtests}
+
+
+def _print_backtests(result: "NextRound", files: tuple[str, ...]) -> None:
+    if not result.backtests:
+        say("", "One round allows no backtest, so nothing shows how well this entry will do.")
+        return
+    say(
+        "",
+        "Backtest: how an entry would have placed that was fitted to the rounds before.",
+    )
+    rows = []
+    for test in result.backtests:
+        place = f"{test.result.place:,} of {test.entries:,}"
+        entry = show(test.result.allocation)
+        rows.append([test.round, files[test.round - 1], entry, place, _top(test.top_share)])
+    print_table(["round", "file", "entry", "place", "top"], rows)
+    shares = [test.top_share for test in result.backtests]
+    best = _top(min(shares))
+    worst = _top(max(shares))
+    expected = (
+        f"about the top {best}" if best == worst else f"from the top {best} to the top {worst}"
+    )
+    say(
+        "",
+        f"What to expect: {expected}. That is an estimate from {counted(len(shares), 'backtest')}, "
+        "and the next field may differ from all before it.",
+    )
+
+
+def _top(share: float) -> str:
+    """Rounded up, so that the entry really is within it."""
+    return f"{math.ceil(round(1000 * share, 6)) / 10:g}%"

@@ -90,7 +90,7 @@ def tell_if_slow(rules: blotto.Rules) -> None:
     if rules.own and wars.cost(rules) == own.PLAIN_COST:
         note(
             f"Numba can't compile {rules.own}, so it runs as plain Python, which is far slower. "
-            "Loops over lists of numbers can be compiled."
+            "It compiles loops over lists of numbers, but no generator expressions or fractions."
         )
 
 

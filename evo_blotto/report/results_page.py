@@ -75,11 +75,13 @@ def _browser_knows(rules: Rules) -> bool:
 
 def _rules_for_the_browser(rules: Rules, troops: Array) -> dict[str, Any]:
     rule = score_rule(rules)
+    course = rule.course
+    assert course
     return {
         "strengths": _strengths(forces.exact(rules, troops)),
-        "prizes": rule.prizes.tolist(),
-        "firstTo": rule.goal if rule.scoring == FIRST_TO else None,
-        "inARow": rule.goal if rule.scoring == IN_A_ROW else None,
+        "prizes": course.prizes.tolist(),
+        "firstTo": course.goal if course.scoring == FIRST_TO else None,
+        "inARow": course.goal if course.scoring == IN_A_ROW else None,
         "toExceed": rule.half if rules.victory_rule.kernel == MAJORITY else 0,
     }
 

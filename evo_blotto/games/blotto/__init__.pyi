@@ -2,6 +2,7 @@ from .assembly import toolbox as toolbox
 from .contest.counter import counter as counter
 from .contest.entrant import Entrant as Entrant
 from .contest.evaluators import against_field as against_field
+from .contest.next_round import next_round as next_round
 from .contest.ranking import rank as rank
 from .contest.reading import read_field as read_field
 from .menu import MENU as MENU

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.games.blotto.kernel.rule import KernelRule
-from evo_blotto.games.blotto.scoring import FIRST_TO, PLAIN
+from evo_blotto.games.blotto.kernel.rule import Course, KernelRule
+from evo_blotto.games.blotto.scoring import FIRST_TO
 from evo_blotto.games.blotto.victory import MAJORITY, MARGIN, PLURALITY, TABLE
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
@@ -65,51 +65,61 @@ def _line(rule: KernelRule, army: Array, battle: int, enemy: Front, start: int, 
 @inlined
 def fight(rule: KernelRule, army: Array, enemy: Front, start: int, stop: int) -> None:
     """Set `enemy.outcomes` to the army's outcomes against the enemies from start to stop."""
-    if rule.scoring == PLAIN:
-        _add_up(rule, army, enemy, start, stop)
-        return
-    for j in range(stop - start):
-        enemy.outcomes[j] = 0
-        enemy.scores[j] = 0
-        enemy.runs[j] = 0
-    for battle in range(len(army)):
-        signs = enemy.lines[_line(rule, army, battle, enemy, start, stop)]
-        if rule.scoring == FIRST_TO:
-            _first_to(rule, battle, signs, enemy, stop - start)
-        else:
-            _in_a_row(rule, battle, signs, enemy, stop - start)
-    _compare_scores(rule, enemy, stop - start)
+    _fight(rule.course, rule, army, enemy, start, stop)
 
 
 @inlined
-def _first_to(rule: KernelRule, battle: int, signs: Array, enemy: Front, n: int) -> None:
+def _fight(
+    course: Course | None, rule: KernelRule, army: Array, enemy: Front, start: int, stop: int
+) -> None:
+    """Since `course` is an argument, Numba compiles only the branch that it needs."""
+    if course is None:
+        _add_up(rule, army, enemy, start, stop)
+    else:
+        n = stop - start
+        for j in range(n):
+            enemy.outcomes[j] = 0
+            enemy.scores[j] = 0
+            enemy.runs[j] = 0
+        for battle in range(len(army)):
+            signs = enemy.lines[_line(rule, army, battle, enemy, start, stop)]
+            if course.scoring == FIRST_TO:
+                _first_to(course, battle, signs, enemy, n)
+            else:
+                _in_a_row(course, battle, signs, enemy, n)
+        _compare_scores(rule, enemy, n)
+
+
+@inlined
+def _first_to(course: Course, battle: int, signs: Array, enemy: Front, n: int) -> None:
     """One battle of n wars. It counts in those where neither side has reached the goal."""
     narrow = signs.dtype.type
     ours = enemy.outcomes
     theirs = enemy.scores
-    goal = narrow(rule.goal)
-    for_a_win = rule.prizes[battle, 0]
-    for_a_tie = rule.prizes[battle, 1]
+    goal = narrow(course.goal)
+    for_a_win = course.prizes[battle, 0]
+    for_a_tie = course.prizes[battle, 1]
     for j in range(n):
-        goes_on = max(ours[j], theirs[j]) < goal
-        tied = narrow(for_a_tie if signs[j] == 0 else 0)
-        we_score = for_a_win if signs[j] > 0 else tied
-        they_score = for_a_win if signs[j] < 0 else tied
-        ours[j] += narrow(we_score if goes_on else 0)
-        theirs[j] += narrow(they_score if goes_on else 0)
+        # Factors of 0 or 1 in place of branches, which would keep the wars out of vector registers.
+        goes_on = narrow(max(ours[j], theirs[j]) < goal)
+        if_tied = narrow(for_a_tie * narrow(signs[j] == 0))
+        we_score = narrow(for_a_win * narrow(signs[j] > 0) + if_tied)
+        they_score = narrow(for_a_win * narrow(signs[j] < 0) + if_tied)
+        ours[j] += narrow(goes_on * we_score)
+        theirs[j] += narrow(goes_on * they_score)
 
 
 @inlined
-def _in_a_row(rule: KernelRule, battle: int, signs: Array, enemy: Front, n: int) -> None:
+def _in_a_row(course: Course, battle: int, signs: Array, enemy: Front, n: int) -> None:
     """One battle of n wars. The enemy's run counts below 0, and a complete run stays as it is."""
     narrow = signs.dtype.type
     ours = enemy.outcomes
     theirs = enemy.scores
     runs = enemy.runs
-    goal = narrow(rule.goal)
+    goal = narrow(course.goal)
     zero = narrow(0)
-    for_a_win = rule.prizes[battle, 0]
-    for_a_tie = rule.prizes[battle, 1]
+    for_a_win = course.prizes[battle, 0]
+    for_a_tie = course.prizes[battle, 1]
     for j in range(n):
         run = runs[j]
         sign = signs[j]

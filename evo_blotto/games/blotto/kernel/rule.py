@@ -7,12 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.games.blotto.rules import Rules
-from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW, PLAIN
+from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW
 from evo_blotto.games.blotto.victory import MAJORITY, MARGIN, TABLE, tabulated
 from evo_blotto.numerics.arrays import Array
 
 #: In place of a victory rule: the outcome is the army's own score.
 SCORE = -1
+
+
+class Course(NamedTuple):
+    """For a war whose battles are fought one by one."""
+
+    scoring: int
+    goal: int
+    #: What each battle scores if it is won, and if it is tied.
+    prizes: Array
 
 
 class KernelRule(NamedTuple):
@@ -29,11 +38,8 @@ class KernelRule(NamedTuple):
     zero: Any
     #: For a rule without code of its own: the outcome of each sum, from the lowest sum up.
     table: Array
-    #: Any but PLAIN fights the battles one by one, and a line then says only who wins.
-    scoring: int
-    goal: int
-    #: For that: what each battle scores if it is won, and if it is tied.
-    prizes: Array
+    #: With one, `won` and `lost` say only who wins a battle.
+    course: Course | None = None
 
 
 @lru_cache(maxsize=32)
@@ -66,9 +72,6 @@ def kernel_rule(rules: Rules) -> KernelRule:
         unit=unit,
         zero=zero,
         table=np.zeros(0, dtype),
-        scoring=PLAIN,
-        goal=0,
-        prizes=np.zeros((0, 2), dtype),
     )
 
 
@@ -103,9 +106,7 @@ def _one_by_one(rules: Rules, victory: int) -> KernelRule:
         unit=total if counts_worth else 1,
         zero=np.int32(0) if has_small_outcomes else np.int64(0),
         table=np.zeros(0, dtype),
-        scoring=scoring,
-        goal=min(goal, out_of_reach),
-        prizes=prizes.astype(dtype),
+        course=Course(scoring, min(goal, out_of_reach), prizes.astype(dtype)),
     )
 
 
@@ -131,7 +132,4 @@ def _by_table(rules: Rules) -> KernelRule:
         unit=unit,
         zero=np.int64(0),
         table=np.array(outcomes),
-        scoring=PLAIN,
-        goal=0,
-        prizes=np.zeros((0, 2), np.int64),
     )

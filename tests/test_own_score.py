@@ -1,0 +1,144 @@
+"""A scoring rule of the user's own: the same results compiled or not, its faults, and shared folders."""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sample_field import FIVE_TEAMS
+
+from evo_blotto import InputError, evolve, load
+from evo_blotto.games import blotto
+from evo_blotto.games.blotto.kernel import own, wars
+
+STREAKS = """
+def longest(mine, theirs):
+    best = run = 0
+    for a, b in zip(mine, theirs):
+        run = run + 1 if a > b else 0
+        best = max(best, run)
+    return best
+
+
+def score(mine, theirs):
+    won = 0
+    for battle in range(len(mine)):
+        if mine[battle] > theirs[battle]:
+            won += battle + 1
+    return won + 2 * longest(mine, theirs) - longest(theirs, mine)
+"""
+RATIO = "def score(mine, theirs): return sum(a > k * b for k, (a, b) in enumerate(zip(mine, theirs), 1))"
+OVERKILL = "def score(m, t): return sum([k - 0.2 * (a - b) for k, (a, b) in enumerate(zip(m, t), 1) if a > b])"
+
+
+@pytest.mark.parametrize(
+    ("source", "war", "totals"),
+    [
+        (STREAKS, [31, 14], [69, 105, 134, 169, 100]),
+        (RATIO, [2, 1], [15, 10, 11, 21, 12]),
+        (OVERKILL, [21, 7], [-9, 42.8, 68.4, 92.8, 41.6]),
+    ],
+)
+def test_known_values(cli, source, war, totals):
+    Path("rule.py").write_text(source)
+    played = cli("play blotto 10,10,10,10,10,10,10,10,10,10 15,5,30,5,10,5,0,10,0,20 --scoring rule.py --json")
+    assert [played["first_score"], played["second_score"]] == pytest.approx(war)
+    Path("field.csv").write_text(FIVE_TEAMS)
+    entries = cli("rank field.csv --scoring rule.py --json")["entries"]
+    assert [4 * entry["mean"] for entry in sorted(entries, key=lambda entry: entry["row"])] == totals
+
+
+def powers(mine, theirs):
+    """It passes 64 bits, where compiled code would wrap around."""
+    return 3 ** mine[0] - theirs[0]
+
+
+def test_the_scores_are_pythons_whether_it_is_compiled_or_not():
+    Path("streaks.py").write_text(STREAKS)
+    Path("ratio.py").write_text(RATIO)
+    rows = np.array([[first, 100 - first] for first in range(0, 100, 2)])
+    for scoring, is_compiled in (("streaks.py", True), ("ratio.py", False), (powers, True)):
+        rules = pickle.loads(pickle.dumps(blotto.Rules(100, 2, scoring=scoring)))
+        assert (wars.cost(rules) == own.COMPILED_COST) == is_compiled
+        expected = [[float(rules.own.function(a, b)) for b in rows.tolist()] for a in rows.tolist()]
+        assert wars.scores(rules, rows, rows).tolist() == expected
+
+
+def test_rounding_errors_decide_nothing():
+    rules = blotto.Rules(
+        3, 2, scoring=lambda mine, _: 0.1 * mine[0] + 0.1 * mine[1] + 0.7 * mine[0] / 7 - 0.1 * mine[0]
+    )
+    rows = np.array([[0, 3], [1, 2], [2, 1], [3, 0]])
+    assert len(set(wars.scores(rules, rows, rows)[:, 0])) > 1
+    assert not wars.payoffs(rules, rows, rows).any()
+    Path("field.csv").write_text("0,3\n1,2\n2,1\n3,0\n")
+    assert {each.rank for each in blotto.rank(rules, blotto.read_field("field.csv"), rank_by="mean")} == {1}
+
+
+@pytest.mark.parametrize(
+    ("body", "fault"),
+    [
+        ("return mine[0] + 1 // (mine[0] + theirs[0] - 97)", "failed with ZeroDivisionError"),
+        ("return mine[mine[0] + theirs[0] == 97 and 2]", "failed with IndexError"),
+        ("return float('nan') if mine[0] + theirs[0] == 97 else 1.0", "must return a finite number, and gave nan"),
+        ("return None if mine[0] + theirs[0] == 97 else 1", "must return a finite number, and gave None"),
+    ],
+)
+def test_a_fault_names_both_allocations(cli, body, fault):
+    Path("rule.py").write_text(f"def score(mine, theirs):\n    {body}\n")
+    Path("field.csv").write_text("".join(f"{first},{50 - first}\n" for first in range(50)))
+    said = cli("rank field.csv --scoring rule.py", code=2)
+    assert f"score in rule.py {fault}" in said
+    assert said.endswith("for 48,2 against 49,1\n")
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("def scores(a, b): return 1", "must define a function score"),
+        ("def score(:", "failed with SyntaxError"),
+        ("import random\ndef score(a, b): return random.random()", "must always give the same score"),
+    ],
+)
+def test_a_wrong_file_is_refused(cli, source, message):
+    Path("rule.py").write_text(source)
+    assert message in cli("rank example --scoring rule.py", code=2)
+    assert "no scoring file" in cli("rank example --scoring other.py", code=2)
+
+
+def test_a_folder_neither_holds_nor_loads_the_file(cli):
+    Path("rule.py").write_text(RATIO + "\nopen('loaded', 'w').close()")
+    line = "evolve --scoring rule.py --soldiers 8 --battles 3 --size 6 --seed 1 --out run --generations"
+    cli(line, 1)
+    cli("solve --scoring rule.py --soldiers 5 --battles 3 --out solved")
+    assert not any(b"enumerate(zip" in file.read_bytes() for file in Path("run").rglob("*.*"))
+    Path("loaded").unlink()
+
+    assert load("run").last.number == 1
+    cli("compare run --out page.html")
+    for command in ("resume run --generations 2", "play blotto run even", "play blotto solved even"):
+        assert "--scoring rule.py" in cli(command, code=2)
+    saved = json.loads(Path("solved/strategy.json").read_text())
+    saved["rules"]["scoring"] = str(Path("rule.py").absolute())
+    Path("shared.json").write_text(json.dumps(saved))
+    assert "never loaded" in cli("play blotto shared.json even", code=2)
+    assert not Path("loaded").exists()
+
+    cli("play blotto run even --scoring rule.py")
+    cli(line, 2)
+    cli("resume run --generations 3 --scoring rule.py")
+    assert load("run").last.number == 3
+    Path("rule.py").write_text(RATIO.replace("k * b", "b"))
+    assert "holds another run" in cli(line, 4, code=2)
+
+
+def test_a_function_serves_as_the_file_does():
+    def first_battle(mine, theirs):
+        return mine[0] > theirs[0]
+
+    toolbox = blotto.toolbox(blotto.Rules(6, 2, scoring=first_battle))
+    assert evolve(toolbox, 20, 10, 1, out="run", report=False).champion == [6, 0]
+    assert load("run").setup["rules"]["scoring"] == "the function first_battle"
+    with pytest.raises(InputError, match="would have no effect"):
+        blotto.Rules(scoring=first_battle, ties="split")
