@@ -6,9 +6,10 @@ from functools import partial
 
 import numba
 import numpy as np
+from auction import auction, auctions
 from deap import base, creator, tools
 
-from evo_blotto import batched, evolve
+from evo_blotto import evolve
 from evo_blotto.games import own
 from timing import race
 
@@ -16,21 +17,6 @@ PRIZES = 13
 
 creator.create("Winnings", base.Fitness, weights=(1.0,))
 creator.create("Bids", list, fitness=creator.Winnings)
-
-
-def auction(first, second):
-    won = 0
-    for prize in range(PRIZES):
-        if first[prize] > second[prize]:
-            won += prize + 1
-        elif first[prize] < second[prize]:
-            won -= prize + 1
-    return won
-
-
-@batched
-def auctions(firsts, seconds):
-    return np.sign(firsts - seconds) @ np.arange(1, PRIZES + 1)
 
 
 def plain_toolbox(play):

@@ -12,28 +12,13 @@ from pathlib import Path
 import numba
 import numpy as np
 import pytest
+from auction import auction, auctions
 from plain_games import GENOMES, bits, tables
 
 from evo_blotto import InputError, batched, evolve
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games import own
 from evo_blotto.parallel.pool import pickled
-
-
-def auction(first, second):
-    won = 0
-    for prize in range(len(first)):
-        if first[prize] > second[prize]:
-            won += prize + 1
-        elif first[prize] < second[prize]:
-            won -= prize + 1
-    return won
-
-
-@batched
-def auctions(firsts, seconds):
-    return np.sign(firsts - seconds) @ np.arange(1, firsts.shape[1] + 1)
-
 
 COMPILED = numba.njit(auction)
 

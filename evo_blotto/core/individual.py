@@ -1,7 +1,7 @@
 """An individual, its fitness, and reading a whole population's genomes and fitnesses at once."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -111,3 +111,8 @@ def assign(population: Population, scores: Array) -> None:
         rows = rows * weights
     for individual, values in zip(population, map(tuple, rows.tolist())):
         individual.fitness.wvalues = values
+
+
+def refuse_minimising(populations: Sequence[Population], who: str) -> None:
+    if any(population[0].fitness.weights[0] < 0 for population in populations):
+        raise InputError(f"{who} seeks the highest payoff, so no weight may be negative")

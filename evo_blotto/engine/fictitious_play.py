@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evo_blotto.core.game import Game, zero_sum_of
-from evo_blotto.core.individual import Genome, Population, assign, genomes
+from evo_blotto.core.individual import Genome, Population, assign, genomes, refuse_minimising
 from evo_blotto.core.memory import Memory, State
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import ZERO_SUM, Evaluation, Result
@@ -18,7 +18,7 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.crowding import Retired
 from evo_blotto.engine.matches import against_mixture
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.settings import InputError, Setting, whole
+from evo_blotto.settings import Setting, whole
 
 #: In training the newest winners count this many times more, which damps the cycling.
 OPTIMISM = 150
@@ -79,8 +79,7 @@ def fictitious_play(
     toolbox: Toolbox, *populations: Population, winners: int = 1, sample: int = 50
 ) -> None:
     """Score all against the rival's history, and add the best few to their own side's."""
-    if any(population[0].fitness.weights[0] < 0 for population in populations):
-        raise InputError("fictitious play seeks the highest payoff, so no weight may be negative")
+    refuse_minimising(populations, "fictitious play")
     game = toolbox.game
     groups = [genomes(population) for population in populations]
     histories = [

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evo_blotto.core.game import Game, zero_sum_of
-from evo_blotto.core.individual import Population, assign, genomes
+from evo_blotto.core.individual import Population, assign, genomes, refuse_minimising
 from evo_blotto.core.memory import Memory, State, count_played
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import SYMMETRY, ZERO_SUM, Evaluation, Result
@@ -18,7 +18,7 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.matches import against_mixture
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.matrix_game import equilibrium
-from evo_blotto.settings import FLAG, InputError, Setting, whole
+from evo_blotto.settings import FLAG, Setting, whole
 
 #: A strategy joins the archive when it beats the equilibrium by more than the solver's error.
 EDGE = 1e-7
@@ -75,10 +75,7 @@ def nash_memory(
     Beside the strategies in the equilibrium, the archive keeps `capacity` spare ones. With
     `symmetry`, it plays in the smaller game that the game's symmetry gives, if there is one.
     """
-    if any(population[0].fitness.weights[0] < 0 for population in populations):
-        raise InputError(
-            "Nash memory's archive seeks the highest payoff, so no weight may be negative"
-        )
+    refuse_minimising(populations, "Nash memory's archive")
     game = toolbox.game
     groups = [genomes(population) for population in populations]
     if symmetry and game.symmetry:

@@ -49,7 +49,8 @@ class Search:
             sample = np.random.permutation(self.enemies)[:sample_size]
         starts = np.array(draws)
         # Long, hot walks find the best. Short, cold ones stop at other peaks: the alternatives.
-        hot = self._walk(starts, sample, 1500 * rules.battles, 0.03, 0.7 * seconds, seed)
+        length = 1500 if rules.soldiers <= 200 else 6000  # Finer steps make for more peaks.
+        hot = self._walk(starts, sample, length * rules.battles, 0.03, 0.7 * seconds, seed)
         cold = self._walk(starts, sample, 150 * rules.battles, 0.003, 0.1 * seconds, seed)
         found = np.concatenate([hot, cold])
         if len(sample) < len(self.enemies):
