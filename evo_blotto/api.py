@@ -1,11 +1,11 @@
 """Running evolution: the loop, observed by the measures, the run folder and the report."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from deap import base, tools
 
@@ -14,11 +14,12 @@ from evo_blotto.core.limits import Extent
 from evo_blotto.core.run_log import Generation
 from evo_blotto.core.seeds import borrowed, seed_or_new, seeded
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine import loop
 from evo_blotto.engine.assembly import check_size_of_game
 from evo_blotto.engine.menu import PARTS
 from evo_blotto.numerics.compiling import interruptible
-from evo_blotto.runs import folder, replay
+from evo_blotto.report.notebook_bar import in_notebook, notebook_bar
+from evo_blotto.report.reported import ReportedRun
+from evo_blotto.runs import folder, replay, start
 from evo_blotto.runs.files import Mark
 from evo_blotto.runs.plan import Plan
 from evo_blotto.runs.run import Run
@@ -26,6 +27,9 @@ from evo_blotto.runs.setup import Setup, describe, differences, evaluation_of, r
 from evo_blotto.runs.statistics import fields_of
 from evo_blotto.settings import InputError, refuse_unknown
 from evo_blotto.wording import counted
+
+if TYPE_CHECKING:
+    from evo_blotto.report.comparison import Comparison
 
 Folder = str | PathLike[str]
 
@@ -42,12 +46,17 @@ def evolve(
     watch: Callable[[Run], None] | None = None,
     stats: Any = None,
     halloffame: Any = None,
+    start_from: Any = None,
+    enemy_start_from: Any = None,
     **plan: Any,
-) -> Run:
+) -> ReportedRun:
     """Evolve a population with a game's toolbox, or with a plain DEAP toolbox that has a `play`.
 
     Other keywords are the settings of `Plan`, and for a plain toolbox those of `from_deap`.
     `stats` and `halloffame` are DEAP's.
+
+    `start_from` is a list of genomes, or a run or run folder whose last population is taken.
+    Random individuals fill the rest of generation 0. `enemy_start_from` is for a second side.
 
     Without `out` nothing is written. Where `out` holds the same run, that run is continued,
     unless `overwrite` asks for a new run in its place.
@@ -61,12 +70,15 @@ def evolve(
     path = None if out is None else Path(out)
     begun = path is not None and not overwrite and folder.begun(path)
     given = Plan.of({"size": size, "generations": generations, "seed": seed} | plan)
-    wanted = _complete(toolbox, given, begun)
+    sources = start.per_side(toolbox, _opened(start_from), _opened(enemy_start_from))
+    wanted = _complete(toolbox, given, begun, sources)
 
     parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
     toolbox.map = parallel.safe_map(toolbox.map)
     setup = describe(toolbox, wanted)
-    run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
+    if sources:
+        setup["start_from"] = start.prepared(toolbox, sources, setup["size"])
+    run = ReportedRun(toolbox.game, evaluation_of(toolbox, setup), setup, path)
     if (stats is not None or halloffame is not None) and toolbox.method.breeding.population:
         raise InputError("stats and halloffame need individuals, and this run has a grid")
     if stats is not None:
@@ -76,10 +88,17 @@ def evolve(
 
     def observe(run: Run) -> None:
         _update(halls, run, run.last)
+        if show:
+            show(*run.progress())
         if watch:
             watch(run)
 
-    with borrowed(), parallel.on_threads(wanted.threads), parallel.on_local_processes():
+    with (
+        borrowed(),
+        parallel.on_threads(wanted.threads),
+        parallel.on_local_processes(),
+        notebook_bar(transient=True) if in_notebook() else nullcontext() as show,
+    ):
         if path is None:
             _run_to_the_end(run, toolbox, [], observe)
             return run
@@ -94,6 +113,10 @@ def evolve(
 
                 write_report(run, path)
     return run
+
+
+def _opened(source: Any) -> Any:
+    return load(source) if isinstance(source, str | PathLike) else source
 
 
 def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
@@ -127,7 +150,7 @@ def _catch_up(halls: list[Any], run: Run, toolbox: Toolbox) -> None:
     """A folder doesn't hold the past populations that the halls must see, so breed them again."""
     if halls and run.last.number >= 0:
         print("Breeding the saved generations again for halloffame.", file=sys.stderr, flush=True)
-        course = loop.generations(toolbox, run.setup["size"], run.setup["seed"])
+        course = run.course(toolbox)
         for _ in range(run.last.number + 1):
             _update(halls, run, next(course))
 
@@ -137,7 +160,7 @@ def _run_to_the_end(
 ) -> None:
     """Breed and record the generations that the run lacks, and save them if it has a folder."""
     run.setup["seed"] = seed_or_new(run.setup["seed"])
-    course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], run.last)
+    course = run.course(toolbox, run.last)
     writing = folder.Writer(run, toolbox, marks) if run.out else nullcontext()
     with writing as writer, interruptible():
         while not run.finished:
@@ -148,7 +171,9 @@ def _run_to_the_end(
     run.stats = None  # It may hold lambdas, which would keep the run from being pickled.
 
 
-def resume(out: Folder, generations: int | None = None, toolbox: Any = None, **options: Any) -> Run:
+def resume(
+    out: Folder, generations: int | None = None, toolbox: Any = None, **options: Any
+) -> ReportedRun:
     """Finish the run in a folder, or extend it to that many generations.
 
     A run with a user's own functions needs its `toolbox`. Other keywords are as for `evolve`.
@@ -165,13 +190,14 @@ def resume(out: Folder, generations: int | None = None, toolbox: Any = None, **o
         toolbox = _toolbox(setup)
         register_again(toolbox, setup)
     keywords |= _settings_for(toolbox, setup)
+    keywords |= dict(zip(start.KEYWORDS, start.starts_in(setup)))
     if generations is not None:
         keywords["generations"] = generations
     keywords |= {name: value for name, value in options.items() if value is not None}
     return evolve(toolbox, out=out, **keywords)
 
 
-def load(out: Folder, toolbox: Any = None, **settings: Any) -> Run:
+def load(out: Folder, toolbox: Any = None, **settings: Any) -> ReportedRun:
     """Read a run folder as of its checkpoint, whatever operators made it.
 
     With the `toolbox` of a user's own game, the run can play, and has the user's own individuals.
@@ -186,11 +212,19 @@ def load(out: Folder, toolbox: Any = None, **settings: Any) -> Run:
         behaviour = script.behaviour() if script else None
         if toolbox.game.name != setup["game"] or behaviour != setup.get("behaviour"):
             raise InputError(f"{out} holds a run of another game than this toolbox's")
-    run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, Path(out))
+    run = ReportedRun(toolbox.game, evaluation_of(toolbox, setup), setup, Path(out))
     folder.restore(run, toolbox)
     if not run.last_champions:
         raise InputError(f"{out} holds no generation yet")
     return run
+
+
+def compare(*runs: Run | Folder | Mapping[str, Run | Folder]) -> "Comparison":
+    """Runs or run folders of one game, side by side. A dict of them gives each its label."""
+    from evo_blotto.report.comparison import Comparison, labelled
+
+    by_label = labelled(runs)
+    return Comparison({label: _opened(run) for label, run in by_label.items()})
 
 
 def _settings_for(toolbox: Any, setup: Setup) -> dict[str, Any]:
@@ -222,10 +256,11 @@ def _unknown_parts(setup: Setup) -> list[str]:
     return [part for part, name in chosen.items() if name not in menu.all_schemes(part)]
 
 
-def _complete(toolbox: Toolbox, plan: Plan, begun: bool) -> Plan:
+def _complete(toolbox: Toolbox, plan: Plan, begun: bool, sources: list[Any]) -> Plan:
     """The plan with the game's usual values wherever the user gave none."""
     game = toolbox.game
     values = {name: toolbox.method.defaults[name] for name in ("size", "generations", "effort")}
+    values["size"] = start.usual_size(sources, values["size"])
     values |= {name: value for name, value in plan.asdict().items() if value is not None}
     size = game.limits.checked_size(values["size"])
     values["size"] = size

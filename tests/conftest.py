@@ -54,14 +54,19 @@ def no_local_processes(monkeypatch):
     monkeypatch.setattr("evo_blotto.parallel.local.WORTH_STARTING", float("inf"))
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium on the PATH")
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    """Every test of a page runs in both."""
+    program = shutil.which(request.param) or shutil.which(f"{request.param}-esr")
+    if not program:
+        pytest.skip(f"needs {request.param} on the PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # This channel drives a stock Firefox, over WebDriver BiDi.
+        channel = "moz-firefox" if request.param == "firefox" else None
+        with getattr(playwright, request.param).launch(executable_path=program, channel=channel) as launched:
+            yield launched
 
 
 @pytest.fixture

@@ -23,7 +23,10 @@ def short(toolbox=None, generations=6, out="run", **options):
 def test_what_a_folder_holds():
     run = evolve(blotto.toolbox(blotto.Rules(enemy_soldiers=18)), 10, 3, out="run")
     files = contents("run")
-    assert set(files) == {"setup.json", "logbook.csv", "champions.csv", "checkpoint.npz", "fitness.png", "report.html"}
+    figures = {name for name in files if name.startswith("figures/")}
+    tables = {"logbook.csv", "champions.csv"}
+    assert set(files) - figures == {"setup.json", *tables, "checkpoint.npz", "fitness.png", "report.html"}
+    assert {"figures/fitness.svg", "figures/diversity-side-with-18-soldiers.svg"} < figures
     setup = json.loads(files["setup.json"])
     assert (setup["format"], setup["seed"], setup["operators"]["select"]) == (1, run.setup["seed"], "tournament")
     champions = list(csv.DictReader(files["champions.csv"].decode().splitlines()))

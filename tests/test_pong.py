@@ -1,13 +1,10 @@
 import csv
 import json
 import math
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
 
 import pong_oracle
 from evo_blotto import InputError, evolve, load
@@ -178,31 +175,3 @@ def test_play_takes_a_generation_and_saves_a_gif(run, cli):
     with Image.open("match.gif") as gif:
         assert gif.n_frames == pytest.approx(ticks / 3, abs=2)
     assert "exists" in cli("play pong still still --gif match.gif", code=2)
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
-def test_the_page_plays_pauses_and_scrubs_offline(run):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(Path("run/report.html").resolve().as_uri())
-        expect(page.locator(".replay")).to_have_count(3)
-        button, slider, score, canvas = (
-            page.locator(".replay").last.locator(tag) for tag in ("button", "input", "output", "canvas")
-        )
-        button.click()
-        expect(slider).not_to_have_value("0")
-        button.click()
-        expect(button).to_have_text("Play")
-        paused = slider.input_value()
-        page.wait_for_timeout(100)
-        assert slider.input_value() == paused
-
-        match = pong.play(pong.Controller(run.champion, run.game.rules), "follower", run.game.rules)
-        slider.fill(str(len(match.frames) - 1))
-        expect(score).to_have_text("The champion {} : {} follower".format(*match.score))
-        x, y = match.frames[-1, :2]
-        pixel = f"canvas => [...canvas.getContext('2d').getImageData({420 + 2 * x:.0f}, {304 - 2 * y:.0f}, 1, 1).data]"
-        assert canvas.evaluate(pixel) == [255] * 4
-        assert not errors

@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 from scipy.sparse.csgraph import connected_components
 
-from evo_blotto import evolve
+from evo_blotto import api, evolve
 from evo_blotto.games import blotto, party
-from evo_blotto.report.comparison import comparison
+from evo_blotto.measures.audit import mixture_scores
 from evo_blotto.report.run_page import report_blocks
 from evo_blotto.report.study import Measure, Study
+from evo_blotto.report.summary import circumstances, summary
 from evo_blotto.report.verdict import verdict
 from setups import SETUPS, SIZE
 
@@ -147,7 +148,7 @@ CLAIMS = {
     rf"The last does worst against “(.*)”, with {N}": lambda f, name, score: (
         near(score, f.run.audits[f.side].scores[name]) and near(score, min(f.run.audits[f.side].scores.values()))
     ),
-    rf"Nothing was bred, and the best of the random start earns {N} against “(.*)”": lambda f, score, name: (
+    rf"Nothing was bred, and the best of generation 0 earns {N} against “(.*)”": lambda f, score, name: (
         len(f.rows) == 1 and near(score, f.rows[0][f"vs_{name}"])
     ),
     r"(Nothing was bred, and the|The) result is a mixture (?:of (\d+) strategies|that holds a single strategy)": lambda f, start, count: (
@@ -176,9 +177,8 @@ CLAIMS = {
     r"Fitness is earned against the opponents of the day, .*": lambda f: not (f.bred_on_fixed or f.scripted),
     r"Fitness is what the script's own .*": lambda f: f.scripted,
     r"Against the scripted team: .*": lambda f: f.evaluation == "sparring",
-    rf"On those maps they beat .* in {SHARE}, and .* in {SHARE}": lambda f, *shares: all(
-        near(share, f.run.game.trial(f.champions[-1], name, count=100)[0])
-        for share, name in zip(shares, ("scripted", "flanking"))
+    rf"Wins against (\w+) on new maps: {SHARE}": lambda f, name, share: near(
+        share, f.run.game.trial(f.champions[-1], name, count=100)[0]
     ),
     r"A tank earns 100 .*": lambda f: f.evaluation == "team_games",
     r"A machine's payout per game, .*": lambda f: f.evaluation in ("round_robin", "hall_of_fame"),
@@ -191,20 +191,17 @@ CLAIMS = {
     rf"An even sample of {N} generations is shown": lambda f, count: int(count.replace(",", "")) < len(f.rows),
     r"The title changed hands (\d+) times?": lambda f, count: int(count) == len(list(groupby(f.champions))) - 1,
     r"The last champion is (.*)": lambda f, shown: shown == f.run.game.view.show(f.champions[-1], f.side),
-    r"It has (\d+) ancestors?, (\d+) of them in the random start": lambda f, count, founders: (
+    r"It has (\d+) ancestors?, (\d+) of them in generation 0": lambda f, count, founders: (
         (int(count), int(founders)) == (len(ancestors(f)), sum(not birth.generation for birth in ancestors(f)))
     ),
     r"It has no parents: .*": lambda f: not ancestors(f),
     r"Units? ([\d, and]+) ((?:go|favour|ha).*)": targets,
-    rf"Mean fitness went from {N} to {N}": lambda f, first, last: (
+    rf"Mean fitness: {N} → {N}": lambda f, first, last: (
         near(first, f.rows[0]["mean"]) and near(last, f.rows[-1]["mean"])
     ),
-    rf"In the last generation {SHARE} of its tanks .* fell in (\d+) of \d+ games?": lambda f, share, fell: (
-        near(share, f.rows[-1]["closed"]) and int(fell) == f.rows[-1]["bases_destroyed"]
-    ),
-    rf"Its champions? beats? the idle team on {SHARE} .*": lambda f, share: near(
-        share, f.run.game.trial(f.champions[-1], "idle", count=100)[0]
-    ),
+    rf"Came most of the way: {SHARE}": lambda f, share: near(share, f.rows[-1]["closed"]),
+    r"Bases destroyed: (\d+)": lambda f, fell: int(fell) == f.rows[-1]["bases_destroyed"],
+    r"A line over a faint band .*": lambda f: len(f.rows) > 400,
     r"(?:At the start|After \d+ turns?) the 4 × 4 grid holds: (.*)": grid_holds,
     r"([\w-]+) died out in turn (\d+)": lambda f, name, turn: (
         f.column(name.lower())[int(turn) - 1] > 0 == max(f.column(name.lower())[int(turn) :])
@@ -218,6 +215,65 @@ CLAIMS = {
     ),
     r"Under noise these are estimates, .*": lambda f: f.run.game.rules.noise > 0,
 }
+
+
+def headline(f, trend, name, circles, ending):
+    """It says what the verdict's sentences do, and those are checked against the run."""
+    said = " ".join(verdict(f.run, f.side))
+    exploit = f.run.audits[f.side].of_result
+    endings = {None: True, "is optimal": "is optimal" in said}
+    is_true = endings.get(ending, exploit and exploit.amount > 0)
+    return is_true and f"{name or '”'}, the champions {trend}" in said and bool(circles) == ("in circles" in said)
+
+
+def against(f, name, start, end):
+    if f.mixture:
+        return end is None and near(start, mixture_scores(f.run.found(f.side), f.side)[name])
+    late = f.late(f"vs_{name}") + ([] if f"vs_{name}" in f.rows[-1] else [f.run.audits[f.side].scores[name]])
+    return near(start, f.rows[0][f"vs_{name}"]) and (near(end, np.mean(late)) if end else len(f.rows) == 1)
+
+
+def amount(f, name, bound, text):
+    exploit = f.run.audits[f.side].exploits[name]
+    return near(text, exploit.amount) and bool(bound) != exploit.exact
+
+
+def value(f, low, high):
+    bounds = np.array(f.run.game.measuring.value())
+    bounds = -bounds[::-1] if f.side else bounds
+    return near(low, bounds[0]) and near(high or low, bounds[1])
+
+
+def curve(f, column, start, late):
+    return near(start, f.rows[0][column]) and (near(late, np.mean(f.late(column))) if late else len(f.rows) == 1)
+
+
+#: The verdict as the report shows it: its first line, and each row of its table as "name: value".
+CLAIMS |= {
+    r"The champions (improved|got worse|made no clear progress)(?: against (“.*”))?( \w+ went in circles)?(?:, and the last one (.*))?": headline,
+    r"Nothing was bred, so .*": lambda f: len(f.rows) == 1,
+    r"The result is a mixture of (\d+) strateg\w+, (.*)": lambda f, count, rest: (
+        int(count) == len(f.run.result(f.side)[1].genomes)
+        and ("nothing has looked" in rest) == (not f.run.setup["effort"])
+    ),
+    rf"Against (\S+): {N}(?: → {N})?": against,
+    rf"Last against (\S+): {N}": lambda f, name, score: near(score, f.run.audits[f.side].scores[name]),
+    r"Setbacks: (.*)": lambda f, share: near(share, f.run.history.setbacks(f.side)),
+    r"Cycle: (.*)": lambda f, text: (
+        set(map(int, re.findall(r"\d+", text))) == {holder.generation for holder in f.run.history.cycle()}
+    ),
+    rf"The game's value: (?:between )?{N}(?: and {N})?": value,
+    r"The game's value: not known": lambda f: f.run.game.measuring.value() == (-1, 1),
+    rf"Best reply earns: {N}": lambda f, payoff: near(payoff, f.run.audits[f.side].of_result.payoff),
+    rf"Exploitability: (?:(?:at least )?{N} → )?(at least )?{N}": lambda f, first, *last: (
+        amount(f, "mixture" if f.mixture else "champion", *last)
+        and (first is None or near(first, f.rows[0]["mixture_exploitability"]))
+    ),
+    rf"Of the population: (at least )?{N}": lambda f, *last: amount(f, "population", *last),
+    rf"Cooperation: {N}(?: → {N})?": lambda f, *values: curve(f, "cooperation", *values),
+    rf"Mean payout: {N}(?: → {N})?": lambda f, *values: curve(f, "mean", *values),
+    rf"Champion against the built-in strategies: {N}(?: → {N})?": lambda f, *values: curve(f, "vs_built_in", *values),
+}
 #: How a picture or a table is drawn, which is so in every run that has it. Each game's own tests hold its replays.
 LEGENDS = [
     *("A dark band", "A line stops", "A player's payout", "As in setup.json", "Blue is a gain", "Blue starts"),
@@ -230,6 +286,10 @@ LEGENDS = [
 
 def check_every_sentence(run):
     texts = [(side, text) for side in range(run.game.sides) for text in verdict(run, side)]
+    for side in range(run.game.sides):
+        lead, findings, notes = summary(run, side)
+        rows = [f"{finding.name}: {finding.value}" for finding in findings]
+        texts += [(side, text) for text in [lead.removeprefix(f"The {run.game.view.side_name(side)}. "), *rows, *notes]]
     side = 0
     for block in report_blocks(run):
         if block.title == f"The {run.game.view.side_name(1)}":
@@ -292,10 +352,21 @@ def test_a_baseline_under_another_name_is_not_called_unseen():
 
 def test_compare_shows_both_sides_and_smooths_each_run_by_its_own_length():
     short = evolve(blotto.toolbox(blotto.Rules(8, 3, enemy_soldiers=7)), 6, 9, 1)
-    page = comparison({"short": short, "long": evolve(blotto.toolbox(), 6, 200, 1)}).decode()
-    assert " ".join(verdict(short, 1))[:20] in page
-    assert "short, side with 7 soldiers" in page
-    assert "about 5 for long." in page
+    both = api.compare({"short": short, "long": evolve(blotto.toolbox(), 6, 200, 1)})
+    assert summary(short, 1).headline in both._repr_html_()
+    lines = {line.get_label(): len(line.get_xdata()) for line in both.figure("diversity").axes[0].lines}
+    assert lines == {"short, side with 8 soldiers": 10, "short, side with 7 soldiers": 10, "long": 60}
+
+
+def test_a_fields_file_is_named_and_does_not_make_another_run():
+    def against_field(toolbox, *populations, entries, source=None):
+        blotto.against_field(toolbox, *populations, entries=entries)
+
+    against_field.__module__ = "evo_blotto"
+    old = evolve(with_evaluate(against_field, entries=["5 5 5 5"]), 4, 1, 1, "run", report=False)
+    new = evolve(with_evaluate(against_field, entries=["5 5 5 5"], source="class.csv"), 4, 2, 1, "run", report=False)
+    assert circumstances(old) == ["The field that it was bred against has 1 entry."]
+    assert circumstances(new) == ["The field that it was bred against has 1 entry from class.csv."]
 
 
 def test_late_takes_in_the_end_of_a_run_that_was_not_measured_there():

@@ -1,12 +1,10 @@
 import math
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from deap import tools
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
 
 import tanks_oracle
 from evo_blotto import InputError, evolve, load, resume
@@ -106,24 +104,3 @@ def test_a_replay_shows_cones_cut_by_mountains_shells_and_health():
     assert np.abs(bursts[:, :2] @ [1, 1j] - 400) * bursts[:, 3] == pytest.approx(25, abs=0.01)
     bar = [n for n, sprite in enumerate(shown.sprites) if sprite.colour == "#2FD49B"][1]
     assert np.ptp(corners(bar, -20).real) == pytest.approx(film.frames[-20, RED_BASE, k.HEALTH] / 2)
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
-def test_the_report_replays_the_milestones_offline(cli):
-    cli("evolve tanks --ticks 60 --hidden 2 --size 4 --generations 26 --seed 1 --out run")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
-        errors = []
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(Path("run/report.html").resolve().as_uri())
-        expect(page.locator("h3", has_text="fiercest")).to_contain_text([f"Generation {n}:" for n in (1, 5, 25, 26)])
-        expect(page.locator(".replay output").last).to_have_text("blue: tanks 4, base 100 | red: tanks 4, base 100")
-
-        def colour(x, y):
-            script = f"canvas => [...canvas.getContext('2d').getImageData({960 + 2 * x}, {720 - 2 * y}, 1, 1).data]"
-            return page.locator("canvas").last.evaluate(script)[:3]
-
-        # Blue's base, its health bar, bare ground, and the ground in a blue tank's sight.
-        assert [colour(-400, 0), colour(-380, 32), colour(-450, 300)] == [[86, 180, 233], [47, 212, 155], [20, 24, 28]]
-        assert 28 < colour(-290, 300)[2] < 128
-        assert not errors

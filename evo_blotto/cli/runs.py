@@ -1,8 +1,8 @@
 """The commands that make and read run folders: evolve, resume and compare."""
 
 import shlex
+import shutil
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,12 +22,12 @@ from evo_blotto.cli.options import (
     options,
     overwrite_option,
 )
+from evo_blotto.cli.starting import start_options, starts
 from evo_blotto.cli.terminal import note, print_json, print_mixture, progress, say
-from evo_blotto.runs.files import check_writable, replace, unused
+from evo_blotto.runs.figure_files import FIGURES
+from evo_blotto.runs.files import unused
 from evo_blotto.runs.plan import Plan
 from evo_blotto.settings import InputError
-
-MOST_COMPARED = 24
 
 
 def _evolve(name: str) -> click.Command:
@@ -42,6 +42,7 @@ def _evolve(name: str) -> click.Command:
     @options(game.Rules)
     @options(method_options)
     @options(Plan, *game.COMMANDS.plan, shown=method_options.plan_defaults())
+    @start_options
     @click.option("--out", type=PATH, help=f"The run folder. [default: a new one in {RUNS}]")
     @overwrite_option
     @json_option
@@ -54,6 +55,7 @@ def _evolve(name: str) -> click.Command:
         if toolbox is None:
             rules = game.Rules.of(given(game.Rules, values))
             toolbox = game.toolbox(rules, **given(method_options, values))
+        plan |= starts(toolbox.game, values)
         folder = out or unused(RUNS / name)
         start = partial(evo_blotto.evolve, toolbox, out=folder, overwrite=overwrite, **plan)
         try:
@@ -82,11 +84,7 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
     from evo_blotto.runs.folder import begun
 
     def watch(run: "evo_blotto.Run") -> None:
-        done = run.last.number
-        total = run.setup["generations"]
-        best = run.row(-run.game.sides)["best"]  # The first side's.
-        text = f"generation {done:,} of {total:,}, best fitness {best:g}"
-        show(done, done if run.finished else total, text)
+        show(*run.progress())
 
     go_on = f"To go on: evo-blotto resume {shlex.quote(str(folder))}"
     try:
@@ -112,10 +110,11 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
 
 
 def _print_result(run: "evo_blotto.Run", folder: Path) -> None:
-    from evo_blotto.report.verdict import verdict
+    from evo_blotto.report.summary import as_text, circumstances, summary
 
     view = run.game.view
-    say(view.describe())
+    width = min(shutil.get_terminal_size((100, 24)).columns, 120)
+    say(view.describe(), *circumstances(run))
     for side, champion in enumerate(run.last_champions):
         if run.has_mixture:
             result = run.found(side)
@@ -126,8 +125,9 @@ def _print_result(run: "evo_blotto.Run", folder: Path) -> None:
             explanation = view.explain(champion.strategy, side)
             if explanation:
                 say(explanation)
-        say("", *verdict(run, side))
-    say("", f"Seed: {run.setup['seed']}", f"Report: {folder / 'report.html'}")
+        say("", *as_text(summary(run, side), width))
+    say("", f"Seed: {run.setup['seed']}")
+    say(f"Figures: {folder / FIGURES}", f"Report: {folder / 'report.html'}")
 
 
 def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
@@ -161,34 +161,12 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
 @json_option
 def compare(folders: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
     """Put the runs in FOLDERS side by side on one page."""
-    from evo_blotto.report.comparison import comparison
+    from evo_blotto import api
+    from evo_blotto.report.comparison import figures_of
 
-    if len(folders) > MOST_COMPARED:
-        raise InputError(f"compare takes from 1 to {MOST_COMPARED} runs, not {len(folders)}")
-    if out:
-        check_writable(out.parent if out.suffix == ".html" else out)
-    labels = [folder.resolve().name for folder in folders]
-    if len(set(labels)) < len(labels):
-        labels = [str(folder) for folder in folders]
-    runs = {label: evo_blotto.load(folder) for label, folder in zip(labels, folders)}
-    page = comparison(runs)
-
-    path = out or unused(RUNS / "compare")
-    if path.suffix != ".html":
-        path = path / "compare.html"
-    with suppress(FileNotFoundError):
-        if _opening(path.read_bytes()) != _opening(page):
-            raise InputError(
-                f"{path} exists, and is not an earlier comparison. Choose another place"
-            )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    replace(path, page)
+    comparison = api.compare(*folders)
+    path = comparison.save(out or unused(RUNS / "compare"))
     if as_json:
-        print_json({"out": str(path)})
+        print_json({"out": str(path), "figures": str(figures_of(path))})
     else:
-        say(f"Report: {path}")
-
-
-def _opening(page: bytes) -> bytes:
-    """The start of a page, with its title, which is the same in every comparison."""
-    return page.partition(b"<style>")[0]
+        say(f"Figures: {figures_of(path)}", f"Report: {path}")

@@ -9,6 +9,7 @@ from typing import Any
 
 from evo_blotto.core.game import Game
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.report.notebook_bar import in_notebook, notebook_bar
 from evo_blotto.wording import counted
 
 MOST_PRINTED = 10
@@ -72,7 +73,11 @@ def print_mixture(game: Game, mixture: Mixture, side: int) -> None:
 
 @contextmanager
 def progress(transient: bool = False) -> Iterator[Callable[[float, float, str], None]]:
-    """Yields show(done, total, text): a bar on a terminal, or else a line every few seconds."""
+    """Yields show(done, total, text): a bar where one can be drawn, or else a line now and then."""
+    if in_notebook():
+        with notebook_bar(transient) as in_the_cell:
+            yield in_the_cell
+        return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 

@@ -1,12 +1,13 @@
 """How a game appears in the terminal and in reports. Nothing here changes a run."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.settings import Settings
-from evo_blotto.views.blocks import Block, Picture
+from evo_blotto.views.blocks import Block, Finding, Picture
 
 
 class View:
@@ -21,6 +22,8 @@ class View:
     #: The caption of the fitness plot for a round robin, where its points need explaining.
     about_points = ""
     about_population = "The population is played as a mixture, with each member equally likely."
+    #: What each fixed opponent does, as the rest of a sentence that starts with its name.
+    opponents: Mapping[str, str] = {"uniform": "plays strategies that are drawn at random"}
     #: The game's own logbook columns that `compare` plots, each with its title.
     curves: tuple[tuple[str, str], ...] = ()
     #: Each side's colour in plots, where the sides go by their colours.
@@ -51,7 +54,11 @@ class View:
         return ""
 
     def verdict(self, log: RunLog, side: int) -> list[str]:
-        """The game's own sentences on how a run went. Those of the measures follow them."""
+        """The game's own sentences on a run. If it has no measures, the first leads the verdict."""
+        return []
+
+    def findings(self, log: RunLog, side: int) -> list[Finding]:
+        """The game's own rows in the verdict's table. Those of the measures follow them."""
         return []
 
     def advice(self) -> str:

@@ -1,23 +1,32 @@
 """The one loop that serves every game. It never looks inside a population."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from evo_blotto.core.individual import Genome
 from evo_blotto.core.run_log import NOTHING, Generation
 from evo_blotto.core.seeds import reseeded
 from evo_blotto.core.toolbox import OperatorError, Toolbox
 
 
 def generations(
-    toolbox: Toolbox, size: int, seed: int, last: Generation = NOTHING
+    toolbox: Toolbox,
+    size: int,
+    seed: int,
+    last: Generation = NOTHING,
+    given: Sequence[list[Genome]] = (),
 ) -> Iterator[Generation]:
-    """Breed and evaluate without end, from random populations or on from `last`."""
+    """Breed and evaluate without end, from random populations or on from `last`.
+
+    `given` has, for each side, genomes that take the first places in generation 0.
+    """
     for number in itertools.count(last.number + 1):
         with reseeded(seed, number):
             toolbox.memory = dict(last.memory)
             if number == 0:
                 populations = first_populations(toolbox, size)
+                _put_in(toolbox, populations, given)
             else:
                 populations = next_populations(toolbox, last.populations)
             # Everyone is scored anew: fitness is relative, so last generation's says nothing now.
@@ -30,6 +39,14 @@ def first_populations(toolbox: Toolbox, size: int) -> list[Any]:
     sides = range(toolbox.game.sides)
     drawn = [toolbox.operator("population", side)(n=size) for side in sides]
     return [toolbox.admit(drawn[side], side, []) for side in sides]
+
+
+def _put_in(toolbox: Toolbox, populations: list[Any], given: Sequence[list[Genome]]) -> None:
+    """Only the genes change, so each keeps the id and the fitness weights of a drawn one."""
+    for side, genomes in enumerate(given):
+        for individual, genome in zip(populations[side], genomes):
+            individual[:] = genome
+            toolbox.operator("repair", side)(individual)
 
 
 def next_populations(toolbox: Toolbox, populations: list[Any]) -> list[Any]:

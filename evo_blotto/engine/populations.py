@@ -1,6 +1,7 @@
 """The usual kind of population, a list of individuals: making one, and storing it as arrays."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -71,6 +72,16 @@ def admit(toolbox: Toolbox, members: list[Genome], side: int, before: Population
     return population
 
 
+def adopt(toolbox: Toolbox, genome: Any, side: int) -> Genome:
+    """A legal genome for one that a user gives. A matrix is read row by row."""
+    genes = np.ravel(genome)
+    if genes.dtype.kind not in "iuf" or not np.isfinite(genes).all():
+        raise ValueError("its genes must be finite numbers")
+    individual = Individual(genes.tolist(), side)
+    toolbox.operator("repair", side)(individual)
+    return [np.asarray(gene).item() for gene in individual]
+
+
 def _weights(members: list[Genome]) -> tuple[float, ...]:
     """The weights of the user's own individuals. Higher is better unless those say otherwise."""
     found = {tuple(member.fitness.weights) for member in members if hasattr(member, "fitness")}
@@ -124,6 +135,7 @@ INDIVIDUALS = PopulationKind(
         "enemy_population": Piece(partial(random_population, side=1), takes_toolbox=True),
         "clone": Piece(clone),
         "admit": Piece(admit, takes_toolbox=True),
+        "adopt": Piece(adopt, takes_toolbox=True),
         "record": Piece(record, takes_toolbox=True),
         "pack": Piece(pack),
         "unpack": Piece(unpack),

@@ -1,52 +1,136 @@
 """Several runs side by side."""
 
-from collections.abc import Iterable
-
-import numpy as np
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 from evo_blotto.measures.audit import mixture_scores
-from evo_blotto.numerics.arrays import Array
-from evo_blotto.report.page import html
-from evo_blotto.report.verdict import verdict
+from evo_blotto.report.figures import named
+from evo_blotto.report.findings import value_of_the_game, who_is
+from evo_blotto.report.page import page_and_figures
+from evo_blotto.report.showing import Illustrated, in_a_notebook
+from evo_blotto.report.summary import circumstances, summary
+from evo_blotto.runs.figure_files import FIGURES, write_figures
+from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Block, Picture, Table
 from evo_blotto.views.charts import over_time
-from evo_blotto.wording import listing, signed
+from evo_blotto.wording import signed
 
 TITLE = "Runs compared"
+PAGE = "compare.html"
+MOST_COMPARED = 24
 #: With many more points, jagged lines hide each other.
-MOST_POINTS = 40
+MOST_POINTS = 60
 
 
 #: A run and one of its sides, by the label of its lines and rows.
 Sides = dict[str, tuple[Run, int]]
 
 
-def comparison(runs: dict[str, Run]) -> bytes:
-    """A page over runs of one game, keyed by their labels."""
-    games = sorted({run.game.name for run in runs.values()})
-    if len(games) > 1:
-        raise InputError(f"runs of different games can't be compared: {', '.join(games)}")
-    lead = (
-        "Each line is a single run, so a gap may be luck. "
-        "To compare methods, use an experiment over many seeds."
-    )
-    rules = _distinct(run.game.view.describe() for run in runs.values())
-    if len(rules) > 1:
-        lead += " These runs also differ in their rules, so their scores are not for the same game."
+class Comparison(Illustrated):
+    """Runs of one game, keyed by their labels."""
 
-    sides = _sides(runs)
-    titles = _curve_titles(runs)
-    blocks: list[Block] = [_results(sides), _differences(runs)]
-    for column, title in titles.items():
-        cells = [cell for run in runs.values() for cell in run.logbook.select(column)]
-        if any(cell is not None for cell in cells) and not any(type(c) is list for c in cells):
-            blocks.append(_curve(sides, column, title))
-    verdicts = [[label, " ".join(verdict(run, side))] for label, (run, side) in sides.items()]
-    blocks.append(Table("Verdicts", "", ["run", "verdict"], verdicts))
-    return html(TITLE, [lead], rules, blocks)
+    def __init__(self, runs: dict[str, Run]) -> None:
+        games = sorted({run.game.name for run in runs.values()})
+        if len(games) > 1:
+            raise InputError(f"runs of different games can't be compared: {', '.join(games)}")
+        self.runs = runs
+        self.sides = _sides(runs)
+
+    def save(self, out: str | PathLike[str]) -> Path:
+        """Write the page and its figures to a folder, or to NAME.html and NAME-figures."""
+        path = Path(out)
+        if path.suffix != ".html":
+            path = path / PAGE
+        check_writable(path.parent)
+        page, svgs = page_and_figures(TITLE, [self._caution()], self._rules(), self._blocks())
+        with suppress(FileNotFoundError):
+            if _opening(path.read_bytes()) != _opening(page):
+                raise InputError(
+                    f"{path} exists, and is not an earlier comparison. Choose another place"
+                )
+        write_figures(figures_of(path), path.name, svgs)
+        replace(path, page)
+        return path
+
+    def pictures(self) -> dict[str, Picture]:
+        return named(self._curves())
+
+    def _repr_html_(self) -> str:
+        blocks: list[Block] = [self._verdicts(), _results(self.sides), self._main_picture()]
+        return in_a_notebook([self._caution()], self._rules(), blocks)
+
+    def _rules(self) -> list[str]:
+        return _distinct(run.game.view.describe() for run in self.runs.values())
+
+    def _caution(self) -> str:
+        text = (
+            "Each line is a single run, so a gap may be luck. "
+            "To compare methods, use an experiment over many seeds."
+        )
+        if len(self._rules()) > 1:
+            text += " These runs also differ in their rules, so their scores are not for one game."
+        return text
+
+    def _blocks(self) -> list[Block]:
+        return [self._verdicts(), _results(self.sides), _differences(self.runs), *self._curves()]
+
+    def _verdicts(self) -> Table:
+        rows = []
+        for label, run in self.runs.items():
+            headlines = [summary(run, side).headline for side in range(run.sides)]
+            rows.append([label, " ".join([*headlines, *circumstances(run)])])
+        return Table("Verdicts", "", ["run", "verdict"], rows)
+
+    def _curves(self) -> list[Picture]:
+        curves = []
+        for column, title in _curve_titles(self.runs).items():
+            cells = [cell for run in self.runs.values() for cell in run.logbook.select(column)]
+            is_logged = any(cell is not None for cell in cells)
+            if is_logged and not any(type(cell) is list for cell in cells):
+                curves.append(_curve(self.sides, column, title))
+        return curves
+
+
+def labelled(given: Sequence[Any]) -> dict[str, Any]:
+    """Runs and folders by their labels: the keys of a dict, or else their folders' names."""
+    if len(given) == 1 and isinstance(given[0], list | tuple):
+        given = given[0]
+    if len(given) == 1 and isinstance(given[0], Mapping):
+        labels = [str(label) for label in given[0]]
+        given = list(given[0].values())
+    else:
+        labels = []
+    if not 1 <= len(given) <= MOST_COMPARED:
+        raise InputError(f"compare takes from 1 to {MOST_COMPARED} runs, not {len(given)}")
+    if not all(isinstance(run, Run | str | PathLike) for run in given):
+        raise InputError("compare takes runs and run folders, or one dict of them by label")
+    return dict(zip(labels or _names(given), given))
+
+
+def _names(runs: Sequence[Any]) -> list[str]:
+    """The folders' names, or their whole paths where two have one name."""
+    folders = [run.out if isinstance(run, Run) else Path(run) for run in runs]
+    numbers = [f"run {number}" for number in range(1, len(runs) + 1)]
+    names = [folder.resolve().name if folder else n for folder, n in zip(folders, numbers)]
+    if len(set(names)) < len(names):
+        names = [str(folder or n) for folder, n in zip(folders, numbers)]
+    return names
+
+
+def figures_of(page: Path) -> Path:
+    """The folder for a comparison's figures."""
+    return page.with_name(FIGURES if page.name == PAGE else f"{page.stem}-{FIGURES}")
+
+
+def _opening(page: bytes) -> bytes:
+    """The start of a page, with its title, which is the same in every comparison."""
+    return page.partition(b"<style>")[0]
 
 
 def _distinct(names: Iterable[str]) -> list[str]:
@@ -93,26 +177,9 @@ def _curve(sides: Sides, column: str, title: str) -> Picture:
         exact = column.replace("exploitability", "exact")
         if not all(run.up_to_the_end(exact, side)[1].all() for run, side in sides.values()):
             sentences.append("Some values are lower bounds.")
-    lines = {}
-    smoothed = []
-    for label, (run, side) in sides.items():
-        generations, values = run.up_to_the_end(column, side)
-        step = len(values) // MOST_POINTS
-        if step > 1:
-            generations, values = _averaged(generations, values, step)
-            smoothed.append(f"{step:,} for {label}")
-        lines[label] = generations, values
-    if smoothed:
-        sentences.append(f"A point is the mean of several measurements: about {listing(smoothed)}.")
-    return over_time(title, " ".join(sentences), lines, column.replace("_", " "))
-
-
-def _averaged(generations: Array, values: Array, step: int) -> tuple[Array, Array]:
-    starts = np.arange(0, len(values) - step + 1, step)  # The last point takes the rest.
-    counts = np.diff([*starts, len(values)])
-    mean_generations = np.add.reduceat(generations, starts) / counts
-    mean_values = np.add.reduceat(values, starts) / counts
-    return mean_generations, mean_values
+    lines = {label: run.up_to_the_end(column, side) for label, (run, side) in sides.items()}
+    label = column.replace("vs_", "payoff against ").replace("_", " ")
+    return over_time(title, " ".join(sentences), lines, label, most=MOST_POINTS)
 
 
 def _results(sides: Sides) -> Table:
@@ -131,13 +198,32 @@ def _results(sides: Sides) -> Table:
             "Where the rules are a script's, the figures are the last in the logbook, "
             "and the payoffs are the champion's."
         )
-    return Table("Results", caption, columns, rows)
+    return Table("Results", " ".join([caption, *_terms(sides, columns)]), columns, rows)
+
+
+def _terms(sides: Sides, columns: list[str]) -> list[str]:
+    """Sentences that explain the columns."""
+    run, _ = next(iter(sides.values()))
+    sentences = []
+    for column in columns:
+        opponent = column.removeprefix("against ")
+        if opponent != column and (run.game.measuring or run.game.general_sum):
+            sentences.append(who_is(run.game.view, opponent))
+    if "game's value" in columns:
+        sentences.append("The game's value is a side's mean payoff if both play their best.")
+    if any(column.startswith("exploitability") for column in columns):
+        sentences.append(
+            "Exploitability is what the best reply earns beyond the game's value, and 0 is optimal."
+        )
+    return sentences
 
 
 def _measured(run: Run, side: int) -> dict[str, str]:
     audit = run.audits[side]
     scores = mixture_scores(run.found(side), side) if run.has_mixture else audit.scores
     row = {f"against {name}": signed(score) for name, score in scores.items()}
+    if run.game.measuring and run.sides > 1:
+        row["game's value"] = value_of_the_game(run, side).value
     for name, exploit in audit.exploits.items():
         row[f"exploitability of {name}"] = str(exploit)
     return row

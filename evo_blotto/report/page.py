@@ -3,17 +3,39 @@
 import base64
 from collections.abc import Sequence
 
-from evo_blotto.report.figures import png
+from evo_blotto.report.figures import named, narrow, svg
 from evo_blotto.report.replays import packed
+from evo_blotto.report.summary import Summary
 from evo_blotto.report.templating import pages
-from evo_blotto.views.blocks import Block
+from evo_blotto.views.blocks import Block, Picture
 
-pages.filters["png"] = lambda picture: base64.b64encode(png(picture)).decode()
 pages.filters["packed"] = packed
 
 
-def html(title: str, lead: list[str], about: list[str], blocks: Sequence[Block]) -> bytes:
+def html(
+    title: str, lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]
+) -> bytes:
     """`lead` is set off at the top, and `about` follows it in small print. All text is escaped."""
+    return page_and_figures(title, lead, about, blocks)[0]
+
+
+def page_and_figures(
+    title: str, lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]
+) -> tuple[bytes, dict[str, bytes]]:
+    """The page, and by name the SVG of each of its pictures."""
+    pictures = named(blocks)
+    svgs = {name: svg(picture) for name, picture in pictures.items()}
+    by_picture = {id(picture): svgs[name] for name, picture in pictures.items()}
+
+    def images(picture: Picture) -> list[str]:
+        """For a wide screen, and for a narrow one."""
+        return [data_url(by_picture[id(picture)]), data_url(svg(narrow(picture)))]
+
     template = pages.get_template("page.html")
-    page = template.render(title=title, lead=lead, about=about, blocks=blocks)
-    return page.encode()
+    page = template.render(title=title, lead=lead, about=about, blocks=blocks, images=images)
+    return page.encode(errors="replace"), svgs
+
+
+def data_url(image: bytes) -> str:
+    """As an image, and not as part of the page, an SVG can't clash with the others' ids."""
+    return "data:image/svg+xml;base64," + base64.b64encode(image).decode()

@@ -11,7 +11,7 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.verdict import cycle_in_words
 from evo_blotto.runs.run import Run
 from evo_blotto.views.blocks import Picture
-from evo_blotto.views.charts import draw_lines, legend, over_time
+from evo_blotto.views.charts import about_smoothing, draw_lines, on_one_axes, over_time, whole_ticks
 from evo_blotto.wording import counted, listing
 
 CHALLENGERS = (
@@ -33,11 +33,8 @@ def fitness(run: Run) -> Picture:
         whose = f", {run.game.view.side_name(side)}" if len(sides) > 1 else ""
         for column in ("best", "mean"):
             lines[column + whose] = run.series(column, side)
-    styles = [
-        {"color": paint, "linestyle": dashes}
-        for paint in run.game.view.colours
-        for dashes in (":", "-")
-    ]
+    # A side's two lines share its colour, and every line keeps its own dashes.
+    styles = [{"color": paint} for paint in run.game.view.colours for _ in range(2)]
     caption = about_fitness(run)
     if any(run.minimises(side) for side in sides):
         caption += " Where its weight is negative, the best is the lowest."
@@ -79,12 +76,13 @@ def about_fitness(run: Run) -> str:
 
 def fixed_opponents(run: Run, side: int) -> Picture:
     scores = run.audits[side].scores
+    lines = {name: _up_to_last(run, f"vs_{name}", side, scores[name]) for name in scores}
 
     def draw(figure: Figure) -> None:
         panels = figure.subplots(len(scores), sharex=True, squeeze=False)
-        for axes, name in zip(panels.flat, scores):
-            line = _up_to_last(run, f"vs_{name}", side, scores[name])
-            draw_lines(axes, {name: line}, name)
+        for axes, (name, line) in zip(panels.flat, lines.items()):
+            draw_lines(axes, {name: line}, "payoff")
+            axes.set_title(f"against {name}")
             axes.axhline(0, color="grey", linewidth=0.8)
             axes.label_outer()
 
@@ -97,7 +95,10 @@ def fixed_opponents(run: Run, side: int) -> Picture:
     elif not run.has_own_evaluation:
         caption += " Training never uses them."
     caption += CHALLENGERS if run.has_mixture else " Progress against them shows as a rise."
-    return Picture("Against fixed opponents", caption, draw, (8, 0.6 + 1.2 * len(scores)))
+    caption += about_smoothing(lines)
+    # On a single pair of axes, all opponents share one plot.
+    together = over_time("Against fixed opponents", "", lines, "payoff")
+    return together._replace(caption=caption, draw=draw, size=(8, 0.6 + 1.4 * len(scores)))
 
 
 def exploitability(run: Run, side: int) -> Picture:
@@ -143,16 +144,14 @@ def champion_against_champion(run: Run) -> Picture:
     game = run.game
     cycle = history.cycle()
     if game.sides == 2:
-        row_name = f"champion of the {game.view.side_name(0)}"
-        column_name = f"champion of the {game.view.side_name(1)}"
+        row_name = f"{game.view.side_name(0)}:\nits champion"
+        column_name = f"{game.view.side_name(1)}:\nits champion"
     else:
         row_name = "champion"
         column_name = "opponent"
 
-    def draw(figure: Figure) -> None:
-        axes = figure.add_subplot(
-            ylabel=f"{row_name}, by generation", xlabel=f"{column_name}, by generation"
-        )
+    def plot(axes: Axes) -> None:
+        axes.set(ylabel=f"{row_name}, by generation", xlabel=f"{column_name}, by generation")
         # Each cell is centred on its generation, so the image juts out by half a cell.
         last = history.generations[-1]
         cell = max(1, last) / max(1, len(history.generations) - 1)
@@ -160,13 +159,12 @@ def champion_against_champion(run: Run) -> Picture:
         high = last + cell / 2
         most = 1 if zero_sum_of(game).is_bounded else float(np.abs(history.payoffs).max()) or 1
         extent = (low, high, low, high)
-        image = axes.imshow(
-            history.payoffs, "RdBu", vmin=-most, vmax=most, extent=extent, origin="lower"
-        )
-        image.set_interpolation("nearest")
-        axes.locator_params(integer=True, min_n_ticks=1)
+        # The aspect is free, since the layout pushes the labels of square axes off the figure.
+        image = axes.imshow(history.payoffs, "RdBu", aspect="auto", extent=extent, origin="lower")
+        image.set(clim=(-most, most), interpolation="nearest")
+        whole_ticks(axes)
         axes.grid(False)
-        figure.colorbar(image, label="payoff for the row", ticks=[-most, 0, most])
+        axes.figure.colorbar(image, ax=axes, label="payoff for the row", ticks=[-most, 0, most])
         _ring_wins(axes, cycle)
 
     caption = "Blue is a gain for the row, and red a loss." + _what_progress_looks_like(run)
@@ -180,7 +178,7 @@ def champion_against_champion(run: Run) -> Picture:
         caption += f" The rings mark a cycle: {cycle_in_words(game, cycle)}."
     if history.is_sample:
         caption += f" An even sample of {len(history.generations)} generations is shown."
-    return Picture("Champion against champion", caption, draw, (6.4, 5.2))
+    return on_one_axes("Champion against champion", caption, plot, (6.4, 5.2), 3.4)
 
 
 def _ring_wins(axes: Axes, cycle: list[Holder]) -> None:
@@ -227,27 +225,29 @@ def ancestry(run: Run, side: int) -> Picture:
     while line[-1] in first_parent:
         line.append(first_parent[line[-1]])
 
-    def draw(figure: Figure) -> None:
-        axes = figure.add_subplot(xlabel="generation of birth", ylabel="fitness at birth")
+    def plot(axes: Axes) -> None:
+        axes.set(xlabel="generation of birth", ylabel="fitness at birth")
         links = [
             (place[parent], place[birth.id])
             for birth in family[-20_000:]
             for parent in birth.parents
         ]
         opacity = min(1, 0.2 + 200 / len(place))
-        axes.add_collection(LineCollection(links, colors="#999999", linewidths=0.4, alpha=opacity))
+        lines = LineCollection(links, colors="#999999", linewidths=0.4, alpha=opacity)
+        axes.add_collection(lines)
         generations, fitnesses = zip(*place.values())
-        axes.plot(generations, fitnesses, ".", markersize=2.5, label="ancestors")
+        (dots,) = axes.plot(generations, fitnesses, ".", markersize=2.5, label="ancestors")
+        for crowd in (lines, dots):  # As shapes, thousands would make an SVG of megabytes.
+            crowd.set_rasterized(len(place) > 500)
         generations, fitnesses = zip(*[place[id] for id in line])
         axes.plot(generations, fitnesses, ".-", label="the line of first parents")
-        axes.locator_params("x", integer=True, min_n_ticks=1)
-        legend(figure, axes)
+        whole_ticks(axes, "x")
 
     founders = sum(birth.generation == 0 for birth in family[:-1])
     ancestors = counted(len(family) - 1, "ancestor")
     caption = (
-        f"It has {ancestors}, {founders:,} of them in the random start. lineage.csv holds them all."
+        f"It has {ancestors}, {founders:,} of them in generation 0. lineage.csv holds them all."
     )
     if not family[-1].parents:
-        caption = "It has no parents: it was drawn from a distribution, not bred."
-    return Picture("The last champion's ancestry", caption, draw)
+        caption = "It has no parents: it was not bred from others in this run."
+    return on_one_axes("The last champion's ancestry", caption, plot)

@@ -8,9 +8,10 @@ from bisect import bisect_right
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.report.fonts import fonts_for
 from evo_blotto.views.replay import Replay, Sprite
 
 BACKGROUND = "#14181c"
@@ -90,6 +91,9 @@ def gif(replay: Replay) -> bytes:
     colours = [_solid(sprite) for sprite in replay.sprites]
     palette = list(dict.fromkeys([BACKGROUND, TEXT, *colours]))
     text_ink = palette.index(TEXT)
+    # The captions name the sides, which may be folders with any letters in their names.
+    others = fonts_for("".join(text for _, text in replay.captions))
+    font = ImageFont.truetype(others[0].fname, 13) if others else ImageFont.load_default(13)
 
     def frame(tick: int) -> Image.Image:
         image = Image.new("P", (width, height + HEADER))
@@ -106,7 +110,7 @@ def gif(replay: Replay) -> bytes:
             else:
                 pen.polygon(corners, outline=ink)
         middle = (width / 2, HEADER / 2)
-        pen.text(middle, _caption(replay, tick), text_ink, anchor="mm", font_size=13)
+        pen.text(middle, _caption(replay, tick), text_ink, font, anchor="mm")
         pen.line([(0, HEADER), (width, HEADER)], text_ink)
         return image
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from evo_blotto.report import extras, plots
 from evo_blotto.report.figures import png
-from evo_blotto.report.page import html
-from evo_blotto.report.verdict import verdict
+from evo_blotto.report.page import page_and_figures
+from evo_blotto.report.summary import about, summary
+from evo_blotto.runs.figure_files import FIGURES, write_figures
 from evo_blotto.runs.files import replace
 from evo_blotto.runs.folder import FITNESS, REPORT
 from evo_blotto.runs.run import Run
@@ -18,18 +19,11 @@ MOST_ROWS = 5000
 
 
 def write_report(run: Run, folder: Path) -> None:
-    game = run.game
-    lead = []
-    for side in range(game.sides):
-        sentences = verdict(run, side)
-        if game.sides > 1:
-            sentences.insert(0, f"The {game.view.side_name(side)}.")
-        lead.append(" ".join(sentences))
-    length = counted(run.last.number, "generation")
-    plan = f"Population {run.setup['size']:,}, seed {run.setup['seed']}, {length}."
+    title = f"Evolving {run.game.view.title}"
+    lead = [summary(run, side) for side in range(run.sides)]
+    page, svgs = page_and_figures(title, lead, about(run), report_blocks(run))
     replace(folder / FITNESS, png(plots.fitness(run)))
-    about = [game.view.describe(), plan]
-    page = html(f"Evolving {game.view.title}", lead, about, report_blocks(run))
+    write_figures(folder / FIGURES, REPORT, svgs)
     replace(folder / REPORT, page)
 
 

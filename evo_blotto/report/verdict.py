@@ -1,12 +1,14 @@
-"""What a run's measures say, in plain sentences."""
+"""What a run's measures say, as running text. `summary.py` puts the same into a table."""
 
 import math
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from evo_blotto.core.game import Game, zero_sum_of
 from evo_blotto.measures.audit import mixture_scores
+from evo_blotto.measures.exploitability import Exploit
 from evo_blotto.measures.history import History, Holder
 from evo_blotto.report.extras import deviation_in_words
 from evo_blotto.runs.run import Run
@@ -21,21 +23,34 @@ CIRCLING = 0.1
 EASILY_BEATEN = 0.5
 
 
+class Progress(NamedTuple):
+    """How the champions did against one fixed opponent."""
+
+    opponent: str
+    #: "improved", "got worse" or "made no clear progress".
+    trend: str
+    start: float
+    end: float
+    #: Which champions `end` is the mean of, in words.
+    when: str
+
+
 def verdict(run: Run, side: int = 0) -> list[str]:
     if not run.can_play:
-        return _from_the_logbook(run, side)
+        return [from_the_logbook(run, side)]
     sentences = run.game.view.verdict(run, side)
+    sentences += [f"{each.name}: {each.value}." for each in run.game.view.findings(run, side)]
     sentences += deviation_in_words(run, side)
     if run.game.measuring:
         if run.has_mixture:
             sentences += [_mixture(run, side), _weakness(run, side)]
         else:
             sentences += [_progress(run, side), _cycling(run, side), _weakness(run, side)]
-            sentences.append(_advice(run, side))
+            sentences.append(advice(run, side))
     return [sentence for sentence in sentences if sentence]
 
 
-def _from_the_logbook(run: Run, side: int) -> list[str]:
+def from_the_logbook(run: Run, side: int) -> str:
     """For a run that was opened without its script, so that nothing more can be played."""
     first = run.row(side)
     last = run.last_measured(side)
@@ -51,13 +66,13 @@ def _from_the_logbook(run: Run, side: int) -> list[str]:
             f"the champion's {what} went from {first[column]:z.3g} to {last[column]:z.3g}"
         )
     if not changes or not last["generation"]:
-        return ["Only the random start was measured, and measuring more needs the run's script."]
-    return [
+        return "Only generation 0 was measured, and measuring more needs the run's script."
+    return (
         f"Up to generation {last['generation']:,}, the last that was measured, {listing(changes)}."
-    ]
+    )
 
 
-def _advice(run: Run, side: int) -> str:
+def advice(run: Run, side: int) -> str:
     """It comes once, after the last side."""
     if side < run.sides - 1 or run.trained_on:
         return ""
@@ -66,7 +81,7 @@ def _advice(run: Run, side: int) -> str:
     return run.game.view.advice() if is_beaten else ""
 
 
-def _payoff(run: Run, value: float) -> str:
+def payoff_text(run: Run, value: float) -> str:
     return signed(value) if zero_sum_of(run.game).is_bounded else signed(value, ".4g")
 
 
@@ -80,7 +95,7 @@ def _mixture(run: Run, side: int) -> str:
     if last is None:
         scores = mixture_scores(run.found(side), side)
         earned = listing(
-            [f"{_payoff(run, score)} against “{name}”" for name, score in scores.items()]
+            [f"{payoff_text(run, score)} against “{name}”" for name, score in scores.items()]
         )
         return (
             f"The result is {result}. It earns {earned}. "
@@ -88,24 +103,24 @@ def _mixture(run: Run, side: int) -> str:
         )
     if not run.last.number:
         return f"Nothing was bred, and the result is {result}."
-    first = run.row(side)
-    start = last._replace(
-        amount=first["mixture_exploitability"], exact=bool(first["mixture_exact"])
-    )
+    start = first_mixtures_exploit(run, side)
     return f"The result is {result}. Generation 0's mixture had exploitability {start}."
 
 
-def _progress(run: Run, side: int) -> str:
+def first_mixtures_exploit(run: Run, side: int) -> Exploit:
+    """Only its amount, and whether that is exact or shared, are generation 0's."""
+    first = run.row(side)
+    last = run.audits[side].exploits["mixture"]
+    return last._replace(amount=first["mixture_exploitability"], exact=bool(first["mixture_exact"]))
+
+
+def progress_of(run: Run, side: int) -> Progress:
+    """Against the first fixed opponent that the run wasn't bred against."""
     last_scores = run.audits[side].scores
     trained_on = run.opponents_trained_on(side)
     unseen = [name for name in last_scores if name not in trained_on]
     name = unseen[0] if unseen else next(iter(last_scores))
     generations, scores = run.series(f"vs_{name}", side)
-    if not run.last.number:
-        return (
-            "Nothing was bred, and the best of the random start "
-            f"earns {_payoff(run, scores[0])} against “{name}”."
-        )
     is_late = (generations >= 0.75 * run.last.number) & (generations < run.last.number)
     late = [*scores[is_late], last_scores[name]]
 
@@ -118,27 +133,42 @@ def _progress(run: Run, side: int) -> str:
     if abs(change) > small:
         trend = "improved" if change > 0 else "got worse"
     when = "over the last quarter of the run" if len(late) > 1 else "at the end"
+    return Progress(name, trend, scores[0], float(np.mean(late)), when)
+
+
+def _progress(run: Run, side: int) -> str:
+    name, trend, start, end, when = progress_of(run, side)
+    if not run.last.number:
+        return (
+            "Nothing was bred, and the best of generation 0 "
+            f"earns {payoff_text(run, start)} against “{name}”."
+        )
     sentence = (
         f"Against the fixed opponent “{name}”, the champions {trend}: their payoff was "
-        f"{_payoff(run, scores[0])} at the start, and {_payoff(run, float(np.mean(late)))} {when}."
+        f"{payoff_text(run, start)} at the start, and {payoff_text(run, end)} {when}."
     )
+    last_scores = run.audits[side].scores
     worst = min(last_scores, key=lambda opponent: last_scores[opponent])
     if last_scores[worst] < last_scores[name]:
         sentence += (
-            f" The last does worst against “{worst}”, with {_payoff(run, last_scores[worst])}."
+            f" The last does worst against “{worst}”, with {payoff_text(run, last_scores[worst])}."
         )
     return sentence
+
+
+def training_in_words(run: Run, side: int) -> str:
+    _, best = run.series("best", side)
+    return (
+        f"Bred against {run.trained_on}, "
+        f"the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
+    )
 
 
 def _cycling(run: Run, side: int) -> str:
     if not run.last.number:
         return ""
     if run.trained_on:  # These champions were never meant to beat each other.
-        _, best = run.series("best", side)
-        return (
-            f"Bred against {run.trained_on}, "
-            f"the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
-        )
+        return training_in_words(run, side)
     history = run.history
     share = history.setbacks(side)
     setbacks = _setbacks_in_words(history, share)
@@ -179,6 +209,10 @@ def cycle_in_words(game: Game, cycle: list[Holder]) -> str:
     return f"generation {', '.join(wins)}, and yet {names[0]} beats {names[-1]}"
 
 
+def is_optimal(exploit: Exploit) -> bool:
+    return exploit.exact and exploit.amount < 1e-6
+
+
 def _weakness(run: Run, side: int) -> str:
     game = run.game
     exploits = run.audits[side].exploits
@@ -186,7 +220,7 @@ def _weakness(run: Run, side: int) -> str:
         return ""
     name = "mixture" if "mixture" in exploits else "champion"
     exploit = exploits[name]
-    if exploit.exact and exploit.amount < 1e-6:
+    if is_optimal(exploit):
         return f"The {name} is optimal: no reply earns more than the game's value grants."
 
     subject = "The best reply" if exploit.exact else "The best reply found"

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from evo_blotto.core.run_log import Champion, Generation
 from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.runs.figure_files import FIGURES, remove_figures
 from evo_blotto.runs.files import Mark, Table, read_table, replace
 from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.run import Birth, Run
@@ -128,6 +129,7 @@ def clear(folder: Path) -> None:
     names = [REPORT, FITNESS, LOGBOOK, CHAMPIONS, CHECKPOINT]
     if _is_our_lineage(folder / LINEAGE):
         names.append(LINEAGE)
+    remove_figures(folder / FIGURES, REPORT)
     for name in [*names, SETUP]:
         (folder / name).unlink(missing_ok=True)
 

@@ -13,7 +13,6 @@ import numpy as np
 from evo_blotto.core.memory import played
 from evo_blotto.core.run_log import NOTHING, Generation
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine import loop
 from evo_blotto.runs.provenance import Provenance, libraries
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import has_own_code
@@ -88,7 +87,7 @@ def _first_difference(run: Run, toolbox: Toolbox) -> str:
 
 def _replayed(run: Run, toolbox: Toolbox, start: Generation) -> Iterator[tuple[int, bool]]:
     """The number of each generation after `start`, and whether it comes out as in the folder."""
-    course = loop.generations(toolbox, run.setup["size"], run.setup["seed"], start)
+    course = run.course(toolbox, start)
     for number in range(start.number + 1, run.last.number + 1):
         generation = next(course)
         same = _same_rows(run, toolbox, generation)

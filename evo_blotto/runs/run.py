@@ -1,6 +1,7 @@
 """A run as `evolve` returns it."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -15,12 +16,14 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Evaluation, Result
 from evo_blotto.core.run_log import NOTHING, Champion, Generation, Row, RunLog
 from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine import loop
 from evo_blotto.engine.registry import mixture_result
 from evo_blotto.measures.audit import Audit, audits
 from evo_blotto.measures.history import History, history
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.setup import Setup
+from evo_blotto.runs.start import starting_genomes
 from evo_blotto.runs.statistics import compiled_row
 from evo_blotto.settings import InputError
 
@@ -70,6 +73,19 @@ class Run(RunLog):
         if budget and memory.played(self.last.memory) >= budget:
             return True
         return self.last.number >= self.setup["generations"]
+
+    def progress(self) -> tuple[int, int, str]:
+        """For a progress bar: the generations done, those due, and a line of text."""
+        done = self.last.number
+        total = self.setup["generations"]
+        best = self.row(-self.sides)["best"]  # The first side's.
+        text = f"generation {done:,} of {total:,}, best fitness {best:g}"
+        return done, done if self.finished else total, text
+
+    def course(self, toolbox: Toolbox, last: Generation = NOTHING) -> Iterator[Generation]:
+        """The generations that the toolbox breeds for this run, from its start or after `last`."""
+        given = starting_genomes(self.setup) if last.number < 0 else []
+        return loop.generations(toolbox, self.setup["size"], self.setup["seed"], last, given)
 
     def record(self, toolbox: Toolbox, generation: Generation) -> None:
         """Log a generation, with the measures when they are due."""

@@ -13,6 +13,7 @@ from typing import Any
 from evo_blotto.core.pieces import Evaluation, Piece
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.runs.plan import Plan
+from evo_blotto.runs.start import fingerprint
 from evo_blotto.settings import InputError
 
 FORMAT = 1
@@ -33,6 +34,7 @@ LIKELY_SLIPS = {
 LIMITS = ("generations", "budget", "memory_check")
 #: Stands for the toolbox itself among an operator's arguments.
 TOOLBOX = "<toolbox>"
+AGAINST_FIELD = "evo_blotto.against_field"
 #: A setting can be a whole starting grid.
 MOST_SPELT = 1000
 
@@ -148,6 +150,8 @@ def settings_of(setup: Setup) -> dict[str, Any]:
     settings = {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"]
     if "behaviour" in setup:
         settings["hash of test matches"] = setup["behaviour"]
+    if "start_from" in setup:
+        settings["starting population"] = fingerprint(setup)
     if "stats" in setup:
         settings["stats"] = ", ".join(setup["stats"])
     return settings
@@ -163,6 +167,10 @@ def _without_hashes(value: Any) -> Any:
     """An operator without the hashes of its code, which format 1 folders have in two forms."""
     if isinstance(value, dict):
         hashes = ("code", "source") if "arguments" in value else ()
+        if hashes and value.get("name") == AGAINST_FIELD:
+            # The entries decide the run. The name of their file, which old folders lack, doesn't.
+            keywords = {key: item for key, item in value["keywords"].items() if key != "source"}
+            value = value | {"keywords": keywords}
         return {key: _without_hashes(item) for key, item in value.items() if key not in hashes}
     if isinstance(value, list) and not all(isinstance(item, int | float) for item in value):
         return [_without_hashes(item) for item in value]

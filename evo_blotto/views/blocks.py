@@ -7,7 +7,11 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.replay import Replay
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+#: The width of a picture on a phone, in inches. Its text is then about 11 pixels high.
+NARROW = 4.3
 
 
 class Picture(NamedTuple):
@@ -15,6 +19,10 @@ class Picture(NamedTuple):
     caption: str
     draw: Callable[["Figure"], None]
     size: tuple[float, float] = (8, 3.2)
+    #: Draws it on axes that the user has made, if it fits on one pair.
+    draw_on: Callable[["Axes"], None] | None = None
+    #: Its height at the width NARROW, if that is not its usual height.
+    narrow_height: float | None = None
 
 
 class Table(NamedTuple):
@@ -26,6 +34,15 @@ class Table(NamedTuple):
 
 class Heading(NamedTuple):
     title: str
+
+
+class Finding(NamedTuple):
+    """A row of the verdict's table."""
+
+    name: str
+    value: str
+    #: What the figure is, in whole sentences, for a reader who doesn't know the term.
+    meaning: str
 
 
 class Key(NamedTuple):

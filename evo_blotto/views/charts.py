@@ -1,7 +1,10 @@
 """Lines over the generations, as the report and the games draw them."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import math
+import textwrap
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -29,6 +32,15 @@ DASHES = [
     (0, (7, 1.5, 3, 1.5)),
 ]
 MARKERS = "os^Dvx+P*"
+#: A line with more points than this would be a solid block, so it is smoothed.
+MOST_POINTS = 400
+#: The most points of a smoothed line, apart from its ends.
+SMOOTH_POINTS = 100
+#: For laying out a legend: the letters that fit in an inch, the room that a line's sample takes in
+#: letters, and the inches of a row.
+LETTERS_AN_INCH = 11
+SAMPLE_LETTERS = 8
+ROW_HEIGHT = 0.21
 
 
 def line_style(number: int) -> dict[str, Any]:
@@ -44,29 +56,139 @@ def line_style(number: int) -> dict[str, Any]:
 
 def by_generation(axes: "Axes", label: str) -> None:
     axes.set(xlabel="generation", ylabel=label)
-    axes.locator_params("x", integer=True, min_n_ticks=1)
+    whole_ticks(axes, "x")
 
 
-def draw_lines(axes: "Axes", lines: Lines, label: str) -> None:
+def whole_ticks(axes: "Axes", which: Literal["x", "y", "both"] = "both") -> None:
+    """Whole numbers, and so few that those of a long run don't touch on a narrow plot."""
+    axes.locator_params(which, integer=True, min_n_ticks=1, nbins=6, steps=[1, 2, 5, 10])
+
+
+def draw_lines(
+    axes: "Axes",
+    lines: Lines,
+    label: str,
+    styles: Sequence[dict[str, Any]] = (),
+    most: int = MOST_POINTS,
+) -> None:
+    """`styles` has matplotlib's properties for each line. Past `most` points, it is smoothed."""
     by_generation(axes, label)
     # An empty line is drawn too, so that it takes its turn of the colours.
-    for name, (generations, values) in lines.items():
-        style = line_style(len(axes.get_lines()))
-        if len(values) >= 12:
+    for place, (name, (generations, values)) in enumerate(lines.items()):
+        number = len(axes.get_lines())
+        style = line_style(number)
+        if place < len(styles):
+            style |= styles[place]
+        if len(values) > most:
+            generations, values, lowest, highest = smoothed(generations, values, most)
+            opacity = 0.3 / (1 + len(lines))  # Bands that overlap must stay faint too.
+            axes.fill_between(
+                generations, lowest, highest, color=style["color"], alpha=opacity, linewidth=0
+            )
+        if len(values) >= 12 and number == 0:  # The one solid line needs no markers to stand out.
             style["marker"] = ""
+        elif len(values) >= 12:
+            gap = math.ceil(len(values) / 8)
+            # Staggered, so that lines which coincide still show their markers.
+            style["markevery"] = (gap * (3 * number % 8) // 8, gap)
         axes.plot(generations, values, label=name, **style)
 
 
-def legend(figure: "Figure", axes: "Axes") -> None:
-    """A legend above the plot, where it hides no line."""
+def smoothed(generations: Array, values: Array, most: int) -> tuple[Array, Array, Array, Array]:
+    """For each stretch of a line: its middle generation, and its mean, lowest and highest value.
+
+    The first and the last value stay as they are. A gap, which is NaN, counts for nothing.
+    """
+    stretches = min(most - 2, SMOOTH_POINTS)
+    inner_edges = np.linspace(1, len(values) - 1, stretches + 1).astype(int)
+    starts = np.append(0, inner_edges)
+    lengths = np.diff(starts, append=len(values))
+    middles = np.add.reduceat(generations, starts) / lengths
+
+    values = values.astype(float)
+    is_known = np.isfinite(values)
+    values[~is_known] = np.nan
+    sums = np.add.reduceat(np.nan_to_num(values), starts)
+    counts = np.add.reduceat(is_known, starts)
+    means = sums / np.where(counts, counts, np.nan)
+    return middles, means, np.fmin.reduceat(values, starts), np.fmax.reduceat(values, starts)
+
+
+def about_smoothing(lines: Lines, most: int = MOST_POINTS) -> str:
+    """The sentence that a caption needs where `draw_lines` smooths, with a space before it."""
+    if all(len(values) <= most for _, values in lines.values()):
+        return ""
+    return " A line over a faint band is a smoothed mean, and the band spans the single values."
+
+
+def _entries(axes: "Axes") -> tuple[list[Any], list[str]]:
+    """What has a label, and the labels. Matplotlib's own list leaves out any that start with _."""
     lines = [line for line in axes.get_lines() if np.size(line.get_xdata())]
-    # The labels are passed, or one that starts with _ would vanish.
-    labels = [str(line.get_label()) for line in lines]
-    # In letters: about 11 fit in an inch, and the sample of a line takes the room of 8.
-    figure_width = int(figure.get_figwidth() * 11)
-    entry_width = max(map(len, labels), default=0) + 8
-    columns = max(1, min(len(lines), figure_width // entry_width))
-    figure.legend(lines, labels, loc="outside upper center", ncols=columns, handlelength=3)
+    labels = {artist: str(artist.get_label() or "") for artist in [*lines, *axes.collections]}
+    named = {
+        artist: label
+        for artist, label in labels.items()
+        if label and not label.startswith(("_child", "_nolegend"))
+    }
+    return list(named), list(named.values())
+
+
+def _letters(text: str) -> float:
+    """About how wide a text is, in small letters. Capitals and Chinese letters are wider."""
+    width = 0.0
+    for letter in text:
+        if unicodedata.east_asian_width(letter) in "WF":
+            width += 1.8
+        elif letter.isupper() or letter in "mw":
+            width += 1.4
+        else:
+            width += 1
+    return width
+
+
+def _wrapped(label: str, room: float) -> str:
+    if _letters(label) <= room:
+        return label
+    return textwrap.fill(label, int(len(label) * room / _letters(label)))
+
+
+def legend(figure: "Figure", axes: "Axes") -> None:
+    """A legend above the plot, where it hides no line. The figure grows to make room for it."""
+    artists, labels = _entries(axes)
+    if not artists:
+        return
+    room = int(figure.bbox.width / figure.dpi * LETTERS_AN_INCH)
+    labels = [_wrapped(label, room - SAMPLE_LETTERS) for label in labels]
+    widest = max(_letters(line) for label in labels for line in label.splitlines())
+    columns = max(1, min(len(labels), int(room / (widest + SAMPLE_LETTERS))))
+    figure.legend(artists, labels, loc="outside upper center", ncols=columns, handlelength=3)
+
+    rows = math.ceil(sum(len(label.splitlines()) for label in labels) / columns)
+    if figure.figure is figure:  # It is no part of a user's larger figure.
+        figure.set_figheight(figure.get_figheight() + ROW_HEIGHT * (rows - 1))
+
+
+def on_one_axes(
+    title: str,
+    caption: str,
+    plot: Callable[["Axes"], None],
+    size: tuple[float, float] = (8, 3.2),
+    narrow_height: float | None = None,
+) -> Picture:
+    """A picture that `plot` draws on a single pair of axes. What it labels gets a legend."""
+
+    def draw(figure: "Figure") -> None:
+        axes = figure.add_subplot()
+        plot(axes)
+        legend(figure, axes)
+
+    def draw_on(axes: "Axes") -> None:
+        plot(axes)
+        artists, labels = _entries(axes)
+        if artists:
+            axes.legend(artists, labels, handlelength=3, frameon=True)
+
+    return Picture(title, caption, draw, size, draw_on, narrow_height)
 
 
 def over_time(
@@ -76,16 +198,13 @@ def over_time(
     label: str,
     top: float = 0,
     styles: Sequence[dict[str, Any]] = (),
+    most: int = MOST_POINTS,
 ) -> Picture:
-    """The plot takes in at least 0 to `top`. `styles` has matplotlib's properties for each line."""
+    """The plot takes in at least 0 to `top`. `styles` and `most` are as for `draw_lines`."""
 
-    def draw(figure: "Figure") -> None:
-        axes = figure.add_subplot()
-        draw_lines(axes, lines, label)
-        for line, style in zip(axes.get_lines(), styles):
-            line.set(**style)
+    def plot(axes: "Axes") -> None:
+        draw_lines(axes, lines, label, styles, most)
         axes.update_datalim([(0, 0), (0, top)])
-        if any(name != "" for name in lines):
-            legend(figure, axes)
 
-    return Picture(title, caption, draw)
+    caption += about_smoothing(lines, most)
+    return on_one_axes(title, caption.strip(), plot)

@@ -8,12 +8,19 @@ from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.views.blocks import Block, Picture
 from evo_blotto.wording import counted
 
+OPPONENTS = {
+    "uniform": "plays any allocation, each equally likely",
+    "even": "spreads its soldiers by what each battle is worth",
+    "focused": "puts all on random battles worth just over half",
+}
+
 
 class BlottoView(View):
     title = "blotto"
     genome_word = "allocation"
     match_word = "war"
     matches_word = "wars"
+    opponents = OPPONENTS
     rules: Rules
 
     def __init__(self, rules: Rules, shuffled: bool) -> None:

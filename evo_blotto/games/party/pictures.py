@@ -1,5 +1,6 @@
 """Who targets whom, as a picture and in words."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,14 +9,18 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.games.party.rules import Rules, Unit
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Picture
+from evo_blotto.views.charts import on_one_axes
 from evo_blotto.wording import listing
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
 NEARLY_ALWAYS = 0.9
 #: A larger matrix has no room for its weights in print.
 MOST_NUMBERS = 150
+#: The inches that a weight takes, and a label that stands on end.
+WEIGHT_WIDTH = 0.3
+LABEL_WIDTH = 0.17
 SINGULAR = {"go for": "goes for", "favour": "favours", "have": "has"}
 
 
@@ -60,23 +65,26 @@ def targets(rules: Rules, genome: Genome, side: int) -> Picture:
     ours = _labels(rules.parties[side])
     theirs = _labels(rules.parties[1 - side])
 
-    def draw(figure: "Figure") -> None:
-        axes = figure.add_subplot(xlabel="enemy unit (attack:health)", ylabel="own unit")
+    def plot(axes: "Axes") -> None:
+        axes.set(xlabel="enemy unit (attack:health)", ylabel="own unit")
         image = axes.imshow(chances, "Blues", vmin=0, vmax=1, aspect="auto")
-        rotation = 90 if len(theirs) > 6 else 0
-        axes.set_xticks(range(len(theirs)), theirs, rotation=rotation)
+        # The colour bar will take a part of the width.
+        cell_width = 0.8 * axes.bbox.width / axes.figure.dpi / len(theirs)
+        step = math.ceil(LABEL_WIDTH / cell_width)
+        rotation = 90 if cell_width < 0.08 * max(map(len, theirs)) else 0
+        axes.set_xticks(range(0, len(theirs), step), theirs[::step], rotation=rotation)
         axes.set_yticks(range(len(ours)), ours)
         axes.grid(False)
-        if chances.size <= MOST_NUMBERS:
+        if chances.size <= MOST_NUMBERS and cell_width >= WEIGHT_WIDTH:
             weights = np.reshape(genome, chances.shape)
             for (row, column), weight in np.ndenumerate(weights):
                 colour = "white" if chances[row, column] > 0.6 else "black"
                 axes.text(column, row, f"{weight:.3g}", ha="center", va="center", color=colour)
-        figure.colorbar(image, label="chance in the first round")
+        axes.figure.colorbar(image, ax=axes, label="chance in the first round")
 
     caption = "The last champion's weights. " + who_targets_whom(rules, genome, side)
     height = max(3.4, 1.5 + 0.22 * len(ours))
-    return Picture("Who targets whom", caption, draw, (7, height))
+    return on_one_axes("Who targets whom", caption, plot, (7, height))
 
 
 def _labels(party: tuple[Unit, ...]) -> list[str]:

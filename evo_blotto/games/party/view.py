@@ -11,12 +11,20 @@ from evo_blotto.games.party import pictures
 from evo_blotto.games.party.rules import Rules
 from evo_blotto.views.blocks import Block
 
+OPPONENTS = {
+    "uniform": "attacks any enemy, each equally likely",
+    "weakest": "attacks the enemy with the least starting health",
+    "hardest-hitter": "attacks the enemy with the most attack",
+    "attack-per-health": "attacks the enemy with the most attack for its starting health",
+}
+
 
 class PartyView(View):
     title = "party"
     genome_word = "weights"
     match_word = "battle"
     matches_word = "battles"
+    opponents = OPPONENTS
     rules: Rules
 
     def as_json(self, genome: Genome, side: int) -> list[Any]:

@@ -16,6 +16,7 @@ MENU = Menu(
         "select": Piece(operators.own_selection, takes_toolbox=True),
         "mate": Piece(partial(operators.own_variation, alias="mate"), takes_toolbox=True),
         "mutate": Piece(partial(operators.own_variation, alias="mutate"), takes_toolbox=True),
+        "adopt": Piece(operators.own_genome, takes_toolbox=True),
         "record": Piece(operators.plain_record),
     },
     abilities=(ZERO_SUM,),

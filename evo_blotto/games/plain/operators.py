@@ -1,12 +1,13 @@
 """The engine's operators for a plain toolbox. Each calls the user's on the user's individuals."""
 
+import copy
 import operator
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Individual, Population, carry_history
+from evo_blotto.core.individual import Genome, Individual, Population, carry_history
 from evo_blotto.core.memory import new_id
 from evo_blotto.core.run_log import Champion, Row
 from evo_blotto.core.toolbox import Toolbox
@@ -43,6 +44,11 @@ def own_population(toolbox: Toolbox, n: int, side: int = 0) -> Population:
     if len(individuals) != n:
         raise own.error("population", side, f"must return {n} individuals", [])
     return [_member(toolbox, individual, side) for individual in individuals]
+
+
+def own_genome(toolbox: Toolbox, individual: Any, side: int) -> Genome:
+    """A copy goes through the user's repair, which may work in place."""
+    return individuals_of(toolbox).genome(copy.deepcopy(individual), side)
 
 
 def own_variation(toolbox: Toolbox, *children: Individual, alias: str) -> tuple[Individual, ...]:

@@ -10,11 +10,18 @@ from evo_blotto.games.pong.pictures import replay
 from evo_blotto.games.pong.rules import Rules
 from evo_blotto.views.blocks import Block
 
+OPPONENTS = {
+    "follower": "moves toward the ball's height",
+    "predictor": "moves to where the ball will arrive, and never misses",
+    "still": "never moves",
+}
+
 
 class PongView(View):
     title = "pong"
     genome_word = "weights"
     matches_word = "ticks"
+    opponents = OPPONENTS
     keeps_lineage = True
     rules: Rules
 

@@ -12,14 +12,17 @@ from evo_blotto.games.tanks.rules import BASE_RADIUS, HALF_HEIGHT, HALF_WIDTH, T
 from evo_blotto.games.tanks.terrain import mountains
 from evo_blotto.games.tanks.training import MOST, MOST_PATHS, kept_paths
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.views.blocks import Block, Picture
-from evo_blotto.views.charts import by_generation, over_time
+from evo_blotto.views.blocks import NARROW, Block, Picture
+from evo_blotto.views.charts import by_generation, on_one_axes, over_time
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 PAINTS = ("#0072B2", "#D55E00")
+#: Each team's dashes, and the mark where a path ends, which tell the teams apart in greyscale.
+DASHES = ("-", (0, (4, 2)))
+MARKS = (".", "x")
 ENDINGS = (
     "both bases fell",
     "one base fell",
@@ -27,10 +30,19 @@ ENDINGS = (
     "one team had no tank left",
     "time ran out",
 )
+#: The colour and the hatching of each.
+ENDING_LOOKS = (
+    ("#000000", ""),
+    ("#009E73", ""),
+    ("#CC79A7", "//"),
+    ("#E69F00", ".."),
+    ("#ddd", ""),
+)
+MOST_STEPS = 200
 
 
 def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
-    """The map with a line for each tank in a film, and a dot where it ended."""
+    """The map with a line for each tank in a film, and a mark where it ended."""
     for left, bottom, right, top in rocks.tolist():
         axes.fill(
             [left, right, right, left], [bottom, bottom, top, top], color="#b5ae9d", linewidth=0
@@ -42,8 +54,8 @@ def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
         tracks = by_frame.swapaxes(1, 2).reshape(-1, film.shape[1], 2)
         last_frames = np.isfinite(tracks[:, :, 0]).sum(axis=1) - 1
         ends = tracks[np.arange(len(tracks)), last_frames]
-        axes.plot(*tracks.T, color=colour, linestyle="-", linewidth=0.6, alpha=0.4)
-        axes.plot(*ends.T, ".", color=colour, markersize=3)
+        axes.plot(*tracks.T, color=colour, linestyle=DASHES[side], linewidth=0.6, alpha=0.4)
+        axes.plot(*ends.T, MARKS[side], color=colour, markersize=3)
         x, y = PLACES[BASES[side]]
         axes.fill(x + ring.real, y + ring.imag, facecolor=colour, edgecolor="black", zorder=3)
     axes.set(
@@ -61,20 +73,29 @@ def paths(log: RunLog, rules: Rules) -> list[Block]:
     if not kept:
         return []
     columns = 3 if len(kept) > 4 else min(2, len(kept))
-    rows = math.ceil(len(kept) / columns)
+    narrow_columns = min(2, len(kept))
 
     def draw(figure: "Figure") -> None:
+        across = columns if figure.bbox.width > 6 * figure.dpi else narrow_columns
+        rows = math.ceil(len(kept) / across)
         for place, number in enumerate(kept, 1):
-            axes = figure.add_subplot(rows, columns, place, title=f"generation {number:,}")
+            axes = figure.add_subplot(rows, across, place, title=f"generation {number:,}")
             draw_paths(axes, mountains(kept[number].map, rules.mountains), kept[number].paths)
 
     caption = (
         f"The path of every tank in up to {MOST_PATHS} games of a generation, "
-        "with a dot where it ended. "
-        "Blue starts on the left, and generation 0 is the random start."
+        "with a mark where it ended. "
+        "Blue starts on the left, red's paths are dashed, and generation 0 is the start."
     )
-    height = rows * (6.75 / columns + 0.3)
-    return [Picture("Where the tanks went", caption, draw, (9, height))]
+    size = (8, _height(len(kept), columns, 8))
+    narrow_height = _height(len(kept), narrow_columns, NARROW)
+    return [Picture("Where the tanks went", caption, draw, size, narrow_height=narrow_height)]
+
+
+def _height(maps: int, columns: int, width: float) -> float:
+    """The inches that these maps need, each with its title."""
+    map_height = width / columns * HALF_HEIGHT / HALF_WIDTH
+    return math.ceil(maps / columns) * (map_height + 0.3)
 
 
 def _counts(log: RunLog) -> Array:
@@ -86,20 +107,26 @@ def endings(log: RunLog) -> list[Block]:
     if "closed" not in log.columns:
         return []
 
-    def draw(figure: "Figure") -> None:
-        counts = _counts(log)
-        axes = figure.add_subplot()
-        # The last generation comes twice, to give its step a right edge.
-        shares = np.column_stack([counts, counts[:, -1]]) / counts[:, 0].sum()
-        colours = ["#000000", "#009E73", "#CC79A7", "#E69F00", "#dddddd"]
-        axes.stackplot(
-            np.arange(shares.shape[1]) - 0.5, shares, labels=ENDINGS, colors=colours, step="post"
-        )
+    counts = _counts(log)
+    # On a long run each generation would be thinner than a pixel, so several make one step.
+    stride = math.ceil(counts.shape[1] / MOST_STEPS)
+    starts = np.arange(0, counts.shape[1], stride)
+    games = np.add.reduceat(counts, starts, axis=1)
+    shares = games / games.sum(axis=0)
+
+    def plot(axes: "Axes") -> None:
+        # The last step comes twice, to give it a right edge.
+        edges = np.append(starts, counts.shape[1]) - 0.5
+        steps = np.column_stack([shares, shares[:, -1]])
+        areas = axes.stackplot(edges, steps, labels=ENDINGS, step="post")
+        for area, (colour, hatch) in zip(areas, ENDING_LOOKS):
+            area.set(facecolor=colour, hatch=hatch, edgecolor="white", linewidth=0)
         by_generation(axes, "share of games")
-        figure.legend(loc="outside upper center", ncols=3)
 
     caption = "Each generation's games, by the rule that ended them."
-    return [Picture("How the games ended", caption, draw)]
+    if stride > 1:
+        caption += f" A step holds {stride:,} generations."
+    return [on_one_axes("How the games ended", caption, plot)]
 
 
 def deeds(log: RunLog, side: int) -> list[Block]:

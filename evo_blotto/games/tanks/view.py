@@ -9,12 +9,16 @@ from evo_blotto.games.tanks import kernel, pictures
 from evo_blotto.games.tanks.match import genes, trial
 from evo_blotto.games.tanks.replay import filmed, replay
 from evo_blotto.games.tanks.rules import COLOURS, NEW, TEAM, Rules
-from evo_blotto.games.tanks.training import MILESTONES
-from evo_blotto.views.blocks import Block
+from evo_blotto.games.tanks.training import MILESTONES, MOST
+from evo_blotto.views.blocks import Block, Finding
 from evo_blotto.wording import counted, percent
 
 #: The games from which a report picks a replay.
 TAKES = 8
+OPPONENTS = {
+    "idle": "stands still, and fires at what crosses its line",
+    "scripted": "knows the map, and takes the shortest way to the enemy base",
+}
 
 
 class TanksView(View):
@@ -22,6 +26,7 @@ class TanksView(View):
     genome_word = "weights"
     match_word = "game"
     matches_word = "ticks"
+    opponents = OPPONENTS
     about_population = "The population is dealt into teams, which are played as a mixture."
     colours = pictures.PAINTS
     curves = (("mean", "Mean fitness"), ("closed", "Tanks that came most of the way"))
@@ -33,34 +38,19 @@ class TanksView(View):
     def show(self, genome: Genome, side: int) -> str:
         return f"{TEAM} tanks of {show_weights(genome, genes(self.rules))}"
 
-    def verdict(self, log: RunLog, side: int) -> list[str]:
-        first = log.row(side)
-        last = log.row(side - 2)
-        sentences = []
-        if "closed" in last:  # Only evaluation in teams keeps these, and has an absolute fitness.
-            if log.last.number:
-                sentences.append(
-                    f"Mean fitness went from {first['mean']:.3g} to {last['mean']:.3g}."
-                )
-            games = sum(last[f"ended_{way}"] for way in kernel.ENDINGS)
-            sentences.append(
-                f"In the last generation {percent(last['closed'])} of its tanks came most of the "
-                f"way to the {COLOURS[1 - side]} base, which fell in {last['bases_destroyed']:,} "
-                f"of {counted(games, 'game')}."
-            )
-        team = log.last_champion(side).strategy
-        wins, _, _ = trial(self.rules.on(NEW), team, "idle", count=100)
-        sentences.append(
-            f"Its champions beat the idle team on {wins:.0%} of 100 maps that they never saw."
-        )
+    def findings(self, log: RunLog, side: int) -> list[Finding]:
+        # Only evaluation in teams keeps these columns, and has an absolute fitness.
+        findings = _deeds(log, side) if "closed" in log.columns else []
+        rivals = {"idle": "which stands still"}
         if trained_on(log.last.memory):
-            scripted, _, _ = trial(self.rules.on(NEW), team, "scripted", count=100)
-            flanking, _, _ = trial(self.rules.on(NEW), team, "flanking", count=100)
-            sentences.append(
-                f"On those maps they beat the scripted team, which they trained against, in "
-                f"{scripted:.0%}, and the flanking team, which they never met, in {flanking:.0%}."
-            )
-        return sentences
+            rivals["scripted"] = "which they trained against"
+            rivals["flanking"] = "which goes round the midfield, and which they never met"
+        team = log.last_champion(side).strategy
+        for rival, who in rivals.items():
+            wins, _, _ = trial(self.rules.on(NEW), team, rival, count=100)
+            meaning = f"The last champions, on 100 unseen maps, against the {rival} team, {who}."
+            findings.append(Finding(f"Wins against {rival} on new maps", f"{wins:.0%}", meaning))
+        return findings
 
     def opening(self, log: RunLog) -> list[Block]:
         last = log.last.number
@@ -75,3 +65,19 @@ class TanksView(View):
 
     def pictures(self, log: RunLog, side: int) -> list[Block]:
         return pictures.deeds(log, side)
+
+
+def _deeds(log: RunLog, side: int) -> list[Finding]:
+    first = log.row(side)
+    last = log.row(side - 2)
+    findings = []
+    if log.last.number:
+        change = f"{first['mean']:.3g} → {last['mean']:.3g}"
+        findings.append(Finding("Mean fitness", change, "In generation 0, and in the last."))
+    enemy = COLOURS[1 - side]
+    meaning = f"The last generation's tanks that came {MOST:.0%} of the way to the {enemy} base."
+    findings.append(Finding("Came most of the way", percent(last["closed"]), meaning))
+    games = counted(sum(last[f"ended_{way}"] for way in kernel.ENDINGS), "game")
+    meaning = f"How often the {enemy} base fell in the last generation's {games}."
+    findings.append(Finding("Bases destroyed", f"{last['bases_destroyed']:,}", meaning))
+    return findings

@@ -23,7 +23,11 @@ document.querySelectorAll(".film").forEach(async (film) => {
     [timer, button.textContent] = [setInterval(() => show(Number(slider.value) + 1), 150), "Pause"];
     if (slider.value === slider.max) show(0);
   };
-  slider.oninput = () => show(Number(slider.value));
+  // Whoever takes hold of the slider wants to see that frame, so the film stops there.
+  slider.onpointerdown = slider.oninput = () => {
+    pause();
+    show(Number(slider.value));
+  };
   slider.max = turns.length - 1;
   button.disabled = false;
   show(new Set(frames.subarray(-side * side)).size > 1 ? turns.length - 1 : 0);

@@ -58,7 +58,10 @@ document.querySelectorAll(".replay").forEach(async (player) => {
     before = performance.now();
     playing ? advance() : draw();
   };
-  slider.oninput = () => {
+  // Whoever takes hold of the slider wants to see that moment, so the replay stops there.
+  slider.onpointerdown = slider.oninput = () => {
+    cancelAnimationFrame(request);
+    playing = false;
     tick = Number(slider.value);
     draw();
   };

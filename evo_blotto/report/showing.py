@@ -1,0 +1,64 @@
+"""Figures for Python, and pages for a notebook. Matplotlib loads only when one is asked for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from evo_blotto.report.summary import Summary
+from evo_blotto.views.blocks import Block, Picture
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class Illustrated(ABC):
+    """A result that has figures."""
+
+    @abstractmethod
+    def pictures(self) -> dict[str, Picture]:
+        """By name, what each figure is drawn from."""
+
+    def _main_picture(self) -> Picture:
+        return next(iter(self.pictures().values()))
+
+    def figures(self) -> "dict[str, Figure]":
+        """Every figure, by the name of its SVG file. Each call makes new ones."""
+        from evo_blotto.report.figures import figure_of
+
+        return {name: figure_of(picture) for name, picture in self.pictures().items()}
+
+    def figure(self, name: str | None = None, ax: "Axes | None" = None) -> "Figure":
+        """The figure of that name, or the main one. With `ax`, it is drawn on those axes."""
+        from evo_blotto.report.figures import chosen, figure_of
+
+        picture = self._main_picture() if name is None else chosen(self.pictures(), name)
+        return figure_of(picture, ax)
+
+
+def in_a_notebook(lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]) -> str:
+    """The HTML of a cell's output. What moves gets a frame, so that its script has its own page."""
+    from evo_blotto.report.figures import svg
+    from evo_blotto.report.page import data_url, html
+    from evo_blotto.report.templating import pages
+
+    return pages.get_template("notebook.html").render(
+        lead=lead,
+        about=about,
+        blocks=blocks,
+        image=lambda picture: data_url(svg(picture)),
+        player=lambda block: html("", [], [], [block]).decode(),
+    )
+
+
+class Replays:
+    """A notebook shows each of them with its player."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.blocks = blocks
+
+    def __repr__(self) -> str:
+        return "\n".join(block.title for block in self.blocks)
+
+    def _repr_html_(self) -> str:
+        return in_a_notebook([], [], self.blocks)
