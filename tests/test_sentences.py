@@ -359,12 +359,9 @@ def test_compare_shows_both_sides_and_smooths_each_run_by_its_own_length():
 
 
 def test_a_fields_file_is_named_and_does_not_make_another_run():
-    def against_field(toolbox, *populations, entries, source=None):
-        blotto.against_field(toolbox, *populations, entries=entries)
-
-    against_field.__module__ = "evo_blotto"
-    old = evolve(with_evaluate(against_field, entries=["5 5 5 5"]), 4, 1, 1, "run", report=False)
-    new = evolve(with_evaluate(against_field, entries=["5 5 5 5"], source="class.csv"), 4, 2, 1, "run", report=False)
+    field = partial(with_evaluate, blotto.against_field, entries=["5 5 5 5"])
+    old = evolve(field(), 4, 1, 1, "run", report=False)
+    new = evolve(field(source="class.csv"), 4, 2, 1, "run", report=False)
     assert circumstances(old) == ["The field that it was bred against has 1 entry."]
     assert circumstances(new) == ["The field that it was bred against has 1 entry from class.csv."]
 
