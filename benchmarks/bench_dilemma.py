@@ -7,7 +7,7 @@ import numpy as np
 from evo_blotto import evolve
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma import kernel
-from evo_blotto.games.dilemma.strategies import BUILT_IN
+from evo_blotto.games.dilemma.strategies import BUILT_IN, WITH_CHANCE
 from timing import peak, race, timed
 
 
@@ -17,18 +17,15 @@ def missing(package):
     return not find_spec(package)
 
 
-def noisy_matches():
-    """Every pair of the eight built-in strategies, in matches of 200 games with noise 0.05."""
-    if missing("axelrod"):
-        return
+def beside_axelrod(machines, players, noise):
+    """Every pair, in matches of 200 games. `players` are the same strategies as Axelrod's classes."""
     import axelrod as axl
 
-    players = [axl.Cooperator, axl.Defector, axl.TitForTat, axl.Grudger, axl.WinStayLoseShift, axl.TitFor2Tats]
-    players += [axl.SuspiciousTitForTat, axl.Alternator]
-    rules, machines, repeats = dilemma.Rules(games=200, noise=0.05), kernel.machines(list(BUILT_IN.values())), 500
-    lefts, rights, _ = np.indices((8, 8, repeats)).reshape(3, -1)
+    count, repeats = len(players), 500
+    rules, machines = dilemma.Rules(games=200, noise=noise), kernel.machines(list(machines.values()))
+    lefts, rights, _ = np.indices((count, count, repeats)).reshape(3, -1)
     # Made beforehand, since Axelrod is slow to set a match up.
-    theirs = [axl.Match((first(), second()), turns=200, noise=0.05, seed=1) for first in players for second in players]
+    theirs = [axl.Match((first(), second()), turns=200, noise=noise, seed=1) for first in players for second in players]
 
     def in_axelrod():
         for match in theirs:
@@ -36,8 +33,28 @@ def noisy_matches():
             match.final_score()
 
     seconds = race(lambda: kernel.matches(rules, machines, machines, lefts, rights, 1), in_axelrod)
-    ours, axelrod = np.array([repeats, 1]) * 64 * 200 / seconds
+    ours, axelrod = np.array([repeats, 1]) * count**2 * 200 / seconds
     print(f"{ours / 1e6:.0f} M games/s, Axelrod {axl.__version__} {axelrod / 1e3:.0f} k: {ours / axelrod:,.0f}×")
+
+
+def noisy_matches():
+    """Every pair of the eight built-in strategies without chance, in matches of 200 games with noise 0.05."""
+    if missing("axelrod"):
+        return
+    import axelrod as axl
+
+    players = [axl.Cooperator, axl.Defector, axl.TitForTat, axl.Grudger, axl.WinStayLoseShift, axl.TitFor2Tats]
+    players += [axl.SuspiciousTitForTat, axl.Alternator]
+    beside_axelrod(BUILT_IN, players, noise=0.05)
+
+
+def matches_with_chance():
+    """Every pair of the four built-in strategies with chance, in matches of 200 games without noise."""
+    if missing("axelrod"):
+        return
+    import axelrod as axl
+
+    beside_axelrod(WITH_CHANCE, [axl.Random, axl.GTFT, axl.FirstByJoss, axl.ZDExtort2], noise=0)
 
 
 def lattice():
@@ -62,4 +79,4 @@ def large_grid():
     print(f"{seconds:.1f} s, {run.row(-1)['played'] / seconds / 1e6:.0f} M games/s, {peak()}")
 
 
-BENCHMARKS = [noisy_matches, lattice, large_grid]
+BENCHMARKS = [noisy_matches, matches_with_chance, lattice, large_grid]

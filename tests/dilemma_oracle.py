@@ -24,6 +24,11 @@ def from_json(machine):
     return strategy
 
 
+def as_json(genome):
+    rows = zip(genome[1::3], genome[2::3], genome[3::3])
+    return {"start": genome[0], "states": [{"move": "CD"[m], "on_cooperate": c, "on_defect": d} for m, c, d in rows]}
+
+
 def match(first, second, games, payoffs=PAYOFFS):
     """Both sides' moves, and their scores."""
     ours = theirs = ""

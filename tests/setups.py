@@ -54,6 +54,11 @@ SETUPS = (
         [[dilemma.Rules(noise=0.05)]],
         [{"algorithm": "grid"}, {"matcher": "random", "learner": "overall"}, *GENERAL[:2]],
     )
+    | named(
+        dilemma.toolbox,
+        [[dilemma.Rules(strategies="joss,zd-extort-2,random", sucker=-3, punishment=-2)]],
+        [{"learner": "local-moran", "updates": 8}],
+    )
     | named(tanks.toolbox, [[tanks.Rules(ticks=60, hidden=2)]], [*GENERAL, *REAL, {"algorithm": "roaming"}])
     | named(tanks.toolbox, [[tanks.Rules(ticks=160, hidden=2)]], [{"algorithm": "sparring"}])
     | named(own.toolbox, [[own.Rules([(1, 5)], stakes=9), undercut], [own.Rules([(0, 0.9)], luck=1), duel]], GENERAL)

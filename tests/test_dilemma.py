@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dilemma_oracle as oracle
+from dilemma_oracle import as_json
 from evo_blotto import InputError, evolve
 from evo_blotto.core.individual import genomes
 from evo_blotto.engine import loop
@@ -246,11 +247,6 @@ def test_a_faulty_operator_is_named(alias, operator, fault):
     toolbox.register(alias, operator)
     with pytest.raises(InputError, match=fault):
         evolve(toolbox, 16, 1)
-
-
-def as_json(genome):
-    rows = zip(genome[1::3], genome[2::3], genome[3::3])
-    return {"start": genome[0], "states": [{"move": "CD"[m], "on_cooperate": c, "on_defect": d} for m, c, d in rows]}
 
 
 def test_the_gas_fitness_is_a_round_robin():

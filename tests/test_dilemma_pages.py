@@ -1,38 +1,46 @@
-"""The live page, its server, and the report's film."""
+"""The live page in a browser, and the report's film."""
 
-import http.client
-import json
-import signal
-import subprocess
-import sys
-import threading
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+from dilemma_serving import LONE, serving
 from playwright.sync_api import expect
 
-from evo_blotto import InputError, evolve
+from evo_blotto import evolve, load
 from evo_blotto.games import dilemma
-from evo_blotto.games.dilemma.pictures import keys
-from evo_blotto.report.live import LiveServer
+from evo_blotto.games.dilemma.strategies import BY_NAME
 
-LONE = {"preset": "nowak-may", "side": 21, "start": "lone-defector"}
+PHONE = {"width": 390, "height": 700}
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr("evo_blotto.report.stage.PACE", 0.02)
+    expect.set_options(timeout=30_000)  # The first turn may have to compile.
 
 
 @pytest.fixture
-def stage():
-    with LiveServer(dilemma.LiveGame(LONE, {}, 1), 0) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+def stage(page):
+    with serving() as server:
+        visit(page, server)
         yield server
-        server.shutdown()
 
 
-def ask(port, path, body="{}", **headers):
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
-    connection.request("POST" if body else "GET", path, body, {"Content-Type": "application/json"} | headers)
-    answer = connection.getresponse()
-    return answer.status, answer.read().decode()
+def visit(page, server):
+    page.goto(server.url)
+    expect(page.locator("#turn")).to_have_text(f"Turn {server.show.turn}")
+
+
+def settled(page):
+    page.evaluate("async () => { while (waiting) await queue; }")
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    settled(page)
 
 
 def colour(canvas, row, column, side):
@@ -41,140 +49,217 @@ def colour(canvas, row, column, side):
     return bytes(canvas.evaluate(f"c => [...c.getContext('2d').getImageData({place}, 1, 1).data]")[:3]).hex()
 
 
-def test_the_show_is_the_run_with_that_seed(monkeypatch):
-    monkeypatch.setattr("evo_blotto.games.dilemma.live.MOST_POINTS", 4)
-    show = dilemma.LiveGame({"side": 9}, {"mutation_rate": 0.2}, 5)
-    run = evolve(dilemma.toolbox(dilemma.Rules(side=9), mutation_rate=0.2), generations=11, seed=5)
-    for _ in range(11):
-        show.step()
-    assert np.array_equal(show.scene().squares.ravel(), run.population.strategies)
-    assert show.scene().points == [[g, *map(run.row(g).get, run.population.names)] for g in (0, 4, 8, 11)]
-
-
-@pytest.mark.parametrize("turns", [0, 3])
-def test_a_change_takes_effect_on_the_very_next_turn(turns):
-    show = dilemma.LiveGame({"side": 5, "strategies": "tit-for-tat"}, {}, 1)
-    for _ in range(turns):
-        show.step()
-    for values, payout in [({"games": "4"}, 12), ({"rounds": 2}, 24), ({"matcher": "all-neighbors", "radius": 2}, 144)]:
-        show.adjust(values)
-        with pytest.raises(InputError, match="needs a side of 7"):
-            show.adjust({"radius": 3, "rounds": 9})
-        show.step()
-        assert f"mean payout of {payout}.0" in show.scene().note
-
-
-def test_games_that_a_change_takes_back_are_not_remembered():
-    show = dilemma.LiveGame({"side": 5, "strategies": [("once", [0, 0, 1, 1, 1, 1, 1])]}, {}, 1)
-    show.adjust({"matcher": "all-neighbors"})
-    show.step()
-    # Each pair plays twice in the turn, and cooperates only as strangers.
-    assert "50% of moves" in show.scene().note
-
-
-def test_the_server_answers_only_its_own_page(stage):
-    port = stage.server_port
-    assert stage.server_address[0] == "127.0.0.1"
-    for headers in ({"Host": f"other.example:{port}"}, {"Origin": "http://other.example"}, {"Origin": "null"}):
-        assert (ask(port, "/turn", **headers)[0], ask(port, "/", None, **headers)[0]) == (403, 403)
-    assert ask(port, "/turn", Origin=f"http://127.0.0.1:{port + 1}")[0] == 403
-    assert ask(port, "/turn", **{"Content-Type": "text/plain"})[0] == 400
-    assert [ask(port, "/turn", body)[0] for body in ("[1]", "{", '{"bias": null}', '{"rounds": [2]}')] == [400] * 4
-    assert (ask(port, "/turn", None)[0], ask(port, "/setup.cfg", None)[0]) == (404, 404)
-    status, scene = ask(port, "/turn", Host=f"localhost:{port}", Origin=f"http://localhost:{port}")
-    assert (status, json.loads(scene)["points"]) == (200, [[0, 440, 1], [1, 432, 9]])
-
-
-def test_watch_starts_and_stops_cleanly(stage, cli):
-    assert "Choose another" in cli(f"watch dilemma --no-browser --port {stage.server_port}", code=2)
-    assert "no live page" in cli("watch pong", code=2)
-    assert "live page's limit" in cli("watch dilemma --games 20000", code=2)
-    # A test runner in the background would hand down a Ctrl-C that is ignored.
-    script = "import signal, evo_blotto.cli as c; signal.signal(signal.SIGINT, signal.default_int_handler); c.main()"
-    command = [sys.executable, "-c", script, "watch", "dilemma", "--no-browser", "--side", "5"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            port = int(process.stdout.readline().strip().rstrip("/").rpartition(":")[2])
-            assert ask(port, "/", None)[0] == 200
-        finally:
-            process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate(timeout=10)[1]
-    assert process.returncode == 0
-
-
 def test_the_page_works_by_keyboard(stage, page):
-    asked = []
-    page.on("request", lambda request: asked.append(request.url))
-    page.goto(stage.url)
     turn, legend, squares = page.locator("#turn"), page.locator("#legend li"), page.locator("#squares")
     expect(legend).to_have_text(["C cooperator 440 (99.8%)", "D defector 1 (0.2%)"])
-    chart = page.locator("#chart").screenshot()
-    page.keyboard.press("Enter")
+    chart = page.evaluate("() => chart.toDataURL()")
+    press(page, "Enter")
     expect(legend.last).to_have_text("D defector 9 (2.0%)")
     assert [colour(squares, 9, column, 21) for column in (8, 9)] == ["86d780", "8c1515"]
-    assert page.locator("#chart").screenshot() != chart
-    page.keyboard.press("Backspace")
-    expect(turn).to_have_text("Turn 0")
+    assert page.evaluate("() => chart.toDataURL()") != chart
 
-    page.get_by_label("Rounds per turn").press("Space")
-    page.wait_for_function("() => document.getElementById('turn').textContent >= 'Turn 3'")
-    page.get_by_label("Rounds per turn").fill("")  # Half typed.
-    page.wait_for_timeout(300)
-    page.keyboard.type("1")
-    page.get_by_role("button", name="Pause").click()
-    page.evaluate("() => queue")
-    paused = stage.show.last.number
-    page.wait_for_timeout(300)
-    page.keyboard.press("Enter")
-    expect(turn).to_have_text(f"Turn {paused + 1}")
+    press(page, "Backspace")
+    assert (stage.show.turn, page.url) == (1, stage.url)
+    press(page, "ArrowRight", "ArrowRight", "ArrowLeft")
+    expect(turn).to_have_text("Turn 2")
+    page.get_by_label("Go to a turn").fill("1")
+    expect(legend.last).to_have_text("D defector 9 (2.0%)")
     page.get_by_role("button", name="Reset").press("Enter")
     expect(turn).to_have_text("Turn 0")
-    assert all(url.startswith(stage.url) for url in asked)
+    page.get_by_role("button", name="Restore turn 1").click()
+    expect(turn).to_have_text("Turn 1")
+    expect(page.get_by_label("Go to a turn")).to_have_attribute("max", "3")
+    assert "//" not in re.sub(r"// .*", "", page.content())
 
 
-def test_tabs_share_their_settings(stage, page, browser):
+def test_an_old_tab_says_that_the_server_is_gone_and_takes_up_the_next(page, monkeypatch):
+    monkeypatch.setattr("evo_blotto.report.stage.PATIENCE", 0.1)
+    with serving() as first:
+        visit(page, first)
+        press(page, "Enter", "Enter")
+        page.get_by_label("Rounds per turn").fill("7")
+    expect(page.get_by_role("status")).to_contain_text("doesn't answer")
+    with serving({"side": 6, "strategies": "grudger,joss,alternator"}, first.server_port) as second:
+        expect(page.locator("#legend li")).to_have_text(
+            ["G grudger 12 (33.3%)", "J joss 12 (33.3%)", "A alternator 12 (33.3%)"]
+        )
+        expect(page.get_by_role("status")).to_be_empty()
+        expect(page.get_by_label("Rounds per turn")).to_have_value("1")
+        press(page, "Enter")
+        expect(page.locator("#turn")).to_have_text("Turn 1")
+        corner = second.show.keys[second.show.scene().squares[5, 5]]
+        assert colour(page.locator("#squares"), 5, 5, 6) == corner.colour[1:].lower()
+
+
+def test_two_tabs_show_the_same(stage, page, browser):
     with browser.new_page() as other:
-        for tab in (page, other):
-            tab.goto(stage.url)
+        visit(other, stage)
         other.get_by_label("Rounds per turn").fill("2")
-        for turn, tab in enumerate((other, page), 1):
-            tab.keyboard.press("Enter")
-            expect(tab.locator("#turn")).to_have_text(f"Turn {turn}")
-    expect(page.get_by_label("Rounds per turn")).to_have_value("2")
-    assert stage.show.values["rounds"] == 2
+        press(other, "Enter")
+        expect(page.locator("#turn")).to_have_text("Turn 1")
+        expect(page.get_by_label("Rounds per turn")).to_have_value("2")
+        press(other, "Space")
+        expect(page.locator("#turn")).not_to_have_text("Turn 1")
+        page.get_by_role("button", name="Pause").click()
+        settled(page)
+        for tab in (page, other):
+            expect(tab.locator("#play span")).to_have_text("Play")
+            expect(tab.locator("#turn")).to_have_text(f"Turn {stage.show.turn}")
 
 
-def test_the_controls_reach_the_simulation_and_bad_values_are_messages(stage, page):
-    page.goto(stage.url)
-    bias, message, turn = page.get_by_label("Bias"), page.get_by_role("alert"), page.locator("#turn")
-    expect(bias).to_be_disabled()
-    page.get_by_label("Matcher").select_option("neighborhood")
-    bias.fill("7")
-    bias.press("Enter")
-    expect(message).to_have_text("Bias must be a number from 0 to 1, not '7'.")
-    expect(turn).to_have_text("Turn 0")
-    bias.fill("0.5")
-    page.get_by_label("Learner").select_option("random")
-    page.get_by_label("Neighbourhood size").fill("2")
-    page.get_by_label("Games per round").fill("7")
-    page.get_by_label("Rounds per turn").fill("3")
-    page.keyboard.press("Enter")
-    expect(turn).to_have_text("Turn 1")
+def test_space_takes_up_a_typed_value_and_play_leaves_a_half_typed_one(stage, page):
+    rounds, turn = page.get_by_label("Rounds per turn"), page.locator("#turn")
+    rounds.fill("3")
+    press(page, "Space")
+    assert stage.show.history.script.values_in(0)["rounds"] == 3
+    press(page, "End", "Backspace")
+    expect(turn).not_to_have_text(turn.inner_text())
+    expect(rounds).to_have_value("")
+    assert stage.stage.state["playing"]
+    press(page, "2", "Space")
+    assert (stage.stage.state["playing"], stage.show.values["rounds"]) == (False, 2)
+
+
+def test_touching_controls_leaves_the_run_that_evolve_makes(page):
+    with serving({"side": 9, "noise": 0.1}, mutation_rate=0.2) as server:
+        visit(page, server)
+        press(page, "Enter")
+        for value in ("0.5", "0.75"):
+            page.get_by_label("Bias").fill(value)
+            press(page, "Tab")
+        for matcher in ("random", "neighborhood"):
+            page.get_by_label("Matcher").select_option(matcher)
+        page.get_by_label("Games per round").fill("15.0")
+        press(page, "Enter", "Enter")
+        run = evolve(dilemma.toolbox(dilemma.Rules(side=9, noise=0.1), mutation_rate=0.2), generations=3, seed=1)
+        assert page.evaluate("() => [...squares]") == run.population.strategies.tolist()
+
+
+def test_on_a_phone_a_second_tap_pauses_and_a_message_is_beside_its_field(stage, page):
+    page.set_viewport_size(PHONE)
+    places = "() => [...document.querySelectorAll('nav button')].map(b => JSON.stringify(b.getBoundingClientRect()))"
+    before, box = page.evaluate(places), page.locator("#play").bounding_box()
+    edge = box["x"] + box["width"] - 3, box["y"] + 3
+    page.mouse.click(*edge)
+    expect(page.locator("#turn")).not_to_have_text("Turn 0")
+    assert page.evaluate(places) == before
+    page.mouse.click(*edge)
+    page.mouse.dblclick(*edge)
+    settled(page)
+    assert stage.show.turn > 0 and not stage.stage.state["playing"]
+    assert page.evaluate("() => document.documentElement.scrollWidth") <= PHONE["width"]
+
+    turn, field, message = stage.show.turn, page.get_by_label("Mutation rate"), page.get_by_role("alert")
+    field.fill("7")
+    field.evaluate("field => field.scrollIntoView({block: 'end'})")
+    press(page, "Enter")
+    expect(message).to_have_text("Mutation rate must be a number from 0 to 1, not '7'.")
+    said, typed = message.bounding_box(), field.bounding_box()
+    assert typed["y"] < said["y"] < typed["y"] + 50 and said["y"] + said["height"] <= PHONE["height"]
+    assert stage.show.turn == turn
+    press(page, "Escape")
+    expect(field).to_have_value("0")
     expect(message).to_be_empty()
-    assert stage.show.toolbox.match.keywords == {"games": 7, "radius": 2, "bias": 0.5}
-    assert stage.show.toolbox.game.rules.rounds == 3
-    assert 150 < stage.show.scene().points[-1][2] < 290
-    page.keyboard.press("Backspace")  # It edits the field, and resets nothing.
-    expect(page.get_by_label("Rounds per turn")).to_have_value("")
-    expect(turn).to_have_text("Turn 1")
 
 
-def test_the_legend_does_not_rely_on_hue():
-    usual = keys(dilemma.Rules().names)
-    greys = sorted(np.dot(list(bytes.fromhex(key.colour[1:])), [0.3, 0.59, 0.11]) for key in usual)
-    assert np.diff(greys).min() > 50
-    for names in ([f"own-{i}" for i in range(12)], ["own", "defector", "other", "alternator"]):
-        assert [len(set(looks)) for looks in zip(*keys(names))] == [len(names)] * 4
+def test_the_grid_fills_a_projectors_height_and_twelve_strategies_differ(page):
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    with serving({"strategies": list(BY_NAME), "start": [[*range(12)]] * 12}) as server:
+        visit(page, server)
+        squares = page.locator("#squares")
+        box = squares.bounding_box()
+        assert box["height"] > 1020 and box["y"] + box["height"] <= 1080
+        assert page.locator("#legend").bounding_box()["x"] > box["x"] + box["width"]
+        shown = [f"#{colour(squares, 3, column, 12).upper()}" for column in range(12)]
+        assert shown == [key.colour for key in server.show.keys]
+
+
+def test_the_preset_keeps_its_self_play_and_every_control_reaches_the_simulation(page):
+    with serving(matcher="random") as server:
+        visit(page, server)
+        expect(page.get_by_label("Self-play")).to_be_disabled()
+        page.get_by_label("Matcher").select_option("all-neighbors")
+        expect(page.get_by_label("Self-play")).to_be_enabled()
+        expect(page.get_by_label("Self-play")).to_be_checked()
+        page.locator("#step").click()
+        expect(page.locator("#legend li").last).to_have_text("D defector 9 (2.0%)")
+        assert server.show.history.grid.payouts[0] == 9
+        page.get_by_label("Self-play").uncheck()
+        settled(page)
+        assert server.show.history.grid.payouts[0] == 8
+
+        typed = {"Reward": -1, "Temptation": 0, "Sucker": -3, "Punishment": -2, "Noise": 0.1, "Neighbourhood size": 2}
+        for label, value in typed.items():
+            page.get_by_label(label).fill(str(value))
+        press(page, "Enter")
+        names = ["reward", "temptation", "sucker", "punishment", "noise", "radius"]
+        assert [server.show.values[name] for name in names] == list(typed.values())
+        assert server.show.history.grid.payouts.max() < 0
+
+
+def test_a_clash_is_shown_at_the_changed_control_and_a_grey_one_can_mend_it(page):
+    with serving({"side": 3}, matcher="random") as server:
+        visit(page, server)
+        page.get_by_label("Matcher").select_option("neighborhood")
+        expect(page.locator("#control-matcher + #message")).to_contain_text("bias must be 1")
+        page.get_by_label("Bias").fill("1")
+        press(page, "Enter")
+        assert (server.show.turn, server.show.values["matcher"]) == (1, "neighborhood")
+
+
+def middle(page, row, column):
+    box = page.locator("#squares").bounding_box()
+    return box["x"] + (column + 0.5) * box["width"] / 21, box["y"] + (row + 0.5) * box["height"] / 21
+
+
+def test_what_the_mouse_paints_is_played_and_saved(stage, page, monkeypatch):
+    monkeypatch.setattr("evo_blotto.report.run_page.write_report", lambda *_: None)
+    page.mouse.click(*middle(page, 1, 1))
+    press(page, "Enter")
+    page.get_by_role("button", name="defector").click()
+    page.mouse.move(*middle(page, 2, 3))
+    page.mouse.down()
+    page.mouse.move(*middle(page, 2, 9))
+    page.mouse.up()
+    page.mouse.move(*middle(page, 5, 5))
+    expect(page.locator("#legend li").last).to_contain_text("defector 16 ")
+    assert stage.show.scene().squares[2].nonzero()[0].tolist() == [*range(3, 10)]
+
+    page.get_by_label("Temptation").fill("1.2")
+    press(page, "Enter")
+    page.get_by_role("button", name="Save folder").click()
+    expect(page.get_by_role("status")).to_contain_text("Saved up to turn 2 in")
+    assert load("saved/dilemma-1").population.strategies.tolist() == page.evaluate("() => [...squares]")
+
+    # A download can't be watched in every browser, so it is caught on its way out.
+    page.evaluate("() => { URL.createObjectURL = (blob) => (window.film = blob) && '#'; }")
+    page.evaluate("() => { HTMLAnchorElement.prototype.click = function () { window.named = this.download; }; }")
+    page.get_by_role("button", name="Save GIF").click()
+    settled(page)
+    assert page.evaluate("async () => [named, await film.slice(0, 6).text()]") == ["dilemma.gif", "GIF89a"]
+
+
+def test_a_finger_paints_with_a_brush_and_scrolls_without(browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("only Chromium can be given a moving finger")
+    with serving() as server, browser.new_page(viewport=PHONE, has_touch=True, is_mobile=True) as page:
+        visit(page, server)
+        screen = page.context.new_cdp_session(page)
+
+        def swipe():
+            points = [dict(zip("xy", middle(page, row, 2))) for row in (15, 12, 9, 6)]
+            for kind, point in zip(["touchStart"] + ["touchMove"] * 3, points):
+                screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+            screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+        page.get_by_role("button", name="defector").tap()
+        swipe()
+        expect(page.locator("#legend li").last).to_contain_text("defector 11 ")
+        assert np.flatnonzero(server.show.scene().squares[:, 2]).tolist() == [*range(6, 16)]
+        assert page.evaluate("() => scrollY") == 0
+        page.get_by_role("button", name="defector").tap()
+        swipe()
+        page.wait_for_function("() => scrollY > 0")
 
 
 def test_the_report_replays_the_grid_offline(page):

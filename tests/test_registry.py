@@ -63,8 +63,7 @@ def check_pair(game, evaluation, breeding):
 
     resumed = contents("parts")
     assert re.search(rb'class="lead">\w', resumed.pop("report.html"))
-    del resumed["fitness.png"]
-    assert resumed == contents("whole")
+    assert {name: data for name, data in resumed.items() if not name.endswith((".png", ".svg"))} == contents("whole")
     assert load("parts").logbook == whole.logbook
     assert (whole.setup["method"]["evaluation"], whole.setup["method"]["breeding"]) == (evaluation, breeding)
     assert 0 < whole.logbook[0]["played"] < whole.logbook[-1]["played"]
@@ -155,7 +154,7 @@ def test_a_new_evaluation_gets_its_options(extended, cli):
 
 
 def test_the_manual_lists_the_schemes_and_shows_the_example():
-    page = (ROOT / "docs/operators.md").read_text("utf-8")
+    page = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("operators.md", "dilemma-machines.md"))
     for game in games.GAMES:
         for scheme in (*registry.SCHEMES, *games.package(game).MENU.schemes):
             assert f"| `{scheme.name}` | {scheme.about} |" in page

@@ -4,15 +4,20 @@ import threading
 import webbrowser
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
+import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.method_options import MethodOptions
-from evo_blotto.cli.options import PerGame, given, options
+from evo_blotto.cli.options import PATH, RUNS, PerGame, given, options
 from evo_blotto.cli.terminal import note
+from evo_blotto.runs.files import check_writable, unused
 from evo_blotto.settings import FLAG, SEED, InputError, Settings, setting, whole
+from evo_blotto.views.live import Recipe
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,14 @@ class Watching(Settings):
 
 def _watchable() -> list[str]:
     return [name for name in games.GAMES if games.package(name).COMMANDS.watch]
+
+
+def save_run(stem: Path, recipe: Recipe) -> Path:
+    """Make the run again, into a new folder STEM-1, STEM-2 and so on."""
+    folder = unused(stem)
+    evo_blotto.evolve(recipe.toolbox, generations=recipe.generations, seed=recipe.seed, out=folder)
+    note(f"Saved: {folder}")
+    return folder
 
 
 def _watch(name: str) -> click.Command:
@@ -38,7 +51,10 @@ def _watch(name: str) -> click.Command:
     @options(game.Rules)
     @options(MethodOptions(game.MENU), *game.COMMANDS.watch)
     @options(Watching)
-    def command(**values: Any) -> None:
+    @click.option(
+        "--out", type=PATH, help=f"Where each saved run gets a new folder. [default: {RUNS}]"
+    )
+    def command(out: Path | None, **values: Any) -> None:
         """Serve the live page to this machine, until Ctrl-C."""
         from evo_blotto.report.live import LiveServer
 
@@ -46,7 +62,10 @@ def _watch(name: str) -> click.Command:
         rules = given(game.Rules, values)
         method = given(MethodOptions(game.MENU), values)
         live_game = game.LiveGame(rules, method, watching.seed)
-        with suppress(KeyboardInterrupt), LiveServer(live_game, watching.port) as server:
+        if out:
+            check_writable(out)
+        save = partial(save_run, (out or RUNS).absolute() / name)
+        with suppress(KeyboardInterrupt), LiveServer(live_game, watching.port, save) as server:
             print(server.url, flush=True)
             note("The page is at that address. Ctrl-C stops it.")
             if watching.browser:
@@ -62,4 +81,4 @@ class _PerWatchable(PerGame):
         return _watchable()
 
 
-watch = _PerWatchable("watch", _watch)
+watch = _PerWatchable("watch", _watch, default="dilemma")

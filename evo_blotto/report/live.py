@@ -3,16 +3,18 @@
 import json
 import re
 import sys
-import threading
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from evo_blotto.report.templating import deflated, pages
+from evo_blotto.report.stage import Save, Stage
+from evo_blotto.report.templating import pages
 from evo_blotto.settings import InputError
-from evo_blotto.views.live import Watchable
+from evo_blotto.views.live import ControlError, Watchable
 
 MOST_BYTES = 10_000
+#: The methods of `Stage` that a page may call, each under its own name.
+ACTIONS = ("adjust", "turn", "play", "pause", "reset", "restore", "seek", "paint", "save")
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "
     "connect-src 'self'; frame-ancestors 'none'"
@@ -20,26 +22,25 @@ POLICY = (
 
 
 class LiveServer(ThreadingHTTPServer):
-    """Threads, since a browser opens connections that it leaves idle. They share a lock."""
+    """Threads, since each tab holds a connection open while it waits for news."""
 
-    def __init__(self, show: Watchable, port: int) -> None:
+    def __init__(self, show: Watchable, port: int, save: Save) -> None:
+        self.stage = Stage(show, save)
         try:
             super().__init__(("127.0.0.1", port), _Visit)
         except OSError as error:
             raise InputError(
                 f"port {port} can't be used: {error.strerror}. Choose another, or 0 for any"
             ) from None
-        self.show = show
-        self.lock = threading.Lock()
         self.url = f"http://127.0.0.1:{self.server_port}/"
 
     def handle_error(self, request: Any, client_address: Any) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # A tab was closed.
             super().handle_error(request, client_address)
 
-    def scene(self) -> dict[str, Any]:
-        scene = self.show.scene()
-        return scene._asdict() | {"squares": deflated(scene.squares, 1), "side": len(scene.squares)}
+    def server_close(self) -> None:
+        self.stage.paused.set()
+        super().server_close()
 
 
 class _Visit(BaseHTTPRequestHandler):
@@ -51,29 +52,30 @@ class _Visit(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         if self._admitted("/"):
-            with self.server.lock:
-                page = pages.get_template("live.html").render(
-                    show=self.server.show, scene=self.server.scene()
-                )
-            self._send(HTTPStatus.OK, page, "text/html")
+            page = pages.get_template("live.html").render()
+            self._send(HTTPStatus.OK, page.encode(), "text/html; charset=utf-8")
 
     def do_POST(self) -> None:
-        if not self._admitted("/adjust", "/turn", "/reset"):
+        if not self._admitted("/state", "/gif", *(f"/{action}" for action in ACTIONS)):
             return
         try:
-            values = self._values()
-            show = self.server.show
-            with self.server.lock:
-                show.adjust(values)
-                if self.path == "/turn":
-                    show.step()
-                elif self.path == "/reset":
-                    show.reset()
-                scene = self.server.scene()
+            self._answer(self.path[1:], self._values())
+        except ControlError as error:
+            self._refuse(HTTPStatus.BAD_REQUEST, str(error), error.control)
         except InputError as error:
             self._refuse(HTTPStatus.BAD_REQUEST, str(error))
+
+    def _answer(self, action: str, values: dict[str, Any]) -> None:
+        stage = self.server.stage
+        if action == "state":
+            self._send(HTTPStatus.OK, json.dumps(stage.newer_than(values)).encode())
+        elif self.headers.get("Simulation", stage.id) != stage.id:
+            self._refuse(HTTPStatus.CONFLICT, "that was meant for a simulation that has ended")
+        elif action == "gif":
+            self._send(HTTPStatus.OK, stage.gif(), "image/gif")
         else:
-            self._send(HTTPStatus.OK, json.dumps(scene))
+            getattr(stage, action)(values)
+            self._send(HTTPStatus.OK, json.dumps(stage.state).encode())
 
     def _admitted(self, *paths: str) -> bool:
         """Host stops a site whose name has been pointed at this machine, and Origin any other."""
@@ -100,18 +102,14 @@ class _Visit(BaseHTTPRequestHandler):
                     return values
         except (ValueError, TypeError, RecursionError):
             pass
-        raise InputError(
-            "a request must be a JSON object of the controls' values, "
-            f"in at most {MOST_BYTES:,} bytes"
-        )
+        raise InputError(f"a request must be a JSON object, in at most {MOST_BYTES:,} bytes")
 
-    def _refuse(self, status: HTTPStatus, message: str) -> None:
-        self._send(status, json.dumps({"error": message}))
+    def _refuse(self, status: HTTPStatus, message: str, control: str | None = None) -> None:
+        self._send(status, json.dumps({"error": message, "control": control}).encode())
 
-    def _send(self, status: HTTPStatus, text: str, kind: str = "application/json") -> None:
-        content = text.encode()
+    def _send(self, status: HTTPStatus, content: bytes, kind: str = "application/json") -> None:
         self.send_response(status)
-        self.send_header("Content-Type", f"{kind}; charset=utf-8")
+        self.send_header("Content-Type", kind)
         self.send_header("Content-Length", str(len(content)))
         self.send_header("Content-Security-Policy", POLICY)
         self.send_header("X-Content-Type-Options", "nosniff")

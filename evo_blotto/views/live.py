@@ -1,35 +1,68 @@
 """What `watch` needs of a game: a grid that goes a turn at a time, and settings that may change."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.views.blocks import Key
+from evo_blotto.settings import InputError
+from evo_blotto.views.blocks import Film, Key
 
 
 class Control(NamedTuple):
     name: str
     label: str
-    #: Without choices it takes a number.
+    #: Without choices it takes a number, unless it is a flag.
     choices: tuple[str, ...] = ()
     step: float = 1
+    is_flag: bool = False
+
+
+class ControlError(InputError):
+    """A mistake whose message belongs beside one control."""
+
+    control: str
+
+    @classmethod
+    @contextmanager
+    def about(cls, control: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as cause:
+            error = cls(str(cause))
+            error.control = control
+            raise error from None
 
 
 class Scene(NamedTuple):
+    title: str
     #: Each square's place in the show's `keys`.
     squares: Array
     #: For the chart: a turn, and then how many squares each key had. The last is the present.
     points: list[list[int]]
+    #: The furthest turn so far, and the turn of the run that `restore` would bring back.
+    reached: int
+    aside: int | None
     note: str
     #: Each control's value, and the controls that have no effect beside the others' values.
     values: dict[str, Any]
     idle: list[str]
 
 
+class Recipe(NamedTuple):
+    """With these, `evolve` makes the run that is shown."""
+
+    toolbox: Any
+    generations: int
+    seed: int
+
+
 class Watchable(ABC):
-    title: str
-    about: str
-    controls: list[Control]
+    """Its methods take values as a page sent them. One that is refused changes nothing."""
+
+    #: By heading.
+    controls: dict[str, list[Control]]
     keys: list[Key]
 
     @abstractmethod
@@ -37,13 +70,33 @@ class Watchable(ABC):
         """Play a turn."""
 
     @abstractmethod
+    def go_to(self, turn: Any) -> None:
+        """Show a turn that has been reached. The later ones stay until something is changed."""
+
+    @abstractmethod
     def reset(self) -> None:
-        """Go back to the start, with the controls as they are."""
+        """Set this run aside, and start a new one with the controls as they are."""
+
+    @abstractmethod
+    def restore(self) -> None:
+        """Swap this run for the one that was set aside."""
 
     @abstractmethod
     def adjust(self, values: dict[str, Any]) -> None:
-        """Take the controls' values as typed, for the next turn. An InputError changes nothing."""
+        """Take some controls' values, from the present turn on."""
+
+    @abstractmethod
+    def paint(self, name: Any, squares: Any, width: Any) -> None:
+        """Give the key of that name to these squares, with a square brush of that width."""
 
     @abstractmethod
     def scene(self) -> Scene:
         """What there is to see."""
+
+    @abstractmethod
+    def film(self) -> Film:
+        """The run up to the present turn, as pictures."""
+
+    @abstractmethod
+    def recipe(self) -> Recipe:
+        """The run up to the present turn, for a run folder."""

@@ -8,7 +8,17 @@ from evo_blotto.games.dilemma.rules import MATCH_RULES
 COMMANDS = Commands(
     play_rules=MATCH_RULES,
     plan=("size", "generations", "seed", "budget", "threads"),  # It has none of the measures.
-    watch=("matcher", "learner", "radius", "bias", "self_play", "mutation_rate"),
+    watch=(
+        "matcher",
+        "learner",
+        "radius",
+        "bias",
+        "self_play",
+        "mutation_rate",
+        "intensity",
+        "beta",
+        "updates",
+    ),
 )
 
 # The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.

@@ -1,14 +1,18 @@
 """The dilemma as the engine sees it: state machines that earn payouts from each other."""
 
+from typing import Any
+
 import numpy as np
 
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.round_robin import RoundRobin
 from evo_blotto.games.dilemma import genome, kernel
+from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.limits import GridLimits, MachineLimits
 from evo_blotto.games.dilemma.rules import UNIT, Rules
-from evo_blotto.games.dilemma.view import GridView, MachinesView
+from evo_blotto.games.dilemma.timeline import Change, Timeline
+from evo_blotto.games.dilemma.view import FieldView, GridView, MachinesView
 from evo_blotto.numerics.arrays import Array, Pairs
 
 
@@ -18,14 +22,15 @@ class Dilemma(Game):
     name = "dilemma"
     rules: Rules
 
-    def __init__(self, rules: Rules, states: int) -> None:
+    def __init__(self, rules: Rules, states: int, field: Field | None = None) -> None:
         super().__init__(rules)
         self.states = states
+        self.field = field
         genes = np.arange(1 + 3 * states)
         #: How many values each gene can take: a move has two, and any other gene is a state.
         self.choices = np.where(genes % 3 == 1, 2, states).tolist()
-        self.view = MachinesView(rules, states)
-        self.limits = MachineLimits(rules, len(genes))
+        self.view = FieldView(rules, states, field) if field else MachinesView(rules, states)
+        self.limits = MachineLimits(rules, len(genes), field)
         self.round_robin = RoundRobin(self._payouts, unit=UNIT * rules.games)
 
     def random_genome(self, side: int) -> Genome:
@@ -60,7 +65,13 @@ class Lattice(Dilemma):
 
     limits: GridLimits
 
-    def __init__(self, rules: Rules, limits: GridLimits) -> None:
+    def __init__(self, rules: Rules, limits: GridLimits, changes: list[Change]) -> None:
         super().__init__(rules, states=max(len(genome.states(each)) for each in rules.genomes))
-        self.view = GridView(rules)
+        self.view = GridView(rules, changes)
         self.limits = limits
+        self.timeline = Timeline()
+
+    def usual_turn(self, size: int) -> dict[str, Any]:
+        """What the settings say of a grid of that size, so that a checkpoint needn't."""
+        games = self.limits.games_in_round(size) * self.rules.rounds // size
+        return {"games": games, "lowest_payoff": min(self.rules.payoffs)}

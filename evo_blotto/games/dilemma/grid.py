@@ -1,6 +1,7 @@
 """The grid as a population: arrays with an entry for each player, row by row."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -117,17 +118,21 @@ def _mix(n: int, rules: Rules) -> Array:
     return np.random.permutation(dealt)
 
 
-def pack(grid: Grid, usual: dict[str, Any]) -> dict[str, Array]:
-    """`usual` has what the run's settings say of a grid. That is stored only where it differs."""
+#: Gives what a run's settings say of a grid of some size.
+Usual = Callable[[int], dict[str, Any]]
+
+
+def pack(grid: Grid, usual: Usual) -> dict[str, Array]:
+    """What the settings say is stored only where it differs, as under a user's matcher."""
     fields = dict(vars(grid))
-    for name, value in usual.items():
+    for name, value in usual(len(grid)).items():
         if fields[name] == value:
             del fields[name]
     return {name: np.asarray(value) for name, value in fields.items()}
 
 
-def unpack(arrays: dict[str, Array], side: int, usual: dict[str, Any]) -> Grid:
-    fields: dict[str, Any] = usual | arrays
+def unpack(arrays: dict[str, Array], side: int, usual: Usual) -> Grid:
+    fields: dict[str, Any] = usual(len(arrays["strategies"])) | arrays
     fields["names"] = arrays["names"].tolist()
     fields["film"] = tuple(arrays["film"])
     grid = Grid(**fields)

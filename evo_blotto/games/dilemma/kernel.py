@@ -11,6 +11,7 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
 
 U = np.uint64
+Seed = int | np.int64
 #: The columns of a machine's table. The next state is at NEXT + 2 × own move + the opponent's.
 MOVE = 0
 NEXT = 1
@@ -40,12 +41,15 @@ class Tables(NamedTuple):
     plain: bool
 
 
-def machines(genomes: Array | Sequence[Sequence[Any]]) -> Tables:
+def padded(genomes: Sequence[Sequence[Any]]) -> Array:
     """Short genomes are filled up with states that nothing leads to."""
+    longest = max(map(len, genomes))
+    return np.array([list(genome) + [0] * (longest - len(genome)) for genome in genomes])
+
+
+def machines(genomes: Array | Sequence[Sequence[Any]]) -> Tables:
     if not isinstance(genomes, np.ndarray):
-        longest = max(map(len, genomes))
-        padded = [list(genome) + [0] * (longest - len(genome)) for genome in genomes]
-        genomes = np.array(padded)
+        genomes = padded(genomes)
     count, length = genomes.shape
     starts = genomes[:, 0].copy()
     states = (length - 1) // 3
@@ -75,7 +79,7 @@ def odds_of(machines: Tables, noise: float) -> Array:
 
 
 @inlined
-def draw(seed: int, index: int) -> np.uint64:
+def draw(seed: Seed, index: int) -> np.uint64:
     """That stream's 64 bits at that place, by SplitMix64.
 
     The engine's 20 bits are too few to pick among a million players.

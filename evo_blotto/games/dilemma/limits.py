@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from evo_blotto.core.limits import Extent, Limits
 from evo_blotto.games.dilemma import torus
+from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.rules import MOST_SIDE, Rules
 from evo_blotto.games.dilemma.turn import MOST_MEMORIES, cast
 from evo_blotto.settings import InputError
@@ -18,16 +19,18 @@ MOST_GAMES = 10**10
 
 
 class MachineLimits(Limits):
-    def __init__(self, rules: Rules, genes: int) -> None:
+    def __init__(self, rules: Rules, genes: int, field: Field | None) -> None:
         super().__init__(genes)
         self.rules = rules
+        self.field = field
 
     def checked_size(self, size: int | None) -> int:
         size = super().checked_size(size)
-        games = math.comb(size, 2) * self.rules.games
+        matches = size * len(self.field.everyone) if self.field else math.comb(size, 2)
+        games = matches * self.rules.games
         if games > MOST_GAMES:
             raise InputError(
-                f"that round robin has {games:,} games, and the limit is {MOST_GAMES:,}. "
+                f"that makes {games:,} games in a generation, and the limit is {MOST_GAMES:,}. "
                 "Lower size or games"
             )
         return size
@@ -41,7 +44,9 @@ class GridLimits(Limits):
     radius: int | None
     bias: float
     self_play: bool
+    updates: int
     memory_check: bool
+    has_changes: bool
 
     def checked_size(self, size: int | None) -> int:
         """The number of players, if such a grid can play a turn."""
@@ -55,6 +60,10 @@ class GridLimits(Limits):
             raise InputError(self._why_not(size, side))
         if self.radius:
             torus.check(side, self.radius, self.bias)
+        if self.updates > side**2:
+            raise InputError(
+                f"updates is {self.updates:,}, and the grid has only {side**2:,} players"
+            )
 
         in_round = self.games_in_round(side**2)
         in_turn = in_round * self.rules.rounds
@@ -88,10 +97,14 @@ class GridLimits(Limits):
     def games_in_round(self, size: int) -> int:
         if self.matcher == "all-neighbors":
             return size * self.neighbors
+        if self.matcher == "everyone":
+            return size * (size - 1)
         return size * self.rules.games
 
     def check_length(self, run: Extent) -> None:
         """Refuse a new run that would not fit if each player remembered all whom it meets."""
+        if self.has_changes and {"match", "learn", "breed"}.intersection(run.replaced):
+            raise InputError("changes go only with the built-in matchers and learners")
         forgetful = cast(self.rules).forgetful
         if not self.memory_check or run.begun or "match" in run.replaced or forgetful.all():
             return
@@ -100,7 +113,7 @@ class GridLimits(Limits):
         affordable = (run.budget or math.inf) + in_turn
         games = min(planned, affordable)
         # The share of games that are against a non-neighbour.
-        strangers = {"neighborhood": 1 - self.bias, "random": 1, "all-neighbors": 0}[self.matcher]
+        strangers = {"neighborhood": 1 - self.bias, "all-neighbors": 0}.get(self.matcher, 1)
         of_neighbors = run.size * self.neighbors
         memories = min(run.size**2, 2 * games, of_neighbors + 2 * games * strangers)
         if memories <= MOST_MEMORIES:

@@ -1,19 +1,26 @@
-"""Breeding state machines: their operators, and their row in the logbook."""
+"""Breeding state machines: their operators, their field, and their row in the logbook."""
 
 import random
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Genome, Individual, Population, genomes
+from evo_blotto.core.individual import Genome, Individual, Population, assign, genomes
+from evo_blotto.core.memory import note_trained_on
 from evo_blotto.core.run_log import Champion, Row
 from evo_blotto.core.toolbox import Toolbox, rules_of
+from evo_blotto.engine.matches import points_against
 from evo_blotto.engine.record import record as usual_record
 from evo_blotto.games.dilemma import kernel, strategies
+from evo_blotto.games.dilemma.expected import expected_payouts
+from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.rules import UNIT, Rules
 from evo_blotto.numerics.arrays import Array
 
 #: The matches behind a score against a built-in strategy, where there is noise.
 SAMPLE = 32
+THE_EIGHT = kernel.machines(list(strategies.BUILT_IN.values()))
 
 
 def swap_states(first: Individual, second: Individual) -> tuple[Individual, Individual]:
@@ -34,8 +41,22 @@ def redraw_genes(machine: Individual, gene_rate: float) -> tuple[Individual]:
     return (machine,)
 
 
+def against_field(toolbox: Toolbox, population: Population) -> None:
+    """Fitness is the payout per game in a match with each of the field, averaged over the field."""
+    field = _field_of(toolbox)
+    assert field
+    opponents = kernel.padded(field.everyone)
+    points = points_against(toolbox, 0, genomes(population), opponents)
+    assign(population, (points / len(opponents)).round(9))
+    note_trained_on(toolbox.memory, "the field")
+
+
+def _field_of(toolbox: Toolbox) -> Field | None:
+    return getattr(toolbox.game, "field", None)
+
+
 def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
-    """Adds two measures, on luck of their own. Cooperation is sampled: each meets the next."""
+    """Adds measures, on luck of their own. Cooperation is sampled: each meets the next."""
     rules = rules_of(toolbox, Rules)
     row, champion = usual_record(toolbox, population)
     everyone = kernel.machines(genomes(population))
@@ -45,15 +66,23 @@ def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
     row["cooperation"] = round(1 - defections / rules.games, 6)
     earned = built_in_payouts(rules, champion.strategy)[:, 0]
     row["vs_built_in"] = round(float(earned.mean()), 6)
+    field = _field_of(toolbox)
+    if field and field.held_out:
+        row["vs_held_out"] = held_out_scores(rules, field, [champion.strategy])[0]
     return row, champion
+
+
+def held_out_scores(rules: Rules, field: Field, players: Sequence[Sequence[Any]]) -> list[float]:
+    """Each player's expected payout per game against the held-out strategies."""
+    payouts = expected_payouts(rules, players, list(field.held_out.values()))
+    return payouts[:, :, 0].mean(axis=1).round(6).tolist()
 
 
 def built_in_payouts(rules: Rules, genome: Genome, seed: int = 0) -> Array:
     """For each built-in strategy, the payout per game of the genome and of that strategy."""
     ours = kernel.machines([genome])
-    others = kernel.machines(list(strategies.BUILT_IN.values()))
     repeats = SAMPLE if rules.noise else 1
-    rights = np.arange(len(others.starts)).repeat(repeats)
-    results = kernel.matches(rules, ours, others, np.zeros_like(rights), rights, seed)
+    rights = np.arange(len(THE_EIGHT.starts)).repeat(repeats)
+    results = kernel.matches(rules, ours, THE_EIGHT, np.zeros_like(rights), rights, seed)
     payouts = results[:, : kernel.DEFECTIONS].reshape(-1, repeats, 2)
     return payouts.mean(axis=1) / (UNIT * rules.games)

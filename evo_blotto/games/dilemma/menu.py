@@ -1,11 +1,24 @@
 """How strategies spread: on the grid by a matcher and a learner, or by breeding state machines."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Piece, PopulationKind
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.engine.variation import GENE_RATE
-from evo_blotto.settings import FLAG, SHARE, Setting, whole
+from evo_blotto.games.dilemma.field import WHOLE_TEXTBOOK, strategy_list
+from evo_blotto.settings import (
+    FLAG,
+    SEED,
+    SHARE,
+    InputError,
+    Setting,
+    Settings,
+    choice,
+    real,
+    setting,
+    whole,
+)
 
 HERE = "evo_blotto.games.dilemma"
 
@@ -26,6 +39,54 @@ MEMORY_CHECK = Setting(
 MUTANTS = Setting(
     "mutation_rate", 0, "On the grid, the chance of a random strategy after learning.", SHARE
 )
+INTENSITY = Setting(
+    "intensity", 1, "Moran's w: a player's fitness is 1 − w + w × its payout per game.", SHARE
+)
+BETA = Setting(
+    "beta", 1, "Fermi's β: how surely the better paid is copied. 0 tosses a coin.", real(0, 1000)
+)
+UPDATES = Setting(
+    "updates", 1, "The players that Moran or Fermi may change in a turn.", whole(1, 10**6)
+)
+AGAINST = Setting(
+    "against",
+    WHOLE_TEXTBOOK,
+    "Breed machines against this field, and not against each other.",
+    strategy_list("against"),
+)
+RELATIVES = Setting(
+    "relatives",
+    0,
+    "Add so many machines like each of the field, each with one change.",
+    whole(0, 50),
+)
+HELD_OUT = Setting(
+    "held_out",
+    None,
+    "Judge them by these: the built-in strategies that are not in the field, unless given.",
+    strategy_list("held_out"),
+)
+
+
+@dataclass(frozen=True)
+class Invasion(Settings):
+    """The settings of `fixation`."""
+
+    size: int = setting(16, "The players, of whom one is the mutant.", whole(2, 1000))
+    runs: int = setting(10_000, "How many times the mutant tries.", whole(1, 10**8))
+    learner: str = setting("moran", "How strategies spread.", choice(["moran", "fermi"]))
+    intensity: float | None = setting(None, f"{INTENSITY.help} 1 unless given.", INTENSITY.kind)
+    beta: float | None = setting(None, f"{BETA.help} 1 unless given.", BETA.kind)
+    seed: int | None = setting(None, "Drawn at random unless given.", SEED)
+
+    @property
+    def strength(self) -> float:
+        """The learner's intensity of selection."""
+        used, unused = (INTENSITY, BETA) if self.learner == "moran" else (BETA, INTENSITY)
+        if getattr(self, unused.name) is not None:
+            raise InputError(f"{unused.name} would have no effect with learner {self.learner}")
+        given = getattr(self, used.name)
+        return used.default if given is None else given
 
 
 def _games(game: Any) -> dict[str, Any]:
@@ -37,8 +98,7 @@ def _rules(game: Any) -> dict[str, Any]:
 
 
 def _usual_turn(game: Any) -> dict[str, Any]:
-    games = game.limits.games_in_round(1) * game.rules.rounds
-    return {"usual": {"games": games, "lowest_payoff": min(game.rules.payoffs)}}
+    return {"usual": game.usual_turn}
 
 
 MATCHER = Choice(
@@ -52,8 +112,13 @@ MATCHER = Choice(
         "all-neighbors": Piece(
             f"{HERE}.matchers:all_neighbors", {"radius": RADIUS, "self_play": SELF_PLAY}
         ),
+        "everyone": Piece(f"{HERE}.matchers:everyone"),
     },
 )
+#: The matchers that don't read the rules' `games`.
+ONCE_EACH = ("all-neighbors", "everyone")
+MORAN = {"intensity": INTENSITY, "updates": UPDATES}
+FERMI = {"beta": BETA, "updates": UPDATES}
 LEARNER = Choice(
     "learner",
     "Whose strategy it takes next.",
@@ -61,6 +126,10 @@ LEARNER = Choice(
         "neighborhood": Piece(f"{HERE}.learners:best_neighbor", {"radius": RADIUS}),
         "overall": Piece(f"{HERE}.learners:overall"),
         "random": Piece(f"{HERE}.learners:at_random"),
+        "moran": Piece(f"{HERE}.learners:moran", MORAN),
+        "fermi": Piece(f"{HERE}.learners:fermi", FERMI),
+        "local-moran": Piece(f"{HERE}.learners:moran", MORAN | {"radius": RADIUS}),
+        "local-fermi": Piece(f"{HERE}.learners:fermi", FERMI | {"radius": RADIUS}),
     },
 )
 GRID = PopulationKind(
@@ -92,6 +161,13 @@ IMITATION = Breeding(
     uses=("learn",),
     population=GRID,
 )
+FIELD = Evaluation(
+    f"{HERE}.machines:against_field",
+    name="field",
+    title="a field",
+    about="Each machine plays a match with each of some given strategies.",
+    is_linear=True,
+)
 
 MENU = Menu(
     operators={
@@ -101,12 +177,17 @@ MENU = Menu(
         "mutate": Piece(f"{HERE}.machines:redraw_genes", {"gene_rate": GENE_RATE}),
         "record": Piece(f"{HERE}.machines:record", takes_toolbox=True),
     },
-    settings=(STATES, MEMORY_CHECK),
-    schemes=(ON_THE_GRID, IMITATION),
+    settings=(STATES, AGAINST, RELATIVES, HELD_OUT, MEMORY_CHECK),
+    schemes=(ON_THE_GRID, IMITATION, FIELD),
     presets={"grid": {"evaluation": "grid", "breeding": "imitation"}},
     defaults=(
         Defaults(algorithm="grid", size=100, effort=0, gene_rate=0.05),
         Defaults({"breeding": "generational"}, mutation_rate=0.5),
+        # Against a fixed field, a small population that only mutates gets furthest.
+        Defaults({"evaluation": "field"}, states=12, size=30, generations=1000),
+        Defaults(
+            {"evaluation": "field", "breeding": "generational"}, mutation_rate=1, crossover_rate=0
+        ),
         Defaults({"breeding": "imitation"}, mutation_rate=0, size=None, generations=100),
     ),
 )

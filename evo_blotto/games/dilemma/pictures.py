@@ -1,57 +1,26 @@
 """The dilemma's own pictures, tables and sentences."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.run_log import RunLog
-from evo_blotto.games.dilemma import strategies
 from evo_blotto.games.dilemma.genome import D, smallest, states
+from evo_blotto.games.dilemma.grid import Grid
+from evo_blotto.games.dilemma.looks import keys
+from evo_blotto.games.dilemma.timeline import Change
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.views.blocks import Block, Film, Key, Picture, Table
+from evo_blotto.views.blocks import Block, Film, Picture, Table
 from evo_blotto.views.charts import over_time
-from evo_blotto.wording import counted, percent
-
-# Green is light, blue middling and red dark, so they stay apart without their hues.
-# Marks and dashes differ too.
-KEYS = [
-    Key("cooperator", "#86D780", "C", ()),
-    Key("defector", "#8C1515", "D", (6, 2)),
-    Key("tit-for-tat", "#3C82DC", "T", (1, 1.5)),
-    Key("grudger", "#2B2140", "G", (6, 2, 1, 2)),
-    Key("win-stay-lose-shift", "#F0A028", "W", (3, 1)),
-    Key("tit-for-two-tats", "#A9DDF5", "2", (10, 2)),
-    Key("suspicious-tit-for-tat", "#9B59B6", "S", (3, 1, 1, 1, 1, 1)),
-    Key("alternator", "#8E8E8E", "A", (3, 3)),
-]
-SPARE = [
-    ("#F5E35A", (8, 1, 3, 1)),
-    ("#F29BC6", (1, 3)),
-    ("#0B6B66", (5, 4)),
-    ("#7A5230", (10, 1, 1, 1)),
-]
-
-
-def keys(names: Sequence[str]) -> list[Key]:
-    """A built-in strategy always looks the same. Others take a spare look and a small letter."""
-    fixed = {key.name: key for key in KEYS}
-    unused = [(key.colour, key.dashes) for key in KEYS if key.name not in names]
-    looks = iter(SPARE + unused)
-    marks = iter("abcdefghijkm")
-    chosen = []
-    for name in names:
-        if name in fixed:
-            chosen.append(fixed[name])
-        else:
-            colour, dashes = next(looks)
-            chosen.append(Key(name, colour, next(marks), dashes))
-    return chosen
+from evo_blotto.wording import counted, listing, percent
 
 
 def film(log: RunLog) -> Film:
-    grid = log.population
+    return film_up_to(log.population)
+
+
+def film_up_to(grid: Grid) -> Film:
     filmed_turns = range(0, grid.turn + 1, grid.stride)
     frames = dict(zip(filmed_turns, grid.film))
     frames[grid.turn] = grid.strategies
@@ -104,17 +73,30 @@ def cooperation(log: RunLog, sampled: bool = False) -> Picture:
     return over_time("Cooperation", caption, lines, "cooperation rate", 1)
 
 
-def against_built_in(log: RunLog) -> Picture:
+def against_built_in(log: RunLog, in_training: str) -> Picture:
     lines = {"": log.series("vs_built_in")}
     caption = (
-        "Each champion's mean payout against the eight built-in strategies, "
-        "which take no part in training."
+        "Each champion's mean payout against the eight built-in strategies without chance, "
+        f"{in_training}."
     )
     return over_time("Against the built-in strategies", caption, lines, "payout per game")
 
 
-def champion_tables(genome: Genome, earned: Array) -> list[Block]:
-    return [_machine_table(genome), _matches_table(earned)]
+def against_held_out(log: RunLog, best: str, to_beat: float) -> Picture:
+    generations, earned = log.series("vs_held_out")
+    lines = {
+        "the champion": (generations, earned),
+        best: (generations[[0, -1]], np.full(2, to_beat)),
+    }
+    caption = (
+        "What each champion can expect against the strategies that are held out, "
+        "beside the built-in strategy that does best against them."
+    )
+    return over_time("Against those held out", caption, lines, "payout per game")
+
+
+def champion_tables(genome: Genome, opponents: list[str], earned: Array) -> list[Block]:
+    return [_machine_table(genome), _matches_table(opponents, earned)]
 
 
 def _machine_table(genome: Genome) -> Table:
@@ -127,10 +109,9 @@ def _machine_table(genome: Genome) -> Table:
     return Table("The last champion", caption, columns, rows)
 
 
-def _matches_table(earned: Array) -> Table:
+def _matches_table(opponents: list[str], earned: Array) -> Table:
     rows = [
-        [name, f"{ours:z.2f}", f"{theirs:z.2f}"]
-        for name, (ours, theirs) in zip(strategies.BUILT_IN, earned)
+        [name, f"{ours:z.2f}", f"{theirs:z.2f}"] for name, (ours, theirs) in zip(opponents, earned)
     ]
     columns = ["opponent", "the champion earns", "the opponent earns"]
     return Table("Its matches", "Payouts per game.", columns, rows)
@@ -152,9 +133,22 @@ def shares_in_words(log: RunLog) -> str:
     return " ".join(sentences)
 
 
-def cooperation_in_words(log: RunLog, sampled: bool = False) -> str:
-    rates = log.series("cooperation")[1]
-    late = log.late("cooperation")
-    then = f", and {percent(late)} over the last quarter of the run" if len(rates) > 1 else ""
-    moves = "the moves in a sample of matches" if sampled else "all moves"
-    return f"Of {moves}, {percent(rates[0])} cooperated at the start{then}."
+def changes_in_words(changes: list[Change]) -> str:
+    deeds = []
+    for key, deed in (("set", "settings were changed"), ("paint", "squares were painted")):
+        turns = sum(key in change for change in changes)
+        if turns:
+            deeds.append(f"{deed} in {counted(turns, 'turn')}")
+    return f"The run was steered: {listing(deeds)}."
+
+
+def changes_table(changes: list[Change]) -> Table:
+    rows = []
+    for change in changes:
+        settings = change.get("set", {}).items()
+        paint = change.get("paint", {}).items()
+        set_to = [f"{name.replace('_', ' ')} {value}" for name, value in settings]
+        painted = [f"{counted(len(squares), 'square')} {name}" for name, squares in paint]
+        rows.append([change["turn"], ", ".join(set_to), ", ".join(painted)])
+    caption = "A turn's grid is painted first, and then plays by the new settings."
+    return Table("Changes along the way", caption, ["turn", "set", "painted"], rows)

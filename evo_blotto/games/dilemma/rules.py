@@ -214,3 +214,15 @@ class Rules(Settings):
             f"Both cooperate: {self.reward:g} each. Both defect: {self.punishment:g} each. "
             f"A lone defector gets {self.temptation:g}, and its victim {self.sucker:g}.{noise}"
         )
+
+
+def changed_rules(rules: Rules) -> list[str]:
+    """The names of the rules that are not as usual under their preset."""
+    usual = Rules(preset=rules.preset).asdict()
+    return [name for name, value in rules.asdict().items() if value != usual[name]]
+
+
+def refuse_grid_rules(rules: Rules, reason: str) -> None:
+    for name in changed_rules(rules):
+        if name not in MATCH_RULES:
+            raise InputError(f"{name} would have no effect: {reason}")

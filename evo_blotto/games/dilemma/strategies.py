@@ -3,6 +3,7 @@
 import os
 import re
 import reprlib
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -87,8 +88,8 @@ def read_strategies(
     names = [name_of(strategy) for strategy in strategies]
     if not 1 <= len(names) <= most:
         raise InputError(f"{setting} takes from 1 to {most:,} strategies, not {len(names):,}")
-    for name in names:
-        if names.count(name) > 1:
+    for name, count in Counter(names).items():
+        if count > 1:
             raise InputError(f"{setting} has {name} twice")
     return strategies
 

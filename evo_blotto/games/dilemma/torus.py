@@ -125,7 +125,7 @@ def _one_of_the_best(
             x = _wrapped(column + across, side)
             if payouts[y, x] == best:
                 seen += 1
-                if not below(draw(stream, seen), seen):  # type: ignore[arg-type]
+                if not below(draw(stream, seen), seen):
                     chosen = strategies[y, x]
     return chosen
 

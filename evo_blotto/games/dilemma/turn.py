@@ -15,6 +15,7 @@ from evo_blotto.games.dilemma import kernel, rounds
 from evo_blotto.games.dilemma.genome import smallest, states
 from evo_blotto.games.dilemma.grid import Grid, frozen
 from evo_blotto.games.dilemma.rules import UNIT, Rules
+from evo_blotto.games.dilemma.timeline import timeline_of
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
@@ -44,14 +45,15 @@ def cast(rules: Rules) -> Cast:
 
 def play_turn(toolbox: Toolbox, grid: Grid) -> None:
     """Play the turn's rounds, and set every payout."""
-    rules = rules_of(toolbox, Rules)
+    in_force = timeline_of(toolbox).in_force(grid.turn, toolbox)
+    rules = rules_of(in_force, Rules)
     terms, tables, odds, forgetful = cast(rules)
     scores = np.zeros(len(grid), np.int64)
     played = 0
     defections = 0
     recall = _Recall(rules, grid)
     for _ in range(rules.rounds):
-        matched = _called(toolbox, "match", grid)
+        matched = _called(in_force, "match", grid)
         opponents = _numbers(
             toolbox, "match", matched, rows=len(grid), axes=2, limit=len(grid), kind=np.uint32
         )
@@ -114,6 +116,9 @@ class _Recall:
 
 def learn_and_mutate(toolbox: Toolbox, grid: Grid, mutation_rate: float = 0) -> Array:
     """Everyone's next strategy, all from the same old grid. A mutant takes any strategy."""
+    in_force = timeline_of(toolbox).in_force(grid.turn, toolbox)
+    if in_force is not toolbox:
+        return in_force.breed(grid)
     learned = _called(toolbox, "learn", grid)
     strategies = _strategies(toolbox, "learn", learned, len(grid), grid.names)
     if mutation_rate:
@@ -126,11 +131,13 @@ def learn_and_mutate(toolbox: Toolbox, grid: Grid, mutation_rate: float = 0) -> 
 def admit(toolbox: Toolbox, strategies: Array, side: int, before: Grid | list[Any]) -> Grid:
     """Make a grid of whatever `population` or `breed` returned."""
     names = rules_of(toolbox, Rules).names
+    timeline = timeline_of(toolbox)
     if isinstance(before, Grid):
         strategies = _strategies(toolbox, "breed", strategies, len(before), names)
-        return before.followed_by(strategies)
+        return before.followed_by(timeline.painted(before.turn + 1, strategies))
     players = math.isqrt(np.size(strategies)) ** 2
     strategies = _strategies(toolbox, "population", strategies, players, names)
+    strategies = timeline.painted(0, strategies)
     return Grid(names, strategies, film=(strategies,))
 
 

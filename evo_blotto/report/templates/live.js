@@ -1,114 +1,189 @@
-// The live page. Python plays and checks every value, and this only asks and draws.
-const element = (id) => document.getElementById(id), fields = [...document.querySelectorAll("#controls [name]")];
-let playing = false, timer = 0, waiting = 0, queue = Promise.resolve();
-// Only what was changed here is sent, since another tab may have changed the rest.
-const edited = new Set();
-let values = {};
+// Asks the server for news and for actions. Python plays, and checks every value.
+let waiting = 0, queue = Promise.resolve();
 
-async function draw(scene) {
-  const squares = await inflated(scene.squares);
-  drawSquares(element("squares"), squares, scene.side, keys);
-  drawLegend(element("legend"), squares, keys);
-  drawChart(scene.points, squares.length);
-  element("turn").textContent = `Turn ${scene.points.at(-1)[0].toLocaleString("en")}`;
-  element("note").textContent = scene.note;
-  for (const field of fields) {
-    field.disabled = scene.idle.includes(field.name);
-    if (!edited.has(field) && field.value != scene.values[field.name]) field.value = scene.values[field.name];
+function post(path, body, signal) {
+  const headers = { "Content-Type": "application/json", Simulation: state?.id ?? "" };
+  return fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+}
+
+function setOffline(isOffline) {
+  document.body.classList.toggle("offline", isOffline);
+  drawStatus();
+}
+
+function setSlow(slow) {
+  isSlow = slow;
+  drawStatus();
+}
+
+// The server answers as soon as its state changes, or else after a second.
+async function follow() {
+  for (;;) {
+    try {
+      const response = await post("state", { id: state?.id, version: state?.version }, AbortSignal.timeout(8000));
+      if (!response.ok) throw new Error(response.statusText);
+      await take(await response.json());
+      setOffline(false);
+    } catch {
+      setOffline(true);
+      await new Promise((resolve) => setTimeout(resolve, 500));
+    }
   }
 }
 
-function drawChart(points, size) {
-  const chart = element("chart"), pen = chart.getContext("2d"), turns = Math.max(10, points.at(-1)[0]);
-  const x = (turn) => 84 + (turn / turns) * (chart.width - 160), y = (share) => 24 + (1 - share) * (chart.height - 76);
-  pen.reset();
-  Object.assign(pen, { font: "26px sans-serif", textBaseline: "middle", textAlign: "right", lineJoin: "round" });
-  for (const share of [0, 0.5, 1]) {
-    pen.fillStyle = "#e0e0e0";
-    pen.fillRect(x(0), y(share) - 1, x(turns) - x(0), 2);
-    pen.fillStyle = "#50575e";
-    pen.fillText(`${100 * share}%`, x(0) - 12, y(share));
-  }
-  pen.fillText(`turn ${turns.toLocaleString("en")}`, x(turns), y(0) + 34);
-  pen.textAlign = "center";
-  pen.fillText("0", x(0), y(0) + 34);
-  keys.forEach(([, colour, , dashes], key) => {
-    pen.beginPath();
-    points.forEach((point) => pen.lineTo(x(point[0]), y(point[key + 1] / size)));
-    Object.assign(pen, { strokeStyle: colour, fillStyle: colour, lineWidth: 5 });
-    pen.setLineDash(dashes.map((length) => 4 * length));
-    pen.stroke();
-  });
-  // Each living strategy's line ends in its mark. Marks that would cover each other are stacked, in their lines' order.
-  const [turn, ...counts] = points.at(-1), across = x(turn) + 18;
-  const living = [...counts.keys()].filter((key) => counts[key]).sort((a, b) => counts[a] - counts[b]);
-  let below = Infinity;
-  living.forEach((key, place) => {
-    const [, colour, mark] = keys[key], highest = y(1) + 28 * (living.length - 1 - place);
-    below = Math.min(below - 28, Math.max(highest, y(counts[key] / size)));
-    pen.fillStyle = colour;
-    pen.fillRect(across - 14, below - 14, 28, 28);
-    pen.fillStyle = ink(colour);
-    pen.fillText(mark, across, below + 2);
-  });
-}
-
-// Play goes on with the values last given, so that it never takes up a number that is half typed.
-function give(action) {
-  values = Object.fromEntries([...edited].map((field) => [field.name, field.value]));
-  ask(action);
-}
-
-// Requests go one after another, so that answers are drawn in order.
-function ask(action) {
-  const sent = values, request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(sent) };
+// Actions go one after another, and each is made up only when its turn comes, from the state as it then is.
+function act(action) {
   waiting++;
   queue = queue.then(async () => {
-    const answer = await fetch(action, request)
-      .then((response) => response.json())
-      .catch(() => ({ error: "the simulation doesn't answer. Start it again with evo-blotto watch" }));
-    element("message").textContent = answer.error ? `${answer.error[0].toUpperCase()}${answer.error.slice(1)}.` : "";
-    if (answer.error) {
-      setPlaying(false);
-      fields.forEach((field) => (field.disabled = false)); // Any of them may be the one to put right.
-    } else {
-      edited.forEach((field) => field.value === sent[field.name] && edited.delete(field));
-      if (values === sent) values = {};
-      await draw(answer);
+    const timer = setTimeout(() => setSlow(true), 700);
+    try {
+      if (state) await action();
+    } catch {
+      setOffline(true);
     }
+    clearTimeout(timer);
+    setSlow(false);
     waiting--;
   });
 }
 
-function setPlaying(wanted) {
-  playing = wanted;
-  element("play").firstChild.textContent = playing ? "Pause" : "Play";
-  clearInterval(timer);
-  if (playing) timer = setInterval(() => waiting || ask("turn"), 100);
+async function ask(path, body = {}) {
+  const answer = await (await post(path, body)).json();
+  if (answer.error) complain(answer.error, answer.control);
+  else if (!drafts.size) complain("");
+  await take(answer);
+  return !answer.error;
 }
 
-element("step").onclick = () => give("turn");
-element("play").onclick = () => setPlaying(!playing);
-element("reset").onclick = () => {
-  setPlaying(false);
-  give("reset");
+// It sends along what has been typed, and returns whether that was taken.
+async function askWithDrafts(path) {
+  const sent = Object.fromEntries(drafts);
+  const isTaken = await ask(path, sent);
+  if (isTaken) {
+    for (const name in sent) if (drafts.get(name) === sent[name]) drafts.delete(name);
+    complain("");
+  }
+  drawControls();
+  return isTaken;
+}
+
+async function downloadGif() {
+  const response = await post("gif", {});
+  if (!response.ok) return complain((await response.json()).error);
+  const link = made("a", { href: URL.createObjectURL(await response.blob()), download: "dilemma.gif" });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+const turnShown = () => state.points.at(-1)[0];
+const ACTIONS = {
+  step: () => askWithDrafts("turn"),
+  play: () => askWithDrafts(state.playing ? "pause" : "play"),
+  back: () => ask("seek", { turn: Math.max(0, turnShown() - 1) }),
+  reset: () => askWithDrafts("reset"),
+  restore: () => ask("restore"),
+  save: async () => (await askWithDrafts("pause")) && ask("save"),
+  gif: async () => (await askWithDrafts("pause")) && downloadGif(),
 };
+for (const id in ACTIONS) element(id).onclick = () => act(ACTIONS[id]);
+
 // A clicked button doesn't take the focus, or Enter would press it again and not play a turn.
-document.querySelectorAll("button").forEach((button) => (button.onmousedown = (event) => {
+document.onmousedown = (event) => {
+  if (!event.target.closest("button")) return;
   event.preventDefault();
   document.activeElement.blur();
-}));
-document.onkeydown = (event) => {
-  const on = event.target.tagName, modified = event.ctrlKey || event.altKey || event.metaKey;
-  // A focused control keeps the keys that it has its own use for.
-  const id = { Enter: on !== "BUTTON" && "step", Backspace: on !== "INPUT" && "reset", " ": on !== "BUTTON" && on !== "SELECT" && "play" }[event.key];
-  if (!id || modified) return;
-  event.preventDefault();
-  if (!event.repeat || (id === "step" && !waiting)) element(id).click();
 };
-fields.forEach((field) => {
-  field.value = opening.values[field.name];
-  field.oninput = () => edited.add(field);
-  field.onchange = () => give("adjust");
-});
-queue = draw(opening);
+
+document.onkeydown = (event) => {
+  if (event.ctrlKey || event.altKey || event.metaKey || !state) return;
+  if (event.key === "Escape") {
+    drafts.clear();
+    brush = null;
+    complain("");
+    return draw();
+  }
+  // A focused control keeps the keys that it has its own use for.
+  const on = event.target.type;
+  const id = {
+    Enter: on !== "submit" && "step",
+    " ": !["submit", "select-one", "checkbox"].includes(on) && "play",
+    ArrowLeft: (!on || on === "submit") && "back",
+    ArrowRight: (!on || on === "submit") && "step",
+  }[event.key];
+  if (!id) return;
+  event.preventDefault();
+  if (!event.repeat || (id !== "play" && !waiting)) act(ACTIONS[id]);
+};
+
+// A value is sent once it is finished, so that play never takes up a number that is half typed.
+function noteDraft({ target }) {
+  drafts.delete(target.name); // The server blames the last one for a clash.
+  drafts.set(target.name, target.type === "checkbox" ? target.checked : target.value);
+}
+const sendDrafts = () => act(() => drafts.size && askWithDrafts("adjust"));
+element("controls").oninput = noteDraft;
+element("controls").onchange = sendDrafts;
+// Without a new change, a refused value isn't sent again, or its message would pull the page back to it.
+element("controls").addEventListener("focusout", () => message.textContent || sendDrafts());
+
+element("slider").oninput = () => {
+  if (seeking) return;
+  seeking = true;
+  act(async () => {
+    const wanted = () => Number(element("slider").value);
+    try {
+      while (wanted() !== turnShown() && (await ask("seek", { turn: wanted() })));
+    } finally {
+      seeking = false;
+    }
+  });
+};
+
+element("legend").onclick = (event) => {
+  const picked = event.target.closest("button")?.value;
+  if (!picked) return;
+  brush = picked === brush ? null : picked;
+  drawBrush();
+};
+
+// The row and column that the brush was last on, and the squares that have not been sent.
+let lastPlace = null, stroke = null;
+
+function placeOf(event) {
+  const box = element("squares").getBoundingClientRect();
+  return [(event.clientY - box.top) / box.height, (event.clientX - box.left) / box.width].map((share) => Math.floor(share * state.side));
+}
+
+function paintSquare(row, column) {
+  if (Math.min(row, column) < 0 || Math.max(row, column) >= state.side) return;
+  // Squares gather while a request is under way, up to as many as fit in one.
+  if (!stroke || stroke.name !== brush || stroke.squares.length >= 1000) {
+    const request = (stroke = { name: brush, width: element("width").value, squares: [] });
+    act(() => {
+      if (stroke === request) stroke = null;
+      return ask("paint", request);
+    });
+  }
+  stroke.squares.push(row * state.side + column);
+}
+
+element("squares").onpointerdown = (event) => {
+  if (!brush || event.button || !event.isPrimary) return;
+  element("squares").setPointerCapture(event.pointerId);
+  lastPlace = placeOf(event);
+  paintSquare(...lastPlace);
+};
+// A quick hand skips squares, so the line between two places is painted.
+element("squares").onpointermove = (event) => {
+  if (!lastPlace || !brush || !event.isPrimary) return;
+  const place = placeOf(event), down = place[0] - lastPlace[0], across = place[1] - lastPlace[1];
+  const steps = Math.max(Math.abs(down), Math.abs(across));
+  for (let step = 1; step <= steps; step++) {
+    paintSquare(Math.round(lastPlace[0] + (down * step) / steps), Math.round(lastPlace[1] + (across * step) / steps));
+  }
+  lastPlace = place;
+};
+element("squares").onpointerup = element("squares").onpointercancel = () => (lastPlace = null);
+
+window.onresize = () => state && draw();
+follow();

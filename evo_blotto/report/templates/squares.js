@@ -1,4 +1,4 @@
-// Draws a grid of squares and its legend. A key is [name, colour, mark, dashes], as in exhibits.py.
+// Draws a grid of squares and its legend. A key is [name, colour, mark, dashes], as in views/blocks.py.
 async function inflated(text) {
   const bytes = new Blob([Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))]);
   return new Uint8Array(await new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer());
@@ -21,7 +21,7 @@ function drawSquares(canvas, squares, side, keys) {
   canvas.width = canvas.height = side * scale;
   pen.imageSmoothingEnabled = false;
   pen.drawImage(small, 0, 0, canvas.width, canvas.height);
-  if (canvas.clientWidth < 10 * side) return; // Marks would be too small to read.
+  if (canvas.clientWidth < 8 * side) return; // Marks would be too small to read.
   Object.assign(pen, { font: `bold ${0.7 * scale}px sans-serif`, textAlign: "center", textBaseline: "middle", globalAlpha: 0.7 });
   keys.forEach(([, colour, mark], wanted) => {
     pen.fillStyle = ink(colour);
@@ -31,15 +31,22 @@ function drawSquares(canvas, squares, side, keys) {
   });
 }
 
+function swatchFor([, colour, mark]) {
+  const swatch = document.createElement("b");
+  Object.assign(swatch.style, { background: colour, color: ink(colour) });
+  swatch.textContent = mark;
+  return swatch;
+}
+
+const tally = (count, all) => `${count.toLocaleString("en")} (${((100 * count) / all).toFixed(1)}%)`;
+
 function drawLegend(list, squares, keys) {
   const counts = keys.map(() => 0);
   squares.forEach((key) => counts[key]++);
-  const entries = keys.map(([name, colour, mark], key) => {
-    const [entry, swatch, count] = ["li", "b", "span"].map((tag) => document.createElement(tag));
-    Object.assign(swatch.style, { background: colour, color: ink(colour) });
-    swatch.textContent = mark;
-    count.textContent = `${counts[key].toLocaleString("en")} (${((100 * counts[key]) / squares.length).toFixed(1)}%)`;
-    entry.append(swatch, ` ${name} `, count);
+  const entries = keys.map((key, place) => {
+    const [entry, count] = ["li", "span"].map((tag) => document.createElement(tag));
+    count.textContent = tally(counts[place], squares.length);
+    entry.append(swatchFor(key), ` ${key[0]} `, count);
     return entry;
   });
   list.replaceChildren(...entries);
