@@ -18,14 +18,12 @@ from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Block, Picture, Table
-from evo_blotto.views.charts import over_time
+from evo_blotto.views.charts import MOST_CROWDED, over_time
 from evo_blotto.wording import signed
 
 TITLE = "Runs compared"
 PAGE = "compare.html"
 MOST_COMPARED = 24
-#: With many more points, jagged lines hide each other.
-MOST_POINTS = 60
 
 
 #: A run and one of its sides, by the label of its lines and rows.
@@ -179,7 +177,7 @@ def _curve(sides: Sides, column: str, title: str) -> Picture:
             sentences.append("Some values are lower bounds.")
     lines = {label: run.up_to_the_end(column, side) for label, (run, side) in sides.items()}
     label = column.replace("vs_", "payoff against ").replace("_", " ")
-    return over_time(title, " ".join(sentences), lines, label, most=MOST_POINTS)
+    return over_time(title, " ".join(sentences), lines, label, most=MOST_CROWDED)
 
 
 def _results(sides: Sides) -> Table:

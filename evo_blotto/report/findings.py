@@ -138,12 +138,12 @@ def _best_reply(run: Run, side: int, exploit: Exploit) -> Finding:
     game = run.game
     target = "the mixture" if run.has_mixture else "the last champion"
     reply = game.view.show(exploit.reply, game.rival(side))
-    if len(reply) > LONGEST_REPLY or reply.endswith("…"):
-        reply = "The reply is what"
+    is_short = len(reply) <= LONGEST_REPLY and not reply.endswith("…")
+    subject = reply if is_short else "It is the strategy that"
     if exploit.exact:
-        meaning = f"{reply} does best against {target}"
+        meaning = f"{subject} does best against {target}"
     else:
-        meaning = f"{reply} did best against {target} in a search"
+        meaning = f"{subject} did best against {target} in a search"
     if exploit.payoff >= 1 and zero_sum_of(game).is_bounded:
         tried = " that was tried" if zero_sum_of(game).noise else ""
         meaning += f", and wins every {game.view.match_word}{tried}"
@@ -167,7 +167,8 @@ def _earnings(run: Run, side: int) -> list[Finding]:
         reply = run.game.view.show(audit.deviation.reply, side)
         if audit.deviation.gain and len(reply) <= LONGEST_REPLY:
             meaning += f" It would change to {reply}."
-        rows.append(Finding("Gain by deviating", f"at least {audit.deviation.gain:.4g}", meaning))
+        gain = f"at least {audit.deviation.gain:.4g}" if audit.deviation.gain else "none found"
+        rows.append(Finding("Gain by deviating", gain, meaning))
     for name, score in audit.scores.items():
         meaning = f"What the last champion earns. {_about_opponent(run, side, name)}"
         rows.append(Finding(f"Against {name}", f"{score:z.4g}", meaning))

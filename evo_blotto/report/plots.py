@@ -11,7 +11,14 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.verdict import cycle_in_words
 from evo_blotto.runs.run import Run
 from evo_blotto.views.blocks import Picture
-from evo_blotto.views.charts import about_smoothing, draw_lines, on_one_axes, over_time, whole_ticks
+from evo_blotto.views.charts import (
+    MOST_CROWDED,
+    about_smoothing,
+    draw_lines,
+    on_one_axes,
+    over_time,
+    whole_ticks,
+)
 from evo_blotto.wording import counted, listing
 
 CHALLENGERS = (
@@ -96,8 +103,8 @@ def fixed_opponents(run: Run, side: int) -> Picture:
         caption += " Training never uses them."
     caption += CHALLENGERS if run.has_mixture else " Progress against them shows as a rise."
     caption += about_smoothing(lines)
-    # On a single pair of axes, all opponents share one plot.
-    together = over_time("Against fixed opponents", "", lines, "payoff")
+    # On given axes all opponents share one plot, where jagged lines would hide each other.
+    together = over_time("Against fixed opponents", "", lines, "payoff", most=MOST_CROWDED)
     return together._replace(caption=caption, draw=draw, size=(8, 0.6 + 1.4 * len(scores)))
 
 

@@ -34,6 +34,8 @@ DASHES = [
 MARKERS = "os^Dvx+P*"
 #: A line with more points than this would be a solid block, so it is smoothed.
 MOST_POINTS = 400
+#: The same for a plot of several jagged lines, which hide each other much sooner.
+MOST_CROWDED = 60
 #: The most points of a smoothed line, apart from its ends.
 SMOOTH_POINTS = 100
 #: For laying out a legend: the letters that fit in an inch, the room that a line's sample takes in
