@@ -176,7 +176,8 @@ def resume(
 ) -> ReportedRun:
     """Finish the run in a folder, or extend it to that many generations.
 
-    A run with a user's own functions needs its `toolbox`. Other keywords are as for `evolve`.
+    A run with a user's own functions needs its `toolbox`, and one with a scoring rule of the user's
+    just that, as `scoring`. Other keywords are as for `evolve`.
     """
     setup = folder.read_setup(Path(out))
     folder.check_unedited(Path(out), setup)
@@ -187,7 +188,9 @@ def resume(
                 f"the {part} of {out}, {setup['method'][part]}, is not in the registry. "
                 "To go on, run its script again"
             )
-        toolbox = _toolbox(setup)
+        given = {name: options.pop(name) for name in setup["rules"] if name in options}
+        rules = setup["rules"] | {name: value for name, value in given.items() if value}
+        toolbox = _toolbox(setup | {"rules": rules})
         register_again(toolbox, setup)
     keywords |= _settings_for(toolbox, setup)
     keywords |= dict(zip(start.KEYWORDS, start.starts_in(setup)))

@@ -9,8 +9,6 @@ import click
 from evo_blotto.cli.counter import counter as counter
 from evo_blotto.cli.entrant import print_candidates, read_entries, show
 from evo_blotto.cli.fields import contest_rules, read_fields, tell_if_slow, tell_left_out
-from evo_blotto.cli.fields import field_options as field_options
-from evo_blotto.cli.fields import field_toolbox as field_toolbox
 from evo_blotto.cli.options import PATH, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.games import blotto

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -129,7 +130,7 @@ def _against_field(values: dict[str, Any], settings: dict[str, Any], by_mean: bo
     rules, (field,) = read_fields([values["field"]], values)
     for line in _left_out(values["field"], field):
         note(line)
-    keywords: dict[str, Any] = {"entries": field.typed()}
+    keywords: dict[str, Any] = {"entries": field.typed(), "source": Path(values["field"]).name}
     if by_mean:
         keywords["rank_by"] = "mean"
     toolbox = blotto.toolbox(rules, **settings)

@@ -11,7 +11,7 @@ import click
 
 import evo_blotto
 from evo_blotto import games
-from evo_blotto.cli.contest import field_options, field_toolbox
+from evo_blotto.cli.fields import field_options, field_toolbox
 from evo_blotto.cli.method_options import MethodOptions
 from evo_blotto.cli.options import (
     PATH,
@@ -59,7 +59,7 @@ def _evolve(name: str) -> click.Command:
         folder = out or unused(RUNS / name)
         start = partial(evo_blotto.evolve, toolbox, out=folder, overwrite=overwrite, **plan)
         try:
-            _follow(start, folder, as_json)
+            _follow(start, folder, as_json, getattr(values.get("scoring"), "path", None))
         finally:
             if not out and not any(folder.iterdir()):
                 folder.rmdir()
@@ -73,13 +73,18 @@ evolve = PerGame("evolve", _evolve, default="blotto")
 @click.command()
 @click.argument("folder", type=PATH)
 @options(Plan, "generations", "budget", "threads")
+@click.option(
+    "--scoring", type=PATH, metavar="FILE.py", help="The scoring file, if a Blotto run has one."
+)
 @json_option
 def resume(folder: Path, as_json: bool, **plan: Any) -> None:
     """Finish the run in FOLDER, or extend it to more generations."""
-    _follow(partial(evo_blotto.resume, folder, **plan), folder, as_json)
+    _follow(partial(evo_blotto.resume, folder, **plan), folder, as_json, plan["scoring"])
 
 
-def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool) -> None:
+def _follow(
+    start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool, scoring_file: Path | None
+) -> None:
     """Run with a progress bar, then print the result."""
     from evo_blotto.runs.folder import begun
 
@@ -87,6 +92,8 @@ def _follow(start: Callable[..., "evo_blotto.Run"], folder: Path, as_json: bool)
         show(*run.progress())
 
     go_on = f"To go on: evo-blotto resume {shlex.quote(str(folder))}"
+    if scoring_file:
+        go_on += f" --scoring {shlex.quote(str(scoring_file))}"
     try:
         with progress() as show:
             run = start(watch=watch)

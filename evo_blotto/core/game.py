@@ -83,8 +83,9 @@ class Symmetry(NamedTuple):
 class Script(Protocol):
     """The rules are a user's code."""
 
-    #: By name. A run notes them as it does a user's operators.
-    functions: dict[str, Callable[..., Any]]
+    @property
+    def functions(self) -> dict[str, Callable[..., Any]]:
+        """By name. A run notes them as it does a user's operators."""
 
     @property
     def can_play(self) -> bool:

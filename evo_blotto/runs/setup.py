@@ -189,7 +189,10 @@ def register_again(toolbox: Toolbox, setup: Setup) -> None:
     Only those of built-in pieces, since a folder never names an import.
     """
     known = {name: piece.load() for name, piece in _built_in(toolbox).items()}
+    script = toolbox.game.script
     for alias, call in setup["registered"].items():
+        if script and alias in script.functions and script.can_play:
+            continue
         if call["name"] not in known or alias.removeprefix("enemy_") not in toolbox.assembled:
             raise InputError(
                 f"this run's {alias} operator, {call['name']}, is not built in. "

@@ -1,6 +1,8 @@
 """Colonel Blotto as the engine sees it."""
 
 import hashlib
+from collections.abc import Callable
+from typing import Any
 
 from evo_blotto.core.game import Game, Symmetry
 from evo_blotto.core.individual import Genome, Individual
@@ -71,7 +73,10 @@ class ScoreScript:
         self.game = game
         self.own = own
         self.can_play = own.function is not None
-        self.functions = {"score": own.function} if own.function else {}
+
+    @property
+    def functions(self) -> dict[str, Callable[..., Any]]:
+        return {"score": self.own.loaded()}
 
     def behaviour(self) -> str:
         with seeded("test wars"):

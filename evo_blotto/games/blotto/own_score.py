@@ -23,9 +23,13 @@ MOST_SCORE = 1e200
 class OwnScore:
     """A saved file has only its label, so one that is read from there has no function."""
 
-    def __init__(self, label: str, function: Callable[..., Any] | None = None) -> None:
+    def __init__(
+        self, label: str, function: Callable[..., Any] | None = None, path: Path | None = None
+    ) -> None:
         self.label = label
         self.function = function
+        #: For the commands that are suggested. It is never saved.
+        self.path = path
         #: The soldiers that 1 in an allocation stands for.
         self.step = Fraction(1)
         #: A copy in a worker has the same, and so finds what was compiled for an earlier copy.
@@ -46,7 +50,7 @@ class OwnScore:
             raise InputError(f"{path} failed with {type(error).__name__}: {error}") from error
         if not callable(names.get("score")):
             raise InputError(f"{path} must define a function score(mine, theirs)")
-        return cls(path.name, names["score"])
+        return cls(path.name, names["score"], path)
 
     def counted_in(self, step: Fraction) -> "OwnScore":
         """The same rule, for allocations that count in steps of that many soldiers."""

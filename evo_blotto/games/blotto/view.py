@@ -1,5 +1,7 @@
 """How Blotto appears in reports."""
 
+import shlex
+
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.view import View
@@ -13,6 +15,8 @@ OPPONENTS = {
     "even": "spreads its soldiers by what each battle is worth",
     "focused": "puts all on random battles worth just over half",
 }
+
+MIXTURES = "A mixture is harder to exploit than one allocation."
 
 
 class BlottoView(View):
@@ -35,13 +39,15 @@ class BlottoView(View):
         # Nash memory is far quicker, but only where it can play allocations in a random order.
         is_small = rules.battles <= 6 and max(rules.budgets) <= 100
         algorithm = "nash-memory" if is_small and not rules.order_matters else "fictitious-play"
+        if rules.own and not rules.own.label.lower().endswith(".py"):
+            return f'{MIXTURES} To evolve one, give the toolbox algorithm="{algorithm}".'
         command = f"evo-blotto evolve --algorithm {algorithm}"
         usual = Rules().asdict()
         for name, value in rules.asdict().items():
             if value != usual[name]:
                 text = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
-                command += f" --{name.replace('_', '-')} {text}"
-        return f"A mixture is harder to exploit than one allocation. To evolve one: {command}"
+                command += f" --{name.replace('_', '-')} {shlex.quote(str(text))}"
+        return f"{MIXTURES} To evolve one: {command}"
 
     def pictures(self, log: RunLog, side: int) -> list[Block]:
         generations = log.sample(1000)  # No plot is wider in pixels.
