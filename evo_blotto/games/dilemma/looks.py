@@ -18,7 +18,7 @@ KEYS = [
     Key("zd-extort-2", "#006644", "Z", (5, 4)),
     Key("alternator", "#777777", "A", (3, 3)),
     Key("generous-tit-for-tat", "#00AABB", "+", (8, 1, 3, 1)),
-    Key("random", "#DDDDDD", "R", (10, 1, 1, 1)),
+    Key("random", "#CCCCCC", "R", (10, 1, 1, 1)),
 ]
 
 

@@ -1,5 +1,6 @@
 """The dilemma's own pictures, tables and sentences."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from evo_blotto.games.dilemma.looks import keys
 from evo_blotto.games.dilemma.timeline import Change
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Block, Film, Picture, Table
-from evo_blotto.views.charts import over_time
+from evo_blotto.views.charts import about_smoothing, draw_lines, on_one_axes, over_time
 from evo_blotto.wording import counted, listing, percent
 
 
@@ -92,7 +93,9 @@ def against_held_out(log: RunLog, best: str, to_beat: float) -> Picture:
         "What each champion can expect against the strategies that are held out, "
         "beside the built-in strategy that does best against them."
     )
-    return over_time("Against those held out", caption, lines, "payout per game")
+    # Its axis needn't reach 0, which would hide the gap between the two.
+    plot = partial(draw_lines, lines=lines, label="payout per game")
+    return on_one_axes("Against those held out", caption + about_smoothing(lines), plot)
 
 
 def champion_tables(genome: Genome, opponents: list[str], earned: Array) -> list[Block]:

@@ -177,7 +177,7 @@ class FieldView(MachinesView):
             return f"{log.row(0)[column]:z.3f} → {last}" if log.last.number else last
 
         whose = "the first champion and the last" if log.last.number else "the champion"
-        meaning = f"The payout per game of {whose}, against the opponents in training."
+        meaning = f"The payout per game of {whose}, in one match with each training opponent."
         rows = [Finding("Against the field", first_and_last("best"), meaning)]
         if self.field.held_out:
             held_out = counted(len(self.field.held_out), "strategy", "strategies")
