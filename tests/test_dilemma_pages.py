@@ -246,10 +246,16 @@ def test_a_finger_paints_with_a_brush_and_scrolls_without(browser):
         visit(page, server)
         screen = page.context.new_cdp_session(page)
 
+        def next_frames():
+            """The browser takes up a change of brush, and a finger's move, only as it draws."""
+            page.evaluate("async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame); }")
+
         def swipe():
             points = [dict(zip("xy", middle(page, row, 2))) for row in (15, 12, 9, 6)]
             for kind, point in zip(["touchStart"] + ["touchMove"] * 3, points):
+                next_frames()
                 screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+            next_frames()
             screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
         page.get_by_role("button", name="defector").tap()

@@ -51,21 +51,24 @@ def machines(genomes: Array | Sequence[Sequence[Any]]) -> Tables:
     if not isinstance(genomes, np.ndarray):
         genomes = padded(genomes)
     count, length = genomes.shape
-    starts = genomes[:, 0].copy()
+    is_long = genomes[:, 0] == LONG_FORM
     states = (length - 1) // 3
-    short_rows = genomes[:, 1 : 1 + 3 * states].reshape(count, states, 3)
-    rows = short_rows[:, :, [0, 1, 2, 1, 2]]
-
-    is_long = starts == LONG_FORM
-    if is_long.any():
+    rows = np.empty((count, states, 5), genomes.dtype)
+    rows[:, :, :3] = genomes[:, 1 : 1 + 3 * states].reshape(count, states, 3)
+    # In the short form, the next states are the same after either own move.
+    rows[:, :, 3] = rows[:, :, 1]
+    rows[:, :, 4] = rows[:, :, 2]
+    starts = genomes[:, 0]
+    plain = not is_long.any()
+    if not plain:
         states = (length - 2) // 5
-        starts[is_long] = genomes[is_long, 1]
+        starts = np.where(is_long, genomes[:, 1], starts)
         rows[is_long] = 0
         rows[is_long, :states] = genomes[is_long, 2 : 2 + 5 * states].reshape(-1, states, 5)
-    tables = rows.astype(np.uint8, order="C")
-    chances = rows[:, :, MOVE].astype(float, order="C")
-    plain = not is_long.any() and np.array_equal(chances, tables[:, :, MOVE])
-    return Tables(starts.astype(np.uint8), tables, chances, plain)
+    chances = rows[:, :, MOVE].astype(float)
+    if plain and genomes.dtype.kind == "f":
+        plain = not (chances % 1).any()
+    return Tables(starts.astype(np.uint8), rows.astype(np.uint8), chances, plain)
 
 
 def defecting(machines: Tables, noise: float) -> Array:
