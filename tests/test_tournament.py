@@ -194,6 +194,11 @@ def test_python_takes_toolboxes_genomes_and_names():
         tournament("blotto", [None, "even"])
 
 
+def test_a_toolbox_brings_its_own_scoring_rule():
+    toolbox = blotto.toolbox(blotto.Rules(9, 3, scoring=lambda ours, theirs: ours[0]))
+    assert tournament(toolbox, CYCLE).ranks == [2, 1, 3]
+
+
 def test_moving_first_is_no_advantage_in_your_own_game():
     toolbox = own.toolbox(own.Rules([(0, 9)], stakes=20), lambda first, second: 10 + first[0] - second[0])
     run = short_run(toolbox, "run")
@@ -248,4 +253,7 @@ def test_the_page_fits_a_phone_and_keeps_names_as_text(page):
     page.goto(path.resolve().as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     assert all(name in page.inner_text("table") for name in names[:2])
-    assert tournament("blotto", CYCLE).save("page") == path
+    assert Path("page/figures/ecological-rounds.svg").exists()
+    again = tournament("blotto", CYCLE)
+    assert again.save("page") == path
+    assert {file.stem for file in Path("page/figures").iterdir()} == set(again.figures()) == {"elo", "who-beats-whom"}

@@ -1,36 +1,44 @@
 """A tournament's figures, and its page."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from evo_blotto.measures.standings import Standings
 from evo_blotto.report import tournament_text as text
-from evo_blotto.report.page import html
-from evo_blotto.views.blocks import Block, Picture
-from evo_blotto.views.charts import COLOURS, over_time
+from evo_blotto.report.page import page_and_figures
+from evo_blotto.views.blocks import Block, Picture, Table
+from evo_blotto.views.charts import COLOURS, on_one_axes, over_time
 
 TITLE = "Tournament"
-#: Figures are narrow, so that they can be read on a phone.
-WIDTH = 5.5
+WIDTH = 7
 #: A figure with a row for each player shows only so many of the best, and one with a line fewer.
 MOST_ROWS = 40
 MOST_LINES = 8
 LONGEST_LABEL = 26
+SQUARES: dict[str, Any] = {"aspect": "auto", "interpolation": "none"}
 
 
-def page(standings: Standings) -> bytes:
-    blocks: list[Block] = [text.ranking(standings), *pictures(standings)]
-    blocks.append(text.payoff_table(standings, with_intervals=True))
+def page(standings: Standings) -> tuple[bytes, dict[str, bytes]]:
+    """The page, and by name the SVG of each of its figures."""
     lead = " ".join(text.headline(standings))
-    return html(TITLE, [lead], [standings.description, text.method(standings)], blocks)
+    about = [standings.description, text.method(standings)]
+    return page_and_figures(TITLE, [lead], about, blocks(standings))
 
 
-def pictures(standings: Standings) -> list[Picture]:
-    found = [_ratings(standings), _payoffs(standings)]
+def blocks(standings: Standings) -> list[Block]:
+    found: list[Block] = [_ranking(standings), _ratings(standings)]
     if standings.ecology is not None:
         found.append(_ecology(standings))
-    return found
+    return [*found, _payoffs(standings), text.payoff_table(standings, with_intervals=True)]
+
+
+def _ranking(standings: Standings) -> Table:
+    """With the rank and the name in one cell, since on a phone the first cell heads its row."""
+    table = text.ranking(standings)
+    rows = [[f"{rank}. {name}", *figures] for rank, name, *figures in table.rows]
+    return table._replace(columns=table.columns[1:], rows=rows)
 
 
 def _name_rows(axes: Axes, labels: list[str]) -> None:
@@ -44,8 +52,8 @@ def _ratings(standings: Standings) -> Picture:
     figure_name = standings.ranked_by
     name = "Elo" if standings.is_zero_sum else "mean score"
 
-    def draw(figure: Figure) -> None:
-        axes = figure.add_subplot(xlabel=name)
+    def plot(axes: Axes) -> None:
+        axes.set_xlabel(name)
         axes.plot(getattr(standings.ratings, figure_name)[shown], rows, "o", color=COLOURS[0])
         if standings.intervals:
             low, high = (getattr(end, figure_name)[shown] for end in standings.intervals)
@@ -53,10 +61,14 @@ def _ratings(standings: Standings) -> Picture:
         axes.locator_params("x", nbins=5)
         _name_rows(axes, text.labels(standings)[:MOST_ROWS])
 
-    caption = "Bars are 95% intervals." if standings.intervals else "The results are exact."
+    caption = (
+        "Bars are 95% intervals, where those are wider than the dots."
+        if standings.intervals
+        else "The results are exact."
+    )
     if len(shown) < len(standings.names):
         caption += f" Only the best {MOST_ROWS} are shown."
-    return Picture(name[0].upper() + name[1:], caption, draw, (WIDTH, 1 + 0.28 * len(shown)))
+    return on_one_axes(name[0].upper() + name[1:], caption, plot, (WIDTH, 1 + 0.28 * len(shown)))
 
 
 def _payoffs(standings: Standings) -> Picture:
@@ -64,16 +76,16 @@ def _payoffs(standings: Standings) -> Picture:
     payoffs = standings.payoffs[np.ix_(order, order)]
     is_small = len(order) <= MOST_ROWS // 2
 
-    def draw(figure: Figure) -> None:
-        axes = figure.add_subplot(xlabel="opponent")
+    def plot(axes: Axes) -> None:
+        axes.set_xlabel("opponent")
         if standings.is_zero_sum:
             reach = np.abs(payoffs).max() or 1
-            image = axes.imshow(payoffs, "RdBu", vmin=-reach, vmax=reach, interpolation="none")
+            image = axes.imshow(payoffs, "RdBu", vmin=-reach, vmax=reach, **SQUARES)
         else:
-            image = axes.imshow(payoffs, "Blues", interpolation="none")
-        figure.colorbar(image, label="the row's payoff", shrink=0.7)
+            image = axes.imshow(payoffs, "Blues", **SQUARES)
+        axes.figure.colorbar(image, ax=axes, label="the row's payoff", shrink=0.7)
         axes.grid(False)
-        step = 1 + len(order) // 13
+        step = 1 + len(order) // 10
         numbered = range(0, len(order), step)
         axes.set_xticks(numbered, [str(place + 1) for place in numbered])
         if is_small:
@@ -90,7 +102,7 @@ def _payoffs(standings: Standings) -> Picture:
     else:
         title = "Who earns what"
         caption = "The darker a square, the more the row's player earns against the column's."
-    return Picture(title, caption, draw, (WIDTH, 3.4 if len(order) <= 10 else 4.4))
+    return on_one_axes(title, caption, plot, (WIDTH, min(5, 2.4 + 0.2 * len(order))))
 
 
 def _ecology(standings: Standings) -> Picture:
@@ -113,4 +125,4 @@ def _ecology(standings: Standings) -> Picture:
     if len(lines) < len(labels):
         caption += f" These are the {MOST_LINES} players whose shares rose highest."
     picture = over_time("Ecological rounds", caption, lines, "share of the population")
-    return picture._replace(size=(WIDTH + 1, 4.2))
+    return picture._replace(size=(WIDTH, 3.6))

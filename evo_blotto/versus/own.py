@@ -141,6 +141,6 @@ def _by_seat(name: str, side: Any, sides: int) -> tuple[Any, Any]:
     if isinstance(side, tuple) and len(side) == 2 and not isinstance(side[0], Number):
         return side
     raise InputError(
-        f"this game has two sides, and every player takes both in turn. So {name} must be a run, "
-        "a run folder, or a tuple of what it plays in the first seat and in the second"
+        f"this game has two sides, and every player takes both in turn. So {name:.40} must be "
+        "a run, a run folder, or a tuple of what it plays in the first seat and in the second"
     )

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evo_blotto import api, games, parallel
 from evo_blotto.core.seeds import seed_or_new
+from evo_blotto.games.scripted.matches import ScriptedMatches
 from evo_blotto.games.scripted.players import shown
 from evo_blotto.measures.crosstable import Results, Seating
 from evo_blotto.measures.ecology import ecology as ecological_rounds
@@ -19,6 +20,8 @@ from evo_blotto.measures.ratings import Ratings, intervals, ratings
 from evo_blotto.measures.standings import Standings
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.report import tournament_text
+from evo_blotto.report.showing import Illustrated, in_a_notebook
+from evo_blotto.runs.figure_files import FIGURES, write_figures
 from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.runs.run import Run
 from evo_blotto.settings import InputError, checked, choice
@@ -26,10 +29,9 @@ from evo_blotto.versus.built_in import BuiltInEntrants
 from evo_blotto.versus.entrants import Entrants
 from evo_blotto.versus.own import OwnEntrants
 from evo_blotto.versus.plan import MOST_MATCHES, MOST_PLAYERS, TournamentPlan
+from evo_blotto.views.blocks import Picture
 
-if TYPE_CHECKING:
-    from evo_blotto.views.blocks import Picture
-
+PAGE = "tournament.html"
 #: The plausible tables that the intervals are read from.
 DRAWS = 400
 #: Is told how many steps are done, of how many, and what they are in words.
@@ -37,22 +39,32 @@ Watch = Callable[[int, int, str], None]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Tournament(Standings):
+class Tournament(Standings, Illustrated):
     """What `tournament` returns."""
 
-    def pictures(self) -> list["Picture"]:
-        from evo_blotto.report.tournament_page import pictures
+    def pictures(self) -> dict[str, Picture]:
+        from evo_blotto.report.figures import named
+        from evo_blotto.report.tournament_page import blocks
 
-        return pictures(self)
+        return named(blocks(self))
 
     def save(self, out: str | os.PathLike[str]) -> Path:
         """Write the page, as NAME.html or into a folder. Only a tournament's page is replaced."""
         from evo_blotto.report.tournament_page import page
 
         path = page_path(Path(out))
+        content, svgs = page(self)
         path.parent.mkdir(parents=True, exist_ok=True)
-        replace(path, page(self))
+        replace(path, content)
+        figures = FIGURES if path.name == PAGE else f"{path.stem}-{FIGURES}"
+        write_figures(path.parent / figures, path.name, svgs)
         return path
+
+    def _repr_html_(self) -> str:
+        from evo_blotto.report.tournament_page import blocks
+
+        lead = " ".join(tournament_text.headline(self))
+        return in_a_notebook([lead], [tournament_text.method(self)], blocks(self)[:2])
 
     def __repr__(self) -> str:
         table = tournament_text.ranking(self)
@@ -123,7 +135,7 @@ def _entered(game: Any, players: Any, rules: dict[str, Any]) -> tuple[list[str],
     else:
         is_plain = not hasattr(game, "game")
         played = api.runnable(game, rules if is_plain else {}).game
-        if played.script:
+        if isinstance(played.script, ScriptedMatches):
             if rules and not is_plain:
                 raise InputError(f"this toolbox has its own rules, so leave out {', '.join(rules)}")
             named = _named(players or [])
@@ -188,7 +200,7 @@ def page_path(out: Path) -> Path:
     """Where the page goes, if it can be written there without losing anything."""
     from evo_blotto.report.tournament_page import TITLE
 
-    path = out if out.suffix == ".html" else out / "tournament.html"
+    path = out if out.suffix == ".html" else out / PAGE
     check_writable(path.parent)
     if path.exists() and f"<title>{TITLE}</title>".encode() not in path.read_bytes()[:1000]:
         raise InputError(
