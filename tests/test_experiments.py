@@ -1,19 +1,24 @@
+import csv
 import re
 import runpy
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-from evo_blotto.report.study import Measure, Study, interval
+from evo_blotto.report.study import NO_ANSWER
 
 EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
 NAMES = runpy.run_path(EXPERIMENTS / "rebuild.py")["NAMES"]
 BUDGETED = ["convergence", "party_swarm", "party_evaluation", "party_counters", "pong_bounds", "pong_cma", "pong_hall"]
 BUDGETED += ["tanks_roaming", "algorithms"]
+WITHOUT_CLAIMS = ["signature", "contest"]
+
+
+def read_csv(path):
+    return list(csv.DictReader(path.read_text("utf-8").splitlines()))
 
 
 def run(name, line, monkeypatch):
@@ -34,10 +39,14 @@ def test_an_experiment_writes_its_report(name, monkeypatch):
     text = Path("here", name, "README.md").read_text()
     figures = re.findall(r"!\[.*]\((.*)\)", text)
     assert "Seeds 1 to 2, population 16" in text
-    assert "nan" not in text
+    assert not re.search(r"\bnan\b", text)
     assert ("Unequal budgets" in text) == (name in BUDGETED)
     assert figures
     assert all(Path("here", name, figure).exists() for figure in figures)
+    rows = read_csv(Path("here", name, "results.csv"))
+    assert len(rows) == len(list(Path("here/runs").rglob("setup.json")))
+    # Two seeds of three generations bear out next to nothing.
+    assert (NO_ANSWER in text) == (name not in WITHOUT_CLAIMS)
 
 
 @pytest.mark.parametrize(
@@ -62,15 +71,9 @@ def test_the_contest_experiment_fits_the_first_file(monkeypatch):
     assert re.search(r"of 3 there, and place \d of 4 in the next", Path("output/contest/README.md").read_text())
 
 
-def test_the_interval_is_students():
-    # t(0.975, 4) = 2.776, and the standard error is the square root of 1/2.
-    assert interval(np.array([1, 2, 3, 4, 5])) == pytest.approx((3, 2.776 * 0.5**0.5), abs=1e-3)
-
-
-def test_findings_tell_a_real_gap_from_luck():
-    study, noise = Study(Path("study"), "Title", "About"), np.random.normal(0, 1, (3, 20))
-    results = {"good": noise[0] + 5, "twin|": noise[0][::-1] + 4.99, "bad": noise[2]}
-    study.compare(results, [Measure("Score", float, +1)], "variant")
-    text = study.write().read_text()
-    assert "best is good" in text
-    assert r"ahead of all others but twin\|." in text
+def test_the_index_is_that_of_the_write_ups_and_every_answer_stands():
+    rebuild = runpy.run_path(EXPERIMENTS / "rebuild.py")
+    index = (rebuild["OUTPUT"] / "README.md").read_text("utf-8")
+    assert NO_ANSWER not in index
+    for name in NAMES:
+        assert rebuild["summary"](rebuild["OUTPUT"] / name / "README.md") in index

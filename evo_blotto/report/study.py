@@ -1,63 +1,46 @@
-"""An experiment's results as Markdown with figures: means over seeds, with 95% intervals."""
+"""An experiment's write-up: Markdown with figures, and its numbers as CSV."""
 
+import base64
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
-# Student's quantile, without the half second that scipy.stats takes to load.
-from scipy.special import stdtrit
-
-from evo_blotto.numerics.arrays import Array
-from evo_blotto.report.figures import png
-from evo_blotto.runs.run import Run
+from evo_blotto.measures.significance import interval
+from evo_blotto.report import study_figures
+from evo_blotto.report.figures import named, png, svg
+from evo_blotto.report.scores import Measure, Results, Scores, as_text, late, with_interval
+from evo_blotto.report.showing import Illustrated
+from evo_blotto.report.study_figures import Axis
+from evo_blotto.report.study_tables import (
+    PAIR_COLUMNS,
+    RUN_COLUMNS,
+    Row,
+    RunTable,
+    as_csv,
+    as_markdown,
+    pairs_as_markdown,
+)
+from evo_blotto.runs.figure_files import FIGURES, write_figures
+from evo_blotto.runs.files import replace
+from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Picture
-from evo_blotto.views.charts import draw_lines, legend
 
-#: The runs of each variant, in the order of their seeds.
-Results = dict[str, list[Run]]
-#: By `Measure.better`, what follows a measure's name in a plot.
-ARROWS = {+1: " ↑", -1: " ↓", 0: ""}
+__all__ = ["Measure", "Results", "Study", "WriteUp", "interval", "late", "with_interval"]
 
-
-class Measure(NamedTuple):
-    """One number for a run, comparable between runs."""
-
-    name: str
-    of: Callable[[Run], float]
-    #: +1 where more is better, -1 where less is, and 0 where neither is.
-    better: int = 0
-
-
-def late(column: str) -> Callable[[Run], float]:
-    return lambda run: run.late(column)
-
-
-def interval(values: Array) -> tuple[Array, Array]:
-    """The mean over the first axis, and half the width of its 95% interval by Student's t.
-
-    One seed has no interval, so its width is NaN.
-    """
-    n = len(values)
-    mean = values.mean(axis=0)
-    if n < 2:
-        return mean, mean * np.nan
-    t = stdtrit(n - 1, 0.975)
-    return mean, t * values.std(axis=0, ddof=1) / n**0.5
-
-
-def with_interval(values: Array, digits: int = 3) -> str:
-    mean, half = interval(values)
-    digits = digits if abs(mean) < 10 else 0
-    text = f"{mean:z,.{digits}f}"
-    if len(values) > 1:
-        text += f" ± {half:,.{digits}f}"
-    return text
+PAGE = "README.md"
+#: A longer table of pairs, which takes more than ten variants, is only in pairs.csv.
+MOST_PAIRS = 45
+NO_ANSWER = (
+    "These runs don't bear out the answer that the script has ready, so it is left out. "
+    "The findings below come from these runs alone."
+)
+ABOUT_PAIRS = (
+    "A difference is the first variant less the second, seed by seed. The effect size is that "
+    "difference in standard deviations (Cohen's d). The p-value is a paired t-test's, corrected by "
+    "Holm's method for the pairs in its table, and a difference is *clear* if that is under 0.05. "
+    "[pairs.csv](pairs.csv) has every pair for every measure."
+)
 
 
 class Study:
@@ -66,172 +49,200 @@ class Study:
     def __init__(self, folder: Path, title: str, introduction: str) -> None:
         self.folder = folder
         self.opening = [f"# {title}", introduction]
+        #: The answer's sentences, and whether the data bear them all out.
+        self.sentences: list[str] = []
+        self.is_borne_out = True
         self.findings: list[str] = []
-        self.parts: list[str] = []
-        self.files: dict[str, bytes] = {}
+        #: Worked out from each comparison, for where there is no answer.
+        self.rankings: list[str] = []
+        #: Markdown, and figures by their place in `pictures`. The main ones follow the answer.
+        self.parts: list[str | int] = []
+        self.main_figures: list[str | int] = []
+        self.pictures: list[tuple[str, Picture]] = []
+        self.run_table = RunTable()
+        self.scored: list[tuple[str, Scores]] = []
+
+    def answer(self, text: str, given: bool = True) -> None:
+        """Answer the experiment's question. It is printed only if every `given` is true."""
+        self.sentences.append(text)
+        self.is_borne_out = self.is_borne_out and bool(given)
 
     def found(self, subject: str, finding: str) -> None:
-        """Add to the findings, which follow the introduction."""
-        self.findings.append(f"- **{_text(subject)}**: {finding}")
+        """Add to the list of findings, near the top."""
+        self.findings.append(_bullet(subject, finding))
 
     def say(self, *paragraphs: str) -> None:
-        self.parts += paragraphs
+        """Add paragraphs of Markdown."""
+        self.parts += map(str, paragraphs)
 
-    def table(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        rule = ["---"] * len(columns)
-        lines = []
-        for row in [columns, rule, *rows]:
-            cells = " | ".join(_text(cell) for cell in row)
-            lines.append(f"| {cells} |")
-        self.say("\n".join(lines))
+    def table(self, columns: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+        self.say(as_markdown(columns, rows))
 
-    def figure(self, picture: Picture, name: str = "") -> None:
-        stem = re.sub(r"\W+", "-", (name or picture.title).lower()).strip("-") or "figure"
-        file = f"{stem}.png"
-        number = 1
-        while file in self.files:
-            number += 1
-            file = f"{stem}-{number}.png"
-        self.files[file] = png(picture)
-        self.say(f"![{_text(picture.title)}]({file})", picture.caption)
+    def figure(self, picture: Picture, name: str = "", main: bool = False) -> None:
+        """Its file is named after `name`, or else its title. A `main` one follows the answer."""
+        if not isinstance(picture, Picture):
+            raise InputError(
+                "figure needs a Picture(title, caption, draw), whose draw is given an empty "
+                f"matplotlib figure, and not a {type(picture).__name__}"
+            )
+        place = self.main_figures if main else self.parts
+        place.append(len(self.pictures))
+        self.pictures.append((name or picture.title, picture))
+
+    def score(self, results: Results, measures: Sequence[Measure], topic: str = "") -> list[Scores]:
+        """Measure every run, for the CSV files and the table of pairs, and show nothing else."""
+        all_scores = [Scores(results, measure) for measure in measures]
+        for scores in all_scores:
+            self.run_table.add(scores, topic)
+            self.scored.append((topic, scores))
+            if scores.measure.better:
+                self.rankings.append(_bullet(_subject(topic, scores), scores.finding()))
+        return all_scores
 
     def compare(
-        self, results: Results, measures: Sequence[Measure], variant: str, topic: str = ""
-    ) -> None:
-        """A table and a plot of every measure for every variant.
-
-        Each measure that has a better end also gets a finding.
-        """
-        scores = [_scores(results, measure) for measure in measures]
-        for measure, column in zip(measures, scores):
-            if measure.better:
-                subject = f"{measure.name}, {topic}" if topic else measure.name
-                self.found(subject, _finding(measure.better, column))
-        rows = []
-        for label in results:
-            cells = [with_interval(column[label]) for column in scores]
-            rows.append([label, *cells])
-        self.say(f"## {topic.capitalize() or 'Results'}")
+        self,
+        results: Results,
+        measures: Sequence[Measure],
+        variant: str = "variant",
+        topic: str = "",
+    ) -> list[Scores]:
+        """A table and a plot of every measure for every variant. Returns each measure's scores."""
+        if not measures:
+            raise InputError("a comparison needs at least one measure")
+        all_scores = self.score(results, measures, topic)
+        rows = [[label, *(scores.text(label) for scores in all_scores)] for label in results]
+        self.say(_heading(topic))
         self.table([variant, *(each.name for each in measures)], rows)
+        panels = {study_figures.heading(scores): scores for scores in all_scores}
+        self.figure(study_figures.dots(topic or "Results", panels))
+        return all_scores
 
-        def draw(figure: Figure) -> None:
-            panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)
-            for axes, measure, column in zip(panels.flat, measures, scores):
-                _draw_scores(axes, measure, column)
+    def compare_on_grid(
+        self, results: Results, measures: Sequence[Measure], down: Axis, across: Axis, topic: str
+    ) -> list[Scores]:
+        """A heat map and a table for each measure. The variants are the squares, row by row."""
+        all_scores = self.score(results, measures, topic)
+        for scores in all_scores:
+            title = _subject(topic, scores)
+            self.say(_heading(title))
+            self.figure(study_figures.heat_map(title, scores, down, across))
+            cells = iter(map(scores.text, results))
+            rows = [[value, *(next(cells) for _ in across.values)] for value in down.values]
+            self.table([down.name, *(f"{across.name} {value}" for value in across.values)], rows)
+        return all_scores
 
-        if _has_several_seeds(results):
-            caption = "Grey dots are seeds, and bars are 95% intervals of the mean."
-        else:
-            caption = "Each dot is one run."
-        if any(each.better for each in measures):
-            caption += " An arrow points to the better end."
-        self.figure(Picture(topic or "Results", caption, draw, (9, 1.3 + 0.38 * len(results))))
-
-    def curves(self, results: Results, column: str, title: str) -> None:
+    def curves(self, results: Results, column: str, title: str, main: bool = False) -> None:
         """A logbook column over the generations, for every variant."""
-
-        def draw(figure: Figure) -> None:
-            axes = figure.add_subplot()
-            for label, runs in results.items():
-                lines = [run.up_to_the_end(column) for run in runs]
-                # Only the generations that every run has measured.
-                generations = reduce(np.intersect1d, [when for when, _ in lines])
-                by_seed = [values[np.isin(when, generations)] for when, values in lines]
-                mean, half = interval(np.array(by_seed))
-                draw_lines(axes, {label: (generations, mean)}, title.lower())
-                axes.fill_between(
-                    generations,
-                    mean - half,
-                    mean + half,
-                    color=axes.lines[-1].get_color(),
-                    alpha=0.15,
-                    lw=0,
-                )
-            legend(figure, axes)
-
-        if _has_several_seeds(results):
-            what = "the mean over seeds, with its 95% interval"
-        else:
-            what = "a single run each"
-        self.figure(Picture(title, f"{title}: {what}.", draw, (8, 3.6)))
+        self.figure(study_figures.curves(results, column, title), main=main)
 
     def write(self) -> Path:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        paragraphs = list(self.opening)
-        if self.findings:
-            paragraphs += ["## Findings", "\n".join(self.findings)]
-        paragraphs += self.parts
-        text = "\n\n".join(paragraphs) + "\n"
-        files = self.files | {"README.md": text.encode()}
-        for name, content in files.items():
-            (self.folder / name).write_bytes(content)
-        return self.folder / "README.md"
+        return self.write_up().save()
+
+    def write_up(self) -> "WriteUp":
+        names = named([picture._replace(title=name) for name, picture in self.pictures])
+        pictures = {name: picture for name, (_, picture) in zip(names, self.pictures)}
+        figures = [
+            f"![{as_text(picture.title)}]({FIGURES}/{name}.svg)\n\n{picture.caption}".strip()
+            for name, picture in pictures.items()
+        ]
+        parts = [*self.opening, *self._summary(), *self.parts, *self._pair_tables()]
+        paragraphs = [figures[part] if isinstance(part, int) else part for part in parts]
+        pairs = [
+            {"topic": topic, "measure": scores.measure.name} | pair._asdict()
+            for topic, scores in self.scored
+            for pair in scores.pairs
+        ]
+        markdown = "\n\n".join(filter(None, paragraphs)) + "\n"
+        return WriteUp(self.folder, markdown, pictures, [*self.run_table.rows.values()], pairs)
+
+    def _summary(self) -> list[str | int]:
+        has_answer = bool(self.sentences) and self.is_borne_out
+        parts: list[str | int] = []
+        if self.sentences:
+            parts += ["## Answer", " ".join(self.sentences) if has_answer else NO_ANSWER]
+        parts += self.main_figures
+        findings = self.findings if has_answer else self.findings + self.rankings
+        if findings:
+            parts += ["## Findings", "\n".join(findings)]
+        return parts
+
+    def _pair_tables(self) -> list[str]:
+        compared = [(topic, scores) for topic, scores in self.scored if scores.pairs]
+        if not compared:
+            return []
+        parts = ["## All pairs", ABOUT_PAIRS]
+        judged = [(topic, scores) for topic, scores in compared if scores.measure.better]
+        for topic, scores in judged or compared:
+            if len(scores.pairs) <= MOST_PAIRS:
+                parts += [f"### {as_text(_subject(topic, scores))}", pairs_as_markdown(scores)]
+        return parts
 
 
-def _has_several_seeds(results: Results) -> bool:
-    return all(len(runs) > 1 for runs in results.values())
+class WriteUp(Illustrated):
+    """A finished experiment. `results` and `pairs` are the rows of its two CSV files."""
+
+    def __init__(
+        self,
+        folder: Path,
+        markdown: str,
+        pictures: dict[str, Picture],
+        results: list[Row],
+        pairs: list[Row],
+    ) -> None:
+        self.path = folder / PAGE
+        self.markdown = markdown
+        self._pictures = pictures
+        self.results = results
+        self.pairs = pairs
+
+    def pictures(self) -> dict[str, Picture]:
+        """In the order of the page, so that the main one comes first."""
+        in_order = sorted(self._pictures, key=lambda name: self.markdown.find(f"/{name}.svg)"))
+        return {name: self._pictures[name] for name in in_order}
+
+    def save(self) -> Path:
+        folder = self.path.parent
+        svgs = {name: svg(picture) for name, picture in self._pictures.items()}
+        folder.mkdir(parents=True, exist_ok=True)
+        replace(folder / "results.csv", as_csv(RUN_COLUMNS, self.results))
+        replace(folder / "pairs.csv", as_csv(PAIR_COLUMNS, self.pairs))
+        write_figures(folder / FIGURES, PAGE, svgs)
+
+        def address(name: str) -> str:
+            """A figure that the user has edited is kept, and the new one then has a number."""
+            files = sorted((folder / FIGURES).glob(f"{name}*.svg"), key=lambda file: file.stem)
+            fresh = (file.stem for file in files if file.read_bytes().startswith(svgs[name]))
+            return f"{FIGURES}/{next(fresh, name)}.svg"
+
+        replace(self.path, self._with_figures(address).encode(errors="replace"))
+        return self.path
+
+    def _with_figures(self, address: Callable[[str], str]) -> str:
+        def link(match: re.Match[str]) -> str:
+            return f"]({address(match[1])})" if match[1] in self._pictures else match[0]
+
+        return re.sub(rf"]\({FIGURES}/([^)]+)\.svg\)", link, self.markdown)
+
+    def __repr__(self) -> str:
+        return f"<The write-up in {self.path}>"
+
+    def _repr_markdown_(self) -> str:
+        """For a notebook, which keeps the figures in itself. Not every one shows an SVG there."""
+
+        def address(name: str) -> str:
+            return "data:image/png;base64," + base64.b64encode(png(self._pictures[name])).decode()
+
+        text = self._with_figures(address).partition("\n## All pairs\n")[0]
+        return re.sub(r"\[(\w+\.csv)]\(\1\)", r"`\1`", text) + f"\n\nSaved as {as_text(self.path)}."
 
 
-def _scores(results: Results, measure: Measure) -> dict[str, Array]:
-    """By variant, the measure of each seed's run."""
-    return {label: np.array([measure.of(run) for run in runs]) for label, runs in results.items()}
+def _subject(topic: str, scores: Scores) -> str:
+    return f"{scores.measure.name}, {topic}" if topic else scores.measure.name
 
 
-def _draw_scores(axes: Axes, measure: Measure, scores: dict[str, Array]) -> None:
-    """A row for each variant, with a dot for each seed and a bar for the interval."""
-    for row, values in enumerate(scores.values()):
-        _, half = interval(values)
-        axes.plot(values, np.full(len(values), row), ".", color="#bbbbbb")
-        axes.errorbar(values.mean(), row, xerr=half, fmt="o", color="C0", capsize=3)
-    axes.set_title(measure.name.replace(" ", "\n", 1) + ARROWS[np.sign(measure.better)])
-    axes.locator_params("x", nbins=4)
-    axes.set(yticks=range(len(scores)), yticklabels=list(scores), ylim=(len(scores) - 0.5, -0.5))
+def _heading(topic: str) -> str:
+    return f"## {as_text(topic[:1].upper() + topic[1:]) or 'Results'}"
 
 
-def _finding(better: int, scores: dict[str, Array]) -> str:
-    """The best variant, and which others it clearly beats."""
-    best, *others = sorted(scores, key=lambda label: -better * scores[label].mean())
-    if not others:
-        return f"{with_interval(scores[best])}."
-    worst = others[-1]
-    if np.ptp(list(scores.values())) == 0:
-        return f"{scores[best][0]:zg} in every run."
-    if scores[best].mean() == scores[worst].mean():
-        return f"all have the same mean, {scores[best].mean():z.3g}."
-    top = f"{_text(best)} ({with_interval(scores[best])})"
-    bottom = f"{_text(worst)} ({with_interval(scores[worst])})"
-    text = f"best is {top} and worst is {bottom}."
-    if len(scores[best]) < 2:
-        return f"{text} One seed can't tell that from luck."
-
-    close = _too_close(scores, best, others)
-    if len(close) == len(others):
-        return f"{text} That could be luck."
-    if len(others) == 1:
-        return f"{text} The gap is clear."
-    if close:
-        exceptions = ", ".join(_text(label) for label in close)
-        return f"{text} The best is clearly ahead of all others but {exceptions}."
-    return f"{text} The best is clearly ahead of all others."
-
-
-def _too_close(scores: dict[str, Array], best: str, others: list[str]) -> list[str]:
-    """The others that a t-test, paired by seed and two-sided at 5%, can't tell from the best.
-
-    The best was picked after the fact, so Bonferroni's correction counts every pair of variants.
-    """
-    seeds = len(scores[best])
-    pairs = len(scores) * len(others) // 2
-    t = stdtrit(seeds - 1, 1 - 0.05 / (2 * pairs))
-    close = []
-    for label in others:
-        gaps = scores[best] - scores[label]
-        margin = t * gaps.std(ddof=1) / seeds**0.5
-        if abs(gaps.mean()) <= margin:
-            close.append(label)
-    return close
-
-
-def _text(value: object) -> str:
-    """Text that Markdown shows as it is."""
-    return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", " ".join(str(value).split()))
+def _bullet(subject: str, finding: Any) -> str:
+    return f"- **{as_text(subject)}**: {finding}"

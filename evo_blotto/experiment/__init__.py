@@ -1,0 +1,133 @@
+"""Experiments: several toolboxes, each run over the same seeds, with the results written up."""
+
+import inspect
+import math
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from evo_blotto.cli.options import given, options, overwrite_option, run_command
+from evo_blotto.cli.terminal import note, say
+from evo_blotto.experiment.lab import Lab, folder_name, method_in_words
+from evo_blotto.measures.significance import clearly_positive, interval
+from evo_blotto.report.scores import Measure, late, with_interval
+from evo_blotto.report.study import WriteUp
+from evo_blotto.report.study_figures import dots
+from evo_blotto.runs.files import check_writable
+from evo_blotto.runs.plan import Plan
+from evo_blotto.runs.run import Run
+from evo_blotto.settings import InputError, Settings, refuse_unknown, setting, whole
+from evo_blotto.views.blocks import Picture
+
+__all__ = [
+    "EXPLOITABILITY",
+    "PROGRESS",
+    "RESULT",
+    "Lab",
+    "Measure",
+    "Picture",
+    "clearly_positive",
+    "dots",
+    "experiment",
+    "interval",
+    "late",
+    "with_interval",
+]
+
+PLAN_OPTIONS = ("size", "generations", "threads")
+PROGRESS = Measure("Champion against uniform", late("vs_uniform"), +1)
+EXPLOITABILITY = [
+    Measure("Champion exploitability", late("exploitability"), -1),
+    Measure("Population exploitability", late("population_exploitability"), -1),
+]
+
+
+def _exploitability_of_result(run: Run) -> float:
+    exploit = run.audits[0].of_result
+    return exploit.amount if exploit else math.nan
+
+
+RESULT = Measure("Result exploitability", _exploitability_of_result, -1)
+
+
+@dataclass(frozen=True)
+class Seeds(Settings):
+    seeds: int = setting(20, "Run every variant with seeds 1 to N.", whole(1, 10_000))
+
+
+def experiment(
+    *parameters: Callable[[Any], Any],
+) -> Callable[[Callable[..., None]], Callable[..., WriteUp | None]]:
+    """Make a main function from one that takes a Lab. Its docstring opens the write-up.
+
+    `parameters` are further click options or arguments, whose values the function gets by name.
+    In a script, main() reads the command line. In a notebook, or given the options as keywords,
+    it reads none and returns the write-up.
+    """
+
+    def decorate(body: Callable[..., None]) -> Callable[..., WriteUp | None]:
+        def main(**keywords: Any) -> WriteUp | None:
+            # A notebook's command line is its kernel's, and is not meant for us.
+            is_a_script = hasattr(sys.modules["__main__"], "__file__")
+            if is_a_script and not keywords:
+                run_command(_command(body, parameters, is_typed=True))
+                return None
+            command = _command(body, parameters, is_typed=False)
+            refuse_unknown(keywords, [str(each.name) for each in command.params])
+            try:
+                context = command.make_context(body.__name__, [], default_map=keywords)
+            except click.UsageError as error:
+                raise InputError(error.format_message()) from None
+            return command.invoke(context)
+
+        return main
+
+    return decorate
+
+
+def _command(
+    body: Callable[..., None], parameters: Sequence[Callable[[Any], Any]], is_typed: bool
+) -> click.Command:
+    about = inspect.getdoc(body) or "An experiment"
+    script = Path(inspect.getfile(body))
+    if "__file__" in body.__globals__:
+        name = script.stem
+        maker = f" Made by `{script.name}`."
+    else:  # A notebook's cell has no name that lasts.
+        title = about.partition("\n")[0] if body.__doc__ else body.__name__
+        name = folder_name(title)[:60] or "experiment"
+        maker = ""
+
+    @options(Seeds)
+    @options(Plan, *PLAN_OPTIONS)
+    @click.option("--out", type=click.Path(path_type=Path), default="output", show_default=True)
+    @overwrite_option
+    def command(out: Path, seeds: str | None, overwrite: bool, **values: Any) -> WriteUp:
+        plan = given(Plan, values)
+        Plan.of(plan)  # Refuses a wrong value before any work starts.
+        check_writable(out)
+        if overwrite:
+            plan["overwrite"] = True
+        lab = Lab(name, about, out, Seeds.of({"seeds": seeds}).seeds, plan, lists_runs=is_typed)
+        own_values = {name: values[name] for name in values if name not in PLAN_OPTIONS}
+        try:
+            body(lab, **own_values)
+        except KeyboardInterrupt:
+            note("Stopped and saved. To go on, run the experiment again.")
+            raise
+        lab.say("## Method", method_in_words(lab) + maker)
+        write_up = lab.write_up()
+        path = write_up.save()
+        if not lab.is_borne_out:
+            note("These runs don't bear out the script's answer, so the write-up leaves it out.")
+        if is_typed:
+            say(f"Report: {path}")
+        return write_up
+
+    for parameter in reversed(parameters):
+        command = parameter(command)
+    return click.command(help=about)(command)

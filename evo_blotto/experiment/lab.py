@@ -1,0 +1,241 @@
+"""Running the variants of an experiment over their seeds."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from evo_blotto import parallel
+from evo_blotto.api import evolve
+from evo_blotto.cli.terminal import note, progress
+from evo_blotto.core.run_log import Row
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.parallel.pool import worker_name
+from evo_blotto.report.scores import Measure, Results, Scores, as_text
+from evo_blotto.report.study import Study
+from evo_blotto.report.study_figures import Axis
+from evo_blotto.runs.plan import Plan
+from evo_blotto.runs.run import Run
+from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
+
+Maker = Callable[[], Toolbox]
+
+#: The settings of a grid that go to `evolve`. All others go to the toolbox.
+GRID_PLAN = ("size", "generations", "budget")
+MOST_SQUARES = 400
+
+
+class Lab(Study):
+    """A study that can also run toolboxes.
+
+    Run folders go to OUT/runs/NAME, and the write-up to OUT/NAME.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        about: str,
+        out: Path,
+        seeds: int,
+        plan: dict[str, Any],
+        lists_runs: bool = True,
+    ) -> None:
+        """With `lists_runs`, progress is a line for each run, and otherwise a bar."""
+        title, _, introduction = about.partition("\n")
+        super().__init__(out / name, title, introduction.strip())
+        self.runs = out / "runs" / name
+        self.seeds = seeds
+        self.plan = plan
+        self.lists_runs = lists_runs
+        #: Each plan that was run, in words. A dict serves as a set that keeps its order.
+        self.plans: dict[str, None] = {}
+        #: The rules of each game that was played, in words.
+        self.games: set[str] = set()
+
+    def run(self, variants: dict[str, Maker], topic: str = "", **plan: Any) -> Results:
+        """Evolve every variant with every seed.
+
+        A variant is a function that makes a toolbox: partial(blotto.toolbox, mutation="swap").
+        Keywords go to `evolve`, unless the command line set them. Only seed 1 gets a report.
+        `topic` keeps apart the folders of variants that are run more than once.
+        """
+        planned = {label: (make, plan | self.plan) for label, make in variants.items()}
+        return self._run(planned, topic)
+
+    def grid(
+        self,
+        make: Callable[..., Toolbox],
+        settings: Mapping[str, Iterable[Any]],
+        measures: Sequence[Measure],
+        topic: str = "",
+        **plan: Any,
+    ) -> list[Scores]:
+        """Run and compare every combination of the settings' values. Two settings get heat maps.
+
+        `make` is called with each combination as keywords, apart from size, generations and
+        budget, which go to `evolve`. The rest is as for `run` and `compare`.
+        """
+        values = {name: _values_of(name, given) for name, given in settings.items()}
+        count = math.prod(map(len, values.values()))
+        if not values or not measures or count > MOST_SQUARES:
+            raise InputError(
+                f"a grid needs settings, measures, and at most {MOST_SQUARES} combinations"
+            )
+        squares = {}
+        planned: dict[str, tuple[Maker, dict[str, Any]]] = {}
+        for combination in product(*values.values()):
+            square = dict(zip(values, combination))
+            label = ", ".join(f"{name} {_spelt(value)}" for name, value in square.items())
+            own_plan = {name: square[name] for name in square if name in GRID_PLAN}
+            keywords = {name: square[name] for name in square if name not in GRID_PLAN}
+            make(**keywords)  # Refuses a wrong value before any work starts.
+            squares[label] = square
+            planned[label] = (partial(make, **keywords), plan | self.plan | own_plan)
+        results = self._run(planned, topic)
+
+        for label, rows in self.run_table.rows_of(results, topic).items():
+            for row in rows:
+                row |= {name: _spelt(value) for name, value in squares[label].items()}
+        if len(values) != 2:
+            return self.compare(results, measures, "settings", topic)
+        down, across = (Axis(name, list(map(_spelt, values[name]))) for name in values)
+        return self.compare_on_grid(results, measures, down, across, topic)
+
+    def _run(self, variants: dict[str, tuple[Maker, dict[str, Any]]], topic: str) -> Results:
+        """Each variant comes with its keywords for `evolve`."""
+        folders = _folder_names(list(variants), topic)
+        jobs = [(label, seed) for label in variants for seed in range(1, self.seeds + 1)]
+        tasks = []
+        for label, seed in jobs:
+            make, plan = variants[label]
+            if "budget" in plan:
+                plan = {"generations": 10**7} | plan
+            out = self.runs / folders[label] / f"seed-{seed}"
+            tasks.append((make, plan | {"seed": seed, "out": out}))
+
+        results: Results = {label: [] for label in variants}
+        one_of_each = tasks[:: self.seeds]
+        threads = Plan.of({"threads": self.plan.get("threads")}).threads
+        with parallel.on_local_processes(threads), self._progress() as show:
+            finished = parallel.spread_runs(
+                _one_run, tasks, lambda: _width(*tasks[0]), partial(_first_rows, one_of_each)
+            )
+            for done, (job, outcome) in enumerate(zip(jobs, finished), 1):
+                label, seed = job
+                run, worker = outcome
+                text = f"{done}/{len(jobs)}: {folders[label]}, seed {seed}, on {worker}"
+                show(done, len(jobs), text)
+                results[label].append(run)
+        self._note_plans(results)
+        self.run_table.rows_of(results, topic)
+        return results
+
+    @contextmanager
+    def _progress(self) -> Iterator[Callable[[float, float, str], None]]:
+        if self.lists_runs:
+            yield lambda done, total, text: note(text)
+        else:
+            with progress(transient=True) as show:
+                yield show
+
+    def _note_plans(self, results: Results) -> None:
+        for label, runs in results.items():
+            self.games.add(runs[0].game.view.describe())
+            setup = runs[0].setup
+            budget = setup["budget"]
+            least = min(run.row(-1)["played"] for run in runs)
+            unit = runs[0].game.view.matches_word
+            if budget and least >= budget:
+                length = f"{budget:,} {unit}"
+            else:
+                length = counted(setup["generations"], "generation")
+            self.plans[f"population {setup['size']:,} for {length}"] = None
+            if budget and least < budget:
+                self.found(
+                    "Unequal budgets",
+                    f"{label} ran out of generations after {least:,} of {budget:,} {unit}.",
+                )
+
+
+def _values_of(name: str, given: Any) -> list[Any]:
+    values = [] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    if not values or len(set(map(_spelt, values))) < len(values):
+        raise InputError(f"the grid needs a list of different values for {name}, not {given!r}")
+    return values
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return str(getattr(value, "__name__", value))
+
+
+def folder_name(label: str) -> str:
+    return re.sub(r"[^\w.]+", "-", label.lower()).strip("-.")
+
+
+def _folder_names(labels: list[str], topic: str) -> dict[str, str]:
+    # A sign is spelt out only where it has to be, so that earlier runs are still found.
+    for minus in ("-", " minus "):
+        folders = {
+            label: folder_name(f"{topic} {re.sub(r'-(?=[0-9.])', minus, label)}")
+            for label in labels
+        }
+        if labels and len(set(folders.values())) == len(labels):
+            return folders
+    raise InputError(f"variants need labels that differ in their letters or digits, not {labels}")
+
+
+def method_in_words(lab: Lab) -> str:
+    text = f"{as_text(*lab.games)} " if len(lab.games) == 1 else ""
+    text += f"Seeds 1 to {lab.seeds}" if lab.seeds > 1 else "Seed 1"
+    if lab.plans:
+        text += ", " + ", or ".join(lab.plans)
+    text += "."
+    if lab.seeds > 1:
+        text += " ± is half the width of a 95% interval over seeds."
+    return f"{text} [results.csv](results.csv) has a row for each run."
+
+
+def _one_run(task: tuple[Maker, dict[str, Any]]) -> tuple[Run, str]:
+    make, plan = task
+    keywords = {"report": plan["seed"] == 1} | plan
+    run = evolve(make(), **keywords)
+    _ = run.audits  # Worked out here, so that the workers share this cost too.
+    return run, worker_name()
+
+
+def _first_rows(tasks: list[tuple[Maker, dict[str, Any]]]) -> list[list[Row]]:
+    """How these runs begin. A process that gives other rows lacks something that the script set."""
+    logbooks = []
+    for make, plan in tasks:
+        short: dict[str, Any] = {
+            "generations": 2,
+            "effort": 0,
+            "out": None,
+            "overwrite": False,
+            "watch": None,
+        }
+        short["halloffame"] = None
+        logbooks.append(list(evolve(make(), **plan | short).logbook))
+    return logbooks
+
+
+def _width(make: Maker, plan: dict[str, Any]) -> int:
+    """The most tasks that a run hands out at once, found by playing its first generation."""
+    toolbox = make()
+    counts = [1]
+
+    def counting(function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
+        tasks = list(tasks)
+        counts.append(len(tasks))
+        return parallel.spread(function, tasks)
+
+    toolbox.register("map", counting)
+    evolve(toolbox, plan.get("size"), 0, effort=0)
+    return max(counts)

@@ -1,0 +1,105 @@
+"""Telling a difference between methods from the luck of the seeds."""
+
+import math
+from collections.abc import Mapping
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+# Student's distribution, without the half second that scipy.stats takes to load.
+from scipy.special import stdtr, stdtrit
+
+from evo_blotto.numerics.arrays import Array
+
+#: A difference is clear if its corrected p-value is below this.
+LEVEL = 0.05
+#: Values that differ by less than this share of their size differ by rounding alone.
+ROUNDING = 1e-12
+
+
+def interval(values: Array) -> tuple[Array, Array]:
+    """The mean over the first axis, and half the width of its 95% interval by Student's t.
+
+    One seed has no interval, so its width is NaN.
+    """
+    n = len(values)
+    mean = values.mean(axis=0)
+    if n < 2:
+        return mean, mean * np.nan
+    t = stdtrit(n - 1, 1 - LEVEL / 2)
+    return mean, t * values.std(axis=0, ddof=1) / n**0.5
+
+
+def clearly_positive(values: Array) -> bool:
+    """Whether the whole interval of the mean lies above 0."""
+    mean, half = interval(values)
+    return bool(mean > half)
+
+
+class Difference(NamedTuple):
+    """The first variant's values less the second's, seed by seed. What can't be told is NaN."""
+
+    first: str
+    second: str
+    #: Those for which both have a value.
+    seeds: int
+    difference: float = math.nan
+    #: The 95% interval of this one difference.
+    low: float = math.nan
+    high: float = math.nan
+    #: Cohen's d: the difference in the two variants' pooled standard deviations.
+    effect_size: float = math.nan
+    p: float = math.nan
+    #: Corrected for the number of pairs.
+    p_corrected: float = math.nan
+
+    @property
+    def is_clear(self) -> bool:
+        return self.p_corrected < LEVEL
+
+
+def all_pairs(values: Mapping[str, Array]) -> list[Difference]:
+    """`values` has each variant's, in the order of their seeds."""
+    pairs = [_difference(first, second, values) for first, second in combinations(values, 2)]
+    corrected = holm(np.array([pair.p for pair in pairs])).tolist()
+    return [pair._replace(p_corrected=p) for pair, p in zip(pairs, corrected)]
+
+
+def _difference(first: str, second: str, values: Mapping[str, Array]) -> Difference:
+    """By a two-sided t-test that is paired by seed."""
+    known = np.isfinite(values[first]) & np.isfinite(values[second])
+    ours = values[first][known]
+    theirs = values[second][known]
+    seeds = len(ours)
+    if seeds == 0:
+        return Difference(first, second, seeds)
+    dust = ROUNDING * np.abs([ours, theirs]).max()
+    gaps = np.where(np.abs(ours - theirs) > dust, ours - theirs, 0)
+    mean, half = map(float, interval(gaps))
+    if seeds == 1:
+        return Difference(first, second, seeds, mean)
+
+    if np.ptp(gaps) > dust:
+        t = mean / (gaps.std(ddof=1) / seeds**0.5)
+        p = float(2 * stdtr(seeds - 1, -abs(t)))
+    else:
+        # Here t would be infinite even for two seeds, so this is the sign test's value.
+        p = 2.0 ** (1 - seeds) if mean else 1.0
+
+    pooled = math.sqrt((ours.var(ddof=1) + theirs.var(ddof=1)) / 2)
+    effect_size = mean / pooled if pooled > dust else math.nan
+    return Difference(first, second, seeds, mean, mean - half, mean + half, effect_size, p)
+
+
+def holm(p_values: Array) -> Array:
+    """Holm's correction (1979), which keeps the chance of any false finding within the level.
+
+    The smallest of m values is multiplied by m, the next by m - 1, and so on, keeping their order.
+    """
+    tests = np.isfinite(p_values).sum()
+    order = np.argsort(p_values)[:tests]  # NaN sorts last.
+    scaled = p_values[order] * np.arange(tests, 0, -1)
+    corrected = np.full(len(p_values), np.nan)
+    corrected[order] = np.maximum.accumulate(scaled).clip(max=1)
+    return corrected
