@@ -3,10 +3,9 @@ from functools import partial
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.experiment import RESULT, Measure, experiment
+from evo_blotto.experiment import RESULT, Measure, clearly_positive, dots, experiment
 from evo_blotto.games import blotto, dilemma, party, pong, tanks
 from evo_blotto.games.dilemma.machines import built_in_payouts
-from evo_blotto.report.study import interval
 from evo_blotto.wording import listing
 
 #: Luck that no run and no logbook has used.
@@ -30,6 +29,8 @@ def against_built_in(game, mixture):
 
 
 def compare(lab, topic, variants, score, budget, effort=0):
+    """Returns the scores that the algorithms are judged by."""
+
     def at_the_start(run):
         return score(run.game, Mixture.of([run.champions[0].strategy]))
 
@@ -41,15 +42,17 @@ def compare(lab, topic, variants, score, budget, effort=0):
     if effort:
         measures.append(RESULT)
     measures.append(Measure("Generations", lambda run: run.last.number))
-    lab.compare(results, measures, "algorithm", topic)
+    first, last, *others = lab.compare(results, measures, "algorithm", topic)
 
-    unclear = []
-    for name, runs in results.items():
-        gain, half_width = interval(np.array([at_the_end(run) - at_the_start(run) for run in runs]))
-        if not gain > half_width:
-            unclear.append(name)
-    others = f"The gain over the first champion is not clear for {listing(unclear)}." if unclear else ""
-    lab.found(f"Learning, {topic}", others or "Every algorithm clearly gains on its first champion.")
+    unclear = [f"`{name}`" for name in results if not clearly_positive(last[name] - first[name])]
+    if not unclear:
+        gains = "every algorithm clearly scores more than its first champion."
+    elif len(unclear) == len(results):
+        gains = "no algorithm clearly scores more than its first champion."
+    else:
+        gains = f"all but {listing(unclear)} clearly score more than their first champions."
+    lab.found(f"Learning, {topic}", gains)
+    return others[0] if effort else last
 
 
 def every_algorithm(game, rules, without=()):
@@ -61,7 +64,7 @@ def every_algorithm(game, rules, without=()):
 def main(lab):
     """Every algorithm on every game
 
-    Does each algorithm learn, and which learns most from the same amount of play? Each has its defaults for the
+    Which algorithm learns most from the same amount of play, and does each learn at all? Each has its defaults for the
     game. A run's result is its mixture, or else its last champion. It is scored against opponents that training
     never met, beside the best of the random start.
 
@@ -77,18 +80,29 @@ def main(lab):
     best of a random start already does well against `uniform`, so learning shows only in exploitability.
     """
     variants = every_algorithm(blotto, blotto.Rules(30, 5, weights="rising"))
-    compare(lab, "blotto", variants, against("uniform"), 500_000, effort=1)
+    in_blotto = compare(lab, "Blotto", variants, against("uniform"), 500_000, effort=1)
 
     variants = every_algorithm(party, party.Rules("mixed"))
     for name in ("hall-of-fame", "fitness-sharing"):
         variants[name] = partial(variants[name], series=50)
-    compare(lab, "party", variants, against("weakest"), 10_000_000)
+    in_party = compare(lab, "party", variants, against("weakest"), 10_000_000)
 
-    compare(lab, "pong", every_algorithm(pong, pong.Rules()), against("follower"), 300_000_000)
-    compare(lab, "tanks", every_algorithm(tanks, tanks.Rules(), ["roaming", "sparring"]), against("idle"), 3_000_000)
+    in_pong = compare(lab, "Pong", every_algorithm(pong, pong.Rules()), against("follower"), 150_000_000)
+
+    variants = every_algorithm(tanks, tanks.Rules(), ["roaming", "sparring"])
+    in_tanks = compare(lab, "tanks", variants, against("idle"), 1_500_000)
 
     variants = every_algorithm(dilemma, dilemma.Rules(games=100), ["grid"])
     compare(lab, "dilemma", variants, against_built_in, 100_000_000)
+
+    champions = ["ga", "hall-of-fame", "fitness-sharing"]
+    lab.answer(
+        "That depends on the game. In Blotto, Nash memory's mixture is far harder to exploit than any champion.",
+        given=in_blotto.below("nash-memory", *champions) and in_pong.below("pso", "ga"),
+    )
+    panels = {"Blotto: exploitability ↓": in_blotto, "party: score ↑": in_party}
+    panels |= {"Pong: score ↑": in_pong, "tanks: score ↑": in_tanks}
+    lab.figure(dots("Four games", panels), main=True)
 
 
 if __name__ == "__main__":

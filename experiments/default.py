@@ -1,9 +1,11 @@
-import numpy as np
-
-from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, experiment, late
+from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, clearly_positive, experiment
 from evo_blotto.games import blotto
 from evo_blotto.report import plots
-from evo_blotto.report.study import with_interval
+
+AT_THE_START = [
+    Measure("First champion against uniform", lambda run: run.logbook[0]["vs_uniform"]),
+    Measure("First population's exploitability", lambda run: run.logbook[0]["population_exploitability"]),
+]
 
 
 @experiment()
@@ -20,16 +22,18 @@ def main(lab):
     """
     results = lab.run({"default": blotto.toolbox})
     example = results["default"][0]
-    lab.say(example.game.view.describe())
-    for name, column in (
-        ("Progress against uniform", "vs_uniform"),
-        ("Change in population exploitability", "population_exploitability"),
-    ):
-        changes = np.array([late(column)(run) - run.logbook[0][column] for run in results["default"]])
-        lab.found(name, f"{with_interval(changes)} since the random start.")
-    lab.compare(results, [PROGRESS, *EXPLOITABILITY], "set-up")
-    lab.say("## Over time", "Progress would show as a rise in the first plot and a fall in the second.")
-    lab.curves(results, "vs_uniform", "Champion against uniform")
+    payoff, _, exploitability = lab.compare(results, [PROGRESS, *EXPLOITABILITY], "set-up")
+    first_payoff, first_exploitability = lab.score(results, AT_THE_START)
+    lab.answer(
+        "No, it ends worse than it began. The champions' payoff against `uniform` falls from "
+        f"{first_payoff.mean('default'):.2f} to {payoff.mean('default'):.2f}, and what the best reply earns against "
+        f"the population rises from {first_exploitability.mean('default'):.2f} to "
+        f"{exploitability.mean('default'):.2f}.",
+        given=clearly_positive(first_payoff["default"] - payoff["default"])
+        and clearly_positive(exploitability["default"] - first_exploitability["default"]),
+    )
+    lab.curves(results, "vs_uniform", "Champion against uniform", main=True)
+    lab.say("## Over time", "Progress would show as a fall in this plot.")
     lab.curves(results, "population_exploitability", "Population exploitability")
     lab.say("## One run: seed 1")
     lab.figure(plots.fitness(example))

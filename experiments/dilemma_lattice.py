@@ -3,11 +3,12 @@ from functools import partial
 import numpy as np
 from matplotlib.colors import ListedColormap
 
-from evo_blotto.experiment import experiment
+from evo_blotto.experiment import Measure, Picture, experiment
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.pictures import film
 from evo_blotto.report.study import with_interval
-from evo_blotto.views.blocks import Picture
+
+PUBLISHED = 0.318
 
 
 def lattice(**rules):
@@ -38,14 +39,21 @@ def kaleidoscope(run):
 def main(lab):
     """Dilemma: Nowak and May's lattice
 
-    With no memory at all, cooperators last by sitting together. Each player meets its eight neighbours and itself, a
-    defector earns 1.9 from a cooperator, and everyone copies the best-paid player nearby. The known long-run share of
-    cooperators is 0.318. The *fraction* here is their mean share over the second half of a run.
+    Can cooperators last without any memory, just by sitting together? Each player meets its eight neighbours and
+    itself, a defector earns 1.9 from a cooperator, and everyone copies the best-paid player nearby. Nowak and May found
+    a long-run share of cooperators of 0.318. The *fraction* here is their mean share over the second half of a run.
     """
     starts = {f"from {share}% cooperators": lattice(shares=(share, 100 - share)) for share in (90, 60)}
     results = lab.run(starts, size=200**2, generations=400)
-    for label, runs in results.items():
-        lab.found(f"Fraction, {label}", with_interval(np.array(list(map(fraction, runs))), 4) + ".")
+    (fractions,) = lab.score(results, [Measure("Fraction", fraction)])
+    for label in results:
+        lab.found(f"Fraction, {label}", with_interval(fractions[label], 4) + ".")
+    many, fewer = map(fractions.mean, results)
+    lab.answer(
+        f"Yes, nearly a third of the grid goes on cooperating, from either start. The share settles at {many:.3f} from "
+        f"90% cooperators and at {fewer:.3f} from 60%, within 0.01 of Nowak and May's figure.",
+        given=max(abs(many - PUBLISHED), abs(fewer - PUBLISHED)) < 0.01,
+    )
     lab.say("## From a random start")
     lab.curves(results, "cooperation", "Share of cooperators")
 

@@ -1,6 +1,6 @@
 from functools import partial
 
-from evo_blotto.experiment import Measure, experiment
+from evo_blotto.experiment import Measure, dots, experiment
 from evo_blotto.games import party
 from evo_blotto.games.party.rules import PRESETS
 
@@ -22,12 +22,23 @@ def main(lab):
     possible, and a stronger counter than the one found may exist. The GA breeds weights up to 99, as published,
     and Nash memory up to a million.
     """
+    wins = {}
     for preset in PRESETS:
         make = partial(party.toolbox, party.Rules(preset))
         variants = {"GA": partial(make, series=100), "Nash memory": partial(make, algorithm="nash-memory")}
         results = lab.run(variants, preset, budget=BATTLES, measure_every=10_000)
-        lab.compare(results, [Measure("Counter wins", counter_wins, -1)], "method", preset)
-        lab.found(f"Worst seed of Nash memory, {preset}", f"{max(map(counter_wins, results['Nash memory'])):.3f}.")
+        (wins[preset],) = lab.compare(results, [Measure("Counter wins", counter_wins, -1)], "method", preset)
+
+    worst_seed = max(scores["Nash memory"].max() for scores in wins.values())
+    safest, *_, weakest = sorted(wins, key=lambda preset: wins[preset].mean("GA"))
+    lab.answer(
+        "Nash memory's mixture is close to unbeatable: in no run does the best counter found win more than "
+        f"{worst_seed:.1%} of its battles. The GA's champion is easier to counter with every party, from "
+        f"{wins[safest].mean('GA'):.0%} with `{safest}` to {wins[weakest].mean('GA'):.0%} with `{weakest}`.",
+        given=worst_seed < 0.55 and all(scores.below("Nash memory") for scores in wins.values()),
+    )
+    panels = {f"{preset}: counter wins ↓": scores for preset, scores in wins.items()}
+    lab.figure(dots("Counter wins", panels), main=True)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,15 @@ def main(lab):
     variants = {f"{rate:g}": partial(make, gene_rate=rate) for rate in (0, 0.03, 0.1, 0.3, 1)}
     results = lab.run(variants, generations=500, measure_every=25)
     measures = [Measure("Against uniform", late("vs_uniform"), +1), RESULT, Measure("Diversity", late("diversity"))]
-    lab.compare(results, measures, "gene rate")
+    _, exploitability, _ = lab.compare(results, measures, "gene rate")
+    moderate = ["0.03", "0.1", "0.3"]
+    lab.answer(
+        "Some, but the exact share matters little. With 3% to 30% of the weights redrawn, the best counter earns "
+        f"{min(map(exploitability.mean, moderate)):.2f} to {max(map(exploitability.mean, moderate)):.2f}. "
+        f"It earns {exploitability.mean('0'):.2f} when none are, and {exploitability.mean('1'):.2f} when all are.",
+        given=all(exploitability.below(rate, "0", "1") for rate in moderate)
+        and max(map(exploitability.mean, moderate)) - min(map(exploitability.mean, moderate)) < 0.15,
+    )
     lab.curves(results, "vs_uniform", "Champion against uniform")
 
 

@@ -1,14 +1,14 @@
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
-from evo_blotto.experiment import Measure, experiment
+from evo_blotto.experiment import Measure, clearly_positive, experiment
 from evo_blotto.games import party
 from evo_blotto.games.party.kernel import fight
 from evo_blotto.games.party.pictures import targets
-from evo_blotto.report.study import with_interval
 
 
+@cache
 def mirror_match(run):
     """How often the champion wins and loses against itself, always moving first."""
     pairs = np.zeros((20_000, 4), int)
@@ -42,10 +42,16 @@ def main(lab):
         Measure("Focus", focus),
         Measure("Against uniform", lambda run: run.audits[0].scores["uniform"]),
     ]
-    for name, measure, _ in measures[:3]:
-        figures = [f"{with_interval(np.array([*map(measure, runs)]))} with {label}" for label, runs in results.items()]
-        lab.found(name, " and ".join(figures) + " attacks.")
-    lab.compare(results, measures, "attacks")
+    wins, ties, focused, _ = lab.compare(results, measures, "attacks")
+    losses = 1 - wins.mean("simultaneous") - ties.mean("simultaneous")
+    lab.answer(
+        "With turns, moving first all but decides a battle between equals: the first mover wins "
+        f"{wins.mean('turns'):.0%} of them. When attacks land together that edge is gone, "
+        f"{ties.mean('simultaneous'):.0%} of the battles are ties, and the champions concentrate less on one target.",
+        given=clearly_positive(wins["turns"] - 0.9)
+        and abs(wins.mean("simultaneous") - losses) < 0.01
+        and focused.below("simultaneous"),
+    )
     for label, (run, *_) in results.items():
         lab.say(f"## Seed 1, {label}")
         lab.figure(targets(run.game.rules, run.champion, 0), label)

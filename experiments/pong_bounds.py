@@ -2,6 +2,7 @@ from functools import partial
 
 from evo_blotto.experiment import experiment
 from evo_blotto.games import pong
+from evo_blotto.wording import percent
 from pong_measures import MEASURES, PLAN
 
 
@@ -16,7 +17,12 @@ def main(lab):
     `follower`, and *late payoff* is the mean for the champions of the last quarter.
     """
     variants = {f"±{bound}": partial(pong.toolbox, pong.Rules(bound=bound), algorithm="ga") for bound in (0.5, 1, 2, 8)}
-    lab.compare(lab.run(variants, **PLAN), MEASURES, "bound")
+    wins, _, _ = lab.compare(lab.run(variants, **PLAN), MEASURES, "bound")
+    lab.answer(
+        f"±2 is enough. Champions then win {percent(wins.mean('±2'))} of their matches against `follower`, and ±8 does "
+        f"not clearly improve on that. Held within ±0.5, they win only {percent(wins.mean('±0.5'))}.",
+        given=wins.mean("±2") > 0.9 and not wins.above("±8", "±2") and wins.below("±0.5", "±2"),
+    )
 
 
 if __name__ == "__main__":

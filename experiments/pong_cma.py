@@ -2,6 +2,7 @@ from functools import partial
 
 from evo_blotto.experiment import experiment
 from evo_blotto.games import pong
+from evo_blotto.wording import percent
 from pong_measures import MEASURES, PLAN
 
 
@@ -16,7 +17,12 @@ def main(lab):
     champions of the last quarter.
     """
     variants = {"GA": partial(pong.toolbox, algorithm="ga"), "CMA-ES": partial(pong.toolbox, algorithm="cma-es")}
-    lab.compare(lab.run(variants, **PLAN), MEASURES, "method")
+    wins, _, _ = lab.compare(lab.run(variants, **PLAN), MEASURES, "method")
+    lab.answer(
+        f"The GA, with these settings. Its champions win {percent(wins.mean('GA'))} of their matches against "
+        f"`follower`, and those of CMA-ES {percent(wins.mean('CMA-ES'))}.",
+        given=wins.above("GA"),
+    )
 
 
 if __name__ == "__main__":

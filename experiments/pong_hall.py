@@ -2,6 +2,7 @@ from functools import partial
 
 from evo_blotto.experiment import experiment
 from evo_blotto.games import pong
+from evo_blotto.wording import percent
 from pong_measures import MEASURES, PLAN
 
 
@@ -19,7 +20,15 @@ def main(lab):
         "without": partial(pong.toolbox, algorithm="ga"),
         "with the hall": partial(pong.toolbox, algorithm="hall-of-fame"),
     }
-    lab.compare(lab.run(variants, **PLAN), MEASURES, "method")
+    wins, payoff, _ = lab.compare(lab.run(variants, **PLAN), MEASURES, "method")
+    lab.answer(
+        f"There is no sign that it does. Champions win {percent(wins.mean('with the hall'))} of their matches against "
+        f"`follower` with the hall and {percent(wins.mean('without'))} without it, though that gap could be luck.",
+        given=lab.seeds > 1
+        and wins.mean("with the hall") < wins.mean("without")
+        and not wins.apart("without", "with the hall")
+        and not payoff.above("with the hall"),
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
-"""Run the experiments afresh, and write output/README.md from what each found.
+"""Run the experiments afresh, and write output/README.md from their questions and answers.
 
-contest.py needs files that are not part of the project, so its last results are listed as they are.
+With names as arguments it runs only those. contest.py needs files that are not part of the project, so its last
+results are listed as they are.
 """
 
 import re
@@ -21,7 +22,11 @@ OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name.startswith("pong")}
 OPTIONS |= {"party_counters": ["--seeds", "5"], "algorithms": ["--seeds", "6"]}
 HEAD = """# What the experiments found
 
-A title leads to the details. `make experiments` rebuilds all but the contest.
+Each experiment asks one question, and runs every method that it compares over several seeds. A title leads to the
+details, with intervals, tests and the numbers as CSV. [The manual](../docs/experiments.md) says how to run them again.
+
+Two terms come up often. `uniform` is a fixed opponent that chooses at random. *Exploitability* is what the best reply
+to a strategy earns against it, from 0 for a strategy that nothing beats to 1 for one that can be beaten every time.
 """
 
 
@@ -34,13 +39,26 @@ def rebuild(name):
 
 
 def summary(page):
-    text = page.read_text("utf-8")
-    title, findings = text.partition("\n")[0][2:], re.search(r"## Findings\n\n(.*?)\n\n", text, re.DOTALL)[1]
-    return f"## [{title}]({page.parent.name}/README.md)\n\n{findings}\n"
+    """Its title, its question, its answer or else its findings, and its first figure."""
+    folder = page.parent.name
+    title, introduction, *paragraphs = page.read_text("utf-8").split("\n\n")
+    question, mark, _ = " ".join(introduction.split()).partition("?")
+    parts = [f"## [{title.removeprefix('# ')}]({folder}/README.md)"]
+    if mark:
+        parts.append(f"**{question}?**")
+    heading = "## Answer" if "## Answer" in paragraphs else "## Findings"
+    parts.append(paragraphs[paragraphs.index(heading) + 1])
+    figure = next(paragraph for paragraph in paragraphs if paragraph.startswith("!["))
+    parts.append(re.sub(r"]\(", f"]({folder}/", figure))
+    return "\n\n".join(parts) + "\n"
+
+
+def write_index():
+    pages = [page for name in NAMES if (page := OUTPUT / name / "README.md").exists()]
+    (OUTPUT / "README.md").write_text("\n".join([HEAD, *map(summary, pages)]), "utf-8")
 
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or [name for name in NAMES if name != "contest"]:
         rebuild(name)
-    pages = [page for name in NAMES if (page := OUTPUT / name / "README.md").exists()]
-    (OUTPUT / "README.md").write_text("\n".join([HEAD, *map(summary, pages)]), "utf-8")
+    write_index()

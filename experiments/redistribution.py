@@ -2,15 +2,21 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, experiment
+from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, experiment, interval
 from evo_blotto.games import blotto
-from evo_blotto.report.study import interval
-from evo_blotto.views.blocks import Picture
+from evo_blotto.views.charts import line_style, on_one_axes
+
+SHARES = [0, 0.2, 0.4, 0.6, 0.8, 1]
+BATTLES = range(blotto.Rules().battles)
 
 
 def late_champion(run):
     """The mean allocation of the last quarter's champions."""
     return np.mean([champion.strategy for champion in run.champions[run.last.number * 3 // 4 :]], axis=0)
+
+
+def soldiers_in(battle):
+    return Measure(f"Soldiers in battle {battle + 1}", lambda run: late_champion(run)[battle])
 
 
 def best_possible(run):
@@ -24,28 +30,33 @@ def main(lab):
     What changes when a battle's winner sends a share Rf of its surplus on to the battles left? Soldiers
     that overshoot early are no longer wasted, so the order of battles starts to matter.
 
-    Each Rf is a different game, so no row is better than another. Compare the champion's payoff against
-    *uniform* (all allocations) with the best that any allocation gets in the same game.
+    There are 20 soldiers and 4 battles. Each Rf is a different game, so no row is better than another. Compare the
+    champion's payoff against *uniform* (all allocations) with the best that any allocation gets in the same game.
     The figures are means over the last quarter of each run.
     """
-    shares = [0, 0.2, 0.4, 0.6, 0.8, 1]
-    results = lab.run({f"Rf {rf}": partial(blotto.toolbox, blotto.Rules(redistribution=rf)) for rf in shares})
-    soldiers = [interval(np.array([late_champion(run) for run in runs])) for runs in results.values()]
-    means, halves = np.array(soldiers).transpose(1, 2, 0)
-    lab.say(results["Rf 0"][0].game.view.describe())
-    for battle in (0, len(means) - 1):
-        ends = [f"{means[battle, i]:.1f} ± {halves[battle, i]:.1f} at Rf {shares[i]}" for i in (0, -1)]
-        lab.found(f"Soldiers in battle {battle + 1}", " and ".join(ends).replace(" ± nan", "") + ".")
+    results = lab.run({f"Rf {rf}": partial(blotto.toolbox, blotto.Rules(redistribution=rf)) for rf in SHARES})
     measures = [PROGRESS, Measure("Best possible", best_possible), *EXPLOITABILITY]
     lab.compare(results, [measure._replace(better=0) for measure in measures], "rules")
 
-    def draw(figure):
-        axes = figure.add_subplot(xlabel="Rf", ylabel="soldiers")
-        for battle, (mean, half) in enumerate(zip(means, halves), 1):
-            axes.errorbar(shares, mean, half, marker="o", capsize=3, label=f"battle {battle}")
-        figure.legend(loc="outside upper center", ncols=len(means))
+    soldiers = lab.score(results, [soldiers_in(battle) for battle in BATTLES])
+    first, last = soldiers[0], soldiers[-1]
+    lab.answer(
+        "The soldiers move to the front. Without redistribution the champions send "
+        f"{first.mean('Rf 0'):.1f} to the first battle and {last.mean('Rf 0'):.1f} to the last, and when the whole "
+        f"surplus moves on they send {first.mean('Rf 1'):.1f} and {last.mean('Rf 1'):.1f}.",
+        given=first.above("Rf 1", "Rf 0") and last.below("Rf 1", "Rf 0"),
+    )
 
-    lab.figure(Picture("Soldiers by battle", "Where the champions send their soldiers, with 95% intervals.", draw))
+    def plot(axes):
+        axes.set(xlabel="Rf", ylabel="soldiers")
+        for battle in BATTLES:
+            mean, half = interval(np.column_stack([soldiers[battle][label] for label in results]))
+            style = line_style(battle)
+            axes.plot(SHARES, mean, label=f"battle {battle + 1}", **style)
+            axes.vlines(SHARES, mean - half, mean + half, color=style["color"])
+
+    caption = "Where the champions send their soldiers, with 95% intervals."
+    lab.figure(on_one_axes("Soldiers by battle", caption, plot), main=True)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
 from functools import partial
 
 import numpy as np
+from signature_stories import Facts, story
 
-from evo_blotto.experiment import experiment, late
+from evo_blotto.experiment import Measure, experiment, late
 from evo_blotto.games import blotto
 from evo_blotto.report import plots
-from evo_blotto.report.run_page import reigns
-from evo_blotto.report.verdict import verdict
+from evo_blotto.views.charts import line_style, on_one_axes, whole_ticks
 
 VARIANTS = {
     "default": {},
@@ -15,12 +15,12 @@ VARIANTS = {
     "mild selection": {"selection": "universal"},
     "harsh selection": {"tournament_size": 10},
 }
-TRAITS = {
-    "changes of champion": lambda run: len(reigns(run, 0).rows) - 1,
-    "diversity": late("diversity"),
-    "best fitness": late("best"),
-    "population exploitability": late("population_exploitability"),
-}
+TRAITS = [
+    Measure("Changes of champion", lambda run: len(Facts(run).changes)),
+    Measure("Diversity", late("diversity")),
+    Measure("Best fitness", late("best")),
+    Measure("Population exploitability", late("population_exploitability")),
+]
 
 
 def furthest_three(traits):
@@ -32,39 +32,56 @@ def furthest_three(traits):
     return sorted([first, *np.unravel_index(closest[first].argmax(), apart.shape)])
 
 
+def against_the_past(runs):
+    def plot(axes):
+        axes.set(xlabel="generations between the two champions", ylabel="the later one's payoff")
+        whole_ticks(axes, "x")
+        for number, (name, run) in enumerate(runs.items()):
+            facts = Facts(run)
+            gaps = range(min(30, run.last.number) + 1)
+            axes.plot(gaps, [facts.against_earlier(gap) for gap in gaps], label=name, **line_style(number))
+
+    caption = (
+        "How a champion does against an earlier one, on average over the run. "
+        "Lasting progress would keep a line above 0."
+    )
+    return on_one_axes("Champions against their past", caption, plot)
+
+
+def command_for(label, run):
+    settings = VARIANTS[label] | {name: run.setup[name] for name in ("size", "generations", "seed")}
+    return "evo-blotto evolve " + " ".join(f"--{name.replace('_', '-')} {value}" for name, value in settings.items())
+
+
 @experiment()
 def main(lab):
     """Three signature runs
 
     What do runs look like up close? From five set-ups and all their seeds, these are the three that
-    differ most. Each run is a point with the four traits below, each in standard deviations over all
+    differ most. Each run is a point with the four traits in the last table, each in standard deviations over all
     runs, and the three are those whose closest pair is furthest apart.
     All traits but the first are means over the last quarter of the run.
     """
     results = lab.run({label: partial(blotto.toolbox, **settings) for label, settings in VARIANTS.items()})
-    runs = {f"{label}, seed {run.setup['seed']}": run for label, runs in results.items() for run in runs}
-    labels, traits = (
-        list(runs),
-        np.array([[trait(run) for trait in TRAITS.values()] for run in runs.values()]),
-    )
-    chosen = furthest_three(traits)
-    lab.say(
-        runs[labels[0]].game.view.describe(), "To repeat a run, give `evo-blotto evolve` its `--seed` and its option:"
-    )
-    options = [[f"--{name.replace('_', '-')} {value}" for name, value in each.items()] for each in VARIANTS.values()]
-    lab.table(["set-up", "option"], zip(VARIANTS, map(" ".join, options)))
-    for label in (labels[i] for i in chosen):
-        run, table = runs[label], reigns(runs[label], 0)
-        lab.found(label.capitalize(), ", ".join(f"{name} {trait(run):.3g}" for name, trait in TRAITS.items()) + ".")
-        lab.say(f"## {label.capitalize()}", " ".join(verdict(run)))
-        pictures = run.game.view.pictures(run, 0)
-        for picture in (plots.fitness(run), *pictures, plots.diversity(run, 0)):
-            lab.figure(picture, f"{label} {picture.title}")
-        lab.say(f"{table.caption} The first and the last champions:")
-        lab.table(
-            table.columns,
-            table.rows if len(table.rows) <= 12 else [*table.rows[:6], ["…"] * 3, *table.rows[-6:]],
-        )
+    everyone = [(label, run) for label in results for run in results[label]]
+    traits = np.array([[trait.of(run) for trait in TRAITS] for _, run in everyone])
+
+    chosen = {}
+    stories = []
+    for label, run in (everyone[row] for row in furthest_three(traits)):
+        name = f"{label}, seed {run.setup['seed']}"
+        chosen[name] = run
+        told = story(label, run, results)
+        stories.append(f"with {'the defaults' if label == 'default' else label}, {told.in_brief}")
+        lab.say(f"## {name.capitalize()}: {told.title}", *told.paragraphs)
+        lab.say(f"To repeat it: `{command_for(label, run)}`")
+        for picture in (*run.game.view.pictures(run, 0), plots.fitness(run), plots.diversity(run, 0)):
+            lab.figure(picture, f"{name} {picture.title}")
+
+    three = "; ".join(stories)
+    lab.answer(f"{three[0].upper()}{three[1:]}.")
+    lab.figure(against_the_past(chosen), main=True)
+    lab.compare(results, TRAITS, "set-up", "all five set-ups")
 
 
 if __name__ == "__main__":

@@ -2,13 +2,11 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.experiment import experiment
+from evo_blotto.experiment import Measure, Picture, clearly_positive, experiment, with_interval
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks import kernel, match
 from evo_blotto.games.tanks.pictures import paths
 from evo_blotto.games.tanks.training import MOST
-from evo_blotto.report.study import interval, with_interval
-from evo_blotto.views.blocks import Picture
 
 COLUMNS = {"mean": "mean fitness", "closed": "came most of the way", "killed": "enemies met that were killed"}
 
@@ -25,15 +23,22 @@ def at(runs, generation, column):
     return np.array(values)
 
 
+def measure_at(generation, column, name):
+    return Measure(f"{name} in generation {generation}", lambda run: at([run], generation, column)[0])
+
+
 def judge(lab, claim, what, values, bar, above=True):
     """A claim holds or fails when the whole interval lies on one side of its bar."""
-    mean, half = interval(values)
-    verdict = "undecided" if not abs(mean - bar) > half else "holds" if (mean > bar) == above else "fails"
-    met = np.sum(values > bar if above else values < bar)
+    margins = values - bar if above else bar - values
+    verdict = "undecided"
+    if clearly_positive(margins):
+        verdict = "holds"
+    elif clearly_positive(-margins):
+        verdict = "fails"
     side = "above" if above else "below"
-    lab.found(
-        claim, f"{verdict}. {what} is {with_interval(values)}, and {side} {bar:g} in {met} of {len(values)} runs."
-    )
+    tally = f"{side} {bar:g} in {np.sum(margins > 0)} of {len(values)} runs"
+    lab.found(claim, f"{verdict}. {what} is {with_interval(values)}, and {tally}.")
+    return verdict
 
 
 def unhurried(run):
@@ -67,9 +72,9 @@ def draw(figure, runs):
 def main(lab):
     """Tanks: GISMO's three claims
 
-    GISMO's authors report random behaviour in generation 1, most tanks heading for the enemy base by generation 5,
-    and by generation 25 all of them doing so and killing the enemies they meet. This tests their method on our
-    battlefield, with the default map. It can't say what happened on theirs.
+    Do our tanks learn as fast as GISMO's were said to? Its authors report random behaviour in generation 1, most
+    tanks heading for the enemy base by generation 5, and by generation 25 all of them doing so and killing the enemies
+    they meet. This tests their method on our battlefield, with the default map. It can't say what happened on theirs.
 
     They count the random start as generation 1, which is 0 here, so the later claims get a generation in hand.
     A tank *heads for the base* if it comes within a quarter of its starting distance. *Random* is taken as fewer
@@ -77,13 +82,25 @@ def main(lab):
     within range or hits, and the last claim needs over half of those to die. A falling base ends the game and
     cuts slower tanks short, so generation 25 also plays with bases that can't fall.
     """
-    runs = lab.run({"GISMO": tanks.toolbox}, measure_every=25)["GISMO"]
+    results = lab.run({"GISMO": tanks.toolbox}, measure_every=25)
+    runs = results["GISMO"]
+    measures = [measure_at(generation, "closed", "Heading for the base") for generation in (0, 5, 25)]
+    measures += [Measure("With bases that can't fall", unhurried), measure_at(25, "killed", "Killed")]
+    start, early, late, given_time, killed = (scores["GISMO"] for scores in lab.score(results, measures))
     heading = "The share heading for the base"
-    judge(lab, "Random at the start", heading, at(runs, 0, "closed"), 0.1, above=False)
-    judge(lab, "Most head for the base by generation 5", heading, at(runs, 5, "closed"), 0.5)
-    judge(lab, "All do by generation 25", heading, at(runs, 25, "closed"), 0.9)
-    judge(lab, "All do, given bases that can't fall", heading, np.array([*map(unhurried, runs)]), 0.9)
-    judge(lab, "By then they kill the enemies they meet", "The share killed", at(runs, 25, "killed"), 0.5)
+    verdicts = [
+        judge(lab, "Random at the start", heading, start, 0.1, above=False),
+        judge(lab, "Most head for the base by generation 5", heading, early, 0.5),
+        judge(lab, "All do by generation 25", heading, late, 0.9),
+        judge(lab, "All do, given bases that can't fall", heading, given_time, 0.9),
+        judge(lab, "By then they kill the enemies they meet", "The share killed", killed, 0.5),
+    ]
+    lab.answer(
+        f"They learn, but more slowly. The start is random, as reported. Then {early.mean():.0%} of the tanks head for "
+        f"the base by generation 5 and {late.mean():.0%} by generation 25, when they kill {killed.mean():.0%} of the "
+        "enemies that they meet.",
+        given=verdicts == ["holds"] + ["fails"] * 4 and clearly_positive(late - start) and runs[0].last.number >= 25,
+    )
     lab.found(
         "The method learns",
         f"in {sum(map(learned, runs))} of {len(runs)} runs, both teams' mean fitness at least doubled and reached 30, "
@@ -95,7 +112,8 @@ def main(lab):
     lab.table(
         ["generation", *columns.values()], [[n, *(with_interval(at(runs, n, name)) for name in columns)] for n in shown]
     )
-    lab.figure(Picture("Learning", "Grey lines are seeds, and blue is their mean.", partial(draw, runs=runs), (9, 3)))
+    caption = "Grey lines are seeds, and blue is their mean."
+    lab.figure(Picture("Learning", caption, partial(draw, runs=runs), (9, 3)), main=True)
     lab.say("## Seed 1")
     lab.figure(paths(runs[0], runs[0].game.rules)[0]._replace(size=(6, 5)))
 

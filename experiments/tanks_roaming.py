@@ -2,11 +2,10 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.experiment import Measure, experiment
+from evo_blotto.experiment import Measure, clearly_positive, experiment, with_interval
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks.pictures import paths
 from evo_blotto.games.tanks.rules import USUAL_MAP
-from evo_blotto.report.study import with_interval
 
 #: About half of a default roaming run.
 PLAN = {"budget": 1_000_000, "measure_every": 1000}
@@ -27,13 +26,19 @@ def duel(ours, theirs, map):
     )
 
 
+def lead(shares):
+    """For each seed, the wins less the losses."""
+    return shares[:, 0] - shares[:, 2]
+
+
 @experiment()
 def main(lab):
     """Tanks: doing better than GISMO's method
 
-    Roaming changes four things: a new map for every deal of games, tournaments with elitism, larger mutations, and a
-    fitness that pays for shelling the base and forgives mountains. GISMO's method on new maps shows how much is due to
-    the first alone. Every run plays the same number of ticks.
+    Do roaming tanks fight better than GISMO's on maps that they have never seen? Roaming changes four things: a new
+    map for every deal of games, tournaments with elitism, larger mutations, and a fitness that pays for shelling the
+    base and forgives mountains. GISMO's method on new maps shows how much is due to the first alone. Every run plays
+    the same number of ticks.
 
     A run's two champion teams are judged on as many maps as a side has tanks, none of which training draws. Nobody
     trains against the idle team.
@@ -50,6 +55,7 @@ def main(lab):
     ]
     lab.compare(results, measures, "method")
     rows = []
+    duels = []
     for rival, where, map in (
         ("GISMO", "unseen maps", "new"),
         ("GISMO", "GISMO's own map", USUAL_MAP),
@@ -57,12 +63,17 @@ def main(lab):
     ):
         shares = np.array([duel(*pair, map) for pair in zip(results["roaming"], results[rival])])
         rows.append([rival, where, *(with_interval(column) for column in shares.T)])
-        lead = shares[:, 0] - shares[:, 2]
-        lab.found(
-            f"Roaming against {rival}, on {where}",
-            f"wins less losses are {with_interval(lead)} of the games, "
-            f"and above 0 for {sum(lead > 0)} of {len(lead)} seeds.",
-        )
+        duels.append(shares)
+    abroad, at_home, on_equal_terms = duels
+    lab.answer(
+        f"Yes. On unseen maps they win {abroad[:, 0].mean():.0%} of their games against GISMO's tanks, and "
+        f"{on_equal_terms[:, 0].mean():.0%} against tanks that GISMO's method bred on new maps, so new maps alone are "
+        f"not the reason. On the one map that GISMO's tanks know, they win {at_home[:, 0].mean():.0%}, which is no "
+        "clear lead.",
+        given=clearly_positive(lead(abroad))
+        and clearly_positive(lead(on_equal_terms))
+        and not clearly_positive(lead(at_home)),
+    )
     lab.say("## Head to head", "Roaming's champions against those of the same seed.")
     lab.table(["against", "on", "wins", "draws", "losses"], rows)
     lab.say("## Roaming, seed 1")
