@@ -1,11 +1,11 @@
 from functools import partial
 
 import numpy as np
+from tanks_paths import where_they_went
 
 from evo_blotto.experiment import Measure, Picture, clearly_positive, experiment, with_interval
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks import kernel, match
-from evo_blotto.games.tanks.pictures import paths
 from evo_blotto.games.tanks.training import MOST
 
 COLUMNS = {"mean": "mean fitness", "closed": "came most of the way", "killed": "enemies met that were killed"}
@@ -115,7 +115,7 @@ def main(lab):
     caption = "Grey lines are seeds, and blue is their mean."
     lab.figure(Picture("Learning", caption, partial(draw, runs=runs), (9, 3)), main=True)
     lab.say("## Seed 1")
-    lab.figure(paths(runs[0], runs[0].game.rules)[0]._replace(size=(6, 5)))
+    lab.figure(where_they_went(runs[0], (6, 5)))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
 from functools import partial
 
 import numpy as np
+from tanks_paths import where_they_went
 
 from evo_blotto.experiment import Measure, clearly_positive, experiment, with_interval
 from evo_blotto.games import tanks
-from evo_blotto.games.tanks.pictures import paths
 from evo_blotto.games.tanks.rules import USUAL_MAP
 
 #: About half of a default roaming run.
@@ -64,6 +64,8 @@ def main(lab):
         shares = np.array([duel(*pair, map) for pair in zip(results["roaming"], results[rival])])
         rows.append([rival, where, *(with_interval(column) for column in shares.T)])
         duels.append(shares)
+        by_run = dict(zip(results["roaming"], shares[:, 0]))
+        lab.score({"roaming": results["roaming"]}, [Measure(f"Wins against {rival} on {where}", by_run.get)])
     abroad, at_home, on_equal_terms = duels
     lab.answer(
         f"Yes. On unseen maps they win {abroad[:, 0].mean():.0%} of their games against GISMO's tanks, and "
@@ -77,7 +79,7 @@ def main(lab):
     lab.say("## Head to head", "Roaming's champions against those of the same seed.")
     lab.table(["against", "on", "wins", "draws", "losses"], rows)
     lab.say("## Roaming, seed 1")
-    lab.figure(paths(results["roaming"][0], results["roaming"][0].game.rules)[0]._replace(size=(7.2, 4.2)))
+    lab.figure(where_they_went(results["roaming"][0], (7.2, 4.2)))
 
 
 if __name__ == "__main__":
