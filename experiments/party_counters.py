@@ -32,8 +32,8 @@ def main(lab):
     worst_seed = max(scores["Nash memory"].max() for scores in wins.values())
     safest, *_, weakest = sorted(wins, key=lambda preset: wins[preset].mean("GA"))
     lab.answer(
-        "Nash memory's mixture is close to unbeatable: in no run does the best counter found win more than "
-        f"{worst_seed:.1%} of its battles. The GA's champion is easier to counter with every party, from "
+        "Nash memory's mixture is close to unbeatable: even in its worst run, the best counter found wins only "
+        f"{worst_seed:.0%} of the battles. The GA's champion is easier to counter with every party, from "
         f"{wins[safest].mean('GA'):.0%} with `{safest}` to {wins[weakest].mean('GA'):.0%} with `{weakest}`.",
         given=worst_seed < 0.55 and all(scores.below("Nash memory") for scores in wins.values()),
     )

@@ -39,12 +39,17 @@ def main(lab):
     lab.compare(results, [measure._replace(better=0) for measure in measures], "rules")
 
     soldiers = lab.score(results, [soldiers_in(battle) for battle in BATTLES])
-    first, last = soldiers[0], soldiers[-1]
+    first, _, third, last = soldiers
     lab.answer(
-        "The soldiers move to the front. Without redistribution the champions send "
-        f"{first.mean('Rf 0'):.1f} to the first battle and {last.mean('Rf 0'):.1f} to the last, and when the whole "
-        f"surplus moves on they send {first.mean('Rf 1'):.1f} and {last.mean('Rf 1'):.1f}.",
-        given=first.above("Rf 1", "Rf 0") and last.below("Rf 1", "Rf 0"),
+        f"The champions give up the last battle. They send it {last.mean('Rf 0'):.1f} soldiers without "
+        f"redistribution, {last.mean('Rf 0.8'):.1f} at Rf 0.8, and {last.mean('Rf 1'):.1f} at Rf 1. Up to Rf 0.8 it "
+        "is the third battle that gains, and only when the whole surplus moves on do they load the first, with "
+        f"{first.mean('Rf 1'):.1f}.",
+        given=last.below("Rf 1")
+        and last.below("Rf 0.8", "Rf 0")
+        and third.above("Rf 0.8", "Rf 0")
+        and first.above("Rf 1")
+        and not any(first.above(label, "Rf 0") for label in first.others("Rf 0", "Rf 1")),
     )
 
     def plot(axes):

@@ -114,7 +114,7 @@ class Study:
         self.say(_heading(topic))
         self.table([variant, *(each.name for each in measures)], rows)
         panels = {study_figures.heading(scores): scores for scores in all_scores}
-        self.figure(study_figures.dots(topic or "Results", panels))
+        self.figure(study_figures.dots(topic or "Results", panels, variant))
         return all_scores
 
     def compare_on_grid(

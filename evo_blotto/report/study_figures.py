@@ -43,7 +43,7 @@ def heading(scores: Scores) -> str:
     return scores.measure.name + ARROWS[np.sign(scores.measure.better)]
 
 
-def dots(title: str, panels: Mapping[str, Scores]) -> Picture:
+def dots(title: str, panels: Mapping[str, Scores], variant: str = "") -> Picture:
     """A panel for each of the scores, under its key. It has a dot for each variant and seed."""
     labels = list(dict.fromkeys(label for scores in panels.values() for label in scores.values))
     rows = math.ceil(len(panels) / PANELS_IN_A_ROW)
@@ -56,7 +56,7 @@ def dots(title: str, panels: Mapping[str, Scores]) -> Picture:
                 mean, half = interval(values)
                 axes.plot(values, np.full(len(values), row), ".", color="#bbbbbb")
                 axes.errorbar(mean, row, xerr=half, fmt="o", color=COLOURS[0], capsize=3)
-        axes.set_title(textwrap.fill(name, 80 // columns, break_on_hyphens=False))
+        axes.set_title(_wrapped(name, 80 // columns))
         axes.locator_params("x", nbins=4)
         axes.set(yticks=range(len(labels)), yticklabels=labels, ylim=(len(labels) - 0.5, -0.5))
 
@@ -64,6 +64,7 @@ def dots(title: str, panels: Mapping[str, Scores]) -> Picture:
         grid = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
         for axes, name in zip(grid, panels):
             draw_panel(axes, name)
+        grid[0].set_ylabel(variant)
         for spare in grid[len(panels) :]:
             spare.remove()
 
@@ -78,6 +79,15 @@ def dots(title: str, panels: Mapping[str, Scores]) -> Picture:
         caption += " ↑ means that more is better, and ↓ that less is."
     size = (min(9, 4 + 2 * columns), rows * (1.1 + 0.34 * len(labels)))
     return Picture(title, caption, draw, size, draw_on if len(panels) == 1 else None)
+
+
+def _wrapped(title: str, letters: int) -> str:
+    """A title that is too long breaks at its colon, or else between words, but not at its arrow."""
+    if len(title) > letters and ": " in title:
+        return title.replace(": ", ":\n", 1)
+    for arrow in (ARROWS[+1], ARROWS[-1]):
+        title = title.replace(arrow, "\N{NO-BREAK SPACE}" + arrow.strip())
+    return textwrap.fill(title, letters, break_on_hyphens=False)
 
 
 def heat_map(title: str, scores: Scores, down: Axis, across: Axis) -> Picture:
