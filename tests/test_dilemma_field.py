@@ -61,6 +61,11 @@ def test_no_judge_gets_into_training_under_another_name():
     assert ways.isdisjoint(map(smallest, [*BY_NAME.values(), TEXTBOOK["anti-tit-for-tat"]]))
 
 
+def test_only_the_textbook_has_relatives_unasked():
+    asked = [{"against": "Textbook"}, {"evaluation": "field"}, {"against": "bully"}]
+    assert [dilemma.toolbox(**settings).game.field.relatives for settings in asked] == [10, 10, 0]
+
+
 def test_a_folder_of_entries_is_a_field_and_the_run_keeps_it(cli, monkeypatch):
     monkeypatch.setattr("evo_blotto.report.run_page.write_report", lambda *_: None)
     entries = {"Ann.json": {"memory_one": [1, 0.2, 0, 0.5]}, "Bo.JSON": as_json(BUILT_IN["grudger"])}

@@ -28,6 +28,8 @@ def toolbox(rules: Rules | None = None, changes: Any = None, **settings: Any) ->
     rules = rules or Rules()
     if settings.get("against") is not None and settings.get("evaluation") is None:
         settings["evaluation"] = menu.FIELD.name
+    if settings.get("against") is None and settings.get("evaluation") == menu.FIELD.name:
+        settings["against"] = menu.AGAINST.default  # So that its own defaults hold.
     method = choose(NOWAK_MAY_MENU if rules.preset == "nowak-may" else menu.MENU, settings)
     if changes:
         method.given[CHANGES.name] = changes

@@ -57,7 +57,7 @@ AGAINST = Setting(
 RELATIVES = Setting(
     "relatives",
     0,
-    "Add so many machines like each of the field, each with one change.",
+    "Add so many copies of each of the field, each with one change; 10 for the textbook.",
     whole(0, 50),
 )
 HELD_OUT = Setting(
@@ -188,6 +188,7 @@ MENU = Menu(
         Defaults(
             {"evaluation": "field", "breeding": "generational"}, mutation_rate=1, crossover_rate=0
         ),
+        Defaults({"against": WHOLE_TEXTBOOK}, relatives=10),
         Defaults({"breeding": "imitation"}, mutation_rate=0, size=None, generations=100),
     ),
 )
