@@ -22,7 +22,9 @@ from evo_blotto.settings import (
 
 HERE = "evo_blotto.games.dilemma"
 
-STATES = Setting("states", 8, "The states of each machine that is bred.", whole(1, 64))
+STATES = Setting(
+    "states", 8, "The states of each machine that is bred; 12 against a field.", whole(1, 64)
+)
 RADIUS = Setting(
     "radius", 1, "The neighbourhood's size: 1 is the eight squares around.", whole(1, 50)
 )
@@ -51,7 +53,7 @@ UPDATES = Setting(
 AGAINST = Setting(
     "against",
     WHOLE_TEXTBOOK,
-    "Breed machines against this field, and not against each other.",
+    "The field of --evaluation field. Giving one also selects that evaluation.",
     strategy_list("against"),
 )
 RELATIVES = Setting(
