@@ -1,7 +1,7 @@
 """Run the experiments afresh, and write output/README.md from their questions and answers.
 
-With names as arguments it runs only those. contest.py needs files that are not part of the project, so its last
-results are listed as they are.
+With names as arguments it runs only those, and with --index none. contest.py needs files that are not part of the
+project, so its last results are listed as they are.
 """
 
 import re
@@ -17,7 +17,7 @@ NAMES = ["default", "mutation", "selection", "redistribution", "signature", "con
 NAMES += ["party_swarm", "party_evaluation", "party_mutation", "party_turns", "party_counters"]
 NAMES += ["pong_bounds", "pong_cma", "pong_hall"]
 NAMES += ["tanks_claims", "tanks_roaming"]
-NAMES += ["dilemma_survival", "dilemma_lattice", "dilemma_machines"]
+NAMES += ["dilemma_survival", "dilemma_lattice", "dilemma_machines", "dilemma_field", "dilemma_fixation"]
 OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name.startswith("pong")}
 OPTIONS |= {"party_counters": ["--seeds", "5"], "algorithms": ["--seeds", "6"]}
 HEAD = """# What the experiments found
@@ -59,6 +59,7 @@ def write_index():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [name for name in NAMES if name != "contest"]:
-        rebuild(name)
+    if sys.argv[1:] != ["--index"]:
+        for name in sys.argv[1:] or [name for name in NAMES if name != "contest"]:
+            rebuild(name)
     write_index()

@@ -13,7 +13,7 @@ EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 
 NAMES = runpy.run_path(EXPERIMENTS / "rebuild.py")["NAMES"]
 BUDGETED = ["convergence", "party_swarm", "party_evaluation", "party_counters", "pong_bounds", "pong_cma", "pong_hall"]
-BUDGETED += ["tanks_roaming", "algorithms"]
+BUDGETED += ["tanks_roaming", "algorithms", "dilemma_field"]
 WITHOUT_CLAIMS = ["signature", "contest"]
 
 
