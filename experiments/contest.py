@@ -2,14 +2,25 @@ from dataclasses import replace
 from functools import partial
 
 import click
-import numpy as np
 
-from evo_blotto.experiment import experiment
+from evo_blotto.experiment import Measure, dots, experiment
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto.contest.counter import entered, search
 from evo_blotto.games.blotto.contest.field import pooled
-from evo_blotto.report.study import with_interval
-from evo_blotto.views.blocks import Picture
+from evo_blotto.games.blotto.contest.forecast import Model
+
+POOLED = Model(recency=1, smoothing=0, hunters=0, copiers=0, repliers=0)
+USUAL = Model()
+MODELS = {
+    "pooled": POOLED,
+    "last round alone": POOLED._replace(recency=0),
+    "recent rounds count double": POOLED._replace(recency=0.5),
+    "pooled and smoothed": POOLED._replace(smoothing=USUAL.smoothing),
+    "pooled, with copiers": POOLED._replace(copiers=USUAL.copiers),
+    "pooled, with repliers": POOLED._replace(repliers=USUAL.repliers),
+    "pooled, with hunters": POOLED._replace(hunters=USUAL.hunters),
+    "--next-round": USUAL,
+}
+GA = "a GA against the pooled rounds"
 
 
 def against(rules, entries):
@@ -18,72 +29,88 @@ def against(rules, entries):
     return toolbox
 
 
+def read_rounds(files):
+    if len(files) > 1:
+        return [blotto.read_field(file) for file in files]
+    field = blotto.read_field(files[0] if files else "example")  # Its halves stand in for two rounds.
+    return [replace(field, entries=field.entries[half::2]) for half in (0, 1)]
+
+
+def entries_by_round(rules, rounds, model, seed, time_limit):
+    """What it sends to each round after the first, having seen only those before."""
+    found = blotto.next_round(rules, rounds[:-1], model, seed=seed, time_limit=time_limit)
+    sent = {test.round: test.result.allocation for test in found.backtests}
+    return sent | {len(rounds): found.allocation}
+
+
+def placed(lab, rules, field, entries, topic):
+    """Each method's scores as a place and as points."""
+    entrant = blotto.Entrant(rules, field)
+    results = {label: [entrant.entered(entry) for entry in sent] for label, sent in entries.items()}
+    count = len(field.entries)
+    place = Measure("Place, as the top percent", lambda each: 100 * each.place / (count + 1), -1)
+    points = Measure("Points a war", lambda each: each.points / count, +1)
+    places, _ = lab.score(results, [place, points], topic)
+    lab.say(f"## {topic.capitalize()}")
+    rows = []
+    for label, candidates in results.items():
+        ranks = [each.place for each in candidates]
+        typed = ",".join(map(str, candidates[0].allocation))
+        rows.append([label, places.text(label), f"{min(ranks):,} to {max(ranks):,}", typed])
+    lab.table(["method", "top percent", f"places of {count + 1:,}", "entry of seed 1"], rows)
+    return places
+
+
 @experiment(
-    click.argument("first", default="example"),
-    click.argument("second", default="example"),
+    click.argument("files", nargs=-1),
     click.option("--weights", default="rising", show_default=True),
+    click.option("--time-limit", default="600", help="Seconds for each method and seed. It seldom needs ten."),
     click.option("--source", default="", help="Where the files come from, for the write-up."),
 )
-def main(lab, first, second, weights, source):
-    """Fit on one round, place in the next
+def main(lab, files, weights, time_limit, source):
+    """The next round of a contest
 
-    Does a strategy that is fitted to one round of a contest do well in the next? Each method sees the
-    first round only, and its answer is then added to both rounds as one more entry. A war is worth up to
-    2 points. Methods with chance in them run once a seed; the interval of the alternatives is over those four.
+    What should you send to a contest's next round? Each method sees only the earlier rounds, and its answer is
+    then added to the next one as one more entry. All but the GA give the best reply to a forecast of the next field.
+    *Hunters* are entrants who make sure of beating the last winners, *copiers* adapt the leaders, and *repliers*
+    work out a best reply. `--next-round` has all three, and smoothing.
+
+    The seeds vary only the searches, so the intervals say nothing about other rounds. The forecast's shares were chosen
+    by looking at the Riddler's first three rounds, so its places in those flatter it.
     """
-    fields = [blotto.read_field(first), blotto.read_field(second)]
-    if first == second:  # One file stands in for two rounds, as its two halves.
-        fields = [replace(fields[0], entries=fields[0].entries[half::2]) for half in (0, 1)]
-    old, both = fields[0], pooled(fields)
-    rules, seeds = blotto.Rules(both.soldiers, both.battles, weights=weights), range(1, lab.seeds + 1)
-    troops, scale = old.scaled
-    fitted = blotto.counter(rules, old)
-    samples = [np.random.default_rng(seed).permutation(troops)[:30] for seed in seeds]
-    evolved = lab.run({"GA": partial(against, rules, old.typed())})["GA"]
-    answers = {
-        "best reply": [fitted.best.allocation],
-        "its alternatives": [each.allocation for each in fitted.alternatives],
-        "GA against the field": [run.champion for run in evolved],
-        "best reply to 30 of the entries": [search(rules, sample, scale, 0, restarts=16)[0] for sample in samples],
+    rounds = read_rounds(files)
+    rules = blotto.Rules(rounds[0].soldiers, rounds[0].battles, weights=weights)
+    seeds = range(1, lab.seeds + 1)
+    sent = {
+        label: [entries_by_round(rules, rounds, model, seed, time_limit) for seed in seeds]
+        for label, model in MODELS.items()
     }
-    results = {
-        label: [[entered(rules, field, np.array(answer)) for answer in found] for field in fields]
-        for label, found in answers.items()
-        if found
-    }
-    sizes, estimate = [len(field.entries) for field in fields], fitted.estimate
-    before, after = (each[0] for each in results["best reply"])
-    lab.found(
-        "The best reply to the first round",
-        f"{','.join(map(str, before.allocation))} takes place {before.place:,} of {sizes[0] + 1:,} there, "
-        f"and place {after.place:,} of {sizes[1] + 1:,} in the next.",
-    )
-    lab.found(
-        "Its points a war",
-        f"{before.points / sizes[0]:.2f} as fitted, {estimate.points_per_war:.2f} as cross-validated, "
-        f"and {after.points / sizes[1]:.2f} in the next round.",
-    )
-    lab.say("Cross-validation corrects for fitting to luck. It can't foresee that entrants change their ways.")
-    lab.say("## Results", str(rules), *(field.note for field in fields), *filter(None, [source]))
-    points = {
-        label: [np.array([each.points for each in part]) / size for part, size in zip(parts, sizes)]
-        for label, parts in results.items()
-    }
-    places = {
-        label: [f"{np.median([each.place for each in part]):g}" for part in parts] for label, parts in results.items()
-    }
-    lab.table(
-        ["method", "points a war, first", "points a war, next", "median place, first", "median place, next"],
-        [[label, *map(with_interval, points[label]), *places[label]] for label in results],
-    )
+    places = {}
+    for number in sent["pooled"][0]:
+        topic = f"round {number}"
+        entries = {label: [by_round[number] for by_round in by_seed] for label, by_seed in sent.items()}
+        earlier = pooled(rounds[: number - 1]).typed()
+        runs = lab.run({GA: partial(against, rules, earlier)}, topic, report=False, effort=0)[GA]
+        entries[GA] = [run.champion for run in runs]
+        places[topic] = placed(lab, rules, rounds[number - 1], entries, topic)
+    lab.figure(dots("Place, as the top percent", places), main=True)
 
-    def draw(figure):
-        axes = figure.add_subplot(xlabel="points a war in the first round", ylabel="points a war in the next")
-        for (label, pair), marker in zip(points.items(), "*so^"):
-            axes.plot(*pair, marker, label=label, markersize=14 if marker == "*" else 6, alpha=0.8)
-        figure.legend(loc="outside upper center", ncols=2)
-
-    lab.figure(Picture("Fit against result", "Each mark is one answer.", draw, (7, 4.5)))
+    first, *later = places.values()
+    ours = [f"{each.mean('--next-round'):.1f}%" for each in places.values()]
+    lab.answer(
+        "An entry that is ready for those who set out to beat the last winners. The best reply to round 1 comes only "
+        f"in the top {first.mean('pooled'):.0f}% of round 2, while `--next-round` comes in the top {ours[0]}, mostly "
+        "thanks to its hunters.",
+        given=first.above("pooled", "--next-round", "pooled, with hunters")
+        and first.below("pooled, with hunters", "pooled, with copiers", "pooled, with repliers"),
+    )
+    if later:
+        lab.answer(
+            f"In round {len(rounds)} plain pooling does well too, with the top {later[-1].mean('pooled'):.1f}% "
+            f"against {ours[-1]} for `--next-round`.",
+            given=later[-1].mean("pooled") < 5,
+        )
+    lab.say("## The rounds", str(rules), *(field.note for field in rounds), *filter(None, [source]))
 
 
 if __name__ == "__main__":

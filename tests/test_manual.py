@@ -9,6 +9,8 @@ from types import ModuleType
 
 import pytest
 
+from evo_blotto import load
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 #: What is added to a line that would take minutes, or open a window.
@@ -52,6 +54,17 @@ def test_a_pages_examples_run(page, cli, monkeypatch):
     else:
         monkeypatch.setitem(sys.modules, "manual", module := ModuleType("manual"))
         exec(code, vars(module))
+        if page.name == "tutorial.md":
+            check_what_the_tutorial_promises(module)
+
+
+def check_what_the_tutorial_promises(script):
+    assert "went in circles" in load("runs/first").verdict()
+    assert "The mixture is optimal" in load("runs/mixture").verdict()
+    (pair,) = [pair for pair in script.write_up.pairs if pair["measure"] == "Population exploitability"]
+    assert (pair["first"], pair["difference"] < 0, pair["p_corrected"] < 0.05) == ("usual", True, True)
+    shares = sorted(zip(script.mixture.genomes.tolist(), script.mixture.probabilities))
+    assert [66 * probability for _, probability in shares] == pytest.approx([10, 26, 13, 16, 1])
 
 
 def test_every_experiment_is_in_the_index():

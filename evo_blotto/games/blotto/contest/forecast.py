@@ -35,12 +35,12 @@ class Model(NamedTuple):
     #: An entry weighs this much less for each round that has followed it.
     recency: float = 1.0
     #: The share of the earlier entries that come back a little changed.
-    smoothing: float = 0.3
+    smoothing: float = 0.15
     #: The shares of the next field that beat the last winners, that copy the leaders, and that
     #: reply to all entries. They double after a first round, in which nobody had studied anything.
     hunters: float = 0.2
-    copiers: float = 0.05
-    repliers: float = 0.03
+    copiers: float = 0.03
+    repliers: float = 0.015
 
 
 class Forecaster:
