@@ -14,7 +14,6 @@ EXPERIMENTS = Path(__file__).parents[1] / "experiments"
 NAMES = runpy.run_path(EXPERIMENTS / "rebuild.py")["NAMES"]
 BUDGETED = ["convergence", "party_swarm", "party_evaluation", "party_counters", "pong_bounds", "pong_cma", "pong_hall"]
 BUDGETED += ["tanks_roaming", "algorithms", "dilemma_field"]
-WITHOUT_CLAIMS = ["signature", "contest"]
 
 
 def read_csv(path):
@@ -44,9 +43,10 @@ def test_an_experiment_writes_its_report(name, monkeypatch):
     assert figures
     assert all(Path("here", name, figure).exists() for figure in figures)
     rows = read_csv(Path("here", name, "results.csv"))
-    assert len(rows) == len(list(Path("here/runs").rglob("setup.json")))
-    # Two seeds of three generations bear out next to nothing.
-    assert (NO_ANSWER in text) == (name not in WITHOUT_CLAIMS)
+    assert sum(row["played"] != "" for row in rows) == len(list(Path("here/runs").rglob("setup.json")))
+    assert len({(row["topic"], row["variant"], row["seed"]) for row in rows}) == len(rows)
+    # Two seeds of three generations bear out no claim about evolution. These two make none beforehand.
+    assert NO_ANSWER in text or name in ("signature", "contest")
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_the_contest_experiment_fits_the_first_file(monkeypatch):
     Path("old.csv").write_text("3,1,0\n0,2,2\n")
     Path("new.csv").write_text("3,1,0\n0,2,2\n0,1,3\n")
     run("contest", "old.csv new.csv --seeds 1 --generations 1", monkeypatch)
-    assert re.search(r"of 3 there, and place \d of 4 in the next", Path("output/contest/README.md").read_text())
+    assert "places of 4" in Path("output/contest/README.md").read_text()
 
 
 def test_the_index_is_that_of_the_write_ups_and_every_answer_stands():

@@ -153,7 +153,7 @@ class Study:
             for pair in scores.pairs
         ]
         markdown = "\n\n".join(filter(None, paragraphs)) + "\n"
-        return WriteUp(self.folder, markdown, pictures, [*self.run_table.rows.values()], pairs)
+        return WriteUp(self.folder, markdown, pictures, self.run_table.rows, pairs)
 
     def _summary(self) -> list[str | int]:
         has_answer = bool(self.sentences) and self.is_borne_out

@@ -20,7 +20,9 @@ class RunTable:
     """A run has one row, however many comparisons it takes part in."""
 
     def __init__(self) -> None:
-        self.rows: dict[Hashable, Row] = {}
+        self.rows: list[Row] = []
+        #: The rows by their runs' folders, and by their topic, variant and seed.
+        self._known: dict[Hashable, Row] = {}
 
     def rows_of(self, results: Results, topic: str) -> dict[str, list[Row]]:
         """By variant and seed. Runs that are new get a row."""
@@ -30,14 +32,18 @@ class RunTable:
         }
 
     def _row(self, run: Any, topic: str, label: str, place: int) -> Row:
-        row = {"topic": topic, "variant": label, "seed": place}
-        key: Hashable = (topic, label, place)
-        if isinstance(run, Run):
-            row["seed"] = run.setup["seed"]
-            row["last_generation"] = run.last.number
-            row["played"] = run.row(-1)["played"]
-            key = run.out or key
-        return self.rows.setdefault(key, row)
+        """A measure may also be of something made from a run, which is known only by its place."""
+        is_a_run = isinstance(run, Run)
+        name = (topic, label, run.setup["seed"] if is_a_run else place)
+        key = run.out if is_a_run and run.out else name
+        if key not in self._known:
+            row: Row = dict(zip(RUN_COLUMNS, name))
+            if is_a_run:
+                row["last_generation"] = run.last.number
+                row["played"] = run.row(-1)["played"]
+            self.rows.append(row)
+            self._known[key] = self._known[name] = row
+        return self._known[key]
 
     def add(self, scores: Scores, topic: str) -> None:
         cells = [
