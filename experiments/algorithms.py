@@ -76,8 +76,9 @@ def main(lab):
     | tanks | blue's payoff against `idle`, on the map that it trained on |
     | the dilemma, 100 games a match | the payout per game against the eight built-in strategies |
 
-    The budgets are short of what some algorithms play by default, so this compares early learning. In Blotto the
-    best of a random start already does well against `uniform`, so learning shows only in exploitability.
+    The budgets are short of what some algorithms play by default, so this compares early learning. In tanks, those
+    that play a round robin get only a few generations. In Blotto the best of a random start already does well against
+    `uniform`, so learning shows only in exploitability.
     """
     variants = every_algorithm(blotto, blotto.Rules(30, 5, weights="rising"))
     in_blotto = compare(lab, "Blotto", variants, against("uniform"), 500_000, effort=1)
@@ -95,10 +96,18 @@ def main(lab):
     variants = every_algorithm(dilemma, dilemma.Rules(games=100), ["grid"])
     compare(lab, "dilemma", variants, against_built_in, 100_000_000)
 
-    champions = ["ga", "hall-of-fame", "fitness-sharing"]
     lab.answer(
-        "That depends on the game. In Blotto, Nash memory's mixture is far harder to exploit than any champion.",
-        given=in_blotto.below("nash-memory", *champions) and in_pong.below("pso", "ga"),
+        "That depends on the game. In Blotto, Nash memory's result is the hardest to exploit "
+        f"({in_blotto.mean('nash-memory'):.2f}), and fictitious play's comes next "
+        f"({in_blotto.mean('fictitious-play'):.2f}). In Pong, the plain GA and `mirrored-es` learn to beat `follower`, "
+        "while the swarm mostly loses to it and fictitious play all but always does. In party combat and tanks, "
+        f"{lab.seeds} seeds single out no winner.",
+        given=in_blotto.below("nash-memory")
+        and in_blotto.below("fictitious-play", *in_blotto.others("nash-memory", "fictitious-play"))
+        and all(clearly_positive(in_pong[name]) for name in ("ga", "mirrored-es"))
+        and clearly_positive(-in_pong["pso"])
+        and in_pong.mean("fictitious-play") < -0.95
+        and not any(scores.above(name) for scores in (in_party, in_tanks) for name in scores.results),
     )
     panels = {"Blotto: exploitability ↓": in_blotto, "party: score ↑": in_party}
     panels |= {"Pong: score ↑": in_pong, "tanks: score ↑": in_tanks}
