@@ -14,7 +14,6 @@ from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma import kernel
 from evo_blotto.games.dilemma.machinefile import read_machine
 from evo_blotto.games.dilemma.strategies import BY_NAME, show
-from evo_blotto.report.verdict import verdict
 
 PRISON = {"reward": -1, "temptation": 0, "sucker": -3, "punishment": -2}
 
@@ -136,7 +135,7 @@ def test_raising_every_payoff_to_zero_or_more_changes_no_choice(method):
     assert low.logbook.select("cooperation") == high.logbook.select("cooperation")
     assert low.champion == high.champion
     assert low.row(-1)["mean"] < 0
-    assert verdict(low)
+    assert " -> -" in low.verdict()  # Its figures are in years, as typed.
 
 
 @pytest.mark.parametrize("selection", ["proportional", "universal"])

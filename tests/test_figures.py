@@ -15,6 +15,7 @@ from evo_blotto.games import blotto, own
 from evo_blotto.report.figures import figure_of, png, svg
 from evo_blotto.report.fonts import fonts_for
 from evo_blotto.runs.figure_files import write_figures
+from evo_blotto.views.blocks import Picture
 from evo_blotto.views.charts import over_time
 from setups import SETUPS, SIZE, contents, undercut
 
@@ -118,3 +119,18 @@ def test_a_chinese_name_makes_no_warning():
         assert "第一次实验" in svg(picture).decode()
         if fonts_for("第一次实验"):  # Only a bitmap needs a font of this machine's.
             png(picture)
+
+
+def test_a_log_scale_and_a_new_label_are_typeset_and_a_dollar_sign_stays():
+    def draw(figure):
+        axes = figure.add_subplot(yscale="log", title="$5 or $6")
+        axes.bar(["$a$", "b"], [1, 10**6])
+
+    drawn = svg(Picture("Logarithms", "", draw)).decode()
+    assert (">$a$<" in drawn, ">$5 or $6<" in drawn, "mathdefault{10^{2}}$<" in drawn) == (True, True, False)
+
+    figure = evolve(blotto.toolbox(), 8, 3, 1).figure("fitness")
+    figure.axes[0].set(yscale="log", ylim=(1, 1000), xlabel=r"$\mu$")
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig("restyled.svg")
+    assert "$</text>" not in Path("restyled.svg").read_text()

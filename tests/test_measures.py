@@ -17,7 +17,7 @@ from evo_blotto.games.blotto.replies import allocations, knapsack
 from evo_blotto.measures.exploitability import exploitability
 from evo_blotto.measures.history import History
 from evo_blotto.measures.search import best_of, search
-from evo_blotto.report.verdict import verdict
+from evo_blotto.report.summary import summary
 from evo_blotto.settings import Settings
 
 
@@ -88,7 +88,7 @@ def test_a_watcher_of_the_measures_leaves_the_verdict_alone():
     plain, watched = (
         evolve(blotto.toolbox(), 10, 8, 1, watch=f) for f in (None, lambda run: (run.audits, run.history))
     )
-    assert verdict(watched) == verdict(plain)
+    assert watched.verdict() == plain.verdict()
 
 
 def test_cycles_and_setbacks():
@@ -148,14 +148,14 @@ def test_the_measures_serve_another_game_and_see_its_progress():
     run = evolve(toolbox, 20, 60, 1, out="run")
     assert run.logbook.select("mean") == [19] * 61
     assert (run.logbook[0]["exploitability"], run.logbook[-1]["exploitability"], run.logbook[-1]["exact"]) == (1, 0, 0)
-    progress, cycling, weakness = verdict(run)
-    assert "improved" in progress
-    assert "No cycle" in cycling
-    assert "at least 0" in weakness
+    headline, findings, _ = summary(run)
+    rows = {finding.name: finding.value for finding in findings}
+    assert headline.startswith("The champions improved")
+    assert (rows["Cycle"], rows["Exploitability"]) == ("none found", "at least 0")
 
 
 def test_the_verdict_on_the_default_run():
-    _, cycling, weakness, advice = verdict(evolve(blotto.toolbox(), seed=1))
-    assert advice.endswith("evo-blotto evolve --algorithm nash-memory")
-    assert "goes in circles" in cycling
-    assert "wins every war" in weakness
+    headline, findings, notes = summary(evolve(blotto.toolbox(), seed=1))
+    assert notes[-1].endswith("evo-blotto evolve --algorithm nash-memory")
+    assert "went in circles" in headline
+    assert any("wins every war" in finding.meaning for finding in findings)

@@ -10,7 +10,6 @@ from deap import tools
 
 from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.games import own
-from evo_blotto.report.verdict import verdict
 from setups import duel, undercut
 
 NUMBERS = own.Rules([(1, 5)], stakes=9)
@@ -71,9 +70,9 @@ def test_luck_is_the_same_on_a_users_threads_and_is_never_called_exact():
 def test_a_coin_flip_is_not_called_exploitable():
     toolbox = own.toolbox(own.Rules([(0, 9)], luck=1), lambda first, second: random.choice((-1, 1)))
     for seed in range(8):
-        said = " ".join(verdict(evolve(toolbox, 4, 2, seed)))
+        said = " ".join(evolve(toolbox, 4, 2, seed).verdict().split())
         assert "no clear progress" in said
-        assert "champion's exploitability is at least 0," in said
+        assert "Exploitability at least 0 " in said
     run = evolve(toolbox, 4, 0, 1, effort=2)
     assert max(abs(run.logbook[0][column]) for column in ("exploitability", "vs_uniform")) < 0.04
 

@@ -11,11 +11,9 @@ from scipy.sparse.csgraph import connected_components
 
 from evo_blotto import api, evolve
 from evo_blotto.games import blotto, party
-from evo_blotto.measures.audit import mixture_scores
 from evo_blotto.report.run_page import report_blocks
 from evo_blotto.report.study import Measure, Study
 from evo_blotto.report.summary import circumstances, summary
-from evo_blotto.report.verdict import verdict
 from setups import SETUPS, SIZE
 
 N = r"([-+]?\d[\d,]*(?:\.\d+)?(?:e[-+]\d+)?)"
@@ -63,22 +61,22 @@ def near(text, value):
     return abs(float(text.replace(",", "")) - value) <= 0.5001 * 10**-decimals
 
 
-def progress(f, name, trend, start, end):
+def trend(f, name):
     first, late = f.column(f"vs_{name}")[0], f.late(f"vs_{name}")
     late += [] if f"vs_{name}" in f.rows[-1] else [f.run.audits[f.side].scores[name]]
     change = np.mean(late) - first
     clear = abs(change) > max(0.03, 2 * np.std(late), 2 * np.sqrt(2) * f.run.luck_in_scores(f.side, name))
-    expected = "made no clear progress" if not clear else "improved" if change > 0 else "got worse"
-    return not f.mixture and trend == expected and near(start, first) and near(end, np.mean(late))
+    return "made no clear progress" if not clear else "improved" if change > 0 else "got worse"
 
 
-def cycles(f, opening, share):
-    has_cycle = connected_components(f.wins(), connection="strong")[0] < len(f.wins())
+def has_cycle(f):
+    return connected_components(f.wins(), connection="strong")[0] < len(f.wins())
+
+
+def setbacks(f):
     payoffs, noise = f.run.history.payoffs, f.run.history.noise + 1e-12
     payoffs = -payoffs.T if f.side else payoffs
-    lost = np.mean([payoffs[-1, n] < (payoffs[n, n] if f.sides == 2 else 0) - noise for n in range(len(payoffs) - 1)])
-    expected = "No cycle" if not has_cycle else "The run goes in circles" if lost >= 0.1 else "The champions form"
-    return opening.startswith(expected) and ("sample" in opening) == f.sampled() and near(share, lost)
+    return np.mean([payoffs[-1, n] < (payoffs[n, n] if f.sides == 2 else 0) - noise for n in range(len(payoffs) - 1)])
 
 
 def rings(f, text):
@@ -92,22 +90,11 @@ def rings(f, text):
     return closed and all(f.wins()[link] for link in links)
 
 
-def weakness(f, found, every, payoff, name, bound, amount, shared):
-    exploit = f.run.audits[f.side].exploits[name]
-    earns = exploit.payoff == 1 if every else near(payoff, exploit.payoff)
-    labelled = bool(found) == bool(bound) == (not exploit.exact) and bool(shared) == exploit.shared
-    return (name == "mixture") == f.mixture and earns and labelled and near(amount, exploit.amount)
-
-
-def mixture_earns(f, text):
+def mixture_earns(f, name):
     game, (genomes, probabilities) = f.run.result(f.side)
-    opponents = game.measuring.fixed_opponents(game.rival(f.side))
-    said = {name: score for score, name in re.findall(rf"{N} against “(.*?)”", text)}
-    for name, opponent in opponents.items():
-        each = [game.measuring.measured(f.side, genome, opponent, 0) for genome in genomes.tolist()]
-        if not near(said[name], np.average(each, weights=probabilities)):
-            return False
-    return f.mixture
+    opponent = game.measuring.fixed_opponents(game.rival(f.side))[name]
+    each = [game.measuring.measured(f.side, genome, opponent, 0) for genome in genomes.tolist()]
+    return np.average(each, weights=probabilities)
 
 
 def targets(f, units, habit):
@@ -138,30 +125,13 @@ def ancestors(f):
 
 
 CLAIMS = {
-    rf"Against the fixed opponent “(.*)”, the champions (.*): their payoff was {N} at the start, and {N} .*": progress,
-    rf"((?:No cycle|The run goes in circles|The champions form).*?), and (?:the last champion .*?loses to )?{SHARE} of .*": cycles,
     r"The rings mark a cycle: (.*)": rings,
-    rf"The best reply( found)?(?:, .*,)? (?:(wins every) .*|earns (?:about )?{N}): the (\w+)'s exploitability is {EXPLOIT}.*": weakness,
     r"The (\w+) is optimal: .*": lambda f, name: (
         f.run.audits[f.side].exploits[name][:2] == (pytest.approx(0, abs=1e-6), True)
-    ),
-    rf"The last does worst against “(.*)”, with {N}": lambda f, name, score: (
-        near(score, f.run.audits[f.side].scores[name]) and near(score, min(f.run.audits[f.side].scores.values()))
-    ),
-    rf"Nothing was bred, and the best of generation 0 earns {N} against “(.*)”": lambda f, score, name: (
-        len(f.rows) == 1 and near(score, f.rows[0][f"vs_{name}"])
-    ),
-    r"(Nothing was bred, and the|The) result is a mixture (?:of (\d+) strategies|that holds a single strategy)": lambda f, start, count: (
-        f.mixture and int(count or 1) == len(f.run.result(f.side)[1].genomes) and (start == "The" or len(f.rows) == 1)
-    ),
-    rf"Generation 0's mixture had exploitability {EXPLOIT}": lambda f, bound, amount, _: (
-        near(amount, f.rows[0]["mixture_exploitability"]) and bool(bound) != f.rows[0]["mixture_exact"]
     ),
     r"A mixture is harder to exploit .*|To evolve one: .*": lambda f: (
         not f.mixture and max(audit.exploits["champion"].amount for audit in f.run.audits) >= 0.5
     ),
-    r"It earns (.* against .*)": mixture_earns,
-    r"With effort 0, .*": lambda f: not f.run.setup["effort"],
     rf"Bred against .*, the best fitness went from {N} to {N}": lambda f, first, last: (
         f.bred_on_fixed and near(first, f.rows[0]["best"]) and near(last, f.rows[-1]["best"])
     ),
@@ -217,18 +187,22 @@ CLAIMS = {
 }
 
 
-def headline(f, trend, name, circles, ending):
-    """It says what the verdict's sentences do, and those are checked against the run."""
-    said = " ".join(verdict(f.run, f.side))
+def headline(f, said, name, circles, ending):
     exploit = f.run.audits[f.side].of_result
-    endings = {None: True, "is optimal": "is optimal" in said}
-    is_true = endings.get(ending, exploit and exploit.amount > 0)
-    return is_true and f"{name or '”'}, the champions {trend}" in said and bool(circles) == ("in circles" in said)
+    unseen = [each for each in f.run.audits[f.side].scores if each not in f.run.opponents_trained_on(f.side)]
+    is_optimal = bool(exploit and exploit.exact and exploit.amount < 1e-6)
+    return (
+        not f.mixture
+        and (said, name) in ((trend(f, unseen[0]), each) for each in (None, f"“{unseen[0]}”"))
+        and bool(circles) == (has_cycle(f) and setbacks(f) >= 0.1)
+        and (ending == "is optimal") == is_optimal
+        and (ending in (None, "is optimal") or exploit.amount > 0)
+    )
 
 
 def against(f, name, start, end):
     if f.mixture:
-        return end is None and near(start, mixture_scores(f.run.found(f.side), f.side)[name])
+        return end is None and near(start, mixture_earns(f, name))
     late = f.late(f"vs_{name}") + ([] if f"vs_{name}" in f.rows[-1] else [f.run.audits[f.side].scores[name]])
     return near(start, f.rows[0][f"vs_{name}"]) and (near(end, np.mean(late)) if end else len(f.rows) == 1)
 
@@ -258,9 +232,10 @@ CLAIMS |= {
     ),
     rf"Against (\S+): {N}(?: → {N})?": against,
     rf"Last against (\S+): {N}": lambda f, name, score: near(score, f.run.audits[f.side].scores[name]),
-    r"Setbacks: (.*)": lambda f, share: near(share, f.run.history.setbacks(f.side)),
+    r"Setbacks: (.*)": lambda f, share: near(share, setbacks(f)),
     r"Cycle: (.*)": lambda f, text: (
         set(map(int, re.findall(r"\d+", text))) == {holder.generation for holder in f.run.history.cycle()}
+        and (text != "none found") == has_cycle(f)
     ),
     rf"The game's value: (?:between )?{N}(?: and {N})?": value,
     r"The game's value: not known": lambda f: f.run.game.measuring.value() == (-1, 1),
@@ -285,7 +260,7 @@ LEGENDS = [
 
 
 def check_every_sentence(run):
-    texts = [(side, text) for side in range(run.game.sides) for text in verdict(run, side)]
+    texts = []
     for side in range(run.game.sides):
         lead, findings, notes = summary(run, side)
         rows = [f"{finding.name}: {finding.value}" for finding in findings]
@@ -328,13 +303,13 @@ def test_a_cycle_of_four_is_found():
     run = evolve(blotto.toolbox(blotto.Rules(victory="majority")), seed=3)
     check_every_sentence(run)
     assert len(run.history.cycle()) == 4
-    assert "goes in circles" in verdict(run)[1]
+    assert "went in circles" in run.verdict()
 
 
 def test_a_long_run_says_that_it_was_sampled():
     run = evolve(blotto.toolbox(), 8, 1001, 1, effort=0)
     check_every_sentence(run)
-    assert "sample of 256" in verdict(run)[1]
+    assert "sample of 256" in " ".join(run.verdict().split())
 
 
 def test_nearly_equal_weights_are_no_order():
@@ -378,5 +353,5 @@ def test_two_comparisons_keep_their_own_figures():
     study = Study(Path("study"), "Title", "About")
     for scores in ([1, 2], [5, 9]):
         study.compare({"a": scores}, [Measure("Score", float)], "variant")
-    figures = re.findall(r"\((.*\.png)\)", study.write().read_text())
+    figures = re.findall(r"\((.*\.svg)\)", study.write().read_text())
     assert len({Path("study", name).read_bytes() for name in figures}) == 2

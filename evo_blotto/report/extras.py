@@ -7,25 +7,6 @@ from evo_blotto.views.blocks import Block, Picture
 from evo_blotto.views.charts import Lines, over_time
 
 
-def deviation_in_words(run: Run, side: int) -> list[str]:
-    deviation = run.audits[side].deviation
-    if deviation is None or run.game.general_sum is None:
-        return []
-    whom = "its like" if run.sides == 1 else "the other side's champion"
-    sentences = [f"Against {whom}, the last champion earns {deviation.earns:z.4g}."]
-    if run.last.number:
-        sentences.append(f"The first earned {run.row(side)['earns']:z.4g}.")
-    if deviation.gain:
-        reply = run.game.view.show(deviation.reply, side)
-        to = f" to {reply}" if len(reply) <= 100 else ""
-        sentences.append(f"By deviating{to}, a player would gain at least {deviation.gain:.4g}.")
-    elif deviation.gain is not None:
-        sentences.append("A search found nothing that a player would gain by deviating alone.")
-    if run.game.general_sum.has_luck:
-        sentences.append("These are estimates, since luck plays a part.")
-    return sentences
-
-
 def earnings_and_deviation(run: Run, side: int) -> Picture:
     lines = {"earns": run.up_to_the_end("earns", side)}
     whom = "a copy of itself" if run.sides == 1 else "the other side's champion"

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
+from matplotlib.ticker import LogFormatter, ScalarFormatter
 
 from evo_blotto.report.fonts import USUAL_FONT, fonts_for
 from evo_blotto.settings import InputError
@@ -106,6 +107,20 @@ def _fit_texts(drawing: Figure | Axes) -> None:
         more = [font.name for font in fonts_for(text.get_text())]
         if more:
             text.set_fontfamily([*text.get_fontfamily(), *more])
+    for axes in drawing.findobj(Axes):
+        _allow_formulas(axes)
+
+
+def _allow_formulas(axes: Axes) -> None:
+    """Wherever no dollar sign stands now. A log scale needs them, and so may a user's new label."""
+    texts = [axes.xaxis.label, axes.yaxis.label, axes.title]
+    for axis in (axes.xaxis, axes.yaxis):
+        if isinstance(axis.get_major_formatter(), ScalarFormatter | LogFormatter):
+            for tick in [*axis.majorTicks, *axis.minorTicks]:
+                texts += [tick.label1, tick.label2]
+    for text in texts:
+        if "$" not in text.get_text() or "mathdefault" in text.get_text():
+            text.set_parse_math(True)
 
 
 @contextmanager
@@ -114,6 +129,7 @@ def _our_style() -> Iterator[None]:
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(STYLE)
+        matplotlib.rcParams["text.parse_math"] = True  # For ticks that the layout adds.
         matplotlib.rcParams["font.sans-serif"] = [USUAL_FONT]
         yield
 
