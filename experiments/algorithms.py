@@ -10,6 +10,8 @@ from evo_blotto.wording import listing
 
 #: Luck that no run and no logbook has used.
 FRESH = 2**40
+#: A smaller gain can be steady, and still be no learning to speak of.
+LEAST_GAIN = 0.01
 
 
 def against(name):
@@ -44,13 +46,9 @@ def compare(lab, topic, variants, score, budget, effort=0):
     measures.append(Measure("Generations", lambda run: run.last.number))
     first, last, *others = lab.compare(results, measures, "algorithm", topic)
 
-    unclear = [f"`{name}`" for name in results if not clearly_positive(last[name] - first[name])]
-    if not unclear:
-        gains = "every algorithm clearly scores more than its first champion."
-    elif len(unclear) == len(results):
-        gains = "no algorithm clearly scores more than its first champion."
-    else:
-        gains = f"all but {listing(unclear)} clearly score more than their first champions."
+    learners = [f"`{name}`" for name in results if clearly_positive(last[name] - first[name] - LEAST_GAIN)]
+    who = "every algorithm" if len(learners) == len(results) else listing(learners or ["no algorithm"])
+    gains = f"the score clearly rises by more than {LEAST_GAIN} over the first champion's with {who}."
     lab.found(f"Learning, {topic}", gains)
     return others[0] if effort else last
 
