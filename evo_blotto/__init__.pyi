@@ -1,3 +1,4 @@
+from .api import compare as compare
 from .api import evolve as evolve
 from .api import load as load
 from .api import resume as resume

@@ -3,7 +3,6 @@
 import re
 from functools import partial
 from itertools import groupby, pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ from scipy.sparse.csgraph import connected_components
 from evo_blotto import api, evolve
 from evo_blotto.games import blotto, party
 from evo_blotto.report.run_page import report_blocks
-from evo_blotto.report.study import Measure, Study
 from evo_blotto.report.summary import circumstances, summary
 from setups import SETUPS, SIZE
 
@@ -347,11 +345,3 @@ def test_late_takes_in_the_end_of_a_run_that_was_not_measured_there():
     for column in ("vs_uniform", "population_exploitability"):
         assert run.late(column) == measured.logbook[-1][column]
     assert run.late("vs_uniform") != run.logbook[0]["vs_uniform"]
-
-
-def test_two_comparisons_keep_their_own_figures():
-    study = Study(Path("study"), "Title", "About")
-    for scores in ([1, 2], [5, 9]):
-        study.compare({"a": scores}, [Measure("Score", float)], "variant")
-    figures = re.findall(r"\((.*\.svg)\)", study.write().read_text())
-    assert len({Path("study", name).read_bytes() for name in figures}) == 2

@@ -3,9 +3,11 @@
 import click
 
 from evo_blotto.cli.cluster import cluster
-from evo_blotto.cli.contest import counter, rank
+from evo_blotto.cli.counter import counter
+from evo_blotto.cli.fixation import fixation
 from evo_blotto.cli.options import run_command
 from evo_blotto.cli.play import play
+from evo_blotto.cli.rank import rank
 from evo_blotto.cli.runs import compare, evolve, resume
 from evo_blotto.cli.solve import solve
 from evo_blotto.cli.tournament import tournament
@@ -13,7 +15,19 @@ from evo_blotto.cli.watch import watch
 
 
 @click.group(
-    commands=[evolve, resume, compare, play, tournament, watch, solve, rank, counter, cluster],
+    commands=[
+        evolve,
+        resume,
+        compare,
+        play,
+        tournament,
+        watch,
+        fixation,
+        solve,
+        rank,
+        counter,
+        cluster,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="evo-blotto")

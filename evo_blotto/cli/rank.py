@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evo_blotto.cli.counter import counter as counter
 from evo_blotto.cli.entrant import print_candidates, read_entries, show
 from evo_blotto.cli.fields import contest_rules, read_fields, tell_if_slow, tell_left_out
 from evo_blotto.cli.options import PATH, given, json_option, options
