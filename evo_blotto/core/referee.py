@@ -108,6 +108,10 @@ class Referee(ABC):
         """What users get of the means of `keys`."""
         return means
 
+    def check_size(self, matches: int) -> None:
+        """Raise InputError if that many matches would take too long."""
+        return
+
     def tally(
         self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]
     ) -> dict[str, float]:
@@ -115,6 +119,7 @@ class Referee(ABC):
 
         `watch` is told how many matches have been played.
         """
+        self.check_size(matches)
         sums = np.zeros(len(self.keys))
         for played in range(0, matches, BATCH):
             if played:

@@ -94,6 +94,10 @@ class BuiltInEntrants(Entrants):
         own_rules = referee.rules.asdict() | (referee.players[0].rules or {}) | self.settled
         return fingerprint(referee.players, [own_rules[name] for name in referee.personal])
 
+    def check_size(self, matches: int) -> None:
+        super().check_size(matches)
+        self._against_itself(self.sides[0], self.settled).check_size(matches)
+
     def meeting(self, first: int, second: int) -> Meeting:
         players = [self.sides[first].first, self.sides[second].second]
         return RefereedMeeting(self.referee_class(players, self.settled))

@@ -13,6 +13,8 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.referee import BATCH, Player
 from evo_blotto.measures.crosstable import Seating
 from evo_blotto.numerics.arrays import Array, Pairs, every_pair
+from evo_blotto.settings import InputError
+from evo_blotto.versus.plan import MOST_MATCHES
 
 #: Where a pair has too many draws from its mixtures to list them, a sample is this much smaller.
 SAMPLE_OF_LISTED = 20
@@ -50,6 +52,11 @@ class Entrants(ABC):
 
     @abstractmethod
     def meeting(self, first: int, second: int) -> Meeting: ...
+
+    def check_size(self, matches: int) -> None:
+        """Raise InputError if that many matches in all would take too long."""
+        if matches > MOST_MATCHES:
+            raise InputError(f"that makes {matches:,} matches, and the limit is {MOST_MATCHES:,}")
 
     def seating(self, first: int, second: int, matches: int | None, seed: int) -> Seating:
         """Half of a pair's matches. The seed alone and these two players settle their luck."""

@@ -28,7 +28,7 @@ from evo_blotto.settings import InputError, checked, choice
 from evo_blotto.versus.built_in import BuiltInEntrants
 from evo_blotto.versus.entrants import Entrants
 from evo_blotto.versus.own import OwnEntrants
-from evo_blotto.versus.plan import MOST_MATCHES, MOST_PLAYERS, TournamentPlan
+from evo_blotto.versus.plan import MOST_PLAYERS, TournamentPlan
 from evo_blotto.views.blocks import Picture
 
 PAGE = "tournament.html"
@@ -171,9 +171,11 @@ def _played(
     cells = list(product(range(len(playing)), range(len(playing))))
     if entrants.is_zero_sum:  # Over both seats, a player breaks even with itself.
         cells = [(first, second) for first, second in cells if first != second]
-    total = len(cells) * (matches or 0) // 2
-    if total > MOST_MATCHES:
-        raise InputError(f"that makes {total:,} matches, and the limit is {MOST_MATCHES:,}")
+    # Where no luck plays a part, a seating is one match.
+    each = matches or (
+        entrants.usual_matches if entrants.meeting(playing[0], playing[0]).luck else 2
+    )
+    entrants.check_size(len(cells) * each // 2)
 
     def play(cell: tuple[int, int]) -> Seating:
         first, second = cell

@@ -1,6 +1,5 @@
 """Single matches, for `play`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -63,14 +62,11 @@ class Referee(referee.Referee):
         )
         return _outcomes(results[:, : kernel.DEFECTIONS].T / UNIT)
 
-    def tally(
-        self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]
-    ) -> dict[str, float]:
+    def check_size(self, matches: int) -> None:
         if matches * self.rules.games > MOST_GAMES:
             raise InputError(
                 f"that makes {matches * self.rules.games:,} games, and the limit is {MOST_GAMES:,}"
             )
-        return super().tally(matches, rng, watch)
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         terms = kernel.terms(self.rules)
