@@ -12,22 +12,7 @@ from evo_blotto import InputError, evolve, load
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.kernel import own, wars
 
-STREAKS = """
-def longest(mine, theirs):
-    best = run = 0
-    for a, b in zip(mine, theirs):
-        run = run + 1 if a > b else 0
-        best = max(best, run)
-    return best
-
-
-def score(mine, theirs):
-    won = 0
-    for battle in range(len(mine)):
-        if mine[battle] > theirs[battle]:
-            won += battle + 1
-    return won + 2 * longest(mine, theirs) - longest(theirs, mine)
-"""
+STREAKS = (Path(__file__).parents[1] / "examples" / "streaks.py").read_text()
 RATIO = "def score(mine, theirs): return sum(a > k * b for k, (a, b) in enumerate(zip(mine, theirs), 1))"
 OVERKILL = "def score(m, t): return sum([k - 0.2 * (a - b) for k, (a, b) in enumerate(zip(m, t), 1) if a > b])"
 
@@ -50,14 +35,14 @@ def test_known_values(cli, source, war, totals):
 
 
 def powers(mine, theirs):
-    """It passes 64 bits, where compiled code would wrap around."""
-    return 3 ** mine[0] - theirs[0]
+    """For one entry it passes 64 bits, where compiled code would wrap around to 0."""
+    return 2 ** mine[0] // 2**40 + theirs[0]
 
 
 def test_the_scores_are_pythons_whether_it_is_compiled_or_not():
     Path("streaks.py").write_text(STREAKS)
     Path("ratio.py").write_text(RATIO)
-    rows = np.array([[first, 100 - first] for first in range(0, 100, 2)])
+    rows = np.array([[first, 100 - first] for first in [45, 46, 47, 64, *[48, 49, 50, 51] * 12]])
     for scoring, is_compiled in (("streaks.py", True), ("ratio.py", False), (powers, True)):
         rules = pickle.loads(pickle.dumps(blotto.Rules(100, 2, scoring=scoring)))
         assert (wars.cost(rules) == own.COMPILED_COST) == is_compiled

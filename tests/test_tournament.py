@@ -260,4 +260,4 @@ def test_the_page_fits_a_phone_and_keeps_names_as_text(page):
 
 
 def test_the_dilemmas_limit_on_games_holds_here_too(cli):
-    assert "games, and the limit is" in cli("tournament dilemma joss grudger --games 1000000 --matches 100000", code=2)
+    assert "games, and the limit is" in cli("tournament dilemma joss grudger --games 100000 --matches 100000", code=2)

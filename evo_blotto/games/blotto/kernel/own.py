@@ -99,17 +99,25 @@ def paired_scores(own: OwnScore, first: Array, second: Array, pairs: Pairs, scal
     first = _as_soldiers(first, own.step / scale)
     second = _as_soldiers(second, own.step / scale)
     loop = _loop(own.counted_in(Fraction(1)))
-    count = pairs.shape[1]
-    if loop.has_run or count >= WORTH_COMPILING:
+    if loop.has_run or pairs.shape[1] >= WORTH_COMPILING:
         found = loop.scores(first, second, np.ascontiguousarray(pairs, np.int64))
         if found is not None:
-            spread = np.linspace(0, count - 1, 8 + count // 1000, dtype=int)
-            checked = np.append(spread, [found.argmin(), found.argmax()])  # Those find a NaN too.
+            checked = _worth_checking(first, second, pairs, found)
             expected = _in_plain_python(own, first, second, pairs[:, checked])
             if np.isfinite(found[checked]).all() and not compared(found[checked], expected).any():
                 return found
             loop.score = None
     return _in_plain_python(own, first, second, pairs)
+
+
+def _worth_checking(first: Array, second: Array, pairs: Pairs, found: Array) -> Array:
+    """An even sample of the pairs, and those in which a number is likeliest to have overflowed."""
+    sample = np.linspace(0, len(found) - 1, 8 + len(found) // 1000, dtype=int)
+    ours = first.max(axis=1)[pairs[0]]
+    theirs = second.max(axis=1)[pairs[1]]
+    largest_troops = [ours.argmax(), theirs.argmax(), (ours + theirs).argmax()]
+    extreme_scores = [found.argmin(), found.argmax()]  # These find a NaN too.
+    return np.concatenate([sample, largest_troops, extreme_scores])
 
 
 def _as_soldiers(allocations: Array, size: Fraction) -> Array:
