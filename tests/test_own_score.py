@@ -34,20 +34,39 @@ def test_known_values(cli, source, war, totals):
     assert [4 * entry["mean"] for entry in sorted(entries, key=lambda entry: entry["row"])] == totals
 
 
-def powers(mine, theirs):
-    """For one entry it passes 64 bits, where compiled code would wrap around to 0."""
-    return 2 ** mine[0] // 2**40 + theirs[0]
+def product(mine, theirs):
+    """For one entry it passes 64 bits, where compiled code would wrap around to a likely score."""
+    result = 1
+    for _ in range(mine[0]):
+        result *= 2
+    return (result % 7 + theirs[0] % 7) % 7
+
+
+def halving(mine, theirs):
+    """Compiled, a negative power of 2 would be 0. Only one war has one."""
+    return 2 ** (theirs[0] - mine[0] + 18)
 
 
 def test_the_scores_are_pythons_whether_it_is_compiled_or_not():
     Path("streaks.py").write_text(STREAKS)
     Path("ratio.py").write_text(RATIO)
     rows = np.array([[first, 100 - first] for first in [45, 46, 47, 64, *[48, 49, 50, 51] * 12]])
-    for scoring, is_compiled in (("streaks.py", True), ("ratio.py", False), (powers, True)):
+    for scoring, is_compiled in (("streaks.py", True), ("ratio.py", False), (product, True), (halving, False)):
         rules = pickle.loads(pickle.dumps(blotto.Rules(100, 2, scoring=scoring)))
         assert (wars.cost(rules) == own.COMPILED_COST) == is_compiled
         expected = [[float(rules.own.function(a, b)) for b in rows.tolist()] for a in rows.tolist()]
         assert wars.scores(rules, rows, rows).tolist() == expected
+
+
+def test_split_soldiers_are_exact_and_a_file_may_print_and_import(cli):
+    Path("rules").mkdir()
+    Path("rules/factors.py").write_text("FIRST = 1")
+    source = RATIO.replace("theirs), 1)", "theirs), FIRST)")
+    Path("rules/ratio.py").write_text(f"from factors import FIRST\nprint('loaded')\n{source}")
+    Path("field.csv").write_text("1,8.1,0.9\n1.5,8.2,0.3\n4,3,3\n")
+    entries = cli("rank field.csv --scoring rules/ratio.py --json")["entries"]
+    assert {entry["row"]: entry["mean"] for entry in entries} == {1: 0.5, 2: 1, 3: 2}
+    assert "14/3,1,13/3" in cli("rank field.csv --entry 14/3,1,13/3")
 
 
 def test_rounding_errors_decide_nothing():
@@ -114,7 +133,7 @@ def test_a_folder_neither_holds_nor_loads_the_file(cli):
     cli(line, 2)
     cli("resume run --generations 3 --scoring rule.py")
     assert load("run").last.number == 3
-    Path("rule.py").write_text(RATIO.replace("k * b", "b"))
+    Path("rule.py").write_text(RATIO + "\nBONUS = 5")
     assert "holds another run" in cli(line, 4, code=2)
 
 

@@ -261,3 +261,10 @@ def test_the_page_fits_a_phone_and_keeps_names_as_text(page):
 
 def test_the_dilemmas_limit_on_games_holds_here_too(cli):
     assert "games, and the limit is" in cli("tournament dilemma joss grudger --games 100000 --matches 100000", code=2)
+
+
+def test_the_textbooks_strategies_play_by_name(cli):
+    players = cli("tournament dilemma bully cooperator --games 10 --json")["players"]
+    assert players[0]["name"] == "bully"
+    assert cli("play dilemma bully cooperator --games 10 --json")["first_score"] == 50
+    assert cli("fixation bully cooperator --size 4 --runs 10 --json")

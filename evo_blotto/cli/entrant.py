@@ -1,6 +1,7 @@
 """The --entry of rank: reading the user's own allocations, and telling how they would have done."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,7 +38,12 @@ def read_entries(texts: Sequence[str], rules: blotto.Rules) -> list[Sequence[Any
 
 
 def show(allocation: Sequence[float]) -> str:
-    return ",".join(map(str, allocation))
+    """So that it can be typed again: a third is 1/3."""
+    cells = []
+    for troops in allocation:
+        simple = Fraction(troops).limit_denominator(10**6)
+        cells.append(str(plainly(simple) if float(simple) == troops else troops))
+    return ",".join(cells)
 
 
 def print_as_entries(candidates: Sequence["Candidate"], others: int) -> None:
@@ -71,7 +77,7 @@ def _print_battles(entrant: "Entrant", candidate: "Candidate") -> None:
         lost = candidate.lost[battle]
         shares = [percent(wars / count) for wars in (won, count - won - lost, lost)]
         worth = [] if rules.own else [str(plainly(weight))]
-        rows.append([battle + 1, *worth, candidate.allocation[battle], *shares])
+        rows.append([battle + 1, *worth, show([candidate.allocation[battle]]), *shares])
     worth = [] if rules.own else ["worth"]
     print_table(["battle", *worth, "soldiers", *results], rows)
 
@@ -86,7 +92,9 @@ def _change_in_words(entrant: "Entrant", old: "Candidate", new: "Candidate | Non
     changes = [after - before for before, after in zip(old.allocation, new.allocation)]
     source = f"battle {changes.index(min(changes)) + 1}" if min(changes) < 0 else "the unspent"
     move = f"{counted(round(max(changes)), 'soldier')} from {source}"
-    result = f"a mean of {new.mean:.3f}" if entrant.rank_by == "mean" else f"{new.points:g} points"
+    result = "1 point" if new.points == 1 else f"{new.points:,.10g} points"
+    if entrant.rank_by == "mean":
+        result = f"a mean of {new.mean:.3f}"
     return (
         f"The smallest change that helps: {move} to battle {changes.index(max(changes)) + 1}. "
         f"{show(new.allocation)} gets {result}, and place {new.place:,}."

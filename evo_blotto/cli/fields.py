@@ -90,8 +90,8 @@ def tell_if_slow(rules: blotto.Rules) -> None:
 
     if rules.own and wars.cost(rules) == own.PLAIN_COST:
         note(
-            f"Numba can't compile {rules.own}, so it runs as plain Python, which is far slower. "
-            "It compiles loops over lists of numbers, but no generator expressions or fractions."
+            f"{rules.own} can't be compiled, so it runs as plain Python, which is far slower. "
+            "Loops over lists of numbers are compiled, but no generator expressions or high powers."
         )
 
 

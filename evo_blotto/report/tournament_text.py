@@ -51,7 +51,7 @@ def _who_leads(standings: Standings) -> str:
     leaders = [player for player in standings.order if standings.ranks[player] == 1]
     if len(leaders) == len(standings.names):
         sentence = f"All players have the same {what}."
-    elif len(leaders) > 1:
+    elif len({standings.names[player] for player in leaders}) > 1:
         sentence = f"The highest {what} is shared by {_named(standings, leaders)}."
     else:
         sentence = f"The highest {what} goes to {_named(standings, leaders)}."

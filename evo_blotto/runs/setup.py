@@ -32,6 +32,8 @@ LIKELY_SLIPS = {
 }
 #: Settings that only say when a run stops.
 LIMITS = ("generations", "budget", "memory_check")
+#: The setting that stands for the code of a user's game.
+BEHAVIOUR = "hash of test matches"
 #: Stands for the toolbox itself among an operator's arguments.
 TOOLBOX = "<toolbox>"
 AGAINST_FIELD = "evo_blotto.against_field"
@@ -114,7 +116,9 @@ def _changed_settings(old: Setup, new: Setup) -> list[str]:
             continue
         before = spell(ours.get(name))
         now = spell(theirs.get(name))
-        if before == now:  # They differ in a part that `spell` leaves out.
+        if name == BEHAVIOUR:
+            found.append(f"the code of its game is another, as its {name} shows")
+        elif before == now:  # They differ in a part that `spell` leaves out.
             found.append(f"its {name} has changed")
         elif theirs.get(name) is None:
             found.append(f"its {name} is {before}, and now there is none")
@@ -149,7 +153,7 @@ def settings_of(setup: Setup) -> dict[str, Any]:
     plan = {each.name: setup.get(each.name) for each in Plan.declared() if each.name != "threads"}
     settings = {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"]
     if "behaviour" in setup:
-        settings["hash of test matches"] = setup["behaviour"]
+        settings[BEHAVIOUR] = setup["behaviour"]
     if "start_from" in setup:
         settings["starting population"] = fingerprint(setup)
     if "stats" in setup:

@@ -69,6 +69,8 @@ class SideReader:
         path = Path(text)
         if path.is_dir():
             path = path / "strategy.json"
+            if not path.exists():
+                raise InputError(f"{text} holds no run or solution. Name the files in it instead")
         content = read_text(small_enough(path, megabytes=200))
         mixture = self.referee.document(content, text)
         if mixture:

@@ -82,7 +82,7 @@ class ScoreScript:
         with seeded("test wars"):
             armies = [self.game.random_genome(side) for side in (0, -1) * 6]
         scores = [f"{self.own.one(mine, theirs):.9g}" for mine in armies for theirs in armies]
-        return hashlib.sha256(" ".join(scores).encode()).hexdigest()[:16]
+        return hashlib.sha256(" ".join([*scores, self.own.checksum]).encode()).hexdigest()[:16]
 
 
 def can_shuffle(rules: Rules) -> bool:

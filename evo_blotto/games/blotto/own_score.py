@@ -1,8 +1,11 @@
 """A user's own scoring rule: a function `score(mine, theirs)`, which may come from a file."""
 
+import hashlib
 import runpy
+import sys
 import uuid
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
 from os import PathLike
@@ -12,12 +15,18 @@ from typing import Any, Self
 import cloudpickle
 import numpy as np
 
-from evo_blotto.settings import InputError
+from evo_blotto.settings import InputError, plainly
 
 #: How the label of a function starts. That of a file is its name.
 FUNCTION = "the function "
 #: Sums of larger scores could overflow.
 MOST_SCORE = 1e200
+
+
+def _print_aside(*values: Any, **options: Any) -> None:
+    """A scoring file's `print`, which must not get into the output of --json."""
+    options.setdefault("file", sys.stderr)
+    print(*values, **options)
 
 
 class OwnScore:
@@ -32,6 +41,10 @@ class OwnScore:
         self.path = path
         #: The soldiers that 1 in an allocation stands for.
         self.step = Fraction(1)
+        #: For a search, whose finds are scored again: it uses floats, and skips most checks.
+        self.is_rough = False
+        #: Of the whole file, since the function may read anything in it.
+        self.checksum = ""
         #: A copy in a worker has the same, and so finds what was compiled for an earlier copy.
         self.identity = label if function is None else uuid.uuid4().hex
 
@@ -44,20 +57,25 @@ class OwnScore:
         path = Path(name)
         if not path.is_file():
             raise InputError(f"there is no scoring file {path}")
+        folder = str(path.resolve().parent)
+        sys.path.insert(0, folder)  # So that it can import its neighbours, as a script can.
         try:
-            names = runpy.run_path(str(path))
+            names = runpy.run_path(str(path), {"print": _print_aside})
         except (Exception, SystemExit) as error:
             raise InputError(f"{path} failed with {type(error).__name__}: {error}") from error
+        finally:
+            sys.path.remove(folder)
         if not callable(names.get("score")):
             raise InputError(f"{path} must define a function score(mine, theirs)")
-        return cls(path.name, names["score"], path)
+        own = cls(path.name, names["score"], path)
+        own.checksum = hashlib.sha256(b"\n".join(path.read_bytes().splitlines())).hexdigest()
+        return own
 
-    def counted_in(self, step: Fraction) -> "OwnScore":
-        """The same rule, for allocations that count in steps of that many soldiers."""
-        stepped = OwnScore(self.label, self.function)
-        stepped.identity = self.identity
-        stepped.step = step
-        return stepped
+    def varied(self, step: Fraction, is_rough: bool) -> "OwnScore":
+        """The same rule, with another `step` and `is_rough`."""
+        other = OwnScore(self.label, self.function)
+        vars(other).update(vars(self), step=step, is_rough=is_rough)
+        return other
 
     def loaded(self) -> Callable[..., Any]:
         if self.function is not None:
@@ -71,7 +89,7 @@ class OwnScore:
             f"and code is never loaded because a saved file names it. {remedy}"
         )
 
-    def one(self, mine: list[float], theirs: list[float]) -> float:
+    def one(self, mine: list[Any], theirs: list[Any]) -> float:
         """The checked score of one side in one war, in plain Python."""
         function = self.loaded()
         try:
@@ -79,15 +97,17 @@ class OwnScore:
         except (Exception, SystemExit) as error:
             fault = f"failed with {type(error).__name__}: {error}"
             raise self.error(fault, mine, theirs) from error
+        if isinstance(result, Decimal):
+            result = float(result)
         is_number = type(result) in (int, float) or isinstance(result, Real | np.bool_)
         if not is_number or not abs(result) < MOST_SCORE:  # NaN fails this too.
             fault = f"must return a finite number, and gave {result!r:.60}"
             raise self.error(fault, mine, theirs)
         return float(result)
 
-    def error(self, fault: str, mine: list[float], theirs: list[float]) -> InputError:
+    def error(self, fault: str, mine: list[Any], theirs: list[Any]) -> InputError:
         name = self.label if self.label.startswith(FUNCTION) else f"score in {self.label}"
-        first, second = (",".join(map(str, allocation)) for allocation in (mine, theirs))
+        first, second = map(_spelt, (mine, theirs))
         return InputError(f"{name} {fault} for {first} against {second}")
 
     def __str__(self) -> str:
@@ -96,13 +116,16 @@ class OwnScore:
     def __repr__(self) -> str:
         return f"<scoring by {self.label}>"
 
+    def _key(self) -> tuple[str, Fraction, bool]:
+        return self.identity, self.step, self.is_rough
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, OwnScore):
             return NotImplemented
-        return (self.identity, self.step) == (other.identity, other.step)
+        return self._key() == other._key()
 
     def __hash__(self) -> int:
-        return hash((self.identity, self.step))
+        return hash(self._key())
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -114,3 +137,7 @@ class OwnScore:
 
     def __setstate__(self, state: bytes) -> None:
         vars(self).update(cloudpickle.loads(state))
+
+
+def _spelt(allocation: list[Any]) -> str:
+    return ",".join(str(plainly(Fraction(str(troops)))) for troops in allocation)

@@ -23,7 +23,7 @@ class Wars(ZeroSum):
         self.rules = rules
 
     def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        return wars.paired(self.rules, first[pairs[0]], second[pairs[1]])
+        return wars.listed(self.rules, first, second, pairs)
 
     def payoffs(self, first: Array, second: Array, seed: int = 0) -> Array:
         return wars.payoffs(self.rules, first, second)

@@ -195,6 +195,13 @@ class Rules(Settings):
         return self.scoring if isinstance(self.scoring, OwnScore) else None
 
     @cached_property
+    def for_searching(self) -> Self:
+        """The same rules. A user's scoring is quicker in them, and may be off by rounding."""
+        if self.own is None:
+            return self
+        return replace(self, scoring=self.own.varied(self.own.step, is_rough=True))
+
+    @cached_property
     def scoring_rule(self) -> Scoring:
         return scoring_of(self.scoring)
 

@@ -1,7 +1,5 @@
 """How Blotto appears in reports."""
 
-import shlex
-
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.view import View
@@ -39,14 +37,14 @@ class BlottoView(View):
         # Nash memory is far quicker, but only where it can play allocations in a random order.
         is_small = rules.battles <= 6 and max(rules.budgets) <= 100
         algorithm = "nash-memory" if is_small and not rules.order_matters else "fictitious-play"
-        if rules.own and not rules.own.label.lower().endswith(".py"):
-            return f'{MIXTURES} To evolve one, give the toolbox algorithm="{algorithm}".'
+        if rules.own:  # A report doesn't say where the user's code is.
+            return f"{MIXTURES} To evolve one, run this again with the algorithm {algorithm}."
         command = f"evo-blotto evolve --algorithm {algorithm}"
         usual = Rules().asdict()
         for name, value in rules.asdict().items():
             if value != usual[name]:
                 text = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
-                command += f" --{name.replace('_', '-')} {shlex.quote(str(text))}"
+                command += f" --{name.replace('_', '-')} {text}"
         return f"{MIXTURES} To evolve one: {command}"
 
     def pictures(self, log: RunLog, side: int) -> list[Block]:

@@ -1,5 +1,6 @@
 """Single matches, for `play`."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from evo_blotto.games.dilemma.limits import MOST_GAMES
 from evo_blotto.games.dilemma.machinefile import parse, read_machine
 from evo_blotto.games.dilemma.rules import MATCH_RULES, PAYOFFS, PRESETS, UNIT, Rules
 from evo_blotto.games.dilemma.strategies import BY_NAME
+from evo_blotto.games.dilemma.textbook import TEXTBOOK
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
@@ -29,6 +31,8 @@ class Referee(referee.Referee):
 
     @staticmethod
     def literal(text: str) -> Mixture:
+        if text.lower() in TEXTBOOK and not os.path.exists(text):
+            return Mixture.of([TEXTBOOK[text.lower()]])
         if not text.lstrip().startswith(("{", "[")):
             raise ValueError(text)
         found = parse(text, "the machine")

@@ -10,6 +10,7 @@ from typing import Any
 
 from evo_blotto.games.dilemma.genome import C, D, Machine, memory_one, opposite, smallest, states
 from evo_blotto.games.dilemma.machinefile import parse, read_machine, word
+from evo_blotto.games.dilemma.textbook import TEXTBOOK
 from evo_blotto.settings import InputError
 from evo_blotto.text import read_text, small_enough
 
@@ -99,6 +100,8 @@ def read_strategy(entry: Any, setting: str) -> Strategy:
         text = os.fspath(entry).strip()
         if word(text) in BY_NAME:
             return word(text)
+        if word(text) in TEXTBOOK and not os.path.isfile(text):
+            return read_strategy((text, TEXTBOOK[word(text)]), setting)
         if not os.path.isfile(text):
             raise InputError(
                 f"{setting}: {reprlib.repr(text)} is no file, and none of {', '.join(BY_NAME)}"

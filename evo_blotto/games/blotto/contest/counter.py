@@ -54,7 +54,7 @@ def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
     proved = False
     with suppress(KeyboardInterrupt):
         found[0], proved = search.settle(found[0], deadline)
-    replies = unlike(found, 1 + plan.alternatives)
+    replies = search.best_first(unlike(found, 1 + plan.alternatives), exactly=True)
     results = [entrant.entered(steps.as_soldiers(reply)) for reply in replies]
     return Counter(results[0], proved, results[1:], estimate)
 

@@ -47,7 +47,7 @@ class Forecaster:
     """All troops count in 1/scale of a soldier."""
 
     def __init__(self, rules: Rules, rank_by: str, scale: int, model: Model, seed: int) -> None:
-        self.rules = rules
+        self.rules = rules.for_searching
         self.rank_by = rank_by
         self.scale = scale
         self.model = model

@@ -21,6 +21,8 @@ SAMPLE = 3000
 TRIAL_WORK = 10**7
 #: The most built-in wars that go into trying every allocation.
 MOST_LISTED_WARS = 2 * 10**9
+#: About how many of them take as long as one war of a user's rule in exact fractions.
+FRACTION_COST = 20_000
 
 
 class Search:
@@ -82,9 +84,10 @@ class Search:
         steps = min(steps, int(seconds / seconds_a_step) + 10)
         return self.best_first(ends(starts, steps))
 
-    def best_first(self, replies: Array) -> Array:
+    def best_first(self, replies: Array, exactly: bool = False) -> Array:
+        rules = self.rules if exactly else self.rules.for_searching
         armies = in_parts(replies, self.scale)
-        totals = merits(self.rules, self.rank_by, armies, self.troops, self.scale)
+        totals = merits(rules, self.rank_by, armies, self.troops, self.scale)
         return replies[np.argsort(-levelled(totals), kind="stable")]
 
     def settle(self, best: Array, deadline: float) -> tuple[Array, bool]:
@@ -102,14 +105,16 @@ class Search:
         if not self._can_try_all():
             return best, False
         every = allocations.every(rules.soldiers, rules.battles, caps=rules.caps)
-        return self.best_first(np.vstack([best, every]))[0], True
+        return self.best_first(np.vstack([best, every]), exactly=True)[0], True
 
     def _can_try_all(self) -> bool:
         rules = self.rules
         if not allocations.listable(rules.soldiers, rules.battles, caps=rules.caps):
             return False
         count = allocations.count(rules.soldiers, rules.battles, caps=rules.caps)
-        return count * len(self.troops) * self.war_cost <= MOST_LISTED_WARS
+        has_fractions = rules.own and (self.scale > 1 or rules.own.step.denominator > 1)
+        cost = FRACTION_COST if has_fractions else self.war_cost
+        return count * len(self.troops) * cost <= MOST_LISTED_WARS
 
     def _adds_up(self) -> bool:
         """Whether what counts is a sum over the battles, so that a dynamic program is exact."""

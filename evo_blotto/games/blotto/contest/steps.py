@@ -24,7 +24,7 @@ class Steps:
         if soldiers > MOST_STEPS:
             raise InputError(f"the soldiers may make up at most {MOST_STEPS:,} steps")
         caps = [cap // self.step for cap in rules.most_troops] if rules.caps else None
-        scoring = rules.own.counted_in(self.step) if rules.own else rules.scoring
+        scoring = rules.own.varied(self.step, is_rough=False) if rules.own else rules.scoring
         try:
             return replace(rules, soldiers=int(soldiers), caps=caps, scoring=scoring)
         except InputError as error:

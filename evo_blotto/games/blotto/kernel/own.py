@@ -1,14 +1,18 @@
 """Wars under a user's `score`: in a compiled loop where Numba can, and else in plain Python.
 
-Compiled code differs from Python in rare ways, as when a whole number passes 64 bits. So some of
-its scores are always checked against Python's, and after one difference it is not used again.
+Compiled code differs from Python in rare ways, as when a whole number passes 64 bits. So a function
+that invites that is not compiled, a score of every allocation is checked against Python's, and
+after one difference the compiled form is not used again.
 """
 
+import dis
 import inspect
 import warnings
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
+from types import CodeType
 from typing import Any
 
 import numba
@@ -35,8 +39,11 @@ class Loop:
         self.score = None
         self.has_run = False
         if inspect.isfunction(function):
-            _offer_helpers(function, {function})
-            self.score = numba.njit(function, boundscheck=True)
+            helpers = _helpers(function, [function])
+            if not any(_may_overflow(each.__code__) for each in [function, *helpers]):
+                for helper in helpers:
+                    register_jitable(boundscheck=True)(helper)
+                self.score = numba.njit(function, boundscheck=True)
 
     def scores(self, first: Array, second: Array, pairs: Pairs) -> Array | None:
         """None where it can't be compiled, or fails. Plain Python then finds out why."""
@@ -52,15 +59,34 @@ class Loop:
         return found
 
 
-def _offer_helpers(function: Any, seen: set[Any]) -> None:
-    """Let Numba compile the functions of the same file that this one calls."""
+def _helpers(function: Any, seen: list[Any]) -> list[Any]:
+    """The functions of the same file that this one calls, and that those call."""
+    found = []
     for name in function.__code__.co_names:
         helper = function.__globals__.get(name)
         is_a_neighbour = inspect.isfunction(helper) and helper.__globals__ is function.__globals__
         if is_a_neighbour and helper not in seen:
-            seen.add(helper)
-            register_jitable(boundscheck=True)(helper)
-            _offer_helpers(helper, seen)
+            seen.append(helper)
+            found += [helper, *_helpers(helper, seen)]
+    return found
+
+
+def _may_overflow(code: CodeType) -> bool:
+    """Whether it has a shift, or a power other than a square or a root.
+
+    Compiled, 2 ** 64 and 2 ** -1 are both 0.
+    """
+    if "pow" in code.co_names:
+        return True
+    for before, step in pairwise(dis.get_instructions(code)):
+        operator = step.argrepr.removesuffix("=") if step.opname == "BINARY_OP" else ""
+        is_a_number = before.opname in ("LOAD_CONST", "LOAD_SMALL_INT")
+        is_small = (
+            is_a_number and isinstance(before.argval, int | float) and 0 <= before.argval <= 2
+        )
+        if operator == "<<" or (operator == "**" and not is_small):
+            return True
+    return any(_may_overflow(part) for part in code.co_consts if isinstance(part, CodeType))
 
 
 @numba.njit(nogil=True)  # type: ignore[untyped-decorator]
@@ -81,7 +107,7 @@ def _score_all(score: Any, first: Array, second: Array, pairs: Pairs) -> Array:
 
 
 @lru_cache(maxsize=16)
-def _loop(own: OwnScore) -> Loop:
+def _loop(own: OwnScore, takes_floats: bool) -> Loop:
     return Loop(own.loaded())
 
 
@@ -89,20 +115,42 @@ def _loop(own: OwnScore) -> Loop:
 def cost(own: OwnScore, battles: int) -> int:
     """That of one war, in built-in wars."""
     ones = np.ones((1, battles), np.int64)
-    loop = _loop(own.counted_in(Fraction(1)))
+    loop = _loop(own.varied(Fraction(1), is_rough=False), False)
     loop.scores(ones, ones, np.zeros((2, 0), np.int64))  # This compiles it, and scores nothing.
     return PLAIN_COST if loop.score is None else COMPILED_COST
 
 
 def paired_scores(own: OwnScore, first: Array, second: Array, pairs: Pairs, scale: int) -> Array:
     """The first one's score in each pair. Allocations count in 1/scale of a step."""
-    first = _as_soldiers(first, own.step / scale)
-    second = _as_soldiers(second, own.step / scale)
-    loop = _loop(own.counted_in(Fraction(1)))
-    if loop.has_run or pairs.shape[1] >= WORTH_COMPILING:
-        found = loop.scores(first, second, np.ascontiguousarray(pairs, np.int64))
+    size = own.step / scale
+    if size == 1:
+        return _quickly(own, first.astype(np.int64), second.astype(np.int64), pairs)
+    ours = first.astype(object) * size.numerator
+    theirs = second.astype(object) * size.numerator
+    parts = size.denominator
+    if own.is_rough:
+        return _quickly(own, (ours / parts).astype(float), (theirs / parts).astype(float), pairs)
+
+    # Split soldiers must arrive as exact fractions, or 3 × 0.3 would be less than 0.9.
+    is_whole = ~(ours % parts).astype(bool).any(axis=1)[pairs[0]]
+    is_whole &= ~(theirs % parts).astype(bool).any(axis=1)[pairs[1]]
+    found = np.empty(len(is_whole))
+    whole = [(side // parts).astype(np.int64) for side in (ours, theirs)]
+    found[is_whole] = _quickly(own, whole[0], whole[1], pairs[:, is_whole])
+    found[~is_whole] = _in_plain_python(own, first, second, pairs[:, ~is_whole], size)
+    return found
+
+
+def _quickly(own: OwnScore, first: Array, second: Array, pairs: Pairs) -> Array:
+    """Compiled, if that is possible and worth it."""
+    loop = _loop(own.varied(Fraction(1), is_rough=False), first.dtype.kind == "f")
+    if pairs.shape[1] >= (10 if loop.has_run else WORTH_COMPILING):
+        arrays = map(np.ascontiguousarray, (first, second, pairs.astype(np.int64, copy=False)))
+        found = loop.scores(*arrays)
         if found is not None:
-            checked = _worth_checking(first, second, pairs, found)
+            checked = np.array([found.argmin(), found.argmax()])  # These find a NaN too.
+            if not own.is_rough:
+                checked = np.append(checked, _one_for_each_allocation(pairs))
             expected = _in_plain_python(own, first, second, pairs[:, checked])
             if np.isfinite(found[checked]).all() and not compared(found[checked], expected).any():
                 return found
@@ -110,27 +158,26 @@ def paired_scores(own: OwnScore, first: Array, second: Array, pairs: Pairs, scal
     return _in_plain_python(own, first, second, pairs)
 
 
-def _worth_checking(first: Array, second: Array, pairs: Pairs, found: Array) -> Array:
-    """An even sample of the pairs, and those in which a number is likeliest to have overflowed."""
-    sample = np.linspace(0, len(found) - 1, 8 + len(found) // 1000, dtype=int)
-    ours = first.max(axis=1)[pairs[0]]
-    theirs = second.max(axis=1)[pairs[1]]
-    largest_troops = [ours.argmax(), theirs.argmax(), (ours + theirs).argmax()]
-    extreme_scores = [found.argmin(), found.argmax()]  # These find a NaN too.
-    return np.concatenate([sample, largest_troops, extreme_scores])
+def _one_for_each_allocation(pairs: Pairs) -> Array:
+    """Places in `pairs`, among which every allocation appears on each side that it has."""
+    count = pairs.shape[1]
+    # A step with no common factor visits every place, in an order that varies the opponents.
+    order = np.arange(count) * (1_000_003 if count % 1_000_003 else 1) % count
+    places = []
+    for side in pairs:
+        last_place = np.zeros(side.max() + 1, np.int64)
+        last_place[side[order]] = order
+        places.append(last_place)
+    return np.unique(np.concatenate(places))
 
 
-def _as_soldiers(allocations: Array, size: Fraction) -> Array:
-    if size == 1:
-        return np.ascontiguousarray(allocations, np.int64)
-    exact = allocations.astype(object) * size.numerator
-    return np.ascontiguousarray(exact / size.denominator, float)
-
-
-def _in_plain_python(own: OwnScore, first: Array, second: Array, pairs: Pairs) -> Array:
+def _in_plain_python(
+    own: OwnScore, first: Array, second: Array, pairs: Pairs, size: Fraction | int = 1
+) -> Array:
+    """`size` is the soldiers that 1 in an allocation stands for."""
     rows, columns = pairs.tolist()
-    ours = {row: _as_typed(first[row]) for row in set(rows)}
-    theirs = {column: _as_typed(second[column]) for column in set(columns)}
+    ours = {row: _as_typed(first[row], size) for row in set(rows)}
+    theirs = {column: _as_typed(second[column], size) for column in set(columns)}
     found = [own.one(ours[row], theirs[column]) for row, column in zip(rows, columns)]
     for row, column, score in zip(rows[:8], columns, found):
         again = own.one(ours[row], theirs[column])
@@ -140,8 +187,9 @@ def _in_plain_python(own: OwnScore, first: Array, second: Array, pairs: Pairs) -
     return np.array(found)
 
 
-def _as_typed(allocation: Array) -> list[float]:
-    return [int(troops) if troops % 1 == 0 else troops for troops in allocation.tolist()]
+def _as_typed(allocation: Array, size: Fraction | int) -> list[Any]:
+    soldiers = [troops * size for troops in allocation.tolist()]
+    return [int(troops) if troops % 1 == 0 else troops for troops in soldiers]
 
 
 def scores(own: OwnScore, first: Array, second: Array, scale: int) -> Array:

@@ -11,7 +11,7 @@ from evo_blotto.games.blotto.kernel import fighting, own
 from evo_blotto.games.blotto.kernel.forces import packed_forces
 from evo_blotto.games.blotto.kernel.rule import KernelRule, kernel_rule, score_rule
 from evo_blotto.games.blotto.rules import Rules
-from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.arrays import Array, Pairs
 
 #: Allocations turned into forces at a time, where there may be millions.
 CHUNK = 2**17
@@ -58,12 +58,20 @@ def payoffs(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
     return outcomes(rules, first, second, scale) / kernel_rule(rules).unit
 
 
+def listed(rules: Rules, first: Array, second: Array, pairs: Pairs) -> Array:
+    """The payoff in each of the pairs."""
+    if not rules.own:
+        return paired(rules, first[pairs[0]], second[pairs[1]])
+    ours = own.paired_scores(rules.own, first, second, pairs, 1)
+    theirs = own.paired_scores(rules.own, second, first, pairs[::-1], 1)
+    return own.compared(ours, theirs).astype(float)
+
+
 def paired(rules: Rules, first: Array, second: Array) -> Array:
     """The payoff of each of `first` against the same row of `second`."""
     if rules.own:
-        ours = paired_scores(rules, first, second)
-        theirs = paired_scores(rules, second, first)
-        return own.compared(ours, theirs).astype(float)
+        rows = np.arange(len(first))
+        return listed(rules, first, second, np.array([rows, rows]))
     rule = kernel_rule(rules)
     armies, enemies = packed_forces(rules, first, second)
     return fighting.paired_outcomes(rule, armies, fighting.front(rule, enemies, 1)) / rule.unit

@@ -22,6 +22,7 @@ def walk_together(
     scale: int,
     by_score: bool,
 ) -> Array:
+    rules = rules.for_searching
     rng = np.random.default_rng(seed)
     play = wars.scores if by_score else wars.payoffs
     probabilities = shares / shares.sum()
