@@ -157,6 +157,7 @@ def _print_backtests(result: "NextRound", files: tuple[str, ...]) -> None:
         "",
         f"What to expect: {expected}. That is an estimate from {counted(len(shares), 'backtest')}, "
         "and the next field may differ from all before it.",
+        "The method was tuned on the Riddler's first three rounds, so their backtests flatter it.",
     )
 
 
