@@ -189,7 +189,7 @@ def resume(
                 "To go on, run its script again"
             )
         given = {name: options.pop(name) for name in setup["rules"] if name in options}
-        rules = setup["rules"] | {name: value for name, value in given.items() if value}
+        rules = setup["rules"] | {name: value for name, value in given.items() if value is not None}
         toolbox = _toolbox(setup | {"rules": rules})
         register_again(toolbox, setup)
     keywords |= _settings_for(toolbox, setup)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sample_field import FIVE_TEAMS
 
-from evo_blotto import InputError, evolve, load
+from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.kernel import own, wars
 
@@ -146,3 +146,20 @@ def test_a_function_serves_as_the_file_does():
     assert load("run").setup["rules"]["scoring"] == "the function first_battle"
     with pytest.raises(InputError, match="would have no effect"):
         blotto.Rules(scoring=first_battle, ties="split")
+
+
+def test_each_file_gets_its_own_neighbours_and_an_edit_to_one_is_noticed(cli):
+    for folder, prize in (("a", 1), ("b", 7)):
+        Path(folder).mkdir()
+        Path(folder, "prizes.py").write_text(f"PRIZE = {prize}")
+        Path(folder, "rule.py").write_text("from prizes import PRIZE\ndef score(mine, theirs): return PRIZE")
+        assert cli(f"play blotto 1,2 2,1 --scoring {folder}/rule.py --json")["first_score"] == prize
+    cli("evolve --scoring b/rule.py --soldiers 3 --battles 2 --size 4 --generations 1 --out run")
+    Path("b/prizes.py").write_text("PRIZE = 7\nRARELY_USED = 1")
+    assert "holds another run" in cli("resume run --generations 2 --scoring b/rule.py", code=2)
+
+
+def test_resume_refuses_a_changed_rule_even_if_it_is_zero():
+    evolve(blotto.toolbox(blotto.Rules(redistribution=0.5)), 4, 1, 1, out="run", report=False)
+    with pytest.raises(InputError, match="its redistribution is"):
+        resume("run", 2, redistribution=0)

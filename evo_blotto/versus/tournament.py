@@ -171,11 +171,9 @@ def _played(
     cells = list(product(range(len(playing)), range(len(playing))))
     if entrants.is_zero_sum:  # Over both seats, a player breaks even with itself.
         cells = [(first, second) for first, second in cells if first != second]
-    # Where no luck plays a part, a seating is one match.
-    each = matches or (
-        entrants.usual_matches if entrants.meeting(playing[0], playing[0]).luck else 2
-    )
-    entrants.check_size(len(cells) * each // 2)
+    has_luck = any(entrants.meeting(player, player).luck for player in playing)
+    usual = entrants.usual_matches if has_luck else 2  # Without luck, one from each seat.
+    entrants.check_size(len(cells) * (matches or usual) // 2)
 
     def play(cell: tuple[int, int]) -> Seating:
         first, second = cell

@@ -4,7 +4,8 @@ import hashlib
 import runpy
 import sys
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
@@ -29,6 +30,27 @@ def _print_aside(*values: Any, **options: Any) -> None:
     print(*values, **options)
 
 
+@contextmanager
+def _neighbours_of(path: Path) -> Iterator[list[Path]]:
+    """Let a file import the files beside it, as a script can. The list gets those that it did.
+
+    Python then forgets them, or the next scoring file would be given these under the same names.
+    """
+    folder = path.resolve().parent
+    before = set(sys.modules)
+    imported: list[Path] = []
+    sys.path.insert(0, str(folder))
+    try:
+        yield imported
+    finally:
+        sys.path.remove(str(folder))
+        for name in sorted(sys.modules.keys() - before):
+            file = getattr(sys.modules[name], "__file__", None)
+            if file and Path(file).parent == folder:
+                imported.append(Path(file))
+                del sys.modules[name]
+
+
 class OwnScore:
     """A saved file has only its label, so one that is read from there has no function."""
 
@@ -43,7 +65,7 @@ class OwnScore:
         self.step = Fraction(1)
         #: For a search, whose finds are scored again: it uses floats, and skips most checks.
         self.is_rough = False
-        #: Of the whole file, since the function may read anything in it.
+        #: Of the whole file and the neighbours that it imports, since the function may read any.
         self.checksum = ""
         #: A copy in a worker has the same, and so finds what was compiled for an earlier copy.
         self.identity = label if function is None else uuid.uuid4().hex
@@ -57,18 +79,16 @@ class OwnScore:
         path = Path(name)
         if not path.is_file():
             raise InputError(f"there is no scoring file {path}")
-        folder = str(path.resolve().parent)
-        sys.path.insert(0, folder)  # So that it can import its neighbours, as a script can.
         try:
-            names = runpy.run_path(str(path), {"print": _print_aside})
+            with _neighbours_of(path) as imported:
+                names = runpy.run_path(str(path), {"print": _print_aside})
         except (Exception, SystemExit) as error:
             raise InputError(f"{path} failed with {type(error).__name__}: {error}") from error
-        finally:
-            sys.path.remove(folder)
         if not callable(names.get("score")):
             raise InputError(f"{path} must define a function score(mine, theirs)")
         own = cls(path.name, names["score"], path)
-        own.checksum = hashlib.sha256(b"\n".join(path.read_bytes().splitlines())).hexdigest()
+        lines = [line for file in [path, *imported] for line in file.read_bytes().splitlines()]
+        own.checksum = hashlib.sha256(b"\n".join(lines)).hexdigest()
         return own
 
     def varied(self, step: Fraction, is_rough: bool) -> "OwnScore":
