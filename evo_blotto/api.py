@@ -240,12 +240,11 @@ def _settings_for(toolbox: Any, setup: Setup) -> dict[str, Any]:
 def _toolbox(setup: Setup) -> Toolbox:
     game = games.package(setup["game"])
     settings = setup["method"]
-    if _unknown_parts(
-        setup
-    ):  # The run can be read all the same, with just the game's own settings.
+    unknown = _unknown_parts(setup)
+    if unknown:  # The run can be read all the same, with just the game's own settings.
         names = [setting.name for setting in game.MENU.settings]
         settings = {name: settings[name] for name in names if name in settings}
-        if "evaluation" in _unknown_parts(setup):
+        if "evaluation" in unknown:
             settings["evaluation"] = "round-robin"
         else:
             settings["evaluation"] = setup["method"].get("evaluation")

@@ -106,21 +106,22 @@ def field_options(command: Any) -> Any:
 def field_toolbox(values: dict[str, Any]) -> Any:
     """The toolbox of `evolve --field` or `--rank-by mean`, or None without those options."""
     by_mean = Ranking.of(given(Ranking, values)).rank_by == "mean"
-    settings = given(MethodOptions(blotto.MENU), values)
     if values.get("field"):
-        return _against_field(values, settings, by_mean)
+        return _against_field(values, by_mean)
     idle = list(given(Reading, values))
     if idle:
         raise InputError(f"--{idle[0]} would have no effect without --field")
     if not by_mean:
         return None
+    settings = given(MethodOptions(blotto.MENU), values)
     if choose(blotto.MENU, settings).evaluation not in (ROUND_ROBIN, MEAN_SCORE):
         raise InputError("--rank-by mean ranks a round robin, and this evaluation is another")
     rules = blotto.Rules.of(given(blotto.Rules, values))
     return blotto.toolbox(rules, **settings | {"evaluation": MEAN_SCORE.name})
 
 
-def _against_field(values: dict[str, Any], settings: dict[str, Any], by_mean: bool) -> Any:
+def _against_field(values: dict[str, Any], by_mean: bool) -> Any:
+    settings = given(MethodOptions(blotto.MENU), values)
     chosen = choose(blotto.MENU, settings).evaluation
     if chosen is not ROUND_ROBIN or values["evaluation"] or values["enemy_soldiers"]:
         raise InputError(

@@ -220,8 +220,8 @@ def _first_rows(tasks: list[tuple[Maker, dict[str, Any]]]) -> list[list[Row]]:
             "out": None,
             "overwrite": False,
             "watch": None,
+            "halloffame": None,
         }
-        short["halloffame"] = None
         logbooks.append(list(evolve(make(), **plan | short).logbook))
     return logbooks
 

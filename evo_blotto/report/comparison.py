@@ -12,7 +12,7 @@ from evo_blotto.report.findings import value_of_the_game, who_is
 from evo_blotto.report.page import page_and_figures
 from evo_blotto.report.showing import Illustrated, in_a_notebook
 from evo_blotto.report.summary import circumstances, summary
-from evo_blotto.runs.figure_files import FIGURES, write_figures
+from evo_blotto.runs.figure_files import figures_beside, write_figures
 from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
@@ -123,7 +123,7 @@ def _names(runs: Sequence[Any]) -> list[str]:
 
 def figures_of(page: Path) -> Path:
     """The folder for a comparison's figures."""
-    return page.with_name(FIGURES if page.name == PAGE else f"{page.stem}-{FIGURES}")
+    return figures_beside(page, PAGE)
 
 
 def _opening(page: bytes) -> bytes:

@@ -25,7 +25,7 @@ def findings(run: Run, side: int) -> list[Finding]:
         rows += _weaknesses(run, side)
     elif run.game.general_sum:
         rows += _earnings(run, side)
-    return rows or _of_the_curves(run, side)
+    return rows
 
 
 def who_is(view: View, opponent: str) -> str:
@@ -172,19 +172,4 @@ def _earnings(run: Run, side: int) -> list[Finding]:
     for name, score in audit.scores.items():
         meaning = f"What the last champion earns. {_about_opponent(run, side, name)}"
         rows.append(Finding(f"Against {name}", f"{score:z.4g}", meaning))
-    return rows
-
-
-def _of_the_curves(run: Run, side: int) -> list[Finding]:
-    """For a game with neither measures nor rows of its own: the columns that `compare` plots."""
-    rows = []
-    for column, title in run.game.view.curves or [("best", "Best fitness")]:
-        _, values = run.up_to_the_end(column, side)
-        if len(values) > 1:
-            change = f"{values[0]:z.4g} → {run.late(column, side):z.4g}"
-            rows.append(
-                Finding(title, change, "At the start, and over the last quarter of the run.")
-            )
-        elif len(values):
-            rows.append(Finding(title, f"{values[0]:z.4g}", "At the start."))
     return rows

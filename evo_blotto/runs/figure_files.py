@@ -52,3 +52,8 @@ def write_figures(folder: Path, page: str, svgs: dict[str, bytes]) -> None:
         replace(path, _sealed(content.replace(b"\r\n", b"\n"), page, path.name))
         written.add(path)
     remove_figures(folder, page, but=frozenset(written))
+
+
+def figures_beside(page: Path, usual_name: str) -> Path:
+    """The folder for a page's figures. A page that the user has named gets one of its own."""
+    return page.with_name(FIGURES if page.name == usual_name else f"{page.stem}-{FIGURES}")

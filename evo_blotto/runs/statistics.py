@@ -28,9 +28,8 @@ def fields_of(stats: Any) -> Fields:
     fields = {}
     for chapter, name in pairs:
         column = f"{chapter}_{name}" if chapter else name
-        if not re.fullmatch(
-            r"\w[\w .%-]*", column
-        ):  # A spreadsheet must not take it for a formula.
+        # A spreadsheet must not take it for a formula.
+        if not re.fullmatch(r"\w[\w .%-]*", column):
             raise InputError(f"a statistic needs a plain name, not {column!r}")
         if OUR_COLUMNS.fullmatch(column):
             column = f"stats_{column}"

@@ -21,7 +21,7 @@ from evo_blotto.measures.standings import Standings
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.report import tournament_text
 from evo_blotto.report.showing import Illustrated, in_a_notebook
-from evo_blotto.runs.figure_files import FIGURES, write_figures
+from evo_blotto.runs.figure_files import figures_beside, write_figures
 from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.runs.run import Run
 from evo_blotto.settings import InputError, checked, choice
@@ -56,8 +56,7 @@ class Tournament(Standings, Illustrated):
         content, svgs = page(self)
         path.parent.mkdir(parents=True, exist_ok=True)
         replace(path, content)
-        figures = FIGURES if path.name == PAGE else f"{path.stem}-{FIGURES}"
-        write_figures(path.parent / figures, path.name, svgs)
+        write_figures(figures_beside(path, PAGE), path.name, svgs)
         return path
 
     def _repr_html_(self) -> str:

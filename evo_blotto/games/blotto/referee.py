@@ -77,6 +77,11 @@ class Referee(referee.Referee):
         theirs = wars.paired_scores(rules, second, first) * float(rules.score_unit)
         return np.vstack([shares(wars.paired(rules, first, second)), ours, theirs])
 
+    def earnings(self, first: Array, second: Array, seed: int) -> Array:
+        """Without the scores, which would take twice as long again."""
+        payoffs = wars.paired(self.rules, first, second)
+        return np.array([payoffs, -payoffs])
+
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         rules = self.rules
         rows = self._battles(np.array([first, second]))

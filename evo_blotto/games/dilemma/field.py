@@ -117,14 +117,12 @@ def _text(entry: Any) -> str:
 
 
 def _expanded(entry: Any, setting: str) -> list[Any]:
-    """The entries that a folder or a name from the textbook stands for."""
+    """The entries that a folder or the word textbook stands for."""
     text = _text(entry)
     name = text.lower()
     if name == WHOLE_TEXTBOOK:
         return list(TEXTBOOK.items())
-    if name in TEXTBOOK:
-        return [(name, TEXTBOOK[name])]
-    if name in BY_NAME or not os.path.isdir(text):
+    if name in BY_NAME or name in TEXTBOOK or not os.path.isdir(text):
         return [entry]
     files = sorted(Path(text).glob("[!.]*.[jJ][sS][oO][nN]"))
     if not files:

@@ -108,6 +108,7 @@ def _score_all(score: Any, first: Array, second: Array, pairs: Pairs) -> Array:
 
 @lru_cache(maxsize=16)
 def _loop(own: OwnScore, takes_floats: bool) -> Loop:
+    """One for whole numbers and one for floats, since only one of them may compile."""
     return Loop(own.loaded())
 
 
@@ -160,9 +161,7 @@ def _quickly(own: OwnScore, first: Array, second: Array, pairs: Pairs) -> Array:
 
 def _one_for_each_allocation(pairs: Pairs) -> Array:
     """Places in `pairs`, among which every allocation appears on each side that it has."""
-    count = pairs.shape[1]
-    # A step with no common factor visits every place, in an order that varies the opponents.
-    order = np.arange(count) * (1_000_003 if count % 1_000_003 else 1) % count
+    order = np.random.default_rng(0).permutation(pairs.shape[1])  # So that the opponents vary.
     places = []
     for side in pairs:
         last_place = np.zeros(side.max() + 1, np.int64)
