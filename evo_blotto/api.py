@@ -20,6 +20,7 @@ from evo_blotto.numerics.compiling import interruptible
 from evo_blotto.report.notebook_bar import in_notebook, notebook_bar
 from evo_blotto.report.reported import ReportedRun
 from evo_blotto.runs import folder, start
+from evo_blotto.runs.claiming import claimed
 from evo_blotto.runs.continuing import take_up
 from evo_blotto.runs.files import Mark
 from evo_blotto.runs.plan import Plan
@@ -102,9 +103,7 @@ def evolve(
         if path is None:
             _run_to_the_end(run, toolbox, [], observe)
             return run
-        with folder.claimed(path):
-            if overwrite:
-                folder.clear(path)
+        with claimed(path, toolbox.game.view.keeps_lineage, overwrite, report):
             marks = take_up(run, toolbox, path)
             _catch_up(halls, run, toolbox)
             _run_to_the_end(run, toolbox, marks, observe)

@@ -9,7 +9,11 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from shutil import copytree, rmtree
+from shutil import copy, copytree
+
+from evo_blotto.report.study import PAGE, check_place
+from evo_blotto.runs import seals
+from evo_blotto.runs.figure_files import FIGURES, remove_figures
 
 HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "output"
@@ -31,11 +35,19 @@ to a strategy earns against it, from 0 for a strategy that nothing beats to 1 fo
 
 
 def rebuild(name):
+    check_place(OUTPUT / name)
     # In a new folder, since a finished run is never run again, and might come from older code.
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run([sys.executable, HERE / f"{name}.py", "--out", scratch, *OPTIONS.get(name, [])], check=True)
-        rmtree(OUTPUT / name, ignore_errors=True)
-        copytree(Path(scratch, name), OUTPUT / name)
+        remove_figures(OUTPUT / name / FIGURES, PAGE)
+        copytree(Path(scratch, name), OUTPUT / name, dirs_exist_ok=True, copy_function=copy_safely)
+
+
+def copy_safely(source, target):
+    """The write-up's own files were checked before the run. A figure that is still there has been edited."""
+    if Path(target).suffix == ".svg" and Path(target).exists():
+        sys.exit(f"{target} has been edited. Move it away, and run this again.")
+    copy(source, target)
 
 
 def summary(page):
@@ -55,7 +67,7 @@ def summary(page):
 
 def write_index():
     pages = [page for name in NAMES if (page := OUTPUT / name / "README.md").exists()]
-    (OUTPUT / "README.md").write_text("\n".join([HEAD, *map(summary, pages)]), "utf-8")
+    seals.write(OUTPUT / "README.md", "\n".join([HEAD, *map(summary, pages), ""]).encode(), "index")
 
 
 if __name__ == "__main__":

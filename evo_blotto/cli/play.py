@@ -1,5 +1,6 @@
 """The play command."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from evo_blotto.cli.options import PATH, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, progress, say
 from evo_blotto.core.referee import Referee
 from evo_blotto.core.seeds import seed_or_new
-from evo_blotto.runs.files import check_writable, replace
+from evo_blotto.runs.files import check_writable, create
 from evo_blotto.settings import SEED, InputError, Settings, setting, whole
 from evo_blotto.versus.sides import SideReader, inherited_rules
 from evo_blotto.views.replay import Replay
@@ -149,7 +150,7 @@ def _depends_on_seed(referee: Referee) -> bool:
 
 
 def _check_gif_target(path: Path) -> None:
-    if path.exists():
+    if os.path.lexists(path):
         raise InputError(f"{path} exists. Choose another name")
     check_writable(path.parent)
 
@@ -157,8 +158,7 @@ def _check_gif_target(path: Path) -> None:
 def _save_gif(replay: Replay, path: Path) -> None:
     from evo_blotto.report.replays import gif, speed_up
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    replace(path, gif(replay))
+    create(path, gif(replay))
     speed = speed_up(replay)
     if speed > 1:
         note(f"Saved: {path}, at {speed} times the speed")

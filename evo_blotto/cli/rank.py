@@ -1,5 +1,6 @@
 """The rank command."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,13 +13,14 @@ from evo_blotto.cli.options import PATH, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Ranking, Reading
-from evo_blotto.runs.files import check_writable, replace
+from evo_blotto.runs import seals
 from evo_blotto.settings import InputError, Settings, setting, whole
 
 if TYPE_CHECKING:
     from evo_blotto.games.blotto.contest.field import Field
 
 PAGES = (".html", ".htm")
+RANKING = "ranking"
 
 
 @dataclass(frozen=True)
@@ -26,24 +28,16 @@ class Listing(Settings):
     top: int | None = setting(None, "Print only this many of the best entries.", whole(1, 10**9))
 
 
-def _check_target(out: Path, file: str) -> None:
-    from evo_blotto.games.blotto.contest.ranking import EXPORT_HEAD
-    from evo_blotto.report.results_page import MARK
-
+def _check_target(out: Path, inputs: list[str]) -> None:
     if out.is_dir():
         raise InputError(f"{out} is a folder. Name a file, such as {out / 'table.csv'}")
     if out.suffix.lower() not in ("", ".csv", ".txt", *PAGES):
         names = f"{out.with_suffix('.csv')} or {out.with_suffix('.html')}"
         raise InputError(f"the table is saved as CSV or as a page, so name it {names}")
-    if out.exists():
-        is_the_input = out.resolve() == Path(file).resolve()
-        mark = MARK if out.suffix.lower() in PAGES else EXPORT_HEAD
-        if is_the_input or mark.encode() not in out.read_bytes()[:99]:
-            raise InputError(
-                f"{out} exists, and is not an earlier table that may be replaced. "
-                "Choose another name"
-            )
-    check_writable(out.parent)
+    for file in inputs:
+        if out.exists() and os.path.exists(file) and out.samefile(file):
+            raise InputError(f"{out} is also an input of this command. Choose another name")
+    seals.check_replaceable(out, RANKING)
 
 
 @click.command()
@@ -76,7 +70,7 @@ def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **v
 
     shown = Listing.of(given(Listing, values)).top
     if out:
-        _check_target(out, file)
+        _check_target(out, [file, *texts])
     rules, fields = read_fields([file], values)
     field = fields[0]
     ranking = Ranking.of(given(Ranking, values))
@@ -89,11 +83,10 @@ def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **v
     candidates = [entrant.entered(each) for each in allocations]
     standings = entrant.standings()
     if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
         if out.suffix.lower() in PAGES:
-            replace(out, results_page(rules, field, standings, by_mean))
+            seals.write(out, results_page(rules, field, standings, by_mean), RANKING)
         else:
-            replace(out, export(standings, by_mean))
+            seals.write(out, export(standings, by_mean), RANKING)
         note(f"Saved: {out}")
     entries: list[dict[str, Any]] = []
     for place, entry, wins, ties, losses, points, mean in standings[:shown]:

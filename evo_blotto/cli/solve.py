@@ -14,7 +14,7 @@ from evo_blotto.cli.terminal import print_json, print_mixture, progress, say
 from evo_blotto.core.referee import Player
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Solving
-from evo_blotto.runs.files import check_writable, replace, unused
+from evo_blotto.runs.files import check_writable, create, locked, unused
 from evo_blotto.settings import InputError, Settings, setting, whole
 
 
@@ -40,13 +40,13 @@ def solve(out: Path | None, as_json: bool, **values: Any) -> None:
     draws = Drawing.of(given(Drawing, values)).draw or 0
     out = out or unused(RUNS / "solve")
     _check_target(out)
-    out.mkdir(parents=True, exist_ok=True)
-
-    solution = _solve_with_progress(rules, plan)
-    result = solution.asdict()
+    with locked(out):
+        _check_target(out)  # Another solve may have finished in the meantime.
+        solution = _solve_with_progress(rules, plan)
+        result = solution.asdict()
+        create(out / "strategy.json", json.dumps(result).encode())
+        _save_marginals(solution, out)
     game = solution.game
-    replace(out / "strategy.json", json.dumps(result).encode())
-    _save_marginals(solution, out)
     player = Player("", solution.strategy, game.shuffled)
     drawn = player.draw(draws, np.random.default_rng(plan.seed)).tolist()
     if as_json:
@@ -90,7 +90,7 @@ def _save_marginals(solution: Any, out: Path) -> None:
     names = ("marginals.png", "enemy-marginals.png")
     for side, defence in enumerate(solution.defences):
         pictures = solution.game.view.mixture_pictures(defence.mixture, side)
-        replace(out / names[side], png(pictures[0]))
+        create(out / names[side], png(pictures[0]))
 
 
 def _is_optimal(solution: Any) -> bool:

@@ -15,7 +15,7 @@ from evo_blotto.cli.terminal import note, say
 from evo_blotto.experiment.lab import Lab, folder_name, method_in_words
 from evo_blotto.measures.significance import clearly_positive, interval
 from evo_blotto.report.scores import Measure, late, with_interval
-from evo_blotto.report.study import WriteUp
+from evo_blotto.report.study import WriteUp, check_place
 from evo_blotto.report.study_figures import dots
 from evo_blotto.runs.files import check_writable
 from evo_blotto.runs.plan import Plan
@@ -110,6 +110,7 @@ def _command(
         plan = given(Plan, values)
         Plan.of(plan)  # Refuses a wrong value before any work starts.
         check_writable(out)
+        check_place(out / name)
         if overwrite:
             plan["overwrite"] = True
         lab = Lab(name, about, out, Seeds.of({"seeds": seeds}).seeds, plan, lists_runs=is_typed)

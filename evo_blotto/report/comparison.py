@@ -1,7 +1,6 @@
 """Several runs side by side."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,8 @@ from evo_blotto.report.findings import value_of_the_game, who_is
 from evo_blotto.report.page import page_and_figures
 from evo_blotto.report.showing import Illustrated, in_a_notebook
 from evo_blotto.report.summary import circumstances, summary
+from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
-from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.settings import InputError
@@ -23,6 +22,7 @@ from evo_blotto.wording import signed
 
 TITLE = "Runs compared"
 PAGE = "compare.html"
+COMPARISON = "comparison"
 MOST_COMPARED = 24
 
 
@@ -45,15 +45,10 @@ class Comparison(Illustrated):
         path = Path(out)
         if path.suffix != ".html":
             path = path / PAGE
-        check_writable(path.parent)
+        seals.check_replaceable(path, COMPARISON)
         page, svgs = page_and_figures(TITLE, [self._caution()], self._rules(), self._blocks())
-        with suppress(FileNotFoundError):
-            if _opening(path.read_bytes()) != _opening(page):
-                raise InputError(
-                    f"{path} exists, and is not an earlier comparison. Choose another place"
-                )
+        seals.write(path, page, COMPARISON)
         write_figures(figures_of(path), path.name, svgs)
-        replace(path, page)
         return path
 
     def pictures(self) -> dict[str, Picture]:
@@ -124,11 +119,6 @@ def _names(runs: Sequence[Any]) -> list[str]:
 def figures_of(page: Path) -> Path:
     """The folder for a comparison's figures."""
     return figures_beside(page, PAGE)
-
-
-def _opening(page: bytes) -> bytes:
-    """The start of a page, with its title, which is the same in every comparison."""
-    return page.partition(b"<style>")[0]
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

@@ -17,8 +17,6 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.templating import pages
 from evo_blotto.settings import InputError, plainly
 
-#: Every such page has this near its start, so that only an earlier one is ever replaced.
-MARK = 'content="evo-blotto results"'
 MOST_BARS = 50
 #: The most entries whose wars are all stored. They take 24 MB.
 MOST_STORED = 12_000

@@ -7,9 +7,9 @@ from evo_blotto.report import extras, plots
 from evo_blotto.report.figures import png
 from evo_blotto.report.page import page_and_figures
 from evo_blotto.report.summary import about, summary
+from evo_blotto.runs import seals, upgrade
 from evo_blotto.runs.figure_files import FIGURES, write_figures
-from evo_blotto.runs.files import replace
-from evo_blotto.runs.folder import FITNESS, REPORT
+from evo_blotto.runs.folder import FITNESS, REPORT, RUN
 from evo_blotto.runs.run import Run
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.views.blocks import Block, Heading, Table
@@ -22,9 +22,10 @@ def write_report(run: Run, folder: Path) -> None:
     title = f"Evolving {run.game.view.title}"
     lead = [summary(run, side) for side in range(run.sides)]
     page, svgs = page_and_figures(title, lead, about(run), report_blocks(run))
-    replace(folder / FITNESS, png(plots.fitness(run)))
+    upgrade.set_aside(upgrade.unsealed_report(folder))
+    seals.write(folder / FITNESS, png(plots.fitness(run)), RUN)
     write_figures(folder / FIGURES, REPORT, svgs)
-    replace(folder / REPORT, page)
+    seals.write(folder / REPORT, page, RUN)
 
 
 def report_blocks(run: Run) -> list[Block]:

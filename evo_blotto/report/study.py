@@ -21,14 +21,17 @@ from evo_blotto.report.study_tables import (
     as_markdown,
     pairs_as_markdown,
 )
+from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import FIGURES, write_figures
-from evo_blotto.runs.files import replace
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Picture
 
 __all__ = ["Measure", "Results", "Study", "WriteUp", "interval", "late", "with_interval"]
 
 PAGE = "README.md"
+RESULTS = "results.csv"
+PAIRS = "pairs.csv"
+EXPERIMENT = "experiment"
 #: A longer table of pairs, which takes more than ten variants, is only in pairs.csv.
 MOST_PAIRS = 45
 NO_ANSWER = (
@@ -202,19 +205,18 @@ class WriteUp(Illustrated):
 
     def save(self) -> Path:
         folder = self.path.parent
+        check_place(folder)
         svgs = {name: svg(picture) for name, picture in self._pictures.items()}
-        folder.mkdir(parents=True, exist_ok=True)
-        replace(folder / "results.csv", as_csv(RUN_COLUMNS, self.results))
-        replace(folder / "pairs.csv", as_csv(PAIR_COLUMNS, self.pairs))
-        write_figures(folder / FIGURES, PAGE, svgs)
+        seals.write(folder / RESULTS, as_csv(RUN_COLUMNS, self.results), EXPERIMENT)
+        seals.write(folder / PAIRS, as_csv(PAIR_COLUMNS, self.pairs), EXPERIMENT)
+        files = write_figures(folder / FIGURES, PAGE, svgs)
 
         def address(name: str) -> str:
             """A figure that the user has edited is kept, and the new one then has a number."""
-            files = sorted((folder / FIGURES).glob(f"{name}*.svg"), key=lambda file: file.stem)
-            fresh = (file.stem for file in files if file.read_bytes().startswith(svgs[name]))
-            return f"{FIGURES}/{next(fresh, name)}.svg"
+            return f"{FIGURES}/{files[name].stem if name in files else name}.svg"
 
-        replace(self.path, self._with_figures(address).encode(errors="replace"))
+        page = self._with_figures(address) + "\n"
+        seals.write(self.path, page.encode(errors="replace"), EXPERIMENT)
         return self.path
 
     def _with_figures(self, address: Callable[[str], str]) -> str:
@@ -234,6 +236,12 @@ class WriteUp(Illustrated):
 
         text = self._with_figures(address).partition("\n## All pairs\n")[0]
         return re.sub(r"\[(\w+\.csv)]\(\1\)", r"`\1`", text) + f"\n\nSaved as {as_text(self.path)}."
+
+
+def check_place(folder: Path) -> None:
+    """Refuse a folder in which a write-up would replace a file that isn't ours."""
+    for name in (PAGE, RESULTS, PAIRS):
+        seals.check_replaceable(folder / name, EXPERIMENT)
 
 
 def _subject(topic: str, scores: Scores) -> str:

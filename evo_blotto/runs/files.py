@@ -8,8 +8,11 @@ import os
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from filelock import FileLock, Timeout
 
 from evo_blotto.settings import InputError
 
@@ -25,6 +28,34 @@ def replace(path: Path, content: bytes | Iterable[bytes]) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def create(path: Path, content: bytes) -> None:
+    """Write a file that must be new."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        raise InputError(f"{path} exists. Choose another place") from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold the folder against other processes. The system lets go if this one is killed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / ".lock"
+    if path.exists() and path.stat().st_size:  # Taking the lock would empty it.
+        raise InputError(f"{path} is another program's. Choose another folder")
+    lock = FileLock(path, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"another process is writing {folder}") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def check_writable(folder: Path) -> None:
@@ -105,6 +136,25 @@ def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any
     )
 
 
+def is_as_written(path: Path, mark: Mark, generation: int) -> bool:
+    """Whether the table holds what the mark vouches for, and past that only later generations."""
+    try:
+        newline = _line_ends(path, mark)
+    except InputError:
+        return False
+    length = 0
+    for line in _lines(path, math.inf, newline):
+        is_the_heading = not length and line.startswith(b"generation,")
+        length += len(line)
+        if length <= mark.length or is_the_heading:
+            continue
+        first_cell = line.partition(b",")[0].strip(b"\0\r\n")  # A power cut can leave zeros.
+        is_cut_short = b"," not in line and (first_cell.isdigit() or not first_cell)
+        if not is_cut_short and not (first_cell.isdigit() and int(first_cell) > generation):
+            return False
+    return True
+
+
 def _line_ends(path: Path, mark: Mark) -> str | None:
     """The `newline` with which the file reads as the run wrote it.
 
@@ -121,7 +171,7 @@ def _line_ends(path: Path, mark: Mark) -> str | None:
     raise InputError(f"{path} was cut short or changed after the run wrote it")
 
 
-def _lines(path: Path, length: int, newline: str | None) -> Iterator[bytes]:
+def _lines(path: Path, length: float, newline: str | None) -> Iterator[bytes]:
     """The lines in the first `length` bytes. `newline` is as `_line_ends` gives it."""
     as_it_is = newline == ""
     encoding = "utf-8" if as_it_is else "utf-8-sig"

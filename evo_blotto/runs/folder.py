@@ -12,11 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from evo_blotto.core.run_log import Champion, Generation
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.runs.figure_files import FIGURES, remove_figures
 from evo_blotto.runs.files import Mark, Table, read_table, replace
 from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.run import Birth, Run
@@ -32,6 +30,8 @@ LINEAGE = "lineage.csv"
 TABLES = (LOGBOOK, CHAMPIONS, LINEAGE)
 REPORT = "report.html"
 FITNESS = "fitness.png"
+#: The owner in the seals of those two.
+RUN = "run"
 #: What `solve` writes. It can't share a folder with a run, since `play` takes a folder as one side.
 SOLUTION = "strategy.json"
 #: In the checkpoint, this starts the names of the arrays of an earlier generation.
@@ -59,30 +59,6 @@ def damage_named(path: Path) -> Iterator[None]:
         raise InputError(f"{path} is damaged: {type(error).__name__}: {error}") from None
     except FileNotFoundError as error:
         raise InputError(f"{error.filename} is missing") from None
-
-
-@contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Hold the folder against other processes. The system lets go if this one is killed."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder")
-    if not (folder / SETUP).exists():
-        for name in (*TABLES, CHECKPOINT, REPORT, FITNESS, SOLUTION):
-            if (folder / name).exists():
-                raise InputError(
-                    f"{folder} already holds a {name}, and no run to continue. "
-                    "Choose another folder"
-                )
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"another process is writing {folder}") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def begun(folder: Path) -> bool:
@@ -120,27 +96,20 @@ def check_unedited(folder: Path, setup: Setup) -> None:
         )
 
 
-def clear(folder: Path) -> None:
-    """Remove the files of the run in a folder, and no others."""
-    if not (folder / SETUP).exists():
-        return
-    if not begun(folder):
-        read_setup(folder)  # Another program's setup.json is not ours to remove.
-    names = [REPORT, FITNESS, LOGBOOK, CHAMPIONS, CHECKPOINT]
-    if _is_our_lineage(folder / LINEAGE):
-        names.append(LINEAGE)
-    remove_figures(folder / FIGURES, REPORT)
-    for name in [*names, SETUP]:
-        (folder / name).unlink(missing_ok=True)
+def check_nothing_is_lost(folder: Path) -> None:
+    """The first checkpoint follows generation 0, so a longer logbook has lost its checkpoint."""
+    logbook = folder / LOGBOOK
+    if logbook.is_file() and b"\n1," in logbook.read_bytes():
+        raise InputError(f"{folder / CHECKPOINT} is missing")
 
 
-def _is_our_lineage(path: Path) -> bool:
-    """Not every game keeps a lineage, so a file of that name may be the user's own."""
-    if not path.exists():
-        return False
-    header = ",".join(Birth._fields).encode()
-    with path.open("rb") as file:
-        return header in file.read(99)
+def saved_marks(folder: Path) -> tuple[list[Mark], int]:
+    """The mark of each table that the run has, and the generation that they reach to."""
+    with (
+        damage_named(folder / CHECKPOINT),
+        np.load(folder / CHECKPOINT, allow_pickle=False) as saved,
+    ):
+        return [Mark(*mark) for mark in saved["marks"].tolist()], int(saved["generation"])
 
 
 def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
@@ -150,10 +119,7 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
     """
     assert run.out
     if not begun(run.out):
-        # The first checkpoint follows generation 0, so a longer logbook has lost its checkpoint.
-        logbook = run.out / LOGBOOK
-        if logbook.exists() and logbook.read_bytes().count(b"\n") > 1 + run.game.sides:
-            raise InputError(f"{run.out / CHECKPOINT} is missing")
+        check_nothing_is_lost(run.out)
         tables = TABLES if run.game.view.keeps_lineage else (LOGBOOK, CHAMPIONS)
         return [Mark() for _ in tables]
     with (
@@ -164,7 +130,7 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
         if EARLIER + "generation" in saved:
             run.earlier = _generation(saved, EARLIER, toolbox)
         run.provenance = _provenance(saved)
-        marks = [Mark(*mark) for mark in saved["marks"].tolist()]
+    marks, _ = saved_marks(run.out)
     for name, mark in zip(TABLES, marks):
         try:
             with damage_named(run.out / name):

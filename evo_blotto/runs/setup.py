@@ -40,6 +40,10 @@ AGAINST_FIELD = "evo_blotto.against_field"
 #: A setting can be a whole starting grid.
 MOST_SPELT = 1000
 
+#: All that a setup.json may hold.
+KEYS = {"format", "game", "rules", "behaviour", "method", "operators", "registered", "versions"}
+KEYS |= {"start_from", "stats", *(each.name for each in Plan.declared())}
+
 Setup = dict[str, Any]
 
 

@@ -21,8 +21,8 @@ from evo_blotto.measures.standings import Standings
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.report import tournament_text
 from evo_blotto.report.showing import Illustrated, in_a_notebook
+from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
-from evo_blotto.runs.files import check_writable, replace
 from evo_blotto.runs.run import Run
 from evo_blotto.settings import InputError, checked, choice
 from evo_blotto.versus.built_in import BuiltInEntrants
@@ -32,6 +32,7 @@ from evo_blotto.versus.plan import MOST_PLAYERS, TournamentPlan
 from evo_blotto.views.blocks import Picture
 
 PAGE = "tournament.html"
+TOURNAMENT = "tournament"
 #: The plausible tables that the intervals are read from.
 DRAWS = 400
 #: Is told how many steps are done, of how many, and what they are in words.
@@ -49,13 +50,12 @@ class Tournament(Standings, Illustrated):
         return named(blocks(self))
 
     def save(self, out: str | os.PathLike[str]) -> Path:
-        """Write the page, as NAME.html or into a folder. Only a tournament's page is replaced."""
+        """Write the page, as NAME.html or into a folder. Only an unedited one is replaced."""
         from evo_blotto.report.tournament_page import page
 
         path = page_path(Path(out))
         content, svgs = page(self)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        replace(path, content)
+        seals.write(path, content, TOURNAMENT)
         write_figures(figures_beside(path, PAGE), path.name, svgs)
         return path
 
@@ -197,12 +197,6 @@ def _plausible(
 
 def page_path(out: Path) -> Path:
     """Where the page goes, if it can be written there without losing anything."""
-    from evo_blotto.report.tournament_page import TITLE
-
     path = out if out.suffix == ".html" else out / PAGE
-    check_writable(path.parent)
-    if path.exists() and f"<title>{TITLE}</title>".encode() not in path.read_bytes()[:1000]:
-        raise InputError(
-            f"{path} exists, and is not an earlier tournament's page. Choose another place"
-        )
+    seals.check_replaceable(path, TOURNAMENT)
     return path
