@@ -69,6 +69,18 @@ def scoring():
         )
 
 
+def scoring_file():
+    source = (Path(__file__).parents[1] / "examples" / "streaks.py").read_text()
+    rows = np.array(distinct(500))
+    ways = []
+    for text in (source, "import numba\n" + source.replace("def ", "@numba.njit\ndef ")):
+        names = {}
+        exec(text, names)
+        ways.append(partial(blotto.points, blotto.Rules(100, 10, scoring=names["score"]), rows))
+    as_written, compiled = (500 * 499 / 2e6 / seconds for seconds in race(*ways, repeats=3))
+    print(f"plain Python {as_written:.2f} M wars/s, with numba.njit {compiled:.1f} M: {compiled / as_written:.0f}×")
+
+
 def threads():
     rows, game = np.array(distinct(20_000)), Blotto(blotto.Rules(100, 10))
 
@@ -175,4 +187,17 @@ def contest_rules():
             )
 
 
-BENCHMARKS = [kernel, scoring, threads, memory, generation, nashpy, solve, riddler, nash_memory, contest, contest_rules]
+BENCHMARKS = [
+    kernel,
+    scoring,
+    scoring_file,
+    threads,
+    memory,
+    generation,
+    nashpy,
+    solve,
+    riddler,
+    nash_memory,
+    contest,
+    contest_rules,
+]

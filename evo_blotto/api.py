@@ -1,5 +1,6 @@
 """Running evolution: the loop, observed by the measures, the run folder and the report."""
 
+import inspect
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
@@ -66,8 +67,7 @@ def evolve(
     if overwrite and out is None:
         raise InputError("overwrite would have no effect without out")
     if not isinstance(toolbox, Toolbox):
-        in_plan = {setting.name for setting in Plan.declared()}
-        toolbox = runnable(toolbox, {name: plan.pop(name) for name in plan.keys() - in_plan})
+        toolbox = runnable(toolbox, {name: plan.pop(name) for name in game_settings(plan)})
     path = None if out is None else Path(out)
     begun = path is not None and not overwrite and folder.begun(path)
     given = Plan.of({"size": size, "generations": generations, "seed": seed} | plan)
@@ -97,7 +97,7 @@ def evolve(
     with (
         borrowed(),
         parallel.on_threads(wanted.threads),
-        parallel.on_local_processes(),
+        parallel.on_local_processes(wanted.workers),
         notebook_bar(transient=True) if in_notebook() else nullcontext() as show,
     ):
         if path is None:
@@ -116,6 +116,12 @@ def evolve(
 
 def _opened(source: Any) -> Any:
     return load(source) if isinstance(source, str | PathLike) else source
+
+
+def game_settings(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Those of `evolve`'s keywords that say how a plain toolbox is to be run."""
+    ours = {*inspect.signature(evolve).parameters, *(each.name for each in Plan.declared())}
+    return {name: value for name, value in keywords.items() if name not in ours}
 
 
 def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:

@@ -16,6 +16,11 @@ def signed(value: float, form: str = ".2f") -> str:
     return text.removeprefix("+") if float(text) == 0 else text
 
 
+def shortened(value: float) -> float:
+    """To three decimals, or to three digits where that shows more."""
+    return round(value, 3) if abs(value) >= 0.1 else float(f"{value:.3g}")
+
+
 def percent(share: float) -> str:
     """Rounding never makes a few look like none, or nearly all like all."""
     if 0 < share < 0.01:

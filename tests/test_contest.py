@@ -90,7 +90,7 @@ def test_entrants_text_stays_text(cli):
     assert [entry["allocation"] for entry in cli("rank table.csv --json")["entries"]] == [[3, 1], [2, 2]]
     assert cli("rank in.csv --soldiers 4 --json")["skipped"] == [{"row": 4, "reason": "over budget: 18 soldiers of 4"}]
     assert "exists" in cli("rank table.csv --out in.csv", code=2)
-    assert "exists" in cli("rank table.csv --out table.csv", code=2)
+    assert "input" in cli("rank table.csv --out table.csv", code=2)
 
 
 def test_counter_pools_files(cli):

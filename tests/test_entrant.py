@@ -89,11 +89,18 @@ def test_the_battles_and_the_change_are_told(cli):
         ("3,3", "has 2 battles"),
         ("4,3,-1", "negative"),
         ("3,,3", "no list of numbers"),
-        ("mine.csv", "row 2 of mine.csv"),
+        ("mine.csv", "Row 1: over budget"),
         ("missing.csv", "missing.csv"),
     ],
 )
 def test_an_illegal_entry_is_refused(cli, entry, words):
     save("field.csv", [[2, 2, 2], [0, 3, 3], [6, 0, 0]])
-    save("mine.csv", [[2, 2, 2], [3, 3, 3], [1, 2, 3]])
+    save("mine.csv", [[3, 3, 3]])
     assert words in cli(f"rank field.csv --entry {entry}", code=2)
+
+
+def test_entries_come_from_any_file_that_is_a_field(cli):
+    save("field.csv", [[2, 2, 2], [0, 3, 3], [6, 0, 0]])
+    Path("mine.csv").write_text("Ideas\nName,B1,B2,B3\nA,1,2,3\nB,3,3,3\nC,4,1,1\nAverage,2.5,1.5,2\n")
+    found = cli("rank field.csv --entry mine.csv --json")["candidates"]
+    assert [each["allocation"] for each in found] == [[1, 2, 3], [4, 1, 1]]

@@ -1,12 +1,9 @@
-"""`counter --next-round`: the forecast, and a backtest that never sees the round it is placed in."""
+"""`counter --next-round`: pooling, and a backtest that never sees the round it is placed in."""
 
 from pathlib import Path
 
 import numpy as np
 
-from evo_blotto.games import blotto
-from evo_blotto.games.blotto.contest.forecast import Forecaster, Model
-from evo_blotto.games.blotto.kernel import wars
 from evo_blotto.games.blotto.operators import random_allocation
 
 CAPS = (9, 9, 5, 9)
@@ -33,23 +30,12 @@ def test_a_backtest_is_the_entry_from_the_earlier_rounds_placed_in_the_next(cli)
     assert (np.array(both["allocation"]) <= CAPS).all()
 
 
-def test_one_round_promises_nothing(cli):
+def test_the_entry_is_the_best_reply_to_the_rounds_pooled(cli):
     save("1.csv")
-    assert "nothing shows how well" in cli("counter 1.csv --next-round --time-limit 0.1")
-    assert "from 1 backtest," in cli("counter 1.csv 1.csv --next-round --time-limit 0.1")
-
-
-def test_the_forecast_is_legal_and_hunts_the_winner():
-    rules = blotto.Rules(20, 4, weights="rising", caps=CAPS)
-    past = np.array([random_allocation(20, 4, CAPS) for _ in range(60)])
-    ranked = past[np.argsort(-blotto.points(rules, past))]
-
-    def forecast(model):
-        return Forecaster(rules, "points", 1, model, seed=0).next_field([past, past], ranked, seconds=0.1)
-
-    pooled = forecast(Model(1, 0, 0, 0, 0))
-    assert sorted(pooled.tolist()) == sorted(past.tolist() * (len(pooled) // 60))
-    field = forecast(Model())
-    assert (set(field.sum(axis=1)), field.min(), (field <= CAPS).all()) == ({20}, 0, True)
-    winner = ranked[:1]
-    assert wars.payoffs(rules, winner, field).mean() < wars.payoffs(rules, winner, pooled).mean() - 0.2
+    save("2.csv", 25)
+    line = "1.csv 2.csv --weights rising --json"
+    proved = cli(f"counter {line}")
+    entry = ",".join(map(str, cli(f"counter {line} --next-round")["allocation"]))
+    Path("both.csv").write_text(Path("1.csv").read_text() + Path("2.csv").read_text())
+    (candidate,) = cli(f"rank both.csv --weights rising --entry {entry} --json")["candidates"]
+    assert (proved["proved"], proved["points"]) == (True, candidate["points"])

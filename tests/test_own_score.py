@@ -1,7 +1,6 @@
-"""A scoring rule of the user's own: the same results compiled or not, its faults, and shared folders."""
+"""A scoring rule of the user's own: run as it is written, its faults, and shared folders."""
 
 import json
-import pickle
 from pathlib import Path
 
 import numpy as np
@@ -34,28 +33,60 @@ def test_known_values(cli, source, war, totals):
     assert [4 * entry["mean"] for entry in sorted(entries, key=lambda entry: entry["row"])] == totals
 
 
-def product(mine, theirs):
-    """For one entry it passes 64 bits, where compiled code would wrap around to a likely score."""
-    result = 1
-    for _ in range(mine[0]):
-        result *= 2
-    return (result % 7 + theirs[0] % 7) % 7
+ROUNDED = """
+def score(mine, theirs):
+    return round(mine[0] / 200 + 0.01, 2) + 2 ** (theirs[0] - mine[0])
+"""
+COMPILED_STREAKS = "import numba\n" + STREAKS.replace("def ", "@numba.njit\ndef ")
 
 
-def halving(mine, theirs):
-    """Compiled, a negative power of 2 would be 0. Only one war has one."""
-    return 2 ** (theirs[0] - mine[0] + 18)
+def test_a_score_is_compiled_only_on_request():
+    rows = np.array([[first, 100 - first] for first in range(60)])
+    for source, cost in ((ROUNDED, own.PLAIN_COST), (STREAKS, own.PLAIN_COST), (COMPILED_STREAKS, own.COMPILED_COST)):
+        Path("rule.py").write_text(source)
+        rules = blotto.Rules(100, 2, scoring="rule.py")
+        in_python = {}
+        exec(source.replace("@numba.njit", ""), in_python)
+        expected = [[float(in_python["score"](a, b)) for b in rows.tolist()] for a in rows.tolist()]
+        assert (wars.cost(rules), wars.scores(rules, rows, rows).tolist()) == (cost, expected)
+    halves = np.array([[1, 199], [100, 100]])
+    assert wars.scores(rules, halves, halves, scale=2).tolist() == [[0, 3], [2, 0]]
 
 
-def test_the_scores_are_pythons_whether_it_is_compiled_or_not():
-    Path("streaks.py").write_text(STREAKS)
-    Path("ratio.py").write_text(RATIO)
-    rows = np.array([[first, 100 - first] for first in [45, 46, 47, 64, *[48, 49, 50, 51] * 12]])
-    for scoring, is_compiled in (("streaks.py", True), ("ratio.py", False), (product, True), (halving, False)):
-        rules = pickle.loads(pickle.dumps(blotto.Rules(100, 2, scoring=scoring)))
-        assert (wars.cost(rules) == own.COMPILED_COST) == is_compiled
-        expected = [[float(rules.own.function(a, b)) for b in rows.tolist()] for a in rows.tolist()]
-        assert wars.scores(rules, rows, rows).tolist() == expected
+def test_small_scores_are_told_apart():
+    rules = blotto.Rules(9, 2, scoring=lambda mine, theirs: 1.0 if mine == theirs else 1e-30 * 10 ** -mine[0])
+    Path("field.csv").write_text("0,9\n3,6\n5,4\n9,0\n")
+    for rank_by in ("points", "mean"):
+        table = blotto.rank(rules, blotto.read_field("field.csv"), rank_by=rank_by)
+        assert [(each.rank, each.points) for each in table] == [(1, 6), (2, 4), (3, 2), (4, 0)]
+        assert [each.mean for each in table] == [1e-30, 1e-33, 1e-35, 1e-39]
+
+
+@pytest.mark.parametrize("decorator", ["", "@numba.njit"])
+@pytest.mark.parametrize("draw", ["random.random()", "np.random.normal()"])
+def test_a_score_that_draws_in_one_war_is_refused(decorator, draw, cli):
+    body = f"return {draw} if mine[0] + theirs[0] == 97 else 1.0"
+    Path("rule.py").write_text(f"import random, numba, numpy as np\n{decorator}\ndef score(mine, theirs): {body}")
+    Path("field.csv").write_text("".join(f"{first},{50 - first}\n" for first in range(50)))
+    assert "draws random numbers" in cli("rank field.csv --scoring rule.py", code=2)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "FINE = np.loadtxt('data/fine.txt')\ndef score(a, b): return a[0]",
+        "def score(a, b): return a[0] + (a[0] == 8 and 0 * len(open('data/fine.txt').read()))",
+    ],
+    ids=["on loading", "in a rare war"],
+)
+def test_an_edit_to_a_data_file_stops_resume(source, cli):
+    Path("data").mkdir()
+    Path("data/fine.txt").write_text("1")
+    Path("rule.py").write_text("import numpy as np\n" + source)
+    cli("evolve --scoring rule.py --soldiers 8 --battles 5 --size 10 --generations 30 --effort 0 --seed 1 --out run")
+    cli("resume run --scoring rule.py --generations 31")
+    Path("data/fine.txt").write_text("2")
+    assert "data/fine.txt" in cli("resume run --scoring rule.py --generations 32", code=2)
 
 
 def test_split_soldiers_are_exact_and_a_file_may_print_and_import(cli):
@@ -89,8 +120,11 @@ def test_rounding_errors_decide_nothing():
         ("return None if mine[0] + theirs[0] == 97 else 1", "must return a finite number, and gave None"),
     ],
 )
-def test_a_fault_names_both_allocations(cli, body, fault):
-    Path("rule.py").write_text(f"def score(mine, theirs):\n    {body}\n")
+@pytest.mark.parametrize("decorator", ["", "@numba.njit(boundscheck=True)"])
+def test_a_fault_names_both_allocations(cli, body, fault, decorator):
+    if decorator and "None" in body:
+        fault = "failed with TypeError"
+    Path("rule.py").write_text(f"import numba\n{decorator}\ndef score(mine, theirs):\n    {body}\n")
     Path("field.csv").write_text("".join(f"{first},{50 - first}\n" for first in range(50)))
     said = cli("rank field.csv --scoring rule.py", code=2)
     assert f"score in rule.py {fault}" in said

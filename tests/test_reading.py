@@ -135,7 +135,8 @@ def test_numbered_headings_give_the_order_of_battles():
         ("0,0,0\n", "no readable entry has any soldiers"),
         (lines("2026,{}") * 3, "--columns"),
         ('a,b,why\n1,1,"go big\n2,0,\n0,2,6 foot 2"\n1,1,\n', "swallow"),
-        ("Name,Castle 1,Castle 2\nx,8%,92%\ny,1%,99%\n", "no entries"),
+        ('{"Ann": 87, "Bob": 602, "Cy": 605}', "one entry can't show"),
+        ("Team,Castle,Troops\na,1,2\na,2,1\nb,1,3\nb,2,0\nb,2,1\n", "row 6 .* repeats"),
         (lines('{},"fine') + '1,1,9,9,"so" what\n', "quotation mark"),
     ],
 )
@@ -263,6 +264,22 @@ LAYOUTS = {
     "json pairs": lambda c: [json.dumps(c.each(lambda p, n, t, s: [n, t]))],
     "json keys": lambda c: [json.dumps(c.each(lambda p, n, t, s: {"name": n} | dict(zip(c.castles, t))))],
     "json lines": lambda c: c.each(lambda p, n, t, s: json.dumps({"name": n, "troops": joined(t)})),
+    "json keys that are numbers": lambda c: [
+        json.dumps(dict(c.each(lambda p, n, t, s: (n, {str(k): x for k, x in enumerate(t, 1)}))))
+    ],
+    "a record beside headed castles": lambda c: [
+        joined("Id", "win", "loss", "tie", [f"castle{n}" for n in range(1, c.battles + 1)], "took part"),
+        *c.each(lambda p, n, t, s: joined(s, s // 2, 40 - s // 2 - p % 3, p % 3, t, 1)),
+    ],
+    "a total and a check": lambda c: [
+        joined("Name", c.places, "Total", "Off by"),
+        *c.each(lambda p, n, t, s: joined(n, t, c.soldiers, 0)),
+    ],
+    "the long form": lambda c: [
+        "Battle;Player;Soldiers",
+        *(f"{c.places[k]};{n};{t[k]}" for k in range(c.battles) for n, t in zip(c.names, c.troops)),
+    ],
+    "dashes": lambda c: c.each(lambda p, n, t, s: joined(n, [x or "–" for x in t], "-")),
     "json by battle": lambda c: [json.dumps(dict(zip(c.castles, zip(*c.troops))))],
     "columns": lambda c: [joined("", c.names), *c.turned(c.places)],
     "bare columns": lambda c: [joined(column) for column in zip(*c.troops)],
@@ -313,10 +330,7 @@ def test_every_layout_gives_the_same_field(layout):
             ["--columns 'list 1'", "--columns 'list 2'"],
         ),
         ('{"old": [[1,2],[3,0]], "new": [[2,2],[4,0]]}', ["--sheet"]),
-        (
-            "Team,Castle,Troops\n" + "".join(f"{'abcd'[n // 5]},{n % 5},{n * n % 17}\n" for n in range(20)),
-            ["--soldiers"],
-        ),
+        ("Team,3,2,1\nAsh,1,5,3\nElm,7,2,0\nFir,2,3,4\nOak,0,1,8\n", ["--columns D,C,B", "--columns B-D"]),
     ],
 )
 def test_two_readings_are_refused_with_the_options_that_settle_it(text, options, cli):
@@ -328,7 +342,56 @@ def test_two_readings_are_refused_with_the_options_that_settle_it(text, options,
         assert first != second
 
 
+FIELDS = Path(__file__).with_name("fields")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "control.csv",
+        "results-table.csv",
+        "left-column.csv",
+        "numbered-teams.txt",
+        "long-form.csv",
+        "dash-for-zero.csv",
+        "allocations-as-keys.json",
+        "markdown-table.md",
+        "percent.csv",
+    ],
+)
+def test_one_field_in_many_files(name):
+    field = blotto.read_field(FIELDS / name)
+    standings = sorted(blotto.rank(blotto.Rules(field.soldiers, 5), field), key=lambda each: each.entry.row)
+    assert [each.points for each in standings] == [2, 8, 5, 9, 4, 2]
+    assert field.entries[0].allocation == ([45, 10, 15, 25, 5] if "percent" in name else [9, 2, 3, 5, 1])
+    assert field.entries[0].name in ("Ash", "Team 1", "")
+
+
+def test_keys_that_are_numbers_go_in_numeric_order(cli):
+    assert cli("rank --weights rising --json", FIELDS / "sorted-keys.json")["entries"][0]["name"] == "Gus"
+
+
+def test_the_budget_and_the_battles_narrow_the_readings():
+    text = "7,9,2,9\n7,1,6,13\n7,4,4,12\n7,0,17,3\n7,11,8,1\n"
+    assert [read(text, soldiers=soldiers).battles for soldiers in (20, 27)] == [3, 4]
+    assert [read(text, battles=battles).soldiers for battles in (3, 4)] == [20, 27]
+
+
+def test_a_range_of_columns_is_all_headings_or_all_places():
+    text = lines("{n},{}", "id,A,B,C,D\n")
+    assert [entry.troops for entry in read(text, columns="B-E").entries] == TROOPS
+    with pytest.raises(InputError, match="--columns 2,3,4,5, and for the places --columns 1,2,3,4"):
+        read(text, columns="A-D")
+
+
+def test_left_is_a_battle_beside_right():
+    assert read("Left,Centre,Right\n1,2,7\n5,5,0\n3,3,4\n9,0,1\n").battles == 3
+
+
 def test_an_entrant_may_equal_the_mean():
+    assert len(blotto.read_field(FIELDS / "entrant-at-the-mean.csv").entries) == 5
+    last = "Team,B1,B2,B3\nAsh,4,0,2\nBirch,1,3,2\nElm,0,2,4\nFir,5,1,0\nCedar,2.5,1.5,2\nAverage,2.5,1.5,2\n"
+    assert [entry.name for entry in read(last).entries] == ["Ash", "Birch", "Elm", "Fir", "Cedar"]
     assert len(read("Name,a,b,c\nAnn,8,2,2\nBob,2,8,2\nCy,2,2,8\nDee,5,3,4\nEd,3,5,4\nMax,4,4,4\n").entries) == 6
     assert len(read("8,2,2\n2,8,2\n2,2,8\n5,3,4\n3,5,4\n4,4,4\n", layout="rows").entries) == 6
     tenths = "A,3.3,3.3,3.4\nB,4.1,4.1,1.8\nC,1.7,4.2,4.1\nD,4.2,1.6,4.2\nE,5.2,4.3,0.5\nF,0.4,5.1,4.5\nG,4.4,0.3,5.3\n"

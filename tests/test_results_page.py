@@ -1,6 +1,8 @@
 """The page of `rank --out results.html`, in a real browser at a phone's width."""
 
 import csv
+import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -68,3 +70,34 @@ def test_only_an_earlier_page_is_replaced(cli):
     Path("index.html").write_text("<!doctype html>mine")
     assert "exists" in cli("rank example --out index.html", code=2)
     assert Path("index.html").read_text() == "<!doctype html>mine"
+
+
+FIELDS = Path(__file__).with_name("fields")
+
+
+def names_on_the_page(cli, file, *options):
+    Path("page.html").unlink(missing_ok=True)
+    cli("rank --out page.html", file, *options)
+    contest = re.search(r'"entries": (\[\[.*?\]\]\])', Path("page.html").read_text("utf-8"))
+    return sorted(name for _, name, *_ in json.loads(contest[1]))
+
+
+def test_the_page_holds_addresses_only_on_request(cli):
+    form = FIELDS / "form-with-addresses.csv"
+    assert names_on_the_page(cli, form) == [f"row {row}" for row in range(2, 8)]
+    assert names_on_the_page(cli, form, "--names", "email address")[0] == "ash@example.org"
+    Path("a.csv").write_text("Name,B1,B2\nAsh,1,2\nElm <elm@example.org>,2,1\nFir,3,0\n")
+    assert names_on_the_page(cli, "a.csv") == ["Ash", "Fir", "row 3"]
+    Path("b.csv").write_text("Username,Name,Id,B1,B2\na@example.org,Ash,71,1,2\ne@example.org,Elm,52,2,1\n")
+    assert names_on_the_page(cli, "b.csv") == ["Ash", "Elm"]
+    assert names_on_the_page(cli, "b.csv", "--names", "Id") == ["52", "71"]
+    assert names_on_the_page(cli, "b.csv", "--names", "none") == ["row 2", "row 3"]
+
+
+def test_of_several_names_the_page_takes_none_unasked(cli):
+    Path("a.csv").write_text("Name,B1,B2,Shown as\nAnn Lee,1,2,Ash\nBo Kim,2,1,Elm\n")
+    for file, column in ((FIELDS / "two-names.csv", "Display name"), ("a.csv", "Shown as")):
+        assert f"--names '{column}'" in cli("rank --out refused.html", file, code=2)
+        assert names_on_the_page(cli, file, "--names", column)[0] == "Ash"
+        cli("rank --out table.csv", file)
+    assert not Path("refused.html").exists()

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @click.option(
     "--next-round",
     is_flag=True,
-    help="Take FILES as rounds, oldest first, and give the entry to send to the next one.",
+    help="Take FILES as rounds, oldest first, reply to them pooled, and backtest that.",
 )
 @json_option
 def counter(files: tuple[str, ...], next_round: bool, as_json: bool, **values: Any) -> None:
@@ -37,7 +37,7 @@ def counter(files: tuple[str, ...], next_round: bool, as_json: bool, **values: A
     """
     plan = Countering.of(given(Countering, values))
     rules, fields = read_fields(files, values)
-    tell_if_slow(rules)
+    tell_if_slow(rules, math.inf)  # A search takes all that it can get.
     if next_round:
         document = _next_entry(rules, files, fields, plan, as_json)
     else:
@@ -108,7 +108,7 @@ def _print_estimate(result: "Counter", field: "Field", plan: Countering) -> None
         f"Against the field that it was fitted to, this reply {fitted}.",
         f"Cross-validation estimates {expected} against other entries of the same round.",
         "That is no forecast for a next round, whose entrants will have studied this one. "
-        "For that, give --next-round.",
+        "With several rounds, --next-round shows how such replies have done.",
     )
 
 
@@ -123,8 +123,10 @@ def _next_entry(
     result = blotto.next_round(rules, fields, **plan.asdict())
     if not as_json:
         say(str(rules), "", f"Entry for the next round: {show(result.allocation)}")
+        past = "this round" if len(fields) == 1 else f"all {len(fields)} rounds pooled"
+        say(f"It is the best reply that a search found to {past}.")
         if result.alternatives:
-            say("Others that may do as well:", *(f"  {show(each)}" for each in result.alternatives))
+            say("Other good replies:", *(f"  {show(each)}" for each in result.alternatives))
         _print_backtests(result, files)
     backtests = []
     for test in result.backtests:
@@ -135,7 +137,11 @@ def _next_entry(
 
 def _print_backtests(result: "NextRound", files: tuple[str, ...]) -> None:
     if not result.backtests:
-        say("", "One round allows no backtest, so nothing shows how well this entry will do.")
+        say(
+            "",
+            "One round allows no backtest, so nothing shows how well this entry will do.",
+            "The next field will have studied this round, and may be ready for the reply to it.",
+        )
         return
     say(
         "",
@@ -147,17 +153,9 @@ def _print_backtests(result: "NextRound", files: tuple[str, ...]) -> None:
         entry = show(test.result.allocation)
         rows.append([test.round, files[test.round - 1], entry, place, _top(test.top_share)])
     print_table(["round", "file", "entry", "place", "top"], rows)
-    shares = [test.top_share for test in result.backtests]
-    best = _top(min(shares))
-    worst = _top(max(shares))
-    expected = (
-        f"about the top {best}" if best == worst else f"from the top {best} to the top {worst}"
-    )
     say(
         "",
-        f"What to expect: {expected}. That is an estimate from {counted(len(shares), 'backtest')}, "
-        "and the next field may differ from all before it.",
-        "The method was tuned on the Riddler's first three rounds, so their backtests flatter it.",
+        "These are past results and no promise. Each round's entrants study the rounds before it.",
     )
 
 

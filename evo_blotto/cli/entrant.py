@@ -2,25 +2,31 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evo_blotto.cli.terminal import print_table, say
+from evo_blotto.cli.fields import left_out
+from evo_blotto.cli.terminal import note, print_table, say
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.rules import split_list
 from evo_blotto.settings import InputError, plainly
-from evo_blotto.wording import counted, percent
+from evo_blotto.wording import counted, percent, shortened
 
 if TYPE_CHECKING:
     from evo_blotto.games.blotto.contest.entrant import Candidate, Entrant
+    from evo_blotto.games.blotto.contest.field import Field
 
 #: This many candidates are shown battle by battle.
 MOST_EXPLAINED = 5
 
 
-def read_entries(texts: Sequence[str], rules: blotto.Rules) -> list[Sequence[Any]]:
-    """Each text is an allocation, or a file of some."""
+def read_entries(
+    texts: Sequence[str], rules: blotto.Rules, field: "Field", reading: dict[str, Any]
+) -> list[Sequence[Any]]:
+    """Each text is an allocation, or a file of some. `reading` has the options for the field."""
     from evo_blotto.games.blotto.contest.entrant import MOST_CANDIDATES, checked_entry
+    from evo_blotto.games.blotto.contest.field import pooled
 
     allocations: list[Sequence[Any]] = []
     for text in texts:
@@ -28,13 +34,25 @@ def read_entries(texts: Sequence[str], rules: blotto.Rules) -> list[Sequence[Any
         if is_typed and not (len(text) < 200 and Path(text).is_file()):
             allocations.append(split_list(text))
             continue
-        field = blotto.read_field(text, rules.soldiers, rules.battles, caps=rules.caps)
-        for row, reason in field.skipped:
-            raise InputError(f"{field.row_word} {row} of {text} is no entry: {reason}")
-        allocations += [entry.troops for entry in field.entries]
+        entries = _read_file(text, rules, reading)
+        pooled([field, entries])  # Refuses the same battles in another order.
+        for line in left_out(text, entries):
+            note(line)
+        allocations += [entry.troops for entry in entries.entries]
     if len(allocations) > MOST_CANDIDATES:
         raise InputError(f"--entry takes at most {MOST_CANDIDATES:,} allocations")
     return [checked_entry(rules, allocation) for allocation in allocations]
+
+
+def _read_file(file: str, rules: blotto.Rules, reading: dict[str, Any]) -> "Field":
+    """The options are meant for the field, so this file gets them only if it needs some."""
+    read = partial(blotto.read_field, file, rules.soldiers, rules.battles, caps=rules.caps)
+    try:
+        return read()
+    except InputError:
+        if not reading:
+            raise
+        return read(**reading)
 
 
 def show(allocation: Sequence[float]) -> str:
@@ -49,7 +67,7 @@ def show(allocation: Sequence[float]) -> str:
 def print_as_entries(candidates: Sequence["Candidate"], others: int) -> None:
     rows = []
     for each in candidates:
-        record = [each.wins, each.ties, each.losses, round(each.points, 3), round(each.mean, 3)]
+        record = [each.wins, each.ties, each.losses, round(each.points, 3), shortened(each.mean)]
         rows.append([show(each.allocation), *record, each.place])
     places = f"place of {others + 1:,}"
     print_table(["allocation", "wins", "ties", "losses", "points", "mean", places], rows)
@@ -94,7 +112,7 @@ def _change_in_words(entrant: "Entrant", old: "Candidate", new: "Candidate | Non
     move = f"{counted(round(max(changes)), 'soldier')} from {source}"
     result = "1 point" if new.points == 1 else f"{new.points:,.10g} points"
     if entrant.rank_by == "mean":
-        result = f"a mean of {new.mean:.3f}"
+        result = f"a mean of {shortened(new.mean)}"
     return (
         f"The smallest change that helps: {move} to battle {changes.index(max(changes)) + 1}. "
         f"{show(new.allocation)} gets {result}, and place {new.place:,}."

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 #: Of the rows that were left out for one reason, this many are shown with their details.
 MOST_DETAILED = 5
+#: In plain Python, this many scores take a second or more.
+MANY_SCORES = 250_000
 FROM_FILE = {"soldiers": "the file's most common total", "battles": "the file's"}
 #: All entrants have the same budget.
 CONTEST_RULES = [each.name for each in blotto.Rules.declared() if each.name != "enemy_soldiers"]
@@ -44,6 +46,7 @@ def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Ru
             alone = blotto.Rules.of({name: rules[name]})
             shape[name] = getattr(alone, name)
     reading = shape | given(Reading, values) | {"caps": rules.get("caps")}
+    reading["names"] = values.get("names")
     fields = [blotto.read_field(file, **reading) for file in files]
     for field in fields:
         note(field.note)
@@ -52,7 +55,7 @@ def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Ru
     return blotto.Rules.of(rules), fields
 
 
-def _left_out(file: str, field: "Field") -> list[str]:
+def left_out(file: str, field: "Field") -> list[str]:
     """A line for each reason for which rows were left out, with those rows."""
     from evo_blotto.games.blotto.contest.reading.table import row_name
 
@@ -77,7 +80,7 @@ def _left_out(file: str, field: "Field") -> list[str]:
 def tell_left_out(files: Sequence[str], fields: list["Field"], as_json: bool) -> None:
     lines = []
     for file, field in zip(files, fields):
-        lines += _left_out(file, field)
+        lines += left_out(file, field)
     if as_json:
         for line in lines:
             note(line)
@@ -85,13 +88,12 @@ def tell_left_out(files: Sequence[str], fields: list["Field"], as_json: bool) ->
         say("", *lines)
 
 
-def tell_if_slow(rules: blotto.Rules) -> None:
-    from evo_blotto.games.blotto.kernel import own, wars
-
-    if rules.own and wars.cost(rules) == own.PLAIN_COST:
+def tell_if_slow(rules: blotto.Rules, scores: float) -> None:
+    """`scores` is about how many the command will ask of the rule."""
+    if rules.own and not rules.own.is_compiled and scores >= MANY_SCORES:
         note(
-            f"{rules.own} can't be compiled, so it runs as plain Python, which is far slower. "
-            "Loops over lists of numbers are compiled, but no generator expressions or high powers."
+            f"{rules.own} runs as plain Python. With @numba.njit on score, and on the functions "
+            "that it calls, loops over numbers run 10 to 100 times as fast."
         )
 
 
@@ -129,7 +131,7 @@ def _against_field(values: dict[str, Any], by_mean: bool) -> Any:
             "so it doesn't go with --algorithm, --evaluation or --enemy-soldiers"
         )
     rules, (field,) = read_fields([values["field"]], values)
-    for line in _left_out(values["field"], field):
+    for line in left_out(values["field"], field):
         note(line)
     keywords: dict[str, Any] = {"entries": field.typed(), "source": Path(values["field"]).name}
     if by_mean:

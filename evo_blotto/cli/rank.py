@@ -15,6 +15,7 @@ from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Ranking, Reading
 from evo_blotto.runs import seals
 from evo_blotto.settings import InputError, Settings, setting, whole
+from evo_blotto.wording import counted, shortened
 
 if TYPE_CHECKING:
     from evo_blotto.games.blotto.contest.field import Field
@@ -54,6 +55,11 @@ def _check_target(out: Path, inputs: list[str]) -> None:
     help="Tell how this allocation, or each in this file, would have done. It can be repeated.",
 )
 @click.option(
+    "--names",
+    metavar="COLUMN",
+    help="The column with the entrants' names or ids, or none for row numbers. [default: found]",
+)
+@click.option(
     "--out",
     type=PATH,
     metavar="FILE",
@@ -66,7 +72,7 @@ def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **v
     FILE is CSV, TSV, JSON, a spreadsheet or plain text, or "example" for a generated field.
     """
     from evo_blotto.games.blotto.contest.ranking import export
-    from evo_blotto.report.results_page import check_size, results_page
+    from evo_blotto.report.results_page import check_publishable, results_page
 
     shown = Listing.of(given(Listing, values)).top
     if out:
@@ -75,10 +81,11 @@ def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **v
     field = fields[0]
     ranking = Ranking.of(given(Ranking, values))
     by_mean = ranking.rank_by == "mean"
-    allocations = read_entries(texts, rules)
+    allocations = read_entries(texts, rules, field, given(Reading, values))
     if out and out.suffix.lower() in PAGES:
-        check_size(rules, field)
-    tell_if_slow(rules)
+        check_publishable(rules, field)
+        _tell_of_hidden_names(field)
+    tell_if_slow(rules, len(field.entries) ** 2)
     entrant = blotto.Entrant(rules, field, **ranking.asdict())
     candidates = [entrant.entered(each) for each in allocations]
     standings = entrant.standings()
@@ -122,6 +129,13 @@ def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **v
     tell_left_out([file], [field], as_json)
 
 
+def _tell_of_hidden_names(field: "Field") -> None:
+    hidden = sum(entry.name not in ("", field.public_name(entry)) for entry in field.entries)
+    if hidden:
+        what = counted(hidden, "address or id", "addresses or ids")
+        note(f"The page has {field.row_word} numbers in place of {what}. --names publishes those.")
+
+
 def _print_standings(entries: list[dict[str, Any]], field: "Field", by_mean: bool) -> None:
     columns = list(entries[0])
     if not by_mean:
@@ -135,7 +149,7 @@ def _print_standings(entries: list[dict[str, Any]], field: "Field", by_mean: boo
             "name": entry["name"][:40],
             "allocation": show(entry["allocation"]),
             "points": round(entry["points"], 3),
-            "mean": round(entry["mean"], 3),
+            "mean": shortened(entry["mean"]),
         }
         rows.append([cells[column] for column in columns])
     print_table(headings, rows)

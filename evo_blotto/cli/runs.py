@@ -72,7 +72,7 @@ evolve = PerGame("evolve", _evolve, default="blotto")
 
 @click.command()
 @click.argument("folder", type=PATH)
-@options(Plan, "generations", "budget", "threads")
+@options(Plan, "generations", "budget", "threads", "workers")
 @click.option(
     "--scoring", type=PATH, metavar="FILE.py", help="The scoring file, if a Blotto run has one."
 )

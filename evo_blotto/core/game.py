@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
+from evo_blotto.core.data_files import DataFiles
 from evo_blotto.core.general_sum import GeneralSum
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
@@ -82,6 +83,10 @@ class Symmetry(NamedTuple):
 
 class Script(Protocol):
     """The rules are a user's code."""
+
+    @property
+    def data_files(self) -> DataFiles | None:
+        """The files that it reads, where those are watched."""
 
     @property
     def functions(self) -> dict[str, Callable[..., Any]]:

@@ -66,6 +66,8 @@ class Referee(ABC):
     keys: tuple[str, ...] = TALLY
     #: The matches that a pair plays in a tournament, where luck plays a part.
     usual_matches = 1000
+    #: Whether threads can play side by side.
+    releases_gil = True
 
     @staticmethod
     @abstractmethod

@@ -47,8 +47,8 @@ def seeded(*key: object, turn: Turn = _turn) -> Iterator[None]:
 
 def states() -> object:
     """Where the global generators stand, to tell whether some code draws from them."""
-    numpy_state = np.random.get_state(legacy=False)["state"]
-    return random.getstate(), numpy_state["key"].tobytes(), numpy_state["pos"]
+    _, key, *places = np.random.get_state()
+    return random.getstate(), key.tobytes(), places  # type: ignore[attr-defined]
 
 
 def seed_or_new(seed: int | None) -> int:

@@ -38,7 +38,7 @@ __all__ = [
     "with_interval",
 ]
 
-PLAN_OPTIONS = ("size", "generations", "threads")
+PLAN_OPTIONS = ("size", "generations", "threads", "workers")
 PROGRESS = Measure("Champion against uniform", late("vs_uniform"), +1)
 EXPLOITABILITY = [
     Measure("Champion exploitability", late("exploitability"), -1),

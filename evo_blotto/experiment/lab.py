@@ -10,20 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from evo_blotto import parallel
-from evo_blotto.api import evolve
 from evo_blotto.cli.terminal import note, progress
-from evo_blotto.core.run_log import Row
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.parallel.pool import worker_name
+from evo_blotto.experiment.running import Job, Maker, finished_runs
 from evo_blotto.report.scores import Measure, Results, Scores, as_text
 from evo_blotto.report.study import Study
 from evo_blotto.report.study_figures import Axis
-from evo_blotto.runs.plan import Plan
-from evo_blotto.runs.run import Run
+from evo_blotto.runs.plan import UNSAVED, Plan
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
-
-Maker = Callable[[], Toolbox]
 
 #: The settings of a grid that go to `evolve`. All others go to the toolbox.
 GRID_PLAN = ("size", "generations", "budget")
@@ -116,15 +111,18 @@ class Lab(Study):
             if "budget" in plan:
                 plan = {"generations": 10**7} | plan
             out = self.runs / folders[label] / f"seed-{seed}"
-            tasks.append((make, plan | {"seed": seed, "out": out}))
+            # The workers take whole runs, so a run starts none of its own.
+            tasks.append(Job(make, plan | {"seed": seed, "out": out, "workers": None}))
+        _, first_plan = next(iter(variants.values()))
+        how = Plan.of({name: first_plan.get(name) for name in UNSAVED})
 
         results: Results = {label: [] for label in variants}
-        one_of_each = tasks[:: self.seeds]
-        threads = Plan.of({"threads": self.plan.get("threads")}).threads
-        with parallel.on_local_processes(threads), self._progress() as show:
-            finished = parallel.spread_runs(
-                _one_run, tasks, lambda: _width(*tasks[0]), partial(_first_rows, one_of_each)
-            )
+        with (
+            parallel.on_threads(how.threads),
+            parallel.on_local_processes(how.workers),
+            self._progress() as show,
+        ):
+            finished = finished_runs(tasks)
             for done, (job, outcome) in enumerate(zip(jobs, finished), 1):
                 label, seed = job
                 run, worker = outcome
@@ -180,14 +178,11 @@ def folder_name(label: str) -> str:
 
 
 def _folder_names(labels: list[str], topic: str) -> dict[str, str]:
-    # A sign is spelt out only where it has to be, so that earlier runs are still found.
-    for minus in ("-", " minus "):
-        folders = {
-            label: folder_name(f"{topic} {re.sub(r'-(?=[0-9.])', minus, label)}")
-            for label in labels
-        }
-        if labels and len(set(folders.values())) == len(labels):
-            return folders
+    # Otherwise 1 and -1 would share a folder.
+    spelt = {label: re.sub(r"(?<!\w)-(?=[0-9.])", " minus ", label) for label in labels}
+    folders = {label: folder_name(f"{topic} {spelt[label]}") for label in labels}
+    if labels and len(set(folders.values())) == len(labels):
+        return folders
     raise InputError(f"variants need labels that differ in their letters or digits, not {labels}")
 
 
@@ -200,42 +195,3 @@ def method_in_words(lab: Lab) -> str:
     if lab.seeds > 1:
         text += " ± is half the width of a 95% interval over seeds."
     return f"{text} [results.csv](results.csv) has a row for each run."
-
-
-def _one_run(task: tuple[Maker, dict[str, Any]]) -> tuple[Run, str]:
-    make, plan = task
-    keywords = {"report": plan["seed"] == 1} | plan
-    run = evolve(make(), **keywords)
-    _ = run.audits  # Worked out here, so that the workers share this cost too.
-    return run, worker_name()
-
-
-def _first_rows(tasks: list[tuple[Maker, dict[str, Any]]]) -> list[list[Row]]:
-    """How these runs begin. A process that gives other rows lacks something that the script set."""
-    logbooks = []
-    for make, plan in tasks:
-        short: dict[str, Any] = {
-            "generations": 2,
-            "effort": 0,
-            "out": None,
-            "overwrite": False,
-            "watch": None,
-            "halloffame": None,
-        }
-        logbooks.append(list(evolve(make(), **plan | short).logbook))
-    return logbooks
-
-
-def _width(make: Maker, plan: dict[str, Any]) -> int:
-    """The most tasks that a run hands out at once, found by playing its first generation."""
-    toolbox = make()
-    counts = [1]
-
-    def counting(function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
-        tasks = list(tasks)
-        counts.append(len(tasks))
-        return parallel.spread(function, tasks)
-
-    toolbox.register("map", counting)
-    evolve(toolbox, plan.get("size"), 0, effort=0)
-    return max(counts)

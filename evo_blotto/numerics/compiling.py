@@ -25,6 +25,11 @@ def compiled(function: Function, **options: bool) -> Function:
         return compile_with(function)
 
 
+def is_compiled(function: object) -> bool:
+    """Whether a user's function has @numba.njit. Asking doesn't import Numba."""
+    return type(function).__module__.startswith("numba.")
+
+
 def inlined(function: Function) -> Function:
     """Like `compiled`, for a step in a kernel's inner loop.
 

@@ -1,4 +1,4 @@
-"""Spreading work: over threads, or over SCOOP's workers when the script runs under SCOOP."""
+"""Spreading work: over threads, over local processes, or over SCOOP's workers."""
 
 import os
 import sys
@@ -8,11 +8,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import scoop
 
 from evo_blotto.settings import InputError
+
+if TYPE_CHECKING:
+    from evo_blotto.parallel.local import LocalProcesses
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -54,22 +57,44 @@ def on_threads(count: int | None) -> Iterator[None]:
 def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """The default `toolbox.map`. Threads only pay for kernels that release the GIL."""
     tasks = list(tasks)
+    processes = local_processes()
     if len(tasks) > 1 and workers() > 1:
-        yield from _on_workers(partial(_alone, function), tasks)
-    elif len(tasks) > 1 and threads() > 1:
+        yield from _on_workers(partial(alone, function), tasks)
+    elif processes and processes.were_asked_for:
+        yield from processes.map(partial(alone, function), tasks)
+    else:
+        yield from on_this_machine(function, tasks)
+
+
+def on_this_machine(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
+    """`spread` on threads alone, for a function that is not worth sending, or can't be sent."""
+    if len(tasks) > 1 and threads() > 1:
         with ThreadPoolExecutor(threads()) as pool:
-            yield from pool.map(function, tasks)
+            yield from pool.map(partial(alone, function), tasks)
     else:
         yield from map(function, tasks)
 
 
+def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    """`spread` for plain Python. Never on threads: it holds the GIL and uses global generators."""
+    processes = local_processes()
+    if workers() > 1:
+        return spread(function, tasks)
+    if processes:
+        return processes.map(partial(alone, function), list(tasks))
+    return map(function, tasks)
+
+
 @contextmanager
-def on_local_processes(count: int | None = None) -> Iterator[None]:
-    """Within this block `spread_python` may start processes on this machine, where that pays."""
+def on_local_processes(asked_for: int | None) -> Iterator[None]:
+    """Within this block work may go to processes on this machine. See `LocalProcesses`."""
     from evo_blotto.parallel.local import LocalProcesses
 
-    processes = LocalProcesses(count or threads())
-    token = _processes.set(processes if processes.count > 1 and not scoop.IS_RUNNING else None)
+    if _processes.get() and asked_for is None:  # A run shares those of its experiment.
+        yield
+        return
+    processes = LocalProcesses(asked_for or threads(), asked_for is not None)
+    token = _processes.set(processes)
     try:
         yield
     finally:
@@ -77,40 +102,16 @@ def on_local_processes(count: int | None = None) -> Iterator[None]:
         processes.close()
 
 
-def spread_python(
-    function: Callable[[Task], Result],
-    tasks: Iterable[Task],
-    probe: Callable[[], Any] | None = None,
-) -> Iterator[Result]:
-    """`spread` for plain Python. Never on threads: it holds the GIL and uses global generators."""
+def local_processes() -> "LocalProcesses | None":
     processes = _processes.get()
-    if workers() > 1:
-        return spread(function, tasks)
-    if processes:
-        return processes.map(partial(_alone, function), list(tasks), probe)
-    return map(function, tasks)
-
-
-def spread_runs(
-    function: Callable[[Task], Result],
-    runs: list[Task],
-    width: Callable[[], int],
-    probe: Callable[[], Any],
-) -> Iterator[Result]:
-    """Map over whole runs.
-
-    `width` gives the tasks that a generation is cut into. Where those would keep over twice as many
-    workers busy, which makes up for breeding on one, the runs take turns and each spreads its
-    matches. `probe` must give the same on a local process as here, for that to be used.
-    """
-    if 2 * len(runs) < workers() and 2 * len(runs) < width():
-        return map(function, runs)
-    return spread_python(function, runs, probe)
+    return processes if processes and processes.count > 1 and not scoop.IS_RUNNING else None
 
 
 def safe_map(piece: Any) -> Any:
     """The map that a run uses in place of the registered one."""
     function = getattr(piece, "func", piece)
+    if function in (spread, spread_python, _in_parcels):
+        return piece
     # DEAP's manual has users register SCOOP's map, which a killed worker hangs.
     if getattr(function, "__module__", "") == "scoop.futures":
         return spread
@@ -118,20 +119,31 @@ def safe_map(piece: Any) -> Any:
         raise InputError(
             "map must keep the tasks' order, so register the pool's map or imap, not imap_unordered"
         )
-    return piece
+    return partial(_in_parcels, piece)
+
+
+def _in_parcels(their_map: Any, function: Callable[[Task], Result], tasks: Any) -> Any:
+    """A user's pool gets the user's modules as they are now, as our own workers do."""
+    from evo_blotto.parallel.parcel import Parcel
+
+    return their_map(Parcel(function), tasks)
 
 
 def _on_workers(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
     from evo_blotto.parallel import pool, stock
+    from evo_blotto.parallel.parcel import Parcel
 
+    parcel = Parcel(function)
+    _ = parcel.content  # What can't be sent is refused before any task starts.
     # The workers' name for the script, in what they send back.
     sys.modules["SCOOP_WORKER"] = sys.modules["__main__"]
     if pool.of_this_script:
-        return pool.of_this_script.map(function, tasks)
-    return stock.map_on_futures(function, tasks)
+        return pool.of_this_script.map(parcel, tasks)
+    return stock.map_on_futures(parcel, tasks)
 
 
-def _alone(function: Callable[[Task], Result], task: Task) -> Result:
+def alone(function: Callable[[Task], Result], task: Task) -> Result:
+    """Do a task on one thread, since the other cores have tasks of their own."""
     with on_threads(1):
         return function(task)
 

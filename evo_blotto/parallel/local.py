@@ -1,116 +1,100 @@
-"""Spreading plain Python over this machine's cores, with no launcher and no main guard.
+"""Spreading work over processes on this machine, with no launcher and no main guard.
 
-loky starts processes that don't run the script. They lack whatever the script has changed in other
-modules, so they are trusted only after they have given the same results as this process. On any
-doubt the work stays here. Where it is done therefore changes nothing but the time.
+A user's Python goes there only if the user asks. Other work goes there once that pays.
 """
 
-import operator
 import os
+import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
-from functools import partial
 from typing import Any
 
-import numpy as np
-
+from evo_blotto.parallel.parcel import Parcel, is_all_library_code
 from evo_blotto.parallel.pool import answer, in_background, pack_call, unpack_answer
 
-#: Processes are started once this many seconds of work have been done or are in sight.
+#: Processes are started unasked once this many seconds of work have been done or are in sight.
 WORTH_STARTING = 2.0
 #: Work of fewer seconds is not worth sending to them.
 WORTH_SENDING = 0.02
+#: After this many seconds of a user's Python, the user is told of workers.
+WORTH_TELLING = 5.0
+#: A map sends each process about this many batches of tasks.
+BATCHES = 4
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
 class LocalProcesses:
     """They live for one run or one experiment, so that they never hold an earlier one's state."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, were_asked_for: bool) -> None:
         self.count = count
+        self.were_asked_for = were_asked_for
         self.executor: Any = None
-        self.are_trusted = True
         self.seconds_here = 0.0
+        self.has_told = False
 
-    def map(
-        self,
-        function: Callable[[Any], Any],
-        tasks: list[Any],
-        probe: Callable[[], Any] | None = None,
-    ) -> Iterator[Any]:
-        """The results in order. `probe` is the test for the processes, and by default a task is."""
-        for done, task in enumerate(tasks, 1):
+    def map(self, function: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
+        """The results in order."""
+        done = 0
+        can_go = not self.has_told
+        stays_here = not self.were_asked_for or len(tasks) == 1
+        while stays_here and done < len(tasks):
             started = time.perf_counter()
-            result = function(task)
+            result = function(tasks[done])
             seconds = time.perf_counter() - started
             self.seconds_here += seconds
+            done += 1
             yield result
+            if can_go and self.pays(seconds, len(tasks) - done):
+                can_go = is_all_library_code(function)
+                stays_here = not can_go
+                if stays_here:
+                    self.tell_if_slow()
+        yield from self._elsewhere(function, tasks[done:])
 
-            left = tasks[done:]
-            if self._is_worth_it(seconds, len(left)):
-                batch = max(1, min(int(0.2 / seconds), len(left) // (2 * self.count)))
-                test = self._sent(operator.call, [probe or partial(function, task)])
-                expected = probe() if probe else result
-                if probe:  # Such tasks may write files, so none starts before the test is passed.
-                    self._check(test, expected)
-                yield from self._elsewhere(
-                    function, left, batch, partial(self._check, test, expected)
-                )
-                return
-
-    def _is_worth_it(self, seconds_each: float, tasks: int) -> bool:
+    def pays(self, seconds_each: float, tasks: int) -> bool:
         in_sight = seconds_each * tasks
         is_enough = in_sight > WORTH_SENDING and self.seconds_here + in_sight > WORTH_STARTING
-        return self.are_trusted and tasks > 1 and is_enough
+        return self.count > 1 and tasks > 1 and is_enough
 
-    def _check(self, test: Future[Any], expected: Any) -> None:
-        try:
-            (found,) = _results_of(test)
-            np.testing.assert_equal(found, expected)
-        except Exception:
-            self.close()
+    def tell_if_slow(self) -> None:
+        if self.seconds_here > WORTH_TELLING and not self.has_told:
+            self.has_told = True
+            print(
+                f"Your Python code runs on one of {self.count} cores. To use them all, give "
+                f"workers={self.count}, or --workers {self.count} to an experiment or a command.",
+                file=sys.stderr,
+                flush=True,
+            )
 
-    def _elsewhere(
-        self,
-        function: Callable[[Any], Any],
-        tasks: list[Any],
-        batch: int,
-        check: Callable[[], None],
-    ) -> Iterator[Any]:
-        batches = [tasks[start : start + batch] for start in range(0, len(tasks), batch)]
-        futures = [self._sent(function, each) for each in batches]
-        check()
-        for each, future in zip(batches, futures):
-            results: Iterable[Any] | None = None
-            if self.are_trusted:
-                with suppress(Exception):
-                    results = _results_of(future)
-            if results is None:  # If the fault is the task's own, it shows here too.
-                self.close()
-                results = map(function, each)
-            yield from results
+    def _elsewhere(self, function: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
+        parcel = Parcel(function)
+        size = max(1, len(tasks) // (BATCHES * self.count))
+        starts = range(0, len(tasks), size)
+        futures = [self.submit(parcel, tasks[start : start + size]) for start in starts]
+        for future in futures:
+            yield from results_of(future)
 
-    def _sent(self, function: Callable[[Any], Any], tasks: list[Any]) -> Future[Any]:
+    def submit(self, function: Parcel, tasks: list[Any]) -> Future[Any]:
+        """Start some tasks on one process. `results_of` reads the future."""
         import loky
 
-        try:
-            call = pack_call(_each, (function, tasks))
-            if self.executor is None:
-                self.executor = loky.ProcessPoolExecutor(
-                    self.count, initializer=_end_with, initargs=(os.getpid(),), env=ONE_THREAD
-                )
-            return self.executor.submit(answer, call)
-        except Exception as error:
-            failed: Future[Any] = Future()
-            failed.set_exception(error)
-            return failed
+        calls = pack_call(_each, (function, tasks))
+        if self.executor is None:
+            self.executor = loky.ProcessPoolExecutor(
+                self.count, initializer=_end_with, initargs=(os.getpid(),), env=ONE_THREAD
+            )
+        return self.executor.submit(answer, calls)
 
     def close(self) -> None:
-        self.are_trusted = False
         if self.executor:
             self.executor.shutdown(kill_workers=True)
+
+
+def results_of(future: Future[Any]) -> list[Any]:
+    content, trace = future.result()
+    return unpack_answer(content, trace, "a process")
 
 
 def _end_with(parent: int) -> None:
@@ -123,11 +107,6 @@ def _end_with(parent: int) -> None:
 
     if os.getppid() == parent:  # On Windows a launcher may stand between them.
         in_background(watch)
-
-
-def _results_of(future: Future[Any]) -> list[Any]:
-    content, trace = future.result()
-    return unpack_answer(content, trace, "a process")
 
 
 def _each(call: tuple[Callable[[Any], Any], list[Any]]) -> list[Any]:

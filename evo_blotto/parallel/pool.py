@@ -1,15 +1,10 @@
 """Handing tasks to other processes, one at a time each, so that it is always known who holds which.
 
 A worker is alive as long as its connection is. The system sees to that, however long a task takes.
-The script's functions travel by value, with the globals that they read, since a worker never runs
-its main block.
 """
 
-import io
-import marshal
 import os
 import pickle
-import random
 import socket
 import threading
 import traceback
@@ -19,20 +14,16 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from multiprocessing.connection import Client, Connection
 from queue import Empty, SimpleQueue
-from types import CodeType
 from typing import Any
 
-import cloudpickle
-import numpy as np
-
-from evo_blotto.settings import InputError
+from evo_blotto.parallel.parcel import Parcel, pickled
 
 #: A task under which this many workers have died is taken for the cause.
 MOST_LOSSES = 3
 
 
 class Job(Future[Any]):
-    def __init__(self, function: Callable[[Any], Any], task: Any) -> None:
+    def __init__(self, function: Parcel, task: Any) -> None:
         super().__init__()
         self.function = function
         self.task = task
@@ -51,7 +42,7 @@ class WorkerPool:
         self.waiting: SimpleQueue[Job] = SimpleQueue()
         in_background(self._admit)
 
-    def map(self, function: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
+    def map(self, function: Parcel, tasks: list[Any]) -> Iterator[Any]:
         """The results in order. The caller works too, so this ends even if every worker is lost."""
         jobs = deque(Job(function, task) for task in tasks)
         for job in jobs:
@@ -108,12 +99,7 @@ of_this_script: WorkerPool | None = None
 
 
 def _have_done(job: Job, worker: Connection, name: str) -> None:
-    try:
-        call = pack_call(job.function, job.task)
-    except InputError as error:
-        job.set_exception(error)
-        return
-    worker.send_bytes(call)
+    worker.send_bytes(pack_call(job.function, job.task))
     # A worker that was dead already never answers, and is not held against the task.
     worker.recv_bytes()
     job.starts += 1
@@ -144,11 +130,7 @@ def serve(root: Connection) -> None:
 
 
 def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
-    try:
-        return pickled((function, task))
-    except Exception as error:
-        advice = "Move that, and the function that uses it, into a module that the script imports"
-        raise InputError(f"a task can't be sent to a worker: {error}. {advice}") from None
+    return pickled((function, task))
 
 
 def answer(call: bytes) -> tuple[bytes, str]:
@@ -174,30 +156,6 @@ def unpack_answer(content: bytes, trace: str, worker: str) -> Any:
         return result
     result.add_note(f"\nOn {worker}:\n{trace.rstrip()}")
     raise result
-
-
-class _Pickler(cloudpickle.Pickler):
-    def reducer_override(self, value: Any) -> Any:
-        """Code keeps its file's name, for tracebacks and for noting an operator's source."""
-        if isinstance(value, CodeType):
-            return marshal.loads, (marshal.dumps(value),)
-        # An alias for `random.randint` is bound to the global generator. A copy would go unseeded.
-        if value is _global_generator("random"):
-            return _global_generator, ("random",)
-        if value is _global_generator("numpy"):
-            return _global_generator, ("numpy",)
-        return super().reducer_override(value)
-
-
-def _global_generator(library: str) -> Any:
-    draw: Any = random.random if library == "random" else np.random.random
-    return draw.__self__
-
-
-def pickled(value: Any) -> bytes:
-    content = io.BytesIO()
-    _Pickler(content).dump(value)
-    return content.getvalue()
 
 
 def in_background(function: Callable[..., object], *arguments: object) -> None:

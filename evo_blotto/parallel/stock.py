@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import scoop
 from scoop import _control, futures
 
 from evo_blotto.parallel import workarounds
+from evo_blotto.parallel.parcel import Parcel
 from evo_blotto.parallel.pool import answer, pack_call, unpack_answer
 from evo_blotto_hook import SWITCH, switched_off
 
@@ -34,7 +35,7 @@ def stop_unless_wanted() -> None:
     os._exit(2)  # The script could catch an exception.
 
 
-def map_on_futures(function: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
+def map_on_futures(function: Parcel, tasks: list[Any]) -> Iterator[Any]:
     """Our tasks as plain SCOOP futures. They don't survive the loss of a worker."""
     calls = [pack_call(function, task) for task in tasks]
     for result, trace in futures.map(answer, calls):

@@ -31,7 +31,13 @@ class Spread(NamedTuple):
     counts: list[int]
 
 
-def check_size(rules: Rules, field: Field) -> None:
+def check_publishable(rules: Rules, field: Field) -> None:
+    if field.name_choices:
+        options = ", ".join(f"--names {choice}" for choice in field.name_choices)
+        raise InputError(
+            "the page goes to all entrants, so say which names it may show: "
+            f"{options}, or --names none for {field.row_word} numbers"
+        )
     if not _browser_knows(rules) and len(field.entries) > MOST_STORED:
         raise InputError(
             f"under these rules the page holds every war, so it takes at most {MOST_STORED:,} "
@@ -40,10 +46,10 @@ def check_size(rules: Rules, field: Field) -> None:
 
 
 def results_page(rules: Rules, field: Field, standings: list[Standing], by_mean: bool) -> bytes:
-    check_size(rules, field)
+    check_publishable(rules, field)
     entries = []
     for rank, entry, wins, ties, losses, points, mean in standings:
-        name = entry.name or f"{field.row_word} {entry.row}"
+        name = field.public_name(entry)
         entries.append([rank, name, points, mean, wins, ties, losses, entry.allocation])
     troops, scale = whole_numbers([standing.entry.troops for standing in standings])
     contest: dict[str, Any] = {"entries": entries}

@@ -27,7 +27,7 @@ def take_up(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:
     if run.setup["seed"] is None:
         run.setup["seed"] = old["seed"]
     run.setup["versions"] = old["versions"]
-    changed = differences(old, run.setup)
+    changed = differences(old, run.setup) or _edited_data(toolbox, out)
     if changed:
         raise InputError(
             f"{out} holds another run: {'; '.join(changed[:3])}. "
@@ -40,6 +40,12 @@ def take_up(run: Run, toolbox: Toolbox, out: Path) -> list[Mark]:
         warning = replay.check(run, toolbox)
     _announce(run, warning)
     return marks
+
+
+def _edited_data(toolbox: Toolbox, out: Path) -> list[str]:
+    files = toolbox.game.script.data_files if toolbox.game.script else None
+    edited = files.edited(folder.saved_data_files(out)) if files else []
+    return [f"{name}, which its rules read, has been edited" for name in edited]
 
 
 def _refuse_longer(run: Run) -> None:

@@ -61,6 +61,13 @@ def damage_named(path: Path) -> Iterator[None]:
         raise InputError(f"{error.filename} is missing") from None
 
 
+@contextmanager
+def _checkpoint_of(folder: Path) -> Iterator[Any]:
+    path = folder / CHECKPOINT
+    with damage_named(path), np.load(path, allow_pickle=False) as saved:
+        yield saved
+
+
 def begun(folder: Path) -> bool:
     """Whether a run there has saved a generation, and so has something to go on from or to lose."""
     return (folder / CHECKPOINT).exists()
@@ -83,10 +90,7 @@ def check_unedited(folder: Path, setup: Setup) -> None:
     """Refuse a setup.json that no longer says how the run was made."""
     if not begun(folder):
         return
-    with (
-        damage_named(folder / CHECKPOINT),
-        np.load(folder / CHECKPOINT, allow_pickle=False) as saved,
-    ):
+    with _checkpoint_of(folder) as saved:
         provenance = _provenance(saved)
     edited = provenance.edited(setup) if provenance else []
     if edited:
@@ -103,12 +107,15 @@ def check_nothing_is_lost(folder: Path) -> None:
         raise InputError(f"{folder / CHECKPOINT} is missing")
 
 
+def saved_data_files(folder: Path) -> dict[str, str]:
+    """By name, the checksum of each file that the run's rules have read."""
+    with _checkpoint_of(folder) as saved:
+        return dict(saved["data_files"].tolist()) if "data_files" in saved else {}
+
+
 def saved_marks(folder: Path) -> tuple[list[Mark], int]:
     """The mark of each table that the run has, and the generation that they reach to."""
-    with (
-        damage_named(folder / CHECKPOINT),
-        np.load(folder / CHECKPOINT, allow_pickle=False) as saved,
-    ):
+    with _checkpoint_of(folder) as saved:
         return [Mark(*mark) for mark in saved["marks"].tolist()], int(saved["generation"])
 
 
@@ -122,10 +129,7 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
         check_nothing_is_lost(run.out)
         tables = TABLES if run.game.view.keeps_lineage else (LOGBOOK, CHAMPIONS)
         return [Mark() for _ in tables]
-    with (
-        damage_named(run.out / CHECKPOINT),
-        np.load(run.out / CHECKPOINT, allow_pickle=False) as saved,
-    ):
+    with _checkpoint_of(run.out) as saved:
         run.last = _generation(saved, "", toolbox)
         if EARLIER + "generation" in saved:
             run.earlier = _generation(saved, EARLIER, toolbox)
@@ -256,6 +260,9 @@ class Writer:
         arrays = _arrays(generation, "", self.toolbox)
         arrays["marks"] = marks
         arrays["provenance"] = np.frombuffer(json.dumps(self.provenance).encode(), np.uint8)
+        script = self.run.game.script
+        if script and script.data_files and script.data_files.checksums:
+            arrays["data_files"] = np.array(sorted(script.data_files.checksums.items()))
         if earlier.number >= 0:
             arrays |= _arrays(earlier, EARLIER, self.toolbox)
         for table in self.tables:

@@ -28,3 +28,10 @@ class Plan(Settings):
     threads: int | None = setting(
         None, "Threads for large round robins; all cores unless given.", whole(1, 1024)
     )
+    workers: int | None = setting(
+        None, "Processes for Python code of your own, which else stays in this one.", whole(1, 1024)
+    )
+
+
+#: These say only how the work is done, so a run folder doesn't keep them.
+UNSAVED = ("threads", "workers")

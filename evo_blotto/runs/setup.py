@@ -12,7 +12,7 @@ from typing import Any
 
 from evo_blotto.core.pieces import Evaluation, Piece
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.runs.plan import Plan
+from evo_blotto.runs.plan import UNSAVED, Plan
 from evo_blotto.runs.start import fingerprint
 from evo_blotto.settings import InputError
 
@@ -53,7 +53,8 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     _refuse_uncalled(toolbox, list(replaced))
 
     setup: Setup = {"format": FORMAT, "game": game.name} | plan.asdict()
-    del setup["threads"]
+    for name in UNSAVED:
+        del setup[name]
     setup["rules"] = game.rules.asdict()
     if game.script:
         replaced |= game.script.functions
@@ -154,7 +155,7 @@ def _changed_operators(old: Setup, new: Setup) -> list[str]:
 def settings_of(setup: Setup) -> dict[str, Any]:
     """Every setting and every operator of the user's, in one flat dict."""
     registered = {f"{alias} operator": call for alias, call in setup["registered"].items()}
-    plan = {each.name: setup.get(each.name) for each in Plan.declared() if each.name != "threads"}
+    plan = {each.name: setup.get(each.name) for each in Plan.declared() if each.name not in UNSAVED}
     settings = {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"]
     if "behaviour" in setup:
         settings[BEHAVIOUR] = setup["behaviour"]

@@ -25,7 +25,6 @@ class RefereedMeeting(Meeting):
 
 class BuiltInEntrants(Entrants):
     most_listed = 2_000_000
-    releases_gil = True
 
     def __init__(
         self,
@@ -55,6 +54,7 @@ class BuiltInEntrants(Entrants):
         self.description = referee.describe()
         in_force = referee.rules.asdict()
         self.rules = {name: in_force[name] for name in of_a_match if name not in personal}
+        self.releases_gil = referee.releases_gil
         self.is_zero_sum = referee.is_zero_sum
         self.usual_matches = referee.usual_matches
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evo_blotto import parallel
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.games.blotto.game import Blotto
@@ -13,4 +14,8 @@ from evo_blotto.games.blotto.solving.solver import value_bounds
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     """A DEAP toolbox for these rules. Keywords are the options, such as mutation="swap"."""
     method = choose(MENU, settings)
-    return assemble(Blotto(rules or Rules(), value_bounds), method)
+    rules = rules or Rules()
+    assembled = assemble(Blotto(rules, value_bounds), method)
+    if rules.own and not rules.own.is_compiled:
+        assembled.register("map", parallel.spread_python)
+    return assembled

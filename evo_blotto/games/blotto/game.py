@@ -4,12 +4,15 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from evo_blotto.core.game import Game, Symmetry
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import MOST_SIZE, Limits
 from evo_blotto.core.round_robin import RoundRobin
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.blotto import operators
+from evo_blotto.games.blotto.kernel import own as own_wars
 from evo_blotto.games.blotto.kernel import shuffled
 from evo_blotto.games.blotto.measuring import Replies, ShuffledReplies, ValueBounds
 from evo_blotto.games.blotto.own_score import OwnScore
@@ -73,6 +76,7 @@ class ScoreScript:
         self.game = game
         self.own = own
         self.can_play = own.function is not None
+        self.data_files = own.data_files
 
     @property
     def functions(self) -> dict[str, Callable[..., Any]]:
@@ -81,7 +85,8 @@ class ScoreScript:
     def behaviour(self) -> str:
         with seeded("test wars"):
             armies = [self.game.random_genome(side) for side in (0, -1) * 6]
-        scores = [f"{self.own.one(mine, theirs):.9g}" for mine in armies for theirs in armies]
+        table = own_wars.scores(self.own, np.array(armies), np.array(armies), 1)
+        scores = [f"{score:.9g}" for score in table.ravel().tolist()]
         return hashlib.sha256(" ".join([*scores, self.own.checksum]).encode()).hexdigest()[:16]
 
 

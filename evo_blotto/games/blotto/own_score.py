@@ -13,10 +13,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-import cloudpickle
 import numpy as np
 
+from evo_blotto.core.data_files import DataFiles
+from evo_blotto.numerics.compiling import is_compiled
 from evo_blotto.settings import InputError, plainly
+from evo_blotto.user_code import is_users_file
 
 #: How the label of a function starts. That of a file is its name.
 FUNCTION = "the function "
@@ -46,7 +48,7 @@ def _neighbours_of(path: Path) -> Iterator[list[Path]]:
         sys.path.remove(str(folder))
         for name in sorted(sys.modules.keys() - before):
             file = getattr(sys.modules[name], "__file__", None)
-            if file and Path(file).parent == folder:
+            if file and Path(file).is_relative_to(folder) and is_users_file(file):
                 imported.append(Path(file))
                 del sys.modules[name]
 
@@ -63,12 +65,13 @@ class OwnScore:
         self.path = path
         #: The soldiers that 1 in an allocation stands for.
         self.step = Fraction(1)
-        #: For a search, whose finds are scored again: it uses floats, and skips most checks.
+        #: For a search, whose finds are scored again: it gives split soldiers as floats.
         self.is_rough = False
         #: Of the whole file and the neighbours that it imports, since the function may read any.
         self.checksum = ""
-        #: A copy in a worker has the same, and so finds what was compiled for an earlier copy.
-        self.identity = label if function is None else uuid.uuid4().hex
+        self.data_files = DataFiles(path.parent if path else Path())
+        #: A copy in a worker has the same.
+        self.identity = label if function is None and path is None else uuid.uuid4().hex
 
     @classmethod
     def of_function(cls, function: Callable[..., Any]) -> Self:
@@ -79,17 +82,31 @@ class OwnScore:
         path = Path(name)
         if not path.is_file():
             raise InputError(f"there is no scoring file {path}")
+        own = cls(path.name, None, path)
         try:
-            with _neighbours_of(path) as imported:
+            with _neighbours_of(path) as imported, own.data_files.watched():
                 names = runpy.run_path(str(path), {"print": _print_aside})
         except (Exception, SystemExit) as error:
             raise InputError(f"{path} failed with {type(error).__name__}: {error}") from error
         if not callable(names.get("score")):
             raise InputError(f"{path} must define a function score(mine, theirs)")
-        own = cls(path.name, names["score"], path)
-        lines = [line for file in [path, *imported] for line in file.read_bytes().splitlines()]
+        own.function = names["score"]
+        own.data_files.checksums.pop(path.name, None)  # `checksum` has it, under any name.
+        for file in imported:
+            own.data_files.note(str(file))
+        beside = [file for file in imported if file.parent == path.resolve().parent]
+        lines = [line for file in [path, *beside] for line in file.read_bytes().splitlines()]
         own.checksum = hashlib.sha256(b"\n".join(lines)).hexdigest()
         return own
+
+    @property
+    def name(self) -> str:
+        """For messages."""
+        return self.label if self.label.startswith(FUNCTION) else f"score in {self.label}"
+
+    @property
+    def is_compiled(self) -> bool:
+        return is_compiled(self.function)
 
     def varied(self, step: Fraction, is_rough: bool) -> "OwnScore":
         """The same rule, with another `step` and `is_rough`."""
@@ -126,9 +143,8 @@ class OwnScore:
         return float(result)
 
     def error(self, fault: str, mine: list[Any], theirs: list[Any]) -> InputError:
-        name = self.label if self.label.startswith(FUNCTION) else f"score in {self.label}"
         first, second = map(_spelt, (mine, theirs))
-        return InputError(f"{name} {fault} for {first} against {second}")
+        return InputError(f"{self.name} {fault} for {first} against {second}")
 
     def __str__(self) -> str:
         return self.label
@@ -149,14 +165,6 @@ class OwnScore:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
-
-    # A function from a file belongs to no module that a worker could import.
-
-    def __getstate__(self) -> bytes:
-        return cloudpickle.dumps(vars(self))
-
-    def __setstate__(self, state: bytes) -> None:
-        vars(self).update(cloudpickle.loads(state))
 
 
 def _spelt(allocation: list[Any]) -> str:

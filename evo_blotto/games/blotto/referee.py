@@ -46,6 +46,7 @@ class Referee(referee.Referee):
         if "soldiers" not in rules:
             found["enemy_soldiers"] = totals[1]
         self.rules = Rules.of(found | rules)
+        self.releases_gil = not self.rules.own or self.rules.own.is_compiled
         self.players = [
             self._checked(player, side, totals[side]) for side, player in enumerate(players)
         ]

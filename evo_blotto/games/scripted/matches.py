@@ -2,9 +2,7 @@
 
 import copy
 import hashlib
-import pickle
 import threading
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,18 +12,17 @@ from evo_blotto.core.seeds import seeded, states
 from evo_blotto.games.scripted.play import Play
 from evo_blotto.games.scripted.players import Players
 from evo_blotto.numerics.arrays import Array, Pairs
-from evo_blotto.parallel.pool import pickled
 from evo_blotto.settings import InputError
 
 # Not the run's own lock, which a `map` on threads would wait for in vain.
 PLAYING = threading.RLock()
-#: The behaviours that this process has seen for itself.
-_tested: set[str] = set()
 TEST_MATCHES = 40
 
 
 class ScriptedMatches:
     """It is the game's `Script`, and all of the game that travels with a task."""
+
+    data_files = None
 
     def __init__(
         self, play: Play | None, players: Players, sides: int, luck: int, functions: dict[str, Any]
@@ -41,10 +38,6 @@ class ScriptedMatches:
         self.hashed = ""
         #: For each side, by name, the fixed opponents that the user gave.
         self.opponents: list[dict[str, Genome]] = [{} for _ in range(sides)]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """By value, so that any `map` can send it. A worker rebuilds it once for all tasks."""
-        return _unpacked, (pickled(vars(self) | {"functions": {}}),)
 
     @property
     def can_play(self) -> bool:
@@ -63,7 +56,6 @@ class ScriptedMatches:
                 "play or repair gave two results for the same match. For luck, draw from the "
                 "global random or numpy.random and not from a generator of your own, and set luck"
             )
-        _tested.add(self.hashed)
         return self.hashed
 
     def _hash_of_test_matches(self) -> str:
@@ -189,20 +181,6 @@ class ScriptedMatches:
                 "this run's game is in its script, which a run folder doesn't hold. "
                 "Run the script again, or in Python give its toolbox to load, resume or play"
             )
-        if self.hashed and self.hashed not in _tested:
-            if self._hash_of_test_matches() != self.hashed:
-                raise InputError(
-                    "play gives other results on a worker. "
-                    "Does the script's main block change a module?"
-                )
-            _tested.add(self.hashed)
-
-
-@lru_cache(4)
-def _unpacked(state: bytes) -> ScriptedMatches:
-    matches = ScriptedMatches.__new__(ScriptedMatches)
-    vars(matches).update(pickle.loads(state))
-    return matches
 
 
 def _stacked(first: Array, second: Array) -> Array:

@@ -15,7 +15,8 @@ function element(tag, ...contents) {
 }
 
 function number(value) {
-  return value.toLocaleString("en", { maximumFractionDigits: 3 });
+  const digits = Math.abs(value) < 0.1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 3 };
+  return value.toLocaleString("en", digits);
 }
 
 function nameCell(index) {

@@ -10,8 +10,13 @@ from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.memory import count_played, note_trained_on
 from evo_blotto.core.toolbox import Toolbox, rules_of
 from evo_blotto.games.blotto.contest.field import whole_numbers
-from evo_blotto.games.blotto.contest.records import in_parts, levelled, merits, total_scores
-from evo_blotto.games.blotto.kernel import wars
+from evo_blotto.games.blotto.contest.records import (
+    in_parts,
+    levelled,
+    merits,
+    scores_against_others,
+    total_scores,
+)
 from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Ranking
@@ -57,13 +62,15 @@ def by_mean_score(toolbox: Toolbox, *populations: Population) -> None:
     groups = [genomes(population) for population in populations]
     scored = 0
     for population, ours, theirs in zip(populations, groups, reversed(groups)):
-        against_them = partial(total_scores, rules, enemies=theirs, scale=1)
-        parts = [ours[rows] for rows in blocks(len(ours), 512)]
-        totals = np.concatenate(list(toolbox.map(against_them, parts)))
+        cuts = blocks(len(ours), 512)
         opponents = len(theirs)
         if ours is theirs:
-            totals -= wars.paired_scores(rules, ours, ours)
+            parts = toolbox.map(partial(scores_against_others, rules, ours), cuts)
             opponents -= 1
+        else:
+            against_them = partial(total_scores, rules, enemies=theirs, scale=1)
+            parts = toolbox.map(against_them, [ours[rows] for rows in cuts])
+        totals = np.concatenate(list(parts))
         assign(population, _means(rules, totals, opponents))
         scored += len(ours) * opponents
     count_played(toolbox.memory, scored // 2)  # A war has two scores.

@@ -1,6 +1,7 @@
 """A contest's field: the legal entries of a file, and what was left out of it."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,6 +12,9 @@ import numpy as np
 
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
+
+#: An e-mail address, within any text.
+ADDRESS = re.compile(r"\S\s?[@\uff20]\s?[\w-]+\.\w|\w[@\uff20]\w")
 
 
 class Entry(NamedTuple):
@@ -47,6 +51,10 @@ class Field:
     left_out: Sequence[str] = ()
     #: What holds one entry in the file: a row, a column, a line or an item.
     row_word: str = "row"
+    #: Where the names come from: "given" by the user, "found", or "private" for addresses and ids.
+    naming: str = "found"
+    #: For --names, each column that could hold the names for the public, unless that is clear.
+    name_choices: Sequence[str] = ()
 
     @property
     def battles(self) -> int:
@@ -55,6 +63,13 @@ class Field:
     @cached_property
     def scaled(self) -> tuple[Array, int]:
         return whole_numbers([entry.troops for entry in self.entries])
+
+    def public_name(self, entry: Entry) -> str:
+        """For all entrants to see. It holds an address only if the user has named that column."""
+        is_safe = self.naming == "found" and not ADDRESS.search(entry.name)
+        if entry.name and (is_safe or self.naming == "given"):
+            return entry.name
+        return f"{self.row_word} {entry.row}"
 
     def typed(self) -> list[str]:
         """The entries as exact text, which is how a run folder keeps them."""

@@ -1,6 +1,5 @@
 """How allocations fare against a list of enemies. All count in 1/scale of a soldier."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +44,10 @@ def records(rules: Rules, armies: Array, enemies: Array, scale: int) -> Records:
 
 def among_themselves(rules: Rules, armies: Array, scale: int) -> Records:
     """A round robin: nobody meets themselves."""
+    if rules.own:
+        wins, losses, scores = _own_tallies(rules.own, armies, None, scale)
+        ties = len(armies) - 1 - wins - losses
+        return Records(wins, ties, losses, 2 * wins + ties, scores)
     with_itself = records(rules, armies, armies, scale)
     return with_itself._replace(
         ties=with_itself.ties - 1,
@@ -67,7 +70,7 @@ def merits(rules: Rules, rank_by: str, armies: Array, enemies: Array, scale: int
 def total_scores(rules: Rules, armies: Array, enemies: Array, scale: int) -> Array:
     if rules.own:
         cuts = wars.few_at_a_time(armies, enemies)
-        parts = [wars.scores(rules, armies[rows], enemies, scale).sum(axis=1) for rows in cuts]
+        parts = [own.summed(wars.scores(rules, armies[rows], enemies, scale)) for rows in cuts]
         return np.concatenate(parts)
     if not rules.scoring_rule.is_additive:
         _, _, totals = _tallies(rules, score_rule(rules), armies, enemies)
@@ -94,27 +97,40 @@ def _tallies(rules: Rules, rule: KernelRule, armies: Array, enemies: Array) -> A
 
     if len(armies) <= 4096:
         return fight(slice(None)).T
-    with parallel.on_threads(parallel.threads()):  # Even under SCOOP, which couldn't send `fight`.
-        parts = list(parallel.spread(fight, blocks(len(armies), 4096)))
+    parts = list(parallel.on_this_machine(fight, blocks(len(armies), 4096)))
     return np.concatenate(parts).T
 
 
+def scores_against_others(rules: Rules, armies: Array, rows: slice) -> Array:
+    """The total scores of those rows against all armies but themselves."""
+    if not rules.own:
+        totals = total_scores(rules, armies[rows], armies, 1)
+        return totals - wars.paired_scores(rules, armies[rows], armies[rows])
+    table = own.scores(rules.own, armies[rows], armies, 1)
+    # Taking it off the total would lose a user's small scores beside a large one.
+    np.fill_diagonal(table[:, rows], 0)
+    return own.summed(table)
+
+
 def _own_tallies(
-    score: OwnScore, armies: Array, enemies: Array, scale: int
+    score: OwnScore, armies: Array, enemies: Array | None, scale: int
 ) -> tuple[Array, Array, Array]:
-    """Each army's wins, its losses and the sum of its scores."""
+    """Each army's wins, its losses and the sum of its scores. Without enemies, a round robin."""
     wins = []
     losses = []
     totals = []
-    cuts = wars.few_at_a_time(armies, enemies)
+    others = armies if enemies is None else enemies
+    cuts = wars.few_at_a_time(armies, others)
     for rows in cuts:
-        ours = own.scores(score, armies[rows], enemies, scale)
-        has_both_sides = armies is enemies and len(cuts) == 1
-        theirs = ours if has_both_sides else own.scores(score, enemies, armies[rows], scale)
+        ours = own.scores(score, armies[rows], others, scale)
+        has_both_sides = enemies is None and len(cuts) == 1
+        theirs = ours if has_both_sides else own.scores(score, others, armies[rows], scale)
         outcomes = own.compared(ours, theirs.T)
         wins.append((outcomes > 0).sum(axis=1))
         losses.append((outcomes < 0).sum(axis=1))
-        totals.append(ours.sum(axis=1))
+        if enemies is None:
+            np.fill_diagonal(ours[:, rows], 0)
+        totals.append(own.summed(ours))
     return np.concatenate(wins), np.concatenate(losses), np.concatenate(totals)
 
 
@@ -122,8 +138,13 @@ def levelled(totals: Array) -> Array:
     """Totals that can be compared: those that differ only by rounding errors are made equal."""
     if totals.dtype.kind != "f":
         return totals
-    largest = max(1.0, float(np.abs(totals).max()))
-    return totals.round(DIGITS - math.ceil(math.log10(largest)))
+    order = np.argsort(totals)
+    rising = totals[order]
+    starts_a_level = np.append(True, own.compared(rising[1:], rising[:-1]) > 0)
+    levels = np.array([float(f"{total:.{DIGITS}g}") for total in rising[starts_a_level]])
+    level = np.empty_like(totals)
+    level[order] = levels[starts_a_level.cumsum() - 1]
+    return level
 
 
 def as_points(rules: Rules, units: int) -> float:

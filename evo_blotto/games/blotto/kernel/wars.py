@@ -21,7 +21,7 @@ OWN_CHUNK = 2**22
 
 def cost(rules: Rules) -> int:
     """About how many wars under the built-in rules take as long as one under these."""
-    return own.cost(rules.own, rules.battles) if rules.own else 1
+    return own.cost(rules.own) if rules.own else 1
 
 
 def few_at_a_time(first: Array, second: Array) -> list[slice]:

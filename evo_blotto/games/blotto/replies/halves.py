@@ -91,8 +91,8 @@ class EveryReply:
 
         totals = self._zeros(family)
         share = math.ceil(len(theirs.genomes) / parallel.threads())
-        with threadpool_limits(1), parallel.on_threads(parallel.threads()):
-            for parts in parallel.spread(against, blocks(len(theirs.genomes), share)):
+        with threadpool_limits(1):
+            for parts in parallel.on_this_machine(against, blocks(len(theirs.genomes), share)):
                 for total, part in zip(totals, parts):
                     total += part
         return totals

@@ -2,21 +2,32 @@
 
 A number is a troop, or it is in a row or column that is named as left out. The steps are:
 
-1. `sheets`, `delimited`, `documents` and `lists` cut the file into a `table` of cells.
+1. `sheets`, `delimited`, `documents` and `lists` cut the file into a `table` of cells, which
+   `reshaping` tidies.
 2. `layout` lists the ways in which that could hold entries, and `choice` takes one or refuses.
-3. `rows` sorts the rows into entries and the rest. `summaries` tells a row of means from an entry.
+3. `rows` sorts the rows into entries and the rest. `summaries` tells a row of means from an entry,
+   and `names` finds whose each entry is.
 """
 
 import io
+import shlex
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.games.blotto.caps import Caps
 from evo_blotto.games.blotto.contest.field import Field
 from evo_blotto.games.blotto.contest.reading import delimited, documents, lists
-from evo_blotto.games.blotto.contest.reading.choice import Given, choose, describe, shortened
+from evo_blotto.games.blotto.contest.reading.choice import (
+    Given,
+    choose,
+    describe,
+    shortened,
+    two_orders,
+)
+from evo_blotto.games.blotto.contest.reading.columns import columns_named
 from evo_blotto.games.blotto.contest.reading.layout import Layout
+from evo_blotto.games.blotto.contest.reading.reshaping import in_wide_form, without_dashes
 from evo_blotto.games.blotto.contest.reading.rows import Sorter
 from evo_blotto.games.blotto.contest.reading.sheets import SPREADSHEETS, read_spreadsheet
 from evo_blotto.games.blotto.contest.reading.table import Table, cell_at
@@ -40,8 +51,20 @@ def read_field(
     sheet: str | None = None,
     layout: str | None = None,
     caps: Any = None,
+    names: str | None = None,
 ) -> Field:
-    """Read a file of entries. The name "example" stands for a small generated field."""
+    """Read a file of entries.
+
+    Args:
+        path: The file. The name "example" stands for a small generated field.
+        soldiers: The budget. It is the most common total unless given.
+        battles: The number of battles, which rules out readings with any other.
+        columns: The troop columns, such as "B-K".
+        sheet: The sheet or the JSON key that holds the entries.
+        layout: "rows" or "columns", whichever the entries are.
+        caps: The most soldiers that each battle takes. Entries over a cap are left out.
+        names: The column with the entrants' names, or "none".
+    """
     if str(path) == "example" and not Path(path).is_file():
         path = EXAMPLE
     path = Path(path)
@@ -55,7 +78,12 @@ def read_field(
         filled = sum(any(row) for row in tables[0].rows)
         if filled > MOST_ENTRIES + 100:
             raise InputError(f"it has {filled:,} rows, and the limit is {MOST_ENTRIES:,} entries")
-        return _field(choose(tables, given), soldiers, caps, path.name, elsewhere)
+        tables = [in_wide_form(without_dashes(table)) for table in tables]
+        layout_found = choose(tables, given)
+        sorter = Sorter(layout_found, soldiers, caps)
+        if not columns and sorter.numbers_out_of_order():
+            raise InputError(two_orders(layout_found, sorter.numbers_out_of_order()))
+        return _field(sorter, bool(soldiers), names, path.name, elsewhere)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -87,24 +115,49 @@ def _tables(path: Path, text: str, sheet: str | None) -> tuple[list[Table], list
 
 
 def _field(
-    layout: Layout, soldiers: int | None, caps: Caps | None, source: str, elsewhere: list[str]
+    sorter: Sorter, budget_given: bool, names: str | None, source: str, elsewhere: list[str]
 ) -> Field:
-    sorter = Sorter(layout, soldiers, caps)
+    layout = sorter.layout
     if not sorter.legal:
         indexes = sorted(sorter.reasons)
         middle = indexes[len(indexes) // 2]  # The first may be a header, and the last a total.
         where = sorter.where(middle).capitalize()
         raise InputError(f"it holds no legal entry. {where}: {sorter.reasons[middle]}")
-    entries = sorter.entries()
+    name_columns = sorter.name_columns if names is None else _name_columns(sorter, names)
+    entries = sorter.entries(name_columns)
     if len(entries) > MOST_ENTRIES:
         raise InputError(f"it has {len(entries):,} entries, and the limit is {MOST_ENTRIES:,}")
 
-    left_out = [_column_name(layout, column) for column in sorter.columns_left_out()] + elsewhere
-    note = f"{source}: {_note(sorter, left_out, budget_given=bool(soldiers))}"
+    left_out = [_column_name(layout, column) for column in sorter.columns_left_out(name_columns)]
+    left_out += elsewhere
+    note = f"{source}: {_note(sorter, left_out, budget_given)}"
     headings = tuple(cell_at(layout.headings, column) for column in layout.troops)
-    return Field(
+    field = Field(
         entries, sorter.budget, sorter.skipped(), note, headings, left_out, layout.table.row_word
     )
+    if names is not None:
+        return replace(field, naming="given")
+    choices = [_as_names_option(layout, columns) for columns in sorter.names.choices]
+    naming = "private" if sorter.names.are_private else "found"
+    return replace(field, naming=naming, name_choices=choices)
+
+
+def _name_columns(sorter: Sorter, names: str) -> list[int]:
+    if names.strip().lower() == "none":
+        return []
+    table = sorter.table
+    headings = table.column_names if table.row_word == "line" else sorter.layout.headings
+    columns = columns_named("--names", names, headings, sorter.width, avoid=sorter.troops)
+    if not set(columns).isdisjoint(sorter.troops):
+        raise InputError(f"--names {names} names a column of troops")
+    return columns
+
+
+def _as_names_option(layout: Layout, columns: list[int]) -> str:
+    headings = [cell_at(layout.headings, column) for column in columns]
+    if all(headings):
+        return shlex.quote(",".join(headings))
+    return ",".join(str(column + 1) for column in columns)
 
 
 def _note(sorter: Sorter, left_out: list[str], budget_given: bool) -> str:
@@ -128,6 +181,8 @@ def _note(sorter: Sorter, left_out: list[str], budget_given: bool) -> str:
         titles = [f"the title in {place}" for place in places]
     if titles or left_out:
         note += f" Left out: {', '.join(titles + left_out)}."
+    for index in sorter.at_the_mean[:3]:
+        note += f" The entry in {sorter.where(index)} equals the mean, and counts all the same."
     return note
 
 

@@ -16,8 +16,8 @@ DIGIT = re.compile(r"\d")
 
 @lru_cache(maxsize=2**16)
 def number(cell: str) -> Number | None:
-    """The decimal as typed, with a point or a comma. None if the cell holds anything else."""
-    cell = _GROUPING.sub("", cell)
+    """The decimal as typed, with a point or a comma. 45% is 45. None for anything else."""
+    cell = _GROUPING.sub("", cell).removesuffix("%").rstrip()
     if not _NUMBER.fullmatch(cell):
         return None
     value = Fraction(cell.replace(",", "."))

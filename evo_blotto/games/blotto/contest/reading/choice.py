@@ -1,12 +1,14 @@
 """Choosing among the ways to read a file, or refusing where two of them fit."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from evo_blotto.games.blotto.contest.reading import labels
-from evo_blotto.games.blotto.contest.reading.cells import count_numbers
+from evo_blotto.games.blotto.contest.reading.cells import Number, count_numbers
+from evo_blotto.games.blotto.contest.reading.columns import columns_named
 from evo_blotto.games.blotto.contest.reading.layout import Layout, Numbers
 from evo_blotto.games.blotto.contest.reading.lists import list_columns, spread_out
 from evo_blotto.games.blotto.contest.reading.table import Table, cell_at, letter, sampled
@@ -16,8 +18,6 @@ from evo_blotto.settings import InputError
 MOST_BATTLES = 1100
 #: In the units of a layout's score: the lead that settles a choice.
 CLEAR_LEAD = 2
-#: What a given budget or count of battles adds to the layouts that have it.
-AS_GIVEN = 4
 #: The head start of an entry to a row, which is the usual way.
 USUAL_WAY = 1
 
@@ -38,19 +38,49 @@ def choose(tables: list[Table], given: Given) -> Layout:
         raise InputError(
             "it holds no entries: no rows, columns or lists of numbers that spend one budget"
         )
-    layouts = [layout._replace(score=layout.score + _favour(layout, given)) for layout in layouts]
+    layouts = _narrowed(_headed(layouts) or layouts, given)
+    layouts = [layout._replace(score=layout.score + _favour(layout)) for layout in layouts]
     layouts.sort(key=lambda layout: (-layout.score, -len(layout.troops)))
     best = layouts[0]
     best_by_table = {layout.table: layout for layout in reversed(layouts)}
     for rival in layouts[1:]:
         is_contender = rival.table is best.table or rival is best_by_table[rival.table]
-        if is_contender and _also_fits(rival, best, given):
+        if is_contender and _also_fits(rival, best):
             raise InputError(_two_readings(best, rival))
     if given.battles and len(best.troops) != given.battles:
         raise InputError(
             f"it has {len(best.troops)} battles, not {given.battles}, in {describe(best)}"
         )
+    if len(best.sample) == 1 and given == Given() and not _is_plainly_one_entry(best):
+        raise InputError(
+            f"it could be read as one entry of {best.total:.15g} soldiers, with troops in "
+            f"{describe(best)}, but one entry can't show that this is right. "
+            f"If it is, give --battles {len(best.troops)}"
+        )
     return best
+
+
+def _headed(layouts: list[Layout]) -> list[Layout]:
+    """Those whose headings name the battles, unless the totals show that one more belongs."""
+
+    def lacks_a_battle(part: Layout) -> bool:
+        wholes = [each for each in layouts if each.table is part.table and _most_agree(each)]
+        return not _most_agree(part) and any(set(part.troops) < set(each.troops) for each in wholes)
+
+    return [layout for layout in layouts if layout.is_headed and not lacks_a_battle(layout)]
+
+
+def _narrowed(layouts: list[Layout], given: Given) -> list[Layout]:
+    """Those with the given battles and budget, if there are any."""
+    layouts = [each for each in layouts if len(each.troops) == given.battles] or layouts
+    on_budget = [each for each in layouts if each.total == given.soldiers]
+    return [each for each in on_budget if each.fits or len(each.sample) == 1] or layouts
+
+
+def _is_plainly_one_entry(layout: Layout) -> bool:
+    """Whether its headings say so, or it is a list or a row with no other numbers beside it."""
+    is_a_row = layout.table.row_word == "row"
+    return layout.is_headed or (layout.complete and (is_a_row or bool(layout.table.listed)))
 
 
 def _all_layouts(tables: list[Table], given: Given) -> list[Layout]:
@@ -137,26 +167,20 @@ def _labelled_as_battles(layout: Layout) -> bool:
     return any(pattern.fullmatch(cell) for cell in before_troops)
 
 
-def _favour(layout: Layout, given: Given) -> float:
-    favour = 0 if layout.table.turned else USUAL_WAY
-    if layout.total == given.soldiers:
-        favour += AS_GIVEN
-    if len(layout.troops) == given.battles:
-        favour += AS_GIVEN
-    return favour
+def _favour(layout: Layout) -> float:
+    return 0 if layout.table.turned else USUAL_WAY
 
 
-def _also_fits(rival: Layout, best: Layout, given: Given) -> bool:
+def _also_fits(rival: Layout, best: Layout) -> bool:
     if _same_entries(rival, best):
         return False
+    if rival.is_headed and best.is_headed:
+        return rival.fits or not best.fits
     is_close = rival.score > best.score - CLEAR_LEAD
     if rival.table is not best.table:
-        settled = abs(_favour(best, given) - _favour(rival, given)) > USUAL_WAY
         strong = rival.evidence >= max(CLEAR_LEAD, best.evidence / 2)
         credible = rival.evidence > CLEAR_LEAD or not best.fits
-        return rival.fits and not settled and (strong or (is_close and credible))
-    if _favour(best, given) > _favour(rival, given) and rival.score < best.score - CLEAR_LEAD:
-        return False
+        return rival.fits and (strong or (is_close and credible))
     if is_close:
         return rival.fits or not best.complete or (rival.numbered and not best.fits)
     if rival.numbered and _most_agree(rival) and not best.numbered:
@@ -217,31 +241,10 @@ def _named(tables: list[Table], given: Given) -> list[Layout]:
     else:
         headings = []
     width = max(map(len, table.rows), default=1)
-    columns = _columns_named(given.columns, headings, width)
+    columns = columns_named("--columns", given.columns, headings, width, avoid=numbers.wordy)
     if len(columns) == 1 and columns[0] in lists:
         return list(lists[columns[0]].layouts())
     return [numbers.layout_of(columns)] if numbers.body else []
-
-
-def _columns_named(names: str, headings: list[str], width: int) -> list[int]:
-    """The columns in a list of headings, letters, numbers from 1, and ranges of any of those."""
-    known = {str(column + 1): column for column in range(width)}
-    known |= {letter(column).lower(): column for column in range(width)}
-    known |= {heading.lower(): column for column, heading in enumerate(headings)}
-    chosen: list[int] = []
-    for item in names.split(","):
-        item = item.strip().lower()
-        words = [item] if item in known else re.split(r"[-:]|\.\.", item)
-        ends = [known.get(word.strip(), -1) for word in words]
-        if len(ends) > 2 or min(ends) < 0 or ends[0] > ends[-1]:
-            raise InputError(
-                f"it has no column or range {item!r}; "
-                f"its columns are A-{letter(width - 1)}, or 1-{width}"
-            )
-        chosen += range(ends[0], ends[-1] + 1)
-    if len(set(chosen)) < len(chosen):
-        raise InputError(f"--columns {names} names a column twice")
-    return chosen
 
 
 def describe(layout: Layout) -> str:
@@ -291,6 +294,18 @@ def _as_option(layout: Layout) -> str:
     names = [str(column + 1) if table.turned else letter(column) for column in troops]
     together = troops == list(range(troops[0], troops[-1] + 1))
     return f"{names[0]}-{names[-1]}" if together and len(names) > 1 else ",".join(names)
+
+
+def two_orders(layout: Layout, numbers: Sequence[Number]) -> str:
+    """For a row at the top that counts the battles, but not from first to last."""
+    by_number = [column for _, column in sorted(zip(numbers, layout.troops))]
+    turned = " --layout columns" if layout.table.turned else ""
+    reordered = _as_option(layout._replace(troops=by_number))
+    return (
+        f"it can be read in two ways, since it starts with {','.join(map(str, numbers))}. Those "
+        f"are the battles' numbers (--columns {reordered}{turned}), or else their worth "
+        f"(--columns {_as_option(layout)}{turned}). Give the option that is right"
+    )
 
 
 def _two_readings(first: Layout, second: Layout) -> str:

@@ -64,7 +64,10 @@ def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Itera
 
 def _parse(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     for row in _reader(lines, separator):
-        yield list(map(str.strip, row))
+        cells = list(map(str.strip, row))
+        if separator == "|":  # In a Markdown table, these mark code and bold text.
+            cells = [cell.strip("`*") for cell in cells]
+        yield cells
 
 
 def read_rows(lines: list[str], separator: str) -> Rows:

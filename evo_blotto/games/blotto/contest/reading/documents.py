@@ -5,7 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from evo_blotto.games.blotto.contest.reading.cells import DIGIT, count_numbers, lists_in, number
+from evo_blotto.games.blotto.contest.reading.cells import (
+    DIGIT,
+    count_numbers,
+    has_words,
+    lists_in,
+    number,
+)
 from evo_blotto.games.blotto.contest.reading.table import Table
 from evo_blotto.settings import InputError
 
@@ -50,6 +56,7 @@ def read_document(document: Any, sheet: str | None) -> tuple[Table, list[str]]:
 
     `sheet` chooses among several keys with entries.
     """
+    document = _with_keys_as_values(document)
     parts = {".".join(keys): part for keys, part in _parts(document, ())}
     tables = {name: _table(part) for name, part in parts.items() if _is_collection(part)}
     filled = [name for name, table in tables.items() if any(map(_could_be_entry, table.rows))]
@@ -74,6 +81,16 @@ def read_document(document: Any, sheet: str | None) -> tuple[Table, list[str]]:
         if name != filled[0] and DIGIT.search(str(part))
     ]
     return tables[filled[0]], others
+
+
+def _with_keys_as_values(node: Any, depth: int = 0) -> Any:
+    """An object whose keys are allocations, such as {"9 2 3": 87}, becomes a list of entries."""
+    if not isinstance(node, dict) or depth > MOST_DEPTH:
+        return node
+    are_lists = [len(key) > 4 and not has_words(key) and bool(lists_in(key)) for key in node]
+    if node and all(are_lists):
+        return [{"allocation": key, "value": value} for key, value in node.items()]
+    return {key: _with_keys_as_values(value, depth + 1) for key, value in node.items()}
 
 
 def _goes_by(name: str, sheet: str) -> bool:
@@ -151,7 +168,9 @@ def _table(collection: Any) -> Table:
             f"its entries have {len(keys):,} different keys, and the limit is {MOST_KEYS:,}"
         )
     rows = [[record.get(key, "") for key in keys] for record in records]
-    return Table([keys, *rows], "item", 0, [f"the key {key}" for key in keys])
+    return Table(
+        [keys, *rows], "item", 0, [f"the key {key}" for key in keys], starts_with_headings=True
+    )
 
 
 def _cells(node: Any, keys: Keys) -> Iterator[tuple[str, str]]:

@@ -9,11 +9,24 @@ NOT_TROOPS = re.compile(
     re.IGNORECASE,
 )
 NAME = re.compile(
-    r".*(\b|_)(name|entrant|player|team|author|user|username|nickname)s?(\b|_).*", re.IGNORECASE
+    r".*(\b|_)(name|entrant|player|team|author|user|username|nickname|alias|handle|pseudonym)s?"
+    r"(\b|_).*",
+    re.IGNORECASE,
 )
 PART_OF_NAME = re.compile(r"(first|last|given|family|sur|fore)[ _]?name", re.IGNORECASE)
-BATTLE = re.compile(
-    r"(castle|battle|battlefield|field|front|tower|hill|region|state|b|c)s?[ _#]*\d*", re.IGNORECASE
+_BATTLES = r"castle|battle|battlefield|field|front|tower|hill|region|state"
+BATTLE = re.compile(rf"({_BATTLES}|b|c)s?[ _#]*\d*", re.IGNORECASE)
+_MENTIONS_BATTLE = re.compile(rf"(?<![a-z])({_BATTLES})s?(?![a-z])", re.IGNORECASE)
+TROOPS = re.compile(r"soldiers|troops|allocation|units|sent|amount|count|value", re.IGNORECASE)
+TOTAL = re.compile(r"(total|sum)\b.*", re.IGNORECASE)
+#: Columns that identify a person, and that are not meant for others to see.
+PRIVATE = re.compile(r".*(e-?mail|address|phone|(\b|_)(id|number|no|nr)(\b|_)).*", re.IGNORECASE)
+CONFIDENTIAL = re.compile(
+    r".*\b(private|confidential|secret|hidden|real|legal|not)\b.*", re.IGNORECASE
+)
+COMMENT = re.compile(
+    r".*(comment|note|why|reason|explain|explanation|remark|strategy|describe|time|date|when).*",
+    re.IGNORECASE,
 )
 ENTRANT = re.compile(
     r"(name|team|player|entry|entrant|student|group|strategy|p)s?[ _#]*\d*", re.IGNORECASE
@@ -22,7 +35,9 @@ ENTRANT = re.compile(
 _STATISTICS = (
     r"totals?|subtotals?|sums?|averages?|avg|means?|medians?|mode|st\w*\.? ?dev\w*|std|sd|variance|"
     r"count|share|min|max|minimum|maximum|lowest|highest|quartile|percentile|"
-    r"durchschnitt|mittelwert|summe|gesamt|moyenne|médiane|promedio|media|média|mediana|gemiddelde"
+    r"keskiarvo|medelvärde|gennemsnit|średnia|среднее|"
+    r"durchschnitt|mittelwert|summe|gesamt|moyenne|médiane|promedio|media|média|mediana|"
+    r"gemiddelde"
 )
 _WORTHS = r"points?|pts|vps?|values?|weights?|worths?|prizes?|punkte|wert|valeur|valor|puntos"
 _HEADINGS = (
@@ -40,6 +55,18 @@ _HEADING = re.compile(rf"({_HEADINGS}):?", re.IGNORECASE)
 _PLAIN_WORD = re.compile(rf"\b({_STATISTICS}|{_WORTHS}|{_HEADINGS}|{_FILLERS})\b", re.IGNORECASE)
 #: People have these for names.
 ALSO_A_NAME = re.compile(r"\W*(max|min)\b.*", re.IGNORECASE)
+
+
+def names_a_battle(heading: str) -> bool:
+    """True of "castle1", of "Soldiers for castle 1", and of a bare "1"."""
+    return bool(BATTLE.fullmatch(heading) or _MENTIONS_BATTLE.search(heading)) or heading.isdigit()
+
+
+def is_battle_column(heading: str) -> bool:
+    """True of "Castle" and "castle_id", under which stands which battle a row is about."""
+    return bool(
+        re.fullmatch(rf"({_BATTLES})([ _]?(id|no\.?|number|name|#))?", heading, re.IGNORECASE)
+    )
 
 
 def names_nobody(label: str) -> bool:

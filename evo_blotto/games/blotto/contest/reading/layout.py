@@ -51,6 +51,16 @@ class Layout(NamedTuple):
         return self.table.rows[self.header] if self.header >= 0 else []
 
     @property
+    def is_headed(self) -> bool:
+        """Whether its headings name the battles and count them once, as castle1 to castle10 do."""
+        headings = [cell_at(self.headings, column) for column in self.troops]
+        if not self.numbered or not all(map(labels.names_a_battle, headings)):
+            return False
+        numbers = [[int(digits[:9]) for digits in re.findall(r"\d+", each)] for each in headings]
+        counts = (tuple(range(len(headings))), tuple(range(1, len(headings) + 1)))
+        return any(place in counts for place in zip(*numbers))
+
+    @property
     def fits(self) -> bool:
         """Whether most entries spend the same budget."""
         return self.agreeing > 1 and 2 * self.agreeing >= len(self.sample) and self.total > 0
@@ -86,6 +96,10 @@ class Numbers:
         ]
         self.values = {column: _floats(by_column[column]) for column in self.columns}
         self.groups = [group for group in self.groups if set(group) <= set(self.columns)]
+        #: A column of totals closes the troops, so what stands beyond it is something else.
+        self.totals = [
+            column for column in numeric if labels.TOTAL.fullmatch(cell_at(self.headings, column))
+        ]
 
     def _is_a_battle(self, column: int, numeric: list[int]) -> bool:
         if self.groups:
@@ -95,6 +109,8 @@ class Numbers:
 
     def _is_something_else(self, column: int) -> bool:
         heading = cell_at(self.headings, column)
+        if heading.lower() == "left":  # The soldiers left over, unless it is a wing of the army.
+            return not any(each.lower().startswith("right") for each in self.headings)
         return bool(labels.NOT_TROOPS.fullmatch(heading)) or labels.means_statistic(heading)
 
     def layouts(self) -> Iterator[Layout]:
@@ -120,6 +136,8 @@ class Numbers:
         choices = [columns[start:stop] for start in cuts for stop in cuts if stop - start >= 2]
         if 3 < count <= FEW_COLUMNS and not self.table.listed:
             choices += [columns[:place] + columns[place + 1 :] for place in range(1, count - 1)]
+        for total in self.totals:
+            choices = [choice for choice in choices if not choice[0] < total < choice[-1]]
         unordered = [sorted(group) for group in self.groups]
         return self.groups + [choice for choice in choices if choice not in unordered]
 
@@ -175,7 +193,8 @@ class Numbers:
         values = self.values[column]
         counts_up = column < min(troops) and len(values) > 1 and (np.diff(values) == 1).all()
         beyond_words = any(
-            column < word < min(troops) or max(troops) < word < column for word in self.wordy
+            column < word < min(troops) or max(troops) < word < column
+            for word in self.wordy + self.totals
         )
         too_large = values.min() > total and np.ptp(values) > 0
         return (
@@ -196,7 +215,7 @@ class Numbers:
 
 def _body(table: Table) -> Rows:
     """A sample of the rows that look like entries."""
-    rows = sampled(table.rows)
+    rows = sampled(table.rows[1:] if table.starts_with_headings else table.rows)
     counts = [count_numbers(row[table.listed.start :]) for row in rows]
     if not any(counts):
         return []
@@ -216,6 +235,8 @@ def _header(table: Table, numeric: list[int]) -> int:
 
     A row or two of numbers may stand above it.
     """
+    if table.starts_with_headings:
+        return 0
     header = -1
     rows_of_numbers = 0
     for index, row in enumerate(table.rows):

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from evo_blotto.games.blotto.caps import Caps, over_a_cap
 from evo_blotto.games.blotto.contest.field import Entry, Skipped
-from evo_blotto.games.blotto.contest.reading import labels, summaries
+from evo_blotto.games.blotto.contest.reading import summaries
 from evo_blotto.games.blotto.contest.reading.cells import (
     DIGIT,
     Number,
@@ -16,6 +16,7 @@ from evo_blotto.games.blotto.contest.reading.cells import (
     number,
 )
 from evo_blotto.games.blotto.contest.reading.layout import Layout
+from evo_blotto.games.blotto.contest.reading.names import find_names
 from evo_blotto.games.blotto.contest.reading.summaries import Row
 from evo_blotto.games.blotto.contest.reading.table import cell_at, row_name, sampled
 from evo_blotto.settings import InputError
@@ -36,14 +37,18 @@ class Sorter:
         usual_length = max(lengths, key=lengths.__getitem__, default=0)
         self.width = max(len(layout.headings), usual_length)
         self.others = [column for column in range(self.width) if column not in self.troops]
-        self.name_columns = self._name_columns()
+        self.names = find_names(layout, self.sample, self.others)
+        self.name_columns = self.names.columns
         #: By index, the rows that are left out and why, and the titles above the entries.
         self.reasons: dict[int, str] = {}
         self.titles: list[int] = []
+        #: The entries that hold the mean of the others, though they have a name like those.
+        self.at_the_mean: list[int] = []
 
         self._refuse_swallowed()
         rows = self._rows_of_numbers()
         self._refuse_thousands(rows)
+        self.first_row = rows[0] if rows else None
         rows = self._without_summaries(rows, soldiers or layout.total)
         self.budget = soldiers or self._usual_total(rows)
         faults = {row.position: self._fault(row) for row in rows if row.total != self.budget}
@@ -71,21 +76,29 @@ class Sorter:
         if not likely_budget:
             return rows
         known = {index for index, reason in labelled.items() if reason.startswith("a summary")}
-        return self._without(rows, summaries.by_content(rows, likely_budget, known))
+        reasons, self.at_the_mean = summaries.by_content(rows, likely_budget, known)
+        return self._without(rows, reasons)
+
+    def numbers_out_of_order(self) -> tuple[Number, ...]:
+        """A first row that was left out and could number the battles in another order, or ()."""
+        row = self.first_row
+        if row is None or not self.reasons.get(row.position, "").startswith("headings"):
+            return ()
+        in_order = tuple(range(1, len(row.troops) + 1))
+        is_shuffled = row.troops != in_order and tuple(sorted(row.troops)) == in_order
+        return row.troops if is_shuffled and not self.layout.numbered else ()
 
     def _without(self, rows: list[Row], reasons: dict[int, str]) -> list[Row]:
         self.reasons |= {index: reason for index, reason in reasons.items() if reason}
         return [row for row in rows if row.position not in self.reasons]
 
-    def entries(self) -> list[Entry]:
-        first = self.table.first
-        return [
-            Entry(first + row.position, row.label if self._has_name(row) else "", row.troops)
-            for row in self.legal
-        ]
-
-    def _has_name(self, row: Row) -> bool:
-        return row.named and bool(self.name_columns)
+    def entries(self, name_columns: list[int]) -> list[Entry]:
+        entries = []
+        for row in self.legal:
+            cells = self.table.rows[row.position]
+            name = " ".join([cell_at(cells, column) for column in name_columns]).strip()
+            entries.append(Entry(self.table.first + row.position, name, row.troops))
+        return entries
 
     def skipped(self) -> list[Skipped]:
         return [
@@ -96,46 +109,17 @@ class Sorter:
     def where(self, index: int) -> str:
         return f"{self.table.row_word} {row_name(self.table.row_word, self.table.first + index)}"
 
-    def columns_left_out(self) -> list[int]:
+    def columns_left_out(self, name_columns: list[int]) -> list[int]:
         """The columns beside the troops and the names in which some entry has a number."""
         rows = [self.table.rows[row.position] for row in self.legal]
         width = max(map(len, rows))
-        others = [
-            column for column in range(width) if column not in self.troops + self.name_columns
-        ]
+        others = [column for column in range(width) if column not in self.troops + name_columns]
         return [
             column for column in others if any(DIGIT.search(cell_at(row, column)) for row in rows)
         ]
 
     def _cells(self, row: list[str]) -> list[str]:
         return [cell_at(row, column) for column in self.troops]
-
-    def _name_columns(self) -> list[int]:
-        """One column, those of a first and a last name, or none."""
-        headings = [cell_at(self.layout.headings, column) for column in range(self.width)]
-        parts = [
-            column for column in self.others if labels.PART_OF_NAME.fullmatch(headings[column])
-        ]
-        if len(parts) == 2:
-            return parts
-        names = [column for column in self.others if labels.NAME.fullmatch(headings[column])]
-        names.sort(key=lambda column: bool(labels.NOT_TROOPS.fullmatch(headings[column])))
-        start = self.table.list_column + 1 if self.table.listed else min(self.troops)
-        for column in self.others:
-            cells = [cell_at(row, column) for row in self.sample]
-            words = [cell for cell in cells if has_words(cell)]
-            if not words or 2 * len(words) < len(cells):
-                continue
-            # After the troops come comments and scores, unless each row has words of its own there.
-            if column < start or (not headings[column] and self._look_like_names(words)):
-                names.append(column)
-        return names[:1]
-
-    def _look_like_names(self, words: list[str]) -> bool:
-        """Whether they are short, and differ from row to row in more than their numbers."""
-        distinct = {re.sub(r"[\d.,]", "", cell) for cell in words}
-        all_differ = len(distinct) == len(self.sample)
-        return all_differ and len(distinct) > 1 and max(map(len, words)) < 30
 
     def _rows_of_numbers(self) -> list[Row]:
         """The rows whose troop cells can all be read. Any other meant as an entry gets a reason."""
@@ -144,6 +128,8 @@ class Sorter:
         pick = itemgetter(*self.troops, last)  # With one more, so that it always gives a tuple.
         before = [column for column in self.others if column < min(self.troops)]
         for index, cells in enumerate(self.table.rows):
+            if index == self.layout.header:
+                continue
             troops: tuple[Number | None, ...] = (None,)
             if last < len(cells) <= self.width:
                 troops = tuple(map(number, pick(cells)[:-1]))
@@ -174,7 +160,7 @@ class Sorter:
         """The troops of a row with an empty or odd cell, or None if it has none."""
         troop_cells = self._cells(cells)
         has_numbers = count_numbers(cells) > 0 or index in self.table.faults
-        if index == self.layout.header or not any(re.search(r"[^\W_]", cell) for cell in cells):
+        if not any(re.search(r"[^\W_]", cell) for cell in cells):
             return None
         below_headings = entries_began or 0 <= self.layout.header < index
         if not has_numbers and not below_headings and not any(map(_ERROR.fullmatch, troop_cells)):

@@ -14,6 +14,8 @@ from evo_blotto.numerics.arrays import Array
 MOST_SUSPECTS = 50
 #: Means are compared to at most this many decimals, since floats have no more.
 MOST_DECIMALS = 9
+#: The statistics that an entrant may well send in.
+LIKE_AN_ENTRY = ("mean", "median", "minimum", "maximum")
 WORTH = "the battles' worth"
 
 
@@ -58,15 +60,24 @@ def _as_typed(row: Row) -> str:
     return ",".join(f"{float(troops):.15g}" for troops in row.troops)
 
 
-def by_content(rows: list[Row], budget: float, labelled: set[int]) -> dict[int, str]:
+def by_content(
+    rows: list[Row], budget: float, labelled: set[int]
+) -> tuple[dict[int, str], list[int]]:
     """By index, the rows that are no entries though their labels don't say so, and why.
 
+    It also returns the indexes of the entrants who only happen to hold the mean.
     `labelled` has the indexes of the rows that are known to be none, which are not among `rows`.
     """
     if len(rows) < 2:
-        return {}
+        return {}, []
     field = _Field(rows, budget)
-    matches = list(field.statistics())
+    matches = []
+    at_the_mean = set()
+    for place, statistic in field.statistics():
+        if statistic not in LIKE_AN_ENTRY or not field.has_a_usual_name(place):
+            matches.append((place, statistic))
+        elif statistic == "mean":
+            at_the_mean.add(rows[place].position)
     found: dict[int, str] = {}
     for place, statistic in matches:
         if field.is_proof(place, statistic):
@@ -94,7 +105,7 @@ def by_content(rows: list[Row], budget: float, labelled: set[int]) -> dict[int, 
         reason = field.worth(place)
         if reason:
             found.setdefault(rows[place].position, reason)
-    return found
+    return found, sorted(at_the_mean - found.keys())
 
 
 class _Field:
@@ -114,6 +125,15 @@ class _Field:
         self.finer = self.decimals > np.median(self.decimals)
         self.hinted = np.array([_hints_at_statistic(row) for row in rows])
         self.suspects = self.nameless | self.finer | self.hinted | self._in_a_loose_end()
+
+    def has_a_usual_name(self, place: int) -> bool:
+        """True of "Cedar", and of "Team 7" among other teams. False of "Overall" among people."""
+        row = self.rows[place]
+        if not row.named or self.hinted[place]:
+            return False
+        others = self.rows[:20]
+        impersonal = sum(labels.names_nobody(each.label) for each in others)
+        return not labels.names_nobody(row.label) or 2 * impersonal > len(others)
 
     def _in_a_loose_end(self) -> Array:
         """Where no row has a name: those at either end that miss the budget or have fractions."""

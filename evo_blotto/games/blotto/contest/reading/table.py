@@ -44,6 +44,8 @@ class Table:
     bracketed: bool = False
     #: By index, the rows whose list can't be used, and why.
     faults: dict[int, str] = field(default_factory=dict)
+    #: Whether the first row is known to hold headings, even if those are numbers.
+    starts_with_headings: bool = False
 
     def place(self, column: int) -> str:
         if column in self.listed:

@@ -1,0 +1,137 @@
+"""Where an experiment's runs are made: in this process, on local ones, or on SCOOP's workers."""
+
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from functools import partial
+from importlib import import_module
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from evo_blotto import parallel
+from evo_blotto.api import evolve, game_settings, runnable
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.parallel.local import LocalProcesses, results_of
+from evo_blotto.parallel.parcel import Parcel, is_all_library_code
+from evo_blotto.parallel.pool import worker_name
+from evo_blotto.runs.run import Run
+from evo_blotto.user_code import is_users_file
+
+Maker = Callable[[], Toolbox]
+#: These keywords of `evolve` take objects that the script goes on to read.
+WATCHERS = {"watch", "stats", "halloffame"}
+
+
+class Job(NamedTuple):
+    make: Maker
+    #: The keywords for `evolve`.
+    plan: dict[str, Any]
+
+
+#: A run, and the name of the process that made it.
+Finished = tuple[Run, str]
+
+
+def finished_runs(jobs: list[Job]) -> Iterator[Finished]:
+    """In the jobs' order."""
+    processes = parallel.local_processes()
+    workers = parallel.workers()
+    # Where a generation keeps far more workers busy than there are runs, the runs take turns.
+    is_narrow = 2 * len(jobs) < workers and 2 * len(jobs) < _width(jobs[0])
+    if is_narrow or (workers == 1 and not processes):
+        return (_run(job.make(), job.plan) for job in jobs)
+    if processes and not processes.were_asked_for:
+        return _spread_unasked(jobs, processes)
+    sent = parallel.spread_python(partial(_on_a_worker, jobs, _our_state()), range(len(jobs)))
+    return (_with_its_game(finished, job.make(), job.plan) for job, finished in zip(jobs, sent))
+
+
+def _spread_unasked(jobs: list[Job], processes: LocalProcesses) -> Iterator[Finished]:
+    """Every toolbox is made here. Its run goes elsewhere if it has no code of the user's."""
+    waiting: deque[tuple[Future[Any], Toolbox, Job]] = deque()
+    pays = False
+    for done, job in enumerate(jobs, 1):
+        toolbox = job.make()
+        if pays and not job.plan.keys() & WATCHERS:
+            made = Job(partial(_same, toolbox), job.plan)
+            work = partial(parallel.alone, partial(_on_a_worker, [made], _our_state()))
+            if is_all_library_code(work):
+                waiting.append((processes.submit(Parcel(work), [0]), toolbox, job))
+                continue
+        yield from _collected(waiting)
+        if pays:
+            processes.tell_if_slow()
+        started = time.perf_counter()
+        finished = _run(toolbox, job.plan)
+        seconds = time.perf_counter() - started
+        processes.seconds_here += seconds
+        pays = pays or processes.pays(seconds, len(jobs) - done)
+        yield finished
+    yield from _collected(waiting)
+
+
+def _collected(waiting: deque[tuple[Future[Any], Toolbox, Job]]) -> Iterator[Finished]:
+    while waiting:
+        future, toolbox, job = waiting.popleft()
+        (finished,) = results_of(future)
+        yield _with_its_game(finished, toolbox, job.plan)
+
+
+def _same(toolbox: Toolbox) -> Toolbox:
+    return toolbox
+
+
+def _run(toolbox: Toolbox, plan: dict[str, Any]) -> Finished:
+    keywords = {"report": plan["seed"] == 1} | plan
+    run = evolve(toolbox, **keywords)
+    _ = run.audits  # Worked out here, so that the workers share this cost too.
+    return run, worker_name()
+
+
+def _on_a_worker(jobs: list[Job], our_state: dict[str, dict[str, Any]], number: int) -> Finished:
+    for module, variables in our_state.items():
+        vars(import_module(module)).update(variables)
+    run, worker = _run(jobs[number].make(), jobs[number].plan)
+    if run.game.script:  # The script has the user's functions, and must not get copies back.
+        del run.game
+    return run, worker
+
+
+def _with_its_game(finished: Finished, toolbox: Toolbox, plan: dict[str, Any]) -> Finished:
+    run, _ = finished
+    if not hasattr(run, "game"):
+        run.game = runnable(toolbox, game_settings(plan)).game
+    return finished
+
+
+def _our_state() -> dict[str, dict[str, Any]]:
+    """By module, what a script may have set in evo-blotto: its constants, and any function."""
+    state = {}
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("evo_blotto.engine.", "evo_blotto.games.", "evo_blotto.measures.")):
+            variables = vars(module).items()
+            state[name] = {key: value for key, value in variables if _may_be_set(key, value)}
+    return {name: variables for name, variables in state.items() if variables}
+
+
+def _may_be_set(name: str, value: Any) -> bool:
+    if isinstance(value, FunctionType):
+        return is_users_file(value.__code__.co_filename)
+    return name.isupper() and isinstance(value, int | float)
+
+
+def _width(job: Job) -> int:
+    """The most tasks that a run hands out at once, found by playing its first generation."""
+    toolbox = job.make()
+    counts = [1]
+
+    def counting(function: Callable[[Any], Any], tasks: Iterable[Any]) -> Iterator[Any]:
+        tasks = list(tasks)
+        counts.append(len(tasks))
+        return parallel.spread(function, tasks)
+
+    toolbox.register("map", counting)
+    evolve(toolbox, job.plan.get("size"), 0, effort=0, **game_settings(job.plan))
+    return max(counts)

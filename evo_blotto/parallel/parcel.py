@@ -1,0 +1,258 @@
+"""Sending a function to another process, with the user's modules as the script has left them.
+
+A worker that imported such a module for itself would miss whatever the script has changed in it.
+So a user's functions, classes and modules travel by value, and the worker imports none of them.
+"""
+
+import functools
+import io
+import marshal
+import pickle
+import random
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from evo_blotto.settings import InputError
+from evo_blotto.user_code import users_modules
+
+CACHED_FUNCTION = type(functools.cache(print))
+#: These can't be pickled, and a new one is as good.
+LOCKS = (type(threading.Lock()), type(threading.RLock()))
+# cloudpickle has one list, for all threads, of the modules that go by value.
+_packing = threading.Lock()
+
+
+class Parcel:
+    """Calls the function, here or wherever it is unpickled. It is packed once for all tasks."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)
+
+    @functools.cached_property
+    def content(self) -> bytes:
+        try:
+            return _packed(self.function)[0]
+        except Exception as error:
+            raise InputError(
+                f"{_culprit(error)} can't be sent to a worker: {error}. Make it where it is used, "
+                "in a function with @functools.cache, or do without workers"
+            ) from None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Received, (self.content,)
+
+
+def is_all_library_code(value: Any) -> bool:
+    """Whether it holds nothing that a user wrote, and so does the same in any process."""
+    try:
+        return not _packed(value)[1]
+    except Exception:
+        return False
+
+
+def pickled(value: Any) -> bytes:
+    """For a task and for its result, which hold data alone."""
+    content = io.BytesIO()
+    _Pickler(content, {}).dump(value)
+    return content.getvalue()
+
+
+class _Received:
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+
+    def __call__(self, *arguments: Any) -> Any:
+        function, modules = _unpacked(self.content)
+        with _in_place_of_imports(modules):
+            return function(*arguments)
+
+
+@functools.lru_cache(1)  # A worker gets the same parcel with many tasks.
+def _unpacked(content: bytes) -> tuple[Callable[..., Any], dict[str, Any]]:
+    unpickler = pickle.Unpickler(io.BytesIO(content))
+    function = unpickler.load()
+    modules = unpickler.load()
+    while isinstance(modules, list):  # These only fill the modules in the dict that follows.
+        modules = unpickler.load()
+    return function, modules
+
+
+@contextmanager
+def _in_place_of_imports(modules: dict[str, Any]) -> Iterator[None]:
+    """An import gets the module that was sent. One that wasn't is None, which makes it fail."""
+    before = {name: sys.modules[name] for name in modules if name in sys.modules}
+    sys.modules.update(modules)
+    try:
+        yield
+    finally:
+        for name in modules:
+            sys.modules.pop(name, None)
+        sys.modules.update(before)
+
+
+def _packed(value: Any) -> tuple[bytes, bool]:
+    """The value and then the modules that it needs, and whether any of it is a user's code."""
+    modules = users_modules()
+    content = io.BytesIO()
+    pickler = _Pickler(content, modules)
+    with _by_value(modules):
+        pickler.dump(value)
+        while imported := pickler.imported_later():
+            pickler.dump(imported)
+        shells = pickler.shells.items()
+        pickler.dump({name: shell if shell.is_sent else None for name, shell in shells})
+    return content.getvalue(), pickler.has_user_code
+
+
+@contextmanager
+def _by_value(modules: dict[str, ModuleType]) -> Iterator[None]:
+    with _packing:
+        added = modules.keys() - cloudpickle.list_registry_pickle_by_value()
+        for name in added:
+            cloudpickle.register_pickle_by_value(modules[name])
+        try:
+            yield
+        finally:
+            for name in added:
+                cloudpickle.unregister_pickle_by_value(modules[name])
+
+
+class _Shell:
+    """Arrives as an empty module. The module and its functions then fill that same one."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self.module = module
+        self.is_sent = False
+        self.is_filled = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        self.is_sent = True
+        origin = {name: vars(self.module).get(name) for name in ("__file__", "__package__")}
+        return _new_module, (self.module.__name__, origin)
+
+
+class _Globals(dict[str, Any]):
+    """Arrives as the dict of a shell."""
+
+    def __init__(self, shell: _Shell) -> None:
+        self.shell = shell
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return vars, (self.shell,)
+
+
+class _Pickler(cloudpickle.Pickler):
+    def __init__(self, file: io.BytesIO, modules: dict[str, ModuleType]) -> None:
+        super().__init__(file)
+        self.shells = {name: _Shell(module) for name, module in modules.items()}
+        self.has_user_code = False
+        #: The names and texts in the code that was sent.
+        self.words: set[str] = set()
+        for shell in self.shells.values():
+            self.globals_ref[id(vars(shell.module))] = _Globals(shell)
+
+    def imported_later(self) -> list[ModuleType]:
+        """The user's modules that an import inside a function may ask for, and their packages."""
+        named = [name for name in self.shells if name.rpartition(".")[2] in self.words]
+        return [
+            shell.module
+            for name, shell in self.shells.items()
+            if not shell.is_filled and any(f"{each}.".startswith(f"{name}.") for each in named)
+        ]
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, FunctionType | type) and self._is_users(value):
+            self.has_user_code = True
+        if isinstance(value, CodeType):
+            texts = [each for each in (*value.co_names, *value.co_consts) if isinstance(each, str)]
+            self.words.update(word for text in texts for word in text.split("."))
+            for inner in value.co_consts:
+                if isinstance(inner, CodeType):
+                    self.reducer_override(inner)
+            # Unlike cloudpickle's form, this keeps the file's name, which tracebacks show.
+            return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, ModuleType) and value.__name__ in self.shells:
+            return self._whole(self.shells[value.__name__])
+        if isinstance(value, CACHED_FUNCTION) and self._is_users(value):
+            return _cached_anew, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, LOCKS):
+            return _new_lock, (type(value).__name__,)
+        # An alias for `random.randint` is bound to the global generator. A copy would go unseeded.
+        for library in ("random", "numpy"):
+            if value is _global_generator(library):
+                return _global_generator, (library,)
+        return super().reducer_override(value)
+
+    def _is_users(self, definition: Any) -> bool:
+        module = str(definition.__module__)
+        if module.partition(".")[0] == "evo_blotto":
+            return False
+        # A library's closure, such as a decorator of DEAP's History, may fill a user's object.
+        is_a_closure = "<locals>" in definition.__qualname__
+        return is_a_closure or module in ("__main__", *self.shells) or module not in sys.modules
+
+    def _whole(self, shell: _Shell) -> tuple[Any, ...]:
+        self.has_user_code = True
+        shell.is_filled = True
+        unsent = ("__builtins__", "__loader__", "__spec__")
+        variables = {name: each for name, each in vars(shell.module).items() if name not in unsent}
+        return _same, (shell,), variables
+
+
+def _culprit(error: Exception) -> str:
+    """The user's variable that fails with this error."""
+    scripts = {"__main__": sys.modules["__main__"]} | users_modules()
+    for module_name, module in scripts.items():
+        for name, value in _variables(module):
+            try:
+                _packed(value)
+            except Exception as its_error:
+                if str(its_error) == str(error):
+                    return f"the variable {module_name}.{name}".replace("__main__.", "")
+    return "something that the game holds"
+
+
+def _variables(module: ModuleType) -> Iterator[tuple[str, Any]]:
+    """Its data and that of its classes. Code and toolboxes fail only for the sake of some data."""
+    for name, value in vars(module).items():
+        if isinstance(value, type) and value.__module__ == module.__name__:
+            for attribute, each in vars(value).items():
+                if not attribute.startswith("_") and not hasattr(each, "__get__"):
+                    yield f"{name}.{attribute}", each
+        is_code = isinstance(value, FunctionType | ModuleType | type)
+        is_a_tool = type(value).__module__.startswith(("evo_blotto", "deap", "functools", "numba"))
+        if not is_code and not is_a_tool and not name.startswith("__"):
+            yield name, value
+
+
+def _new_module(name: str, variables: dict[str, Any]) -> ModuleType:
+    module = ModuleType(name)
+    vars(module).update(variables)
+    return module
+
+
+def _same(module: ModuleType) -> ModuleType:
+    return module
+
+
+def _cached_anew(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    return functools.lru_cache(**options)(function)
+
+
+def _new_lock(kind: str) -> Any:
+    return threading.RLock() if kind == "RLock" else threading.Lock()
+
+
+def _global_generator(library: str) -> Any:
+    draw: Any = random.random if library == "random" else np.random.random
+    return draw.__self__
