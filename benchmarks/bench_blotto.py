@@ -14,12 +14,12 @@ import numpy as np
 
 import plain
 from evo_blotto import evolve, parallel
+from evo_blotto.core.search import search
 from evo_blotto.engine.matches import totals
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.game import Blotto
 from evo_blotto.games.blotto.kernel import wars
 from evo_blotto.games.blotto.replies import allocations
-from evo_blotto.measures.search import search
 from timing import peak, race, timed
 
 

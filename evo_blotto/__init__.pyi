@@ -2,9 +2,10 @@ from .api import compare as compare
 from .api import evolve as evolve
 from .api import load as load
 from .api import resume as resume
-from .games.scripted.play import batched as batched
-from .runs.run import Run as Run
+from .games.own.game_class import check_game as check_game
+from .games.own.play import batched as batched
+from .report.reported import Run as Run
 from .settings import InputError as InputError
-from .versus.own import play as play
+from .versus.from_python import play as play
 from .versus.tournament import Tournament as Tournament
 from .versus.tournament import tournament as tournament

@@ -1,34 +1,30 @@
 """Running evolution: the loop, observed by the measures, the run folder and the report."""
 
 import inspect
-import sys
+import math
+import time
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from deap import base, tools
-
-from evo_blotto import games, parallel
+from evo_blotto import parallel, toolboxes
 from evo_blotto.core.limits import Extent
-from evo_blotto.core.run_log import Generation
 from evo_blotto.core.seeds import borrowed, seed_or_new, seeded
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import check_size_of_game
-from evo_blotto.engine.menu import PARTS
-from evo_blotto.numerics.compiling import interruptible
+from evo_blotto.games.own.game_class import outline
 from evo_blotto.report.notebook_bar import in_notebook, notebook_bar
-from evo_blotto.report.reported import ReportedRun
-from evo_blotto.runs import folder, start
+from evo_blotto.report.reported import Run
+from evo_blotto.runs import folder, making, seals, start
 from evo_blotto.runs.claiming import claimed
-from evo_blotto.runs.continuing import take_up
-from evo_blotto.runs.files import Mark
-from evo_blotto.runs.plan import Plan
-from evo_blotto.runs.run import Run
-from evo_blotto.runs.setup import Setup, describe, evaluation_of, register_again
+from evo_blotto.runs.continuing import continue_saved
+from evo_blotto.runs.figure_files import FIGURES
+from evo_blotto.runs.plan import ENDLESS, Plan
+from evo_blotto.runs.setup import describe, describe_objective, evaluation_of, register_again
 from evo_blotto.runs.statistics import fields_of
-from evo_blotto.settings import InputError, refuse_unknown
+from evo_blotto.settings import InputError
 
 if TYPE_CHECKING:
     from evo_blotto.report.comparison import Comparison
@@ -37,81 +33,142 @@ Folder = str | PathLike[str]
 
 
 def evolve(
-    toolbox: base.Toolbox,
+    toolbox: Any,
     size: int | None = None,
     generations: int | None = None,
     seed: int | None = None,
     out: Folder | None = None,
     *,
-    report: bool = True,
-    overwrite: bool = False,
-    watch: Callable[[Run], None] | None = None,
-    stats: Any = None,
-    halloffame: Any = None,
+    budget: int | None = None,
+    time_limit: float | None = None,
+    until: Callable[[Run], Any] | None = None,
     start_from: Any = None,
     enemy_start_from: Any = None,
-    **plan: Any,
-) -> ReportedRun:
-    """Evolve a population with a game's toolbox, or with a plain DEAP toolbox that has a `play`.
+    objective: Callable[[Any], float] | None = None,
+    measure_every: int | None = None,
+    effort: int | None = None,
+    stats: Any = None,
+    halloffame: Any = None,
+    watch: Callable[[Run], None] | None = None,
+    report: bool = True,
+    overwrite: bool = False,
+    threads: int | None = None,
+    workers: int | None = None,
+    **settings: Any,
+) -> Run:
+    """Evolve a population, and return the run.
 
-    Other keywords are the settings of `Plan`, and for a plain toolbox those of `from_deap`.
-    `stats` and `halloffame` are DEAP's.
-
-    `start_from` is a list of genomes, or a run or run folder whose last population is taken.
-    Random individuals fill the rest of generation 0. `enemy_start_from` is for a second side.
-
-    Without `out` nothing is written. Where `out` holds the same run, that run is continued,
-    unless `overwrite` asks for a new run in its place.
-    `watch` is called with the run after each generation.
+    Args:
+        toolbox: A game's toolbox, a plain DEAP toolbox with a `play`, or a `Game` of your own.
+        size: The individuals in each population.
+        generations: How many to breed after the random start.
+        seed: The same seed gives the same run. It is drawn at random unless given.
+        out: The run folder. Without it nothing is written. If it holds the same run, that goes on.
+        budget: Also stop once evolution has played this many wars, battles, ticks or matches.
+        time_limit: Also stop after this many seconds. Generations then have no end unless given.
+        until: Also stop once this function of the run returns True.
+        start_from: A list of genomes, or a run or run folder whose last population is taken.
+            Random individuals fill the rest of generation 0.
+        enemy_start_from: The same for a second side.
+        objective: Your own yardstick, which the verdict then goes by: a function of an
+            individual, of which more is better.
+        measure_every: The generations between two measurements.
+        effort: How hard to look for replies. 0 leaves exploitability out.
+        stats: DEAP's `Statistics` or `MultiStatistics`, for more columns in the logbook.
+        halloffame: DEAP's `HallOfFame` or `ParetoFront`, or a list with one for each side.
+        watch: A function that is called with the run after each generation.
+        report: Whether to write the report into `out`.
+        overwrite: Start a new run in place of the one in `out`.
+        threads: The threads for compiled matches. It is all cores unless given.
+        workers: The processes for Python code of your own, which else stays in your process.
+        **settings: For a plain toolbox or a `Game`, the method's settings, such as `algorithm`,
+            `cxpb` and `mutpb`. A plain toolbox also takes `name`, `luck`, `opponents` and
+            `enemy_opponents`.
     """
+    started = time.monotonic()
+    given = Plan(
+        size, generations, seed, budget, time_limit, measure_every, effort, threads, workers
+    )
     if overwrite and out is None:
         raise InputError("overwrite would have no effect without out")
-    if not isinstance(toolbox, Toolbox):
-        toolbox = runnable(toolbox, {name: plan.pop(name) for name in game_settings(plan)})
+    if not all(each is None or callable(each) for each in (until, watch)):
+        raise InputError("until and watch must be functions of the run")
     path = None if out is None else Path(out)
-    begun = path is not None and not overwrite and folder.begun(path)
-    given = Plan.of({"size": size, "generations": generations, "seed": seed} | plan)
+    saved_in = path if path and not overwrite and (path / folder.SETUP).is_file() else None
+    seed = given.seed
+    if seed is None:
+        seed = seed_or_new(folder.read_setup(saved_in)["seed"] if saved_in else None)
+    with seeded(seed, "toolbox"):  # A user's `generate` draws its first population here.
+        toolbox = toolboxes.runnable(toolbox, settings)
     sources = start.per_side(toolbox, _opened(start_from), _opened(enemy_start_from))
-    wanted = _complete(toolbox, given, begun, sources)
+    plan = _complete(toolbox, given, bool(saved_in and folder.begun(saved_in)), sources)
 
     parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
     toolbox.map = parallel.safe_map(toolbox.map)
-    setup = describe(toolbox, wanted)
+    setup = describe(toolbox, plan) | {"seed": seed, "dense_start": given.measure_every is None}
     if sources:
         setup["start_from"] = start.prepared(toolbox, sources, setup["size"])
-    run = ReportedRun(toolbox.game, evaluation_of(toolbox, setup), setup, path)
-    if (stats is not None or halloffame is not None) and toolbox.method.breeding.population:
-        raise InputError("stats and halloffame need individuals, and this run has a grid")
-    if stats is not None:
-        setup["stats"] = fields_of(stats)
-        run.stats = stats
-    halls = _halls(halloffame, run.sides)
+    if toolboxes.is_a_users_class(toolbox.game.name):
+        setup["outline"] = outline(toolbox.game)
+    run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
+    _attach(run, toolbox, stats, halloffame, objective)
+    deadline = math.inf if plan.time_limit is None else started + plan.time_limit
+    halls = making.halls_of(halloffame, run.sides)
+    onlookers = making.Onlookers([watch] if watch else [], halls, until, deadline)
 
-    def observe(run: Run) -> None:
-        _update(halls, run, run.last)
-        if show:
-            show(*run.progress())
-        if watch:
-            watch(run)
-
-    with (
-        borrowed(),
-        parallel.on_threads(wanted.threads),
-        parallel.on_local_processes(wanted.workers),
-        notebook_bar(transient=True) if in_notebook() else nullcontext() as show,
-    ):
+    with ExitStack() as stack:
+        stack.enter_context(borrowed())
+        stack.enter_context(parallel.on_threads(plan.threads))
+        stack.enter_context(parallel.on_local_processes(plan.workers))
+        if in_notebook():
+            show = stack.enter_context(notebook_bar(transient=True))
+            onlookers.watchers.append(lambda run: show(*run.progress()))
         if path is None:
-            _run_to_the_end(run, toolbox, [], observe)
+            making.make(run, toolbox, [], onlookers)
             return run
-        with claimed(path, toolbox.game.view.keeps_lineage, overwrite, report):
-            marks = take_up(run, toolbox, path)
-            _catch_up(halls, run, toolbox)
-            _run_to_the_end(run, toolbox, marks, observe)
-            if report:
-                from evo_blotto.report.run_page import write_report
-
-                write_report(run, path)
+        stack.enter_context(claimed(path, toolbox.game.view.keeps_lineage, overwrite, report))
+        marks = continue_saved(run, toolbox, path)
+        saved_generation = run.last.number
+        making.make(run, toolbox, marks, onlookers)
+        _finish(run, path, report, is_as_saved=run.last.number == saved_generation)
     return run
+
+
+def _attach(run: Run, toolbox: Toolbox, stats: Any, halloffame: Any, objective: Any) -> None:
+    """Give the run what a script measures for itself."""
+    needs_individuals = any(each is not None for each in (stats, halloffame, objective))
+    if needs_individuals and toolbox.method.breeding.population:
+        raise InputError("stats, halloffame and objective need individuals, and not a grid")
+    if stats is not None:
+        run.setup["stats"] = fields_of(stats)
+        run.stats = stats
+    if objective is not None:
+        run.setup["objective"] = describe_objective(toolbox, objective)
+        run.objective = objective
+
+
+def _finish(run: Run, out: Path, report: bool, is_as_saved: bool) -> None:
+    """Write the last measurements and the report."""
+    # What needs the script can't be measured later, from the folder alone.
+    needs_the_script = run.game.script or run.objective or "outline" in run.setup
+    if report or needs_the_script:
+        run.conclude()
+    folder.save_conclusions(run)
+    if report and not (is_as_saved and _has_its_report(out)):
+        from evo_blotto.report.run_page import write_report
+
+        write_report(run, out)
+
+
+def _has_its_report(out: Path) -> bool:
+    """Whether the report is there, and was written after all else of the run."""
+    written = [out / name for name in (folder.SETUP, folder.CHECKPOINT, folder.FITNESS)]
+    if not seals.is_ours(out / folder.REPORT, folder.RUN) or not (out / FIGURES).is_dir():
+        return False
+    if not all(path.exists() for path in written):
+        return False
+    latest = max(path.stat().st_mtime_ns for path in [*written, out / FIGURES])
+    return latest <= (out / folder.REPORT).stat().st_mtime_ns
 
 
 def _opened(source: Any) -> Any:
@@ -120,107 +177,69 @@ def _opened(source: Any) -> Any:
 
 def game_settings(keywords: dict[str, Any]) -> dict[str, Any]:
     """Those of `evolve`'s keywords that say how a plain toolbox is to be run."""
-    ours = {*inspect.signature(evolve).parameters, *(each.name for each in Plan.declared())}
+    ours = inspect.signature(evolve).parameters
     return {name: value for name, value in keywords.items() if name not in ours}
 
 
-def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
-    """A game's toolbox as it is, or one that is made from a plain DEAP toolbox."""
-    if isinstance(toolbox, Toolbox):
-        refuse_unknown(settings, [setting.name for setting in Plan.declared()])
-        return toolbox
-    if not isinstance(toolbox, base.Toolbox):
-        raise InputError("evolve needs a toolbox, such as blotto.toolbox()")
-    return games.package("plain").from_deap(toolbox, **settings)
+def resume(out: Folder, generations: int | None = None, toolbox: Any = None, **options: Any) -> Run:
+    """Finish the run in a folder, or extend it.
 
-
-def _halls(halloffame: Any, sides: int) -> list[Any]:
-    """One for the first side, or in a list one for each."""
-    if halloffame is None:
-        return []
-    halls = halloffame if isinstance(halloffame, list | tuple) else [halloffame]
-    if len(halls) > sides or not all(isinstance(hall, tools.HallOfFame) for hall in halls):
-        raise InputError(
-            "halloffame must be DEAP's HallOfFame or ParetoFront, or one for each side"
-        )
-    return list(halls)
-
-
-def _update(halls: list[Any], run: Run, generation: Generation) -> None:
-    for hall, population in zip(halls, generation.populations):
-        hall.update(run.as_the_users(population))
-
-
-def _catch_up(halls: list[Any], run: Run, toolbox: Toolbox) -> None:
-    """A folder doesn't hold the past populations that the halls must see, so breed them again."""
-    if halls and run.last.number >= 0:
-        print("Breeding the saved generations again for halloffame.", file=sys.stderr, flush=True)
-        course = run.course(toolbox)
-        for _ in range(run.last.number + 1):
-            _update(halls, run, next(course))
-
-
-def _run_to_the_end(
-    run: Run, toolbox: Toolbox, marks: list[Mark], watch: Callable[[Run], None]
-) -> None:
-    """Breed and record the generations that the run lacks, and save them if it has a folder."""
-    run.setup["seed"] = seed_or_new(run.setup["seed"])
-    course = run.course(toolbox, run.last)
-    writing = folder.Writer(run, toolbox, marks) if run.out else nullcontext()
-    with writing as writer, interruptible():
-        while not run.finished:
-            run.record(toolbox, next(course))
-            if writer:
-                writer.append()
-            watch(run)
-    run.stats = None  # It may hold lambdas, which would keep the run from being pickled.
-
-
-def resume(
-    out: Folder, generations: int | None = None, toolbox: Any = None, **options: Any
-) -> ReportedRun:
-    """Finish the run in a folder, or extend it to that many generations.
-
-    A run with a user's own functions needs its `toolbox`, and one with a scoring rule of the user's
-    just that, as `scoring`. Other keywords are as for `evolve`.
+    Args:
+        out: The run folder.
+        generations: The generations that it is to have. With `time_limit`, they have no end
+            unless given.
+        toolbox: The toolbox or the `Game`, if the run has functions of your own.
+        **options: As for `evolve`, and `scoring` for a Blotto run with a rule of your own.
     """
-    setup = folder.read_setup(Path(out))
-    folder.check_unedited(Path(out), setup)
+    path = Path(out)
+    setup = folder.read_setup(path)
+    folder.check_unedited(path, setup)
     keywords: dict[str, Any] = {each.name: setup.get(each.name) for each in Plan.declared()}
     if toolbox is None:
-        for part in _unknown_parts(setup):
+        if toolboxes.is_a_users_class(setup["game"]):
+            raise InputError(f"the game of {out} is in its script. Give resume its toolbox")
+        for part in toolboxes.unknown_parts(setup):
             raise InputError(
                 f"the {part} of {out}, {setup['method'][part]}, is not in the registry. "
                 "To go on, run its script again"
             )
         given = {name: options.pop(name) for name in setup["rules"] if name in options}
         rules = setup["rules"] | {name: value for name, value in given.items() if value is not None}
-        toolbox = _toolbox(setup | {"rules": rules})
+        toolbox = toolboxes.from_setup(setup | {"rules": rules}, path)
         register_again(toolbox, setup)
-    keywords |= _settings_for(toolbox, setup)
+    keywords |= toolboxes.settings_for(toolbox, setup)
     keywords |= dict(zip(start.KEYWORDS, start.starts_in(setup)))
-    if generations is not None:
+    if setup.get("dense_start") and not folder.begun(path):
+        keywords["measure_every"] = None
+    if generations is not None or options.get("time_limit") is not None:
         keywords["generations"] = generations
     keywords |= {name: value for name, value in options.items() if value is not None}
     return evolve(toolbox, out=out, **keywords)
 
 
-def load(out: Folder, toolbox: Any = None, **settings: Any) -> ReportedRun:
+def load(out: Folder, toolbox: Any = None, **settings: Any) -> Run:
     """Read a run folder as of its checkpoint, whatever operators made it.
 
-    With the `toolbox` of a user's own game, the run can play, and has the user's own individuals.
+    Args:
+        out: The run folder.
+        toolbox: The toolbox or the `Game`, if the game is your own. With it the run can play, and
+            has individuals of your own class.
+        **settings: For a plain toolbox, what `evolve` was given beside it, such as `opponents`.
     """
-    setup = folder.read_setup(Path(out))
-    folder.check_unedited(Path(out), setup)
+    path = Path(out)
+    setup = folder.read_setup(path)
+    folder.check_unedited(path, setup)
     if toolbox is None:
-        toolbox = _toolbox(setup)
+        toolbox = toolboxes.from_setup(setup, path)
     else:
-        toolbox = runnable(toolbox, _settings_for(toolbox, setup) | settings)
-        script = toolbox.game.script
-        behaviour = script.behaviour() if script else None
-        if toolbox.game.name != setup["game"] or behaviour != setup.get("behaviour"):
+        with borrowed():
+            toolbox = toolboxes.runnable(toolbox, toolboxes.settings_for(toolbox, setup) | settings)
+        game = toolbox.game
+        behaviour = game.script.behaviour() if game.script else None
+        has_other_rules = "outline" in setup and game.rules.asdict() != setup["rules"]
+        if game.name != setup["game"] or behaviour != setup.get("behaviour") or has_other_rules:
             raise InputError(f"{out} holds a run of another game than this toolbox's")
-    run = ReportedRun(toolbox.game, evaluation_of(toolbox, setup), setup, Path(out))
+    run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
     folder.restore(run, toolbox)
     if not run.last_champions:
         raise InputError(f"{out} holds no generation yet")
@@ -228,39 +247,15 @@ def load(out: Folder, toolbox: Any = None, **settings: Any) -> ReportedRun:
 
 
 def compare(*runs: Run | Folder | Mapping[str, Run | Folder]) -> "Comparison":
-    """Runs or run folders of one game, side by side. A dict of them gives each its label."""
+    """Put runs of one game side by side.
+
+    Args:
+        *runs: Runs and run folders, or one dict that gives each its label.
+    """
     from evo_blotto.report.comparison import Comparison, labelled
 
     by_label = labelled(runs)
     return Comparison({label: _opened(run) for label, run in by_label.items()})
-
-
-def _settings_for(toolbox: Any, setup: Setup) -> dict[str, Any]:
-    """A plain toolbox has no settings of its own, so it gets those that its run had."""
-    if isinstance(toolbox, Toolbox):
-        return {}
-    return setup["method"] | {name: setup["rules"].get(name) for name in ("name", "luck")}
-
-
-def _toolbox(setup: Setup) -> Toolbox:
-    game = games.package(setup["game"])
-    settings = setup["method"]
-    unknown = _unknown_parts(setup)
-    if unknown:  # The run can be read all the same, with just the game's own settings.
-        names = [setting.name for setting in game.MENU.settings]
-        settings = {name: settings[name] for name in names if name in settings}
-        if "evaluation" in unknown:
-            settings["evaluation"] = "round-robin"
-        else:
-            settings["evaluation"] = setup["method"].get("evaluation")
-    return game.toolbox(game.Rules.of(setup["rules"]), **settings)
-
-
-def _unknown_parts(setup: Setup) -> list[str]:
-    """Of the evaluation and the breeding, those that a script added to the registry."""
-    menu = games.package(setup["game"]).MENU
-    chosen = {part: setup["method"][part] for part in PARTS if part in setup["method"]}
-    return [part for part, name in chosen.items() if name not in menu.all_schemes(part)]
 
 
 def _complete(toolbox: Toolbox, plan: Plan, begun: bool, sources: list[Any]) -> Plan:
@@ -275,7 +270,20 @@ def _complete(toolbox: Toolbox, plan: Plan, begun: bool, sources: list[Any]) -> 
         check_size_of_game(toolbox)
     extent = Extent(size, values["generations"], plan.budget, begun, toolbox.replaced())
     game.limits.check_length(extent)
-    measures = game.measuring or game.general_sum
-    usual_gap = measures.measure_every(size) if measures else 10
+    if plan.time_limit is not None and plan.generations is None:
+        values["generations"] = _longest(toolbox, extent)
+    usual_gap = game.comparing.measure_every(size) if game.comparing else 10
     values.setdefault("measure_every", toolbox.method.defaults.get("measure_every", usual_gap))
     return Plan.of(values)
+
+
+def _longest(toolbox: Toolbox, extent: Extent) -> int:
+    """No end, or about the most generations that the game's limits allow."""
+    generations = ENDLESS
+    while generations > extent.generations:
+        try:
+            toolbox.game.limits.check_length(extent._replace(generations=generations))
+            return generations
+        except InputError:
+            generations //= 2
+    return extent.generations

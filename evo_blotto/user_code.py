@@ -25,10 +25,9 @@ def users_modules() -> dict[str, ModuleType]:
     """By name, the imported modules that are the user's Python, apart from the script itself."""
     found = {}
     for name, module in list(sys.modules.items()):
-        if not isinstance(module, ModuleType) or name == "__main__":
+        if type(module) is not ModuleType or name == "__main__":
             continue
-        # Not getattr, which makes a lazy module load.
-        names = object.__getattribute__(module, "__dict__")
+        names = vars(module)  # Not getattr, which makes a lazy module load.
         file = names.get("__file__")
         is_python = isinstance(file, str) and file.endswith(".py")
         if is_python and names.get("__name__") == name and is_users_file(file):

@@ -50,7 +50,7 @@ def registry_as_it_was():
 
 @pytest.fixture(autouse=True)
 def no_local_processes(monkeypatch):
-    """They would lack what tests have patched. Their own tests turn them on again."""
+    """The tests keep all cores busy as it is. Those of the processes ask for them."""
     monkeypatch.setattr("evo_blotto.parallel.local.WORTH_STARTING", float("inf"))
 
 

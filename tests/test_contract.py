@@ -102,7 +102,7 @@ def test_threads_and_scoop_give_the_same_bytes():
 
 @pytest.mark.parametrize("game", [*games.GAMES, "own"])
 def test_the_report_is_one_page_that_works_offline(game, monkeypatch):
-    monkeypatch.setattr("evo_blotto.runs.run.FINAL_EFFORT", 1)
+    monkeypatch.setattr("evo_blotto.measures.measure.FINAL_EFFORT", 1)
     run = short(next(name for name in SETUPS if name.startswith(game)), "run", report=True, effort=None)
     page = Path("run/report.html").read_text("utf-8")
     assert Path("run/fitness.png").read_bytes().startswith(b"\x89PNG")

@@ -33,7 +33,7 @@ def logbooks(folder):
 @pytest.mark.parametrize("name", NAMES)
 def test_an_experiment_writes_its_report(name, monkeypatch):
     monkeypatch.setattr("evo_blotto.report.run_page.write_report", lambda *_: None)
-    monkeypatch.setattr("evo_blotto.runs.run.FINAL_EFFORT", 1)
+    monkeypatch.setattr("evo_blotto.measures.measure.FINAL_EFFORT", 1)
     more = "--time-limit 0.1" if name == "contest" else ""
     run(name, f"--seeds 2 --generations 3 --size 16 --out here {more}", monkeypatch)
     text = Path("here", name, "README.md").read_text()

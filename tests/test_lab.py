@@ -13,7 +13,7 @@ from scipy import stats
 from evo_blotto import InputError, load
 from evo_blotto.experiment import PROGRESS, Lab, Measure, Picture, experiment, interval, with_interval
 from evo_blotto.games import blotto
-from evo_blotto.measures.significance import all_pairs, holm
+from evo_blotto.ratings.significance import all_pairs, holm
 from evo_blotto.report.study import NO_ANSWER, Study
 
 SCORE = Measure("Score", float, +1)

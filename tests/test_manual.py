@@ -28,7 +28,7 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|python)")], ids=lambda page: page.name)
 def test_a_pages_examples_run(page, cli, monkeypatch):
-    monkeypatch.setattr("evo_blotto.runs.run.FINAL_EFFORT", 1)
+    monkeypatch.setattr("evo_blotto.measures.measure.FINAL_EFFORT", 1)
     monkeypatch.setattr("evo_blotto.report.live.LiveServer.serve_forever", lambda _: None)
     for name in ("experiments", "examples"):
         Path(name).symlink_to(ROOT / name)

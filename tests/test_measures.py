@@ -7,6 +7,7 @@ from evo_blotto.core.game import Game
 from evo_blotto.core.measuring import Measuring
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Piece
+from evo_blotto.core.search import best_of, search
 from evo_blotto.core.zero_sum import ZeroSum
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Menu
@@ -14,9 +15,8 @@ from evo_blotto.games import blotto
 from evo_blotto.games.blotto.game import Blotto, smallest_game
 from evo_blotto.games.blotto.operators import random_allocation
 from evo_blotto.games.blotto.replies import allocations, knapsack
-from evo_blotto.measures.exploitability import exploitability
-from evo_blotto.measures.history import History
-from evo_blotto.measures.search import best_of, search
+from evo_blotto.measures.replies import exploitability
+from evo_blotto.measures.cycles import History
 from evo_blotto.report.summary import summary
 from evo_blotto.settings import Settings
 

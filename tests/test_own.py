@@ -70,9 +70,8 @@ def test_luck_is_the_same_on_a_users_threads_and_is_never_called_exact():
 def test_a_coin_flip_is_not_called_exploitable():
     toolbox = own.toolbox(own.Rules([(0, 9)], luck=1), lambda first, second: random.choice((-1, 1)))
     for seed in range(8):
-        said = " ".join(evolve(toolbox, 4, 2, seed).verdict().split())
-        assert "no clear progress" in said
-        assert "Exploitability at least 0 " in said
+        found = evolve(toolbox, 4, 2, seed).findings()
+        assert (found["progress"], found["cycles"], found["exploitability"]) == ("unclear", False, 0)
     run = evolve(toolbox, 4, 0, 1, effort=2)
     assert max(abs(run.logbook[0][column]) for column in ("exploitability", "vs_uniform")) < 0.04
 
@@ -116,7 +115,7 @@ def test_a_folder_opens_without_the_script_and_goes_on_with_it_alone():
         ({"opponents": {"six": [6]}}, [undercut], "six is no legal genome"),
         ({"opponents": {"=sum": [1]}}, [undercut], "opponents must be"),
         ({}, [undercut], "stakes, ±1"),
-        *(({}, [lambda a, b, result=result: result], "must return a number") for result in (True, None, float("nan"))),
+        *(({}, [lambda a, b, result=result: result], "must return a number") for result in (None, float("nan"))),
         ({}, [lambda a, b: random.random()], "luck"),
         ({}, [lambda a, b: np.random.default_rng().random()], "two results"),
         *(({}, [lambda a, b: 0, lambda _, made=made: made], "within its bounds") for made in ([7], True)),

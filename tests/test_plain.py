@@ -204,7 +204,7 @@ def test_measures_and_report_add_at_most_twice_evolutions_matches(luck):
         calls.append(None)
         return more(first, second) + (luck and random.gauss(0, luck))
 
-    run = evolve(bits(length=13, play=play), 12, 10, 1, "run")
+    run = evolve(bits(length=13, play=play), 24, 30, 1, "run")
     assert run.logbook[-1]["played"] < len(calls) <= 3 * run.logbook[-1]["played"]
 
 
@@ -218,7 +218,6 @@ def spoil(first, second):
     [
         (lambda first, second: float("nan"), "gave nan"),
         (lambda first, second: None, "gave None"),
-        (lambda first, second: True, "gave True"),
         (lambda first, second: (1, 2), r"gave \(1, 2\)"),
         (lambda first, second: 1 / 0, "ZeroDivisionError"),
         (spoil, "changed one"),

@@ -3,22 +3,19 @@
 import multiprocessing
 import pickle
 import random
-import subprocess
-import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
 from auction import auction, auctions
-from plain_games import GENOMES, bits, tables
+from plain_games import GENOMES, bits
 
 from evo_blotto import InputError, batched, evolve
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games import own
-from evo_blotto.parallel.pool import pickled
+from evo_blotto.parallel.parcel import pickled
 
 COMPILED = numba.njit(auction)
 
@@ -51,39 +48,6 @@ def test_a_fault_in_a_fast_play_names_the_match():
         evolve(bits(play=fragile), 30, 60, 1, effort=0)
     with pytest.raises(InputError, match="each of its"):
         evolve(bits(play=batched(lambda firsts, seconds: 0.5)), 6, 1)
-
-
-SCRIPT = """
-import os, sys
-from pathlib import Path
-import evo_blotto.parallel.local, weights
-from evo_blotto import evolve
-from evo_blotto.games import own
-
-evo_blotto.parallel.local.WORTH_STARTING = float(sys.argv[2])
-evo_blotto.parallel.local.WORTH_SENDING = 0
-weights.FIRST = int(sys.argv[3])
-
-def play(first, second):
-    Path(sys.argv[1] + "-processes", str(os.getpid())).touch()
-    return weights.FIRST * (first[0] - second[0]) + first[1] - second[1]
-
-Path(sys.argv[1] + "-processes").mkdir()
-print("the script ran")
-evolve(own.toolbox(own.Rules([(0.0, 1.0)] * 2, stakes=9), play), 48, 3, 1, sys.argv[1], report=False, threads=2)
-"""
-
-
-@pytest.mark.parametrize("weight", [1, 5], ids=["as imported", "changed by the script"])
-def test_plain_python_is_spread_without_a_main_guard_and_keeps_its_bytes(weight):
-    Path("weights.py").write_text("FIRST = 1")
-    Path("script.py").write_text(SCRIPT)
-    for name, worth in (("here", "inf"), ("spread", "0")):
-        command = [sys.executable, "script.py", name, worth, str(weight)]
-        assert subprocess.check_output(command, text=True, timeout=120) == "the script ran\n"
-    assert tables("spread") == tables("here") != {}
-    assert len(list(Path("here-processes").iterdir())) == 1
-    assert len(list(Path("spread-processes").iterdir())) > 1
 
 
 @pytest.mark.parametrize("draw", [random.random, partial(random.randint, 0, 10**6), np.random.random])

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from evo_blotto.measures.crosstable import Results, Seating
-from evo_blotto.measures.ecology import ecology
-from evo_blotto.measures.elo import elo
 from evo_blotto.numerics.max_entropy import max_entropy_equilibrium
+from evo_blotto.ratings.crosstable import Results, Seating
+from evo_blotto.ratings.ecology import ecology
+from evo_blotto.ratings.elo import elo
 
 CYCLE = np.array([[0, 1, -1], [-1, 0, 1], [1, -1, 0]], float)
 

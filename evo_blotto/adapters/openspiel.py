@@ -1,6 +1,8 @@
 """Two-player zero-sum OpenSpiel games."""
 
 import random
+from collections import defaultdict
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,9 +10,12 @@ import pyspiel
 
 from evo_blotto.adapters.policies import NetworkPolicy, best_legal
 from evo_blotto.core.individual import Genome
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.games import own
-from evo_blotto.runs.run import Run
+from evo_blotto.games.own.measuring import OwnMeasuring
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.report.reported import Run
 from evo_blotto.settings import InputError, checked, choice, whole
 
 #: A table policy needs the whole game tree, which may have this many nodes.
@@ -30,7 +35,10 @@ def toolbox(game: Any, policy: str = "table", hidden: int = 16, **settings: Any)
         tree = GameTree(game)
         first, second = ([(0, len(moves) - 1) for moves in each.values()] for each in tree.states)
         rules = own.Rules(first, second, stakes=stakes, name=name)  # type: ignore[arg-type]
-        return own.toolbox(rules, tree.play, **settings)
+        made = own.toolbox(rules, tree.play, **settings)
+        assert isinstance(made.game.measuring, OwnMeasuring)
+        made.game.measuring.solver = partial(tree.best_reply, stakes)
+        return made
 
     playouts = Playouts(game, checked("hidden", hidden, whole(1, 1000)))
     weights = ((-1.0, 1.0),) * playouts.network.genes
@@ -63,15 +71,19 @@ def tabular_policy(game: Any, run: Run) -> Any:
 
 
 def exploitability(run: Run) -> float:
-    """Our measure of the run's result, on OpenSpiel's scale: the two players' mean, in payoffs.
+    """The exact exploitability of a run's result, on OpenSpiel's scale: the two players' mean.
 
-    It is a lower bound unless each of `run.audits` says that its `of_result` is exact.
+    Args:
+        run: A run with table policies. For networks only a bound is known: see `run.findings()`.
     """
     exploits = [audit.of_result for audit in run.audits if audit.of_result]
     if not exploits:
         raise InputError("exploitability is not measured with effort=0")
-    mean = sum(exploit.amount for exploit in exploits) / len(exploits)
-    return mean * run.setup["rules"]["stakes"]
+    if not all(exploit.exact for exploit in exploits):
+        raise InputError(
+            "only a lower bound is known of this run's exploitability, and run.findings() has it"
+        )
+    return sum(exploit.payoff for exploit in exploits) / 2 * run.setup["rules"]["stakes"]
 
 
 def _loaded(game: Any) -> Any:
@@ -137,6 +149,11 @@ class GameTree:
             self.states[player][key] = state.legal_actions()
             self.paths[player].append(paths[player])
         gene = self._genes[player][key]
+        if self.paths[player][gene] != paths[player]:
+            raise InputError(
+                "a player of this game forgets its own moves, so a mixture of tables is no policy. "
+                'Use policy="network", or a form of the game with perfect recall'
+            )
         children = []
         for place, move in enumerate(self.states[player][key]):
             onward = list(paths)
@@ -147,6 +164,34 @@ class GameTree:
     def play(self, first: Genome, second: Genome) -> float:
         """The expected payoff. A gene is the place of a move among the legal ones."""
         return _expected(self.root, (first, second))
+
+    def best_reply(self, stakes: float, player: int, theirs: Mixture) -> tuple[Genome, float]:
+        """That player's best table against a mixture, and its payoff as a share of the stakes."""
+        # What each sequence of the player's own moves earns at the ends that it alone leads to.
+        earned: dict[tuple[int, int] | None, float] = defaultdict(float)
+
+        def visit(node: Node | float, reach: Array, last: tuple[int, int] | None) -> None:
+            """`reach` has, for each of their tables, the chance that it and luck lead here."""
+            if not isinstance(node, Node):
+                earned[last] += float(reach.sum()) * (-node if player else node)
+                return
+            for place, child in enumerate(node.children):
+                if node.player is None:
+                    visit(child, reach * node.chances[place], last)
+                elif node.player == player:
+                    visit(child, reach, (node.gene, place))
+                elif (onward := reach * (theirs.genomes[:, node.gene] == place)).any():
+                    visit(child, onward, last)
+
+        visit(self.root, theirs.probabilities, None)
+        # A state's gene comes after those on the way to it, so the choices are made from the end.
+        genome = [0] * len(self.states[player])
+        for gene, moves in reversed(list(enumerate(self.states[player].values()))):
+            worths = [earned[gene, place] for place in range(len(moves))]
+            genome[gene] = int(np.argmax(worths))
+            path = self.paths[player][gene]
+            earned[path[-1] if path else None] += max(worths)
+        return genome, earned[None] / stakes
 
 
 def _expected(node: Node | float, genomes: tuple[Genome, Genome]) -> float:

@@ -72,7 +72,7 @@ evolve = PerGame("evolve", _evolve, default="blotto")
 
 @click.command()
 @click.argument("folder", type=PATH)
-@options(Plan, "generations", "budget", "threads", "workers")
+@options(Plan, "generations", "budget", "time_limit", "threads", "workers")
 @click.option(
     "--scoring", type=PATH, metavar="FILE.py", help="The scoring file, if a Blotto run has one."
 )
@@ -105,7 +105,7 @@ def _follow(
         if not begun(folder):
             raise
         raise OSError(f"{error}. The last checkpoint is whole. {go_on}") from None
-    if run.last.number < run.setup["generations"]:
+    if run.last.number < run.setup["generations"] and run.setup["budget"]:
         unit = run.game.view.matches_word
         note(
             f"The run has ended on its budget: {unit} played have reached {run.setup['budget']:,}."
@@ -151,8 +151,12 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
         summary |= {
             "exploitability": exploit.amount,
             "exact": exploit.exact,
-            "beaten_by": run.game.view.as_json(exploit.reply, run.game.rival(0)),
+            "beaten_by": exploit.opponent
+            or run.game.view.as_json(exploit.reply, run.game.rival(0)),
         }
+    summary["findings"] = run.findings()
+    if run.game.sides > 1:
+        summary["enemy_findings"] = run.findings(1)
     if run.has_mixture:
         summary |= run.saved()
     return summary

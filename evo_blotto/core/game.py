@@ -1,19 +1,23 @@
 """The contract between a game and everything else."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
+from evo_blotto.core.comparing import Comparing
 from evo_blotto.core.data_files import DataFiles
 from evo_blotto.core.general_sum import GeneralSum
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
 from evo_blotto.core.measuring import Measuring
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.real_genes import RealGenes
 from evo_blotto.core.round_robin import RoundRobin
 from evo_blotto.core.view import View
 from evo_blotto.core.zero_sum import ZeroSum
-from evo_blotto.numerics.arrays import Array, Pairs
+from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 from evo_blotto.settings import InputError, Settings
 
 STRATEGY_KEYS = ("strategy", "enemy_strategy")
@@ -22,25 +26,29 @@ STRATEGY_KEYS = ("strategy", "enemy_strategy")
 class Game(ABC):
     """The rules of a game: who the players are, and what they earn from each other.
 
-    Sides are numbered 0 and 1, and each has a population. Where `sides` is 1, that plays itself.
+    Sides are numbered from 0, and each has a population. `seats` says which side fills each seat of
+    a match: (0, 1) for two sides, and (0, 0) where one population plays itself.
     Whatever else a game can do is a separate object, or None. Callers ask for that object.
     """
 
     name: str
     #: Whether a genome stands for all its orders, played at random. See `Symmetry`.
     shuffled = False
+    #: How many objectives a player gets from a match.
+    objectives = 1
 
     zero_sum: ZeroSum | None = None
     measuring: Measuring | None = None
     general_sum: GeneralSum | None = None
     native: "Native | None" = None
-    real_genes: "RealGenes | None" = None
+    real_genes: RealGenes | None = None
     symmetry: "Symmetry | None" = None
     script: "Script | None" = None
 
     def __init__(self, rules: Settings, sides: int = 1) -> None:
         self.rules = rules
         self.sides = sides
+        self.seats = (0, 0) if sides == 1 else tuple(range(sides))
         self.view = View(rules)
         self.limits = Limits()
         self.round_robin = RoundRobin(self.earnings)
@@ -57,19 +65,46 @@ class Game(ABC):
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         """A row of both players' points for each pair, and what that adds to `played`."""
 
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        """A row for each match, of what each seat truly earns. `earnings` may be shaped instead.
+
+        `groups` has the genomes for each seat, and `lineups` a row of their numbers for each.
+        """
+        first, second = groups
+        if self.zero_sum is None:
+            earned, _ = self.earnings(first, second, lineups, seed)
+            return earned.reshape(len(earned), 2, -1)[:, :, 0]
+        payoffs = self.zero_sum.paired(first, second, lineups, seed)
+        return np.column_stack([payoffs, 0 - payoffs])
+
+    @property
+    def has_luck(self) -> bool:
+        """Whether a match can go another way. It is taken to, unless the game says otherwise."""
+        return self.zero_sum is None or bool(self.zero_sum.noise)
+
     def span(self, side: int) -> float:
         """The largest sum of gene differences between two genomes: the unit of diversity."""
         return 1.0
 
+    @property
+    def can_play(self) -> bool:
+        """False where the rules are a script's, and a run was opened without that."""
+        return self.script is None or self.script.can_play
+
+    @property
+    def two_populations(self) -> bool | None:
+        return True if self.sides == 2 else None
+
+    @property
+    def comparing(self) -> Comparing | None:
+        return self.measuring or self.general_sum
+
+    def weights(self, side: int) -> tuple[float, ...]:
+        """Those of a user's own fitness class, where `earnings` has already applied their signs."""
+        return ()
+
     def rival(self, side: int) -> int:
         return self.sides - 1 - side
-
-
-class RealGenes(NamedTuple):
-    """The genes are real numbers, so a step of any size in any direction makes sense."""
-
-    #: For each side, how far random genes lie from their middle: one number, or one a gene.
-    scales: Sequence[float | list[float]]
 
 
 class Symmetry(NamedTuple):
@@ -109,10 +144,24 @@ class Native(Protocol):
     def presented_member(self, member: Individual) -> Any:
         """The same with the member's fitness."""
 
-    def stored(self, genome: Genome) -> str:
-        """JSON for champions.csv."""
+    def stored(self, genome: Genome) -> Any:
+        """A genome as JSON can hold it."""
 
     def from_stored(self, value: Any) -> Genome: ...
+
+    def for_the_checkpoint(self, array: Any) -> Any:
+        """An array of genomes in a form that needs no pickle. Anything else is left as it is."""
+
+    def from_the_checkpoint(self, array: Array) -> Array: ...
+
+
+def stored(game: Game, genome: Genome) -> Any:
+    """A genome as a run folder's JSON holds it."""
+    return game.native.stored(genome) if game.native else genome
+
+
+def from_stored(game: Game, value: Any) -> Genome:
+    return game.native.from_stored(value) if game.native else value
 
 
 def zero_sum_of(game: Game) -> ZeroSum:
@@ -132,7 +181,7 @@ def as_document(game: Game, mixtures: list[Mixture]) -> dict[str, Any]:
     document = {"game": game.name, "rules": game.rules.asdict(), "shuffled": game.shuffled}
     for key, mixture in zip(STRATEGY_KEYS, mixtures):
         document[key] = [
-            {game.view.genome_word: genome.tolist(), "probability": float(probability)}
-            for genome, probability in zip(*mixture)
+            {game.view.genome_word: stored(game, genome), "probability": probability}
+            for genome, probability in zip(mixture.genomes.tolist(), mixture.probabilities.tolist())
         ]
     return document

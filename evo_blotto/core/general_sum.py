@@ -1,13 +1,16 @@
 """The ability of a game in which both players can gain to be measured."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from typing import NamedTuple
 
+from evo_blotto.core.comparing import Comparing
 from evo_blotto.core.individual import Genome
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.numerics.arrays import Array
 
 
 class Deviation(NamedTuple):
-    """A champion against the other side's champion, or with one population against itself."""
+    """A champion among the other sides' champions, or with one population among its copies."""
 
     earns: float
     #: How much more it could earn if it alone changed. A lower bound, or None without effort.
@@ -16,18 +19,16 @@ class Deviation(NamedTuple):
     reply: Genome
 
 
-class GeneralSum(ABC):
-    has_luck = False
-
+class GeneralSum(Comparing):
     @abstractmethod
-    def scores(self, side: int, genome: Genome) -> dict[str, float]:
-        """What that side's genome earns against each fixed opponent."""
+    def score(self, side: int, genome: Genome, opponent: Mixture) -> float:
+        """What that side's genome earns against a fixed opponent."""
 
     @abstractmethod
     def deviation(
-        self, side: int, own: Genome, rival: Genome, seed: int, effort: int, matches: float
+        self, side: int, champions: list[Genome], known: Array, seed: int, effort: int
     ) -> Deviation:
-        """Search for a better genome against that rival, in about that many matches at most."""
+        """Search for a better genome for that side. It must be no worse than any of `known`."""
 
     def measure_every(self, size: int) -> int:
         return 5

@@ -57,7 +57,28 @@ class Individual(list[Any]):
         self.fitness = Fitness()
 
 
+class Sample(Individual):
+    """A legal member that an evolution strategy has drawn. Its genes are not in the list.
+
+    For thousands of genes, making the list would take longer than the matches.
+    """
+
+    def __init__(self, genes: Array, side: int) -> None:
+        super().__init__((), side)
+        self.genes = genes
+        self.repaired = []
+
+
 Population = list[Individual]
+
+
+def as_list(member: Individual) -> Individual:
+    """The member itself, or for a `Sample` its twin with the genes in the list."""
+    if not isinstance(member, Sample):
+        return member
+    twin = clone(member)
+    twin[:] = member.genes.tolist()
+    return twin
 
 
 def clone(individual: Individual) -> Individual:
@@ -77,11 +98,15 @@ def carry_history(source: Any, target: Any) -> None:
 
 
 def genomes(population: Population) -> Array:
+    if isinstance(population[0], Sample):
+        return np.array([member.genes for member in population])  # type: ignore[attr-defined]
     # Flattened first, since NumPy is slow to look inside a subclass of list.
     genes: Genome = []
     for individual in population:
         genes += individual
-    return np.array(genes).reshape(len(population), -1)
+    are_numbers = not genes or isinstance(genes[0], int | float | np.generic)
+    rows = np.array(genes) if are_numbers else np.fromiter(genes, object)
+    return rows.reshape(len(population), -1)
 
 
 def fitness_of(individual: Individual, objective: int = 0) -> float:

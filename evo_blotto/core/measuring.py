@@ -1,13 +1,15 @@
 """The ability of a zero-sum game to be measured: against fixed opponents, and against replies."""
 
-from abc import ABC, abstractmethod
-from typing import NamedTuple, Self
+from abc import abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.core.individual import Genome, Population
+from evo_blotto.core.comparing import Comparing
+from evo_blotto.core.individual import Genome, Population, as_list
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.numerics.arrays import Array
 
 
 class Reply(NamedTuple):
@@ -20,21 +22,20 @@ class Reply(NamedTuple):
     doubt: float = 0.0
 
 
-class Measuring(ABC):
+class Measuring(Comparing):
     #: How often a reply is `measured`, where once is too few matches to say what it earns.
     retrials = 1
-    #: The most champions that the report plays against each other.
-    history_size = 256
-    #: Exploitability is found at every this many measurements, where it costs far more than they.
-    exploit_every = 1
 
     def __init__(self, zero_sum: ZeroSum, sides: int) -> None:
         self.zero_sum = zero_sum
         self.sides = sides
 
-    @abstractmethod
-    def fixed_opponents(self, side: int) -> dict[str, Mixture]:
-        """Named strategies for that side, unseen in training. Reports lead with the first."""
+    @property
+    def has_luck(self) -> bool:
+        return bool(self.zero_sum.noise)
+
+    def table(self, side: int, mine: Array, company: list[Array], seed: int) -> Array:
+        return self.zero_sum.payoffs_for(side, mine, company[self.sides - 1 - side], seed)
 
     @abstractmethod
     def nudge(self, genome: Genome, side: int) -> Genome:
@@ -44,6 +45,14 @@ class Measuring(ABC):
         """That side's best reply, or None to leave it to a search. `effort` scales any search."""
         return None
 
+    def improved(self, side: int, genome: Genome, theirs: Mixture, seed: int) -> Genome:
+        """A good reply after some steps uphill, if the game's own search may miss those."""
+        return genome
+
+    def doubt(self) -> float:
+        """By how much luck may raise what `measured` gives."""
+        return 0.0
+
     def value(self) -> tuple[float, float]:
         """Bounds on the first side's payoff when both play their best."""
         return (0.0, 0.0) if self.sides == 1 else (-1.0, 1.0)
@@ -52,18 +61,6 @@ class Measuring(ABC):
         """The expected payoff, for a figure that is reported and may be worth more matches."""
         return float(self.zero_sum.expected(side, np.array([genome]), theirs, seed)[0])
 
-    def standard_error(self, side: int, genome: Genome, theirs: Mixture) -> float:
-        """That of `measured`, where a game may be measured in very few matches."""
-        return 0.0
-
     def as_mixture(self, population: Population) -> Mixture:
         """A population as one mixed strategy."""
-        return Mixture.of(population)
-
-    def within(self, matches: float) -> Self:
-        """For a measurement that should take no more matches than that. Fast games ignore it."""
-        return self
-
-    def measure_every(self, size: int) -> int:
-        """Generations between measurements, so that they cost no more than the evolution."""
-        return 10
+        return Mixture.of(list(map(as_list, population)))

@@ -5,6 +5,7 @@ own part of it as a `State`, and no other code reads that part.
 """
 
 import dataclasses
+import itertools
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -30,7 +31,8 @@ class State:
             if key in memory:
                 values[each.name] = memory[key]
             elif f"{key}0" in memory:
-                values[each.name] = [memory[key + n] for n in "01" if key + n in memory]
+                sides = next(side for side in itertools.count() if f"{key}{side}" not in memory)
+                values[each.name] = [memory[f"{key}{side}"] for side in range(sides)]
             else:
                 return None
         return cls(**values)

@@ -53,6 +53,10 @@ class Need(NamedTuple):
 
 ZERO_SUM = Need("zero-sum payoffs", "zero_sum")
 REAL_GENES = Need("real genes", "real_genes")
+TWO_POPULATIONS = Need("two populations", "two_populations")
+MEASURING = Need("fixed opponents and replies", "measuring")
+GENERAL_SUM = Need("general-sum payoffs", "general_sum")
+COMPARING = Need("payoffs that can be compared", "comparing")
 SYMMETRY = Need("a symmetry", "symmetry")
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.arrays import Array, Pairs
 from evo_blotto.settings import InputError, Settings
 from evo_blotto.views.replay import Replay
 
@@ -51,7 +51,22 @@ class Story(NamedTuple):
     replay: Replay | None = None
 
 
-class Referee(ABC):
+class Meeting(ABC):
+    """Two players in their seats."""
+
+    #: Each has a mixture.
+    players: list[Player]
+    #: Whether a match between the same two genomes can go another way.
+    luck = True
+
+    @abstractmethod
+    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
+        """What is earned, in a row for each seat and a column for each pair of genomes."""
+
+
+class Referee(Meeting):
+    """A built-in game's meeting, which can also read its players and tell their match."""
+
     rules: Settings
     #: The built-in strategies.
     names: tuple[str, ...]
@@ -59,8 +74,6 @@ class Referee(ABC):
     implied: tuple[str, ...] = ()
     #: Those of them in which players may differ, such as the shape of a network.
     personal: tuple[str, ...] = ()
-    #: Whether a match between the same two genomes can go another way.
-    luck = True
     #: What a tally gives the means of. A zero-sum game has "payoff" among them, and any other has
     #: "first_score" and "second_score".
     keys: tuple[str, ...] = TALLY
@@ -99,9 +112,8 @@ class Referee(ABC):
     def is_zero_sum(self) -> bool:
         return "payoff" in self.keys
 
-    def earnings(self, first: Array, second: Array, seed: int) -> Array:
-        """Play as `outcomes` does. What is earned, in a row for each of the two sides."""
-        outcomes = dict(zip(self.keys, self.outcomes(first, second, seed)))
+    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
+        outcomes = dict(zip(self.keys, self.outcomes(first[pairs[0]], second[pairs[1]], seed)))
         if self.is_zero_sum:
             return np.array([outcomes["payoff"], -outcomes["payoff"]])
         return np.array([outcomes["first_score"], outcomes["second_score"]])

@@ -19,6 +19,8 @@ class RoundRobin:
         self.block = block
         #: What `points` gives for one point. Whole numbers add up exactly, so equals stay equal.
         self.unit = unit
+        #: Whether listed pairs give the same however they are cut up, and threads would not help.
+        self.needs_no_tasks = False
 
     def listed(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         """`Game.earnings`, for a task that should carry no more of the game than this object."""

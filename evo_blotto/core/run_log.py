@@ -66,7 +66,7 @@ class RunLog:
         self.last_champions = self._champions[-self.sides :]
 
     @property
-    def crowned(self) -> list[Champion]:
+    def logged_champions(self) -> list[Champion]:
         """The champion of each logbook row."""
         self.require("champions.csv")
         return self._champions
@@ -133,7 +133,7 @@ class RunLog:
         return np.unique(evenly_spaced.round()).astype(int).tolist()
 
     def champions_of(self, side: int, generations: list[int]) -> Array:
-        champions = [self.crowned[number * self.sides + side] for number in generations]
+        champions = [self.logged_champions[number * self.sides + side] for number in generations]
         return np.array([champion.strategy for champion in champions])
 
     def last_champion(self, side: int) -> Champion:

@@ -17,6 +17,13 @@ from evo_blotto.settings import InputError, Settings
 GameRules = TypeVar("GameRules", bound=Settings)
 
 
+def alias_of(alias: str, side: int) -> str:
+    """The name of an operator that is for one side alone: mate, enemy_mate, side_2_mate."""
+    if side < 2:
+        return f"enemy_{alias}" if side else alias
+    return f"side_{side}_{alias}"
+
+
 class Toolbox(base.Toolbox):
     """It carries its game, so that `evolve` needs nothing else."""
 
@@ -45,13 +52,15 @@ class Toolbox(base.Toolbox):
         self.game = game
         self.method = method
         self.memory: Memory = {}
+        #: Whether its breeding keeps a state that can't be saved, as a user's `update` does.
+        self.has_foreign_state = False
         #: By alias, what the method registered. Anything else came from the user.
         self.assembled: dict[str, Callable[..., Any]] = {}
 
     def register(self, alias: str, function: Any, *arguments: Any, **keywords: Any) -> None:
         """As in DEAP, but the children of `mate` and `mutate` are repaired, as by a decorator."""
         super().register(alias, function, *arguments, **keywords)
-        if alias.removeprefix("enemy_") in ("mate", "mutate"):
+        if alias.removeprefix("enemy_") in ("mate", "mutate") and not self.game.native:
             setattr(self, alias, Repairing.around(getattr(self, alias), self))
 
     def without_repair(self, alias: str) -> Callable[..., Any]:
@@ -61,9 +70,8 @@ class Toolbox(base.Toolbox):
 
     def alias_for(self, alias: str, side: int) -> str:
         """The second side uses an operator registered as enemy_ALIAS, where there is one."""
-        if side == 1 and hasattr(self, "enemy_" + alias):
-            return "enemy_" + alias
-        return alias
+        its_own = alias_of(alias, side)
+        return its_own if hasattr(self, its_own) else alias
 
     def operator(self, alias: str, side: int) -> Callable[..., Any]:
         return getattr(self, self.alias_for(alias, side))

@@ -19,6 +19,8 @@ class View:
     match_word = "match"
     #: The unit of the logbook's `played`.
     matches_word = "matches"
+    #: What the numbers of a payoff mean, as in "the mean payoff (...)".
+    about_scale = "a win is +1, a loss -1"
     #: The caption of the fitness plot for a round robin, where its points need explaining.
     about_points = ""
     about_population = "The population is played as a mixture, with each member equally likely."
@@ -39,7 +41,7 @@ class View:
         return str(self.rules)
 
     def side_name(self, side: int) -> str:
-        return ("first side", "second side")[side]
+        return ("first side", "second side")[side] if side < 2 else f"side in seat {side + 1}"
 
     def show(self, genome: Genome, side: int) -> str:
         """A genome in a line of text."""

@@ -4,17 +4,18 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from deap import cma
 from threadpoolctl import ThreadpoolController
 
 from evo_blotto.core.game import Game
-from evo_blotto.core.individual import Individual, Population, clone, genomes
+from evo_blotto.core.individual import Individual, Population
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import REAL_GENES, Breeding
 from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.real_vectors import members_of, numbers_of, scales_of
 from evo_blotto.engine.selection import fittest
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError, Setting, real
@@ -65,9 +66,9 @@ def cma_es(
     """
     side = population[0].side
     scale = np.array(scales[side])
-    scaled = [clone(individual) for individual in population]
-    for individual, genes in zip(scaled, (genomes(population) / scale).tolist()):
-        individual[:] = genes
+    scaled = list(map(Individual, (numbers_of(toolbox, population) / scale).tolist()))
+    for individual, member in zip(scaled, population):
+        individual.fitness = member.fitness
 
     # One thread, since BLAS rounds differently on more, and gains nothing on matrices this small.
     with _blas().limit(limits=1):
@@ -81,7 +82,8 @@ def cma_es(
                 strategy.update(scaled)
             strategy = _within_spread(strategy)
         Distribution.of(strategy).store(toolbox.memory, side)
-        return strategy.generate(lambda genes: Individual((genes * scale).tolist(), side))
+        drawn = np.array(strategy.generate(np.asarray))
+    return members_of(toolbox, drawn * scale, side)
 
 
 @cache
@@ -98,13 +100,10 @@ def _within_spread(strategy: cma.Strategy) -> cma.Strategy:
     return cma.Strategy(strategy.centroid, kept.max(), cmatrix=covariance, lambda_=strategy.lambda_)
 
 
-def scales_of(game: Game) -> dict[str, Any]:
-    assert game.real_genes
-    return {"scales": game.real_genes.scales}
-
-
 def _check_genes(game: Game) -> None:
-    genes = max(len(game.random_genome(side)) for side in range(game.sides))
+    assert game.real_genes
+    examples = [Individual(game.random_genome(side), side) for side in range(game.sides)]
+    genes = max(game.real_genes.numbers([example]).size for example in examples)
     if genes > MOST_CMA_GENES:
         raise InputError(f"CMA-ES takes at most {MOST_CMA_GENES:,} genes, not {genes:,}")
 

@@ -5,6 +5,7 @@ Nobody competes with the whole population, so several different good answers sta
 
 import random
 from dataclasses import dataclass
+from numbers import Number
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def crowding(
 
 def _facing_the_nearer(parents: Population, children: Population) -> Population:
     """Two siblings change places where each is more like the other's parent."""
-    if isinstance(children[0][0], str):  # A genome that is a text has no distance.
+    if not isinstance(children[0][0], Number):  # A user's own genome has no distance.
         return children
     for place in range(0, len(children) - 1, 2):
         if len(children[place].parents) > 1:

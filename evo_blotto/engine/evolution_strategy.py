@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evo_blotto.core.individual import Individual, Population, genomes
+from evo_blotto.core.individual import Population
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import REAL_GENES, Breeding
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.cma import scales_of
+from evo_blotto.engine.real_vectors import members_of, numbers_of, scales_of
 from evo_blotto.engine.selection import fittest
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import Setting, real
@@ -58,21 +58,28 @@ def mirrored_es(
     scale = np.array(scales[side])
     centre = Centre.load(toolbox.memory, side)
     if centre is None:
-        start = genomes(fittest(population, 1))[0] / scale
+        start = numbers_of(toolbox, fittest(population, 1))[0] / scale
         centre = Centre(start, np.zeros(len(start)), np.zeros(len(start)), 0)
     else:
-        samples = genomes(population) / scale
-        gradient = (_centred_ranks(population)[:, None] * (samples - centre.genes)).mean(axis=0)
+        # Large arrays are changed in place, since making a new one takes as long as the sums.
+        samples = numbers_of(toolbox, population)
+        samples /= scale
         # Repair has kept the samples legal. The centre would be lost if it left them behind.
-        centre.genes = centre.genes.clip(samples.min(axis=0), samples.max(axis=0))
-        centre = centre.moved(gradient / sigma, rate)
+        among_the_samples = centre.genes.clip(samples.min(axis=0), samples.max(axis=0))
+        samples -= centre.genes
+        samples *= _centred_ranks(population)[:, None]
+        centre.genes = among_the_samples
+        centre = centre.moved(samples.mean(axis=0) / sigma, rate)
     centre.store(toolbox.memory, side)
 
-    pairs, odd = divmod(len(population), 2)
-    genes = len(centre.genes)
-    steps = np.random.normal(0, sigma, (pairs, genes))
-    drawn = centre.genes + np.vstack([steps, -steps, np.zeros((odd, genes))])
-    return [Individual(genome, side) for genome in (drawn * scale).tolist()]
+    pairs = len(population) // 2
+    steps = np.random.normal(0, sigma, (pairs, len(centre.genes)))
+    drawn = np.empty((len(population), len(centre.genes)))
+    np.add(centre.genes, steps, out=drawn[:pairs])
+    np.subtract(centre.genes, steps, out=drawn[pairs : 2 * pairs])
+    drawn[2 * pairs :] = centre.genes
+    drawn *= scale
+    return members_of(toolbox, drawn, side)
 
 
 def _centred_ranks(population: Population) -> Array:

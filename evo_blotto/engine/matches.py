@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from evo_blotto import parallel
 from evo_blotto.core.game import Game, zero_sum_of
 from evo_blotto.core.memory import count_played
 from evo_blotto.core.mixture import Mixture
@@ -68,17 +69,26 @@ def in_pairs(toolbox: Toolbox, first: Array, second: Array, pairs: Pairs) -> Arr
     round_robin = toolbox.game.round_robin
     seed = draw_seed()
     size = max(round_robin.block**2 // 4, pairs.shape[1] // MOST_BLOCKS**2)
-    tasks = []
-    for number, start in enumerate(range(0, pairs.shape[1], size)):
-        # A task gets only the genomes that it needs.
-        our_rows, ours = np.unique(pairs[0, start : start + size], return_inverse=True)
-        their_rows, theirs = np.unique(pairs[1, start : start + size], return_inverse=True)
-        tasks.append((first[our_rows], second[their_rows], np.array([ours, theirs]), seed + number))
+    if round_robin.needs_no_tasks and not parallel.has_other_processes(toolbox.map):
+        tasks = [(first, second, pairs, seed)]
+    else:
+        starts = range(0, pairs.shape[1], size)
+        tasks = [
+            (*_only_those_listed(first, second, pairs[:, start : start + size]), seed + number)
+            for number, start in enumerate(starts)
+        ]
     parts = []
     for earned, played in toolbox.map(partial(_call, round_robin.listed), tasks):
         count_played(toolbox.memory, played)
         parts.append(earned)
     return np.concatenate(parts)
+
+
+def _only_those_listed(first: Array, second: Array, pairs: Pairs) -> tuple[Array, Array, Pairs]:
+    """So that a task gets only the genomes that it needs."""
+    our_rows, ours = np.unique(pairs[0], return_inverse=True)
+    their_rows, theirs = np.unique(pairs[1], return_inverse=True)
+    return first[our_rows], second[their_rows], np.array([ours, theirs])
 
 
 def payoff_columns(

@@ -16,7 +16,7 @@ from evo_blotto.core.pieces import SYMMETRY, ZERO_SUM, Evaluation, Result
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.matches import against_mixture
-from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.arrays import Array, distinct_rows
 from evo_blotto.numerics.matrix_game import equilibrium
 from evo_blotto.settings import FLAG, Setting, whole
 
@@ -89,7 +89,7 @@ def nash_memory(
 
     winners = []
     for side, population in enumerate(populations):
-        distinct, places = np.unique(groups[side], axis=0, return_inverse=True)
+        distinct, places = distinct_rows(groups[side])
         scores = against_mixture(toolbox, game, side, distinct, archive.mixture(game.rival(side)))
         assign(population, (1 + scores[places] / scale).round(9))
         leads = (scores - archive.value_for(side)) / scale

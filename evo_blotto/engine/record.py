@@ -1,45 +1,70 @@
 """A generation's row in the logbook, and its champion."""
 
 import math
+from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Population, fitness_of, genomes
+from evo_blotto import parallel
+from evo_blotto.core.individual import Population, Sample, as_list, genomes
 from evo_blotto.core.run_log import Champion, Row
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.arrays import Array, blocks
+
+#: About how many genes fit into a processor's cache.
+CACHED_GENES = 2**17
 
 
 def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
     row, champion = fitness_record(population)
-    diversity = mean_distance(genomes(population)) / toolbox.game.span(population[0].side)
-    row["diversity"] = round(diversity, 6)
+    row["diversity"] = diversity(genomes(population), toolbox.game.span(population[0].side))
     return row, champion
 
 
-def fitness_record(population: Population) -> tuple[Row, Champion]:
-    """Of several objectives, the first decides on the champion, and the next among equals."""
+def fitness_record(population: Population, weights: tuple[float, ...] = ()) -> tuple[Row, Champion]:
+    """Of several objectives, the first decides on the champion, and the next among equals.
+
+    The figures are without their `weights`, which are the members' own unless given.
+    """
     weighted = [individual.fitness.wvalues for individual in population]
-    best = population[weighted.index(max(weighted))]
+    place = weighted.index(max(weighted))
+    best = population[place]
     row: Row = {}
-    for objective, weight in enumerate(best.fitness.weights):
+    for objective, weight in enumerate(weights or best.fitness.weights):
         values = [each[objective] for each in weighted]
         if weight != 1:
-            values = [fitness_of(individual, objective) for individual in population]
+            values = [value / weight + 0.0 for value in values]  # Adding 0 turns -0 into 0.
+        if not objective:
+            fitness = values[place]
         suffix = f"_{objective + 1}" if objective else ""
         row["best" + suffix] = max(values) if weight > 0 else min(values)
         row["mean" + suffix] = round(math.fsum(values) / len(values), 9)
-    row["distinct"] = len(set(map(tuple, population)))
-    return row, Champion(best.id, fitness_of(best), list(best))
+    row["distinct"] = _distinct(population)
+    return row, Champion(best.id, fitness, list(as_list(best)))
 
 
-def mean_distance(rows: Array) -> float:
-    """The sum of gene differences, averaged over all pairs.
+def _distinct(population: list[Any]) -> int:
+    if not isinstance(population[0], Sample):
+        return len(set(map(tuple, population)))
+    # Samples nearly always differ in their sums, which are far quicker to compare.
+    if len({float(member.genes.sum()) for member in population}) == len(population):
+        return len(population)
+    return len({member.genes.tobytes() for member in population})
+
+
+def diversity(rows: Array, span: float) -> float:
+    """The sum of gene differences, averaged over all pairs, as a share of `span`.
 
     Sorting each gene avoids visiting the pairs: a value is added once for each value below it, and
     subtracted once for each above.
     """
     size = len(rows)
     below_less_above = np.arange(1 - size, size, 2.0)
-    total = (np.sort(rows, axis=0).sum(axis=1) * below_less_above).sum()
-    return float(total / max(1, math.comb(size, 2)))
+
+    def total(genes: slice) -> float:
+        by_gene = rows[:, genes].T.astype(float, order="C")
+        by_gene.sort(axis=1)
+        return float((by_gene.sum(axis=0) * below_less_above).sum())
+
+    parts = parallel.on_this_machine(total, blocks(rows.shape[1], max(1, CACHED_GENES // size)))
+    return round(sum(parts) / max(1, math.comb(size, 2)) / span, 6)

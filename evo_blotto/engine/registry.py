@@ -15,6 +15,7 @@ from evo_blotto.engine.rivals import FITNESS_SHARING, HALL_OF_FAME
 from evo_blotto.engine.sampled import SAMPLED
 from evo_blotto.engine.steady_state import STEADY_STATE
 from evo_blotto.engine.swarm import SWARM
+from evo_blotto.engine.virulence import REDUCED_VIRULENCE
 
 SCHEMES: list[Scheme] = [
     ROUND_ROBIN,
@@ -23,6 +24,7 @@ SCHEMES: list[Scheme] = [
     FITNESS_SHARING,
     NASH_MEMORY,
     FICTITIOUS_PLAY,
+    REDUCED_VIRULENCE,
     GENERATIONAL,
     STEADY_STATE,
     MU_PLUS_LAMBDA,

@@ -23,7 +23,7 @@ def tournament(individuals: Population, k: int, tournsize: int = 3) -> Populatio
 
 def proportional(individuals: Population, k: int) -> Population:
     """A roulette wheel: chances in proportion to fitness."""
-    return _spin(individuals, _slices(individuals), k)
+    return _spin(individuals, wheel_slices(individuals), k)
 
 
 def rank(individuals: Population, k: int) -> Population:
@@ -41,7 +41,7 @@ def universal(individuals: Population, k: int) -> Population:
     Each individual is a parent once for each pointer in its slice. From Baker, "Reducing bias and
     inefficiency in the selection algorithm", 1987.
     """
-    ends = _slices(individuals).cumsum()
+    ends = wheel_slices(individuals).cumsum()
     ends = ends / ends[-1] * k  # On this scale the pointers are 1 apart.
     spin = random.random()
     pointers_passed = np.minimum(np.floor(ends + spin), k).astype(int)
@@ -65,7 +65,7 @@ def fittest(individuals: Population, k: int) -> Population:
     return ranked[:k]
 
 
-def _slices(individuals: Population) -> Array:
+def wheel_slices(individuals: Population) -> Array:
     """Fitness as slices of a wheel: shifted up if some is negative, and equal if all is zero."""
     slices = np.array(fitnesses(individuals), float)
     slices -= min(slices.min(), 0)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evo_blotto.core.individual import UNBORN, Individual, Population, fitnesses, genomes
+from evo_blotto.core.individual import Population, fitnesses
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import REAL_GENES, Breeding
 from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.real_vectors import members_of, numbers_of
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import SHARE, Setting, real
 
@@ -39,7 +40,7 @@ def swarm(
     Where fitness is relative, old scores go stale: `fading` moves them toward today's mean.
     """
     side = population[0].side
-    places = genomes(population).astype(float)
+    places = numbers_of(toolbox, population)
     scores = np.array(fitnesses(population))
     before = Swarm.load(toolbox.memory, side) or Swarm(places, places, scores)
 
@@ -57,11 +58,10 @@ def swarm(
     toward_swarms_best = social * shared_pull * (swarms_best - places)
     velocities += toward_own_best + toward_swarms_best
 
-    moved = (places + velocities).tolist()
-    return [
-        Individual(place, side, UNBORN, (particle.id,))
-        for place, particle in zip(moved, population)
-    ]
+    moved = members_of(toolbox, places + velocities, side)
+    for successor, particle in zip(moved, population):
+        successor.parents = (particle.id,)
+    return moved
 
 
 SWARM = Breeding(

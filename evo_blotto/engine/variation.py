@@ -3,10 +3,20 @@
 import random
 import reprlib
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
-from evo_blotto.core.individual import UNBORN, Individual, Population, carry_history
+from evo_blotto.core.individual import (
+    UNBORN,
+    Individual,
+    Population,
+    carry_history,
+    clone,
+    fitnesses,
+)
 from evo_blotto.core.toolbox import NamedError, OperatorError, Toolbox
+from evo_blotto.engine.inspection import WHEELS, has_any, parts_of
+from evo_blotto.engine.selection import wheel_slices
 from evo_blotto.settings import SHARE, Setting
 
 CROSSOVER_RATE = Setting("crossover_rate", 0.7, "The chance that two parents mate.", SHARE)
@@ -19,8 +29,10 @@ def select(toolbox: Toolbox, population: Population, k: int) -> Population:
     if k == 0:
         return []
     alias = toolbox.alias_for("select", population[0].side)
+    selection = getattr(toolbox, alias)
+    candidates = _on_a_wheel(population) if spins_a_wheel(selection) else population
     try:
-        parents = list(getattr(toolbox, alias)(population, k))
+        parents = list(selection(candidates, k))
     except NamedError:
         raise
     except Exception as error:
@@ -30,12 +42,31 @@ def select(toolbox: Toolbox, population: Population, k: int) -> Population:
         raise OperatorError(
             toolbox,
             alias,
-            f"must return {k} individuals, and returned {len(parents)}: {reprlib.repr(parents)}. "
-            "Where fitness can be zero or less, use the built-in proportional or universal "
-            "selection",
+            f"must return {k} individuals, and returned {len(parents)}: {reprlib.repr(parents)}",
         )
+    if candidates is not population:
+        members = dict(zip(map(id, candidates), population))
+        parents = [members[id(parent)] for parent in parents]
     random.shuffle(parents)
     return parents
+
+
+@lru_cache(8)
+def spins_a_wheel(selection: Any) -> bool:
+    return has_any(parts_of(selection), WHEELS)
+
+
+def _on_a_wheel(population: Population) -> Population:
+    """DEAP's wheels go wrong on fitness that is negative, minimised or all 0. Twins have none."""
+    slices = wheel_slices(population)
+    is_maximised = population[0].fitness.weights[0] > 0
+    if is_maximised and slices.tolist() == fitnesses(population):
+        return population
+    twins = list(map(clone, population))
+    for twin, share in zip(twins, slices.tolist()):
+        twin.fitness.weights = (1.0,)
+        twin.fitness.wvalues = (share,)
+    return twins
 
 
 def offspring(

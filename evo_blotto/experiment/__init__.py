@@ -13,13 +13,13 @@ import click
 from evo_blotto.cli.options import given, options, overwrite_option, run_command
 from evo_blotto.cli.terminal import note, say
 from evo_blotto.experiment.lab import Lab, folder_name, method_in_words
-from evo_blotto.measures.significance import clearly_positive, interval
+from evo_blotto.ratings.significance import clearly_positive, interval
+from evo_blotto.report.reported import Run
 from evo_blotto.report.scores import Measure, late, with_interval
 from evo_blotto.report.study import WriteUp, check_place
 from evo_blotto.report.study_figures import dots
 from evo_blotto.runs.files import check_writable
 from evo_blotto.runs.plan import Plan
-from evo_blotto.runs.run import Run
 from evo_blotto.settings import InputError, Settings, refuse_unknown, setting, whole
 from evo_blotto.views.blocks import Picture
 

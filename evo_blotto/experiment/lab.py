@@ -16,7 +16,7 @@ from evo_blotto.experiment.running import Job, Maker, finished_runs
 from evo_blotto.report.scores import Measure, Results, Scores, as_text
 from evo_blotto.report.study import Study
 from evo_blotto.report.study_figures import Axis
-from evo_blotto.runs.plan import UNSAVED, Plan
+from evo_blotto.runs.plan import ENDLESS, UNSAVED, Plan
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
 
@@ -109,7 +109,7 @@ class Lab(Study):
         for label, seed in jobs:
             make, plan = variants[label]
             if "budget" in plan:
-                plan = {"generations": 10**7} | plan
+                plan = {"generations": ENDLESS} | plan
             out = self.runs / folders[label] / f"seed-{seed}"
             # The workers take whole runs, so a run starts none of its own.
             tasks.append(Job(make, plan | {"seed": seed, "out": out, "workers": None}))

@@ -11,12 +11,14 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from evo_blotto import parallel
-from evo_blotto.api import evolve, game_settings, runnable
+from evo_blotto.api import evolve, game_settings
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.parallel.local import LocalProcesses, results_of
 from evo_blotto.parallel.parcel import Parcel, is_all_library_code
 from evo_blotto.parallel.pool import worker_name
-from evo_blotto.runs.run import Run
+from evo_blotto.report.reported import Run
+from evo_blotto.runs import folder
+from evo_blotto.toolboxes import runnable
 from evo_blotto.user_code import is_users_file
 
 Maker = Callable[[], Toolbox]
@@ -86,7 +88,10 @@ def _same(toolbox: Toolbox) -> Toolbox:
 def _run(toolbox: Toolbox, plan: dict[str, Any]) -> Finished:
     keywords = {"report": plan["seed"] == 1} | plan
     run = evolve(toolbox, **keywords)
-    _ = run.audits  # Worked out here, so that the workers share this cost too.
+    # These are worked out here, so that the workers share their cost and the folder keeps them.
+    _ = run.audits
+    run.closing_rows()
+    folder.save_conclusions(run)
     return run, worker_name()
 
 
@@ -94,7 +99,8 @@ def _on_a_worker(jobs: list[Job], our_state: dict[str, dict[str, Any]], number: 
     for module, variables in our_state.items():
         vars(import_module(module)).update(variables)
     run, worker = _run(jobs[number].make(), jobs[number].plan)
-    if run.game.script:  # The script has the user's functions, and must not get copies back.
+    run.objective = None
+    if run.game.script or "outline" in run.setup:  # The script must not get copies back.
         del run.game
     return run, worker
 

@@ -12,6 +12,10 @@ from evo_blotto.settings import checked, choice
 GAMES = ("blotto", "party", "pong", "tanks", "dilemma")
 
 
+#: The two forms of a user's game as run folders name them, and the module of each.
+OWN_GAMES = {"own": "own", "plain": "own.plain"}
+
+
 class Commands(NamedTuple):
     """What the commands offer for a game, known without loading its kernel."""
 
@@ -27,5 +31,5 @@ class Commands(NamedTuple):
 
 
 def package(name: str) -> ModuleType:
-    name = checked("game", name, choice([*GAMES, "own", "plain"]))
-    return import_module(f"evo_blotto.games.{name}")
+    name = checked("game", name, choice([*GAMES, *OWN_GAMES]))
+    return import_module(f"evo_blotto.games.{OWN_GAMES.get(name, name)}")

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from deap import tools
 
-from evo_blotto.core.game import Game, RealGenes
+from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
 from evo_blotto.core.measuring import Measuring
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Piece
+from evo_blotto.core.real_genes import RealGenes
 from evo_blotto.core.round_robin import RoundRobin
 from evo_blotto.core.zero_sum import ZeroSum
 from evo_blotto.engine.variation import GENE_RATE

@@ -1,1 +1,1 @@
-"""Measures that mean the same in every generation and every run, unlike fitness."""
+"""What the report asks of a run: one file for each measure, and their registry."""

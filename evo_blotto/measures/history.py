@@ -1,101 +1,112 @@
-"""Champion against champion: whether later generations beat earlier ones, or go in circles."""
+"""Champion against champion: whether the champions go in circles, or forget what they could do."""
 
-from typing import NamedTuple
+import math
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import shortest_path
 
-from evo_blotto.core.measuring import Measuring
-from evo_blotto.core.run_log import RunLog
+from evo_blotto.core.game import measuring_of, zero_sum_of
+from evo_blotto.core.pieces import MEASURING
+from evo_blotto.measures.cycles import History, Holder, history
+from evo_blotto.measures.heat_map import heat_map
+from evo_blotto.measures.measure import Data, Measure, MeasuredRun
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.blocks import Block, Finding
+from evo_blotto.wording import listing, percent
 
-#: Payoffs that differ by less than this differ by rounding.
-DUST = 1e-12
+#: What this measure may play, as a share of what evolution has played.
+SHARE = 0.25
+#: Cycling and forgetting count once they concern this share of the earlier champions.
+MUCH = 0.1
+#: Where luck plays a part, a win in the table is put to the test of this many more matches.
+RETRIED = 60
 
 
-class Holder(NamedTuple):
-    """The champion of one side in one generation."""
+class ChampionAgainstChampion(Measure):
+    name = "history"
+    needs = (MEASURING,)
 
-    side: int
-    generation: int
+    def conclude(self, run: MeasuredRun) -> list[Data]:
+        table = history(measuring_of(run.game).within(run.allowance(SHARE)), run)
+        cycle = table.cycle()
+        wins = [(winner, [cycle[place - 1]]) for place, winner in enumerate(cycle)]
+        if not all(_holds(run, *win, 1) for win in wins):
+            cycle = []
+        found: list[Data] = []
+        for side in range(run.sides):
+            forgotten = table.forgotten(side).tolist()
+            victors = [Holder(run.game.rival(side), generation) for generation in forgotten]
+            if victors and not _holds(run, Holder(side, run.last.number), victors, -1):
+                forgotten = []
+            found.append(
+                {
+                    "sampled": len(table.generations),
+                    "setbacks": table.setbacks(side),
+                    "cycle": list(map(list, cycle)),
+                    "forgotten": forgotten,
+                }
+            )
+        rounded = np.vectorize(zero_sum_of(run.game).rounded)(table.payoffs, 6)
+        found[0]["_table"] = [table.generations.tolist(), rounded.tolist(), table.noise]
+        return found
 
+    def findings(self, run: MeasuredRun, side: int) -> Data:
+        if run.has_mixture or run.trained_on:  # Their champions aren't meant to beat earlier ones.
+            return {}
+        data = run.concluded(self.name)[side]
+        return {
+            "cycles": bool(data["cycle"]) and data["setbacks"] >= MUCH,
+            "forgetting": len(data["forgotten"]) >= MUCH * data["sampled"],
+        }
 
-class History(NamedTuple):
-    generations: Array
-    #: The first side's champion of each generation (rows) against the last side's (columns).
-    payoffs: Array
-    sides: int
-    #: A smaller payoff counts as a tie, because it may be luck.
-    noise: float
-
-    @property
-    def is_sample(self) -> bool:
-        return len(self.generations) <= self.generations[-1]
-
-    def setbacks(self, side: int) -> float:
-        """The share of earlier opponents against which that side's last champion does badly.
-
-        With one population that means losing.
-        With two it means doing worse than the champion of their day.
-        """
-        payoffs = -self.payoffs.T if side else self.payoffs
-        if len(payoffs) <= 1:
-            return 0.0
-        par = payoffs.diagonal() if self.sides == 2 else np.zeros(len(payoffs))
-        does_badly = payoffs[-1] < par - self.noise - DUST
-        return float(does_badly[:-1].mean())
-
-    def cycle(self) -> list[Holder]:
-        """Champions of which each beats the one before it, and the first beats the last.
-
-        It is a shortest cycle, and of those one with the latest champion. It starts with its
-        earliest. The list is empty if there is no cycle.
-        """
-        holders = [
-            Holder(side, generation)
-            for generation in self.generations.tolist()
-            for side in range(self.sides)
-        ]
-        beaten_by = self._beaten_by()
-        steps, previous = shortest_path(
-            csr_matrix(beaten_by), unweighted=True, return_predecessors=True
-        )
-        # A cycle is a win of one champion over another, with a chain of wins that leads back.
-        lengths = np.where(beaten_by, steps.T, np.inf)
-        if np.isinf(lengths.min()):
+    def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
+        if not run.last.number or not self.findings(run, side):
             return []
-        shortest = lengths == lengths.min()
-        latest = np.flatnonzero(shortest.any(axis=1))[-1]
-        its_victor = shortest[latest].argmax()
-        chain = [latest]
-        while chain[0] != its_victor:
-            chain.insert(0, previous[its_victor, chain[0]])
-        start = int(np.argmin(chain))
-        return [holders[place] for place in chain[start:] + chain[:start]]
+        data = run.concluded(self.name)[side]
+        clearly = "clearly " if zero_sum_of(run.game).noise else ""
+        if run.sides == 1:
+            meaning = f"The share of earlier champions that {clearly}beat the last one"
+        else:
+            meaning = (
+                f"The share of the other side's earlier champions that do {clearly}better "
+                "against the last one than in their own day"
+            )
+        if data["sampled"] <= run.last.number:
+            meaning += f", in an even sample of {data['sampled']:,} generations"
+        generations = sorted({generation for _, generation in data["cycle"]})
+        ring = listing(generations) if generations else "none found"
+        return [
+            Finding("Setbacks", percent(data["setbacks"]), meaning + "."),
+            Finding("Cycle", ring, "Generations whose champions beat each other in a ring."),
+        ]
 
-    def _beaten_by(self) -> Array:
-        """Whether champion i clearly loses to champion j. They go by generation, then by side."""
-        count = len(self.generations) * self.sides
-        first_side = slice(0, count, self.sides)
-        last_side = slice(self.sides - 1, count, self.sides)
-        margin = self.noise + DUST
-        row_loses = self.payoffs < -margin
-        row_wins = self.payoffs > margin
-        beaten_by = np.zeros((count, count), bool)
-        beaten_by[first_side, last_side] = row_loses
-        beaten_by[last_side, first_side] |= row_wins.T
-        return beaten_by
+    def notes(self, run: MeasuredRun, side: int) -> list[str]:
+        found = self.findings(run, side)
+        if found.get("cycles"):
+            return ["Against cycling, evolve a mixture with nash-memory or fictitious-play."]
+        if found.get("forgetting"):
+            return [
+                "The last champion loses to early opponents that were once beaten. "
+                "Against such forgetting, try the algorithm hall-of-fame."
+            ]
+        return []
+
+    def shared_blocks(self, run: MeasuredRun) -> list[Block]:
+        cycle = [Holder(*holder) for holder in run.concluded(self.name)[0]["cycle"]]
+        return [heat_map(run, history_of(run), cycle)]
 
 
-def history(measuring: Measuring, log: RunLog) -> History:
-    """Play a sample of a run's champions against each other."""
-    generations = log.sample(measuring.history_size)
-    first = log.champions_of(0, generations)
-    last = log.champions_of(log.sides - 1, generations)
-    payoffs = measuring.zero_sum.payoffs(first, last, 0)
-    noise = measuring.zero_sum.noise
-    if log.sides == 1 and noise:  # Each pair has met twice.
-        payoffs = (payoffs - payoffs.T) / 2
-        noise /= 2**0.5
-    return History(np.array(generations), payoffs, log.sides, noise)
+def history_of(run: MeasuredRun) -> History:
+    generations, payoffs, noise = run.concluded(ChampionAgainstChampion.name)[0]["_table"]
+    return History(np.array(generations), np.array(payoffs), run.sides, noise)
+
+
+def _holds(run: MeasuredRun, holder: Holder, opponents: list[Holder], sign: int) -> bool:
+    """Whether on fresh luck that champion's mean payoff against those clearly has that sign."""
+    zero_sum = zero_sum_of(run.game)
+    if not zero_sum.noise:
+        return True
+    repeats = math.ceil(max(6, RETRIED / zero_sum.matches_per_payoff) / len(opponents))
+    mine = run.champions_of(holder.side, [holder.generation])
+    theirs = run.champions_of(opponents[0].side, [each.generation for each in opponents] * repeats)
+    payoffs: Array = sign * zero_sum.payoffs_for(holder.side, mine, theirs, 1)[0]
+    return bool(payoffs.mean() > 2.5 * payoffs.std(ddof=1) / math.sqrt(len(payoffs)))

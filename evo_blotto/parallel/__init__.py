@@ -107,6 +107,13 @@ def local_processes() -> "LocalProcesses | None":
     return processes if processes and processes.count > 1 and not scoop.IS_RUNNING else None
 
 
+def has_other_processes(map: Any) -> bool:
+    """Whether a run's `toolbox.map` may send tasks elsewhere."""
+    processes = local_processes()
+    is_ours = getattr(map, "func", map) in (spread, spread_python)
+    return not is_ours or workers() > 1 or bool(processes and processes.were_asked_for)
+
+
 def safe_map(piece: Any) -> Any:
     """The map that a run uses in place of the registered one."""
     function = getattr(piece, "func", piece)

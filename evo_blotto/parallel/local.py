@@ -37,6 +37,7 @@ class LocalProcesses:
     def map(self, function: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
         """The results in order."""
         done = 0
+        seconds = 0.0
         can_go = not self.has_told
         stays_here = not self.were_asked_for or len(tasks) == 1
         while stays_here and done < len(tasks):
@@ -51,6 +52,8 @@ class LocalProcesses:
                 stays_here = not can_go
                 if stays_here:
                     self.tell_if_slow()
+        if len(tasks) == 1 and can_go and seconds > WORTH_SENDING and not self.were_asked_for:
+            self.tell_if_slow()
         yield from self._elsewhere(function, tasks[done:])
 
     def pays(self, seconds_each: float, tasks: int) -> bool:

@@ -5,15 +5,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.measures.audit import mixture_scores
+from evo_blotto.measures.deviation import last_deviation
+from evo_blotto.measures.exploitability import last_exploits, value_of_the_game
+from evo_blotto.measures.opponents import result_scores, who_is
 from evo_blotto.report.figures import named
-from evo_blotto.report.findings import value_of_the_game, who_is
 from evo_blotto.report.page import page_and_figures
 from evo_blotto.report.showing import Illustrated, in_a_notebook
 from evo_blotto.report.summary import circumstances, summary
 from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
-from evo_blotto.runs.run import Run
+from evo_blotto.runs.run import RecordedRun
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Block, Picture, Table
@@ -27,13 +28,13 @@ MOST_COMPARED = 24
 
 
 #: A run and one of its sides, by the label of its lines and rows.
-Sides = dict[str, tuple[Run, int]]
+Sides = dict[str, tuple[RecordedRun, int]]
 
 
 class Comparison(Illustrated):
     """Runs of one game, keyed by their labels."""
 
-    def __init__(self, runs: dict[str, Run]) -> None:
+    def __init__(self, runs: dict[str, RecordedRun]) -> None:
         games = sorted({run.game.name for run in runs.values()})
         if len(games) > 1:
             raise InputError(f"runs of different games can't be compared: {', '.join(games)}")
@@ -101,14 +102,14 @@ def labelled(given: Sequence[Any]) -> dict[str, Any]:
         labels = []
     if not 1 <= len(given) <= MOST_COMPARED:
         raise InputError(f"compare takes from 1 to {MOST_COMPARED} runs, not {len(given)}")
-    if not all(isinstance(run, Run | str | PathLike) for run in given):
+    if not all(isinstance(run, RecordedRun | str | PathLike) for run in given):
         raise InputError("compare takes runs and run folders, or one dict of them by label")
     return dict(zip(labels or _names(given), given))
 
 
 def _names(runs: Sequence[Any]) -> list[str]:
     """The folders' names, or their whole paths where two have one name."""
-    folders = [run.out if isinstance(run, Run) else Path(run) for run in runs]
+    folders = [run.out if isinstance(run, RecordedRun) else Path(run) for run in runs]
     numbers = [f"run {number}" for number in range(1, len(runs) + 1)]
     names = [folder.resolve().name if folder else n for folder, n in zip(folders, numbers)]
     if len(set(names)) < len(names):
@@ -126,7 +127,7 @@ def _distinct(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _sides(runs: dict[str, Run]) -> Sides:
+def _sides(runs: dict[str, RecordedRun]) -> Sides:
     sides: Sides = {}
     for label, run in runs.items():
         run.require("logbook.csv", "champions.csv")
@@ -136,9 +137,9 @@ def _sides(runs: dict[str, Run]) -> Sides:
     return sides
 
 
-def _curve_titles(runs: dict[str, Run]) -> dict[str, str]:
+def _curve_titles(runs: dict[str, RecordedRun]) -> dict[str, str]:
     """By logbook column, the title of each curve that these runs may have."""
-    titles: dict[str, str] = {}
+    titles = {"objective": "The script's objective"}
     for run in runs.values():
         titles.update(run.game.view.curves)
     for run in runs.values():
@@ -176,8 +177,9 @@ def _results(sides: Sides) -> Table:
         champion = run.game.view.show(run.last_champion(side).strategy, side)
         if run.has_mixture:
             champion = f"a mixture of {len(run.found(side).mixture.genomes):,}"
+        is_measured = run.can_play or run.conclusions or not run.game.comparing
         row = {"run": label, "generations": f"{run.last.number:,}", "result": champion}
-        cells.append(row | (_measured(run, side) if run.can_play else _logged(run, side)))
+        cells.append(row | (_measured(run, side) if is_measured else _logged(run, side)))
     columns = _distinct(column for row in cells for column in row)
     rows = [[row.get(column, "") for column in columns] for row in cells]
     caption = "Of each run's last generation."
@@ -206,35 +208,43 @@ def _terms(sides: Sides, columns: list[str]) -> list[str]:
     return sentences
 
 
-def _measured(run: Run, side: int) -> dict[str, str]:
-    audit = run.audits[side]
-    scores = mixture_scores(run.found(side), side) if run.has_mixture else audit.scores
-    row = {f"against {name}": signed(score) for name, score in scores.items()}
+def _measured(run: RecordedRun, side: int) -> dict[str, str]:
+    row = {f"against {name}": signed(score) for name, score in result_scores(run, side).items()}
     if run.game.measuring and run.sides > 1:
         row["game's value"] = value_of_the_game(run, side).value
-    for name, exploit in audit.exploits.items():
+    for name, exploit in last_exploits(run, side).items():
         row[f"exploitability of {name}"] = str(exploit)
+    deviation = last_deviation(run, side)
+    if deviation:
+        row["earns"] = f"{deviation.earns:z.4g}"
+    if deviation and deviation.gain is not None:
+        row["gain by deviating"] = _bound(deviation.gain)
     return row
 
 
-def _logged(run: Run, side: int) -> dict[str, str]:
-    logged = run.last_measured(side)
+def _bound(value: float) -> str:
+    return f"at least {value:z.3g}" if value else "none found"
+
+
+def _logged(run: RecordedRun, side: int) -> dict[str, str]:
+    rows = run.logbook[side :: run.sides]
+    logged = next(row for row in reversed(rows) if row.keys() >= rows[0].keys() - {"diversity"})
     row = {"measured in": f"generation {logged['generation']:,}"}
     for column, value in logged.items():
         if column.startswith("vs_"):
             row[f"against {column.removeprefix('vs_')}"] = signed(value, ".3g")
         elif column.endswith("exploitability"):
             whose = column.removesuffix("exploitability").rstrip("_") or "champion"
-            bound = "" if logged[column.replace("exploitability", "exact")] else "at least "
-            row[f"exploitability of {whose}"] = f"{bound}{value:z.3g}"
+            is_exact = logged[column.replace("exploitability", "exact")]
+            row[f"exploitability of {whose}"] = f"{value:z.3g}" if is_exact else _bound(value)
         elif column == "earns":
             row["earns"] = f"{value:z.4g}"
         elif column == "deviation_gain":
-            row["gain by deviating"] = f"at least {value:z.4g}"
+            row["gain by deviating"] = _bound(value)
     return row
 
 
-def _differences(runs: dict[str, Run]) -> Table:
+def _differences(runs: dict[str, RecordedRun]) -> Table:
     settings = [settings_of(run.setup) for run in runs.values()]
     differing = []
     for name in _distinct(name for each in settings for name in each):

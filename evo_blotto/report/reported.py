@@ -2,16 +2,74 @@
 
 from typing import Any
 
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.pieces import Result
+from evo_blotto.core.run_log import Champion
+from evo_blotto.measures.audit import Audit, audit
 from evo_blotto.report.showing import Illustrated, Replays, in_a_notebook
-from evo_blotto.report.summary import about, as_text, summary
-from evo_blotto.runs.run import Run
-from evo_blotto.settings import InputError, checked, choice
+from evo_blotto.report.summary import about, as_text, findings, summary
+from evo_blotto.runs.run import RecordedRun
+from evo_blotto.settings import InputError, checked, choice, whole
 from evo_blotto.views.blocks import Block, Film, Picture
 from evo_blotto.views.replay import Replay
 from evo_blotto.wording import counted
 
+#: The titles of the plots that say most about progress. The first that a run has is its main one.
+MAIN_TITLES = ("Objective", "Earnings, and the gain by deviating", "Against fixed opponents")
 
-class ReportedRun(Run, Illustrated):
+
+class Run(RecordedRun, Illustrated):
+    """What `evolve`, `resume` and `load` return. Its individuals are of the user's own class."""
+
+    @property
+    def champion(self) -> Any:
+        """The first side's last champion."""
+        champion = self.last_champion(0)
+        if not self.game.native:
+            return champion.strategy
+        member = next(each for each in self.last.populations[0] if each.id == champion.id)
+        return self.game.native.presented_member(member)
+
+    @property
+    def champions(self) -> list[Champion]:
+        """The `id`, `fitness` and `strategy` of the champion of each logbook row."""
+        if not self.game.native:
+            return self.logged_champions
+        return [
+            champion._replace(strategy=self.presented(champion.strategy, row % self.sides))
+            for row, champion in enumerate(self.logged_champions)
+        ]
+
+    @property
+    def populations(self) -> list[Any]:
+        """Each side's last generation, evaluated."""
+        return [self.as_the_users(population) for population in self.last.populations]
+
+    @property
+    def audits(self) -> list[Audit]:
+        """For each side, the last `scores` against fixed opponents, and the `exploits`."""
+        return [audit(self, side) for side in range(self.sides)]
+
+    def result(self, side: int = 0) -> Result:
+        """The game, and the run's mixture or else its champion, as `genomes` and `probabilities`.
+
+        Args:
+            side: The population, counted from 0.
+        """
+        game, mixture = self.found(side)
+        if self.game.native:
+            objects: Any = [self.presented(each, side) for each in mixture.genomes.tolist()]
+            mixture = Mixture(objects, mixture.probabilities)
+        return Result(game, mixture)
+
+    def findings(self, side: int = 0) -> dict[str, Any]:
+        """What the verdict is made from, as a dict.
+
+        Args:
+            side: The population, counted from 0.
+        """
+        return findings(self, checked("side", side, whole(0, self.sides - 1)))
+
     def verdict(self) -> str:
         """The verdict as the command line prints it."""
         return "\n\n".join("\n".join(as_text(summary(self, side))) for side in range(self.sides))
@@ -19,28 +77,21 @@ class ReportedRun(Run, Illustrated):
     def pictures(self) -> dict[str, Picture]:
         from evo_blotto.report.comparison import Comparison
         from evo_blotto.report.figures import named
-        from evo_blotto.report.plots import fitness
         from evo_blotto.report.run_page import report_blocks
 
-        if self.can_play:
-            return named(report_blocks(self))
-        # Without the script nothing can be played, which leaves the curves of the logbook.
-        return Comparison({"this run": self}).pictures() | {"fitness": fitness(self)}
+        pictures = named(report_blocks(self))
+        if self.can_play or self.conclusions:
+            return pictures
+        # An earlier release kept no last measurements, which leaves the curves of the logbook.
+        return Comparison({"this run": self}).pictures() | pictures
 
     def _main_picture(self) -> Picture:
         """The one that says most about progress."""
-        from evo_blotto.report import extras, plots
-
-        if not self.can_play:
-            return super()._main_picture()
-        audit = self.audits[0]
-        if self.has_mixture and audit.exploits:
-            picture = plots.exploitability(self, 0)
-        elif audit.deviation:
-            picture = extras.earnings_and_deviation(self, 0)
-        elif audit.scores:
-            picture = plots.fixed_opponents(self, 0)
-        else:
+        blocks = [block for measure in self.measures for block in measure.blocks(self, 0)]
+        by_title = {block.title: block for block in blocks if isinstance(block, Picture)}
+        titles = ("Objective", "Exploitability", *MAIN_TITLES) if self.has_mixture else MAIN_TITLES
+        picture = next((by_title[title] for title in titles if title in by_title), None)
+        if picture is None:
             return super()._main_picture()
         if self.sides > 1:
             return picture._replace(title=f"{picture.title}, for the {self.game.view.side_name(0)}")
@@ -59,7 +110,11 @@ class ReportedRun(Run, Illustrated):
         return [each for each in self.game.view.opening(self) if isinstance(each, Replay | Film)]
 
     def to_pandas(self, table: str = "logbook") -> Any:
-        """The logbook or the champions as a DataFrame, with a row for each generation and side."""
+        """A DataFrame with a row for each generation and side.
+
+        Args:
+            table: "logbook" or "champions".
+        """
         import pandas
 
         if checked("table", table, choice(["logbook", "champions"])) == "logbook":

@@ -10,15 +10,15 @@ from evo_blotto.report.summary import about, summary
 from evo_blotto.runs import seals, upgrade
 from evo_blotto.runs.figure_files import FIGURES, write_figures
 from evo_blotto.runs.folder import FITNESS, REPORT, RUN
-from evo_blotto.runs.run import Run
+from evo_blotto.runs.run import RecordedRun
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.views.blocks import Block, Heading, Table
-from evo_blotto.wording import counted, signed
+from evo_blotto.wording import counted
 
 MOST_ROWS = 5000
 
 
-def write_report(run: Run, folder: Path) -> None:
+def write_report(run: RecordedRun, folder: Path) -> None:
     title = f"Evolving {run.game.view.title}"
     lead = [summary(run, side) for side in range(run.sides)]
     page, svgs = page_and_figures(title, lead, about(run), report_blocks(run))
@@ -28,11 +28,11 @@ def write_report(run: Run, folder: Path) -> None:
     seals.write(folder / REPORT, page, RUN)
 
 
-def report_blocks(run: Run) -> list[Block]:
+def report_blocks(run: RecordedRun) -> list[Block]:
     game = run.game
     blocks = [*game.view.opening(run), plots.fitness(run)]
-    if game.measuring:
-        blocks.append(plots.champion_against_champion(run))
+    for measure in run.measures:
+        blocks += measure.shared_blocks(run)
     for side in range(game.sides):
         if game.sides > 1:
             blocks.append(Heading(f"The {game.view.side_name(side)}"))
@@ -42,16 +42,8 @@ def report_blocks(run: Run) -> list[Block]:
     return [*blocks, _settings(run)]
 
 
-def _side_blocks(run: Run, side: int) -> list[Block]:
-    audit = run.audits[side]
-    blocks: list[Block] = []
-    if audit.scores:
-        blocks.append(plots.fixed_opponents(run, side))
-    if audit.exploits:
-        blocks.append(plots.exploitability(run, side))
-        blocks.append(_replies(run, side))
-    if audit.deviation:
-        blocks.append(extras.earnings_and_deviation(run, side))
+def _side_blocks(run: RecordedRun, side: int) -> list[Block]:
+    blocks = [block for measure in run.measures for block in measure.blocks(run, side)]
     blocks += extras.further_objectives(run, side)
     blocks += extras.statistics(run, side)
     if run.has_mixture:
@@ -59,27 +51,11 @@ def _side_blocks(run: Run, side: int) -> list[Block]:
     blocks += run.game.view.pictures(run, side)
     if run.births:
         blocks.append(plots.ancestry(run, side))
-    if "distinct" in run.columns:
-        blocks.append(plots.diversity(run, side))
     blocks.append(reigns(run, side))
     return blocks
 
 
-def _replies(run: Run, side: int) -> Table:
-    audit = run.audits[side]
-    game = run.found(side).game
-    rows = []
-    for name, exploit in audit.exploits.items():
-        reply = game.view.show(exploit.reply, game.rival(side))
-        rows.append([name, exploit, reply, signed(exploit.payoff, ".3g")])
-    is_beaten = audit.of_result and audit.of_result.amount >= 1e-6
-    title = "What beats the result" if is_beaten else "Best replies"
-    champion = game.view.show(run.last_champion(side).strategy, side)
-    columns = ["of the last", "exploitability", "best reply found", "its payoff"]
-    return Table(title, f"The last champion is {champion}.", columns, rows)
-
-
-def _mixture_blocks(run: Run, side: int) -> list[Block]:
+def _mixture_blocks(run: RecordedRun, side: int) -> list[Block]:
     game, mixture = run.found(side)
     rows = [
         [game.view.show(genome.tolist(), side), f"{probability:.4g}"]
@@ -93,11 +69,11 @@ def _mixture_blocks(run: Run, side: int) -> list[Block]:
     return [table, *game.view.mixture_pictures(mixture, side)]
 
 
-def reigns(run: Run, side: int) -> Table:
+def reigns(run: RecordedRun, side: int) -> Table:
     """The champion of every generation, with a row for each unbroken reign."""
     rows = []
     best = min if run.minimises(side) else max
-    champions = run.crowned[side :: run.game.sides]
+    champions = run.logged_champions[side :: run.game.sides]
     first = 0
     for strategy, reign in groupby(champions, key=lambda champion: champion.strategy):
         fitnesses = [champion.fitness for champion in reign]
@@ -112,7 +88,7 @@ def reigns(run: Run, side: int) -> Table:
     return Table("The winning strategy of every generation", caption, columns, rows[-MOST_ROWS:])
 
 
-def _settings(run: Run) -> Table:
+def _settings(run: RecordedRun) -> Table:
     rows = [
         [name.replace("_", " "), spell(value)]
         for name, value in settings_of(run.setup).items()

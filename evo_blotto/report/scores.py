@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.measures.significance import Difference, all_pairs, interval
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.runs.run import Run
+from evo_blotto.ratings.significance import Difference, all_pairs, interval
+from evo_blotto.report.reported import Run
 from evo_blotto.settings import InputError
 from evo_blotto.wording import listing
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.measures.significance import interval
+from evo_blotto.ratings.significance import interval
 from evo_blotto.report import study_figures
 from evo_blotto.report.figures import named, png, svg
 from evo_blotto.report.scores import Measure, Results, Scores, as_text, late, with_interval

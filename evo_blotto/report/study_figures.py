@@ -10,10 +10,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from evo_blotto.measures.significance import interval
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.ratings.significance import interval
+from evo_blotto.report.reported import Run
 from evo_blotto.report.scores import Results, Scores, decimals_for
-from evo_blotto.runs.run import Run
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Picture
 from evo_blotto.views.charts import (

@@ -7,9 +7,9 @@ import re
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from evo_blotto.measures.significance import Difference
+from evo_blotto.ratings.significance import Difference
+from evo_blotto.report.reported import Run
 from evo_blotto.report.scores import Results, Scores, as_text, decimals_for
-from evo_blotto.runs.run import Run
 
 Row = dict[str, Any]
 RUN_COLUMNS = ("topic", "variant", "seed")

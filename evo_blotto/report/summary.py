@@ -3,26 +3,27 @@
 import re
 import textwrap
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from evo_blotto.core.game import zero_sum_of
-from evo_blotto.report.findings import findings
-from evo_blotto.report.verdict import (
-    CIRCLING,
-    advice,
-    from_the_logbook,
-    is_optimal,
-    progress_of,
-    training_in_words,
-)
-from evo_blotto.runs.run import Run
+from evo_blotto.measures.disengagement import has_only_drifted
+from evo_blotto.measures.exploitability import of_the_result
+from evo_blotto.runs.run import RecordedRun
 from evo_blotto.runs.setup import AGAINST_FIELD
 from evo_blotto.runs.start import start_in_words
 from evo_blotto.views.blocks import Finding
 from evo_blotto.wording import counted, listing
 
-#: Where matches involve luck, a smaller exploitability may be luck too, and is no headline.
-BEYOND_LUCK = 0.2
+#: What a run has found unless one of its measures says otherwise.
+NO_FINDINGS = {
+    "progress": "unclear",
+    "cycles": False,
+    "forgetting": False,
+    "disengaged": False,
+    "collapsed": False,
+    "exploitability": None,
+    "exact": False,
+}
+TRENDS = {"improved": "improved", "worse": "got worse", "unclear": "made no clear progress"}
 #: In text, a longer name or value takes several lines.
 WIDEST_CELL = 20
 
@@ -34,94 +35,128 @@ class Summary(NamedTuple):
     notes: list[str]
 
 
-def summary(run: Run, side: int = 0) -> Summary:
-    view = run.game.view
-    whose = f"The {view.side_name(side)}. " if run.sides > 1 else ""
-    if not run.can_play:
-        return Summary(whose + from_the_logbook(run, side), [], [])
+def findings(run: RecordedRun, side: int) -> dict[str, Any]:
+    """The measures' findings, and by each one's name the last measurements as their evidence."""
+    found: dict[str, Any] = dict(NO_FINDINGS)
+    evidence = {}
+    for measure in run.measures:
+        found |= measure.findings(run, side)
+        data = run.concluded(measure.name)[side]
+        evidence[measure.name] = {key: data[key] for key in data if not key.startswith("_")}
+    return found | {"evidence": evidence}
 
+
+def summary(run: RecordedRun, side: int = 0) -> Summary:
+    view = run.game.view
+    found = findings(run, side)
     notes = view.verdict(run, side)
-    if run.game.measuring:
-        headline = _of_a_mixture(run, side) if run.has_mixture else _of_champions(run, side)
-    elif run.game.general_sum:
-        headline = _of_earnings(run, side)
+    if run.game.comparing and "progress" not in found["evidence"]:
+        headline = _from_the_logbook(run, side)
+    elif run.game.comparing or "objective" in found["evidence"]:
+        headline = _of_a_mixture(run, side) if run.has_mixture else _of_champions(run, side, found)
     elif notes:
         headline, *rest = re.split(r"(?<=\.) (?=[A-Z])", notes[0], maxsplit=1)
         notes = [*rest, *notes[1:]]
     else:
-        headline = f"The run has {counted(run.last.number, 'generation')}."
+        headline = _of_fitness(run, side)
 
-    if _has_luck(run):
+    rows = view.findings(run, side)
+    if run.game.comparing and run.game.comparing.has_luck:
         notes.append("These are estimates, since luck plays a part.")
-    if run.game.measuring and not run.has_mixture:
-        notes.append(advice(run, side))
-    return Summary(whose + headline, findings(run, side), [note for note in notes if note])
+    for measure in run.measures:
+        rows += measure.rows(run, side)
+        notes += measure.notes(run, side)
+    whose = f"The {view.side_name(side)}. " if run.sides > 1 else ""
+    return Summary(whose + headline, rows, [note for note in notes if note])
 
 
-def _has_luck(run: Run) -> bool:
-    if run.game.general_sum:
-        return run.game.general_sum.has_luck
-    return bool(run.game.measuring and zero_sum_of(run.game).noise)
-
-
-def _of_champions(run: Run, side: int) -> str:
+def _of_champions(run: RecordedRun, side: int, found: dict[str, Any]) -> str:
     if not run.last.number:
         return "Nothing was bred, so these figures are those of generation 0."
-    if run.trained_on:
-        return training_in_words(run, side)
-    progress = progress_of(run, side)
-    sentence = f"The champions {progress.trend}"
-    if progress.trend != "made no clear progress":
-        sentence += f" against “{progress.opponent}”"
-    if run.history.cycle() and run.history.setbacks(side) >= CIRCLING:
-        joint = "but" if progress.trend == "improved" else "and"
+    has_objective = "objective" in found["evidence"]
+    if run.trained_on and not has_objective:
+        return _of_training(run, side)
+    if has_only_drifted(run, side) and not has_objective:
+        return "It was disengaged: for most of the run it lost every match, and only drifted."
+
+    sentence = f"The champions {TRENDS[found['progress']]}"
+    if has_objective:
+        sentence += " by the script's objective"
+    joint = "but" if found["progress"] == "improved" else "and"
+    if found["disengaged"]:
+        return f"{sentence}, {joint} the sides were disengaged."
+    if found["cycles"]:
         sentence += f" {joint} went in circles"
 
-    exploit = run.audits[side].of_result
-    if exploit and is_optimal(exploit):
+    exploit = of_the_result(run, side)
+    if exploit and exploit.is_optimal:
         sentence += ", and the last one is optimal"
-    elif exploit and not exploit.shared and _is_exploited(run, side):
+    elif exploit and not exploit.shared and exploit.amount:
         sentence += ", and the last one can be " + ("beaten" if run.sides == 1 else "exploited")
+    elif run.game.general_sum and found["exploitability"]:
+        sentence += ", and the last one would earn more if it alone played otherwise"
     return sentence + "."
 
 
-def _is_exploited(run: Run, side: int) -> bool:
-    exploit = run.audits[side].of_result
-    least = BEYOND_LUCK if _has_luck(run) else 1e-6
-    return exploit is not None and exploit.amount >= least * zero_sum_of(run.game).scale
+def _of_training(run: RecordedRun, side: int) -> str:
+    _, best = run.series("best", side)
+    return (
+        f"Bred against {run.trained_on}, "
+        f"the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
+    )
 
 
-def _of_a_mixture(run: Run, side: int) -> str:
+def _of_fitness(run: RecordedRun, side: int) -> str:
+    """Where nothing is known of what the fitness means."""
+    _, best = run.series("best", side)
+    if not run.last.number:
+        return f"Nothing was bred, and the best fitness is {best[0]:z.6g}."
+    length = counted(run.last.number, "generation")
+    return f"In {length}, the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
+
+
+def _of_a_mixture(run: RecordedRun, side: int) -> str:
     size = counted(len(run.found(side).mixture.genomes), "strategy", "strategies")
-    exploit = run.audits[side].of_result
+    exploit = of_the_result(run, side)
     if exploit is None:
         return f"The result is a mixture of {size}, and nothing has looked for what beats it."
-    if is_optimal(exploit):
+    if exploit.is_optimal:
         return "The mixture is optimal: no reply earns more than the game's value grants."
-    if exploit.amount < 1e-6 and not exploit.shared:
-        return f"The result is a mixture of {size}, and a search found no way to exploit it."
+    if not exploit.amount:
+        return (
+            f"The result is a mixture of {size}. "
+            "A search found nothing that exploits it, which doesn't show that nothing does."
+        )
     return f"The result is a mixture of {size}, with an exploitability of {exploit}."
 
 
-def _of_earnings(run: Run, side: int) -> str:
-    deviation = run.audits[side].deviation
-    assert deviation
-    sentence = f"The last champion earns {deviation.earns:z.4g}"
-    if deviation.gain:
-        sentence += ", and would earn more if it alone played otherwise"
-    elif deviation.gain is not None:
-        sentence += ", and a search found nothing that would earn it more"
-    return sentence + "."
+def _from_the_logbook(run: RecordedRun, side: int) -> str:
+    """For a run without its script and without last measurements, as after a kill."""
+    changes = []
+    for column in run.columns:
+        if column.startswith("vs_"):
+            what = f"payoff against “{column.removeprefix('vs_')}”"
+        elif column == "earns":
+            what = "earnings against the champion that it meets"
+        else:
+            continue
+        generations, values = run.series(column, side)
+        if len(values) > 1:
+            last = generations[-1]
+            changes.append(f"the champion's {what} went from {values[0]:z.3g} to {values[-1]:z.3g}")
+    if not changes:
+        return "Only generation 0 was measured, and measuring more needs the run's script."
+    return f"Up to generation {last:,}, the last that was measured, {listing(changes)}."
 
 
-def about(run: Run) -> list[str]:
+def about(run: RecordedRun) -> list[str]:
     """The paragraphs that say which run this is."""
     length = counted(run.last.number, "generation")
     plan = f"Population {run.setup['size']:,}, seed {run.setup['seed']}, {length}."
     return [run.game.view.describe(), " ".join([plan, *circumstances(run)])]
 
 
-def circumstances(run: Run) -> list[str]:
+def circumstances(run: RecordedRun) -> list[str]:
     """Sentences on what the run was given beside its rules: a field, and a starting population."""
     sentences = []
     given = run.setup["registered"].get("evaluate", {})

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from evo_blotto.measures.standings import Standings
+from evo_blotto.ratings.standings import Standings
 from evo_blotto.report import tournament_text as text
 from evo_blotto.report.page import page_and_figures
 from evo_blotto.views.blocks import Block, Picture, Table

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from evo_blotto.measures.elo import MATCHES_PER_TIE
-from evo_blotto.measures.standings import Standings
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.ratings.elo import MATCHES_PER_TIE
+from evo_blotto.ratings.standings import Standings
 from evo_blotto.views.blocks import Table
 from evo_blotto.wording import counted, listing, signed
 

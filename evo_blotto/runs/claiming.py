@@ -8,7 +8,16 @@ from pathlib import Path
 from evo_blotto.runs import folder, seals, upgrade
 from evo_blotto.runs.figure_files import FIGURES, remove_figures
 from evo_blotto.runs.files import Mark, check_writable, is_as_written, locked
-from evo_blotto.runs.folder import CHECKPOINT, FITNESS, REPORT, RUN, SETUP, SOLUTION, TABLES
+from evo_blotto.runs.folder import (
+    CHECKPOINT,
+    FITNESS,
+    MEASURES,
+    REPORT,
+    RUN,
+    SETUP,
+    SOLUTION,
+    TABLES,
+)
 from evo_blotto.runs.setup import KEYS
 from evo_blotto.settings import InputError
 
@@ -22,6 +31,7 @@ def claimed(out: Path, keeps_lineage: bool, overwrite: bool, report: bool) -> It
     with locked(out):
         _refuse_strangers(out, tables)  # Another process may have finished in the meantime.
         ours = _files_of_the_run(out, tables) if (out / SETUP).exists() else []
+        seals.check_replaceable(out / MEASURES, RUN)
         earlier = upgrade.unsealed_report(out)
         for name in (REPORT, FITNESS):
             if report and out / name not in earlier:
@@ -71,7 +81,7 @@ def _files_of_the_run(out: Path, tables: tuple[str, ...]) -> list[Path]:
 
 def _clear(out: Path, paths: list[Path]) -> None:
     remove_figures(out / FIGURES, REPORT)
-    for name in (REPORT, FITNESS):
+    for name in (REPORT, FITNESS, MEASURES):
         seals.remove(out / name, RUN)
     for path in paths:
         path.unlink(missing_ok=True)

@@ -13,11 +13,13 @@ from typing import Any
 
 import numpy as np
 
+from evo_blotto.core.game import from_stored
 from evo_blotto.core.run_log import Champion, Generation
 from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.runs import seals
 from evo_blotto.runs.files import Mark, Table, read_table, replace
 from evo_blotto.runs.provenance import Provenance
-from evo_blotto.runs.run import Birth, Run
+from evo_blotto.runs.run import Birth, RecordedRun
 from evo_blotto.runs.setup import FORMAT, Setup, settings_of
 from evo_blotto.settings import InputError
 from evo_blotto.wording import listing
@@ -28,9 +30,10 @@ LOGBOOK = "logbook.csv"
 CHAMPIONS = "champions.csv"
 LINEAGE = "lineage.csv"
 TABLES = (LOGBOOK, CHAMPIONS, LINEAGE)
+MEASURES = "measures.json"
 REPORT = "report.html"
 FITNESS = "fitness.png"
-#: The owner in the seals of those two.
+#: The owner in the seals of those three.
 RUN = "run"
 #: What `solve` writes. It can't share a folder with a run, since `play` takes a folder as one side.
 SOLUTION = "strategy.json"
@@ -113,13 +116,18 @@ def saved_data_files(folder: Path) -> dict[str, str]:
         return dict(saved["data_files"].tolist()) if "data_files" in saved else {}
 
 
+def saved_sides(folder: Path) -> int:
+    with _checkpoint_of(folder) as saved:
+        return len({name.partition(".")[0] for name in saved if name.startswith("side")})
+
+
 def saved_marks(folder: Path) -> tuple[list[Mark], int]:
     """The mark of each table that the run has, and the generation that they reach to."""
     with _checkpoint_of(folder) as saved:
         return [Mark(*mark) for mark in saved["marks"].tolist()], int(saved["generation"])
 
 
-def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
+def restore(run: RecordedRun, toolbox: Toolbox) -> list[Mark]:
     """Fill the run from its folder, as of the checkpoint, and return the tables' marks.
 
     A table that was edited is noted in `run.damaged`, and is an error only where it is needed.
@@ -141,19 +149,35 @@ def restore(run: Run, toolbox: Toolbox) -> list[Mark]:
                 _fill(run, name, read_table(run.out / name, mark, skip="genome"))
         except InputError as error:
             run.damaged[name] = str(error)
+    if seals.is_ours(run.out / MEASURES, RUN):
+        saved_measures = json.loads((run.out / MEASURES).read_bytes())
+        if saved_measures["generation"] == run.last.number:
+            run.conclusions = saved_measures["measures"]
+            run.saved_conclusions = set(run.conclusions)
     if CHAMPIONS in run.damaged:
         toolbox.memory = dict(run.last.memory)
         run.last_champions = [toolbox.record(population)[1] for population in run.last.populations]
     return marks
 
 
-def _fill(run: Run, name: str, rows: Iterator[dict[str, Any]]) -> None:
+def save_conclusions(run: RecordedRun) -> None:
+    """Store the last measurements that the run has made, in place of any earlier ones."""
+    assert run.out
+    if not run.conclusions:
+        seals.remove(run.out / MEASURES, RUN)
+    if run.conclusions.keys() <= run.saved_conclusions:
+        return
+    run.saved_conclusions = set(run.conclusions)
+    document = {"generation": run.last.number, "measures": dict(sorted(run.conclusions.items()))}
+    seals.write(run.out / MEASURES, json.dumps(document).encode() + b"\n", RUN)
+
+
+def _fill(run: RecordedRun, name: str, rows: Iterator[dict[str, Any]]) -> None:
     for row in rows:
         if name == LOGBOOK:
             run.add_row(row)
         elif name == CHAMPIONS:
-            native = run.game.native
-            strategy = native.from_stored(row["strategy"]) if native else row["strategy"]
+            strategy = from_stored(run.game, row["strategy"])
             run.add_champion(Champion(row["id"], row["fitness"], strategy))
         else:
             run.births.append(Birth(row["generation"], row["id"], row["parents"], row["fitness"]))
@@ -171,6 +195,9 @@ def _generation(saved: Any, prefix: str, toolbox: Toolbox) -> Generation:
     def part(name: str) -> dict[str, Any]:
         start = f"{prefix}{name}."
         arrays = {key.removeprefix(start): saved[key] for key in saved if key.startswith(start)}
+        if toolbox.game.native:
+            thaw = toolbox.game.native.from_the_checkpoint
+            arrays = {key: thaw(array) for key, array in arrays.items()}
         return {key: array if array.ndim else array.item() for key, array in arrays.items()}
 
     populations = [toolbox.unpack(part(f"side{side}"), side) for side in range(toolbox.game.sides)]
@@ -182,13 +209,15 @@ def _arrays(generation: Generation, prefix: str, toolbox: Toolbox) -> dict[str, 
     arrays |= {f"memory.{name}": value for name, value in sorted(generation.memory.items())}
     for side, population in enumerate(generation.populations):
         arrays |= {f"side{side}.{name}": array for name, array in toolbox.pack(population).items()}
+    if toolbox.game.native:
+        arrays = {name: toolbox.game.native.for_the_checkpoint(arrays[name]) for name in arrays}
     return {prefix + name: array for name, array in arrays.items()}
 
 
 class Writer:
     """Appends each generation to the tables. Checkpoints now and then, and however it is left."""
 
-    def __init__(self, run: Run, toolbox: Toolbox, marks: list[Mark]) -> None:
+    def __init__(self, run: RecordedRun, toolbox: Toolbox, marks: list[Mark]) -> None:
         assert run.out
         self.run = run
         self.folder = run.out
@@ -201,8 +230,14 @@ class Writer:
         self.due = 0.0
 
     def __enter__(self) -> "Writer":
-        replace(self.folder / SETUP, json.dumps(self.run.setup, indent=2).encode() + b"\n")
+        self.write_setup()
         return self
+
+    def write_setup(self) -> None:
+        path = self.folder / SETUP
+        content = json.dumps(self.run.setup, indent=2).encode() + b"\n"
+        if not path.exists() or path.read_bytes() != content:
+            replace(path, content)
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         try:
@@ -224,7 +259,7 @@ class Writer:
             which = {key: row[key] for key in ("generation", "side") if key in row}
             champions.append(which | champion._asdict())
             if run.game.native:
-                champions[-1]["strategy"] = run.game.native.stored(champion.strategy)
+                champions[-1]["strategy"] = str(champion.strategy[0])
         if not self.tables:
             self._open_tables(champion_columns=list(champions[0]))
         births = [birth._asdict() | {"genome": genome} for birth, genome in run.newborn(run.last)]

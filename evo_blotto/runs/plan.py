@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from evo_blotto.settings import SEED, Settings, setting, whole
+from evo_blotto.settings import SEED, Settings, real, setting, whole
+
+#: The generations of a run that only the clock or a budget ends.
+ENDLESS = 10**7
 
 
 @dataclass(frozen=True)
@@ -11,11 +14,16 @@ class Plan(Settings):
         None, "Individuals in each population; a game may allow fewer.", whole(2, 10**6)
     )
     generations: int | None = setting(
-        None, "Generations to breed after the random start.", whole(0, 10**7)
+        None, "Generations to breed after the random start.", whole(0, ENDLESS)
     )
     seed: int | None = setting(None, "Drawn at random unless given.", SEED)
     budget: int | None = setting(
         None, "Also stop once this many wars, battles, ticks or games are played.", whole(1, 10**18)
+    )
+    time_limit: float | None = setting(
+        None,
+        "Also stop after this many seconds; generations then have no end unless given.",
+        real(0, 10**8),
     )
     measure_every: int | None = setting(
         None,
@@ -34,4 +42,4 @@ class Plan(Settings):
 
 
 #: These say only how the work is done, so a run folder doesn't keep them.
-UNSAVED = ("threads", "workers")
+UNSAVED = ("threads", "workers", "time_limit")

@@ -5,16 +5,19 @@ repeatable. So the first generations and the latest are bred again, and held aga
 """
 
 import json
+import sys
 import time
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from evo_blotto.core.memory import played
 from evo_blotto.core.run_log import NOTHING, Generation
 from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.runs import upgrade
 from evo_blotto.runs.provenance import Provenance, libraries
-from evo_blotto.runs.run import Run
+from evo_blotto.runs.run import RecordedRun
 from evo_blotto.runs.setup import has_own_code
 from evo_blotto.settings import InputError
 from evo_blotto.wording import listing
@@ -28,19 +31,14 @@ MOST_FIRST = 20
 PATIENCE = 10
 
 
-def check(run: Run, toolbox: Toolbox) -> str:
+def check(run: RecordedRun, toolbox: Toolbox) -> str:
     """Refuse a toolbox that makes another run. If an upgrade is the cause, return a warning."""
     difference = _first_difference(run, toolbox)
     if not difference:
         return ""
     upgrades = _upgrades(run)
     if not upgrades:
-        raise InputError(
-            f"{run.out} holds another run: bred again, it differs {difference}. "
-            "The script has changed, or something that it reads, "
-            "or it keeps a state outside toolbox.memory. "
-            "Choose another folder, or overwrite this one with overwrite=True or --overwrite"
-        )
+        raise _another_run(run, difference)
     run.provenance = Provenance.of(run.setup, since=run.last.number + 1)
     run.earlier = run.last
     return (
@@ -49,7 +47,26 @@ def check(run: Run, toolbox: Toolbox) -> str:
     )
 
 
-def _first_difference(run: Run, toolbox: Toolbox) -> str:
+def bred_again(run: RecordedRun, toolbox: Toolbox) -> Iterator[Generation]:
+    """All the saved generations, for an object whose state only they can bring back."""
+    print("Breeding the saved generations again.", file=sys.stderr, flush=True)
+    for generation in islice(run.bred(toolbox), run.last.number + 1):
+        is_comparable = not (run.provenance and run.provenance.since)
+        if is_comparable and not _same_rows(run, toolbox, generation):
+            raise _another_run(run, f"from generation {generation.number:,}")
+        yield generation
+
+
+def _another_run(run: RecordedRun, difference: str) -> InputError:
+    return InputError(
+        f"{run.out} holds another run: bred again, it differs {difference}. "
+        "The script has changed, or something that it reads, "
+        "or it keeps a state outside toolbox.memory. "
+        "Choose another folder, or overwrite this one with overwrite=True or --overwrite"
+    )
+
+
+def _first_difference(run: RecordedRun, toolbox: Toolbox) -> str:
     """In words, where the toolbox's run leaves the folder's. Empty if nowhere."""
     last = run.last.number
     from_start = _replayed(run, toolbox, NOTHING)
@@ -85,9 +102,9 @@ def _first_difference(run: Run, toolbox: Toolbox) -> str:
     return f"from generation {late:,} or before"
 
 
-def _replayed(run: Run, toolbox: Toolbox, start: Generation) -> Iterator[tuple[int, bool]]:
+def _replayed(run: RecordedRun, toolbox: Toolbox, start: Generation) -> Iterator[tuple[int, bool]]:
     """The number of each generation after `start`, and whether it comes out as in the folder."""
-    course = run.course(toolbox, start)
+    course = run.bred(toolbox, start)
     for number in range(start.number + 1, run.last.number + 1):
         generation = next(course)
         same = _same_rows(run, toolbox, generation)
@@ -96,18 +113,19 @@ def _replayed(run: Run, toolbox: Toolbox, start: Generation) -> Iterator[tuple[i
         yield number, same
 
 
-def _same_rows(run: Run, toolbox: Toolbox, generation: Generation) -> bool:
+def _same_rows(run: RecordedRun, toolbox: Toolbox, generation: Generation) -> bool:
     for side, population in enumerate(generation.populations):
         row, champion = toolbox.record(population)
         row |= run.statistics(population)
         place = generation.number * run.game.sides + side
         logged = run.row(place)
         row = {column: cell for column, cell in row.items() if cell not in (None, "")}
+        row = {column: cell for column, cell in row.items() if column not in run.left_out}
         if not all(_same_cell(cell, logged.get(column)) for column, cell in row.items()):
             return False
         if logged["played"] != played(generation.memory):
             return False
-        if tuple(champion) != tuple(run.crowned[place]):
+        if tuple(champion) != tuple(run.logged_champions[place]):
             return False
     return True
 
@@ -127,12 +145,14 @@ def _same_populations(toolbox: Toolbox, first: Generation, second: Generation) -
     return True
 
 
-def _upgrades(run: Run) -> list[str]:
+def _upgrades(run: RecordedRun) -> list[str]:
     """The changes outside the script that can explain a difference."""
     now = libraries()
     before = _libraries_before(run)
     changed = {name for name in now if name in before and before[name] != now[name]}
-    if not run.provenance:
+    if upgrade.may_breed_otherwise(run.setup, before["evo-blotto"]):
+        changed &= {"evo-blotto"}
+    elif not run.provenance:
         # Else any edit to a folder of an earlier release would pass for an upgrade.
         changed.discard("evo-blotto")
     elif has_own_code(run.setup) and "streams" not in changed:
@@ -144,7 +164,7 @@ def _upgrades(run: Run) -> list[str]:
     return [f"{name} ({before[name]} to {now[name]})" for name in sorted(changed)]
 
 
-def _libraries_before(run: Run) -> dict[str, str]:
+def _libraries_before(run: RecordedRun) -> dict[str, str]:
     """The versions that made the saved run."""
     at_start = run.setup["versions"]
     if not run.provenance:

@@ -1,8 +1,6 @@
-"""A run as `evolve` returns it."""
+"""A run while it is made: its generations are bred, recorded and measured."""
 
-import math
 from collections.abc import Iterator
-from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,32 +8,30 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.core import memory
-from evo_blotto.core.game import Game, as_document, measuring_of
-from evo_blotto.core.individual import Genome, fitness_of
-from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.pieces import Evaluation, Result
-from evo_blotto.core.run_log import NOTHING, Champion, Generation, Row, RunLog
+from evo_blotto.core.game import Game, as_document
+from evo_blotto.core.individual import Genome, as_list, fitness_of
+from evo_blotto.core.pieces import Evaluation
+from evo_blotto.core.run_log import NOTHING, Generation, Row
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine import loop
-from evo_blotto.engine.registry import mixture_result
-from evo_blotto.measures.audit import Audit, audits
-from evo_blotto.measures.history import History, history
+from evo_blotto.measures import registry
+from evo_blotto.measures.measure import MeasuredRun, Moment
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.runs.plan import ENDLESS
 from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.setup import Setup
 from evo_blotto.runs.start import starting_genomes
 from evo_blotto.runs.statistics import compiled_row
 from evo_blotto.settings import InputError
 
-#: The last generation is measured once, so it can have this many times the effort.
-FINAL_EFFORT = 8
 #: A run that is continued breeds up to this many of its latest generations again.
 REPLAYED = 4
-#: What the measures of a user's game may play, as shares of what evolution has played: along the
-#: way, on the last generation, and champion against champion. They add up to less than 2.
-ALONG_THE_WAY = 0.8
-FOR_THE_END = 0.5
-FOR_HISTORY = 0.3
+#: What the measures of a user's game may play along the way, as a share of evolution's matches.
+ALONG_THE_WAY = 0.6
+#: Unless the user says how often to measure, every curve gets at least this many points.
+LEAST_POINTS = 10
+#: The key of `closing_rows` in `conclusions`.
+CLOSING = "_closing"
 
 
 class Birth(NamedTuple):
@@ -45,13 +41,12 @@ class Birth(NamedTuple):
     fitness: float
 
 
-class Run(RunLog):
+class RecordedRun(MeasuredRun):
     def __init__(
         self, game: Game, evaluation: Evaluation | None, setup: Setup, out: Path | None = None
     ) -> None:
         """`evaluation` is None where fitness comes from a function that no menu declares."""
-        super().__init__(game.sides, setup)
-        self.game = game
+        super().__init__(game, setup, registry.MEASURES)
         self.evaluation = evaluation
         self.out = out
         #: Every individual, oldest first, where the game keeps a lineage.
@@ -61,11 +56,10 @@ class Run(RunLog):
         self.provenance: Provenance | None = None
         #: The script's DEAP Statistics, while it runs.
         self.stats: Any = None
-
-    @property
-    def can_play(self) -> bool:
-        """False where the rules are a script's, and the run was opened without that."""
-        return self.game.script is None or self.game.script.can_play
+        #: The columns of ours that the logbook of an earlier release lacks, and so never gets.
+        self.left_out: set[str] = set()
+        #: The names of the conclusions that the folder holds.
+        self.saved_conclusions: set[str] = set()
 
     @property
     def finished(self) -> bool:
@@ -79,12 +73,13 @@ class Run(RunLog):
         done = self.last.number
         total = self.setup["generations"]
         best = self.row(-self.sides)["best"]  # The first side's.
-        text = f"generation {done:,} of {total:,}, best fitness {best:g}"
+        of_how_many = "" if total == ENDLESS else f" of {total:,}"
+        text = f"generation {done:,}{of_how_many}, best fitness {best:g}"
         return done, done if self.finished else total, text
 
-    def course(self, toolbox: Toolbox, last: Generation = NOTHING) -> Iterator[Generation]:
+    def bred(self, toolbox: Toolbox, last: Generation = NOTHING) -> Iterator[Generation]:
         """The generations that the toolbox breeds for this run, from its start or after `last`."""
-        given = starting_genomes(self.setup) if last.number < 0 else []
+        given = starting_genomes(self.setup, self.game) if last.number < 0 else []
         return loop.generations(toolbox, self.setup["size"], self.setup["seed"], last, given)
 
     def record(self, toolbox: Toolbox, generation: Generation) -> None:
@@ -96,64 +91,85 @@ class Run(RunLog):
             row: Row = {"generation": generation.number}
             if self.sides > 1:
                 row["side"] = side
-            row |= own_columns
+            row |= {name: cell for name, cell in own_columns.items() if name not in self.left_out}
             row |= self.statistics(generation.populations[side])
             row["played"] = memory.played(generation.memory)
-            if measured:
-                row |= self._columns(measured[side], side)
-            self.add_row(row)
+            self.add_row(row | measured[side])
             self.add_champion(champion)
         self.births += [birth for birth, _ in self.newborn(generation)]
 
         if self.last.number % REPLAYED == 0:
             self.earlier = self.last
         self.last = generation
-        # Forget the cached properties, which a `watch` may have asked for.
-        for stale in ("audits", "history", "_closing_rows"):
-            vars(self).pop(stale, None)
+        self.conclusions = {}  # A `watch` may have asked for those of the generation before.
+        self.saved_conclusions = set()
 
-    def _measured(self, generation: Generation, champions: list[Genome]) -> list[Audit]:
-        measurement, since_last = divmod(generation.number, self.setup["measure_every"])
-        if since_last:
-            return []
-        effort = self.setup["effort"]
-        if self.game.measuring and measurement % self.game.measuring.exploit_every:
-            effort = 0
-        return audits(self.game, generation, champions, effort, self._allowance_in(generation))
+    def _is_due(self, number: int, gap: int) -> bool:
+        """It doesn't depend on the run's length, so a run that is extended keeps its logbook."""
+        if number % gap == 0:
+            return True
+        is_a_power_of_two = number.bit_count() == 1
+        is_early = number < LEAST_POINTS or (is_a_power_of_two and number < 2 * gap)
+        return self.setup.get("dense_start", False) and is_early
 
-    def _allowance(self, share: float, generation: Generation | None = None) -> float:
-        """That share of all that evolution has played. A higher effort lifts the limit."""
-        if self.setup["effort"] > 1:
-            return math.inf
-        return share * memory.played((generation or self.last).memory)
+    def _measured(self, generation: Generation, champions: list[Genome]) -> list[Row]:
+        gap = self.setup["measure_every"]
+        if not self._is_due(generation.number, gap):
+            return [{}] * self.sides
+        if self.game.comparing:
+            gap *= self.game.comparing.exploit_every
+        effort = self.setup["effort"] if self._is_due(generation.number, gap) else 0
+        return self._columns(Moment(generation, champions, effort, self._allowance_in(generation)))
+
+    def _columns(self, moment: Moment) -> list[Row]:
+        rows: list[Row] = [{} for _ in range(self.sides)]
+        for measure in self.measures:
+            for row, cells in zip(rows, measure.columns(self, moment)):
+                row |= cells
+        return rows
 
     def _allowance_in(self, generation: Generation) -> float:
-        """It doesn't depend on the run's length, so a run that is extended keeps its logbook."""
-        so_far = generation.number + 1
-        since_last = min(so_far, self.setup["measure_every"])
-        return self._allowance(ALONG_THE_WAY * since_last / so_far, generation)
+        """Its share of what has been played since the measurement before."""
+        number = generation.number
+        gap = self.setup["measure_every"]
+        since_last = 1
+        while since_last <= number and not self._is_due(number - since_last, gap):
+            since_last += 1
+        return self.allowance(ALONG_THE_WAY * since_last / (number + 1), generation)
 
-    def luck_in_scores(self, side: int, opponent: str) -> float:
-        """The standard error in generation 0's column for that fixed opponent."""
-        start = NOTHING._replace(number=0, memory={"played": self.row(side)["played"]})
-        measuring = measuring_of(self.game).within(self._allowance_in(start))
-        theirs = measuring.fixed_opponents(self.game.rival(side))[opponent]
-        return measuring.standard_error(side, self.crowned[side].strategy, theirs)
+    def conclude(self) -> None:
+        """Make all the last measurements, which are otherwise made when they are asked for."""
+        for measure in self.measures:
+            self.concluded(measure.name)
+        self.closing_rows()
 
-    def _columns(self, audit: Audit, side: int) -> Row:
-        if self.game.native:
-            return audit.columns(partial(self.game.view.as_json, side=self.game.rival(side)))
-        return audit.columns()
+    def closing_rows(self) -> list[Row]:
+        """The cells that the last generation's rows would have, had it been measured."""
+        if CLOSING not in self.conclusions and self.can_play:
+            champions = [champion.strategy for champion in self.last_champions]
+            allowance = self._allowance_in(self.last)
+            moment = Moment(self.last, champions, self.setup["effort"], allowance)
+            was_measured = all(self.row(-1).get(column) is not None for column in self.columns)
+            self.conclusions[CLOSING] = [{}] * self.sides if was_measured else self._columns(moment)
+        return self.conclusions.get(CLOSING, [{}] * self.sides)
+
+    def up_to_the_end(self, column: str, side: int = 0) -> tuple[Array, Array]:
+        generations, values = self.series(column, side)
+        stops_short = len(values) > 0 and generations[-1] < self.last.number
+        if stops_short and column in self.closing_rows()[side]:
+            generations = np.append(generations, self.last.number)
+            values = np.append(values, self.closing_rows()[side][column])
+        return generations, values
 
     def statistics(self, population: Any) -> Row:
         if self.stats is None:
             return {}
         return compiled_row(self.stats, self.setup["stats"], self.as_the_users(population))
 
-    def last_measured(self, side: int) -> Row:
-        """That side's latest row with the measures in it."""
-        generation = self.last.number - self.last.number % self.setup["measure_every"]
-        return self.row(generation * self.sides + side)
+    def as_the_users(self, population: Any) -> Any:
+        if self.game.native:
+            return [self.game.native.presented_member(member) for member in population]
+        return list(map(as_list, population)) if isinstance(population, list) else population
 
     def newborn(self, generation: Generation) -> list[tuple[Birth, Genome]]:
         if not self.game.view.keeps_lineage:
@@ -178,110 +194,7 @@ class Run(RunLog):
             raise InputError(f"this run's lineage has no individual {id}")
         return family[::-1]
 
-    def found(self, side: int = 0) -> Result:
-        """The game, and the mixture that the run has found or else its champion."""
-        found = mixture_result(self.game, self.last.memory, side)
-        return found or Result(self.game, Mixture.of([self.last_champion(side).strategy]))
-
-    # What users read. Where genomes stand for a user's own objects, these give those objects.
-
-    def result(self, side: int = 0) -> Result:
-        game, mixture = self.found(side)
-        if self.game.native:
-            objects: Any = [self._presented(each, side) for each in mixture.genomes.tolist()]
-            mixture = Mixture(objects, mixture.probabilities)
-        return Result(game, mixture)
-
-    @property
-    def champions(self) -> list[Champion]:
-        """The champion of each logbook row."""
-        if not self.game.native:
-            return self.crowned
-        return [
-            champion._replace(strategy=self._presented(champion.strategy, row % self.sides))
-            for row, champion in enumerate(self.crowned)
-        ]
-
-    @property
-    def champion(self) -> Any:
-        """The first side's last champion."""
-        champion = self.last_champion(0)
-        if not self.game.native:
-            return champion.strategy
-        member = next(each for each in self.last.populations[0] if each.id == champion.id)
-        return self.game.native.presented_member(member)
-
-    @property
-    def populations(self) -> list[Any]:
-        return [self.as_the_users(population) for population in self.last.populations]
-
-    def as_the_users(self, population: Any) -> Any:
-        if not self.game.native:
-            return population
-        return [self.game.native.presented_member(member) for member in population]
-
-    def _presented(self, genome: Genome, side: int) -> Any:
-        return self.game.native.presented(genome, side) if self.game.native else genome
-
-    @property
-    def has_mixture(self) -> bool:
-        return mixture_result(self.game, self.last.memory, 0) is not None
-
     def saved(self) -> dict[str, Any]:
-        """Each side's `result` as JSON."""
+        """Each side's result as JSON."""
         results = [self.found(side) for side in range(self.sides)]
         return as_document(results[0].game, [result.mixture for result in results])
-
-    @property
-    def trained_on(self) -> str:
-        return memory.trained_on(self.last.memory)
-
-    def opponents_trained_on(self, side: int) -> list[str]:
-        """The fixed opponents that a side was bred against. One strategy can have several names."""
-        if not self.game.measuring or not self.trained_on:
-            return []
-        opponents = self.game.measuring.fixed_opponents(self.game.rival(side))
-        if self.trained_on not in opponents:
-            return []
-        met = opponents[self.trained_on].genomes
-        return [name for name in opponents if np.array_equal(opponents[name].genomes, met)]
-
-    @property
-    def has_own_evaluation(self) -> bool:
-        """Whether fitness comes from the user's code, so that its opponents are unknown."""
-        evaluate = self.setup["registered"].get("evaluate")
-        return evaluate is not None and not evaluate["name"].startswith("evo_blotto.")
-
-    def minimises(self, side: int) -> bool:
-        population = self.last.populations[side]
-        return isinstance(population, list) and population[0].fitness.weights[0] < 0
-
-    def up_to_the_end(self, column: str, side: int = 0) -> tuple[Array, Array]:
-        generations, values = self.series(column, side)
-        stops_short = len(values) > 0 and generations[-1] < self.last.number
-        if stops_short and column in self._closing_rows[side]:
-            generations = np.append(generations, self.last.number)
-            values = np.append(values, self._closing_rows[side][column])
-        return generations, values
-
-    @cached_property
-    def _closing_rows(self) -> list[Row]:
-        """The measures that the logbook would have for the last generation, had they been due."""
-        if not self.can_play:
-            return [{}] * self.sides
-        champions = [champion.strategy for champion in self.last_champions]
-        found = audits(
-            self.game, self.last, champions, self.setup["effort"], self._allowance_in(self.last)
-        )
-        return [self._columns(audit, side) for side, audit in enumerate(found)]
-
-    @cached_property
-    def audits(self) -> list[Audit]:
-        """The measures of each side's last generation."""
-        effort = self.setup["effort"] * FINAL_EFFORT
-        champions = [champion.strategy for champion in self.last_champions]
-        return audits(self.game, self.last, champions, effort, self._allowance(FOR_THE_END))
-
-    @cached_property
-    def history(self) -> History:
-        return history(measuring_of(self.game).within(self._allowance(FOR_HISTORY)), self)

@@ -1,8 +1,8 @@
 """The one rule for writing: replace or remove only a file that is ours and unedited.
 
 A file shows that by its seal, a checksum of its content and of its owner, such as "report".
-Pages and pictures hold their seal in a comment. A CSV file has no comments, so its seal is in a
-hidden file beside it.
+Pages, pictures and JSON hold their seal. A CSV file has no place for it, so its seal is in a hidden
+file beside it.
 """
 
 import os
@@ -45,6 +45,9 @@ def is_ours(path: Path, owner: str) -> bool:
     if suffix in MARKUP:
         content, mark, rest = _unix_lines(found).rpartition(SEAL)
         return mark + rest == _seal(content, owner)
+    if suffix == ".json":
+        rest = _unix_lines(found).partition(b"\n")[2]
+        return _unix_lines(found) == _sealed_json(b"{" + rest, owner)
     beside = _beside(path)
     return beside.is_file() and _seal(found, owner) in _unix_lines(beside.read_bytes())
 
@@ -58,6 +61,8 @@ def write(path: Path, content: bytes, owner: str) -> None:
         replace(path, _sealed_png(content, owner))
     elif suffix in MARKUP:
         replace(path, content + _seal(content, owner))
+    elif suffix == ".json":
+        replace(path, _sealed_json(content, owner))
     else:
         # Both seals hold for a moment, so that a kill never leaves the file without its own.
         old = _seal(path.read_bytes(), owner) if path.exists() else b""
@@ -86,6 +91,11 @@ def _unix_lines(content: bytes) -> bytes:
 
 def _beside(path: Path) -> Path:
     return path.with_name(f".{path.name}.seal")
+
+
+def _sealed_json(document: bytes, owner: str) -> bytes:
+    """The seal becomes the object's first key, on a line of its own."""
+    return b'{"seal": "%s",\n' % _seal(document, owner).strip() + document[1:]
 
 
 def _sealed_png(picture: bytes, owner: str) -> bytes:

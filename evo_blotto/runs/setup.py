@@ -42,7 +42,14 @@ MOST_SPELT = 1000
 
 #: All that a setup.json may hold.
 KEYS = {"format", "game", "rules", "behaviour", "method", "operators", "registered", "versions"}
-KEYS |= {"start_from", "stats", *(each.name for each in Plan.declared())}
+KEYS |= {
+    "start_from",
+    "stats",
+    "objective",
+    "dense_start",
+    "outline",
+    *(each.name for each in Plan.declared()),
+}
 
 Setup = dict[str, Any]
 
@@ -76,6 +83,12 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
 @cache  # Looking them up takes as long as a hundred generations.
 def _versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+
+
+def describe_objective(toolbox: Toolbox, objective: Any) -> dict[str, Any]:
+    if not callable(objective):
+        raise InputError(f"objective must be a function of an individual, not {objective!r}")
+    return _call(toolbox, objective)
 
 
 def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
@@ -134,8 +147,9 @@ def _changed_settings(old: Setup, new: Setup) -> list[str]:
 
 def _edited_sources(old: Setup, new: Setup) -> list[str]:
     found = []
-    for alias, call in new["registered"].items():
-        before = old["registered"].get(alias, {}).get("source")
+    earlier = old["registered"] | {"objective": old.get("objective", {})}
+    for alias, call in (new["registered"] | {"objective": new.get("objective", {})}).items():
+        before = earlier.get(alias, {}).get("source")
         now = call.get("source")
         if before is not None and now is not None and before != now:
             found.append(f"the source of its {alias} operator, {call['name']}, has been edited")
@@ -161,6 +175,8 @@ def settings_of(setup: Setup) -> dict[str, Any]:
         settings[BEHAVIOUR] = setup["behaviour"]
     if "start_from" in setup:
         settings["starting population"] = fingerprint(setup)
+    if "objective" in setup:
+        settings["objective"] = setup["objective"]
     if "stats" in setup:
         settings["stats"] = ", ".join(setup["stats"])
     return settings
@@ -282,7 +298,7 @@ def _source_hash(function: Any) -> str | None:
 def _name(function: Any) -> str:
     """A name without its module, since ours may move, and a script's is another under SCOOP."""
     definition = _definition(function)
-    package = str(definition.__module__).partition(".")[0]
+    package = str(getattr(definition, "__module__", None)).partition(".")[0]
     if package in ("evo_blotto", "deap"):
         return f"{package}.{definition.__name__}"
     return definition.__qualname__

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.core.individual import Genome
+from evo_blotto.core.game import Game
+from evo_blotto.core.individual import Genome, as_list
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.seeds import seeded
 from evo_blotto.core.toolbox import Toolbox
@@ -40,9 +41,18 @@ def starts_in(setup: dict[str, Any]) -> list[Start]:
     return [Start(**side) for side in setup.get("start_from", [])]
 
 
-def starting_genomes(setup: dict[str, Any]) -> list[list[Genome]]:
+def starting_genomes(setup: dict[str, Any], game: Game) -> list[list[Genome]]:
     """For each side, the genomes that take the first places of generation 0."""
-    return [[json.loads(text) for text in start.genomes] for start in starts_in(setup)]
+    return [[_read(game, text) for text in start.genomes] for start in starts_in(setup)]
+
+
+def _written(game: Game, genome: Genome) -> str:
+    return json.dumps([str(genome[0])] if game.native else genome)
+
+
+def _read(game: Game, text: str) -> Genome:
+    genome = json.loads(text)
+    return game.native.from_stored(json.loads(genome[0])) if game.native else genome
 
 
 def fingerprint(setup: dict[str, Any]) -> str:
@@ -135,7 +145,7 @@ def _from_genomes(toolbox: Toolbox, given: list[Any], side: int, size: int) -> S
                 f"{which}, {reprlib.repr(np.ravel(genome).tolist())}, breaks the rules or bounds "
                 f"of this run. A legal one like it is {reprlib.repr(legal)}"
             )
-        genomes.append(json.dumps(legal))
+        genomes.append(_written(toolbox.game, legal))
     return Start("", genomes)
 
 
@@ -154,12 +164,12 @@ def _from_a_run(toolbox: Toolbox, run: Any, side: int, size: int) -> Start:
     genomes = []
     mended = 0
     for member in population:
-        genome = list(member)
+        genome = list(as_list(member))
         if toolbox.game.native:  # The other run may have been opened without its script.
             genome = _presented(toolbox, genome, side, name)
         legal, was_mended = _adopted(toolbox, genome, side, f"a member of {name}", len(population))
         mended += was_mended
-        genomes.append(json.dumps(legal))
+        genomes.append(_written(toolbox.game, legal))
     if mended:
         count = counted(mended, "member")
         print(f"To fit this run's rules, {count} of {name} had to be repaired.", file=sys.stderr)

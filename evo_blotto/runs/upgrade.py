@@ -1,13 +1,34 @@
 """All that is needed to open the folders of earlier releases."""
 
 import sys
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from evo_blotto.runs import seals
 from evo_blotto.runs.folder import FITNESS, REPORT, RUN
 
+OLD_RELEASES = ("0.1.", "0.2.", "0.3.", "0.4.")
+OLD_SELECT = "own_selection"
 #: Up to 0.4.0 a report had no seal, and this near its start.
 OLD_OPENING = b'initial-scale=1">\n<title>Evolving '
+
+
+def brought_up_to_date(setup: dict[str, Any]) -> dict[str, Any]:
+    """An earlier setup.json in the terms of this release, to compare it with a new one."""
+    # Up to 0.4.0, this name stood for the usual selection of a plain toolbox.
+    operators = {alias: name for alias, name in setup["operators"].items() if name != OLD_SELECT}
+    return setup | {"operators": operators}
+
+
+def columns_left_out(columns: Collection[str]) -> set[str]:
+    """Up to 0.4.0, the logbook of a plain toolbox had no diversity. It can't gain a column."""
+    return {"diversity"}.difference(columns)
+
+
+def may_breed_otherwise(setup: dict[str, Any], version: str) -> bool:
+    """Whether this release breeds such a run in another way than that one did."""
+    return setup["game"] in ("own", "plain") and version.startswith(OLD_RELEASES)
 
 
 def unsealed_report(out: Path) -> list[Path]:

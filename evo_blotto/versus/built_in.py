@@ -5,22 +5,11 @@ import os
 from typing import Any
 
 from evo_blotto import games
-from evo_blotto.core.referee import Player, Referee
-from evo_blotto.numerics.arrays import Array, Pairs
-from evo_blotto.runs.run import Run
+from evo_blotto.core.referee import Meeting, Player, Referee
+from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, refuse_unknown
-from evo_blotto.versus.entrants import Entrants, Meeting, fingerprint
+from evo_blotto.versus.entrants import Entrants, fingerprint
 from evo_blotto.versus.sides import Side, SideReader, inherited_rules
-
-
-class RefereedMeeting(Meeting):
-    def __init__(self, referee: Referee) -> None:
-        self.referee = referee
-        self.players = referee.players
-        self.luck = referee.luck
-
-    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        return self.referee.earnings(first[pairs[0]], second[pairs[1]], seed)
 
 
 class BuiltInEntrants(Entrants):
@@ -100,12 +89,12 @@ class BuiltInEntrants(Entrants):
 
     def meeting(self, first: int, second: int) -> Meeting:
         players = [self.sides[first].first, self.sides[second].second]
-        return RefereedMeeting(self.referee_class(players, self.settled))
+        return self.referee_class(players, self.settled)
 
 
 def _side(reader: SideReader, name: str, given: Any, shape: dict[str, Any]) -> Side:
     """What a command takes as text, and from Python also a run or a genome."""
-    if isinstance(given, Run):
+    if isinstance(given, RecordedRun):
         return reader.saved(name, given.saved())
     if isinstance(given, str | os.PathLike):
         side = reader.read(os.fspath(given))

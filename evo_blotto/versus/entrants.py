@@ -10,27 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import BATCH, Player
-from evo_blotto.measures.crosstable import Seating
-from evo_blotto.numerics.arrays import Array, Pairs, every_pair
+from evo_blotto.core.referee import BATCH, Meeting, Player
+from evo_blotto.numerics.arrays import Array, every_pair
+from evo_blotto.ratings.crosstable import Seating
 from evo_blotto.settings import InputError
 from evo_blotto.versus.plan import MOST_MATCHES
 
 #: Where a pair has too many draws from its mixtures to list them, a sample is this much smaller.
 SAMPLE_OF_LISTED = 20
-
-
-class Meeting(ABC):
-    """Two entrants in their seats."""
-
-    #: Each has a mixture.
-    players: list[Player]
-    #: Whether a match between the same two genomes can go another way.
-    luck: bool
-
-    @abstractmethod
-    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        """What is earned, in a row for each seat and a column for each pair of genomes."""
 
 
 class Entrants(ABC):
@@ -76,6 +63,8 @@ def fingerprint(players: list[Player], personal: Any = None) -> int:
         genomes, probabilities = _mixture(player)
         if genomes.dtype.kind in "iu":
             genomes = genomes.astype(float)
+        if genomes.dtype == object:  # A user's own individuals, or named opponents.
+            genomes = np.vectorize(str)(genomes)
         contents.append([sorted(zip(genomes.tolist(), probabilities.tolist())), player.shuffled])
     digest = hashlib.sha256(json.dumps(contents).encode()).digest()
     return int.from_bytes(digest[:16])

@@ -10,24 +10,23 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from evo_blotto import api, games, parallel
+from evo_blotto import games, parallel, toolboxes
 from evo_blotto.core.seeds import seed_or_new
-from evo_blotto.games.scripted.matches import ScriptedMatches
-from evo_blotto.games.scripted.players import shown
-from evo_blotto.measures.crosstable import Results, Seating
-from evo_blotto.measures.ecology import ecology as ecological_rounds
-from evo_blotto.measures.ratings import Ratings, intervals, ratings
-from evo_blotto.measures.standings import Standings
+from evo_blotto.games.own.players import shown
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.ratings.crosstable import Results, Seating
+from evo_blotto.ratings.ecology import ecology as ecological_rounds
+from evo_blotto.ratings.ratings import Ratings, intervals, ratings
+from evo_blotto.ratings.standings import Standings
 from evo_blotto.report import tournament_text
 from evo_blotto.report.showing import Illustrated, in_a_notebook
 from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
-from evo_blotto.runs.run import Run
+from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, checked, choice
 from evo_blotto.versus.built_in import BuiltInEntrants
 from evo_blotto.versus.entrants import Entrants
-from evo_blotto.versus.own import OwnEntrants
+from evo_blotto.versus.from_python import GameEntrants
 from evo_blotto.versus.plan import MOST_PLAYERS, TournamentPlan
 from evo_blotto.views.blocks import Picture
 
@@ -86,9 +85,16 @@ def tournament(
 ) -> Tournament:
     """Play every pair of players from both seats, and rate them.
 
-    `game` is a built-in game's name, or any game's toolbox. `players` is a list of sides, or a dict
-    of them by name. Without it, a built-in game's built-in strategies play.
-    Other keywords are a built-in game's rules, or for a plain DEAP toolbox those of `from_deap`.
+    Args:
+        game: A built-in game's name, any game's toolbox, or a `Game` of your own.
+        players: A list of sides, or a dict of them by name. Without it, a built-in game's own
+            strategies play.
+        matches: How many each pair plays where luck plays a part.
+        seed: It settles that luck, and is drawn at random unless given.
+        ecology: Go on for this many generations, in which players multiply by what they earn.
+        out: A folder for the page, or its file NAME.html.
+        watch: A function that is told the steps done, those due, and what they are.
+        **rules: A built-in game's rules, or for a plain toolbox `luck` and `opponents`.
     """
     plan = TournamentPlan(matches, seed, ecology)
     if out is not None:
@@ -133,12 +139,12 @@ def _entered(game: Any, players: Any, rules: dict[str, Any]) -> tuple[list[str],
         name = checked("game", game, choice(games.GAMES))
     else:
         is_plain = not hasattr(game, "game")
-        played = api.runnable(game, rules if is_plain else {}).game
-        if isinstance(played.script, ScriptedMatches):
+        played = toolboxes.runnable(game, rules if is_plain else {}).game
+        if played.name not in games.GAMES:
             if rules and not is_plain:
                 raise InputError(f"this toolbox has its own rules, so leave out {', '.join(rules)}")
             named = _named(players or [])
-            return [name for name, _ in named], OwnEntrants(played, named)
+            return [name for name, _ in named], GameEntrants(played, named)
         name = played.name
         of_toolbox = played.rules.pick(*played.rules.asdict())
     named = _named(games.package(name).Referee.names if players is None else players)
@@ -158,7 +164,7 @@ def _named(players: Any) -> list[tuple[str, Any]]:
 
 
 def _name_of(side: Any, place: int) -> str:
-    if isinstance(side, Run):
+    if isinstance(side, RecordedRun):
         return str(side.out or f"run {place}")
     return os.fspath(side) if isinstance(side, str | os.PathLike) else shown(side)
 

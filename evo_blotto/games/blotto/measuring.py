@@ -10,6 +10,7 @@ import numpy as np
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.measuring import Measuring, Reply
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.search import best_of, climb, starting_points
 from evo_blotto.games.blotto import operators
 from evo_blotto.games.blotto.kernel import forces, shuffled, wars
 from evo_blotto.games.blotto.opponents import opponents
@@ -17,7 +18,6 @@ from evo_blotto.games.blotto.payoffs import Wars
 from evo_blotto.games.blotto.replies import allocations, knapsack
 from evo_blotto.games.blotto.replies.annealing import anneal
 from evo_blotto.games.blotto.rules import Rules
-from evo_blotto.measures.search import best_of, climb, starting_points
 from evo_blotto.numerics.arrays import Array
 
 #: The most wars that one measurement spends on trying every reply.

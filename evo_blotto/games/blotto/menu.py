@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from evo_blotto.core.pieces import SYMMETRY, ZERO_SUM, Choice, Evaluation, Piece
+from evo_blotto.core.pieces import SYMMETRY, TWO_POPULATIONS, ZERO_SUM, Choice, Evaluation, Piece
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.games.blotto import operators
 
@@ -23,7 +23,7 @@ MENU = Menu(
         "mate": Choice("crossover", "How two parents mate.", _pieces(operators.CROSSOVERS)),
         "mutate": Choice("mutation", "How a child mutates.", _pieces(operators.MUTATIONS)),
     },
-    abilities=(ZERO_SUM, SYMMETRY),
+    abilities=(ZERO_SUM, SYMMETRY, TWO_POPULATIONS),
     schemes=(MEAN_SCORE,),
     defaults=(
         Defaults(mutation="move-many"),

@@ -14,7 +14,7 @@ from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.rules import Rules, split_list
 from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW
-from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.arrays import Array, Pairs
 from evo_blotto.settings import InputError, checked, exactly, plainly, whole
 
 
@@ -78,9 +78,9 @@ class Referee(referee.Referee):
         theirs = wars.paired_scores(rules, second, first) * float(rules.score_unit)
         return np.vstack([shares(wars.paired(rules, first, second)), ours, theirs])
 
-    def earnings(self, first: Array, second: Array, seed: int) -> Array:
+    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
         """Without the scores, which would take twice as long again."""
-        payoffs = wars.paired(self.rules, first, second)
+        payoffs = wars.listed(self.rules, first, second, pairs)
         return np.array([payoffs, -payoffs])
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:

@@ -7,7 +7,8 @@ from evo_blotto.games.dilemma.rules import MATCH_RULES
 
 COMMANDS = Commands(
     play_rules=MATCH_RULES,
-    plan=("size", "generations", "seed", "budget", "threads"),  # It has none of the measures.
+    # It has none of the measures.
+    plan=("size", "generations", "seed", "budget", "time_limit", "threads"),
     watch=(
         "matcher",
         "learner",

@@ -1,18 +1,19 @@
-"""The toolbox for a user's game."""
+"""The toolbox for a user's game with bounded genes."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.limits import MOST_LINEAR_SIZE, MOST_SIZE
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
-from evo_blotto.games.own.game import Own
-from evo_blotto.games.own.genes import REPAIRS, Repair
-from evo_blotto.games.own.menu import MENU
+from evo_blotto.games.own.game import Bounded
+from evo_blotto.games.own.genes import REPAIRS, Genes, Repair
+from evo_blotto.games.own.matches import Matches
+from evo_blotto.games.own.menu import MENU, most_size
+from evo_blotto.games.own.payoffs import map_for
+from evo_blotto.games.own.play import Play
 from evo_blotto.games.own.rules import Rules
-from evo_blotto.games.scripted.payoffs import map_for
 from evo_blotto.settings import InputError
 
 
@@ -23,10 +24,14 @@ def toolbox(
     enemy_repair: Repair | None = None,
     **settings: Any,
 ) -> Toolbox:
-    """A DEAP toolbox for a game in which `play(first, second)` is what the first wins.
+    """A DEAP toolbox for a game whose genomes are numbers within bounds.
 
-    `repair` and `enemy_repair` mend a genome that breaks a rule which the bounds can't express.
-    Other keywords are the options, such as algorithm="nash-memory".
+    Args:
+        rules: The bounds of the genes, and what else is known of the game.
+        play: Takes two genomes, and returns what the first wins from the second.
+        repair: Mends a genome that breaks a rule which the bounds can't express.
+        enemy_repair: The same for the second side.
+        **settings: The method's settings, such as algorithm="nash-memory".
     """
     if not isinstance(rules, Rules) or not rules.genome:
         raise InputError(
@@ -43,12 +48,16 @@ def toolbox(
     functions |= {f"opponent {name}": each for name, each in opponents.items() if callable(each)}
 
     method = choose(MENU, settings)
-    game = Own(rules, functions, MOST_LINEAR_SIZE if method.evaluation.is_linear else MOST_SIZE)
-    for name, genome in opponents.items():
-        if isinstance(genome, list) and (
-            np.ndim(genome) != 1 or game.genes.legal(genome, -1) != genome
-        ):
+    genes = Genes(rules, functions)
+    seats = (0, 1) if rules.enemy_genome else (0, 0)
+    matches = Matches(Play(play, stakes=rules.stakes) if play else None, genes, seats, rules.luck)
+    matches.functions = functions
+    for name, opponent in opponents.items():
+        if not isinstance(opponent, list):
+            opponent = genes.named(name, opponent)
+        elif np.ndim(opponent) != 1 or genes.legal(opponent, -1) != opponent:
             raise InputError(f"the opponent {name} is no legal genome")
-    assembled = assemble(game, method)
-    assembled.register("map", map_for(game.script))
+        matches.opponents[-1][name] = opponent
+    assembled = assemble(Bounded(rules, matches, genes, most_size(method)), method)
+    assembled.register("map", map_for(matches))
     return assembled

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from evo_blotto.core.individual import Genome
+from evo_blotto.games.own.players import Players, shown
 from evo_blotto.games.own.rules import Rules
-from evo_blotto.games.scripted.players import Players, shown
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
@@ -30,6 +30,8 @@ class Genes(Players):
         self.bounds = [rules.genome]
         if rules.enemy_genome:
             self.bounds.append(rules.enemy_genome)
+        #: The same as two arrays.
+        self.limits = [np.array(bounds).T for bounds in self.bounds]
         self.repairs = [functions.get(name) for name in REPAIRS[: len(self.bounds)]]
 
     def are_real(self) -> bool:
@@ -50,7 +52,7 @@ class Genes(Players):
         if genomes.dtype.kind not in "iuf":  # An opponent that goes by its name is among them.
             return None
         are_whole = all(type(low) is int for low, _ in self.bounds[side])
-        return genomes.astype(np.int64 if are_whole else float)
+        return genomes.astype(np.int64 if are_whole else float, order="C")
 
     def nudged(self, genome: Genome, side: int) -> Genome:
         """Change a gene or a few, each by a step of any size."""

@@ -6,14 +6,20 @@ from deap import tools
 
 from evo_blotto.core.game import measuring_of
 from evo_blotto.core.individual import Genome, Individual
-from evo_blotto.core.pieces import REAL_GENES, ZERO_SUM, Piece
+from evo_blotto.core.limits import MOST_LINEAR_SIZE, MOST_SIZE
+from evo_blotto.core.method import Method
+from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Piece
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.menu import Menu
-from evo_blotto.games.scripted.fixed import AGAINST_FIXED
+from evo_blotto.games.own.fixed import AGAINST_FIXED
 
 
 def nudge(toolbox: Toolbox, individual: Individual) -> tuple[Genome]:
     return (measuring_of(toolbox.game).nudge(individual, individual.side),)
+
+
+def most_size(method: Method) -> int:
+    return MOST_LINEAR_SIZE if method.evaluation.is_linear else MOST_SIZE
 
 
 MENU = Menu(
@@ -21,6 +27,6 @@ MENU = Menu(
         "mate": Piece(partial(tools.cxUniform, indpb=0.5)),
         "mutate": Piece(nudge, takes_toolbox=True),
     },
-    abilities=(ZERO_SUM, REAL_GENES),
+    abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS),
     schemes=(AGAINST_FIXED,),
 )

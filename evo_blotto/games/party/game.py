@@ -6,19 +6,20 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.core.game import Game, RealGenes
+from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
 from evo_blotto.core.measuring import Measuring, Reply
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.real_genes import RealGenes
 from evo_blotto.core.round_robin import RoundRobin
+from evo_blotto.core.search import best_of, climb, starting_points
 from evo_blotto.core.zero_sum import ZeroSum
 from evo_blotto.games.party.kernel import fight
 from evo_blotto.games.party.operators import retarget
 from evo_blotto.games.party.opponents import opponents
 from evo_blotto.games.party.rules import Rules
 from evo_blotto.games.party.view import PartyView
-from evo_blotto.measures.search import best_of, climb, starting_points
 from evo_blotto.numerics.arrays import Array, Pairs, every_pair
 
 #: The largest weight in a reply. Any positive weight is legal, whatever a method breeds within.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evo_blotto.core.pieces import REAL_GENES, ZERO_SUM, Choice, Evaluation, Piece
+from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Choice, Evaluation, Piece
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.engine.variation import GENE_RATE
 from evo_blotto.games.party.operators import redraw, regroup, swap_rows
@@ -55,7 +55,7 @@ MENU = Menu(
         "mate": Piece(swap_rows, from_game=_shapes),
         "mutate": Choice("mutation", "How a child mutates.", MUTATIONS),
     },
-    abilities=(ZERO_SUM, REAL_GENES),
+    abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS),
     settings=(SERIES, MOST_WEIGHT),
     schemes=(IN_TOURNAMENTS, AGAINST_BASELINE),
     defaults=(

@@ -36,7 +36,7 @@ class PongView(View):
         middle = last // 2 // every * every
         replays: list[Block] = []
         for generation in sorted({early, middle, last}):
-            match = play(log.crowned[generation].strategy, "follower", self.rules, seed=0)
+            match = play(log.logged_champions[generation].strategy, "follower", self.rules, seed=0)
             title = f"Generation {generation:,} against the follower"
             replays.append(replay(match, title, "The champion", "follower"))
         return replays

@@ -8,12 +8,12 @@ from evo_blotto.core.individual import Genome, Population, genomes
 from evo_blotto.core.limits import MOST_GENES, Extent, Limits
 from evo_blotto.core.measuring import Reply
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.search import search
 from evo_blotto.games.neural import Neural, NeuralMeasuring
 from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.match import BUILT_IN, Games, Starts, genes, joined, play, starts, trial
 from evo_blotto.games.tanks.rules import BOUND, HEALTH, NEW, TEAM, Rules
 from evo_blotto.games.tanks.view import TanksView
-from evo_blotto.measures.search import search
 from evo_blotto.numerics.arrays import Array, Pairs
 from evo_blotto.settings import InputError
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evo_blotto.core.pieces import REAL_GENES, ZERO_SUM, Choice, Evaluation, Piece
+from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Choice, Evaluation, Piece
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.engine.variation import GENE_RATE
 from evo_blotto.games import neural
@@ -65,7 +65,7 @@ MENU = Menu(
         "mutate": Choice("mutation", "GISMO's mutation, or DEAP's.", MUTATIONS),
         "record": Piece("evo_blotto.games.tanks.training:record_team", takes_toolbox=True),
     },
-    abilities=(ZERO_SUM, REAL_GENES),
+    abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS),
     settings=(SHAPING,),
     schemes=(TEAMS, SPARRING),
     presets={"roaming": {}},

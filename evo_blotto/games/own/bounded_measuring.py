@@ -1,0 +1,92 @@
+"""The measures of a game with bounded genes. They are exact where all genomes can be tried."""
+
+import math
+from functools import lru_cache
+from typing import Any, Self
+
+from evo_blotto.core.measuring import Reply
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.search import best_of
+from evo_blotto.core.seeds import seeded
+from evo_blotto.games.own.genes import Genes
+from evo_blotto.games.own.matches import PLAYING
+from evo_blotto.games.own.measuring import SAMPLE, OwnMeasuring, Watched
+from evo_blotto.games.own.payoffs import OwnZeroSum
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.matrix_game import equilibrium
+
+#: The most matches that are ever spent on an exact answer.
+MOST_MATCHES = 500_000
+#: A game with at most this many pairs of genomes is always measured exactly, from a table.
+MOST_TABULATED_PAIRS = 10_000
+
+
+class BoundedMeasuring(OwnMeasuring):
+    def __init__(self, payoffs: OwnZeroSum, genes: Genes) -> None:
+        super().__init__(payoffs, len(genes.bounds))
+        self.genes = genes
+
+    def within(self, matches: float) -> Self:
+        limited = super().within(matches)
+        first = self._listed(0)
+        second = self._listed(-1)
+        if first is None or second is None or self.matches.luck:
+            return limited
+        if len(first) * len(second) <= MOST_TABULATED_PAIRS:
+            limited = super().within(math.inf)
+            limited.zero_sum = Watched(self.payoffs, _table(self.genes, self.matches.hashed))
+        return limited
+
+    def uniform(self, side: int) -> Mixture:
+        every = self._listed(side)
+        if every is not None and len(every) <= SAMPLE:
+            return Mixture.of(every)
+        return super().uniform(side)
+
+    def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply | None:
+        every = None if self.solver else self.few(side, len(theirs.genomes))
+        if every is None:
+            return super().best_reply(side, theirs, seed, effort)
+        return best_of(self.zero_sum, side, theirs, every, seed, exact=True)
+
+    def value(self) -> tuple[float, float]:
+        second = self.few(1, 1) if self.sides == 2 else None
+        first = None if second is None else self.few(0, len(second))
+        if first is None or second is None:
+            return super().value()
+        known = _table(self.genes, self.matches.hashed)
+        if "value" not in known:
+            known["value"] = equilibrium(self.zero_sum.payoffs(first, second, 0)).value
+        return known["value"], known["value"]
+
+    def measure_every(self, size: int) -> int:
+        every = self.few(0, size)
+        replies = 1000 if every is None else len(every)
+        return min(50, math.ceil(replies * 2 / size))
+
+    def few(self, side: int, opponents: int) -> Array | None:
+        """Every genome of that side, if playing each against that many is exact and affordable."""
+        every = None if self.matches.luck else self._listed(side)
+        if every is None:
+            return None
+        matches = len(every) * opponents * self.matches.per_pairing
+        return every if matches <= min(MOST_MATCHES, self.allowance) else None
+
+    def _listed(self, side: int) -> Array | None:
+        return _every_genome(self.genes, side % self.sides, self.matches.hashed)
+
+
+# These two are not kept on the game, which is pickled with its run. `behaviour` is part of the
+# cache's key, since what the user's functions read may change from one run to the next.
+
+
+@lru_cache(8)
+def _every_genome(genes: Genes, side: int, behaviour: str) -> Array | None:
+    with seeded("listed", turn=PLAYING):
+        return genes.every(side)
+
+
+@lru_cache(8)
+def _table(genes: Genes, behaviour: str) -> dict[Any, float]:
+    """The payoffs of the pairs that the measures have played, and the game's value once known."""
+    return {}

@@ -1,0 +1,149 @@
+"""A `Game` that a user has written: a toolbox for it, and a stand-in where its class is missing."""
+
+import random
+from typing import Any, NoReturn
+
+import numpy as np
+
+from evo_blotto import parallel
+from evo_blotto.core.game import Game
+from evo_blotto.core.general_sum import GeneralSum
+from evo_blotto.core.individual import Genome, Individual
+from evo_blotto.core.measuring import Measuring
+from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Piece
+from evo_blotto.core.seeds import seeded
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.core.view import View
+from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.engine.assembly import assemble, choose
+from evo_blotto.engine.menu import Menu
+from evo_blotto.games.own import menu
+from evo_blotto.numerics.arrays import every_pair
+from evo_blotto.settings import InputError, Settings
+
+#: The random genomes of each side that `check_game` tries.
+TRIED = 6
+OF_A_ZERO_SUM = ("matches_per_payoff", "noise", "is_bounded", "scale")
+
+
+def redraw_a_gene(toolbox: Toolbox, individual: Individual) -> tuple[Genome]:
+    gene = random.randrange(len(individual))
+    individual[gene] = toolbox.game.random_genome(individual.side)[gene]
+    return (individual,)
+
+
+MENU = Menu(
+    operators={
+        "mate": menu.MENU.operators["mate"],
+        "mutate": Piece(redraw_a_gene, takes_toolbox=True),
+    },
+    abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS),
+)
+
+
+def toolbox_for(game: Game, **settings: Any) -> Toolbox:
+    """With uniform crossover, and a mutation that draws one gene anew."""
+    assembled = assemble(game, choose(MENU, settings))
+    assembled.register("map", parallel.spread_python)
+    return assembled
+
+
+def check_game(game: Game) -> None:
+    """Try a `Game` on a few random genomes, and raise InputError if it breaks the contract.
+
+    Args:
+        game: An instance of your subclass of `evo_blotto.core.game.Game`.
+    """
+
+    def require(holds: Any, rule: str) -> None:
+        if not holds:
+            raise InputError(f"{type(game).__name__} breaks the contract: {rule}")
+
+    require(isinstance(getattr(game, "name", None), str), "it needs a name")
+    require(isinstance(getattr(game, "rules", None), Settings), "its rules must be Settings")
+    groups: list[Any] = []
+    with seeded("check"):
+        for side in range(game.sides):
+            drawn = [game.random_genome(side) for _ in range(TRIED)]
+            require(len(set(map(np.shape, drawn))) == 1, "a side's genomes must have one length")
+            require(np.ndim(drawn) == 2, "a genome must be a flat list")
+            for genome in drawn:
+                individual = Individual(genome, side)
+                game.repair(individual)
+                require(individual == list(genome), "repair must leave a legal genome as it is")
+            groups.append(np.array(drawn))
+
+    first, second = groups[0], groups[-1]
+    before = [first.copy(), second.copy()]
+    pairs = every_pair(TRIED, TRIED)
+    earned, played = game.earnings(first, second, pairs, 1)
+    require(np.shape(earned)[:2] == (TRIED**2, 2), "earnings needs a row of two for each pair")
+    require(np.isfinite(earned).all() and played > 0, "earnings must be finite, and count its play")
+    require(all(map(np.array_equal, before, [first, second])), "earnings must not change genomes")
+    again, _ = game.earnings(first, second, pairs, 1)
+    require(np.array_equal(earned, again), "the same seed must give the same earnings")
+    if game.zero_sum:
+        payoffs = game.zero_sum.payoffs(first, second, 1)
+        is_within = not game.zero_sum.is_bounded or np.abs(payoffs).max() <= 1
+        require(is_within, "a payoff must lie between -1 and 1")
+        is_fair = game.sides > 1 or game.zero_sum.noise or np.allclose(payoffs, -payoffs.T)
+        require(is_fair, "with one population, the seats must make no difference to a payoff")
+
+
+def outline(game: Game) -> dict[str, Any]:
+    """What a run folder keeps of such a game, so that its run can be shown without the class."""
+    view = game.view
+    found: dict[str, Any] = {"sides": game.sides, "title": view.title, "about": view.describe()}
+    if game.general_sum:
+        found["general_sum"] = {"has_luck": game.general_sum.has_luck}
+    if game.measuring:
+        zero_sum = game.measuring.zero_sum
+        found["zero_sum"] = {name: getattr(zero_sum, name) for name in OF_A_ZERO_SUM}
+    return found
+
+
+def _missing(*_: Any, **__: Any) -> NoReturn:
+    raise InputError(
+        "this run's game is a class in its script, which a run folder doesn't hold. "
+        "Run the script again, or in Python give its game or toolbox to load, resume or play"
+    )
+
+
+class _NoPayoffs(ZeroSum):
+    paired = _missing
+
+
+class _NoReplies(Measuring):
+    fixed_opponents = nudge = _missing
+
+
+class _NoEarnings(GeneralSum):
+    has_luck = False
+    fixed_opponents = table = score = deviation = _missing
+
+
+class _Outline(View):
+    about = ""
+
+    def describe(self) -> str:
+        return self.about
+
+
+class Absent(Game):
+    """It can show a saved run, and nothing else."""
+
+    random_genome = repair = earnings = _missing
+    can_play = False
+
+    def __init__(self, name: str, saved: dict[str, Any]) -> None:
+        super().__init__(Settings(), saved["sides"])
+        self.name = name
+        self.view = _Outline(self.rules)
+        vars(self.view).update(title=saved["title"], about=saved["about"])
+        if "general_sum" in saved:
+            self.general_sum = _NoEarnings()
+            self.general_sum.has_luck = saved["general_sum"]["has_luck"]
+        if "zero_sum" in saved:
+            self.zero_sum = _NoPayoffs()
+            vars(self.zero_sum).update({name: saved["zero_sum"][name] for name in OF_A_ZERO_SUM})
+            self.measuring = _NoReplies(self.zero_sum, self.sides)

@@ -1,0 +1,240 @@
+"""Playing a user's game: seeded and checked, with a list of genomes for each seat."""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.seeds import seeded, states
+from evo_blotto.games.own.frozen import Named
+from evo_blotto.games.own.play import Play
+from evo_blotto.games.own.players import Players
+from evo_blotto.numerics.arrays import Array, Lineups, Pairs
+from evo_blotto.settings import InputError
+
+# Not the run's own lock, which a `map` on threads would wait for in vain.
+PLAYING = threading.RLock()
+TEST_MATCHES = 40
+
+
+class Bench(NamedTuple):
+    """Those who may take a seat. Lineups count through the arrays of genomes as through one."""
+
+    side: int
+    parts: tuple[Array, ...]
+
+    def genomes(self) -> list[Genome]:
+        return [genome for part in self.parts for genome in part.tolist()]
+
+
+class Matches:
+    """It is the game's `Script`, and all of the game that travels with a task."""
+
+    data_files = None
+
+    def __init__(
+        self, play: Play | None, players: Players, seats: tuple[int, ...], luck: int = 0
+    ) -> None:
+        """`play` is None in a run that was loaded without its script."""
+        self.play = play
+        self.players = players
+        self.seats = seats
+        self.luck = luck
+        #: By name, the user's functions that a run notes, to know its script again.
+        self.functions: dict[str, Any] = {}
+        self.swaps_seats = seats == (0, 0)
+        self.per_pairing = max(1, luck) * (2 if self.swaps_seats else 1)
+        #: `behaviour` as the script found it.
+        self.hashed = ""
+        #: Whether its random genomes are the same each time, which `behaviour` needs.
+        self.is_repeatable = True
+        #: For each side, by name, the fixed opponents that the user gave.
+        self.opponents: list[dict[str, Genome]] = [{} for _ in range(max(seats) + 1)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"functions": {}}  # A task needs none of them.
+
+    @property
+    def can_play(self) -> bool:
+        return self.play is not None
+
+    @property
+    def is_fast(self) -> bool:
+        return self.play is not None and self.play.is_fast
+
+    @property
+    def is_compiled(self) -> bool:
+        return self.play is not None and self.play.is_fast and self.play.is_compiled
+
+    def behaviour(self) -> str:
+        if self.play is None or not self.is_repeatable:
+            return ""
+        self.hashed = self._hash_of_test_matches()
+        if self._hash_of_test_matches() != self.hashed:
+            raise InputError(
+                "play or repair gave two results for the same match. For luck, draw from the "
+                "global random or numpy.random and not from a generator of your own, and set luck"
+            )
+        return self.hashed
+
+    def _hash_of_test_matches(self) -> str:
+        results, _ = self.test_matches()
+        if self.play and self.play.stakes:
+            results = np.clip(results / self.play.stakes, -1, 1)
+        payoffs = [round(payoff, 9) for payoff in results.ravel().tolist()]
+        return hashlib.sha256(repr(payoffs).encode()).hexdigest()[:12]
+
+    def test_matches(self, count: int = TEST_MATCHES) -> tuple[Array, bool]:
+        """The results of some matches between random genomes, and whether luck played a part."""
+        with seeded("test", turn=PLAYING):
+            drawn = [list(map(self.players.random_genome, self.seats)) for _ in range(count)]
+            by_seat = zip(self.seats, zip(*drawn))
+            benches = [Bench(side, (np.array(genomes, object),)) for side, genomes in by_seat]
+            lineups = np.tile(np.arange(count), (len(self.seats), 1))
+            with self._watching_luck(0) as luck:
+                results = self._one_by_one(benches, lineups)
+        return results, any(luck)
+
+    def results(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
+        """What `play` returns in a game of two, by pair, repeat and seating."""
+        seatings = [pairs]
+        benches = [Bench(0, (first,)), Bench(self.seats[1], (second,))]
+        if self.swaps_seats:
+            benches = [Bench(0, (first,) if second is first else (first, second))] * 2
+            pairs = pairs + np.array([[0], [0 if second is first else len(first)]])
+            seatings = [pairs, pairs[::-1]]
+        repeats = max(1, self.luck)
+        lineups = np.stack(seatings * repeats, axis=2).reshape(2, -1)
+        results = self._played(benches, lineups, seed)
+        return results.reshape(-1, repeats, len(seatings), *results.shape[1:])
+
+    def seated(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        """What `play` returns for each lineup, with the players in just these seats."""
+        shared: dict[tuple[int, int], Bench] = {}
+        benches = []
+        for side, group in zip(self.seats, groups):
+            benches.append(shared.setdefault((side, id(group)), Bench(side, (group,))))
+        return self._played(benches, lineups, seed)
+
+    def _played(self, benches: list[Bench], lineups: Lineups, seed: int) -> Array:
+        if self.play is None:
+            raise InputError(
+                "this run's game is in its script, which a run folder doesn't hold. "
+                "Run the script again, or in Python give its toolbox to load, resume or play"
+            )
+        groups: list[Any] = _for_each(benches, self._numbers) if self.play.is_fast else [None]
+        are_arrays = all(group is not None for group in groups)
+        results = None
+        if are_arrays and self.play.is_compiled:  # It needs no lock, so threads can share it.
+            results, has_luck = self._compiled(groups, lineups, seed)
+        if results is None:
+            reseeding = seeded(seed, turn=PLAYING) if self.luck else nullcontext()
+            with PLAYING, reseeding, self._watching_luck(seed) as luck:
+                if are_arrays and self.play.is_batched:
+                    results = self.play.batch(groups, lineups)
+                if results is None:
+                    results = self._one_by_one(benches, lineups)
+            has_luck = any(luck)
+        if has_luck and not self.luck:
+            raise InputError(
+                "play draws random numbers, so set luck to the matches that a pairing gets"
+            )
+        return results
+
+    def _compiled(
+        self, groups: list[Array], lineups: Lineups, seed: int
+    ) -> tuple[Array | None, bool]:
+        assert self.play
+        distinct = list({id(group): group for group in groups}.values())
+        before = list(map(_checksum, distinct))
+        results, has_luck = self.play.compiled(groups, lineups, seed)
+        is_untouched = list(map(_checksum, distinct)) == before
+        return results if is_untouched else None, has_luck
+
+    @contextmanager
+    def _watching_luck(self, seed: int) -> Iterator[list[bool]]:
+        """The list gets, for each kind of generator, whether it was drawn from."""
+        assert self.play
+        luck: list[bool] = []
+        if self.play.is_compiled:
+            from evo_blotto.numerics.compiled_random import next_draws, seed_compiled_code
+
+            untouched = seed_compiled_code(seed % 2**32)
+        before = states()
+        yield luck
+        luck.append(states() != before)
+        if self.play.is_compiled:
+            luck.append(next_draws() != untouched)
+
+    def _numbers(self, bench: Bench) -> Array | None:
+        parts = [self.players.numbers(part, bench.side) for part in bench.parts]
+        arrays = [part for part in parts if part is not None]
+        if len(arrays) < len(parts) or len({each.shape[1:] for each in arrays}) > 1:
+            return None
+        return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+    def _one_by_one(self, benches: list[Bench], lineups: Lineups) -> Array:
+        assert self.play
+        groups = _for_each(benches, lambda bench: self._players(bench.genomes(), bench.side))
+        by_seat = [[group[row] for row in rows] for group, rows in zip(groups, lineups.tolist())]
+        if self.players.are_copied:
+            return self.play.each([list(map(_copied, seat)) for seat in by_seat])
+        results = self.play.each(by_seat)
+        distinct = {id(bench): (bench, group) for bench, group in zip(benches, groups)}
+        for bench, group in distinct.values():
+            if not self._are_unchanged(group, bench.genomes(), bench.side):
+                raise self._blame_a_change(benches, lineups)
+        return results
+
+    def _players(self, genomes: list[Genome], side: int) -> list[Any]:
+        assert self.play
+        players = []
+        for genome in genomes:
+            if type(genome[0]) is Named:
+                players.append(self.players.by_name[genome[0]])
+            elif self.play.is_compiled:
+                players.append(np.array(self.players.player(genome, side)))
+            else:
+                players.append(self.players.player(genome, side))
+        return players
+
+    def _are_unchanged(self, players: list[Any], genomes: list[Genome], side: int) -> bool:
+        return all(
+            type(genome[0]) is Named or self.players.is_unchanged(player, genome, side)
+            for player, genome in zip(players, genomes)
+        )
+
+    def _blame_a_change(self, benches: list[Bench], lineups: Lineups) -> InputError:
+        """Play again with a check after every match, to name the one that changed a genome."""
+        assert self.play
+        by_seat = [bench.genomes() for bench in benches]
+        for lineup in lineups.T.tolist():
+            genomes = [[seat[row]] for seat, row in zip(by_seat, lineup)]
+            players = list(map(self._players, genomes, self.seats))
+            self.play.each(players)
+            if not all(map(self._are_unchanged, players, genomes, self.seats)):
+                break
+        as_they_were = [seat[0] for seat in map(self._players, genomes, self.seats)]
+        fault = "must leave its arguments as they are, and changed one"
+        return self.play.error(fault, as_they_were)
+
+
+def _for_each(benches: list[Bench], make: Any) -> list[Any]:
+    """What `make` gives for each seat's bench. Seats that share a bench share that too."""
+    distinct = {id(bench): bench for bench in benches}
+    made = {key: make(bench) for key, bench in distinct.items()}
+    return [made[id(bench)] for bench in benches]
+
+
+def _copied(player: Any) -> Any:
+    return player if callable(player) else player.copy()
+
+
+def _checksum(numbers: Array) -> tuple[bytes, bytes]:
+    """The sums of its bits by row and by column. A copy to compare with would cost far more."""
+    bits = numbers.reshape(len(numbers), -1).view(f"u{min(8, numbers.itemsize)}")
+    return bits.sum(axis=0).tobytes(), bits.sum(axis=1).tobytes()

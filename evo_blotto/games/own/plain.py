@@ -1,0 +1,54 @@
+"""What a run of a plain DEAP toolbox is made of, and how it is opened without its script."""
+
+from functools import partial
+from typing import Any
+
+from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Breeding, Piece
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.assembly import assemble, choose
+from evo_blotto.engine.menu import Menu
+from evo_blotto.games.own import operators
+from evo_blotto.games.own.fixed import AGAINST_FIXED
+from evo_blotto.games.own.game import Plain
+from evo_blotto.games.own.individuals import OwnIndividuals
+from evo_blotto.games.own.matches import Matches
+from evo_blotto.games.own.menu import most_size
+from evo_blotto.games.own.payoffs import map_for
+from evo_blotto.games.own.plain_rules import PlainRules as Rules
+
+GENERATE_UPDATE = Breeding(
+    operators.generate_update,
+    name="generate-update",
+    title="generate and update",
+    about="A toolbox's own generate draws the population, and its update learns from it.",
+)
+MENU = Menu(
+    operators={
+        "individual": Piece(operators.own_individual, takes_toolbox=True),
+        "enemy_individual": Piece(partial(operators.own_individual, side=1), takes_toolbox=True),
+        "population": Piece(operators.own_population, takes_toolbox=True),
+        "enemy_population": Piece(partial(operators.own_population, side=1), takes_toolbox=True),
+        "mate": Piece(partial(operators.own_variation, alias="mate"), takes_toolbox=True),
+        "mutate": Piece(partial(operators.own_variation, alias="mutate"), takes_toolbox=True),
+        "adopt": Piece(operators.own_genome, takes_toolbox=True),
+        "record": Piece(operators.plain_record, takes_toolbox=True),
+        "unpack": Piece(operators.plain_unpack),
+    },
+    abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS),
+    schemes=(AGAINST_FIXED, GENERATE_UPDATE),
+)
+
+
+def toolbox(rules: Rules, **settings: Any) -> Toolbox:
+    """For a run folder that is opened without its script. It can show the run, but not play."""
+    own = OwnIndividuals()
+    return assembled(rules, Matches(None, own, rules.seating, rules.luck), own, settings)
+
+
+def assembled(
+    rules: Rules, matches: Matches, own: OwnIndividuals, settings: dict[str, Any]
+) -> Toolbox:
+    method = choose(MENU, settings)
+    made = assemble(Plain(rules, matches, own, most_size(method)), method)
+    made.register("map", map_for(matches))
+    return made

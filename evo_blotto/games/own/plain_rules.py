@@ -1,0 +1,60 @@
+"""What is known of a game on a plain toolbox. Most of it is found by a few test matches."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from evo_blotto.settings import FLAG, Kind, Settings, real, setting, whole
+from evo_blotto.wording import counted
+
+
+def _read_weights(sides: Any) -> tuple[tuple[float, ...], ...]:
+    return tuple(tuple(map(float, weights)) for weights in sides)
+
+
+def _read_opponents(sides: Any) -> list[dict[str, str]]:
+    return [dict(named) for named in sides]
+
+
+@dataclass(frozen=True)
+class PlainRules(Settings):
+    name: str = setting("a game of your own", "For the report.", Kind("text", str))
+    weights: tuple[tuple[float, ...], ...] = setting(
+        ((1,),), "Those of each population's fitness.", Kind("a list for each side", _read_weights)
+    )
+    zero_sum: bool = setting(True, "Whether play returns what the first wins.", FLAG)
+    scale: float = setting(1, "About the largest payoff, as a power of ten.", real(1e-50, 1e50))
+    luck: int = setting(
+        0, "Matches a pairing and seat, where play draws random numbers.", whole(0, 10**6)
+    )
+    opponents: list[dict[str, str]] | None = setting(
+        None, "The fixed opponents in each seat.", Kind("a dict for each side", _read_opponents)
+    )
+    evaluate_alone: bool | None = setting(None, "True if the toolbox has no play.", FLAG)
+
+    @property
+    def has_matches(self) -> bool:
+        return not self.evaluate_alone
+
+    @property
+    def seating(self) -> tuple[int, ...]:
+        return (0, 0) if self.sides == 1 else tuple(range(self.sides))
+
+    @property
+    def sides(self) -> int:
+        return len(self.weights)
+
+    def __str__(self) -> str:
+        if self.evaluate_alone:
+            return "Fitness is what the script's evaluate gives."
+        if self.zero_sum:
+            sentences = ["The rules are a function that says what one player wins from the other."]
+        else:
+            sentences = ["The rules are a function that says what each player earns."]
+        if self.sides == 1:
+            sentences.append("Each pair plays from both seats.")
+        else:
+            sentences.append("Each side has its own seat.")
+        if self.luck:
+            times = counted(self.luck, "time")
+            sentences.append(f"Luck plays a part, and a pair meets {times} in each seating.")
+        return " ".join(sentences)

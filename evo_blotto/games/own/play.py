@@ -1,0 +1,190 @@
+"""A user's `play`: the three kinds that there are, and what it may return."""
+
+import functools
+import inspect
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from evo_blotto import parallel
+from evo_blotto.games.own.players import shown
+from evo_blotto.numerics.arrays import Array, Lineups, blocks
+from evo_blotto.numerics.compiling import is_compiled
+from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
+
+#: Compiled matches are cut into parts of at least about this many. Threads share those that take
+#: that many seconds.
+PART = 32
+WORTH_THREADS = 0.001
+PLAIN_NUMBERS = {int, float, bool, np.int64, np.float64}
+
+
+class batched:
+    """Marks a `play` that takes an array for each seat, with a row for every match.
+
+    It returns an array of what the first wins, or an array for each seat of what that earns.
+
+    Args:
+        function: The `play` to mark.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        functools.update_wrapper(self, function)
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.function(*arguments, **keywords)
+
+
+class Play:
+    def __init__(
+        self, function: Callable[..., Any], seats: int = 2, stakes: float | None = None
+    ) -> None:
+        """With `stakes` it must return one number, which is no further from 0 than that."""
+        self.seats = seats
+        self.stakes = stakes
+        bare = function
+        has_arguments = False
+        while isinstance(bare, partial):  # As a toolbox holds it.
+            has_arguments = has_arguments or bool(bare.args or bare.keywords)
+            bare = bare.func
+        self.function = function if has_arguments else bare
+        name = getattr(bare, "__name__", type(bare).__name__)
+        self.name = "play" if name == "play" else f"the play function {name}"
+        self.is_batched = isinstance(bare, batched)
+        self.is_compiled = is_compiled(bare)
+        #: Whether many matches can be played in one call.
+        self.is_fast = self.is_batched or (self.is_compiled and not has_arguments)
+        #: That of a result: () for one number, (seats,) for what each earns, and (seats, n) for
+        #: each one's n objectives. None until the first match has shown it.
+        self.shape: tuple[int, ...] | None = None if stakes is None else ()
+        self.most = sys.float_info.max if stakes is None else stakes * (1 + 1e-9)
+        self._check_arguments()
+
+    def _check_arguments(self) -> None:
+        try:
+            signature = inspect.signature(self.function, follow_wrapped=self.is_fast)
+        except ValueError:  # A function that is written in C may have none.
+            return
+        try:
+            signature.bind(*range(self.seats))
+        except TypeError:
+            raise InputError(
+                f"{self.name} must take {self.seats} players, and it takes {signature}"
+            ) from None
+
+    def each(self, players: list[list[Any]]) -> Array:
+        """The checked results, given for each seat a list with its player in every match."""
+        results: list[Any] = []
+        try:
+            results.extend(map(self._alone if self.is_batched else self.function, *players))
+        except Exception as error:
+            fault = f"failed with {type(error).__name__}: {error}"
+            raise self.error(fault, [seat[len(results)] for seat in players]) from error
+        if self.shape == () and set(map(type, results)) <= PLAIN_NUMBERS:
+            numbers = np.array(results, float)
+            if self._in_range(numbers):
+                return numbers
+        return np.array(list(map(self._checked, results, zip(*players))))
+
+    def _alone(self, *players: Any) -> Any:
+        return self._batch([np.array([player]) for player in players])[0]
+
+    def _checked(self, result: Any, players: Sequence[Any]) -> Array:
+        numbers = _as_numbers(result)
+        if numbers is not None and self.shape is None and numbers.shape[:1] in ((), (self.seats,)):
+            self.shape = numbers.shape
+        if numbers is None or numbers.shape != self.shape or not self._in_range(numbers):
+            raise self.error(f"must return {self._wanted()}, and gave {result!r}", players)
+        return numbers
+
+    def _wanted(self) -> str:
+        payoffs = counted(self.seats, "payoff")
+        if self.stakes is not None:
+            return f"a number within the rules' stakes, ±{self.stakes:g}"
+        if self.shape is None:
+            return f"a number, or {payoffs} with what each player earns"
+        if self.shape == ():
+            return "a finite number"
+        return f"{payoffs} that are finite, in the same form every time"
+
+    def _in_range(self, numbers: Array) -> bool:
+        return bool(np.abs(numbers).max(initial=0) <= self.most)  # NaN fails this too.
+
+    def batch(self, groups: list[Array], lineups: Lineups) -> Array | None:
+        """All results of a batched function, or None if one is amiss. `each` then finds it."""
+        players = [group[rows] for group, rows in zip(groups, lineups)]
+        try:
+            results = self._batch(players)
+        except Exception as error:
+            fresh = [list(group[rows]) for group, rows in zip(groups, lineups)]
+            self.each(fresh)  # It names a match that fails alone.
+            fault = f"failed on a batch with {type(error).__name__}: {error}, starting"
+            raise self.error(fault, [seat[0] for seat in fresh]) from error
+        return self._if_sound(results)
+
+    def _batch(self, players: list[Array]) -> Array:
+        returned = self.function(*players)
+        if isinstance(returned, tuple):
+            returned = np.stack(returned, axis=1)
+        results = np.asarray(returned)
+        if results.dtype.kind not in "biuf" or results.shape[:1] != (len(players[0]),):
+            raise ValueError(f"it must return numbers for each of its {len(players[0]):,} rows")
+        return results.astype(float)
+
+    def compiled(
+        self, groups: list[Array], lineups: Lineups, seed: int
+    ) -> tuple[Array | None, bool]:
+        """The same for a compiled function, and whether it has drawn random numbers."""
+        from evo_blotto.games.own.kernel import loop_around
+        from evo_blotto.numerics.compiled_random import next_draws, seed_compiled_code
+
+        assert self.shape is not None
+        play_all = loop_around(self.function, self.seats)
+        results = np.empty((lineups.shape[1], *self.shape))
+
+        def play_part(rows: slice) -> bool:
+            untouched = seed_compiled_code((seed + rows.start * 7919) % 2**32)
+            play_all(tuple(groups), np.ascontiguousarray(lineups[:, rows]), results[rows])
+            return bool(next_draws() != untouched)
+
+        # The parts depend on the number of matches alone, so the luck is the same on any threads.
+        first, *rest = blocks(len(results), PART)
+        try:
+            started = time.perf_counter()
+            has_luck = play_part(first)
+            is_slow = (time.perf_counter() - started) * len(rest) > WORTH_THREADS
+            parts = parallel.on_this_machine if is_slow else map
+            has_luck = any([has_luck, *parts(play_part, rest)])
+        except Exception:
+            self.is_fast = False  # Its results may be of a type that the loop can't store.
+            return None, False
+        return self._if_sound(results), has_luck
+
+    def _if_sound(self, results: Array) -> Array | None:
+        has_right_shape = self.shape is not None and results.shape[1:] == self.shape
+        return results if has_right_shape and self._in_range(results) else None
+
+    def error(self, fault: str, players: Sequence[Any]) -> InputError:
+        return InputError(f"{self.name} {fault} for {' against '.join(map(shown, players))}")
+
+
+def _as_numbers(result: Any) -> Array | None:
+    """None for anything else. True and False are 1 and 0."""
+    if isinstance(result, tuple) and len(result) == 1:  # As DEAP's evaluators return it.
+        result = result[0]
+    if isinstance(result, Real):
+        return np.array(float(result))
+    try:
+        numbers = np.asarray(result)
+    except ValueError:  # Parts of unequal length.
+        return None
+    if numbers.dtype.kind not in "biuf" or numbers.ndim > 2 or not numbers.size:
+        return None
+    return numbers.astype(float)

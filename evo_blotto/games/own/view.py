@@ -1,0 +1,71 @@
+"""How a user's game appears in the terminal and in reports."""
+
+from typing import Any
+
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.view import View
+from evo_blotto.games.own.frozen import Named, genes_of
+from evo_blotto.games.own.plain_rules import PlainRules
+from evo_blotto.games.own.rules import Rules
+from evo_blotto.wording import counted
+
+#: A genome in a report is cut to this many letters.
+LONGEST_SHOWN = 300
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_SHOWN else text[:LONGEST_SHOWN] + "…"
+
+
+class BoundedView(View):
+    rules: Rules
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self.title = rules.name
+        if rules.stakes != 1:
+            self.about_scale = f"as a share of the stakes, {rules.stakes:g}"
+        else:
+            self.about_scale = "from -1 to +1"
+
+    def describe(self) -> str:
+        rules = self.rules
+        if rules.enemy_genome:
+            genes = f"{len(rules.genome):,} against {len(rules.enemy_genome):,} genes"
+            seats = "Each side has its own seat."
+        else:
+            genes = counted(len(rules.genome), "gene")
+            seats = "Each pair plays from both seats."
+        sentences = f"The rules are a Python function of {genes}. {seats}"
+        if rules.stakes != 1:
+            sentences += f" Payoffs are shares of the stakes, {rules.stakes:g}."
+        return sentences
+
+    def show(self, genome: Genome, side: int) -> str:
+        return _shortened(super().show(genome[:LONGEST_SHOWN], side))
+
+    def as_json(self, genome: Genome, side: int) -> Any:
+        return genome[0].name if type(genome[0]) is Named else genome
+
+
+class PlainView(View):
+    genome_word = "genome"
+    about_points = (
+        "Fitness is what an individual earns, summed over the opponents of the day, "
+        "so it can't be compared between runs."
+    )
+
+    def __init__(self, rules: PlainRules) -> None:
+        super().__init__(rules)
+        self.title = rules.name
+        self.about_scale = "on the scale of play"
+        if any(weights[0] < 0 for weights in rules.weights):
+            self.about_scale += ", with the sign that makes more better"
+
+    def show(self, genome: Genome, side: int) -> str:
+        genes = genes_of(genome[0])
+        is_numbers = isinstance(genes, list) and set(map(type, genes)) <= {int, float}
+        return _shortened(super().show(genes[:LONGEST_SHOWN], side) if is_numbers else str(genes))
+
+    def as_json(self, genome: Genome, side: int) -> Any:
+        return genes_of(genome[0])

@@ -1,0 +1,71 @@
+"""Disengagement: one side is so far ahead that all of the other lose alike, and so only drift."""
+
+import numpy as np
+
+from evo_blotto.core.pieces import COMPARING
+from evo_blotto.measures.measure import Data, Measure, MeasuredRun
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.blocks import Finding
+from evo_blotto.wording import counted
+
+#: A run is disengaged if it is so for this share of its generations, and at least this many.
+SHARE = 0.2
+LEAST = 5
+#: A side is losing if its champion earns less than the other's in nearly all of some matches.
+MATCHES = 12
+NEARLY_ALL = 0.9
+
+
+class Disengagement(Measure):
+    name = "disengagement"
+    needs = (COMPARING,)
+
+    def applies(self, run: MeasuredRun) -> bool:
+        is_coevolving = run.sides == 2 and not run.has_mixture and not run.trained_on
+        return super().applies(run) and is_coevolving and "distinct" in run.columns
+
+    def conclude(self, run: MeasuredRun) -> list[Data]:
+        assert run.game.comparing
+        flat = np.flatnonzero(_is_flat(run, 0) & _is_flat(run, 1))
+        losing = None
+        if len(flat):
+            sample = flat[np.linspace(0, len(flat) - 1, MATCHES).astype(int)].tolist()
+            champions = [run.champions_of(side, sample) for side in (0, 1)]
+            first, second = (
+                run.game.comparing.table(side, champions[side], champions, 0).diagonal()
+                for side in (0, 1)
+            )
+            if np.mean(first < second) >= NEARLY_ALL or np.mean(second < first) >= NEARLY_ALL:
+                losing = int(first.mean() > second.mean())
+        generations = 0 if losing is None else len(flat)  # Else the sides only tie.
+        share = generations / (run.last.number + 1)
+        return [{"generations": generations, "share": share, "losing": losing == n} for n in (0, 1)]
+
+    def findings(self, run: MeasuredRun, side: int) -> Data:
+        data = run.concluded(self.name)[side]
+        return {"disengaged": data["share"] >= SHARE and data["generations"] >= LEAST}
+
+    def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
+        if not self.findings(run, side)["disengaged"]:
+            return []
+        data = run.concluded(self.name)[side]
+        outcome = "lost" if data["losing"] else "won"
+        meaning = f"For so long all of this side {outcome} alike, which left nothing to select."
+        return [Finding("Disengaged", counted(data["generations"], "generation"), meaning)]
+
+    def notes(self, run: MeasuredRun, side: int) -> list[str]:
+        if not self.findings(run, side)["disengaged"] or not run.game.zero_sum or side == 0:
+            return []
+        return ["Against disengagement, try the evaluation reduced-virulence."]
+
+
+def has_only_drifted(run: MeasuredRun, side: int) -> bool:
+    """Whether that side has lost every match for most of the run."""
+    concluded = run.concluded(Disengagement.name)
+    return bool(concluded) and concluded[side]["losing"] and concluded[side]["share"] > 0.5
+
+
+def _is_flat(run: MeasuredRun, side: int) -> Array:
+    """For each generation, whether different members all have the same fitness."""
+    best, mean, distinct = (run.series(column, side)[1] for column in ("best", "mean", "distinct"))
+    return np.isclose(best, mean, rtol=1e-9, atol=1e-9) & (distinct > 1)

@@ -1,0 +1,156 @@
+"""The contract of a measure, and the run as a measure sees it."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evo_blotto.core import memory
+from evo_blotto.core.game import Game
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.pieces import Need, Result
+from evo_blotto.core.run_log import Generation, Row, RunLog
+from evo_blotto.engine.registry import mixture_result
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.blocks import Block, Finding
+
+#: Plain data, such as JSON can hold.
+Data = dict[str, Any]
+#: The last generation is measured once, so it can have this many times the effort.
+FINAL_EFFORT = 8
+
+
+class Moment(NamedTuple):
+    """A generation that is to be measured."""
+
+    generation: Generation
+    #: The genome of each side's champion.
+    champions: list[Genome]
+    #: How hard to look for replies. With 0, not at all.
+    effort: int
+    #: A game whose matches may be slow keeps to about this many.
+    allowance: float
+
+
+class Measure:
+    """A question that the report asks of a run. Every method has a default that adds nothing.
+
+    Only `columns` and `conclude` may play matches. They have random streams of their own, and never
+    change the run. The other methods read what those found, so they work on a loaded run too.
+    """
+
+    #: The key of its data in the run folder, and in the evidence of `Run.findings`.
+    name: str
+    #: What the game must be able to do. A run of any other game goes without this measure.
+    needs: tuple[Need, ...] = ()
+
+    def applies(self, run: "MeasuredRun") -> bool:
+        return all(getattr(run.game, need.attribute) is not None for need in self.needs)
+
+    def columns(self, run: "MeasuredRun", moment: Moment) -> list[Row]:
+        """For each side, its cells in the logbook's row of a generation that is measured."""
+        return [{} for _ in range(run.sides)]
+
+    def conclude(self, run: "MeasuredRun") -> list[Data]:
+        """For each side, the last measurements. `run.concluded(name)` gives them back."""
+        return [{} for _ in range(run.sides)]
+
+    def findings(self, run: "MeasuredRun", side: int) -> Data:
+        """Its keys in `Run.findings`."""
+        return {}
+
+    def rows(self, run: "MeasuredRun", side: int) -> list[Finding]:
+        """Its rows in the verdict's table."""
+        return []
+
+    def notes(self, run: "MeasuredRun", side: int) -> list[str]:
+        """Its sentences below that table."""
+        return []
+
+    def shared_blocks(self, run: "MeasuredRun") -> list[Block]:
+        """Its plots and tables in the report that are about all sides."""
+        return []
+
+    def blocks(self, run: "MeasuredRun", side: int) -> list[Block]:
+        """Those that are about one side."""
+        return []
+
+
+class MeasuredRun(RunLog):
+    def __init__(self, game: Game, setup: dict[str, Any], measures: Sequence[Measure]) -> None:
+        super().__init__(game.sides, setup)
+        self.game = game
+        self._all_measures = list(measures)
+        #: By the measures' names, the last measurements that have been made or loaded.
+        self.conclusions: dict[str, list[Data]] = {}
+        #: The user's own yardstick, while the script that has it runs.
+        self.objective: Callable[[Any], float] | None = None
+
+    @property
+    def can_play(self) -> bool:
+        return self.game.can_play
+
+    @property
+    def measures(self) -> list[Measure]:
+        """Those that fit the game. Without its rules, only those whose results are at hand."""
+        fitting = [measure for measure in self._all_measures if measure.applies(self)]
+        if self.can_play or not self.game.comparing:
+            return fitting
+        return [measure for measure in fitting if measure.name in self.conclusions]
+
+    def concluded(self, name: str) -> list[Data]:
+        """That measure's last measurements for each side, or an empty list if the run has none."""
+        if name not in self.conclusions:
+            measure = next((each for each in self.measures if each.name == name), None)
+            if measure is None:
+                return []
+            self.conclusions[name] = measure.conclude(self)
+        return self.conclusions[name]
+
+    def allowance(self, share: float, generation: Generation | None = None) -> float:
+        """That share of all that evolution has played. A higher effort lifts the limit."""
+        if self.setup["effort"] > 1:
+            return math.inf
+        return share * memory.played((generation or self.last).memory)
+
+    def last_moment(self, share: float) -> Moment:
+        champions = [champion.strategy for champion in self.last_champions]
+        effort = self.setup["effort"] * FINAL_EFFORT
+        return Moment(self.last, champions, effort, self.allowance(share))
+
+    def presented(self, genome: Genome, side: int) -> Any:
+        """A genome as the user knows it."""
+        return self.game.native.presented(genome, side) if self.game.native else genome
+
+    def found(self, side: int = 0) -> Result:
+        """The game, and the mixture that the run has found or else its champion."""
+        found = mixture_result(self.game, self.last.memory, side)
+        return found or Result(self.game, Mixture.of([self.last_champion(side).strategy]))
+
+    @property
+    def has_mixture(self) -> bool:
+        return mixture_result(self.game, self.last.memory, 0) is not None
+
+    @property
+    def trained_on(self) -> str:
+        return memory.trained_on(self.last.memory)
+
+    @property
+    def has_own_evaluation(self) -> bool:
+        """Whether fitness comes from the user's code, so that its opponents are unknown."""
+        evaluate = self.setup["registered"].get("evaluate")
+        return evaluate is not None and not evaluate["name"].startswith("evo_blotto.")
+
+    def minimises(self, side: int) -> bool:
+        population = self.last.populations[side]
+        if not isinstance(population, list):
+            return False
+        return (self.game.weights(side) or population[0].fitness.weights)[0] < 0
+
+    def ending_in(self, column: str, side: int, last: float) -> tuple[Array, Array]:
+        """A measure's series, with the last measurement as its end."""
+        generations, values = self.series(column, side)
+        earlier = generations < self.last.number
+        return np.append(generations[earlier], self.last.number), np.append(values[earlier], last)

@@ -1,0 +1,148 @@
+"""The champions' payoffs against fixed opponents."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evo_blotto.core.comparing import Comparing
+from evo_blotto.core.game import Game, measuring_of
+from evo_blotto.core.general_sum import GeneralSum
+from evo_blotto.core.measuring import Measuring
+from evo_blotto.core.pieces import COMPARING, Result
+from evo_blotto.core.run_log import Row
+from evo_blotto.core.view import View
+from evo_blotto.measures.measure import Data, Measure, MeasuredRun, Moment
+from evo_blotto.views.blocks import Block, Finding
+from evo_blotto.views.charts import MOST_CROWDED, about_smoothing, draw_lines, over_time
+from evo_blotto.wording import listing, signed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+#: What the last measurements may play, as a share of what evolution has played.
+FOR_THE_END = 0.4
+CHALLENGERS = (
+    " In this run a champion is only the mixture's latest challenger, and isn't meant to improve."
+)
+
+
+class FixedOpponents(Measure):
+    name = "opponents"
+    needs = (COMPARING,)
+
+    def columns(self, run: MeasuredRun, moment: Moment) -> list[Row]:
+        by_side = [champion_scores(run.game, moment, side) for side in range(run.sides)]
+        return [{f"vs_{name}": score for name, score in scores.items()} for scores in by_side]
+
+    def conclude(self, run: MeasuredRun) -> list[Data]:
+        moment = run.last_moment(FOR_THE_END)
+        found = []
+        for side in range(run.sides):
+            data: Data = {"champion": champion_scores(run.game, moment, side)}
+            if run.has_mixture:
+                data["mixture"] = mixture_scores(run.found(side), side, moment.allowance)
+            found.append(data | {"trained_on": _trained_on(run, side)})
+        return found
+
+    def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
+        data = run.concluded(self.name)[side]
+        subject = "The mixture's" if run.has_mixture else "The champion's"
+        rows: list[Finding] = []
+        for name, score in result_scores(run, side).items():
+            value = payoff_text(run, score)
+            meaning = who_is(run.game.view, name)
+            shows_the_start = run.last.number and not run.has_mixture
+            if shows_the_start:
+                value = f"{payoff_text(run, run.row(side)[f'vs_{name}'])} → {value}"
+            if name in data["trained_on"]:
+                meaning += " The run was bred against it."
+            if not rows:
+                when = ", at the start and at the end" if shows_the_start else ""
+                meaning = f"{subject} mean payoff ({run.game.view.about_scale}){when}. {meaning}"
+            rows.append(Finding(f"Against {name}", value, meaning))
+        return rows
+
+    def blocks(self, run: MeasuredRun, side: int) -> list[Block]:
+        data = run.concluded(self.name)[side]
+        last = data["champion"]
+        lines = {name: run.ending_in(f"vs_{name}", side, last[name]) for name in last}
+        if not lines:
+            return []
+
+        def draw(figure: "Figure") -> None:
+            panels = figure.subplots(len(lines), sharex=True, squeeze=False)
+            for axes, (name, line) in zip(panels.flat, lines.items()):
+                draw_lines(axes, {name: line}, "payoff")
+                axes.set_title(f"against {name}")
+                axes.axhline(0, color="grey", linewidth=0.8)
+                axes.label_outer()
+
+        scale = run.game.view.about_scale
+        caption = f"Each champion's mean payoff against fixed opponents ({scale})."
+        if data["trained_on"]:
+            caption += f" This run was bred against {listing(data['trained_on'])}."
+        elif not run.has_own_evaluation:
+            caption += " Training never uses them."
+        caption += CHALLENGERS if run.has_mixture else " Progress against them shows as a rise."
+        caption += about_smoothing(lines)
+        # On given axes all opponents share one plot, where jagged lines would hide each other.
+        together = over_time("Against fixed opponents", "", lines, "payoff", most=MOST_CROWDED)
+        return [together._replace(caption=caption, draw=draw, size=(8, 0.6 + 1.4 * len(lines)))]
+
+
+def result_scores(run: MeasuredRun, side: int) -> dict[str, float]:
+    """Those of the run's mixture, or else of its last champion."""
+    concluded = run.concluded(FixedOpponents.name)
+    return concluded[side]["mixture" if run.has_mixture else "champion"] if concluded else {}
+
+
+def who_is(view: View, opponent: str) -> str:
+    what = view.opponents.get(opponent, "is an opponent that the script names")
+    return f"“{opponent}” {what}."
+
+
+def payoff_text(run: MeasuredRun, value: float) -> str:
+    is_bounded = run.game.zero_sum and run.game.zero_sum.is_bounded
+    return signed(value) if is_bounded else signed(value, ".4g")
+
+
+def champion_scores(game: Game, moment: Moment, side: int) -> dict[str, float]:
+    assert game.comparing
+    comparing = game.comparing.within(moment.allowance)
+    return dict(_of_a_champion(comparing, side, game.rival(side), tuple(moment.champions[side])))
+
+
+@lru_cache(maxsize=256)  # Champions reign for a while, and come back.
+def _of_a_champion(
+    comparing: Comparing, side: int, rival: int, champion: tuple[Any, ...]
+) -> dict[str, float]:
+    scores = {}
+    for name, opponent in comparing.fixed_opponents(rival).items():
+        if isinstance(comparing, Measuring):
+            score = comparing.measured(side, list(champion), opponent, 0)
+            scores[name] = comparing.zero_sum.rounded(score, 6)
+        elif isinstance(comparing, GeneralSum):
+            scores[name] = comparing.score(side, list(champion), opponent)
+    return scores
+
+
+def mixture_scores(result: Result, side: int, allowance: float) -> dict[str, float]:
+    """A mixture's expected payoff against each fixed opponent."""
+    genomes, probabilities = result.mixture
+    measuring = measuring_of(result.game).within(allowance / len(genomes))
+    scores = {}
+    for name, opponent in measuring.fixed_opponents(result.game.rival(side)).items():
+        earned = [measuring.measured(side, genome, opponent, 0) for genome in genomes.tolist()]
+        scores[name] = float(probabilities @ earned)
+    return scores
+
+
+def _trained_on(run: MeasuredRun, side: int) -> list[str]:
+    """The fixed opponents that a side was bred against. One strategy can have several names."""
+    assert run.game.comparing
+    opponents = run.game.comparing.fixed_opponents(run.game.rival(side))
+    if run.trained_on not in opponents:
+        return []
+    met = opponents[run.trained_on].genomes
+    return [name for name in opponents if np.array_equal(opponents[name].genomes, met)]

@@ -1,0 +1,22 @@
+"""The measures of every run, in the report's order. To add one, give it a line here."""
+
+from evo_blotto.measures.deviation import Deviations
+from evo_blotto.measures.disengagement import Disengagement
+from evo_blotto.measures.diversity import Diversity
+from evo_blotto.measures.exploitability import Exploitability
+from evo_blotto.measures.history import ChampionAgainstChampion
+from evo_blotto.measures.measure import Measure
+from evo_blotto.measures.objective import Objective
+from evo_blotto.measures.opponents import FixedOpponents
+from evo_blotto.measures.progress import Progress
+
+MEASURES: list[Measure] = [
+    Objective(),
+    Progress(),
+    FixedOpponents(),
+    ChampionAgainstChampion(),
+    Exploitability(),
+    Deviations(),
+    Disengagement(),
+    Diversity(),
+]

@@ -1,0 +1,133 @@
+"""What the best reply earns against a strategy, beyond the game's value."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from evo_blotto.core.game import Game, measuring_of
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.measuring import Measuring, Reply
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.search import search
+from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.numerics.arrays import Array
+
+#: A smaller amount is the solver's rounding.
+NOTHING = 1e-6
+#: Against a large mixture, known strategies first meet this many of it. The best few then meet all.
+SCREENED = 50
+FINALISTS = 5
+MOST_PAIRINGS = 200_000
+
+
+class Exploit(NamedTuple):
+    """0 is unbeatable. In a fair game 1 always loses. Unless `exact`, it is a lower bound."""
+
+    amount: float
+    exact: bool
+    reply: Genome
+    #: The reply's expected payoff.
+    payoff: float
+    #: Whether `amount` is the mean of both sides', which is known even if the game's value isn't.
+    shared: bool = False
+    #: By how much luck may have raised `payoff`. An amount within that counts as 0.
+    doubt: float = 0.0
+    #: The fixed opponent that the reply comes from, if it does.
+    opponent: str = ""
+    #: Whether no reply earns more.
+    is_best: bool = False
+
+    @property
+    def is_optimal(self) -> bool:
+        return self.exact and self.amount < NOTHING
+
+    def __str__(self) -> str:
+        if not self.exact and not self.amount:
+            return "none found"
+        text = f"{self.amount:z.3g}"
+        if not self.exact:
+            text = f"at least {text}"
+        if self.shared:
+            text += " (the mean of both sides)"
+        return text
+
+
+def exploitability(
+    game: Game, side: int, mixture: Mixture, seed: int = 0, effort: int = 1
+) -> Exploit:
+    """How far that side's mixture is from unbeatable. `effort` multiplies a search's restarts."""
+    measuring = measuring_of(game)
+    replier = game.rival(side)
+    reply = measuring.best_reply(replier, mixture, seed, effort)
+    if reply is None:
+        reply = search(game, replier, mixture, seed, restarts=16 * effort)
+    return _as_an_exploit(measuring, replier, reply)
+
+
+def no_worse_than(
+    exploit: Exploit, game: Game, side: int, mixture: Mixture, known: Sequence[Array], seed: int
+) -> Exploit:
+    """That exploit, or a better one from the `known` strategies and their neighbours."""
+    measuring = measuring_of(game)
+    replier = game.rival(side)
+    found = [exploit]
+    for group in filter(len, known):
+        best = _best_known(measuring, replier, group, mixture, seed)
+        improved = measuring.improved(replier, best, mixture, seed)
+        for genome in [best] if improved == best else [best, improved]:
+            # The winner of a noisy contest looks better than it is, so it meets fresh luck.
+            seeds = range(seed + 2, seed + 2 + measuring.retrials)
+            trials = [measuring.measured(replier, genome, mixture, each) for each in seeds]
+            reply = Reply(genome, float(np.mean(trials)), False, measuring.doubt())
+            found.append(_as_an_exploit(measuring, replier, reply))
+    return max(found, key=lambda each: each.payoff)
+
+
+def at_least_the_opponents(
+    exploit: Exploit, game: Game, side: int, mixture: Mixture, scores: dict[str, float]
+) -> Exploit:
+    """That exploit, or a fixed opponent that earns more. The `scores` are the mixture's."""
+    measuring = measuring_of(game)
+    replier = game.rival(side)
+    name = min(scores, key=scores.__getitem__, default="")
+    if not name or -scores[name] <= exploit.payoff:
+        return exploit
+    members = measuring.fixed_opponents(replier)[name].genomes
+    best = _best_known(measuring, replier, members, mixture, 0)
+    reply = Reply(best, -scores[name], False, measuring.doubt())
+    return _as_an_exploit(measuring, replier, reply)._replace(opponent=name)
+
+
+def _best_known(
+    measuring: Measuring, side: int, group: Array, theirs: Mixture, seed: int
+) -> Genome:
+    payoffs = measuring.zero_sum
+    is_too_much = len(group) * len(theirs.genomes) > MOST_PAIRINGS
+    if len(theirs.genomes) > SCREENED and is_too_much:
+        sample = Mixture.of(theirs.genomes[theirs.spread(SCREENED, seed)].tolist())
+        order = np.argsort(-payoffs.expected(side, group, sample, seed), kind="stable")
+        group = group[order[:FINALISTS]]
+    if len(group) > 1:
+        group = group[[payoffs.expected(side, group, theirs, seed).argmax()]]
+    return group[0].tolist()
+
+
+def _as_an_exploit(measuring: Measuring, replier: int, reply: Reply) -> Exploit:
+    low, high = measuring.value()
+    # Where the value is only bounded, take the end that keeps "at least" true.
+    granted = -low if replier else high
+    rounded = measuring.zero_sum.rounded
+    payoff = rounded(reply.payoff, 9)
+    lead = reply.payoff - granted
+    amount = rounded(lead, 9) if lead > reply.doubt else 0.0
+    exact = reply.exact and high - low < NOTHING
+    return Exploit(amount, exact, reply.genome, payoff, doubt=reply.doubt, is_best=reply.exact)
+
+
+def shared(zero_sum: ZeroSum, first: Exploit, second: Exploit) -> list[Exploit]:
+    """Both sides' exploits with their mean as the amount. The unknown value drops out of it."""
+    both = first.payoff + second.payoff
+    amount = zero_sum.rounded(both / 2, 9) if both > first.doubt + second.doubt else 0.0
+    exact = first.is_best and second.is_best
+    return [each._replace(amount=amount, exact=exact, shared=True) for each in (first, second)]

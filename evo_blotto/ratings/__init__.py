@@ -1,0 +1,1 @@
+"""The statistics of tournaments and of experiments. They know no game."""

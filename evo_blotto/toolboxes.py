@@ -1,0 +1,72 @@
+"""Getting a toolbox that the engine can run: from what a user gives, or from a run's setup."""
+
+from pathlib import Path
+from typing import Any
+
+from deap import base
+
+from evo_blotto import games
+from evo_blotto.core.from_earnings import FromEarnings
+from evo_blotto.core.game import Game
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.menu import PARTS
+from evo_blotto.games.own import game_class
+from evo_blotto.games.own.from_deap import from_deap
+from evo_blotto.runs import folder
+from evo_blotto.runs.plan import Plan
+from evo_blotto.runs.setup import Setup
+from evo_blotto.settings import InputError, refuse_unknown
+
+
+def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
+    """A game's toolbox as it is, or one that is made from a plain DEAP toolbox or from a `Game`."""
+    if isinstance(toolbox, Toolbox):
+        refuse_unknown(settings, [setting.name for setting in Plan.declared()])
+        game = toolbox.game
+        if is_a_users_class(game.name) and game.comparing is None:
+            game.general_sum = FromEarnings(game)
+        return toolbox
+    if isinstance(toolbox, Game):
+        return runnable(game_class.toolbox_for(toolbox, **settings), {})
+    if not isinstance(toolbox, base.Toolbox):
+        raise InputError("evolve needs a toolbox, such as blotto.toolbox()")
+    return from_deap(toolbox, **settings)
+
+
+def is_a_users_class(game: str) -> bool:
+    return game not in (*games.GAMES, *games.OWN_GAMES)
+
+
+def settings_for(toolbox: Any, setup: Setup) -> dict[str, Any]:
+    """A plain toolbox or a `Game` has no settings of its own, so it gets those that its run had."""
+    if isinstance(toolbox, Toolbox):
+        return {}
+    if isinstance(toolbox, Game):
+        return dict(setup["method"])
+    return setup["method"] | {name: setup["rules"].get(name) for name in ("name", "luck")}
+
+
+def from_setup(setup: Setup, out: Path) -> Toolbox:
+    """It has none of the user's functions, so it can always show a run, and not always play."""
+    if is_a_users_class(setup["game"]):
+        unknown = {"sides": folder.saved_sides(out), "title": setup["game"], "about": ""}
+        absent = game_class.Absent(setup["game"], setup.get("outline", unknown))
+        return game_class.toolbox_for(absent)
+    game = games.package(setup["game"])
+    settings = setup["method"]
+    unknown_ones = unknown_parts(setup)
+    if unknown_ones:  # The run can be read all the same, with just the game's own settings.
+        names = [setting.name for setting in game.MENU.settings]
+        settings = {name: settings[name] for name in names if name in settings}
+        if "evaluation" in unknown_ones:
+            settings["evaluation"] = "round-robin"
+        else:
+            settings["evaluation"] = setup["method"].get("evaluation")
+    return game.toolbox(game.Rules.of(setup["rules"]), **settings)
+
+
+def unknown_parts(setup: Setup) -> list[str]:
+    """Of the evaluation and the breeding, those that a script added to the registry."""
+    menu = games.package(setup["game"]).MENU
+    chosen = {part: setup["method"][part] for part in PARTS if part in setup["method"]}
+    return [part for part, name in chosen.items() if name not in menu.all_schemes(part)]

@@ -1,0 +1,167 @@
+"""Playing sides from Python, which serves a user's game too, since the commands lack its rules."""
+
+import copy
+import os
+from functools import cache
+from numbers import Number
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evo_blotto import api, toolboxes
+from evo_blotto.core.game import Game
+from evo_blotto.core.individual import Individual
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.referee import Meeting, Player
+from evo_blotto.core.seeds import seed_or_new, seeded
+from evo_blotto.games.own.matches import Matches
+from evo_blotto.games.own.players import shown
+from evo_blotto.numerics.arrays import Array, Pairs
+from evo_blotto.runs.run import RecordedRun
+from evo_blotto.settings import SEED, InputError, checked, whole
+from evo_blotto.versus.entrants import Entrants, fingerprint
+
+
+def play(
+    toolbox: Any, first: Any, second: Any, matches: int = 1, seed: int | None = None
+) -> float | tuple[float, ...]:
+    """Play two sides in these seats, and return the mean of what the game's `play` returns.
+
+    For a `Game`, that is the first side's payoff if it is zero-sum, and else what each earns.
+
+    Args:
+        toolbox: A game's toolbox, a plain DEAP toolbox, or a `Game` of your own.
+        first: A genome, a function, a fixed opponent's name, a run or a run folder. A run gives its
+            last champion, or a draw from its mixture for each match. FOLDER@N gives the champion
+            of generation N.
+        second: The same for the second seat.
+        matches: How many matches the mean is over.
+        seed: It settles their luck, and is drawn at random unless given.
+    """
+    game = toolboxes.runnable(toolbox, {}).game
+    count = checked("matches", matches, whole(1, 10**7))
+    seed = checked("seed", seed_or_new(seed), SEED)
+    rng = np.random.default_rng(seed)
+    reader = _Reader(game)
+    mixtures = [
+        reader.mixture(side, seat, f"the side in seat {seat + 1}")
+        for seat, side in enumerate([first, second])
+    ]
+    groups = [each.genomes for each in mixtures]
+    lineups = np.array([rng.choice(len(rows), count, p=chances) for rows, chances in mixtures])
+    if isinstance(game.script, Matches):
+        results = game.script.seated(groups, lineups, seed)
+    else:
+        results = game.outcomes(groups, lineups, seed)
+        results = results[:, 0] if game.zero_sum else results
+    mean = results.mean(axis=0)
+    return float(mean) if mean.ndim == 0 else tuple(mean.tolist())
+
+
+class _Reader:
+    """Reads the sides that are given in Python."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.load = cache(api.load)
+        #: The functions among the sides, in the order in which they were read.
+        self.guests: list[Any] = []
+
+    def mixture(self, side: Any, seat: int, label: str) -> Mixture:
+        seat = self.game.seats[seat]
+        if isinstance(side, str) and self.game.comparing:
+            opponents = self.game.comparing.fixed_opponents(seat)
+            if side in opponents and not Path(side).exists():
+                return opponents[side]
+        if isinstance(side, str | PathLike):
+            folder = os.fspath(side)
+            generation = None
+            if "@" in folder and not Path(folder).exists():
+                folder, _, generation = folder.rpartition("@")
+            return self._of_run(self.load(folder), generation, seat, label)
+        if isinstance(side, RecordedRun):
+            return self._of_run(side, None, seat, label)
+        script = self.game.script
+        if not isinstance(script, Matches):
+            return Mixture.of([self._legal(side, seat, label)])
+        if callable(side):
+            if side not in self.guests:
+                self.guests.append(side)
+            return Mixture.of([script.players.named(f"guest {self.guests.index(side)}", side)])
+        return Mixture.of([script.players.genome(copy.deepcopy(side), seat)])
+
+    def _legal(self, genome: Any, side: int, label: str) -> list[Any]:
+        genes = np.ravel(genome).tolist()
+        individual = Individual(genes, side)
+        try:
+            with seeded("legal"):
+                self.game.repair(individual)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{label} is no legal genome: {error}") from None
+        if individual != genes:
+            raise InputError(f"{label} is no legal genome. One like it is {shown(individual)}")
+        return list(individual)
+
+    def _of_run(self, run: RecordedRun, generation: str | None, seat: int, label: str) -> Mixture:
+        if run.game.name != self.game.name or run.sides != self.game.sides:
+            raise InputError(f"{label} is a run of another game than this toolbox's")
+        if generation is None:
+            return run.found(seat).mixture
+        number = checked("the generation", generation, whole(0, run.last.number))
+        return Mixture.of(run.champions_of(seat, [number]).tolist())
+
+
+class GameMeeting(Meeting):
+    def __init__(self, game: Game, players: list[Player]) -> None:
+        self.game = game
+        self.players = players
+        self.luck = game.has_luck
+
+    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
+        return self.game.outcomes([first, second], pairs, seed).T
+
+
+class GameEntrants(Entrants):
+    """Those of a game that only Python can name."""
+
+    usual_matches = 1000
+
+    def __init__(self, game: Game, players: list[tuple[str, Any]]) -> None:
+        """`players` are names with their sides."""
+        self.game = game
+        self.title = game.view.title
+        self.rules = {}
+        is_fast = isinstance(game.script, Matches) and game.script.is_fast
+        self.most_listed = 2_000_000 if is_fast else 100_000
+        self.is_zero_sum = game.zero_sum is not None
+        self.description = "Payoffs are what the script's game gives."
+        if any(weight < 0 for side in game.seats for weight in game.weights(side)[:1]):
+            self.description += " Where a fitness is minimised, their sign makes more better."
+
+        reader = _Reader(game)
+        seated = {}
+        # Read by name, so that a function's number doesn't depend on the order of the list.
+        for place, (name, side) in sorted(enumerate(players), key=lambda each: each[1][0]):
+            by_seat = _by_seat(name, side, game.sides)
+            seated[place] = [
+                Player(name, reader.mixture(by_seat[seat], seat, name)) for seat in (0, 1)
+            ]
+        self.seated = [seated[place] for place in range(len(players))]
+        self.fingerprints = [fingerprint(each) for each in self.seated]
+
+    def meeting(self, first: int, second: int) -> Meeting:
+        players = [self.seated[first][0], self.seated[second][1]]
+        return GameMeeting(self.game, players)
+
+
+def _by_seat(name: str, side: Any, sides: int) -> tuple[Any, Any]:
+    if sides == 1 or isinstance(side, str | PathLike | RecordedRun):
+        return side, side
+    if isinstance(side, tuple) and len(side) == 2 and not isinstance(side[0], Number):
+        return side
+    raise InputError(
+        f"this game has two sides, and every player takes both in turn. So {name:.40} must be "
+        "a run, a run folder, or a tuple of what it plays in the first seat and in the second"
+    )
