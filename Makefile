@@ -1,13 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lowest lint experiments benchmarks
+.PHONY: run test test-all docs lowest lint experiments benchmarks
 
 run: .venv/installed
 	$(BIN)/evo-blotto evolve
 
 test: .venv/installed
-	$(BIN)/pytest -q -n logical --maxprocesses 4
+	$(BIN)/pytest -q -n logical --maxprocesses 4 -m "not slow"
+
+# The slow cases too, and the pages in a second browser.
+test-all: test
+	$(BIN)/pytest -q -n logical --maxprocesses 4 -m slow
+
+docs: .venv/installed
+	$(BIN)/mkdocs build --strict --quiet
 
 # A quick set of tests on the oldest versions that setup.cfg allows, from a wheel.
 lowest: .venv/installed
@@ -15,7 +22,7 @@ lowest: .venv/installed
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --refresh-package evo-blotto .
 	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis openpyxl psutil pytest
-	.venv/lowest/bin/pytest -q --disable-warnings tests/test_libraries.py
+	.venv/lowest/bin/pytest -q --disable-warnings tests/project/test_libraries.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

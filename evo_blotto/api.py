@@ -16,7 +16,7 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import check_size_of_game
 from evo_blotto.games.own.game_class import outline
 from evo_blotto.report.notebook_bar import in_notebook, notebook_bar
-from evo_blotto.report.reported import Run
+from evo_blotto.report.run.result import Run
 from evo_blotto.runs import folder, making, seals, start
 from evo_blotto.runs.claiming import claimed
 from evo_blotto.runs.continuing import continue_saved
@@ -27,7 +27,7 @@ from evo_blotto.runs.statistics import fields_of
 from evo_blotto.settings import InputError
 
 if TYPE_CHECKING:
-    from evo_blotto.report.comparison import Comparison
+    from evo_blotto.report.run.comparison import Comparison
 
 Folder = str | PathLike[str]
 
@@ -155,7 +155,7 @@ def _finish(run: Run, out: Path, report: bool, is_as_saved: bool) -> None:
         run.conclude()
     folder.save_conclusions(run)
     if report and not (is_as_saved and _has_its_report(out)):
-        from evo_blotto.report.run_page import write_report
+        from evo_blotto.report.run.page import write_report
 
         write_report(run, out)
 
@@ -252,7 +252,7 @@ def compare(*runs: Run | Folder | Mapping[str, Run | Folder]) -> "Comparison":
     Args:
         *runs: Runs and run folders, or one dict that gives each its label.
     """
-    from evo_blotto.report.comparison import Comparison, labelled
+    from evo_blotto.report.run.comparison import Comparison, labelled
 
     by_label = labelled(runs)
     return Comparison({label: _opened(run) for label, run in by_label.items()})

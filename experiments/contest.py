@@ -3,9 +3,9 @@ from functools import partial
 
 import click
 
+from evo_blotto.contest.field import pooled
 from evo_blotto.experiment import Measure, dots, experiment
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto.contest.field import pooled
 
 POOLED = "all rounds pooled"
 LAST = "the last round alone"

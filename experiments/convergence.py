@@ -3,10 +3,8 @@ from functools import partial
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.experiment import Measure, clearly_positive, experiment
+from evo_blotto.experiment import Measure, clearly_positive, draw_mean, experiment, exploitability
 from evo_blotto.games import blotto
-from evo_blotto.measures.exploitability import exploitability
-from evo_blotto.report.study_figures import draw_mean
 from evo_blotto.views.charts import on_one_axes
 
 #: What the plain GA plays in 1,000 generations.

@@ -1,6 +1,6 @@
 from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, clearly_positive, experiment
 from evo_blotto.games import blotto
-from evo_blotto.report import plots
+from evo_blotto.report.run import plots
 
 AT_THE_START = [
     Measure("First champion against uniform", lambda run: run.logbook[0]["vs_uniform"]),

@@ -3,10 +3,9 @@ from functools import partial
 import numpy as np
 from matplotlib.colors import ListedColormap
 
-from evo_blotto.experiment import Measure, Picture, experiment
+from evo_blotto.experiment import Measure, Picture, experiment, with_interval
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.pictures import film
-from evo_blotto.report.study import with_interval
 
 PUBLISHED = 0.318
 

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 from shutil import copy, copytree
 
-from evo_blotto.report.study import PAGE, check_place
+from evo_blotto.report.study.write_up import PAGE, check_place
 from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import FIGURES, remove_figures
 

@@ -5,7 +5,7 @@ from signature_stories import Facts, story
 
 from evo_blotto.experiment import Measure, experiment, late
 from evo_blotto.games import blotto
-from evo_blotto.report import plots
+from evo_blotto.report.run import plots
 from evo_blotto.views.charts import line_style, on_one_axes, whole_ticks
 
 VARIANTS = {

@@ -54,7 +54,7 @@ def no_local_processes(monkeypatch):
     monkeypatch.setattr("evo_blotto.parallel.local.WORTH_STARTING", float("inf"))
 
 
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
+@pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
 def browser(request):
     """Every test of a page runs in both."""
     program = shutil.which(request.param) or shutil.which(f"{request.param}-esr")

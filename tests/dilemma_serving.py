@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evo_blotto.cli.watch import save_run
 from evo_blotto.games import dilemma
-from evo_blotto.report.live import LiveServer
+from evo_blotto.report.live.server import LiveServer
 
 LONE = {"preset": "nowak-may", "side": 21, "start": "lone-defector"}
 

@@ -15,7 +15,7 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.games import own
 from evo_blotto.games.own.measuring import OwnMeasuring
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.report.reported import Run
+from evo_blotto.report.run.result import Run
 from evo_blotto.settings import InputError, checked, choice, whole
 
 #: A table policy needs the whole game tree, which may have this many nodes.

@@ -14,9 +14,9 @@ from evo_blotto.games.blotto.searches import Countering, Reading
 from evo_blotto.wording import counted
 
 if TYPE_CHECKING:
-    from evo_blotto.games.blotto.contest.counter import Counter
-    from evo_blotto.games.blotto.contest.field import Field
-    from evo_blotto.games.blotto.contest.next_round import NextRound
+    from evo_blotto.contest.counter import Counter
+    from evo_blotto.contest.field import Field
+    from evo_blotto.contest.next_round import NextRound
 
 
 @click.command()
@@ -53,7 +53,7 @@ def counter(files: tuple[str, ...], next_round: bool, as_json: bool, **values: A
 def _best_reply(
     rules: blotto.Rules, fields: list["Field"], plan: Countering, as_json: bool
 ) -> dict[str, Any]:
-    from evo_blotto.games.blotto.contest.field import pooled
+    from evo_blotto.contest.field import pooled
 
     field = pooled(fields)
     if plan.time_limit:

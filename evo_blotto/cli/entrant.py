@@ -14,8 +14,8 @@ from evo_blotto.settings import InputError, plainly
 from evo_blotto.wording import counted, percent, shortened
 
 if TYPE_CHECKING:
-    from evo_blotto.games.blotto.contest.entrant import Candidate, Entrant
-    from evo_blotto.games.blotto.contest.field import Field
+    from evo_blotto.contest.entrant import Candidate, Entrant
+    from evo_blotto.contest.field import Field
 
 #: This many candidates are shown battle by battle.
 MOST_EXPLAINED = 5
@@ -25,8 +25,8 @@ def read_entries(
     texts: Sequence[str], rules: blotto.Rules, field: "Field", reading: dict[str, Any]
 ) -> list[Sequence[Any]]:
     """Each text is an allocation, or a file of some. `reading` has the options for the field."""
-    from evo_blotto.games.blotto.contest.entrant import MOST_CANDIDATES, checked_entry
-    from evo_blotto.games.blotto.contest.field import pooled
+    from evo_blotto.contest.entrant import MOST_CANDIDATES, checked_entry
+    from evo_blotto.contest.field import pooled
 
     allocations: list[Sequence[Any]] = []
     for text in texts:
@@ -101,7 +101,7 @@ def _print_battles(entrant: "Entrant", candidate: "Candidate") -> None:
 
 
 def _change_in_words(entrant: "Entrant", old: "Candidate", new: "Candidate | None") -> str:
-    from evo_blotto.games.blotto.contest.entrant import MOST_BATTLES, MOST_MOVED
+    from evo_blotto.contest.entrant import MOST_BATTLES, MOST_MOVED
 
     if len(old.allocation) > MOST_BATTLES:
         return f"Changes are tried only in wars of up to {MOST_BATTLES} battles."

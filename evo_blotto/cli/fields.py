@@ -19,7 +19,7 @@ from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
 
 if TYPE_CHECKING:
-    from evo_blotto.games.blotto.contest.field import Field
+    from evo_blotto.contest.field import Field
 
 #: Of the rows that were left out for one reason, this many are shown with their details.
 MOST_DETAILED = 5
@@ -33,8 +33,8 @@ contest_rules = options(blotto.Rules, *CONTEST_RULES, shown=FROM_FILE)
 
 def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Rules, list["Field"]]:
     """The files' fields and the rules for them. Tells how each was read."""
-    from evo_blotto.games.blotto.contest.reading import JSON
-    from evo_blotto.games.blotto.contest.reading.sheets import SPREADSHEETS
+    from evo_blotto.contest.reading import JSON
+    from evo_blotto.contest.reading.sheets import SPREADSHEETS
 
     if values["sheet"] and not any(file.lower().endswith(SPREADSHEETS + JSON) for file in files):
         raise InputError(f"--sheet is for spreadsheets and JSON, and {files[0]} is neither")
@@ -57,7 +57,7 @@ def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Ru
 
 def left_out(file: str, field: "Field") -> list[str]:
     """A line for each reason for which rows were left out, with those rows."""
-    from evo_blotto.games.blotto.contest.reading.table import row_name
+    from evo_blotto.contest.reading.table import row_name
 
     if not field.skipped:
         return []

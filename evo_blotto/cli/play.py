@@ -156,7 +156,7 @@ def _check_gif_target(path: Path) -> None:
 
 
 def _save_gif(replay: Replay, path: Path) -> None:
-    from evo_blotto.report.replays import gif, speed_up
+    from evo_blotto.report.drawing.replays import gif, speed_up
 
     create(path, gif(replay))
     speed = speed_up(replay)

@@ -18,7 +18,7 @@ from evo_blotto.settings import InputError, Settings, setting, whole
 from evo_blotto.wording import counted, shortened
 
 if TYPE_CHECKING:
-    from evo_blotto.games.blotto.contest.field import Field
+    from evo_blotto.contest.field import Field
 
 PAGES = (".html", ".htm")
 RANKING = "ranking"
@@ -71,8 +71,8 @@ def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **v
 
     FILE is CSV, TSV, JSON, a spreadsheet or plain text, or "example" for a generated field.
     """
-    from evo_blotto.games.blotto.contest.ranking import export
-    from evo_blotto.report.results_page import check_publishable, results_page
+    from evo_blotto.contest.ranking import export
+    from evo_blotto.contest.results_page import check_publishable, results_page
 
     shown = Listing.of(given(Listing, values)).top
     if out:

@@ -117,7 +117,7 @@ def _follow(
 
 
 def _print_result(run: "evo_blotto.Run", folder: Path) -> None:
-    from evo_blotto.report.summary import as_text, circumstances, summary
+    from evo_blotto.report.run.summary import as_text, circumstances, summary
 
     view = run.game.view
     width = min(shutil.get_terminal_size((100, 24)).columns, 120)
@@ -173,7 +173,7 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
 def compare(folders: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
     """Put the runs in FOLDERS side by side on one page."""
     from evo_blotto import api
-    from evo_blotto.report.comparison import figures_of
+    from evo_blotto.report.run.comparison import figures_of
 
     comparison = api.compare(*folders)
     path = comparison.save(out or unused(RUNS / "compare"))

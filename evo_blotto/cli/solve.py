@@ -85,7 +85,7 @@ def _solve_with_progress(rules: blotto.Rules, plan: Solving) -> Any:
 
 
 def _save_marginals(solution: Any, out: Path) -> None:
-    from evo_blotto.report.figures import png
+    from evo_blotto.report.drawing.figures import png
 
     names = ("marginals.png", "enemy-marginals.png")
     for side, defence in enumerate(solution.defences):

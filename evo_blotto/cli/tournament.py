@@ -56,7 +56,7 @@ tournament = PerGame("tournament", _tournament)
 
 
 def _print(found: "evo_blotto.Tournament") -> None:
-    from evo_blotto.report import tournament_text as text
+    from evo_blotto.report.tournament import text
 
     say(*text.headline(found), "")
     ranking = text.ranking(found)

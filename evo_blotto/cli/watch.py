@@ -56,7 +56,7 @@ def _watch(name: str) -> click.Command:
     )
     def command(out: Path | None, **values: Any) -> None:
         """Serve the live page to this machine, until Ctrl-C."""
-        from evo_blotto.report.live import LiveServer
+        from evo_blotto.report.live.server import LiveServer
 
         watching = Watching.of(given(Watching, values))
         rules = given(game.Rules, values)

@@ -13,11 +13,12 @@ import click
 from evo_blotto.cli.options import given, options, overwrite_option, run_command
 from evo_blotto.cli.terminal import note, say
 from evo_blotto.experiment.lab import Lab, folder_name, method_in_words
+from evo_blotto.measures.replies import exploitability
 from evo_blotto.ratings.significance import clearly_positive, interval
-from evo_blotto.report.reported import Run
-from evo_blotto.report.scores import Measure, late, with_interval
-from evo_blotto.report.study import WriteUp, check_place
-from evo_blotto.report.study_figures import dots
+from evo_blotto.report.run.result import Run
+from evo_blotto.report.study.figures import dots, draw_mean
+from evo_blotto.report.study.scores import Measure, late, with_interval
+from evo_blotto.report.study.write_up import WriteUp, check_place
 from evo_blotto.runs.files import check_writable
 from evo_blotto.runs.plan import Plan
 from evo_blotto.settings import InputError, Settings, refuse_unknown, setting, whole
@@ -32,7 +33,9 @@ __all__ = [
     "Picture",
     "clearly_positive",
     "dots",
+    "draw_mean",
     "experiment",
+    "exploitability",
     "interval",
     "late",
     "with_interval",

@@ -13,9 +13,9 @@ from evo_blotto import parallel
 from evo_blotto.cli.terminal import note, progress
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.experiment.running import Job, Maker, finished_runs
-from evo_blotto.report.scores import Measure, Results, Scores, as_text
-from evo_blotto.report.study import Study
-from evo_blotto.report.study_figures import Axis
+from evo_blotto.report.study.figures import Axis
+from evo_blotto.report.study.scores import Measure, Results, Scores, as_text
+from evo_blotto.report.study.write_up import Study
 from evo_blotto.runs.plan import ENDLESS, UNSAVED, Plan
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted

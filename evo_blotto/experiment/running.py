@@ -16,7 +16,7 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.parallel.local import LocalProcesses, results_of
 from evo_blotto.parallel.parcel import Parcel, is_all_library_code
 from evo_blotto.parallel.pool import worker_name
-from evo_blotto.report.reported import Run
+from evo_blotto.report.run.result import Run
 from evo_blotto.runs import folder
 from evo_blotto.toolboxes import runnable
 from evo_blotto.user_code import is_users_file

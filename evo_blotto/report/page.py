@@ -3,11 +3,10 @@
 import base64
 from collections.abc import Sequence
 
-from evo_blotto.report.figures import named, narrow, svg
-from evo_blotto.report.replays import packed
-from evo_blotto.report.summary import Summary
+from evo_blotto.report.drawing.figures import named, narrow, svg
+from evo_blotto.report.drawing.replays import packed
 from evo_blotto.report.templating import pages
-from evo_blotto.views.blocks import Block, Picture
+from evo_blotto.views.blocks import Block, Picture, Summary
 
 pages.filters["packed"] = packed
 

@@ -4,8 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from evo_blotto.report.summary import Summary
-from evo_blotto.views.blocks import Block, Picture
+from evo_blotto.views.blocks import Block, Picture, Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,13 +23,13 @@ class Illustrated(ABC):
 
     def figures(self) -> "dict[str, Figure]":
         """Every figure, by the name of its SVG file. Each call makes new ones."""
-        from evo_blotto.report.figures import figure_of
+        from evo_blotto.report.drawing.figures import figure_of
 
         return {name: figure_of(picture) for name, picture in self.pictures().items()}
 
     def figure(self, name: str | None = None, ax: "Axes | None" = None) -> "Figure":
         """The figure of that name, or the main one. With `ax`, it is drawn on those axes."""
-        from evo_blotto.report.figures import chosen, figure_of
+        from evo_blotto.report.drawing.figures import chosen, figure_of
 
         picture = self._main_picture() if name is None else chosen(self.pictures(), name)
         return figure_of(picture, ax)
@@ -38,7 +37,7 @@ class Illustrated(ABC):
 
 def in_a_notebook(lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]) -> str:
     """The HTML of a cell's output. What moves gets a frame, so that its script has its own page."""
-    from evo_blotto.report.figures import svg
+    from evo_blotto.report.drawing.figures import svg
     from evo_blotto.report.page import data_url, html
     from evo_blotto.report.templating import pages
 

@@ -18,8 +18,8 @@ from evo_blotto.ratings.crosstable import Results, Seating
 from evo_blotto.ratings.ecology import ecology as ecological_rounds
 from evo_blotto.ratings.ratings import Ratings, intervals, ratings
 from evo_blotto.ratings.standings import Standings
-from evo_blotto.report import tournament_text
 from evo_blotto.report.showing import Illustrated, in_a_notebook
+from evo_blotto.report.tournament import text as tournament_text
 from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
 from evo_blotto.runs.run import RecordedRun
@@ -43,14 +43,14 @@ class Tournament(Standings, Illustrated):
     """What `tournament` returns."""
 
     def pictures(self) -> dict[str, Picture]:
-        from evo_blotto.report.figures import named
-        from evo_blotto.report.tournament_page import blocks
+        from evo_blotto.report.drawing.figures import named
+        from evo_blotto.report.tournament.page import blocks
 
         return named(blocks(self))
 
     def save(self, out: str | os.PathLike[str]) -> Path:
         """Write the page, as NAME.html or into a folder. Only an unedited one is replaced."""
-        from evo_blotto.report.tournament_page import page
+        from evo_blotto.report.tournament.page import page
 
         path = page_path(Path(out))
         content, svgs = page(self)
@@ -59,7 +59,7 @@ class Tournament(Standings, Illustrated):
         return path
 
     def _repr_html_(self) -> str:
-        from evo_blotto.report.tournament_page import blocks
+        from evo_blotto.report.tournament.page import blocks
 
         lead = " ".join(tournament_text.headline(self))
         return in_a_notebook([lead], [tournament_text.method(self)], blocks(self)[:2])

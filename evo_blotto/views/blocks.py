@@ -45,6 +45,15 @@ class Finding(NamedTuple):
     meaning: str
 
 
+class Summary(NamedTuple):
+    """One side's verdict."""
+
+    headline: str
+    findings: list[Finding]
+    #: Sentences that follow the table.
+    notes: list[str]
+
+
 class Key(NamedTuple):
     """How one kind of square looks. Its mark and dashes tell it apart where its colour can't."""
 

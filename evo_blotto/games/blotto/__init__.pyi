@@ -1,10 +1,5 @@
 from .assembly import toolbox as toolbox
-from .contest.counter import counter as counter
-from .contest.entrant import Entrant as Entrant
-from .contest.evaluators import against_field as against_field
-from .contest.next_round import next_round as next_round
-from .contest.ranking import rank as rank
-from .contest.reading import read_field as read_field
+from .evaluators import against_field as against_field
 from .menu import MENU as MENU
 from .operators import blend as blend
 from .operators import move_many as move_many
@@ -17,3 +12,6 @@ from .payoffs import points as points
 from .referee import Referee as Referee
 from .rules import Rules as Rules
 from .solving.solver import solve as solve
+
+# The names of contests, which __init__.py lists.
+def __getattr__(name: str): ...  # type: ignore[no-untyped-def]

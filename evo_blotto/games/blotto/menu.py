@@ -13,7 +13,7 @@ def _pieces(functions: dict[str, Callable[..., Any]]) -> dict[str, Piece]:
 
 
 MEAN_SCORE = Evaluation(
-    "evo_blotto.games.blotto.contest.evaluators:by_mean_score",
+    "evo_blotto.games.blotto.evaluators:by_mean_score",
     name="mean-score",
     title="a round robin for the mean score",
     about="Everyone meets everyone else once, and fitness is the mean of one's own scores.",
@@ -36,5 +36,5 @@ MENU = Menu(
             crossover_rate=0,
         ),
     ),
-    by_hand=(Piece("evo_blotto.games.blotto.contest.evaluators:against_field"),),
+    by_hand=(Piece("evo_blotto.games.blotto.evaluators:against_field"),),
 )

@@ -7,12 +7,13 @@ from evo_blotto.core.method import Method
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Defaults
-from evo_blotto.games.dilemma import menu, timeline
+from evo_blotto.games.dilemma import menu
 from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.game import Dilemma, Lattice
+from evo_blotto.games.dilemma.grid import timeline
+from evo_blotto.games.dilemma.grid.timeline import CHANGES, Change, Timeline, Values
 from evo_blotto.games.dilemma.limits import USUAL_SIDE, GridLimits
 from evo_blotto.games.dilemma.rules import Rules, changed_rules, refuse_grid_rules
-from evo_blotto.games.dilemma.timeline import CHANGES, Change, Timeline, Values
 from evo_blotto.settings import InputError, Setting
 
 NOWAK_MAY_MENU = dataclasses.replace(

@@ -9,9 +9,9 @@ from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.round_robin import RoundRobin
 from evo_blotto.games.dilemma import genome, kernel
 from evo_blotto.games.dilemma.field import Field
+from evo_blotto.games.dilemma.grid.timeline import Change, Timeline
 from evo_blotto.games.dilemma.limits import GridLimits, MachineLimits
 from evo_blotto.games.dilemma.rules import UNIT, Rules
-from evo_blotto.games.dilemma.timeline import Change, Timeline
 from evo_blotto.games.dilemma.view import FieldView, GridView, MachinesView
 from evo_blotto.numerics.arrays import Array, Pairs
 

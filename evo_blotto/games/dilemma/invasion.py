@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.core.seeds import seed_or_new
-from evo_blotto.games.dilemma import copying
 from evo_blotto.games.dilemma.expected import expected_payouts
+from evo_blotto.games.dilemma.grid import copying
 from evo_blotto.games.dilemma.kernel import below, draw
 from evo_blotto.games.dilemma.menu import Invasion
 from evo_blotto.games.dilemma.rules import Rules, refuse_grid_rules

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 from evo_blotto.core.limits import Extent, Limits
-from evo_blotto.games.dilemma import torus
 from evo_blotto.games.dilemma.field import Field
+from evo_blotto.games.dilemma.grid import torus
+from evo_blotto.games.dilemma.grid.turn import MOST_MEMORIES, cast
 from evo_blotto.games.dilemma.rules import MOST_SIDE, Rules
-from evo_blotto.games.dilemma.turn import MOST_MEMORIES, cast
 from evo_blotto.settings import InputError
 
 USUAL_SIDE = 40

@@ -8,9 +8,9 @@ import numpy as np
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.games.dilemma.genome import D, smallest, states
-from evo_blotto.games.dilemma.grid import Grid
-from evo_blotto.games.dilemma.looks import keys
-from evo_blotto.games.dilemma.timeline import Change
+from evo_blotto.games.dilemma.grid.looks import keys
+from evo_blotto.games.dilemma.grid.population import Grid
+from evo_blotto.games.dilemma.grid.timeline import Change
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Block, Film, Picture, Table
 from evo_blotto.views.charts import about_smoothing, draw_lines, on_one_axes, over_time

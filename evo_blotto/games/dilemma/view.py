@@ -6,10 +6,10 @@ from evo_blotto.core.view import View
 from evo_blotto.games.dilemma import pictures, strategies
 from evo_blotto.games.dilemma.expected import expected_payouts
 from evo_blotto.games.dilemma.field import Field
+from evo_blotto.games.dilemma.grid.timeline import Change
 from evo_blotto.games.dilemma.machines import SAMPLE, built_in_payouts, held_out_scores
 from evo_blotto.games.dilemma.rules import Rules
 from evo_blotto.games.dilemma.strategies import BUILT_IN, BY_NAME
-from evo_blotto.games.dilemma.timeline import Change
 from evo_blotto.views.blocks import Block, Finding
 from evo_blotto.wording import counted, listing
 

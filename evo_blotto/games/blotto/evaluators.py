@@ -1,0 +1,80 @@
+"""Fitness as a contest would rank: against a fixed field, or by the mean score."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache, partial
+
+import numpy as np
+
+from evo_blotto.core.individual import Population, assign, genomes
+from evo_blotto.core.memory import count_played, note_trained_on
+from evo_blotto.core.toolbox import Toolbox, rules_of
+from evo_blotto.games.blotto.kernel.rule import kernel_rule
+from evo_blotto.games.blotto.records import (
+    in_parts,
+    levelled,
+    merits,
+    scores_against_others,
+    total_scores,
+    whole_numbers,
+)
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.searches import Ranking
+from evo_blotto.numerics.arrays import Array, blocks
+from evo_blotto.settings import InputError
+
+
+def against_field(
+    toolbox: Toolbox,
+    *populations: Population,
+    entries: Sequence[str],
+    rank_by: str = "points",
+    source: str = "",
+) -> None:
+    """An evaluator: each individual's points or mean score against a fixed field.
+
+    `entries` are from `Field.typed()`. `source` only tells the report where they came from.
+    """
+    rules = rules_of(toolbox, Rules)
+    rank_by = Ranking(rank_by).rank_by
+    troops, scale = _parsed(tuple(entries))
+    if len(populations) > 1 or troops.shape[1] != rules.battles:
+        raise InputError(f"this field takes one population, and {troops.shape[1]} battles")
+    armies = in_parts(genomes(populations[0]), scale)
+    totals = merits(rules, rank_by, armies, troops, scale)
+    unit = kernel_rule(rules).unit
+    if rank_by == "mean":
+        assign(populations[0], _means(rules, totals, len(troops)))
+    else:
+        assign(populations[0], totals if unit == 1 else totals / unit)
+    count_played(toolbox.memory, len(totals) * len(troops))
+    note_trained_on(toolbox.memory, "the field")
+
+
+@lru_cache(maxsize=1)
+def _parsed(entries: tuple[str, ...]) -> tuple[Array, int]:
+    return whole_numbers([[Fraction(troops) for troops in entry.split()] for entry in entries])
+
+
+def by_mean_score(toolbox: Toolbox, *populations: Population) -> None:
+    """An evaluator: a round robin in which fitness is an individual's own mean score."""
+    rules = rules_of(toolbox, Rules)
+    groups = [genomes(population) for population in populations]
+    scored = 0
+    for population, ours, theirs in zip(populations, groups, reversed(groups)):
+        cuts = blocks(len(ours), 512)
+        opponents = len(theirs)
+        if ours is theirs:
+            parts = toolbox.map(partial(scores_against_others, rules, ours), cuts)
+            opponents -= 1
+        else:
+            against_them = partial(total_scores, rules, enemies=theirs, scale=1)
+            parts = toolbox.map(against_them, [ours[rows] for rows in cuts])
+        totals = np.concatenate(list(parts))
+        assign(population, _means(rules, totals, opponents))
+        scored += len(ours) * opponents
+    count_played(toolbox.memory, scored // 2)  # A war has two scores.
+
+
+def _means(rules: Rules, totals: Array, opponents: int) -> Array:
+    return levelled(totals) * float(rules.score_unit) / opponents

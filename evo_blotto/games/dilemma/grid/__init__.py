@@ -1,0 +1,1 @@
+"""The grid of players: who meets whom, and who copies whom."""

@@ -1,0 +1,1 @@
+"""Turning pictures and replays into files."""

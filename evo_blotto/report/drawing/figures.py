@@ -1,0 +1,174 @@
+"""Turning a Picture into a matplotlib figure, an SVG or a PNG, in one style."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
+from matplotlib.ticker import LogFormatter, ScalarFormatter
+
+from evo_blotto.report.drawing.fonts import USUAL_FONT, fonts_for
+from evo_blotto.settings import InputError
+from evo_blotto.views.blocks import NARROW, Block, Heading, Picture
+from evo_blotto.views.charts import COLOURS, DASHES
+from evo_blotto.wording import listing
+
+STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": cycler(color=COLOURS, linestyle=DASHES),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": "medium",
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "lines.linewidth": 1.4,
+    "svg.fonttype": "none",  # Text stays text, which can be edited and searched.
+    "svg.hashsalt": "evo-blotto",  # Otherwise the ids in an SVG are random.
+    "text.parse_math": False,  # A dollar sign in a folder's name is just that.
+}
+#: The characters that an SVG can't hold, though a folder's name can.
+ILLEGAL = re.compile("[\x00-\x09\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class NotebookFigure(Figure):
+    """Jupyter shows it even where pyplot was never used."""
+
+    def _repr_png_(self) -> bytes:
+        content = io.BytesIO()
+        self.savefig(content, format="png")
+        return content.getvalue()
+
+
+def svg(picture: Picture) -> bytes:
+    """The same picture gives the same bytes."""
+    with warnings.catch_warnings():
+        # The text stays text, so it is the reader's fonts that must have the letters.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        return _saved(picture, "svg", 150, dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+
+
+def png(picture: Picture) -> bytes:
+    return _saved(picture, "png", 110, {"Software": None})
+
+
+def narrow(picture: Picture) -> Picture:
+    """For a phone, where the usual width would shrink the text past reading."""
+    _, height = picture.size
+    return picture._replace(size=(NARROW, picture.narrow_height or height))
+
+
+def figure_of(picture: Picture, axes: Axes | None = None) -> Figure:
+    """A new figure, or the one that holds `axes`, with the picture drawn there."""
+    with matplotlib.rc_context(STYLE):
+        if axes is None:
+            figure = NotebookFigure(picture.size, dpi=110, layout="constrained")
+            picture.draw(figure)
+            _fit_texts(figure)
+            return figure
+        if not isinstance(axes, Axes):
+            raise InputError(f"ax must be one of matplotlib's Axes, not {type(axes).__name__}")
+        whole = axes.figure.figure
+        if picture.draw_on:
+            picture.draw_on(axes)
+            _fit_texts(axes)
+        else:
+            _draw_in_place_of(axes, picture)
+        return whole
+
+
+def _draw_in_place_of(axes: Axes, picture: Picture) -> None:
+    """A picture of several panels gets the axes' cell of the figure's grid."""
+    cell = axes.get_subplotspec()
+    if cell is None:
+        raise InputError(f"“{picture.title}” has several panels, so ax must come from subplots")
+    part: Any = axes.figure.add_subfigure(cell)
+    axes.remove()
+    picture.draw(part)
+    _fit_texts(part)
+
+
+def _fit_texts(drawing: Figure | Axes) -> None:
+    """Wrap labels that would be cut off, and find fonts for letters that the usual one lacks."""
+    for axes in drawing.findobj(Axes):
+        for label in (axes.xaxis.label, axes.yaxis.label, axes.title):
+            # Wrapping would take a text with dollar signs for a formula.
+            label.set_wrap(len(label.get_text()) > 20 and "$" not in label.get_text())
+    for text in drawing.findobj(Text):
+        text.set_text(ILLEGAL.sub("?", text.get_text()))
+        more = [font.name for font in fonts_for(text.get_text())]
+        if more:
+            text.set_fontfamily([*text.get_fontfamily(), *more])
+    for axes in drawing.findobj(Axes):
+        _allow_formulas(axes)
+
+
+def _allow_formulas(axes: Axes) -> None:
+    """Wherever no dollar sign stands now. A log scale needs them, and so may a user's new label."""
+    texts = [axes.xaxis.label, axes.yaxis.label, axes.title]
+    for axis in (axes.xaxis, axes.yaxis):
+        if isinstance(axis.get_major_formatter(), ScalarFormatter | LogFormatter):
+            for tick in [*axis.majorTicks, *axis.minorTicks]:
+                texts += [tick.label1, tick.label2]
+    for text in texts:
+        if "$" not in text.get_text() or "mathdefault" in text.get_text():
+            text.set_parse_math(True)
+
+
+@contextmanager
+def _our_style() -> Iterator[None]:
+    """A file looks the same whatever style the user's script or notebook has set."""
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(STYLE)
+        matplotlib.rcParams["text.parse_math"] = True  # For ticks that the layout adds.
+        matplotlib.rcParams["font.sans-serif"] = [USUAL_FONT]
+        yield
+
+
+def _saved(picture: Picture, kind: str, dpi: int, metadata: dict[str, None]) -> bytes:
+    with _our_style():
+        figure = figure_of(picture)
+        # Laying it out here spares savefig a whole trial drawing.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
+        content = io.BytesIO()
+        figure.savefig(content, format=kind, dpi=dpi, metadata=metadata)
+    return content.getvalue()
+
+
+def named(blocks: Sequence[Block]) -> dict[str, Picture]:
+    """The pictures among the blocks, by names that serve as file names too.
+
+    A name is made from the title, and from the heading that the picture stands under.
+    """
+    pictures: dict[str, Picture] = {}
+    heading = ""
+    for block in blocks:
+        if isinstance(block, Heading):
+            heading = block.title.removeprefix("The ")
+        elif isinstance(block, Picture):
+            words = re.findall(r"[^\W_]+", f"{block.title} {heading}".lower().replace("'", ""))
+            # A file's name has at most 255 bytes, and a letter takes up to 4.
+            stem = "-".join(words).encode()[:200].decode(errors="ignore") or "figure"
+            name = stem
+            number = 1
+            while name in pictures:
+                number += 1
+                name = f"{stem}-{number}"
+            pictures[name] = block
+    return pictures
+
+
+def chosen(pictures: dict[str, Picture], name: str) -> Picture:
+    if name not in pictures:
+        raise InputError(f"there is no figure {name!r}. There are {listing(list(pictures))}")
+    return pictures[name]

@@ -1,0 +1,118 @@
+"""The live page and its server, which answers only this machine and only its own page."""
+
+import json
+import re
+import sys
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from evo_blotto.report.live.stage import Save, Stage
+from evo_blotto.report.templating import pages
+from evo_blotto.settings import InputError
+from evo_blotto.views.live import ControlError, Watchable
+
+MOST_BYTES = 10_000
+#: The methods of `Stage` that a page may call, each under its own name.
+ACTIONS = ("adjust", "turn", "play", "pause", "reset", "restore", "seek", "paint", "save")
+POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "
+    "connect-src 'self'; frame-ancestors 'none'"
+)
+
+
+class LiveServer(ThreadingHTTPServer):
+    """Threads, since each tab holds a connection open while it waits for news."""
+
+    def __init__(self, show: Watchable, port: int, save: Save) -> None:
+        self.stage = Stage(show, save)
+        try:
+            super().__init__(("127.0.0.1", port), _Visit)
+        except OSError as error:
+            raise InputError(
+                f"port {port} can't be used: {error.strerror}. Choose another, or 0 for any"
+            ) from None
+        self.url = f"http://127.0.0.1:{self.server_port}/"
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # A tab was closed.
+            super().handle_error(request, client_address)
+
+    def server_close(self) -> None:
+        self.stage.paused.set()
+        super().server_close()
+
+
+class _Visit(BaseHTTPRequestHandler):
+    server: LiveServer
+    timeout = 30
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+    def do_GET(self) -> None:
+        if self._admitted("/"):
+            page = pages.get_template("live.html").render()
+            self._send(HTTPStatus.OK, page.encode(), "text/html; charset=utf-8")
+
+    def do_POST(self) -> None:
+        if not self._admitted("/state", "/gif", *(f"/{action}" for action in ACTIONS)):
+            return
+        try:
+            self._answer(self.path[1:], self._values())
+        except ControlError as error:
+            self._refuse(HTTPStatus.BAD_REQUEST, str(error), error.control)
+        except InputError as error:
+            self._refuse(HTTPStatus.BAD_REQUEST, str(error))
+
+    def _answer(self, action: str, values: dict[str, Any]) -> None:
+        stage = self.server.stage
+        if action == "state":
+            self._send(HTTPStatus.OK, json.dumps(stage.newer_than(values)).encode())
+        elif self.headers.get("Simulation", stage.id) != stage.id:
+            self._refuse(HTTPStatus.CONFLICT, "that was meant for a simulation that has ended")
+        elif action == "gif":
+            self._send(HTTPStatus.OK, stage.gif(), "image/gif")
+        else:
+            getattr(stage, action)(values)
+            self._send(HTTPStatus.OK, json.dumps(stage.state).encode())
+
+    def _admitted(self, *paths: str) -> bool:
+        """Host stops a site whose name has been pointed at this machine, and Origin any other."""
+        host = self.headers.get("Host", "")
+        ours = re.fullmatch(r"(127\.0\.0\.1|localhost)(:\d+)?", host)
+        own_origin = f"http://{host}"
+        if not ours or self.headers.get("Origin", own_origin) != own_origin:
+            message = f"this answers only its own page, at {self.server.url}"
+            self._refuse(HTTPStatus.FORBIDDEN, message)
+            return False
+        if self.path not in paths:
+            message = f"there is nothing here. The page is at {self.server.url}"
+            self._refuse(HTTPStatus.NOT_FOUND, message)
+            return False
+        return True
+
+    def _values(self) -> dict[str, Any]:
+        """Only JSON, which a browser won't send for another site without asking first."""
+        try:
+            length = int(self.headers.get("Content-Length", ""))
+            if self.headers.get_content_type() == "application/json" and 0 < length <= MOST_BYTES:
+                values = json.loads(self.rfile.read(length))
+                if isinstance(values, dict):
+                    return values
+        except (ValueError, TypeError, RecursionError):
+            pass
+        raise InputError(f"a request must be a JSON object, in at most {MOST_BYTES:,} bytes")
+
+    def _refuse(self, status: HTTPStatus, message: str, control: str | None = None) -> None:
+        self._send(status, json.dumps({"error": message, "control": control}).encode())
+
+    def _send(self, status: HTTPStatus, content: bytes, kind: str = "application/json") -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("Content-Length", str(len(content)))
+        self.send_header("Content-Security-Policy", POLICY)
+        self.send_header("X-Content-Type-Options", "nosniff")
+        self.send_header("Cache-Control", "no-store")
+        self.end_headers()
+        self.wfile.write(content)

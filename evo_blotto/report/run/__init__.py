@@ -1,0 +1,1 @@
+"""A run's verdict and report, and runs side by side."""

@@ -1,0 +1,135 @@
+"""A run as users get it, which can also show itself."""
+
+from typing import Any
+
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.pieces import Result
+from evo_blotto.core.run_log import Champion
+from evo_blotto.measures.audit import Audit, audit
+from evo_blotto.report.run.summary import about, as_text, findings, summary
+from evo_blotto.report.showing import Illustrated, Replays, in_a_notebook
+from evo_blotto.runs.run import RecordedRun
+from evo_blotto.settings import InputError, checked, choice, whole
+from evo_blotto.views.blocks import Block, Film, Picture
+from evo_blotto.views.replay import Replay
+from evo_blotto.wording import counted
+
+#: The titles of the plots that say most about progress. The first that a run has is its main one.
+MAIN_TITLES = ("Objective", "Earnings, and the gain by deviating", "Against fixed opponents")
+
+
+class Run(RecordedRun, Illustrated):
+    """What `evolve`, `resume` and `load` return. Its individuals are of the user's own class."""
+
+    @property
+    def champion(self) -> Any:
+        """The first side's last champion."""
+        champion = self.last_champion(0)
+        if not self.game.native:
+            return champion.strategy
+        member = next(each for each in self.last.populations[0] if each.id == champion.id)
+        return self.game.native.presented_member(member)
+
+    @property
+    def champions(self) -> list[Champion]:
+        """The `id`, `fitness` and `strategy` of the champion of each logbook row."""
+        if not self.game.native:
+            return self.logged_champions
+        return [
+            champion._replace(strategy=self.presented(champion.strategy, row % self.sides))
+            for row, champion in enumerate(self.logged_champions)
+        ]
+
+    @property
+    def populations(self) -> list[Any]:
+        """Each side's last generation, evaluated."""
+        return [self.as_the_users(population) for population in self.last.populations]
+
+    @property
+    def audits(self) -> list[Audit]:
+        """For each side, the last `scores` against fixed opponents, and the `exploits`."""
+        return [audit(self, side) for side in range(self.sides)]
+
+    def result(self, side: int = 0) -> Result:
+        """The game, and the run's mixture or else its champion, as `genomes` and `probabilities`.
+
+        Args:
+            side: The population, counted from 0.
+        """
+        game, mixture = self.found(side)
+        if self.game.native:
+            objects: Any = [self.presented(each, side) for each in mixture.genomes.tolist()]
+            mixture = Mixture(objects, mixture.probabilities)
+        return Result(game, mixture)
+
+    def findings(self, side: int = 0) -> dict[str, Any]:
+        """What the verdict is made from, as a dict.
+
+        Args:
+            side: The population, counted from 0.
+        """
+        return findings(self, checked("side", side, whole(0, self.sides - 1)))
+
+    def verdict(self) -> str:
+        """The verdict as the command line prints it."""
+        return "\n\n".join("\n".join(as_text(summary(self, side))) for side in range(self.sides))
+
+    def pictures(self) -> dict[str, Picture]:
+        from evo_blotto.report.drawing.figures import named
+        from evo_blotto.report.run.comparison import Comparison
+        from evo_blotto.report.run.page import report_blocks
+
+        pictures = named(report_blocks(self))
+        if self.can_play or self.conclusions:
+            return pictures
+        # An earlier release kept no last measurements, which leaves the curves of the logbook.
+        return Comparison({"this run": self}).pictures() | pictures
+
+    def _main_picture(self) -> Picture:
+        """The one that says most about progress."""
+        blocks = [block for measure in self.measures for block in measure.blocks(self, 0)]
+        by_title = {block.title: block for block in blocks if isinstance(block, Picture)}
+        titles = ("Objective", "Exploitability", *MAIN_TITLES) if self.has_mixture else MAIN_TITLES
+        picture = next((by_title[title] for title in titles if title in by_title), None)
+        if picture is None:
+            return super()._main_picture()
+        if self.sides > 1:
+            return picture._replace(title=f"{picture.title}, for the {self.game.view.side_name(0)}")
+        return picture
+
+    def replays(self) -> Replays:
+        """The report's replays, which play in a notebook."""
+        moving = self._moving()
+        if not moving:
+            raise InputError(
+                "this run has no replays. Pong, tanks and the dilemma's grid have some"
+            )
+        return Replays(moving)
+
+    def _moving(self) -> list[Block]:
+        return [each for each in self.game.view.opening(self) if isinstance(each, Replay | Film)]
+
+    def to_pandas(self, table: str = "logbook") -> Any:
+        """A DataFrame with a row for each generation and side.
+
+        Args:
+            table: "logbook" or "champions".
+        """
+        import pandas
+
+        if checked("table", table, choice(["logbook", "champions"])) == "logbook":
+            return pandas.DataFrame(list(self.logbook), columns=list(self.columns))
+        rows = []
+        for place, champion in enumerate(self.champions):
+            generation, side = divmod(place, self.sides)
+            which = {"generation": generation} | ({"side": side} if self.sides > 1 else {})
+            rows.append(which | champion._asdict())
+        return pandas.DataFrame(rows)
+
+    def __repr__(self) -> str:
+        length = counted(self.last.number, "generation")
+        return f"<Run of {self.game.view.title}: {length}, seed {self.setup['seed']}>"
+
+    def _repr_html_(self) -> str:
+        lead = [summary(self, side) for side in range(self.sides)]
+        return in_a_notebook(lead, about(self), [self._main_picture(), *self._moving()[-1:]])

@@ -1,0 +1,183 @@
+"""The verdict as the report and the terminal show it: one plain line, and a table of figures."""
+
+import re
+import textwrap
+from itertools import zip_longest
+from typing import Any
+
+from evo_blotto.measures.disengagement import has_only_drifted
+from evo_blotto.measures.exploitability import of_the_result
+from evo_blotto.runs.run import RecordedRun
+from evo_blotto.runs.setup import AGAINST_FIELD
+from evo_blotto.runs.start import start_in_words
+from evo_blotto.views.blocks import Summary
+from evo_blotto.wording import counted, listing
+
+#: What a run has found unless one of its measures says otherwise.
+NO_FINDINGS = {
+    "progress": "unclear",
+    "cycles": False,
+    "forgetting": False,
+    "disengaged": False,
+    "collapsed": False,
+    "exploitability": None,
+    "exact": False,
+}
+TRENDS = {"improved": "improved", "worse": "got worse", "unclear": "made no clear progress"}
+#: In text, a longer name or value takes several lines.
+WIDEST_CELL = 20
+
+
+def findings(run: RecordedRun, side: int) -> dict[str, Any]:
+    """The measures' findings, and by each one's name the last measurements as their evidence."""
+    found: dict[str, Any] = dict(NO_FINDINGS)
+    evidence = {}
+    for measure in run.measures:
+        found |= measure.findings(run, side)
+        data = run.concluded(measure.name)[side]
+        evidence[measure.name] = {key: data[key] for key in data if not key.startswith("_")}
+    return found | {"evidence": evidence}
+
+
+def summary(run: RecordedRun, side: int = 0) -> Summary:
+    view = run.game.view
+    found = findings(run, side)
+    notes = view.verdict(run, side)
+    if run.game.comparing and "progress" not in found["evidence"]:
+        headline = _from_the_logbook(run, side)
+    elif run.game.comparing or "objective" in found["evidence"]:
+        headline = _of_a_mixture(run, side) if run.has_mixture else _of_champions(run, side, found)
+    elif notes:
+        headline, *rest = re.split(r"(?<=\.) (?=[A-Z])", notes[0], maxsplit=1)
+        notes = [*rest, *notes[1:]]
+    else:
+        headline = _of_fitness(run, side)
+
+    rows = view.findings(run, side)
+    if run.game.comparing and run.game.comparing.has_luck:
+        notes.append("These are estimates, since luck plays a part.")
+    for measure in run.measures:
+        rows += measure.rows(run, side)
+        notes += measure.notes(run, side)
+    whose = f"The {view.side_name(side)}. " if run.sides > 1 else ""
+    return Summary(whose + headline, rows, [note for note in notes if note])
+
+
+def _of_champions(run: RecordedRun, side: int, found: dict[str, Any]) -> str:
+    if not run.last.number:
+        return "Nothing was bred, so these figures are those of generation 0."
+    has_objective = "objective" in found["evidence"]
+    if run.trained_on and not has_objective:
+        return _of_training(run, side)
+    if has_only_drifted(run, side) and not has_objective:
+        return "It was disengaged: for most of the run it lost every match, and only drifted."
+
+    sentence = f"The champions {TRENDS[found['progress']]}"
+    if has_objective:
+        sentence += " by the script's objective"
+    joint = "but" if found["progress"] == "improved" else "and"
+    if found["disengaged"]:
+        return f"{sentence}, {joint} the sides were disengaged."
+    if found["cycles"]:
+        sentence += f" {joint} went in circles"
+
+    exploit = of_the_result(run, side)
+    if exploit and exploit.is_optimal:
+        sentence += ", and the last one is optimal"
+    elif exploit and not exploit.shared and exploit.amount:
+        sentence += ", and the last one can be " + ("beaten" if run.sides == 1 else "exploited")
+    elif run.game.general_sum and found["exploitability"]:
+        sentence += ", and the last one would earn more if it alone played otherwise"
+    return sentence + "."
+
+
+def _of_training(run: RecordedRun, side: int) -> str:
+    _, best = run.series("best", side)
+    return (
+        f"Bred against {run.trained_on}, "
+        f"the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
+    )
+
+
+def _of_fitness(run: RecordedRun, side: int) -> str:
+    """Where nothing is known of what the fitness means."""
+    _, best = run.series("best", side)
+    if not run.last.number:
+        return f"Nothing was bred, and the best fitness is {best[0]:z.6g}."
+    length = counted(run.last.number, "generation")
+    return f"In {length}, the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
+
+
+def _of_a_mixture(run: RecordedRun, side: int) -> str:
+    size = counted(len(run.found(side).mixture.genomes), "strategy", "strategies")
+    exploit = of_the_result(run, side)
+    if exploit is None:
+        return f"The result is a mixture of {size}, and nothing has looked for what beats it."
+    if exploit.is_optimal:
+        return "The mixture is optimal: no reply earns more than the game's value grants."
+    if not exploit.amount:
+        return (
+            f"The result is a mixture of {size}. "
+            "A search found nothing that exploits it, which doesn't show that nothing does."
+        )
+    return f"The result is a mixture of {size}, with an exploitability of {exploit}."
+
+
+def _from_the_logbook(run: RecordedRun, side: int) -> str:
+    """For a run without its script and without last measurements, as after a kill."""
+    changes = []
+    for column in run.columns:
+        if column.startswith("vs_"):
+            what = f"payoff against “{column.removeprefix('vs_')}”"
+        elif column == "earns":
+            what = "earnings against the champion that it meets"
+        else:
+            continue
+        generations, values = run.series(column, side)
+        if len(values) > 1:
+            last = generations[-1]
+            changes.append(f"the champion's {what} went from {values[0]:z.3g} to {values[-1]:z.3g}")
+    if not changes:
+        return "Only generation 0 was measured, and measuring more needs the run's script."
+    return f"Up to generation {last:,}, the last that was measured, {listing(changes)}."
+
+
+def about(run: RecordedRun) -> list[str]:
+    """The paragraphs that say which run this is."""
+    length = counted(run.last.number, "generation")
+    plan = f"Population {run.setup['size']:,}, seed {run.setup['seed']}, {length}."
+    return [run.game.view.describe(), " ".join([plan, *circumstances(run)])]
+
+
+def circumstances(run: RecordedRun) -> list[str]:
+    """Sentences on what the run was given beside its rules: a field, and a starting population."""
+    sentences = []
+    given = run.setup["registered"].get("evaluate", {})
+    if given.get("name") == AGAINST_FIELD and "entries" in given["keywords"]:
+        field = counted(len(given["keywords"]["entries"]), "entry", "entries")
+        source = given["keywords"].get("source")
+        if source:
+            field += f" from {source if isinstance(source, str) else listing(source)}"
+        sentences.append(f"The field that it was bred against has {field}.")
+    if "start_from" in run.setup:
+        sentences.append(start_in_words(run.setup, run.game.view))
+    return sentences
+
+
+def as_text(verdict: Summary, width: int = 100) -> list[str]:
+    """The lines for a terminal. Only the table is wrapped, so a command in a note can be copied."""
+    lines = [verdict.headline]
+    if verdict.findings:
+        # Not every terminal has an arrow.
+        rows = [row._replace(value=row.value.replace("→", "->")) for row in verdict.findings]
+        names = min(WIDEST_CELL, max(len(row.name) for row in rows))
+        values = min(WIDEST_CELL, max(len(row.value) for row in rows))
+        widths = (names, values, max(WIDEST_CELL, width - names - values - 6))
+        lines.append("")
+        for row in rows:
+            cells = [textwrap.wrap(cell, room) for cell, room in zip(row, widths)]
+            for name, value, meaning in zip_longest(*cells, fillvalue=""):
+                lines.append(f"  {name:{names}}  {value:{values}}  {meaning}".rstrip())
+    if verdict.notes:
+        lines += ["", *verdict.notes]
+    return lines

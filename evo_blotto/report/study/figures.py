@@ -1,0 +1,165 @@
+"""The figures of an experiment."""
+
+import math
+import textwrap
+from collections.abc import Mapping
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.ratings.significance import interval
+from evo_blotto.report.run.result import Run
+from evo_blotto.report.study.scores import Results, Scores, decimals_for
+from evo_blotto.settings import InputError
+from evo_blotto.views.blocks import Picture
+from evo_blotto.views.charts import (
+    COLOURS,
+    MOST_POINTS,
+    SMOOTH_POINTS,
+    by_generation,
+    line_style,
+    on_one_axes,
+)
+
+#: By `Measure.better`, what follows a measure's name in a plot.
+ARROWS = {+1: " ↑", -1: " ↓", 0: ""}
+PANELS_IN_A_ROW = 4
+#: A larger heat map has no room for numbers in its squares.
+MOST_NUMBERED = 12
+
+
+class Axis(NamedTuple):
+    """A setting of a grid, with its values as text."""
+
+    name: str
+    values: list[str]
+
+
+def heading(scores: Scores) -> str:
+    return scores.measure.name + ARROWS[np.sign(scores.measure.better)]
+
+
+def dots(title: str, panels: Mapping[str, Scores], variant: str = "") -> Picture:
+    """A panel for each of the scores, under its key. It has a dot for each variant and seed."""
+    labels = list(dict.fromkeys(label for scores in panels.values() for label in scores.values))
+    rows = math.ceil(len(panels) / PANELS_IN_A_ROW)
+    columns = math.ceil(len(panels) / rows)
+
+    def draw_panel(axes: Axes, name: str) -> None:
+        for row, label in enumerate(labels):
+            values = panels[name].known(label) if label in panels[name].values else np.zeros(0)
+            if len(values):
+                mean, half = interval(values)
+                axes.plot(values, np.full(len(values), row), ".", color="#bbbbbb")
+                axes.errorbar(mean, row, xerr=half, fmt="o", color=COLOURS[0], capsize=3)
+        axes.set_title(_wrapped(name, 80 // columns))
+        axes.locator_params("x", nbins=4)
+        axes.set(yticks=range(len(labels)), yticklabels=labels, ylim=(len(labels) - 0.5, -0.5))
+
+    def draw(figure: Figure) -> None:
+        grid = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
+        for axes, name in zip(grid, panels):
+            draw_panel(axes, name)
+        grid[0].set_ylabel(variant)
+        for spare in grid[len(panels) :]:
+            spare.remove()
+
+    def draw_on(axes: Axes) -> None:
+        draw_panel(axes, next(iter(panels)))
+
+    if all(_has_several_seeds(scores.results) for scores in panels.values()):
+        caption = "Grey dots are seeds, and bars are 95% intervals of the mean."
+    else:
+        caption = "Each dot is one run."
+    if any(name.endswith((ARROWS[+1], ARROWS[-1])) for name in panels):
+        caption += " ↑ means that more is better, and ↓ that less is."
+    size = (min(9, 4 + 2 * columns), rows * (1.1 + 0.34 * len(labels)))
+    return Picture(title, caption, draw, size, draw_on if len(panels) == 1 else None)
+
+
+def _wrapped(title: str, letters: int) -> str:
+    """A title that is too long breaks at its colon, or else between words, but not at its arrow."""
+    if len(title) > letters and ": " in title:
+        return title.replace(": ", ":\n", 1)
+    for arrow in (ARROWS[+1], ARROWS[-1]):
+        title = title.replace(arrow, "\N{NO-BREAK SPACE}" + arrow.strip())
+    return textwrap.fill(title, letters, break_on_hyphens=False)
+
+
+def heat_map(title: str, scores: Scores, down: Axis, across: Axis) -> Picture:
+    """The variants of `scores` are the grid's squares, row after row."""
+    means = np.reshape([scores.mean(label) for label in scores.values], (len(down.values), -1))
+    known = means[np.isfinite(means)]
+    decimals = decimals_for(np.abs(known).max(initial=0), known.std() if len(known) else 0, 2)
+
+    def draw_on(axes: Axes) -> None:
+        image = axes.imshow(means, "Blues", origin="lower", aspect="auto", interpolation="none")
+        axes.figure.colorbar(image, ax=axes, label=heading(scores))
+        axes.set(xlabel=across.name, ylabel=down.name)
+        axes.set_xticks(range(len(across.values)), across.values)
+        axes.set_yticks(range(len(down.values)), down.values)
+        axes.grid(False)
+        if max(means.shape) > MOST_NUMBERED:
+            axes.tick_params("x", rotation=90)
+            return
+        for (row, column), mean in np.ndenumerate(means):
+            if np.isfinite(mean):
+                colour = "white" if mean > known.min() + 0.6 * np.ptp(known) else "black"
+                text = f"{mean:z,.{decimals}f}"
+                axes.text(column, row, text, ha="center", va="center", color=colour)
+
+    what = "the mean over seeds" if _has_several_seeds(scores.results) else "a single run each"
+    size = (min(9, max(6, 2.5 + 0.6 * len(across.values))), min(8, 1.8 + 0.5 * len(down.values)))
+    caption = f"{scores.measure.name}: {what}."
+    return Picture(title, caption, lambda figure: draw_on(figure.add_subplot()), size, draw_on)
+
+
+def draw_mean(axes: Axes, steps: Array, by_seed: Array, label: str) -> None:
+    """The mean over seeds as a line, with its 95% interval as a band."""
+    mean, half = interval(by_seed)
+    style = line_style(len(axes.get_lines()))
+    axes.plot(steps, mean, label=label, markevery=max(1, len(steps) // 8), **style)
+    axes.fill_between(steps, mean - half, mean + half, color=style["color"], alpha=0.15, lw=0)
+
+
+def curves(results: Results, column: str, title: str) -> Picture:
+    lines = {label: _by_seed(runs, column) for label, runs in results.items()}
+    if _has_several_seeds(results):
+        caption = f"{title}: the mean over seeds, with its 95% interval."
+    else:
+        caption = f"{title}: a single run each."
+    if any(len(generations) > MOST_POINTS for generations, _ in lines.values()):
+        caption += " A long curve is smoothed, by the mean of each stretch of generations."
+
+    def plot(axes: Axes) -> None:
+        by_generation(axes, title.lower())
+        for label, (generations, by_seed) in lines.items():
+            if len(generations) > MOST_POINTS:
+                generations = _stretches(generations)
+                by_seed = _stretches(by_seed)
+            draw_mean(axes, generations, by_seed, label if len(lines) > 1 else "")
+
+    return on_one_axes(title, caption, plot, (8, 3.6))
+
+
+def _by_seed(runs: list[Run], column: str) -> tuple[Array, Array]:
+    """The generations that every run has measured, and a row of values for each run."""
+    lines = [run.up_to_the_end(column) for run in runs]
+    generations = reduce(np.intersect1d, [when for when, _ in lines])
+    if not len(generations):
+        raise InputError(f"the logbook has no {column}. It has {', '.join(runs[0].columns)}")
+    return generations, np.array([values[np.isin(when, generations)] for when, values in lines])
+
+
+def _stretches(values: Array) -> Array:
+    """Means along the last axis. The random start stays a point of its own."""
+    parts = [values[..., :1], *np.array_split(values[..., 1:], SMOOTH_POINTS, axis=-1)]
+    return np.stack([part.mean(axis=-1) for part in parts], axis=-1)
+
+
+def _has_several_seeds(results: Results) -> bool:
+    return all(len(runs) > 1 for runs in results.values())
