@@ -108,13 +108,13 @@ MATCHER = Choice(
     "Whom a player on the grid meets.",
     {
         "neighborhood": Piece(
-            f"{HERE}.matchers:neighborhood", {"radius": RADIUS, "bias": BIAS}, from_game=_games
+            f"{HERE}.grid.matchers:neighborhood", {"radius": RADIUS, "bias": BIAS}, from_game=_games
         ),
-        "random": Piece(f"{HERE}.matchers:anyone", from_game=_games),
+        "random": Piece(f"{HERE}.grid.matchers:anyone", from_game=_games),
         "all-neighbors": Piece(
-            f"{HERE}.matchers:all_neighbors", {"radius": RADIUS, "self_play": SELF_PLAY}
+            f"{HERE}.grid.matchers:all_neighbors", {"radius": RADIUS, "self_play": SELF_PLAY}
         ),
-        "everyone": Piece(f"{HERE}.matchers:everyone"),
+        "everyone": Piece(f"{HERE}.grid.matchers:everyone"),
     },
 )
 #: The matchers that don't read the rules' `games`.
@@ -125,27 +125,27 @@ LEARNER = Choice(
     "learner",
     "Whose strategy it takes next.",
     {
-        "neighborhood": Piece(f"{HERE}.learners:best_neighbor", {"radius": RADIUS}),
-        "overall": Piece(f"{HERE}.learners:overall"),
-        "random": Piece(f"{HERE}.learners:at_random"),
-        "moran": Piece(f"{HERE}.learners:moran", MORAN),
-        "fermi": Piece(f"{HERE}.learners:fermi", FERMI),
-        "local-moran": Piece(f"{HERE}.learners:moran", MORAN | {"radius": RADIUS}),
-        "local-fermi": Piece(f"{HERE}.learners:fermi", FERMI | {"radius": RADIUS}),
+        "neighborhood": Piece(f"{HERE}.grid.learners:best_neighbor", {"radius": RADIUS}),
+        "overall": Piece(f"{HERE}.grid.learners:overall"),
+        "random": Piece(f"{HERE}.grid.learners:at_random"),
+        "moran": Piece(f"{HERE}.grid.learners:moran", MORAN),
+        "fermi": Piece(f"{HERE}.grid.learners:fermi", FERMI),
+        "local-moran": Piece(f"{HERE}.grid.learners:moran", MORAN | {"radius": RADIUS}),
+        "local-fermi": Piece(f"{HERE}.grid.learners:fermi", FERMI | {"radius": RADIUS}),
     },
 )
 GRID = PopulationKind(
     "a grid of players",
     {
-        "population": Piece(f"{HERE}.grid:first_strategies", from_game=_rules),
-        "admit": Piece(f"{HERE}.turn:admit", takes_toolbox=True),
-        "record": Piece(f"{HERE}.turn:record", takes_toolbox=True),
-        "pack": Piece(f"{HERE}.grid:pack", from_game=_usual_turn),
-        "unpack": Piece(f"{HERE}.grid:unpack", from_game=_usual_turn),
+        "population": Piece(f"{HERE}.grid.population:first_strategies", from_game=_rules),
+        "admit": Piece(f"{HERE}.grid.turn:admit", takes_toolbox=True),
+        "record": Piece(f"{HERE}.grid.turn:record", takes_toolbox=True),
+        "pack": Piece(f"{HERE}.grid.population:pack", from_game=_usual_turn),
+        "unpack": Piece(f"{HERE}.grid.population:unpack", from_game=_usual_turn),
     },
 )
 ON_THE_GRID = Evaluation(
-    f"{HERE}.turn:play_turn",
+    f"{HERE}.grid.turn:play_turn",
     name="grid",
     title="play on a grid",
     about="Each player starts games against those whom the matcher picks.",
@@ -155,7 +155,7 @@ ON_THE_GRID = Evaluation(
     is_linear=True,
 )
 IMITATION = Breeding(
-    f"{HERE}.turn:learn_and_mutate",
+    f"{HERE}.grid.turn:learn_and_mutate",
     name="imitation",
     title="imitation",
     about="Each player takes the strategy that the learner picks.",

@@ -22,7 +22,7 @@ from evo_blotto.games.blotto.operators import CROSSOVERS, MUTATIONS, random_allo
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.replies import allocations
 
-DATA = TESTSs[2] / "shared" / "data"
+DATA = TESTS[2] / "shared" / "data"
 TENS = ",".join(["10"] * 10)
 
 

@@ -276,7 +276,8 @@ def test_a_save_that_fails_says_so_and_loses_nothing(stage):
 
 
 @pytest.mark.parametrize(
-    ("limit", "notice"), [("report.stage.DESERTED", ""), ("games.dilemma.turn.MOST_MEMORIES", "Paused, since in turn")]
+    ("limit", "notice"),
+    [("report.live.stage.DESERTED", ""), ("games.dilemma.grid.turn.MOST_MEMORIES", "Paused, since in turn")],
 )
 def test_play_pauses_when_no_tab_is_left_or_a_limit_is_reached(limit, notice, monkeypatch):
     with serving({"side": 9}) as server:
