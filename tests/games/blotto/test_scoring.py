@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from places import ROOT
 from deap import tools
 from sample_field import FIVE_TEAMS
 from scipy.optimize import linprog
@@ -21,8 +20,9 @@ from evo_blotto.games.blotto.kernel import wars
 from evo_blotto.games.blotto.operators import CROSSOVERS, MUTATIONS, random_allocation
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.replies import allocations
+from places import ROOT
 
-DATA = TESTS[2] / "shared" / "data"
+DATA = ROOT.parent / "shared" / "data"
 TENS = ",".join(["10"] * 10)
 
 
