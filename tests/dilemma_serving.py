@@ -8,6 +8,7 @@ from pathlib import Path
 from evo_blotto.cli.watch import save_run
 from evo_blotto.games import dilemma
 from evo_blotto.report.live.server import LiveServer
+from evo_blotto.report.live.stage import Stage
 
 LONE = {"preset": "nowak-may", "side": 21, "start": "lone-defector"}
 
@@ -15,8 +16,15 @@ LONE = {"preset": "nowak-may", "side": 21, "start": "lone-defector"}
 @contextmanager
 def serving(rules=LONE, port=0, seed=1, **settings):
     save = partial(save_run, Path("saved/dilemma").absolute())
-    with LiveServer(dilemma.LiveGame(rules, settings, seed), port, save) as server:
-        server.show = server.stage.show
+    with running(Stage(dilemma.LiveGame(rules, settings, seed), save), port) as server:
+        server.stage = server.page
+        server.show = server.page.show
+        yield server
+
+
+@contextmanager
+def running(page, port=0):
+    with LiveServer(page, port) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:
             yield server

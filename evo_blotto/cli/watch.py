@@ -1,8 +1,5 @@
 """The watch command."""
 
-import threading
-import webbrowser
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,17 +11,16 @@ import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.method_options import MethodOptions
 from evo_blotto.cli.options import PATH, RUNS, PerGame, given, options
+from evo_blotto.cli.serving import Serving, serve
 from evo_blotto.cli.terminal import note
 from evo_blotto.runs.files import check_writable, unused
-from evo_blotto.settings import FLAG, SEED, InputError, Settings, setting, whole
+from evo_blotto.settings import SEED, InputError, setting
 from evo_blotto.views.live import Recipe
 
 
 @dataclass(frozen=True)
-class Watching(Settings):
+class Watching(Serving):
     seed: int | None = setting(None, "Drawn anew at every reset unless given.", SEED)
-    port: int = setting(0, "The port on this machine; 0 takes any that is free.", whole(0, 65535))
-    browser: bool = setting(True, "Open the page in the browser.", FLAG)
 
 
 def _watchable() -> list[str]:
@@ -33,6 +29,7 @@ def _watchable() -> list[str]:
 
 def save_run(stem: Path, recipe: Recipe) -> Path:
     """Make the run again, into a new folder STEM-1, STEM-2 and so on."""
+    check_writable(stem.parent)
     folder = unused(stem)
     evo_blotto.evolve(recipe.toolbox, generations=recipe.generations, seed=recipe.seed, out=folder)
     note(f"Saved: {folder}")
@@ -56,7 +53,7 @@ def _watch(name: str) -> click.Command:
     )
     def command(out: Path | None, **values: Any) -> None:
         """Serve the live page to this machine, until Ctrl-C."""
-        from evo_blotto.report.live.server import LiveServer
+        from evo_blotto.report.live.stage import Stage
 
         watching = Watching.of(given(Watching, values))
         rules = given(game.Rules, values)
@@ -65,13 +62,7 @@ def _watch(name: str) -> click.Command:
         if out:
             check_writable(out)
         save = partial(save_run, (out or RUNS).absolute() / name)
-        with suppress(KeyboardInterrupt), LiveServer(live_game, watching.port, save) as server:
-            print(server.url, flush=True)
-            note("The page is at that address. Ctrl-C stops it.")
-            if watching.browser:
-                # On a thread, since some browsers don't return until they are closed.
-                threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-            server.serve_forever()
+        serve(Stage(live_game, save), watching)
 
     return command
 

@@ -1,5 +1,6 @@
 """What `watch` needs of a game: a grid that goes a turn at a time, and settings that may change."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,15 +36,37 @@ class ControlError(InputError):
             raise error from None
 
 
+def plain_number(name: str, typed: Any) -> Any:
+    """A number as books print it or as people type it, in Python's spelling: −1,9 is -1.9."""
+    if not isinstance(typed, str):
+        return typed
+    text = re.sub("^[−–]", "-", typed.strip())
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        thousands = text.replace(",", "")
+        decimal = text.replace(",", ".")
+        raise InputError(f"{name} could be {thousands} or {decimal}. Type the one that you mean")
+    return text.replace(",", ".") if re.fullmatch(r"[-+]?\d*,\d+", text) else text
+
+
+class Aside(NamedTuple):
+    """A run that `restore` can bring back."""
+
+    number: int
+    turn: int
+    about: str
+    #: Whether it comes back unless another is asked for.
+    is_offered: bool
+
+
 class Scene(NamedTuple):
     title: str
     #: Each square's place in the show's `keys`.
     squares: Array
     #: For the chart: a turn, and then how many squares each key had. The last is the present.
     points: list[list[int]]
-    #: The furthest turn so far, and the turn of the run that `restore` would bring back.
+    #: The furthest turn so far.
     reached: int
-    aside: int | None
+    aside: list[Aside]
     note: str
     #: Each control's value, and the controls that have no effect beside the others' values.
     values: dict[str, Any]
@@ -78,8 +101,8 @@ class Watchable(ABC):
         """Set this run aside, and start a new one with the controls as they are."""
 
     @abstractmethod
-    def restore(self) -> None:
-        """Swap this run for the one that was set aside."""
+    def restore(self, number: Any = None) -> None:
+        """Swap this run for the one of that number, or else for the one that is on offer."""
 
     @abstractmethod
     def adjust(self, values: dict[str, Any]) -> None:

@@ -1,31 +1,47 @@
-"""The live page and its server, which answers only this machine and only its own page."""
+"""The server of the live pages, which answers only this machine and only its own page."""
 
 import json
 import re
 import sys
+from abc import ABC, abstractmethod
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from evo_blotto.report.live.stage import Save, Stage
 from evo_blotto.report.templating import pages
 from evo_blotto.settings import InputError
-from evo_blotto.views.live import ControlError, Watchable
+from evo_blotto.views.live import ControlError
 
 MOST_BYTES = 10_000
-#: The methods of `Stage` that a page may call, each under its own name.
-ACTIONS = ("adjust", "turn", "play", "pause", "reset", "restore", "seek", "paint", "save")
+#: No site may show the page in a frame. VS Code's own browser is a frame, in schemes of its own.
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "
-    "connect-src 'self'; frame-ancestors 'none'"
+    "connect-src 'self'; frame-ancestors vscode-webview: vscode-file:"
 )
+
+
+class Page(ABC):
+    """What stands behind a page."""
+
+    template: str
+    #: What the page may ask for, beside "state".
+    actions: tuple[str, ...]
+    #: It tells this page from one that was served on the same port before.
+    id: str
+
+    @abstractmethod
+    def answer(self, action: str, values: dict[str, Any]) -> dict[str, Any] | bytes:
+        """An object for JSON, or a GIF."""
+
+    def close(self) -> None:
+        return
 
 
 class LiveServer(ThreadingHTTPServer):
     """Threads, since each tab holds a connection open while it waits for news."""
 
-    def __init__(self, show: Watchable, port: int, save: Save) -> None:
-        self.stage = Stage(show, save)
+    def __init__(self, page: Page, port: int) -> None:
+        self.page = page
         try:
             super().__init__(("127.0.0.1", port), _Visit)
         except OSError as error:
@@ -39,7 +55,7 @@ class LiveServer(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
     def server_close(self) -> None:
-        self.stage.paused.set()
+        self.page.close()
         super().server_close()
 
 
@@ -52,11 +68,11 @@ class _Visit(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         if self._admitted("/"):
-            page = pages.get_template("live.html").render()
+            page = pages.get_template(self.server.page.template).render()
             self._send(HTTPStatus.OK, page.encode(), "text/html; charset=utf-8")
 
     def do_POST(self) -> None:
-        if not self._admitted("/state", "/gif", *(f"/{action}" for action in ACTIONS)):
+        if not self._admitted("/state", *(f"/{action}" for action in self.server.page.actions)):
             return
         try:
             self._answer(self.path[1:], self._values())
@@ -66,16 +82,15 @@ class _Visit(BaseHTTPRequestHandler):
             self._refuse(HTTPStatus.BAD_REQUEST, str(error))
 
     def _answer(self, action: str, values: dict[str, Any]) -> None:
-        stage = self.server.stage
-        if action == "state":
-            self._send(HTTPStatus.OK, json.dumps(stage.newer_than(values)).encode())
-        elif self.headers.get("Simulation", stage.id) != stage.id:
-            self._refuse(HTTPStatus.CONFLICT, "that was meant for a simulation that has ended")
-        elif action == "gif":
-            self._send(HTTPStatus.OK, stage.gif(), "image/gif")
+        page = self.server.page
+        if action != "state" and self.headers.get("Simulation", page.id) != page.id:
+            self._refuse(HTTPStatus.CONFLICT, "that was meant for a game that has ended")
+            return
+        answer = page.answer(action, values)
+        if isinstance(answer, bytes):
+            self._send(HTTPStatus.OK, answer, "image/gif")
         else:
-            getattr(stage, action)(values)
-            self._send(HTTPStatus.OK, json.dumps(stage.state).encode())
+            self._send(HTTPStatus.OK, json.dumps(answer).encode())
 
     def _admitted(self, *paths: str) -> bool:
         """Host stops a site whose name has been pointed at this machine, and Origin any other."""
@@ -86,6 +101,7 @@ class _Visit(BaseHTTPRequestHandler):
             message = f"this answers only its own page, at {self.server.url}"
             self._refuse(HTTPStatus.FORBIDDEN, message)
             return False
+        self.path = self.path.partition("?")[0]  # An editor's browser adds a query of its own.
         if self.path not in paths:
             message = f"there is nothing here. The page is at {self.server.url}"
             self._refuse(HTTPStatus.NOT_FOUND, message)

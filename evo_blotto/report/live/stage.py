@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from evo_blotto.report.live.server import Page
 from evo_blotto.report.templating import deflated
 from evo_blotto.settings import InputError
 from evo_blotto.views.live import Recipe, Watchable
@@ -23,11 +24,24 @@ State = dict[str, Any]
 Save = Callable[[Recipe], Path]
 
 
-class Stage:
+class Stage(Page):
+    template = "live.html"
+    actions = (
+        "adjust",
+        "turn",
+        "play",
+        "pause",
+        "reset",
+        "restore",
+        "seek",
+        "paint",
+        "save",
+        "gif",
+    )
+
     def __init__(self, show: Watchable, save: Save) -> None:
         self.show = show
         self.write = save
-        #: It tells this simulation from one that was served on the same port before.
         self.id = secrets.token_hex(8)
         self.state: State = {"version": 0}
         self.last_asked = time.monotonic()
@@ -38,6 +52,17 @@ class Stage:
         # A lock of its own, so that tabs get answers while a slow turn is played.
         self.news = threading.Condition()
         self._publish()
+
+    def answer(self, action: str, values: dict[str, Any]) -> State | bytes:
+        if action == "state":
+            return self.newer_than(values)
+        if action == "gif":
+            return self.gif()
+        getattr(self, action)(values)
+        return self.state
+
+    def close(self) -> None:
+        self.paused.set()
 
     def newer_than(self, seen: dict[str, Any]) -> State:
         """The state as soon as it is not the one that a tab has seen, or nothing after a while."""
@@ -107,9 +132,9 @@ class Stage:
             self.show.adjust(values)
             self.show.reset()
 
-    def restore(self, _: dict[str, Any]) -> None:
+    def restore(self, request: dict[str, Any]) -> None:
         with self._acting(pause=True):
-            self.show.restore()
+            self.show.restore(request.get("run"))
 
     def seek(self, request: dict[str, Any]) -> None:
         with self._acting(pause=True):
@@ -129,7 +154,7 @@ class Stage:
                 folder = self.write(recipe)
             except (InputError, OSError) as error:
                 self._announce("")
-                raise InputError(f"the run was not saved: {error}") from None
+                raise InputError(f"the run was not saved: {_in_words(error)}") from None
             self._announce(f"Saved up to turn {recipe.generations:,} in {folder}")
 
     def gif(self) -> bytes:
@@ -157,3 +182,10 @@ class Stage:
             except InputError as error:
                 self._announce(f"Paused, since {error}.")
             took = time.monotonic() - started
+
+
+def _in_words(error: Exception) -> str:
+    """Without the system's number for it."""
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    return f"{error.filename or 'its folder'} can't be written ({error.strerror.lower()})"

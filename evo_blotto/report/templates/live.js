@@ -57,7 +57,7 @@ async function ask(path, body = {}) {
 
 // It sends along what has been typed, and returns whether that was taken.
 async function askWithDrafts(path) {
-  const sent = Object.fromEntries(drafts);
+  const sent = Object.fromEntries([...drafts].filter(([name]) => name !== typing));
   const isTaken = await ask(path, sent);
   if (isTaken) {
     for (const name in sent) if (drafts.get(name) === sent[name]) drafts.delete(name);
@@ -81,11 +81,21 @@ const ACTIONS = {
   play: () => askWithDrafts(state.playing ? "pause" : "play"),
   back: () => ask("seek", { turn: Math.max(0, turnShown() - 1) }),
   reset: () => askWithDrafts("reset"),
-  restore: () => ask("restore"),
-  save: async () => (await askWithDrafts("pause")) && ask("save"),
-  gif: async () => (await askWithDrafts("pause")) && downloadGif(),
+  restore: () => ask("restore", { run: element("aside").value }),
 };
 for (const id in ACTIONS) element(id).onclick = () => act(ACTIONS[id]);
+element("aside").onchange = drawAside;
+
+// A double click saves once, and so does a second click while the first is at work.
+for (const [id, save] of [["save", () => ask("save")], ["gif", downloadGif]]) {
+  let isSaving = false;
+  element(id).onclick = (event) => {
+    if (isSaving || event.detail > 1) return;
+    isSaving = true;
+    act(async () => (await askWithDrafts("pause")) && save());
+    queue.then(() => (isSaving = false));
+  };
+}
 
 // A clicked button doesn't take the focus, or Enter would press it again and not play a turn.
 document.onmousedown = (event) => {
@@ -94,37 +104,70 @@ document.onmousedown = (event) => {
   document.activeElement.blur();
 };
 
+// Only those who came to a checkbox by the keyboard expect Space to tick it.
+let cameByPointer = false;
+document.onpointerdown = () => (cameByPointer = true);
+// Firefox lets the wheel move a slider that has the focus.
+document.addEventListener("wheel", ({ target }) => target.type === "range" && target.blur(), { passive: true });
+
 document.onkeydown = (event) => {
   if (event.ctrlKey || event.altKey || event.metaKey || !state) return;
-  if (event.key === "Escape") {
+  const { key, target } = event;
+  if (key === "Tab") cameByPointer = false;
+  if (key === "Escape") {
     drafts.clear();
     brush = null;
     complain("");
     return draw();
   }
-  // A focused control keeps the keys that it has its own use for.
-  const on = event.target.type;
-  const id = {
-    Enter: on !== "submit" && "step",
-    " ": !["submit", "select-one", "checkbox"].includes(on) && "play",
-    ArrowLeft: (!on || on === "submit") && "back",
-    ArrowRight: (!on || on === "submit") && "step",
-  }[event.key];
-  if (!id) return;
+  if (target.type === "text" && key !== " ") return pressInField(event);
+  const id = { Enter: "step", " ": "play", ArrowLeft: "back", ArrowRight: "step" }[key];
+  const pressesButton = target.type === "submit" && (key === "Enter" || key === " ");
+  const ticksBox = target.type === "checkbox" && key === " " && !cameByPointer;
+  if (!id || pressesButton || ticksBox) return;
   event.preventDefault();
+  typing = null;
+  // Firefox would let the control have the key as well.
+  if (["checkbox", "select-one"].includes(target.type)) target.blur();
   if (!event.repeat || (id !== "play" && !waiting)) act(ACTIONS[id]);
 };
 
-// A value is sent once it is finished, so that play never takes up a number that is half typed.
-function noteDraft({ target }) {
-  drafts.delete(target.name); // The server blames the last one for a clash.
-  drafts.set(target.name, target.type === "checkbox" ? target.checked : target.value);
+// Enter takes the value and plays no turn, since more values may follow. ↑ and ↓ change it by a step.
+function pressInField(event) {
+  const field = event.target, direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+  if (!direction && event.key !== "Enter") return;
+  event.preventDefault();
+  typing = null;
+  sendDrafts();
+  if (!direction) return field.select();
+  act(() => {
+    if (drafts.has(field.name)) return; // It was refused.
+    field.value = Number((state.values[field.name] + direction * field.step).toFixed(9));
+    noteDraft(field);
+    return askWithDrafts("adjust");
+  });
 }
+
+function noteDraft(field) {
+  drafts.delete(field.name); // The server blames the last one for a clash.
+  drafts.set(field.name, field.type === "checkbox" ? field.checked : field.value);
+}
+
+// A value is sent once it is finished, so that play never takes up a number that is half typed.
 const sendDrafts = () => act(() => drafts.size && askWithDrafts("adjust"));
-element("controls").oninput = noteDraft;
-element("controls").onchange = sendDrafts;
-// Without a new change, a refused value isn't sent again, or its message would pull the page back to it.
-element("controls").addEventListener("focusout", () => message.textContent || sendDrafts());
+element("controls").oninput = ({ target }) => {
+  typing = target.name;
+  noteDraft(target);
+};
+element("controls").onchange = () => {
+  typing = null;
+  sendDrafts();
+};
+element("controls").addEventListener("focusout", () => {
+  typing = null;
+  // Without a new change, a refused value isn't sent again, or its message would pull the page back to it.
+  if (!message.textContent) sendDrafts();
+});
 
 element("slider").oninput = () => {
   if (seeking) return;

@@ -4,6 +4,8 @@ const message = element("message");
 let state = null, squares = null, brush = null, seeking = false, isSlow = false;
 // By control, its value as typed.
 const drafts = new Map();
+// The control whose value is still being typed.
+let typing = null;
 
 function made(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
@@ -34,11 +36,12 @@ function build() {
   const entries = state.keys.map((key) =>
     made("li", {}, made("button", { value: key[0] }, swatchFor(key), ` ${key[0]} `, made("span"))));
   element("legend").replaceChildren(...entries);
-  element("chart").style.setProperty("--keys", state.keys.length);
+  document.documentElement.style.setProperty("--keys", state.keys.length);
 }
 
 function fieldFor([name, label, choices, step, isFlag]) {
-  let field = made("input", isFlag ? { type: "checkbox" } : { type: "number", step });
+  // A browser's number field drops what it doesn't know, and so would make 1,9 into 19. Python reads the text.
+  let field = made("input", isFlag ? { type: "checkbox" } : { type: "text", step, spellcheck: false });
   if (choices.length) field = made("select", {}, ...choices.map((choice) => made("option", {}, choice)));
   Object.assign(field, { name, id: `control-${name}`, autocomplete: "off" });
   return made("div", {}, made("label", { htmlFor: field.id }, label), field);
@@ -51,16 +54,28 @@ function draw() {
   element("note").textContent = state.note;
   element("play").firstChild.textContent = state.playing ? "Pause" : "Play";
   element("back").disabled = turn === 0;
-  element("restore").disabled = state.aside === null;
-  element("restore").textContent = state.aside === null ? "Restore" : `Restore turn ${state.aside.toLocaleString("en")}`;
   element("slider").max = state.reached;
   if (!seeking) element("slider").value = turn;
   element("legend").querySelectorAll("span").forEach((span, key) => (span.textContent = tally(counts[key], squares.length)));
+  drawAside();
   drawStatus();
   drawBrush();
   drawControls();
   drawSquares(element("squares"), squares, state.side, state.keys);
   drawChart(element("chart"), state.points, state.keys, state.reached);
+}
+
+function drawAside() {
+  const list = element("aside"), runs = JSON.stringify([state.id, state.aside]);
+  if (list.dataset.runs !== runs) {
+    list.dataset.runs = runs;
+    list.replaceChildren(...state.aside.map(([number, , about, selected]) =>
+      made("option", { value: number, selected }, `Run ${number}: ${about}`)));
+  }
+  list.hidden = state.aside.length < 2;
+  const [number, turn] = state.aside[list.selectedIndex] ?? [];
+  element("restore").disabled = !number;
+  element("restore").textContent = number ? `Restore turn ${turn.toLocaleString("en")} of run ${number}` : "Restore";
 }
 
 function drawStatus() {
@@ -84,7 +99,7 @@ function drawControls() {
     const value = state.values[field.name];
     if (drafts.has(field.name)) continue;
     if (field.type === "checkbox") field.checked = value;
-    else if (field.value === "" || field.value != value) field.value = value;
+    else if (field.value !== String(value)) field.value = value;
   }
 }
 

@@ -139,6 +139,35 @@ def test_a_reset_or_a_change_to_the_past_can_be_taken_back():
     assert seen(show) == views[12]
 
 
+def test_the_original_outlasts_any_number_of_tries_and_each_try_can_come_back(monkeypatch):
+    monkeypatch.setattr("evo_blotto.games.dilemma.live.shelf.MOST_ASIDE", 3)
+    show = noisy(6)
+    original, tries = seen(show), {}
+    for number in range(2, 7):
+        show.go_to(3)
+        show.adjust({"temptation": 5 + number})
+        show.step()
+        tries[number] = seen(show)
+        show.go_to(4)
+    assert [(run.number, run.is_offered) for run in show.scene().aside] == [(1, True), (4, False), (5, False)]
+    for number, view, turn in [(None, original, 6), (4, tries[4], 4), (6, tries[6], 4)]:
+        show.restore(number)
+        show.go_to(turn)
+        assert seen(show) == view
+    with pytest.raises(InputError):
+        show.restore(2)
+
+
+def test_a_number_is_read_as_it_was_meant_or_refused():
+    show = noisy()
+    for typed, meant in {"−1": -1, "–2,5": -2.5, "1,9": 1.9, " 0,125 ": 0.125, "5/3": 5 / 3, "1e1": 10}.items():
+        show.adjust({"sucker": typed})
+        assert show.values["sucker"] == pytest.approx(meant, abs=1e-6)
+    for typed in ("1,000", "1,2,3", "1 9", "1.000,5", "5/0", "2−1", "½", "1,", ""):
+        with pytest.raises(InputError):
+            show.adjust({"sucker": typed})
+
+
 def test_a_painted_player_forgets():
     show = dilemma.LiveGame({"start": [[0] * 5] * 5, "strategies": "suspicious-tit-for-tat,grudger"}, {}, 1)
     show.adjust({"noise": 0.3, "learner": "moran"})
@@ -238,6 +267,7 @@ def test_the_server_answers_only_its_own_page(stage):
     strokes = [{}, {"name": "defector", "squares": 1}, {"name": "defector", "squares": [441]}]
     assert [ask(port, "/paint", json.dumps(stroke))[0] for stroke in strokes] == [400] * 3
     assert [ask(port, "/seek", '{"turn": 1}')[0], ask(port, "/restore")[0], ask(port, "/_play")[0]] == [400, 400, 404]
+    assert (ask(port, "/?id=1&vscodeBrowserReqId=2", None)[0], ask(port, "/other?/", None)[0]) == (200, 404)
     assert ask(port, "/turn", Simulation="an earlier one")[0] == 409
     assert (ask(port, "/turn", None)[0], ask(port, "/setup.cfg", None)[0]) == (404, 404)
     status, scene = ask(port, "/turn", Host=f"localhost:{port}", Origin=f"http://localhost:{port}")
@@ -267,12 +297,14 @@ def test_a_page_has_no_say_in_where_a_run_is_saved(stage, no_reports):
     assert sorted(str(path) for path in Path().rglob("setup.json")) == [f"saved/dilemma-{n}/setup.json" for n in (1, 2)]
 
 
-def test_a_save_that_fails_says_so_and_loses_nothing(stage):
+def test_a_save_that_fails_says_so_and_loses_nothing(stage, monkeypatch):
     Path("saved").write_text("a file")
     ask(stage.server_port, "/turn")
     status, answer = ask(stage.server_port, "/save")
     assert (status, stage.show.turn) == (400, 1)
-    assert "the run was not saved" in answer
+    assert "saved is a file" in answer
+    monkeypatch.setattr(stage.stage, "write", lambda _: Path("saved").mkdir())
+    assert "Errno" not in ask(stage.server_port, "/save")[1]
 
 
 @pytest.mark.parametrize(

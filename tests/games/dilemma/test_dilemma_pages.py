@@ -95,7 +95,7 @@ def test_two_tabs_show_the_same(stage, page, browser):
     with browser.new_page() as other:
         visit(other, stage)
         other.get_by_label("Rounds per turn").fill("2")
-        press(other, "Enter")
+        other.locator("#step").click()
         expect(page.locator("#turn")).to_have_text("Turn 1")
         expect(page.get_by_label("Rounds per turn")).to_have_value("2")
         press(other, "Space")
@@ -130,7 +130,9 @@ def test_touching_controls_leaves_the_run_that_evolve_makes(page):
         for matcher in ("random", "neighborhood"):
             page.get_by_label("Matcher").select_option(matcher)
         page.get_by_label("Games per round").fill("15.0")
-        press(page, "Enter", "Enter")
+        for _ in range(2):
+            page.locator("#step").click()
+        settled(page)
         run = evolve(dilemma.toolbox(dilemma.Rules(side=9, noise=0.1), mutation_rate=0.2), generations=3, seed=1)
         assert page.evaluate("() => [...squares]") == run.population.strategies.tolist()
 
@@ -204,7 +206,73 @@ def test_a_clash_is_shown_at_the_changed_control_and_a_grey_one_can_mend_it(page
         expect(page.locator("#control-matcher + #message")).to_contain_text("bias must be 1")
         page.get_by_label("Bias").fill("1")
         press(page, "Enter")
-        assert (server.show.turn, server.show.values["matcher"]) == (1, "neighborhood")
+        assert (server.show.turn, server.show.values["matcher"]) == (0, "neighborhood")
+
+
+def test_payoffs_are_taken_as_typed_and_enter_plays_no_turn(stage, page):
+    typed = {"Reward": "1,9", "Sucker": "−1", "Temptation": "5/3", "Punishment": "0.25"}
+    for label, text in typed.items():
+        page.get_by_label(label).select_text()
+        page.keyboard.type(text)
+        page.keyboard.press("Enter")
+    press(page, "ArrowUp")
+    assert [stage.show.values[label.lower()] for label in typed] == pytest.approx([1.9, -1, 5 / 3, 0.35])
+    assert stage.show.scene().reached == 0
+
+    page.set_viewport_size({"width": 1280, "height": 600})
+    page.get_by_label("Punishment").click()
+    before = page.evaluate("() => scrollY")
+    page.mouse.wheel(0, 100)
+    page.wait_for_function(f"() => scrollY > {before}")
+    expect(page.get_by_label("Punishment")).to_have_value("0.35")
+
+
+def test_space_and_arrows_leave_a_clicked_control_alone(stage, page):
+    box = page.get_by_label("Self-play")
+    box.click()
+    press(page, "Space")
+    assert stage.stage.state["playing"]
+    page.get_by_label("Learner").focus()
+    press(page, "Space")
+    assert not stage.stage.state["playing"]
+    values, turn = stage.show.values, stage.show.turn
+    for label in ("Matcher", "Brush width", "Go to a turn"):
+        page.get_by_label(label).focus()
+        press(page, "ArrowRight")
+    assert (stage.show.values, stage.show.turn, values["self_play"]) == (values, turn + 3, False)
+    expect(page.get_by_label("Brush width")).to_have_value("1")
+
+    page.get_by_label("Neighbourhood size").click()
+    press(page, "Tab", "Space")
+    expect(box).to_be_checked()
+
+
+def test_restore_names_its_run_and_the_list_offers_the_others(stage, page):
+    press(page, "Enter", "Enter", "Enter")
+    for temptation in ("1.1", "1.2"):
+        page.locator("#back").click()
+        page.get_by_label("Temptation").fill(temptation)
+        page.locator("#step").click()
+    page.get_by_role("button", name="Restore turn 2 of run 1").click()
+    expect(page.get_by_label("Temptation")).to_have_value(str(dilemma.Rules(**LONE).temptation))
+    page.get_by_label("Run to bring back").select_option("2")
+    page.get_by_role("button", name="Restore turn 2 of run 2").click()
+    expect(page.get_by_label("Temptation")).to_have_value("1.1")
+
+
+def test_twelve_counts_stay_in_view_and_their_marks_keep_near_their_lines(page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    with serving({"strategies": list(BY_NAME), "side": 12}) as server:
+        visit(page, server)
+        page.get_by_label("Mutation rate").click()
+        page.evaluate("() => scrollTo(0, 10000)")
+        on_top = """node => { const box = node.getBoundingClientRect();
+            return document.elementFromPoint(box.x + 5, box.y + box.height / 2) === node; }"""
+        for node in [*page.locator("#legend span").all(), page.locator("#turn"), page.get_by_label("Mutation rate")]:
+            assert node.evaluate(on_top)
+        assert page.evaluate("() => spreadOut([0, 1, 40, 50, 50, 50, 80, 100, 100], 10, 0, 100)") == [
+            *(0, 10), *(32.5, 42.5, 52.5, 62.5), 80, *(90, 100)
+        ]  # fmt: skip
 
 
 def middle(page, row, column):
@@ -226,8 +294,10 @@ def test_what_the_mouse_paints_is_played_and_saved(stage, page, monkeypatch):
     assert stage.show.scene().squares[2].nonzero()[0].tolist() == [*range(3, 10)]
 
     page.get_by_label("Temptation").fill("1.2")
-    press(page, "Enter")
-    page.get_by_role("button", name="Save folder").click()
+    page.locator("#step").click()
+    page.get_by_role("button", name="Save folder").dblclick()
+    settled(page)
+    assert [folder.name for folder in Path("saved").iterdir()] == ["dilemma-1"]
     expect(page.get_by_role("status")).to_contain_text("Saved up to turn 2 in")
     assert load("saved/dilemma-1").population.strategies.tolist() == page.evaluate("() => [...squares]")
 

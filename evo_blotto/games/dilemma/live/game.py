@@ -10,11 +10,12 @@ from evo_blotto.games.dilemma import assembly, pictures
 from evo_blotto.games.dilemma.grid import looks, timeline
 from evo_blotto.games.dilemma.limits import GridLimits
 from evo_blotto.games.dilemma.live.history import History, Script
+from evo_blotto.games.dilemma.live.shelf import Shelf
 from evo_blotto.games.dilemma.menu import LEARNER, MATCHER
 from evo_blotto.games.dilemma.rules import Rules
 from evo_blotto.settings import InputError, checked, choice, refuse_unknown, whole
 from evo_blotto.views.blocks import Film
-from evo_blotto.views.live import Control, ControlError, Recipe, Scene, Watchable
+from evo_blotto.views.live import Control, ControlError, Recipe, Scene, Watchable, plain_number
 from evo_blotto.wording import percent
 
 #: A turn of more games would keep the page waiting for seconds.
@@ -56,8 +57,7 @@ class LiveGame(Watchable):
         toolbox = assembly.toolbox(self.rules, **settings)
         _check_size(toolbox)
         self.history = self._new_history(timeline.values_of(toolbox))
-        #: The run that a reset, or a change to an earlier turn, has set aside.
-        self.aside: History | None = None
+        self.shelf = Shelf()
 
     @property
     def turn(self) -> int:
@@ -78,22 +78,20 @@ class LiveGame(Watchable):
 
     def reset(self) -> None:
         new = self._new_history(self.values)
-        # A second reset must not push out the run that the first set aside.
-        if self.history.reached or self.history.script.paint or not self.aside:
-            self.aside = self.history
+        # After a second reset, the run that the first set aside must still be on offer.
+        if self.history.reached or self.history.script.paint or not self.shelf.runs:
+            self.shelf.reset(self.history)
         self.history = new
 
-    def restore(self) -> None:
-        if not self.aside:
-            raise InputError("no run has been set aside")
-        self.history, self.aside = self.aside, self.history
+    def restore(self, number: Any = None) -> None:
+        self.history = self.shelf.swap(self.history, number)
 
     def adjust(self, values: dict[str, Any]) -> None:
         refuse_unknown(values, list(timeline.CHANGEABLE))
         changed = {}
         for name, typed in values.items():
             with ControlError.about(name):
-                value = timeline.read(name, typed)
+                value = timeline.read(name, plain_number(name, typed))
             if value != self.values[name]:
                 changed[name] = value
         if not changed:
@@ -123,7 +121,7 @@ class LiveGame(Watchable):
         """Play the present turn again by that script, with the same luck."""
         new = History(script, past=self.history)
         if self.turn < self.history.reached:
-            self.aside = self.history
+            self.shelf.branch(self.history)
         self.history = new
 
     def scene(self) -> Scene:
@@ -133,14 +131,15 @@ class LiveGame(Watchable):
         assert isinstance(rules, Rules)
         note = (
             f"In this turn's games {percent(grid.cooperation)} of moves cooperate, "
-            f"for a mean payout of {grid.payouts.mean():z,.1f}. Seed {self.history.script.seed}."
+            f"for a mean payout of {grid.payouts.mean():z,.1f}. "
+            f"This is run {self.shelf.shown.number}, with seed {self.history.script.seed}."
         )
         return Scene(
             title=rules.title,
             squares=grid.strategies.reshape(grid.side, -1),
             points=self.history.points(),
             reached=self.history.reached,
-            aside=self.aside.turn if self.aside else None,
+            aside=self.shelf.listed(),
             note=note,
             values=self.values,
             idle=sorted(self.values.keys() - timeline.in_effect(self.values).keys()),
