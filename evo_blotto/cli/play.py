@@ -144,7 +144,7 @@ def _cell(key: str, value: float | None) -> str:
 def _depends_on_seed(referee: Referee) -> bool:
     for player in referee.players:
         is_mixed = player.mixture and len(player.mixture.genomes) > 1
-        if is_mixed or player.shuffled:
+        if is_mixed or player.shuffled or player.sampler:
             return True
     return referee.luck
 

@@ -57,8 +57,9 @@ tournament = PerGame("tournament", _tournament)
 
 def _print(found: "evo_blotto.Tournament") -> None:
     from evo_blotto.report.tournament import text
+    from evo_blotto.report.tournament.headline import headline
 
-    say(*text.headline(found), "")
+    say(*headline(found), "")
     ranking = text.ranking(found)
     print_table(ranking.columns, ranking.rows)
     if len(found.names) <= MOST_COLUMNS:

@@ -26,6 +26,8 @@ class Player(NamedTuple):
     shuffled: bool = False
     #: The rules that a run folder or a saved mixture was made under.
     rules: dict[str, Any] | None = None
+    #: Draws that many genomes, where there are too many to list and `mixture` is only a sample.
+    sampler: Callable[[int, np.random.Generator], Array] | None = None
 
     def or_built_in(self, genomes: Mapping[str, Any]) -> "Player":
         """With its mixture filled in, if it is just a name."""
@@ -35,6 +37,8 @@ class Player(NamedTuple):
         return self._replace(mixture=Mixture.of([genome]))
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
+        if self.sampler:
+            return self.sampler(count, rng)
         assert self.mixture is not None
         drawn = rng.choice(self.mixture.genomes, count, p=self.mixture.probabilities)
         return rng.permuted(drawn, axis=1) if self.shuffled else drawn

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.ratings.ecology import EcologyIntervals
 from evo_blotto.ratings.ratings import Ratings, ranks
 
 #: The ratings that give each player one number.
@@ -29,6 +30,8 @@ class Standings:
     seed: int | None
     #: By generation and player, the shares of the population, if they were asked for.
     ecology: Array | None
+    #: How sure those are, or None where every result is exact.
+    ecology_intervals: EcologyIntervals | None
 
     @property
     def ranked_by(self) -> str:
@@ -63,6 +66,10 @@ class Standings:
                     player[f"{figure}_interval"] = ends
             if self.ecology is not None:
                 player["final_share"] = float(self.ecology[-1, number])
+            if self.ecology_intervals:
+                _, low, high, chances = self.ecology_intervals
+                player["final_share_interval"] = [float(low[-1, number]), float(high[-1, number])]
+                player["chance_of_largest_share"] = float(chances[number])
             players.append(player)
         return players
 

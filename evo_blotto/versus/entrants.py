@@ -75,7 +75,9 @@ def _mixture(player: Player) -> Mixture:
     return player.mixture
 
 
-def _ways_to_play(player: Player) -> int:
+def _ways_to_play(player: Player) -> float:
+    if player.sampler:
+        return math.inf
     count, genes = _mixture(player).genomes.shape
     return count * math.factorial(genes) if player.shuffled else count
 
@@ -103,25 +105,25 @@ def _listed(meeting: Meeting) -> Seating:
     return Seating.of(np.hstack(earned), chances)
 
 
-class _Drawn(NamedTuple):
+class Drawn(NamedTuple):
     genomes: Array
     #: The row of `genomes` that plays each match.
     rows: Array
 
 
-def _drawn(player: Player, count: int, rng: np.random.Generator) -> _Drawn:
-    if player.shuffled:
-        return _Drawn(player.draw(count, rng), np.arange(count))
+def drawn(player: Player, count: int, rng: np.random.Generator) -> Drawn:
+    if player.shuffled or player.sampler:
+        return Drawn(player.draw(count, rng), np.arange(count))
     genomes, probabilities = _mixture(player)
-    return _Drawn(genomes, rng.choice(len(genomes), count, p=probabilities))
+    return Drawn(genomes, rng.choice(len(genomes), count, p=probabilities))
 
 
 def _sampled(meeting: Meeting, matches: int, rng: np.random.Generator) -> Seating:
     earned = []
     for played in range(0, matches, BATCH):
         count = min(BATCH, matches - played)
-        ours = _drawn(meeting.players[0], count, rng)
-        theirs = _drawn(meeting.players[1], count, rng)
+        ours = drawn(meeting.players[0], count, rng)
+        theirs = drawn(meeting.players[1], count, rng)
         pairs = np.array([ours.rows, theirs.rows])
         seed = int(rng.integers(2**62))
         earned.append(meeting.earnings(ours.genomes, theirs.genomes, pairs, seed))

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from functools import cache
+from functools import cache, partial
 from numbers import Number
 from os import PathLike
 from pathlib import Path
@@ -16,12 +16,13 @@ from evo_blotto.core.individual import Individual
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.referee import Meeting, Player
 from evo_blotto.core.seeds import seed_or_new, seeded
-from evo_blotto.games.own.matches import Matches
+from evo_blotto.games.own.matches import PLAYING, Matches
+from evo_blotto.games.own.measuring import OwnMeasuring
 from evo_blotto.games.own.players import shown
 from evo_blotto.numerics.arrays import Array, Pairs
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import SEED, InputError, checked, whole
-from evo_blotto.versus.entrants import Entrants, fingerprint
+from evo_blotto.versus.entrants import Entrants, drawn, fingerprint
 
 
 def play(
@@ -45,12 +46,13 @@ def play(
     seed = checked("seed", seed_or_new(seed), SEED)
     rng = np.random.default_rng(seed)
     reader = _Reader(game)
-    mixtures = [
-        reader.mixture(side, seat, f"the side in seat {seat + 1}")
+    players = [
+        reader.player(side, seat, f"the side in seat {seat + 1}")
         for seat, side in enumerate([first, second])
     ]
-    groups = [each.genomes for each in mixtures]
-    lineups = np.array([rng.choice(len(rows), count, p=chances) for rows, chances in mixtures])
+    draws = [drawn(player, count, rng) for player in players]
+    groups = [each.genomes for each in draws]
+    lineups = np.array([each.rows for each in draws])
     if isinstance(game.script, Matches):
         results = game.script.seated(groups, lineups, seed)
     else:
@@ -68,6 +70,22 @@ class _Reader:
         self.load = cache(api.load)
         #: The functions among the sides, in the order in which they were read.
         self.guests: list[Any] = []
+
+    def player(self, side: Any, seat: int, label: str) -> Player:
+        """The measures' `uniform` may be a fixed sample. This one draws anew for each match."""
+        player = Player(label, self.mixture(side, seat, label))
+        comparing = self.game.comparing
+        population = self.game.seats[seat]
+        is_uniform = isinstance(side, str) and side == "uniform" and not Path(side).exists()
+        if not is_uniform or not isinstance(comparing, OwnMeasuring):
+            return player
+        if not comparing.uniform_is_a_sample(population):
+            return player
+        return player._replace(sampler=partial(self._random_genomes, population))
+
+    def _random_genomes(self, population: int, count: int, rng: np.random.Generator) -> Array:
+        with seeded(rng.integers(2**62), turn=PLAYING):
+            return np.array([self.game.random_genome(population) for _ in range(count)])
 
     def mixture(self, side: Any, seat: int, label: str) -> Mixture:
         seat = self.game.seats[seat]
@@ -145,9 +163,7 @@ class GameEntrants(Entrants):
         # Read by name, so that a function's number doesn't depend on the order of the list.
         for place, (name, side) in sorted(enumerate(players), key=lambda each: each[1][0]):
             by_seat = _by_seat(name, side, game.sides)
-            seated[place] = [
-                Player(name, reader.mixture(by_seat[seat], seat, name)) for seat in (0, 1)
-            ]
+            seated[place] = [reader.player(by_seat[seat], seat, name) for seat in (0, 1)]
         self.seated = [seated[place] for place in range(len(players))]
         self.fingerprints = [fingerprint(each) for each in self.seated]
 

@@ -16,10 +16,12 @@ from evo_blotto.games.own.players import shown
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.ratings.crosstable import Results, Seating
 from evo_blotto.ratings.ecology import ecology as ecological_rounds
+from evo_blotto.ratings.ecology import ecology_intervals
 from evo_blotto.ratings.ratings import Ratings, intervals, ratings
 from evo_blotto.ratings.standings import Standings
 from evo_blotto.report.showing import Illustrated, in_a_notebook
 from evo_blotto.report.tournament import text as tournament_text
+from evo_blotto.report.tournament.headline import headline
 from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
 from evo_blotto.runs.run import RecordedRun
@@ -61,7 +63,7 @@ class Tournament(Standings, Illustrated):
     def _repr_html_(self) -> str:
         from evo_blotto.report.tournament.page import blocks
 
-        lead = " ".join(tournament_text.headline(self))
+        lead = " ".join(headline(self))
         return in_a_notebook([lead], [tournament_text.method(self)], blocks(self)[:2])
 
     def __repr__(self) -> str:
@@ -69,7 +71,7 @@ class Tournament(Standings, Illustrated):
         rows = [table.columns, *([str(cell) for cell in row] for row in table.rows)]
         widths = [max(map(len, column)) for column in zip(*rows)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        return "\n".join([*tournament_text.headline(self), "", *lines])
+        return "\n".join([*headline(self), "", *lines])
 
 
 def tournament(
@@ -112,9 +114,15 @@ def tournament(
 
     with threadpool_limits(1):  # Threads only slow down algebra on tables this small.
         found = ratings(results.table(), rows, entrants.is_zero_sum)
+        shares = ecological_rounds(found.payoffs, plan.ecology) if plan.ecology else None
         ends = None
+        ends_of_shares = None
         if not results.is_exact:
-            ends = intervals(found, _plausible(results, rows, entrants.is_zero_sum, seed, watch))
+            plausible = list(_plausible(results, rows, entrants.is_zero_sum, seed, watch))
+            ends = intervals(found, plausible)
+            if shares is not None:
+                tables = np.array([each.payoffs for each in plausible])
+                ends_of_shares = ecology_intervals(shares, tables)
     standings = Tournament(
         game=entrants.title,
         description=entrants.description,
@@ -125,7 +133,8 @@ def tournament(
         intervals=ends,
         matches=2 * int(results.matches.max()) if ends else None,
         seed=seed if ends else None,
-        ecology=ecological_rounds(found.payoffs, plan.ecology) if plan.ecology else None,
+        ecology=shares,
+        ecology_intervals=ends_of_shares,
     )
     if out is not None:
         standings.save(out)
@@ -203,6 +212,6 @@ def _plausible(
 
 def page_path(out: Path) -> Path:
     """Where the page goes, if it can be written there without losing anything."""
-    path = out if out.suffix == ".html" else out / PAGE
+    path = out if out.suffix.lower() in (".html", ".htm") else out / PAGE
     seals.check_replaceable(path, TOURNAMENT)
     return path

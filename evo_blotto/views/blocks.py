@@ -30,6 +30,8 @@ class Table(NamedTuple):
     caption: str
     columns: list[str]
     rows: Sequence[Sequence[object]]
+    #: Whether it is read both ways, and so must keep its shape on a narrow screen.
+    is_matrix: bool = False
 
 
 class Heading(NamedTuple):

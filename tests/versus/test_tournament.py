@@ -173,7 +173,7 @@ def test_only_pairs_with_chance_have_intervals_and_payoffs_may_be_negative(cli):
         ("blotto 3,3,3 nobody", "nobody is no strategy"),
         ("party --matches 0", "matches must be"),
         ("party --matches 10000000" + "".join(f" [[1,1,{n}],[1,1,1],[1,1,1]]" for n in range(1, 17)), "the limit"),
-        ("blotto --out mine.html", "not an earlier tournament"),
+        ("blotto --out mine.html", "mine.html exists"),
     ],
     ids=range(8),
 )
@@ -257,6 +257,22 @@ def test_the_page_fits_a_phone_and_keeps_names_as_text(page):
     again = tournament("blotto", CYCLE)
     assert again.save("page") == path
     assert {file.stem for file in Path("page/figures").iterdir()} == set(again.figures()) == {"elo", "who-beats-whom"}
+
+
+@pytest.mark.parametrize(("name", "players"), [("x.htm", 12), ("X.HTML", 14)])
+def test_the_payoffs_stay_a_table_on_any_screen_and_on_paper(page, name, players):
+    sides = [*package("dilemma").Referee.names, "bully", "[0,0,0,1,1,0,2,1,0,0]"][:players]
+    path = tournament("dilemma", sides, games=200, matches=10, seed=1).save(name)
+    assert path == Path(name)
+    page.goto(path.resolve().as_uri())
+    tops = "row => new Set([...row.cells].map(cell => cell.getBoundingClientRect().top)).size"
+    hidden = "box => box.scrollWidth - box.clientWidth"
+    for width in (1000, 320):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator(".matrix tbody tr").last.evaluate(tops) == 1
+        assert page.locator(".matrix td:not(:first-child)").count() == players**2
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert (page.locator(".matrix").first.evaluate(hidden) > 0) == (width == 320)
 
 
 def test_the_dilemmas_limit_on_games_holds_here_too(cli):

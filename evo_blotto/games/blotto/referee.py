@@ -11,7 +11,7 @@ from evo_blotto.core.referee import SIDES, TALLY, Player, Story, shares
 from evo_blotto.games.blotto.caps import over_a_cap
 from evo_blotto.games.blotto.kernel import forces, wars
 from evo_blotto.games.blotto.kernel.rule import kernel_rule
-from evo_blotto.games.blotto.opponents import opponents
+from evo_blotto.games.blotto.named_players import named_player
 from evo_blotto.games.blotto.rules import Rules, split_list
 from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW
 from evo_blotto.numerics.arrays import Array, Pairs
@@ -53,7 +53,7 @@ class Referee(referee.Referee):
 
     def _checked(self, player: Player, side: int, total: int | None) -> Player:
         if player.mixture is None:
-            return player._replace(mixture=opponents(self.rules, side)[player.label])
+            return named_player(player.label, self.rules, side)
         battles = player.mixture.genomes.shape[1]
         if battles != self.rules.battles:
             raise InputError(

@@ -37,11 +37,14 @@ class BoundedMeasuring(OwnMeasuring):
             limited.zero_sum = Watched(self.payoffs, _table(self.genes, self.matches.hashed))
         return limited
 
-    def uniform(self, side: int) -> Mixture:
+    def uniform_is_a_sample(self, side: int) -> bool:
         every = self._listed(side)
-        if every is not None and len(every) <= SAMPLE:
-            return Mixture.of(every)
-        return super().uniform(side)
+        return every is None or len(every) > SAMPLE
+
+    def uniform(self, side: int) -> Mixture:
+        if self.uniform_is_a_sample(side):
+            return super().uniform(side)
+        return Mixture.of(self._listed(side))
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply | None:
         every = None if self.solver else self.few(side, len(theirs.genomes))

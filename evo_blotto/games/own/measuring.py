@@ -119,6 +119,9 @@ class OwnMeasuring(Measuring):
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
         return {"uniform": self.uniform(side)} | named_opponents(self.matches, side)
 
+    def uniform_is_a_sample(self, side: int) -> bool:
+        return True
+
     def uniform(self, side: int) -> Mixture:
         return _random_sample(self.players, side, self.matches.hashed)
 

@@ -44,7 +44,7 @@ class Comparison(Illustrated):
     def save(self, out: str | PathLike[str]) -> Path:
         """Write the page and its figures to a folder, or to NAME.html and NAME-figures."""
         path = Path(out)
-        if path.suffix != ".html":
+        if path.suffix.lower() not in (".html", ".htm"):
             path = path / PAGE
         seals.check_replaceable(path, COMPARISON)
         page, svgs = page_and_figures(TITLE, [self._caution()], self._rules(), self._blocks())

@@ -1,5 +1,6 @@
 """A tournament's figures, and its page."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,21 +9,27 @@ from matplotlib.axes import Axes
 from evo_blotto.ratings.standings import Standings
 from evo_blotto.report.page import page_and_figures
 from evo_blotto.report.tournament import text
+from evo_blotto.report.tournament.headline import headline
+from evo_blotto.report.tournament.names import labels
 from evo_blotto.views.blocks import Block, Picture, Table
-from evo_blotto.views.charts import COLOURS, on_one_axes, over_time
+from evo_blotto.views.charts import COLOURS, draw_lines, on_one_axes
 
 TITLE = "Tournament"
 WIDTH = 7
 #: A figure with a row for each player shows only so many of the best, and one with a line fewer.
 MOST_ROWS = 40
 MOST_LINES = 8
-LONGEST_LABEL = 26
+LONGEST_LABEL = 22
+#: The ranking has room for whole names, though not for a network's weights.
+LONGEST_IN_RANKING = 120
+#: As many opponents as fit across the page, on a screen and on paper.
+MOST_COLUMNS = 12
 SQUARES: dict[str, Any] = {"aspect": "auto", "interpolation": "none"}
 
 
 def page(standings: Standings) -> tuple[bytes, dict[str, bytes]]:
     """The page, and by name the SVG of each of its figures."""
-    lead = " ".join(text.headline(standings))
+    lead = " ".join(headline(standings))
     about = [standings.description, text.method(standings)]
     return page_and_figures(TITLE, [lead], about, blocks(standings))
 
@@ -31,18 +38,34 @@ def blocks(standings: Standings) -> list[Block]:
     found: list[Block] = [_ranking(standings), _ratings(standings)]
     if standings.ecology is not None:
         found.append(_ecology(standings))
-    return [*found, _payoffs(standings), text.payoff_table(standings, with_intervals=True)]
+    return [*found, _payoffs(standings), *_payoff_tables(standings)]
+
+
+def _payoff_tables(standings: Standings) -> list[Table]:
+    """The table of payoffs, cut into several where it is too wide."""
+    whole = text.payoff_table(standings, with_intervals=True)
+    if len(standings.names) <= MOST_COLUMNS:
+        return [whole]
+    parts = []
+    count = math.ceil(len(standings.names) / MOST_COLUMNS)
+    for numbers in np.array_split(np.arange(1, len(whole.columns)), count):
+        cut = slice(numbers[0], numbers[-1] + 1)
+        title = f"Payoffs against #{numbers[0]} to #{numbers[-1]}"
+        columns = [whole.columns[0], *whole.columns[cut]]
+        rows = [[row[0], *row[cut]] for row in whole.rows]
+        parts.append(whole._replace(title=title, columns=columns, rows=rows))
+    return parts
 
 
 def _ranking(standings: Standings) -> Table:
     """With the rank and the name in one cell, since on a phone the first cell heads its row."""
-    table = text.ranking(standings)
+    table = text.ranking(standings, LONGEST_IN_RANKING)
     rows = [[f"{rank}. {name}", *figures] for rank, name, *figures in table.rows]
     return table._replace(columns=table.columns[1:], rows=rows)
 
 
-def _name_rows(axes: Axes, labels: list[str]) -> None:
-    short = [text.shortened(label, LONGEST_LABEL) for label in labels]
+def _name_rows(axes: Axes, standings: Standings) -> None:
+    short = labels(standings, LONGEST_LABEL)[:MOST_ROWS]
     axes.set(yticks=range(len(short)), yticklabels=short, ylim=(len(short) - 0.5, -0.5))
 
 
@@ -59,7 +82,7 @@ def _ratings(standings: Standings) -> Picture:
             low, high = (getattr(end, figure_name)[shown] for end in standings.intervals)
             axes.hlines(rows, low, high, color=COLOURS[0])
         axes.locator_params("x", nbins=5)
-        _name_rows(axes, text.labels(standings)[:MOST_ROWS])
+        _name_rows(axes, standings)
 
     caption = (
         "Bars are 95% intervals, where those are wider than the dots."
@@ -89,40 +112,52 @@ def _payoffs(standings: Standings) -> Picture:
         numbered = range(0, len(order), step)
         axes.set_xticks(numbered, [str(place + 1) for place in numbered])
         if is_small:
-            _name_rows(axes, text.labels(standings))
+            _name_rows(axes, standings)
         else:
             axes.set_yticks(numbered, [f"#{place + 1}" for place in numbered])
 
     if standings.is_zero_sum:
         title = "Who beats whom"
         caption = (
-            "The row's player wins where a square is blue, and loses where it is red. Players are "
-            "in the order of their ranks, so red above the diagonal is an upset."
+            "On average, the row's player is ahead where a square is blue, and behind where it is "
+            "red. Players are in the order of their ranks, so red above the diagonal is an upset."
         )
     else:
         title = "Who earns what"
         caption = "The darker a square, the more the row's player earns against the column's."
+    if standings.intervals:
+        caption += " These are the means of the matches played, and the table has their intervals."
     return on_one_axes(title, caption, plot, (WIDTH, min(5, 2.4 + 0.2 * len(order))))
 
 
 def _ecology(standings: Standings) -> Picture:
     shares = standings.ecology
     assert shares is not None
-    labels = dict(zip(standings.order, text.labels(standings)))
-    by_peak = sorted(standings.order, key=lambda player: -shares[:, player].max())
+    names = dict(zip(standings.order, labels(standings, LONGEST_LABEL)))
+    doubt = standings.ecology_intervals
+    peaks = (doubt.high if doubt else shares).max(axis=0)
+    by_peak = sorted(standings.order, key=lambda player: -peaks[player])
+    shown = [player for player in standings.order if player in by_peak[:MOST_LINES]]
     generations = np.arange(len(shares))
-    lines = {
-        text.shortened(labels[player], LONGEST_LABEL): (generations, shares[:, player])
-        for player in standings.order
-        if player in by_peak[:MOST_LINES]
-    }
+    lines = {names[player]: (generations, shares[:, player]) for player in shown}
+
+    def plot(axes: Axes) -> None:
+        draw_lines(axes, lines, "share of the population", most=len(generations))
+        axes.update_datalim([(0, 0)])
+        if doubt:
+            for player, line in zip(shown, axes.get_lines()[-len(shown) :]):
+                band = doubt.generations, doubt.low[:, player], doubt.high[:, player]
+                axes.fill_between(*band, color=line.get_color(), alpha=0.15, linewidth=0)
+
     caption = (
         "All start with equal shares. In each generation a player's share grows in proportion to "
         "what it earns against the population as it then is."
     )
     if standings.payoffs.min() < 0:
         caption += " Earnings are counted from the lowest payoff in the table."
-    if len(lines) < len(labels):
-        caption += f" These are the {MOST_LINES} players whose shares rose highest."
-    picture = over_time("Ecological rounds", caption, lines, "share of the population")
-    return picture._replace(size=(WIDTH, 3.6))
+    if doubt:
+        caption += " Lines follow the payoffs as measured, and bands are 95% intervals."
+    if len(shown) < len(names):
+        highest = "bands reach" if doubt else "shares rose"
+        caption += f" These are the {MOST_LINES} players whose {highest} highest."
+    return on_one_axes("Ecological rounds", caption, plot, (WIDTH, 3.6))

@@ -7,84 +7,10 @@ import numpy as np
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.ratings.elo import MATCHES_PER_TIE
 from evo_blotto.ratings.standings import Standings
+from evo_blotto.report.tournament.headline import share_text
+from evo_blotto.report.tournament.names import LONGEST_NAME, labels, short_names
 from evo_blotto.views.blocks import Table
-from evo_blotto.wording import counted, listing, signed
-
-#: A longer name, such as a network's weights, loses its middle.
-LONGEST_NAME = 40
-#: A sentence names at most this many players.
-MOST_NAMED = 4
-
-
-def shortened(name: str, most: int = LONGEST_NAME) -> str:
-    name = " ".join(name.split())
-    if len(name) <= most:
-        return name
-    return name[: most // 2] + "…" + name[-(most // 2 - 1) :]
-
-
-def labels(standings: Standings) -> list[str]:
-    """Best first, each with the number that its column has in the table of payoffs."""
-    names = [shortened(standings.names[player]) for player in standings.order]
-    return [f"#{number} {name}" for number, name in enumerate(names, 1)]
-
-
-def headline(standings: Standings) -> list[str]:
-    """A sentence on the ranking, one on the Nash mixture, and one on any ecological rounds."""
-    sentences = [_who_leads(standings)]
-    if standings.is_zero_sum:
-        sentences.append(_who_is_unbeaten(standings))
-    if standings.ecology is not None:
-        last = standings.ecology[-1]
-        largest = np.flatnonzero(np.isclose(last, last.max())).tolist()
-        verb = "has the largest share" if len(largest) == 1 else "have the largest shares"
-        each = "" if len(largest) == 1 else " each"
-        sentences.append(
-            f"After {counted(len(standings.ecology) - 1, 'generation')}, "
-            f"{_named(standings, largest)} {verb} of the population, {last.max():.1%}{each}."
-        )
-    return sentences
-
-
-def _who_leads(standings: Standings) -> str:
-    what = "Elo rating" if standings.is_zero_sum else "mean score"
-    leaders = [player for player in standings.order if standings.ranks[player] == 1]
-    if len(leaders) == len(standings.names):
-        sentence = f"All players have the same {what}."
-    elif len({standings.names[player] for player in leaders}) > 1:
-        sentence = f"The highest {what} is shared by {_named(standings, leaders)}."
-    else:
-        sentence = f"The highest {what} goes to {_named(standings, leaders)}."
-    if standings.intervals:
-        low, high = (getattr(end, standings.ranked_by) for end in standings.intervals)
-        others = standings.order[len(leaders) :]
-        close = [player for player in others if high[player] >= low[leaders[0]]]
-        if close:
-            sentence += f" Its interval overlaps that of {_named(standings, close)}."
-    return sentence
-
-
-def _who_is_unbeaten(standings: Standings) -> str:
-    unbeaten = [player for player in standings.order if standings.payoffs[player].min() >= 0]
-    where = "In the matches played, " if standings.intervals else "On average, "
-    if len(unbeaten) == len(standings.names):
-        return f"{where}every pair breaks even."
-    if unbeaten:
-        return f"{where}{_named(standings, unbeaten)} lost to nobody here."
-    members = [player for player in standings.order if standings.ratings.nash[player] > 0]
-    return (
-        f"{where}everyone loses to someone, "
-        f"but nobody here beats the Nash mixture of {_named(standings, members)}."
-    )
-
-
-def _named(standings: Standings, players: list[int]) -> str:
-    """Quoted, since a name can have commas in it. A name that was given twice comes once."""
-    names = list(dict.fromkeys(standings.names[player] for player in players))
-    quoted = [f"“{shortened(name)}”" for name in names]
-    if len(quoted) > MOST_NAMED:
-        quoted[MOST_NAMED - 1 :] = [f"{len(quoted) - MOST_NAMED + 1} others"]
-    return listing(quoted)
+from evo_blotto.wording import signed
 
 
 def method(standings: Standings) -> str:
@@ -94,8 +20,9 @@ def method(standings: Standings) -> str:
     if standings.matches is None:
         return f"{seats}. The results are exact, so they have no intervals."
     return (
-        f"{seats}. Where luck plays a part, a pair plays {standings.matches:,} matches, "
-        f"drawn with seed {standings.seed}. Brackets hold 95% intervals."
+        f"{seats}. Where a result can't be worked out exactly, it is estimated from "
+        f"{standings.matches:,} matches of the pair, drawn with seed {standings.seed}. "
+        "Brackets hold 95% intervals. Where two overlap, the order of the ranks may be luck."
     )
 
 
@@ -115,7 +42,7 @@ def _cells(standings: Standings, figure: str, with_intervals: bool = True) -> Ar
 
     def text(value: float) -> str:
         if figure == "nash":
-            return f"{value:.1%}"
+            return share_text(value)
         if figure == "elo" or standings.is_zero_sum:
             return signed(value, f".{decimals}f")
         return f"{value:z,.{decimals}f}"
@@ -130,7 +57,18 @@ def _cells(standings: Standings, figure: str, with_intervals: bool = True) -> Ar
     return cells
 
 
-def ranking(standings: Standings) -> Table:
+def _final_share(standings: Standings, player: int) -> str:
+    assert standings.ecology is not None
+    cell = share_text(standings.ecology[-1, player])
+    if standings.ecology_intervals:
+        low = share_text(standings.ecology_intervals.low[-1, player])
+        high = share_text(standings.ecology_intervals.high[-1, player])
+        if low != high:
+            cell += f" [{low}, {high}]"
+    return cell
+
+
+def ranking(standings: Standings, longest_name: int = LONGEST_NAME) -> Table:
     elo = (
         "Elo is fitted to all wins, ties and losses at once, with a mean of 0. A lead of 400 means "
         f"odds of 10 to 1. One tie is added to every {MATCHES_PER_TIE:,} matches of a pair, "
@@ -147,18 +85,20 @@ def ranking(standings: Standings) -> Table:
     else:
         columns = {"mean_score": "mean score", "elo": "Elo", "nash": "Nash"}
         caption = (
-            "The mean score is what a player earns in a match, over all opponents. Elo and Nash "
-            "ask something else: who scores more than its opponent, however little both earn. "
+            "The mean score is what a player earns in a match, over all opponents and its own "
+            "twin. Elo and Nash ask something else: who scores more than its opponent, however "
+            "little both earn. "
             f"{elo} Nash is a player's part in the most even mixture that nobody here outscores."
         )
 
     cells = [_cells(standings, figure) for figure in columns]
+    names = short_names(standings.names, longest_name)
     rows = []
     for player in standings.order:
-        row = [str(standings.ranks[player]), shortened(standings.names[player])]
+        row = [str(standings.ranks[player]), names[player]]
         row += [column[player] for column in cells]
         if standings.ecology is not None:
-            row.append(f"{standings.ecology[-1, player]:.1%}")
+            row.append(_final_share(standings, player))
         rows.append(row)
     headings = ["rank", "player", *columns.values()]
     if standings.ecology is not None:
@@ -167,9 +107,21 @@ def ranking(standings: Standings) -> Table:
 
 
 def payoff_table(standings: Standings, with_intervals: bool) -> Table:
+    """An interval goes on a second line of its cell, which keeps the columns narrow."""
     order = standings.order
-    cells = _cells(standings, "payoffs", with_intervals)
+    cells = _cells(standings, "payoffs", with_intervals=False)
+    caption = "What the row's player earns in a match against the column's, on average."
+    if standings.intervals and with_intervals:
+        caption += " The 95% interval reaches no further than the figure after ±."
+        low, high = (end.payoffs for end in standings.intervals)
+        reaches = np.maximum(high - standings.payoffs, standings.payoffs - low)
+        decimals = _decimals(standings.payoffs)
+        rounded_up = np.ceil((reaches * 10**decimals).round(6)) / 10**decimals
+        for where, reach in np.ndenumerate(rounded_up):
+            if reach:
+                cells[where] += f"\n±{reach:,.{decimals}f}"
+    elif standings.intervals:
+        caption += " These are estimates, and --out and --json have their intervals."
     rows = [[label, *cells[player, order]] for label, player in zip(labels(standings), order)]
     columns = ["player", *(f"#{number}" for number in range(1, len(order) + 1))]
-    caption = "What the row's player earns in a match against the column's."
-    return Table("Payoffs", caption, columns, rows)
+    return Table("Payoffs", caption, columns, rows, is_matrix=True)

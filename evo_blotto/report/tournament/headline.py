@@ -1,0 +1,129 @@
+"""What a tournament found, in a few sentences. They claim no more than the intervals allow."""
+
+import numpy as np
+
+from evo_blotto.ratings.ecology import is_largest
+from evo_blotto.ratings.standings import Standings
+from evo_blotto.report.tournament.names import short_names
+from evo_blotto.wording import counted, listing, percent, signed
+
+#: A sentence names at most this many players.
+MOST_NAMED = 4
+#: What has at least this chance counts as settled.
+SURE = 0.95
+
+
+def headline(standings: Standings) -> list[str]:
+    """On the ranking, on who is best against whom, and on any ecological rounds."""
+    sentences = [_who_leads(standings)]
+    if standings.is_zero_sum:
+        sentences.append(_who_is_ahead_of_all(standings))
+    if standings.ecology is not None:
+        sentences.append(_who_takes_over(standings))
+    return sentences
+
+
+def share_text(share: float) -> str:
+    """Rounding never makes nearly all look like all."""
+    return f"{min(share, 0.999):.1%}" if share < 1 - 1e-9 else "100.0%"
+
+
+def _who_leads(standings: Standings) -> str:
+    what = "Elo rating" if standings.is_zero_sum else "mean score"
+    leaders = [player for player in standings.order if standings.ranks[player] == 1]
+    if len(leaders) == len(standings.names):
+        where = " in the matches played" if standings.intervals else ""
+        return f"All players have the same {what}{where}."
+    is_shared = len({standings.names[player] for player in leaders}) > 1
+    verb = "is shared by" if is_shared else "goes to"
+    claim = f"highest {what} {verb} {_named(standings, leaders)}"
+    if not standings.intervals:
+        return f"The {claim}."
+
+    low, high = (getattr(end, standings.ranked_by) for end in standings.intervals)
+    others = standings.order[len(leaders) :]
+    close = [player for player in others if high[player] >= low[leaders].min()]
+    if close:
+        return (
+            f"In the matches played, the {claim}. That may be luck, "
+            f"since the intervals leave room for {_named(standings, close)}."
+        )
+    return f"In the matches played, the {claim}." if is_shared else f"The {claim}."
+
+
+def _who_is_ahead_of_all(standings: Standings) -> str:
+    """By mean payoffs. A player that is ahead on average may still lose many single matches."""
+    payoffs = standings.payoffs
+    low, high = (end.payoffs for end in standings.intervals or [standings.ratings] * 2)
+    if not payoffs.any():
+        where = "In the matches played" if standings.intervals else "On average"
+        return f"{where}, every pair breaks even."
+
+    sure = [player for player in standings.order if low[player].min() >= 0]
+    if len(sure) == 1:
+        (best,) = sure
+        others = [player for player in standings.order if player != best]
+        closest = min(others, key=lambda player: payoffs[best, player])
+        return (
+            f"On average, {_named(standings, sure)} at least breaks even against each of the "
+            f"others. Its lowest mean payoff is {signed(payoffs[best, closest], '.3g')}, "
+            f"against {_named(standings, [closest])}."
+        )
+    if sure:
+        return f"On average, {_named(standings, sure)} at least break even against everyone here."
+
+    possible = [player for player in standings.order if high[player].min() >= 0]
+    if possible:
+        return (
+            "The matches don't settle whether anyone breaks even against all the others. "
+            f"Only {_named(standings, possible)} might."
+        )
+    members = [player for player in standings.order if standings.ratings.nash[player] > 0]
+    where = "in the matches played " if standings.intervals else ""
+    return (
+        "On average, everyone loses to someone, "
+        f"but {where}nobody here beats the Nash mixture of {_named(standings, members)}."
+    )
+
+
+def _who_takes_over(standings: Standings) -> str:
+    assert standings.ecology is not None
+    last = standings.ecology[-1]
+    largest = np.flatnonzero(is_largest(last)).tolist()
+    after = f"After {counted(len(standings.ecology) - 1, 'generation')}"
+    verb = "has the largest share" if len(largest) == 1 else "have the largest shares"
+    each = "" if len(largest) == 1 else " each"
+    claim = (
+        f"{after}, {_named(standings, largest)} {verb} of the population, "
+        f"{share_text(last.max())}{each}"
+    )
+    doubt = standings.ecology_intervals
+    if doubt is None:
+        return f"{claim}."
+
+    chances = doubt.chance_of_largest
+    if chances[largest].min() >= SURE:
+        low = share_text(doubt.low[-1, largest].min())
+        high = share_text(doubt.high[-1, largest].max())
+        # The chance is itself estimated from some hundred tables, and so is never given as 100%.
+        chance = percent(min(chances[largest].min(), 0.999))
+        return f"{claim} [{low}, {high}]. The chance that nobody has more is {chance}."
+    likeliest = sorted(standings.order, key=lambda player: -chances[player])[:MOST_NAMED]
+    odds = [
+        f"{percent(chances[player])} for {_named(standings, [player])}"
+        for player in likeliest
+        if chances[player] >= 0.01
+    ]
+    return (
+        f"{after}, who has the largest share of the population is not settled by these matches. "
+        f"The chance is about {listing(odds or ['1% for each'])}. More matches would tell more."
+    )
+
+
+def _named(standings: Standings, players: list[int]) -> str:
+    """Quoted, since a name can have commas in it. A name that was given twice comes once."""
+    names = short_names(standings.names)
+    quoted = list(dict.fromkeys(f"“{names[player]}”" for player in players))
+    if len(quoted) > MOST_NAMED:
+        quoted[MOST_NAMED - 1 :] = [f"{len(quoted) - MOST_NAMED + 1} others"]
+    return listing(quoted)
