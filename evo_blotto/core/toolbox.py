@@ -54,6 +54,8 @@ class Toolbox(base.Toolbox):
         self.memory: Memory = {}
         #: Whether its breeding keeps a state that can't be saved, as a user's `update` does.
         self.has_foreign_state = False
+        #: Whether our loop is the one that breeds just now, and not a user's own.
+        self.is_in_our_loop = False
         #: By alias, what the method registered. Anything else came from the user.
         self.assembled: dict[str, Callable[..., Any]] = {}
 

@@ -51,7 +51,11 @@ def _put_in(toolbox: Toolbox, populations: list[Any], given: Sequence[list[Genom
 
 def next_populations(toolbox: Toolbox, populations: list[Any]) -> list[Any]:
     sides = range(toolbox.game.sides)
-    bred = [toolbox.operator("breed", side)(populations[side]) for side in sides]
+    toolbox.is_in_our_loop = True
+    try:
+        bred = [toolbox.operator("breed", side)(populations[side]) for side in sides]
+    finally:
+        toolbox.is_in_our_loop = False
     return [toolbox.admit(bred[side], side, populations[side]) for side in sides]
 
 

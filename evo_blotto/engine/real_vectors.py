@@ -16,7 +16,7 @@ def numbers_of(toolbox: Toolbox, population: Population) -> Array:
 def members_of(toolbox: Toolbox, rows: Array, side: int) -> Population:
     assert toolbox.game.real_genes
     is_built_in = toolbox.method.evaluation.load().__module__.startswith("evo_blotto.")
-    are_seen = bool(toolbox.replaced()) or not is_built_in
+    are_seen = bool(toolbox.replaced()) or not is_built_in or not toolbox.is_in_our_loop
     return toolbox.game.real_genes.members(rows, side, are_seen)
 
 

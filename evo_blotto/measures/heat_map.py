@@ -10,7 +10,7 @@ from evo_blotto.measures.cycles import History, Holder
 from evo_blotto.measures.measure import MeasuredRun
 from evo_blotto.measures.opponents import CHALLENGERS
 from evo_blotto.views.blocks import Picture
-from evo_blotto.views.charts import on_one_axes, whole_ticks
+from evo_blotto.views.charts import loss_to_gain, on_one_axes, whole_ticks
 from evo_blotto.wording import counted
 
 if TYPE_CHECKING:
@@ -36,14 +36,17 @@ def heat_map(run: MeasuredRun, history: History, cycle: list[Holder]) -> Picture
         most = 1 if zero_sum_of(game).is_bounded else float(np.abs(history.payoffs).max()) or 1
         extent = (low, high, low, high)
         # The aspect is free, since the layout pushes the labels of square axes off the figure.
-        image = axes.imshow(history.payoffs, "RdBu", aspect="auto", extent=extent, origin="lower")
+        image = axes.imshow(
+            history.payoffs, loss_to_gain(), aspect="auto", extent=extent, origin="lower"
+        )
         image.set(clim=(-most, most), interpolation="nearest")
         whole_ticks(axes)
         axes.grid(False)
         axes.figure.colorbar(image, ax=axes, label="payoff for the row", ticks=[-most, 0, most])
         _ring_wins(axes, cycle)
 
-    caption = "Blue is a gain for the row, and red a loss." + _what_progress_looks_like(run)
+    caption = "Light blue is a gain for the row, grey a tie, and dark red a loss."
+    caption += _what_progress_looks_like(run)
     if history.noise:
         count = zero_sum_of(game).matches_per_payoff
         if game.sides == 1:  # Each pair has met twice.

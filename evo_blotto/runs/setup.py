@@ -15,6 +15,7 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.runs.plan import UNSAVED, Plan
 from evo_blotto.runs.start import fingerprint
 from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
 
 FORMAT = 1
 LIBRARIES = ("evo-blotto", "deap", "numpy", "numba", "highspy", "matplotlib", "scoop")
@@ -250,12 +251,19 @@ def name_of(full_name: str) -> str:
 
 def spell(value: Any) -> str:
     """A setting's value for people to read."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, dict) and value.get("name") == AGAINST_FIELD and value["keywords"]:
+        field = counted(len(value["keywords"].get("entries", [])), "entry", "entries")
+        return f"against a field of {field}, by {value['keywords'].get('rank_by', 'points')}"
     if isinstance(value, dict) and "name" in value:
         given = [reprlib.repr(argument) for argument in value["arguments"] if argument != TOOLBOX]
         given += [f"{name}={reprlib.repr(option)}" for name, option in value["keywords"].items()]
         function = name_of(value["name"])
         return f"{function}({', '.join(given)})" if given else function
     text = "not set" if value is None else str(value)
+    if isinstance(value, list) and value and not isinstance(value[0], list):
+        text = ", ".join(map(spell, value))
     return text if len(text) <= MOST_SPELT else text[:MOST_SPELT] + "…"
 
 

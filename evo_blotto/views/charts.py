@@ -13,6 +13,7 @@ from evo_blotto.views.blocks import Picture
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.colors import Colormap
     from matplotlib.figure import Figure
 
 #: By label: the generations, and the values.
@@ -54,6 +55,13 @@ def line_style(number: int) -> dict[str, Any]:
         "marker": MARKERS[number % len(MARKERS)],
         "markersize": 4,
     }
+
+
+def loss_to_gain() -> "Colormap":
+    """Colours for payoffs. They get lighter from loss to gain, so greyscale tells them apart."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    return LinearSegmentedColormap.from_list("payoff", ["#67001F", "#969696", "#BFE3FF"])
 
 
 def by_generation(axes: "Axes", label: str) -> None:

@@ -17,7 +17,6 @@ from evo_blotto.games.blotto.operators import random_allocation
 from evo_blotto.games.blotto.replies import allocations, knapsack
 from evo_blotto.measures.cycles import History
 from evo_blotto.measures.replies import exploitability
-from evo_blotto.report.run.summary import summary
 from evo_blotto.settings import Settings
 
 
@@ -85,9 +84,7 @@ def test_the_logbook_holds_the_measures():
 
 
 def test_a_watcher_of_the_measures_leaves_the_verdict_alone():
-    plain, watched = (
-        evolve(blotto.toolbox(), 10, 8, 1, watch=f) for f in (None, lambda run: (run.audits, run.history))
-    )
+    plain, watched = (evolve(blotto.toolbox(), 10, 8, 1, watch=f) for f in (None, lambda run: run.findings()))
     assert watched.verdict() == plain.verdict()
 
 
@@ -148,14 +145,17 @@ def test_the_measures_serve_another_game_and_see_its_progress():
     run = evolve(toolbox, 20, 60, 1, out="run")
     assert run.logbook.select("mean") == [19] * 61
     assert (run.logbook[0]["exploitability"], run.logbook[-1]["exploitability"], run.logbook[-1]["exact"]) == (1, 0, 0)
-    headline, findings, _ = summary(run)
-    rows = {finding.name: finding.value for finding in findings}
-    assert headline.startswith("The champions improved")
-    assert (rows["Cycle"], rows["Exploitability"]) == ("none found", "at least 0")
+    found = run.findings()
+    assert (found["progress"], found["cycles"], found["exploitability"], found["exact"]) == (
+        "improved",
+        False,
+        0,
+        False,
+    )
 
 
 def test_the_verdict_on_the_default_run():
-    headline, findings, notes = summary(evolve(blotto.toolbox(), seed=1))
-    assert notes[-1].endswith("evo-blotto evolve --algorithm nash-memory")
-    assert "went in circles" in headline
-    assert any("wins every war" in finding.meaning for finding in findings)
+    run = evolve(blotto.toolbox(), seed=1)
+    found = run.findings()
+    assert (found["cycles"], found["exploitability"], found["exact"]) == (True, 1, True)
+    assert run.verdict().endswith("evo-blotto evolve --algorithm nash-memory")

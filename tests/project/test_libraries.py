@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +16,7 @@ import pytest
 from evo_blotto import InputError, evolve, load
 from evo_blotto.games import blotto, own
 from evo_blotto.parallel import local
-from evo_blotto.runs.folder import claimed
+from evo_blotto.runs.claiming import claimed
 from launching import SCOOP, finished
 from places import ROOT
 
@@ -30,9 +31,10 @@ def test_a_run_is_saved_reported_and_continued(cli):
 
 
 def test_a_folder_is_locked_and_the_lock_is_freed():
-    with claimed(Path("run")), pytest.raises(InputError), claimed(Path("run")):
+    claim = partial(claimed, Path("run"), keeps_lineage=False, overwrite=False, report=True)
+    with claim(), pytest.raises(InputError), claim():
         pass
-    with claimed(Path("run")):
+    with claim():
         pass
 
 
@@ -117,8 +119,6 @@ def process_of(_):
     return os.getpid()
 
 
-def test_local_processes_take_a_share(monkeypatch):
-    monkeypatch.setattr(local, "WORTH_STARTING", 0)
-    monkeypatch.setattr(local, "WORTH_SENDING", -1)
-    with closing(local.LocalProcesses(2)) as processes:
-        assert len(set(processes.map(process_of, list(range(8)), probe=int))) > 1
+def test_local_processes_take_the_work():
+    with closing(local.LocalProcesses(2, were_asked_for=True)) as processes:
+        assert os.getpid() not in set(processes.map(process_of, list(range(8))))

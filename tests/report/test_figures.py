@@ -98,7 +98,7 @@ def test_a_figure_holds_the_runs_numbers():
 def test_a_run_without_its_script_still_has_figures():
     evolve(own.toolbox(own.Rules([(1, 5)], stakes=9), undercut), 6, 5, 1, "run", report=False)
     run = load("run")
-    assert {"fitness", "champion-against-uniform"} < set(run.figures())
+    assert {"fitness", "against-fixed-opponents"} < set(run.figures())
     assert "<img" in run._repr_html_()
 
 

@@ -26,7 +26,14 @@ def test_what_a_folder_holds():
     files = contents("run")
     figures = {name for name in files if name.startswith("figures/")}
     tables = {"logbook.csv", "champions.csv"}
-    assert set(files) - figures == {"setup.json", *tables, "checkpoint.npz", "fitness.png", "report.html"}
+    assert set(files) - figures == {
+        "setup.json",
+        *tables,
+        "checkpoint.npz",
+        "measures.json",
+        "fitness.png",
+        "report.html",
+    }
     assert {"figures/fitness.svg", "figures/diversity-side-with-18-soldiers.svg"} < figures
     setup = json.loads(files["setup.json"])
     assert (setup["format"], setup["seed"], setup["operators"]["select"]) == (1, run.setup["seed"], "tournament")
@@ -44,7 +51,7 @@ def test_folders_of_format_1_open_and_go_on(folder, cli):
     """These folders were written by a release. Never write them again."""
     shutil.copytree(folder, "old")
     assert load("old").last.number == 3
-    if folder.name == "own":
+    if folder.name.startswith(("own", "plain")):  # test_ending.py goes on with their scripts.
         assert "run its script again" in cli("resume old", code=2)
         return
     assert cli("resume old --generations 5 --json")["generations"] == 5

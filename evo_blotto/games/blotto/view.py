@@ -28,6 +28,8 @@ class BlottoView(View):
     def __init__(self, rules: Rules, shuffled: bool) -> None:
         super().__init__(rules)
         self.shuffled = shuffled
+        if rules.victory == "margin":
+            self.about_scale = "the worth of the battles won less those lost, as a share of all"
 
     def side_name(self, side: int) -> str:
         return f"side with {counted(self.rules.budgets[side], 'soldier')}"

@@ -1,6 +1,6 @@
 """The report of one run."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from evo_blotto.report.drawing.figures import png
@@ -15,7 +15,7 @@ from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.views.blocks import Block, Heading, Table
 from evo_blotto.wording import counted
 
-MOST_ROWS = 5000
+MOST_ROWS = 10_000
 
 
 def write_report(run: RecordedRun, folder: Path) -> None:
@@ -30,28 +30,31 @@ def write_report(run: RecordedRun, folder: Path) -> None:
 
 def report_blocks(run: RecordedRun) -> list[Block]:
     game = run.game
-    blocks = [*game.view.opening(run), plots.fitness(run)]
+    of_the_champions: list[Block] = [plots.fitness(run)]
     for measure in run.measures:
-        blocks += measure.shared_blocks(run)
+        of_the_champions += measure.shared_blocks(run)
+    by_side: list[Block] = []
     for side in range(game.sides):
         if game.sides > 1:
-            blocks.append(Heading(f"The {game.view.side_name(side)}"))
-        blocks += _side_blocks(run, side)
+            by_side.append(Heading(f"The {game.view.side_name(side)}"))
+        by_side += _side_blocks(run, side)
     if game.sides > 1:
-        blocks.append(Heading("Both sides"))
-    return [*blocks, _settings(run)]
+        by_side.append(Heading("Both sides" if game.sides == 2 else "All sides"))
+    if run.has_mixture:  # It is the result, so it goes before the champions.
+        return [*game.view.opening(run), *by_side, *of_the_champions, _settings(run)]
+    return [*game.view.opening(run), *of_the_champions, *by_side, _settings(run)]
 
 
 def _side_blocks(run: RecordedRun, side: int) -> list[Block]:
-    blocks = [block for measure in run.measures for block in measure.blocks(run, side)]
+    blocks = _mixture_blocks(run, side) if run.has_mixture else []
+    for measure in run.measures:
+        blocks += measure.blocks(run, side)
     blocks += extras.further_objectives(run, side)
     blocks += extras.statistics(run, side)
-    if run.has_mixture:
-        blocks += _mixture_blocks(run, side)
     blocks += run.game.view.pictures(run, side)
     if run.births:
-        blocks.append(plots.ancestry(run, side))
-    blocks.append(reigns(run, side))
+        blocks += plots.ancestry(run, side)
+    blocks.append(champions(run, side))
     return blocks
 
 
@@ -69,22 +72,21 @@ def _mixture_blocks(run: RecordedRun, side: int) -> list[Block]:
     return [table, *game.view.mixture_pictures(mixture, side)]
 
 
-def reigns(run: RecordedRun, side: int) -> Table:
-    """The champion of every generation, with a row for each unbroken reign."""
+def champions(run: RecordedRun, side: int) -> Table:
+    """Generations in a row share a line if they have one champion with one fitness."""
+    logged = run.logged_champions[side :: run.game.sides]
     rows = []
-    best = min if run.minimises(side) else max
-    champions = run.logged_champions[side :: run.game.sides]
     first = 0
-    for strategy, reign in groupby(champions, key=lambda champion: champion.strategy):
-        fitnesses = [champion.fitness for champion in reign]
-        last = first + len(fitnesses) - 1
+    for (strategy, fitness), alike in groupby(logged, lambda each: (each.strategy, each.fitness)):
+        last = first + len(list(alike)) - 1
         span = f"{first}–{last}" if last > first else str(first)
-        rows.append([span, run.game.view.show(strategy, side), f"{best(fitnesses):zg}"])
+        rows.append([span, run.game.view.show(strategy, side), f"{fitness:zg}"])
         first = last + 1
-    caption = f"The title changed hands {counted(len(rows) - 1, 'time')}."
+    changes = sum(before.strategy != after.strategy for before, after in pairwise(logged))
+    caption = f"The title changed hands {counted(changes, 'time')}."
     if len(rows) > MOST_ROWS:
-        caption += f" These are the last {MOST_ROWS:,} reigns; champions.csv has all."
-    columns = ["generations", run.game.view.genome_word, "its best fitness"]
+        caption += f" These are the last {MOST_ROWS:,} rows; champions.csv has all."
+    columns = ["generation", run.game.view.genome_word, "its fitness"]
     return Table("The winning strategy of every generation", caption, columns, rows[-MOST_ROWS:])
 
 

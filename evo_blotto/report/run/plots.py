@@ -38,6 +38,12 @@ def about_fitness(run: RecordedRun) -> str:
         )
     if run.has_own_evaluation:
         return "Fitness is what the script's own evaluate operator gives."
+    if run.has_mixture:
+        whose = "the mixture" if run.sides == 1 else "the other side's mixture"
+        return (
+            f"Fitness is earned against {whose} as it stood in each generation. "
+            "It falls as that gets harder to beat."
+        )
     if "best_2" in run.columns:
         return "This is the first objective, which decides who is the champion."
     if run.evaluation and run.evaluation.about_fitness:
@@ -62,8 +68,11 @@ def about_fitness(run: RecordedRun) -> str:
     )
 
 
-def ancestry(run: RecordedRun, side: int) -> Picture:
+def ancestry(run: RecordedRun, side: int) -> list[Picture]:
+    """Its one plot, or none where the champion has no parents."""
     family = run.ancestry(run.last_champion(side).id)
+    if not family[-1].parents:
+        return []
     place = {birth.id: (birth.generation, birth.fitness) for birth in family}
     line = [family[-1].id]
     first_parent = {birth.id: birth.parents[0] for birth in family if birth.parents}
@@ -93,6 +102,4 @@ def ancestry(run: RecordedRun, side: int) -> Picture:
     caption = (
         f"It has {ancestors}, {founders:,} of them in generation 0. lineage.csv holds them all."
     )
-    if not family[-1].parents:
-        caption = "It has no parents: it was not bred from others in this run."
-    return on_one_axes("The last champion's ancestry", caption, plot)
+    return [on_one_axes("The last champion's ancestry", caption, plot)]

@@ -93,10 +93,21 @@ def _of_champions(run: RecordedRun, side: int, found: dict[str, Any]) -> str:
 
 def _of_training(run: RecordedRun, side: int) -> str:
     _, best = run.series("best", side)
-    return (
-        f"Bred against {run.trained_on}, "
-        f"the best fitness went from {best[0]:z.6g} to {best[-1]:z.6g}."
-    )
+    change = f"went from {best[0]:z,.6g} to {best[-1]:z,.6g}"
+    field = _field(run)
+    if not field:
+        return f"Bred against {run.trained_on}, the best fitness {change}."
+    if field.get("rank_by") == "mean":
+        return f"Bred against the field, the champion's mean score in a war {change}."
+    most = 2 * len(field["entries"])
+    return f"Bred against the field, the champion's points {change} out of {most:,}."
+
+
+def _field(run: RecordedRun) -> dict[str, Any]:
+    """The keywords of the evaluator that breeds against a contest's entries, if the run has it."""
+    given = run.setup["registered"].get("evaluate", {})
+    is_a_field = given.get("name") == AGAINST_FIELD and "entries" in given["keywords"]
+    return given["keywords"] if is_a_field else {}
 
 
 def _of_fitness(run: RecordedRun, side: int) -> str:
@@ -152,10 +163,10 @@ def about(run: RecordedRun) -> list[str]:
 def circumstances(run: RecordedRun) -> list[str]:
     """Sentences on what the run was given beside its rules: a field, and a starting population."""
     sentences = []
-    given = run.setup["registered"].get("evaluate", {})
-    if given.get("name") == AGAINST_FIELD and "entries" in given["keywords"]:
-        field = counted(len(given["keywords"]["entries"]), "entry", "entries")
-        source = given["keywords"].get("source")
+    given = _field(run)
+    if given:
+        field = counted(len(given["entries"]), "entry", "entries")
+        source = given.get("source")
         if source:
             field += f" from {source if isinstance(source, str) else listing(source)}"
         sentences.append(f"The field that it was bred against has {field}.")

@@ -16,7 +16,7 @@ from evo_blotto.games import party
 from evo_blotto.games.party.game import Battles, Party
 from evo_blotto.games.party.kernel import fight
 from evo_blotto.games.party.pictures import who_targets_whom
-from evo_blotto.measures.exploitability import exploitability
+from evo_blotto.measures.replies import exploitability
 
 
 def simulated(rules, first, second, mover, battles=200_000):
