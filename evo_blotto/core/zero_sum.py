@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from evo_blotto.core.linear import Linear
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.numerics.arrays import Array, Pairs, every_pair
 
@@ -30,6 +31,8 @@ class ZeroSum(ABC):
     is_bounded = True
     #: About the largest payoff, as a power of ten.
     scale = 1.0
+    #: Where the game has it, fitness against a mixture costs the same however large that is.
+    linear: Linear | None = None
 
     def rounded(self, payoff: float, decimals: int) -> float:
         """To that many decimals, or to more where all payoffs are small."""

@@ -5,18 +5,21 @@ That history is the result. It needs no linear program, so it can hold thousands
 
 import random
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from evo_blotto.core.game import Game, zero_sum_of
 from evo_blotto.core.individual import Genome, Population, assign, genomes, refuse_minimising
-from evo_blotto.core.memory import Memory, State
+from evo_blotto.core.linear import Linear
+from evo_blotto.core.memory import Memory, State, count_played
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import ZERO_SUM, Evaluation, Result
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.crowding import Retired
 from evo_blotto.engine.matches import against_mixture
+from evo_blotto.engine.shelf import Shelf
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import Setting, whole
 
@@ -43,36 +46,50 @@ class History(State):
     def mixture(self) -> Mixture:
         return Mixture(self.strategies, self.weights / self.weights.sum())
 
+    def optimism(self) -> float:
+        """The weight that each of the newest winners has in training, beyond its own."""
+        most_each = MOST_OPTIMISM * self.weights.sum() / len(self.newest)
+        return min(OPTIMISM * self.generations, most_each)
+
     def opponents(self, most: int) -> Mixture:
         """What the rival trains against. Of a longer history it meets a sample."""
         weights = self.weights.copy()
-        most_each = MOST_OPTIMISM * weights.sum() / len(self.newest)
-        weights[self.newest] += min(OPTIMISM * self.generations, most_each)
+        weights[self.newest] += self.optimism()
         everyone = Mixture(self.strategies, weights / weights.sum())
         if len(weights) <= most:
             return everyone
         rows, counts = np.unique(everyone.spread(most, draw_seed()), return_counts=True)
         return Mixture(self.strategies[rows], counts / most)
 
-    def joined(self, winners: Array) -> "History":
-        """With these winners. One that is known already only gains weight."""
-        strategies = self.strategies
-        newest = []
-        for winner in winners:
-            row = _row_of(winner, strategies)
-            if row == len(strategies):
-                strategies = np.vstack([strategies, winner])
-            newest.append(row)
-        weights = np.pad(self.weights, (0, len(strategies) - len(self.weights)))
+    def joined(self, winners: Array, shelf: Shelf | None = None) -> "History":
+        """With these winners. One that is known already only gains weight.
+
+        `shelf` holds its strategies, and gets the new ones.
+        """
+        shelf = shelf or Shelf(self.strategies)
+        newest = [shelf.row_of(winner) for winner in winners]
+        weights = np.zeros(len(shelf.rows))
+        weights[: len(self.weights)] = self.weights
         np.add.at(weights, newest, self.generations + 1)
-        return History(strategies, weights, np.array(newest), self.generations + 1)
+        return History(shelf.rows, weights, np.array(newest), self.generations + 1)
 
 
-def _row_of(genome: Array, strategies: Array) -> int:
-    """Where it is, or else where it would come."""
-    alike = np.flatnonzero(strategies[:, 0] == genome[0])  # A quick first sieve.
-    same = alike[(strategies[alike] == genome).all(axis=1)]
-    return int(same[0]) if len(same) else len(strategies)
+@dataclass
+class Sums(State):
+    """In a linear game, the features of one side's history, each times its weight."""
+
+    features: Array
+
+
+#: By toolbox and side. A shelf only saves time, so it is no part of a run's memory.
+_shelves: WeakKeyDictionary[Toolbox, dict[int, Shelf]] = WeakKeyDictionary()
+
+
+def _shelf_of(toolbox: Toolbox, side: int, history: History) -> Shelf:
+    shelves = _shelves.setdefault(toolbox, {})
+    if side not in shelves or shelves[side].rows is not history.strategies:
+        shelves[side] = Shelf(history.strategies)
+    return shelves[side]
 
 
 def fictitious_play(
@@ -81,22 +98,52 @@ def fictitious_play(
     """Score all against the rival's history, and add the best few to their own side's."""
     refuse_minimising(populations, "fictitious play")
     game = toolbox.game
+    linear = zero_sum_of(game).linear
     groups = [genomes(population) for population in populations]
+    if linear:
+        groups = [group.astype(linear.gene_type) for group in groups]
     histories = [
         History.load(toolbox.memory, side) or History(group[:1], np.ones(1), np.zeros(1, int), 0)
         for side, group in enumerate(groups)
     ]
+    # Both sides answer the histories as they were before this generation.
+    before = dict(toolbox.memory)
     for side, group in enumerate(groups):
-        theirs = histories[game.rival(side)].opponents(sample)
-        scores = against_mixture(toolbox, game, side, group, theirs)
+        rival = game.rival(side)
+        if linear:
+            their_mean = _mean_features(linear, before, rival, histories[rival])
+            scores = linear.training_against(side, group, their_mean)
+            count_played(toolbox.memory, len(group))
+        else:
+            theirs = histories[rival].opponents(sample)
+            scores = against_mixture(toolbox, game, side, group, theirs)
         assign(populations[side], (1 + scores / zero_sum_of(game).scale).round(9))
         best = np.argsort(-scores, kind="stable")[:winners]
-        histories[side].joined(group[best]).store(toolbox.memory, side)
+        shelf = _shelf_of(toolbox, side, histories[side])
+        joined = histories[side].joined(group[best], shelf)
+        joined.store(toolbox.memory, side)
+        if linear:
+            added = joined.generations * linear.features(side, group[best]).sum(axis=0)
+            Sums(_sums(linear, before, side, histories[side]) + added).store(toolbox.memory, side)
         # Without this, the population would fill up with those who are stuck and never win.
         stale = np.random.randint(len(group), size=np.random.poisson(STALE * len(group)))
         places = np.concatenate([best, stale])
         successors = [_successor(toolbox, side, histories[side]) for _ in places]
         Retired(places, np.array(successors)).store(toolbox.memory, side)
+
+
+def _sums(linear: Linear, memory: Memory, side: int, history: History) -> Array:
+    kept = Sums.load(memory, side)
+    return kept.features if kept else history.weights @ linear.features(side, history.strategies)
+
+
+def _mean_features(linear: Linear, memory: Memory, side: int, history: History) -> Array:
+    """Those of `history.opponents`, with no need for a sample."""
+    newest = history.strategies[np.unique(history.newest)]
+    optimism = history.optimism()
+    total = _sums(linear, memory, side, history)
+    total = total + optimism * linear.features(side, newest).sum(axis=0)
+    return total / (history.weights.sum() + optimism * len(newest))
 
 
 def _successor(toolbox: Toolbox, side: int, history: History) -> Genome:
