@@ -2,6 +2,7 @@
 
 import click
 
+from evo_blotto.cli.challenge import challenge
 from evo_blotto.cli.cluster import cluster
 from evo_blotto.cli.counter import counter
 from evo_blotto.cli.fixation import fixation
@@ -22,6 +23,7 @@ from evo_blotto.cli.watch import watch
         play,
         tournament,
         watch,
+        challenge,
         fixation,
         solve,
         rank,

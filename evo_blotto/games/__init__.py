@@ -28,6 +28,8 @@ class Commands(NamedTuple):
     field: bool = False
     #: The method's settings that `watch` takes. A game that has some has a `LiveGame`.
     watch: tuple[str, ...] = ()
+    #: Whether a person can play against a run. Such a game has a `Challenge`.
+    challenge: bool = False
 
 
 def package(name: str) -> ModuleType:

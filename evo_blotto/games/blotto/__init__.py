@@ -7,7 +7,7 @@ import lazy_loader
 
 from evo_blotto.games import Commands
 
-COMMANDS = Commands(field=True)
+COMMANDS = Commands(field=True, challenge=True)
 
 #: Users find these here, beside the rules. They are built on the game, in `evo_blotto.contest`.
 OF_CONTESTS = {

@@ -1,4 +1,5 @@
 from .assembly import toolbox as toolbox
+from .challenge import Challenge as Challenge
 from .evaluators import against_field as against_field
 from .menu import MENU as MENU
 from .operators import blend as blend

@@ -7,6 +7,7 @@ from evo_blotto.games import Commands
 COMMANDS = Commands(
     play_extras=("gif",),
     play_rules=("points", "rallies", "rally_ticks", "bounce_noise", "layers", "activation"),
+    challenge=True,
 )
 
 # The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.

@@ -87,34 +87,45 @@ def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Ma
 
     Each is a built-in name, weights, a `Controller`, or an object of your own with `tick`.
     """
-    seed = checked("seed", seed, SEED) % 2**63
-    players = [
-        player if hasattr(player, "tick") else Controller(player, rules) for player in (left, right)
-    ]
-    first = _side(players[0])
-    second = _side(players[1])
-    field = kernel.court(rules or Rules(), 1)
-    state = field.state[:, 0]
-    counts = field.counts[:, 0]
-    row = np.zeros(1, int)
-    kernel.start_one(field, first, second, matches(row, row, np.array([seed])))
+    match = Ongoing(left, right, rules, checked("seed", seed, SEED) % 2**63)
+    frames = []
+    while match.going:
+        frames.append(match.tick())
+    returns = match.field.counts[kernel.RETURNS : kernel.RETURNS + 2, 0]
+    return Match(match.rallies, np.array(frames), returns.tolist())
 
-    shown = np.zeros(kernel.VELOCITY, kernel.F)
-    states = []
-    rallies: list[Rally] = []
-    going = True
-    while going:
-        for who, side in enumerate((first, second)):
+
+class Ongoing:
+    """A match that goes on a tick at a time. It takes what `play` takes."""
+
+    def __init__(self, left: Any, right: Any, rules: Rules | None, seed: int) -> None:
+        self.players = [
+            player if hasattr(player, "tick") else Controller(player, rules)
+            for player in (left, right)
+        ]
+        self.first, self.second = map(_side, self.players)
+        self.field = kernel.court(rules or Rules(), 1)
+        self.shown = np.zeros(kernel.VELOCITY, kernel.F)
+        self.rallies: list[Rally] = []
+        self.ticks = 0
+        self.going = True
+        row = np.zeros(1, int)
+        kernel.start_one(self.field, self.first, self.second, matches(row, row, np.array([seed])))
+
+    def tick(self) -> list[float]:
+        """Returns the ball's x and y, and each paddle's y."""
+        state = self.field.state[:, 0]
+        counts = self.field.counts[:, 0]
+        for who, side in enumerate((self.first, self.second)):
             if side.kind == kernel.OUTSIDER:
-                state[kernel.WANTED + who] = _ask(players[who], state, who)
-        going = kernel.tick_one(field, first, second, shown)
-        states.append(shown.tolist())
-        if counts[kernel.RALLIES] > len(rallies):
-            rallies.append(_rally(counts, ticks=len(states)))
-
-    frames = np.array(states)[:, [kernel.X, kernel.Y, kernel.PADDLE, kernel.PADDLE + 1]]
-    frames[:, 0] *= 200 / kernel.LEG  # The kernel counts the ball's x in ticks.
-    return Match(rallies, frames, counts[kernel.RETURNS : kernel.RETURNS + 2].tolist())
+                state[kernel.WANTED + who] = _ask(self.players[who], state, who)
+        self.going = kernel.tick_one(self.field, self.first, self.second, self.shown)
+        self.ticks += 1
+        if counts[kernel.RALLIES] > len(self.rallies):
+            self.rallies.append(_rally(counts, self.ticks))
+        shown = self.shown.tolist()
+        ball_x = shown[kernel.X] * (200 / kernel.LEG)  # The kernel counts it in ticks.
+        return [ball_x, shown[kernel.Y], shown[kernel.PADDLE], shown[kernel.PADDLE + 1]]
 
 
 def _side(player: Any) -> kernel.Side:

@@ -1,0 +1,72 @@
+"""The challenge command."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from evo_blotto import games
+from evo_blotto.cli.options import given, options
+from evo_blotto.cli.serving import Serving, serve
+from evo_blotto.core.challenge import Challenge
+from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.settings import SEED, InputError, refuse_unknown, setting
+from evo_blotto.text import read_text, small_enough
+from evo_blotto.versus.sides import SideReader, inherited_rules
+from evo_blotto.wording import listing
+
+
+@dataclass(frozen=True)
+class Challenging(Serving):
+    seed: int | None = setting(None, "Of the opponent's draws; random unless given.", SEED)
+
+
+@click.command()
+@click.argument("folder")
+@options(Challenging)
+@options(Rules, "scoring")
+def challenge(folder: str, **values: Any) -> None:
+    """Play against what evolved, in the browser.
+
+    FOLDER holds a run of Blotto or Pong, or a solution. FOLDER@N is that run's champion of
+    generation N. A run that was scored by a file of your own needs that file again, as --scoring.
+    """
+    from evo_blotto.report.live.challenge import ChallengePage
+
+    challenging = Challenging.of(given(Challenging, values))
+    contest = against(folder, given(Rules, values), challenging.seed)
+    serve(ChallengePage(contest), challenging)
+
+
+def against(folder: str, rules: dict[str, Any], seed: int | None) -> Challenge:
+    name = _game_in(folder)
+    playable = [each for each in games.GAMES if games.package(each).COMMANDS.challenge]
+    if name not in playable:
+        what = name if name in games.GAMES else "a game of your own"
+        raise InputError(f"{folder} is for {what}, and only {listing(playable)} can be challenged")
+    game = games.package(name)
+    refuse_unknown(rules, [each.name for each in game.Rules.declared()])
+    # With its ./ even a folder named 12 or even is read as a folder.
+    side = SideReader(name).read(os.path.join(os.curdir, folder))
+    opponent = [player._replace(label=folder) for player in side]
+    inherited = inherited_rules(opponent, rules, game.Referee.implied)
+    return game.Challenge(opponent, inherited | rules, np.random.default_rng(seed))
+
+
+def _game_in(folder: str) -> Any:
+    run, _, _ = folder.rpartition("@")
+    files = [Path(folder, "setup.json"), Path(folder, "strategy.json"), Path(folder)]
+    if run:
+        files.insert(1, Path(run, "setup.json"))
+    for file in files:
+        if os.path.isfile(file):
+            content = read_text(small_enough(file, megabytes=200))
+            try:
+                return json.loads(content)["game"]
+            except (ValueError, LookupError, TypeError, RecursionError):
+                raise InputError(f"{file} is no saved run or solution: it names no game") from None
+    raise InputError(f"{folder} holds no run or solution. Make one with: evo-blotto evolve")
