@@ -14,6 +14,7 @@ nav:
       - reports.md
       - experiments.md
       - tournaments.md
+      - challenge.md
       - contests.md
       - dilemma-classroom.md
       - notebooks.md

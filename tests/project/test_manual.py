@@ -19,6 +19,7 @@ SHORTER = {
     "evolve pong": "--generations 2",
     "--algorithm roaming": "--generations 2",
     "watch": "--no-browser",
+    "challenge": "--no-browser",
 }
 
 
