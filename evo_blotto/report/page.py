@@ -22,17 +22,34 @@ def page_and_figures(
     title: str, lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]
 ) -> tuple[bytes, dict[str, bytes]]:
     """The page, and by name the SVG of each of its pictures."""
-    pictures = named(blocks)
-    svgs = {name: svg(picture) for name, picture in pictures.items()}
-    by_picture = {id(picture): svgs[name] for name, picture in pictures.items()}
+    svgs = figures_of(blocks)
+    return page_with(svgs, title, lead, about, blocks), svgs
+
+
+def figures_of(blocks: Sequence[Block]) -> dict[str, bytes]:
+    return {name: svg(picture) for name, picture in named(blocks).items()}
+
+
+def page_with(
+    svgs: dict[str, bytes],
+    title: str,
+    lead: Sequence[str | Summary],
+    about: list[str],
+    blocks: Sequence[Block],
+    files: Sequence[str] = (),
+) -> bytes:
+    """The page of figures that are drawn already. It ends with links to the `files` beside it."""
+    by_picture = {id(picture): svgs[name] for name, picture in named(blocks).items()}
 
     def images(picture: Picture) -> list[str]:
         """For a wide screen, and for a narrow one."""
         return [data_url(by_picture[id(picture)]), data_url(svg(narrow(picture)))]
 
     template = pages.get_template("page.html")
-    page = template.render(title=title, lead=lead, about=about, blocks=blocks, images=images)
-    return page.encode(errors="replace"), svgs
+    page = template.render(
+        title=title, lead=lead, about=about, blocks=blocks, images=images, files=files
+    )
+    return page.encode(errors="replace")
 
 
 def data_url(image: bytes) -> str:

@@ -1,6 +1,6 @@
 """The blocks of a report. A game makes them, and the report shows them without knowing the game."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from evo_blotto.numerics.arrays import Array
@@ -32,6 +32,8 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[object]]
     #: Whether it is read both ways, and so must keep its shape on a narrow screen.
     is_matrix: bool = False
+    #: If it would fill many pages: the rows to print, counted from 0.
+    printed: Collection[int] = ()
 
 
 class Heading(NamedTuple):

@@ -74,13 +74,22 @@ def test_plots_are_readable_and_whole_and_no_column_hides(page, folder, width):
     expect(page.locator(".table").nth(1).locator("tr").last.locator("td").nth(2)).to_be_visible()
 
 
-def test_print_has_every_row_and_column(page, folder):
+def test_print_hides_nothing_behind_a_scroll_bar(page, folder):
     visit(page, folder / "unequal/report.html", 700)
     assert page.evaluate(HIDING, "Height") == 2  # On a screen, each side's champions scroll.
     for name in ("unequal/report.html", "both/compare.html"):
         visit(page, folder / name, 700)
         page.evaluate(AS_PRINTED)
         assert (page.evaluate(HIDING, "Height"), page.evaluate(HIDING, "Width")) == (0, 0)
+
+
+def test_a_long_run_prints_a_sample_of_its_champions_and_links_its_files(page, folder):
+    visit(page, folder / "unequal/report.html", 700)
+    links = [link.get_attribute("href") for link in page.locator("nav a").all()]
+    assert {"logbook.csv", "figures/fitness.svg"} <= set(links)
+    assert all((folder / "unequal" / link).is_file() for link in links)
+    page.evaluate(AS_PRINTED)
+    assert page.locator(".tall").first.locator("tbody tr:visible").count() == 40
 
 
 def test_the_verdict_is_a_line_and_a_table_that_explains_its_terms(page, folder):

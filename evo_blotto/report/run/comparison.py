@@ -10,6 +10,7 @@ from evo_blotto.measures.exploitability import last_exploits, value_of_the_game
 from evo_blotto.measures.opponents import result_scores, who_is
 from evo_blotto.report.drawing.figures import named
 from evo_blotto.report.page import page_and_figures
+from evo_blotto.report.run.best_run import best_run
 from evo_blotto.report.run.summary import circumstances, summary
 from evo_blotto.report.showing import Illustrated, in_a_notebook
 from evo_blotto.runs import seals
@@ -47,7 +48,7 @@ class Comparison(Illustrated):
         if path.suffix.lower() not in (".html", ".htm"):
             path = path / PAGE
         seals.check_replaceable(path, COMPARISON)
-        page, svgs = page_and_figures(TITLE, [self._caution()], self._rules(), self._blocks())
+        page, svgs = page_and_figures(TITLE, self._lead(), self._rules(), self._blocks())
         seals.write(path, page, COMPARISON)
         write_figures(figures_of(path), path.name, svgs)
         return path
@@ -57,10 +58,22 @@ class Comparison(Illustrated):
 
     def _repr_html_(self) -> str:
         blocks: list[Block] = [self._verdicts(), _results(self.sides), self._main_picture()]
-        return in_a_notebook([self._caution()], self._rules(), blocks)
+        return in_a_notebook(self._lead(), self._rules(), blocks)
 
     def _rules(self) -> list[str]:
         return _distinct(run.game.view.describe() for run in self.runs.values())
+
+    def _lead(self) -> list[str]:
+        run = next(iter(self.runs.values()))
+        if len(self.runs) == 1 or len(self._rules()) > 1 or not _are_of_one_game(self.runs):
+            return [self._caution()]
+        if run.sides == 1:
+            return [f"{best_run(self.runs, 0)} {self._caution()}"]
+        by_side = [
+            f"The {run.game.view.side_name(side)}. {best_run(self.runs, side)}"
+            for side in range(run.sides)
+        ]
+        return [*by_side, self._caution()]
 
     def _caution(self) -> str:
         text = (
@@ -89,6 +102,15 @@ class Comparison(Illustrated):
             if is_logged and not any(type(cell) is list for cell in cells):
                 curves.append(_curve(self.sides, column, title))
         return curves
+
+
+def _are_of_one_game(runs: dict[str, RecordedRun]) -> bool:
+    """Users' games can have one description, and yet other rules."""
+    first, *others = runs.values()
+    behaviour = first.setup.get("behaviour")
+    return all(
+        run.setup.get("behaviour") == behaviour and run.sides == first.sides for run in others
+    )
 
 
 def labelled(given: Sequence[Any]) -> dict[str, Any]:
@@ -252,6 +274,7 @@ def _differences(runs: dict[str, RecordedRun]) -> Table:
             differing.append(name)
     rows = []
     for label, each in zip(runs, settings):
-        parts = [f"{name}: {spell(each[name])}" for name in differing if each.get(name) is not None]
-        rows.append([label, "; ".join(parts)])
-    return Table("Settings that differ", "" if differing else "None.", ["run", "settings"], rows)
+        cells = ["" if each.get(name) is None else spell(each[name]) for name in differing]
+        rows.append([label, *cells])
+    columns = ["run", *(name.replace("_", " ") for name in differing)]
+    return Table("Settings that differ", "" if differing else "None.", columns, rows)

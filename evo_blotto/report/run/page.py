@@ -3,29 +3,35 @@
 from itertools import groupby, pairwise
 from pathlib import Path
 
+import numpy as np
+
 from evo_blotto.report.drawing.figures import png
-from evo_blotto.report.page import page_and_figures
+from evo_blotto.report.page import figures_of, page_with
 from evo_blotto.report.run import extras, plots
 from evo_blotto.report.run.summary import about, summary
 from evo_blotto.runs import seals, upgrade
 from evo_blotto.runs.figure_files import FIGURES, write_figures
-from evo_blotto.runs.folder import FITNESS, REPORT, RUN
+from evo_blotto.runs.folder import CHAMPIONS, FITNESS, LOGBOOK, REPORT, RUN, SETUP
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.views.blocks import Block, Heading, Table
 from evo_blotto.wording import counted
 
 MOST_ROWS = 10_000
+PRINTED_ROWS = 40
 
 
 def write_report(run: RecordedRun, folder: Path) -> None:
     title = f"Evolving {run.game.view.title}"
     lead = [summary(run, side) for side in range(run.sides)]
-    page, svgs = page_and_figures(title, lead, about(run), report_blocks(run))
+    blocks = report_blocks(run)
+    svgs = figures_of(blocks)
     upgrade.set_aside(upgrade.unsealed_report(folder))
     seals.write(folder / FITNESS, png(plots.fitness(run)), RUN)
-    write_figures(folder / FIGURES, REPORT, svgs)
-    seals.write(folder / REPORT, page, RUN)
+    figures = write_figures(folder / FIGURES, REPORT, svgs)
+    files = [LOGBOOK, CHAMPIONS, SETUP]
+    files += [path.relative_to(folder).as_posix() for path in figures.values()]
+    seals.write(folder / REPORT, page_with(svgs, title, lead, about(run), blocks, files), RUN)
 
 
 def report_blocks(run: RecordedRun) -> list[Block]:
@@ -68,7 +74,9 @@ def _mixture_blocks(run: RecordedRun, side: int) -> list[Block]:
         caption = "Draw one for each match, and play it in a random order."
     else:
         caption = "Draw one for each match."
-    table = Table("The mixture", caption, [game.view.genome_word, "probability"], rows)
+    likeliest = np.argsort(-mixture.probabilities, kind="stable")[: 4 * PRINTED_ROWS].tolist()
+    columns = [game.view.genome_word, "probability"]
+    table = Table("The mixture", caption, columns, rows, printed=set(likeliest))
     return [table, *game.view.mixture_pictures(mixture, side)]
 
 
@@ -87,7 +95,10 @@ def champions(run: RecordedRun, side: int) -> Table:
     if len(rows) > MOST_ROWS:
         caption += f" These are the last {MOST_ROWS:,} rows; champions.csv has all."
     columns = ["generation", run.game.view.genome_word, "its fitness"]
-    return Table("The winning strategy of every generation", caption, columns, rows[-MOST_ROWS:])
+    rows = rows[-MOST_ROWS:]
+    printed = np.linspace(0, len(rows) - 1, PRINTED_ROWS).round().astype(int).tolist()
+    title = "The winning strategy of every generation"
+    return Table(title, caption, columns, rows, printed=set(printed))
 
 
 def _settings(run: RecordedRun) -> Table:

@@ -12,7 +12,7 @@ from evo_blotto.report.tournament import text
 from evo_blotto.report.tournament.headline import headline
 from evo_blotto.report.tournament.names import labels
 from evo_blotto.views.blocks import Block, Picture, Table
-from evo_blotto.views.charts import COLOURS, draw_lines, on_one_axes
+from evo_blotto.views.charts import COLOURS, draw_lines, loss_to_gain, on_one_axes
 
 TITLE = "Tournament"
 WIDTH = 7
@@ -103,7 +103,7 @@ def _payoffs(standings: Standings) -> Picture:
         axes.set_xlabel("opponent")
         if standings.is_zero_sum:
             reach = np.abs(payoffs).max() or 1
-            image = axes.imshow(payoffs, "RdBu", vmin=-reach, vmax=reach, **SQUARES)
+            image = axes.imshow(payoffs, loss_to_gain(), vmin=-reach, vmax=reach, **SQUARES)
         else:
             image = axes.imshow(payoffs, "Blues", **SQUARES)
         axes.figure.colorbar(image, ax=axes, label="the row's payoff", shrink=0.7)
@@ -119,8 +119,9 @@ def _payoffs(standings: Standings) -> Picture:
     if standings.is_zero_sum:
         title = "Who beats whom"
         caption = (
-            "On average, the row's player is ahead where a square is blue, and behind where it is "
-            "red. Players are in the order of their ranks, so red above the diagonal is an upset."
+            "On average, the row's player is ahead where a square is light blue, and behind where "
+            "it is dark red. Players are in the order of their ranks, so red above the diagonal is "
+            "an upset."
         )
     else:
         title = "Who earns what"
