@@ -5,9 +5,11 @@ import runpy
 import numpy as np
 import pytest
 
+import blotto_oracle as oracle
 from evo_blotto import batched, compare, evolve, load
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.games import blotto, own, pong
+from evo_blotto.measures import registry
 from evo_blotto.measures.measure import FINAL_EFFORT
 from evo_blotto.measures.replies import exploitability
 from evo_blotto.report.run.best_run import best_run
@@ -140,3 +142,13 @@ def test_the_best_of_several_runs_is_named_only_if_there_is_one():
     assert best_run(runs, 0).startswith("“30”")
     assert "“" not in best_run({"one": runs["30"], "other": runs["30"]}, 0)
     assert best_run(runs, 0) in compare(runs).save("both").read_text().replace("&#39;", "'")
+
+
+def test_the_manuals_measure_reaches_the_logbook_the_findings_and_the_report(monkeypatch):
+    example = ROOT / "examples" / "upsets.py"
+    assert example.read_text("utf-8") in (ROOT / "docs" / "extending.md").read_text("utf-8")
+    monkeypatch.setattr(registry, "MEASURES", [*registry.MEASURES, runpy.run_path(example)["Upsets"]()])
+    run = evolve(blotto.toolbox(), 20, 5, 1, "run", report=False)
+    share = np.mean([oracle.under(blotto.Rules())(run.champion, other) < 0 for other in run.population])
+    assert 0 < share == run.logbook[-1]["upsets"] == run.findings()["upsets"] == load("run").findings()["upsets"]
+    assert "Upsets" in [block.title for block in report_blocks(run)]
