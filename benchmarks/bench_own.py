@@ -39,25 +39,25 @@ def own_game():
     for make in (plain_toolbox, bounded_toolbox):
         for size in (200, 1000, 2000):
             ways = {
-                "plain Python": (auction, 1),
-                "on all cores": (auction, None),
-                "batched": (auctions, None),
-                "compiled": (compiled, None),
-                "compiled, one core": (compiled, 1),
+                "plain Python": (auction, {}),
+                "on two workers": (auction, {"workers": 2}),
+                "batched": (auctions, {}),
+                "compiled": (compiled, {}),
+                "compiled, one core": (compiled, {"threads": 1}),
             }
-            seconds = [_generation(make(play), size, threads) for play, threads in ways.values()]
+            seconds = [_generation(make(play), size, **how) for play, how in ways.values()]
             ratios = ", ".join(f"{name} {seconds[0] / each:.1f}×" for name, each in zip(list(ways)[1:], seconds[1:]))
             print(f"{make.__name__}, population {size}: plain Python {seconds[0]:.2f} s a generation, {ratios}")
 
 
-def _generation(toolbox, size, threads):
+def _generation(toolbox, size, **how):
     """The best of generations 1 to 3. Generation 0 pays for compiling and for starting processes."""
     marks = []
 
     def watch(run):
         marks.append(time.perf_counter())
 
-    evolve(toolbox, size, 3, 1, effort=0, measure_every=100, threads=threads, watch=watch)
+    evolve(toolbox, size, 3, 1, effort=0, measure_every=100, watch=watch, **how)
     return np.diff(marks).min()
 
 
