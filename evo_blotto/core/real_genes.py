@@ -7,9 +7,12 @@ from evo_blotto.numerics.arrays import Array
 
 
 class RealGenes:
-    def __init__(self, scales: Sequence[float | list[float]]) -> None:
+    def __init__(self, scales: Sequence[float | list[float]], is_classic: bool = False) -> None:
         #: For each side, how far random genes lie from their middle: one number, or one a gene.
         self.scales = scales
+        #: Whether evolution strategies draw from NumPy's old, slow generator, and have the fittest
+        #: sample as their champion. The built-in games' seeded runs depend on both.
+        self.is_classic = is_classic
 
     def numbers(self, population: Population) -> Array:
         """A new array of floats, with a row for each member."""

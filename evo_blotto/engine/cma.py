@@ -15,7 +15,7 @@ from evo_blotto.core.individual import Individual, Population
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import REAL_GENES, Breeding
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.real_vectors import members_of, numbers_of, scales_of
+from evo_blotto.engine.real_vectors import members_around, numbers_of, samples_of, scales_of
 from evo_blotto.engine.selection import fittest
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError, Setting, real
@@ -66,8 +66,9 @@ def cma_es(
     """
     side = population[0].side
     scale = np.array(scales[side])
-    scaled = list(map(Individual, (numbers_of(toolbox, population) / scale).tolist()))
-    for individual, member in zip(scaled, population):
+    samples = samples_of(toolbox, population)
+    scaled = list(map(Individual, (numbers_of(toolbox, samples) / scale).tolist()))
+    for individual, member in zip(scaled, samples):
         individual.fitness = member.fitness
 
     # One thread, since BLAS rounds differently on more, and gains nothing on matrices this small.
@@ -83,7 +84,7 @@ def cma_es(
             strategy = _within_spread(strategy)
         Distribution.of(strategy).store(toolbox.memory, side)
         drawn = np.array(strategy.generate(np.asarray))
-    return members_of(toolbox, drawn * scale, side)
+    return members_around(toolbox, strategy.centroid * scale, drawn * scale, side)
 
 
 @cache
@@ -105,7 +106,10 @@ def _check_genes(game: Game) -> None:
     examples = [Individual(game.random_genome(side), side) for side in range(game.sides)]
     genes = max(game.real_genes.numbers([example]).size for example in examples)
     if genes > MOST_CMA_GENES:
-        raise InputError(f"CMA-ES takes at most {MOST_CMA_GENES:,} genes, not {genes:,}")
+        raise InputError(
+            f"CMA-ES takes at most {MOST_CMA_GENES:,} genes, not {genes:,}. "
+            "sep-cma-es and mirrored-es take any number"
+        )
 
 
 CMA_ES = Breeding(

@@ -10,18 +10,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evo_blotto import parallel
 from evo_blotto.core.individual import Population
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import REAL_GENES, Breeding
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.real_vectors import members_of, numbers_of, scales_of
+from evo_blotto.engine.real_vectors import (
+    fill_with_normals,
+    keeps_centre,
+    members_around,
+    numbers_of,
+    row_blocks,
+    scales_of,
+)
 from evo_blotto.engine.selection import fittest
-from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.arrays import CACHED_GENES, Array, blocks
 from evo_blotto.settings import Setting, real
 
 #: How much of Adam's two running means is kept in each step.
 KEPT_OF_GRADIENT = 0.9
 KEPT_OF_SQUARE = 0.99
+#: NumPy is slow on narrower blocks of an array.
+LEAST_COLUMNS = 128
 
 
 @dataclass
@@ -61,25 +71,54 @@ def mirrored_es(
         start = numbers_of(toolbox, fittest(population, 1))[0] / scale
         centre = Centre(start, np.zeros(len(start)), np.zeros(len(start)), 0)
     else:
-        # Large arrays are changed in place, since making a new one takes as long as the sums.
-        samples = numbers_of(toolbox, population)
-        samples /= scale
-        # Repair has kept the samples legal. The centre would be lost if it left them behind.
-        among_the_samples = centre.genes.clip(samples.min(axis=0), samples.max(axis=0))
-        samples -= centre.genes
-        samples *= _centred_ranks(population)[:, None]
-        centre.genes = among_the_samples
-        centre = centre.moved(samples.mean(axis=0) / sigma, rate)
+        gradient, centre.genes = _read_samples(toolbox, population, centre.genes, scale)
+        centre = centre.moved(gradient / sigma, rate)
     centre.store(toolbox.memory, side)
+    drawn = _mirrored_samples(toolbox, len(population), centre.genes, sigma, scale)
+    return members_around(toolbox, centre.genes * scale, drawn, side)
 
-    pairs = len(population) // 2
-    steps = np.random.normal(0, sigma, (pairs, len(centre.genes)))
-    drawn = np.empty((len(population), len(centre.genes)))
-    np.add(centre.genes, steps, out=drawn[:pairs])
-    np.subtract(centre.genes, steps, out=drawn[pairs : 2 * pairs])
-    drawn[2 * pairs :] = centre.genes
-    drawn *= scale
-    return members_of(toolbox, drawn, side)
+
+def _read_samples(
+    toolbox: Toolbox, population: Population, centre: Array, scale: Array
+) -> tuple[Array, Array]:
+    """The mean of their steps weighted by rank, and the centre brought within their range."""
+    rows = numbers_of(toolbox, population)
+    ranks = _centred_ranks(population)[:, None]
+    scale = np.broadcast_to(scale, centre.shape)
+
+    def read(genes: slice) -> tuple[Array, Array]:
+        samples = rows[:, genes] / scale[genes]
+        # Repair has kept the samples legal. The centre would be lost if it left them behind.
+        among_the_samples = centre[genes].clip(samples.min(axis=0), samples.max(axis=0))
+        samples -= centre[genes]
+        samples *= ranks
+        return samples.mean(axis=0), among_the_samples
+
+    cuts = blocks(len(centre), max(LEAST_COLUMNS, CACHED_GENES // len(rows)))
+    gradients, centres = zip(*parallel.on_this_machine(read, cuts))
+    return np.concatenate(gradients), np.concatenate(centres)
+
+
+def _mirrored_samples(
+    toolbox: Toolbox, size: int, centre: Array, sigma: float, scale: Array
+) -> Array:
+    """The first half of the rows, and then their twins. One that is left over is the centre."""
+    pairs = size // 2
+    drawn = np.empty((size, len(centre)))
+    forward = drawn[:pairs]
+    backward = drawn[pairs : 2 * pairs]
+    fill_with_normals(toolbox, forward)
+    if size % 2 == 0 and keeps_centre(toolbox, size):
+        forward[-1] = 0  # The centre is its own twin.
+
+    def mirror(rows: slice) -> None:
+        steps = sigma * forward[rows]
+        np.multiply(centre + steps, scale, out=forward[rows])
+        np.multiply(centre - steps, scale, out=backward[rows])
+
+    list(parallel.on_this_machine(mirror, row_blocks(forward)))
+    drawn[2 * pairs :] = centre * scale
+    return drawn
 
 
 def _centred_ranks(population: Population) -> Array:

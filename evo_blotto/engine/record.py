@@ -9,25 +9,27 @@ from evo_blotto import parallel
 from evo_blotto.core.individual import Population, Sample, as_list, genomes
 from evo_blotto.core.run_log import Champion, Row
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.numerics.arrays import Array, blocks
-
-#: About how many genes fit into a processor's cache.
-CACHED_GENES = 2**17
+from evo_blotto.engine.real_vectors import centre_place
+from evo_blotto.numerics.arrays import CACHED_GENES, Array, blocks
 
 
 def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
-    row, champion = fitness_record(population)
+    row, champion = fitness_record(population, place=centre_place(toolbox, population[0].side))
     row["diversity"] = diversity(genomes(population), toolbox.game.span(population[0].side))
     return row, champion
 
 
-def fitness_record(population: Population, weights: tuple[float, ...] = ()) -> tuple[Row, Champion]:
+def fitness_record(
+    population: Population, weights: tuple[float, ...] = (), place: int | None = None
+) -> tuple[Row, Champion]:
     """Of several objectives, the first decides on the champion, and the next among equals.
 
     The figures are without their `weights`, which are the members' own unless given.
+    With `place`, the member there is the champion.
     """
     weighted = [individual.fitness.wvalues for individual in population]
-    place = weighted.index(max(weighted))
+    if place is None:
+        place = weighted.index(max(weighted))
     best = population[place]
     row: Row = {}
     for objective, weight in enumerate(weights or best.fitness.weights):

@@ -13,6 +13,7 @@ from evo_blotto.engine.nash_memory import NASH_MEMORY
 from evo_blotto.engine.pairing import ROUND_ROBIN
 from evo_blotto.engine.rivals import FITNESS_SHARING, HALL_OF_FAME
 from evo_blotto.engine.sampled import SAMPLED
+from evo_blotto.engine.separable_cma import SEPARABLE_CMA_ES
 from evo_blotto.engine.steady_state import STEADY_STATE
 from evo_blotto.engine.swarm import SWARM
 from evo_blotto.engine.virulence import REDUCED_VIRULENCE
@@ -31,6 +32,7 @@ SCHEMES: list[Scheme] = [
     CROWDING,
     SWARM,
     CMA_ES,
+    SEPARABLE_CMA_ES,
     MIRRORED_ES,
 ]
 

@@ -40,7 +40,7 @@ class Neural(Game):
         self.limits = Limits(genes)
         self.zero_sum = Matches(self)
         self.round_robin = RoundRobin(self.earnings, block=64)
-        self.real_genes = RealGenes([1] * sides)
+        self.real_genes = RealGenes([1] * sides, is_classic=True)
 
     @abstractmethod
     def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:

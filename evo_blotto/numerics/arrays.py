@@ -13,6 +13,8 @@ Pairs: TypeAlias = Array
 #: The same for any number of seats: a row for each seat, and a column for each match.
 Lineups: TypeAlias = Array
 MOST_BLOCKS = 32
+#: About how many genes fit into a processor's cache.
+CACHED_GENES = 2**17
 
 
 def every_pair(first: int, second: int) -> Pairs:

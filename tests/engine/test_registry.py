@@ -21,7 +21,7 @@ from places import ROOT
 from setups import contents, duel, undercut
 
 GENERAL = ["ga", "hall-of-fame", "fitness-sharing", "nash-memory", "fictitious-play"]
-REAL = ["pso", "cma-es", "mirrored-es"]
+REAL = ["pso", "cma-es", "sep-cma-es", "mirrored-es"]
 
 
 def plain_toolbox(**settings):

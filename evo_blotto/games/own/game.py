@@ -62,7 +62,7 @@ class Bounded(OwnGame):
         individual[:] = self.genes.legal(individual, individual.side)
 
     def span(self, side: int) -> float:
-        lows, highs = self.genes.limits[side]
+        lows, highs = np.array(self.genes.ranges[side]).T
         return float((highs - lows).sum()) or 1
 
 

@@ -32,13 +32,15 @@ class Genes(Players):
             self.bounds.append(rules.enemy_genome)
         #: The same as two arrays.
         self.limits = [np.array(bounds).T for bounds in self.bounds]
+        #: The range of each gene in random genomes, which is also the measure of its steps.
+        self.ranges = [[_finite(low, high) for low, high in bounds] for bounds in self.bounds]
         self.repairs = [functions.get(name) for name in REPAIRS[: len(self.bounds)]]
 
     def are_real(self) -> bool:
         return all(type(low) is float for bounds in self.bounds for low, _ in bounds)
 
     def random_genome(self, side: int) -> Genome:
-        return self.legal([_draw(low, high) for low, high in self.bounds[side]], side)
+        return self.legal([_draw(low, high) for low, high in self.ranges[side]], side)
 
     def genome(self, individual: Any, side: int) -> Genome:
         if np.ndim(individual) != 1 or self.legal(list(individual), side) != list(individual):
@@ -59,7 +61,7 @@ class Genes(Players):
         genome = list(genome)
         while True:
             gene = random.randrange(len(genome))
-            low, high = self.bounds[side][gene]
+            low, high = self.ranges[side][gene]
             direction = random.choice((-1, 1))
             smallest = 1 if type(low) is int else 0
             step = max(smallest, (high - low) * 0.001 ** random.random())
@@ -107,6 +109,17 @@ class Genes(Players):
             return None
         ranges = [range(int(low), int(high) + 1) for low, high in self.bounds[side]]
         return np.unique([self.legal(list(genome), side) for genome in product(*ranges)], axis=0)
+
+
+def _finite(low: float, high: float) -> tuple[float, float]:
+    """A gene without bounds starts from -1 to 1, and one with a single bound within 2 of that."""
+    if math.isinf(low) and math.isinf(high):
+        return -1.0, 1.0
+    if math.isinf(low):
+        return high - 2, high
+    if math.isinf(high):
+        return low, low + 2
+    return low, high
 
 
 def _draw(low: Any, high: Any) -> float:

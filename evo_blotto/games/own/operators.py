@@ -11,6 +11,7 @@ from evo_blotto.core.memory import new_id
 from evo_blotto.core.run_log import Champion, Row
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.populations import unpack
+from evo_blotto.engine.real_vectors import centre_place
 from evo_blotto.engine.record import diversity, fitness_record
 from evo_blotto.games.own import frozen, habits
 from evo_blotto.games.own.individuals import OwnIndividuals
@@ -135,7 +136,8 @@ def generate_update(toolbox: Toolbox, population: Population) -> Population:
 def plain_record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
     """The usual row, with the signs of the user's weights. Only vectors have a diversity."""
     side = population[0].side
-    row, champion = fitness_record(population, toolbox.game.weights(side))
+    place = centre_place(toolbox, side)
+    row, champion = fitness_record(population, toolbox.game.weights(side), place)
     rows = frozen.stacked([member[0] for member in population])
     samples = individuals_of(toolbox).samples
     if rows is not None and samples and samples[side] is not None:

@@ -1,5 +1,6 @@
 """What a user says of a game, beside its functions."""
 
+import math
 import re
 from dataclasses import dataclass
 from numbers import Integral
@@ -25,7 +26,11 @@ def _read_bounds(gene: Any) -> tuple[float, float]:
     if isinstance(gene, range | str):
         raise ValueError(gene)
     low, high = gene
-    if not -1e15 <= low <= high <= 1e15:
+    low = -math.inf if low is None else low
+    high = math.inf if high is None else high
+    is_low_sound = low == -math.inf or abs(low) <= 1e15
+    is_high_sound = high == math.inf or abs(high) <= 1e15
+    if not (is_low_sound and is_high_sound and low <= high):
         raise ValueError(gene)
     if isinstance(low, Integral) and isinstance(high, Integral):
         return int(low), int(high)
@@ -49,7 +54,8 @@ OPPONENTS = Kind(
     "a dict of genomes or functions by plain names other than uniform", _read_opponents
 )
 GENOME = Kind(
-    "a list with (lowest, highest) for each of up to 100,000 genes, within ±1e15", _read_genome
+    "a list with (lowest, highest) for each of up to 100,000 genes, each within ±1e15 or None",
+    _read_genome,
 )
 
 
@@ -74,6 +80,11 @@ class Rules(Settings):
 
     def asdict(self) -> dict[str, Any]:
         rules = super().asdict()
+        for name in ("genome", "enemy_genome"):
+            if rules[name]:  # JSON has no infinity.
+                rules[name] = [
+                    [None if math.isinf(end) else end for end in gene] for gene in rules[name]
+                ]
         for name, opponent in (self.opponents or {}).items():
             if callable(opponent):
                 rules["opponents"][name] = f"function {name}"

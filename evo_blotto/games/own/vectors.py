@@ -15,7 +15,7 @@ from evo_blotto.settings import InputError
 
 class BoundedGenes(RealGenes):
     def __init__(self, genes: Genes) -> None:
-        super().__init__([[(high - low) / 2 or 1 for low, high in each] for each in genes.bounds])
+        super().__init__([[(high - low) / 2 or 1 for low, high in each] for each in genes.ranges])
         self.genes = genes
 
     def members(self, rows: Array, side: int, are_seen: bool) -> Population:

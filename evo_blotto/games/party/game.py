@@ -42,7 +42,7 @@ class Party(Game):
         self.round_robin = RoundRobin(self.earnings, block=16)
         self.measuring = PartyMeasuring(self)
         if gene is float:
-            self.real_genes = RealGenes([(high - 1) / 2] * self.sides)
+            self.real_genes = RealGenes([(high - 1) / 2] * self.sides, is_classic=True)
 
     def genes(self, side: int) -> int:
         return math.prod(self.rules.shape(side))

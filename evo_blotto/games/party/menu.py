@@ -62,7 +62,7 @@ MENU = Menu(
         Defaults(evaluation="tournament", crossover_rate=1, mutation_rate=1),
         Defaults(size=30, generations=800),
         Defaults({"breeding": "pso"}, evaluation="baseline"),
-        Defaults({"breeding": ("cma-es", "mirrored-es")}, evaluation="round-robin"),
+        Defaults({"breeding": ("cma-es", "sep-cma-es", "mirrored-es")}, evaluation="round-robin"),
         Defaults({"evaluation": ("tournament", "baseline")}, breeding="steady-state"),
         Defaults({"evaluation": "tournament"}, series=5),
         Defaults({"evaluation": "baseline"}, series=50),
@@ -71,6 +71,8 @@ MENU = Menu(
         Defaults({"evaluation": "fictitious-play"}, mutation="regroup", most_weight=10**6),
         Defaults({"evaluation": ("fictitious-play", "sampled")}, series=50),
         Defaults({"breeding": "steady-state"}, size=100, generations=2000),
-        Defaults({"breeding": ("pso", "cma-es", "mirrored-es")}, size=25, generations=100),
+        Defaults(
+            {"breeding": ("pso", "cma-es", "sep-cma-es", "mirrored-es")}, size=25, generations=100
+        ),
     ),
 )
