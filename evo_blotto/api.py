@@ -3,7 +3,7 @@
 import inspect
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from evo_blotto.report.run.comparison import Comparison
 
 Folder = str | PathLike[str]
+#: The named parameters of `evolve` that say what a plain toolbox plays.
+OF_THE_GAME = ("play", "players", "seats", "cooperative", "aggregate")
 
 
 def evolve(
@@ -39,6 +41,11 @@ def evolve(
     seed: int | None = None,
     out: Folder | None = None,
     *,
+    play: Callable[..., Any] | None = None,
+    players: int | None = None,
+    seats: Sequence[int] | None = None,
+    cooperative: bool | None = None,
+    aggregate: str | None = None,
     budget: int | None = None,
     time_limit: float | None = None,
     until: Callable[[Run], Any] | None = None,
@@ -59,11 +66,17 @@ def evolve(
     """Evolve a population, and return the run.
 
     Args:
-        toolbox: A game's toolbox, a plain DEAP toolbox with a `play`, or a `Game` of your own.
+        toolbox: A game's toolbox, a plain DEAP toolbox with a `play`, a list with such a toolbox
+            for each population, or a `Game` of your own.
         size: The individuals in each population.
         generations: How many to breed after the random start.
         seed: The same seed gives the same run. It is drawn at random unless given.
         out: The run folder. Without it nothing is written. If it holds the same run, that goes on.
+        play: For plain toolboxes, the game: a function of the players that returns what each earns.
+        players: How many seats one population fills. It is two unless given.
+        seats: The population in each seat, such as (0, 0, 0, 1), where some fill several.
+        cooperative: Whether `play` returns one number, which all players share.
+        aggregate: "mean", "best" or "worst": how an individual's matches become its fitness.
         budget: Also stop once evolution has played this many wars, battles, ticks or matches.
         time_limit: Also stop after this many seconds. Generations then have no end unless given.
         until: Also stop once this function of the run returns True.
@@ -98,6 +111,8 @@ def evolve(
     seed = given.seed
     if seed is None:
         seed = seed_or_new(folder.read_setup(saved_in)["seed"] if saved_in else None)
+    of_the_game = dict(zip(OF_THE_GAME, (play, players, seats, cooperative, aggregate)))
+    settings |= {name: value for name, value in of_the_game.items() if value is not None}
     with seeded(seed, "toolbox"):  # A user's `generate` draws its first population here.
         toolbox = toolboxes.runnable(toolbox, settings)
     sources = start.per_side(toolbox, _opened(start_from), _opened(enemy_start_from))
@@ -177,7 +192,7 @@ def _opened(source: Any) -> Any:
 
 def game_settings(keywords: dict[str, Any]) -> dict[str, Any]:
     """Those of `evolve`'s keywords that say how a plain toolbox is to be run."""
-    ours = inspect.signature(evolve).parameters
+    ours = inspect.signature(evolve).parameters.keys() - set(OF_THE_GAME)
     return {name: value for name, value in keywords.items() if name not in ours}
 
 
@@ -188,8 +203,9 @@ def resume(out: Folder, generations: int | None = None, toolbox: Any = None, **o
         out: The run folder.
         generations: The generations that it is to have. With `time_limit`, they have no end
             unless given.
-        toolbox: The toolbox or the `Game`, if the run has functions of your own.
-        **options: As for `evolve`, and `scoring` for a Blotto run with a rule of your own.
+        toolbox: The toolbox, the list of them or the `Game`, if the run has functions of your own.
+        **options: As for `evolve`, such as `play`. A Blotto run with a rule of your own needs its
+            `scoring`.
     """
     path = Path(out)
     setup = folder.read_setup(path)
@@ -208,7 +224,7 @@ def resume(out: Folder, generations: int | None = None, toolbox: Any = None, **o
         toolbox = toolboxes.from_setup(setup | {"rules": rules}, path)
         register_again(toolbox, setup)
     keywords |= toolboxes.settings_for(toolbox, setup)
-    keywords |= dict(zip(start.KEYWORDS, start.starts_in(setup)))
+    keywords["start_from"] = start.starts_in(setup) or None
     if setup.get("dense_start") and not folder.begun(path):
         keywords["measure_every"] = None
     if generations is not None or options.get("time_limit") is not None:
@@ -224,7 +240,7 @@ def load(out: Folder, toolbox: Any = None, **settings: Any) -> Run:
         out: The run folder.
         toolbox: The toolbox or the `Game`, if the game is your own. With it the run can play, and
             has individuals of your own class.
-        **settings: For a plain toolbox, what `evolve` was given beside it, such as `opponents`.
+        **settings: For a plain toolbox, what `evolve` was given beside it, such as `play`.
     """
     path = Path(out)
     setup = folder.read_setup(path)

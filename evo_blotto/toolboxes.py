@@ -20,6 +20,8 @@ from evo_blotto.settings import InputError, refuse_unknown
 
 def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
     """A game's toolbox as it is, or one that is made from a plain DEAP toolbox or from a `Game`."""
+    if isinstance(toolbox, Toolbox | Game):
+        settings = _without_seating(toolbox, settings)
     if isinstance(toolbox, Toolbox):
         refuse_unknown(settings, [setting.name for setting in Plan.declared()])
         game = toolbox.game
@@ -28,9 +30,23 @@ def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
         return toolbox
     if isinstance(toolbox, Game):
         return runnable(game_class.toolbox_for(toolbox, **settings), {})
-    if not isinstance(toolbox, base.Toolbox):
+    if not isinstance(toolbox, base.Toolbox | list | tuple):
         raise InputError("evolve needs a toolbox, such as blotto.toolbox()")
     return from_deap(toolbox, **settings)
+
+
+def _without_seating(given: Toolbox | Game, settings: dict[str, Any]) -> dict[str, Any]:
+    """Such a game has its own seats, so a keyword can only say the same again."""
+    game = given.game if isinstance(given, Toolbox) else given
+    own = {"players": len(game.seats), "seats": game.seats, "cooperative": bool(game.cooperative)}
+    refused = ["play", *own, "aggregate"] if isinstance(given, Toolbox) else ["play", *own]
+    for name in refused:
+        if settings.get(name) not in (None, own.get(name)):
+            raise InputError(
+                f"{name} is for a plain DEAP toolbox, and {game.view.title} has rules of its own, "
+                f"for {len(game.seats)} players"
+            )
+    return {name: value for name, value in settings.items() if name not in refused}
 
 
 def is_a_users_class(game: str) -> bool:
@@ -43,7 +59,8 @@ def settings_for(toolbox: Any, setup: Setup) -> dict[str, Any]:
         return {}
     if isinstance(toolbox, Game):
         return dict(setup["method"])
-    return setup["method"] | {name: setup["rules"].get(name) for name in ("name", "luck")}
+    of_the_game = ("name", "luck", "seats", "cooperative")
+    return setup["method"] | {name: setup["rules"].get(name) for name in of_the_game}
 
 
 def from_setup(setup: Setup, out: Path) -> Toolbox:

@@ -5,6 +5,7 @@ import numpy as np
 from evo_blotto.core.game import Game
 from evo_blotto.core.general_sum import Deviation, GeneralSum
 from evo_blotto.core.individual import Genome
+from evo_blotto.core.lineups import in_company
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.seeds import seeded
 from evo_blotto.numerics.arrays import Array, every_pair
@@ -29,6 +30,8 @@ class FromEarnings(GeneralSum):
         return {}
 
     def table(self, side: int, mine: Array, company: list[Array], seed: int) -> Array:
+        if not self.game.is_a_duel:
+            return in_company(self.game.outcomes, self.game.seats, side, mine, company, seed)
         theirs = company[self.game.rival(side)]
         pairs = every_pair(len(mine), len(theirs))
         if side == 0:

@@ -11,6 +11,7 @@ from evo_blotto.core.data_files import DataFiles
 from evo_blotto.core.general_sum import GeneralSum
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
+from evo_blotto.core.lineups import Outcomes
 from evo_blotto.core.measuring import Measuring
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.real_genes import RealGenes
@@ -27,7 +28,8 @@ class Game(ABC):
     """The rules of a game: who the players are, and what they earn from each other.
 
     Sides are numbered from 0, and each has a population. `seats` says which side fills each seat of
-    a match: (0, 1) for two sides, and (0, 0) where one population plays itself.
+    a match: (0, 1) for two sides, (0, 0) where one population plays itself, and (0, 0, 0, 1) for
+    three of one kind and one of another. With more than two seats, a game has its own `outcomes`.
     Whatever else a game can do is a separate object, or None. Callers ask for that object.
     """
 
@@ -36,6 +38,10 @@ class Game(ABC):
     shuffled = False
     #: How many objectives a player gets from a match.
     objectives = 1
+    #: True where all players earn the same, and so make a team.
+    cooperative: bool | None = None
+    #: How often a lineup is played, for the mean over its luck.
+    repeats = 1
 
     zero_sum: ZeroSum | None = None
     measuring: Measuring | None = None
@@ -52,6 +58,8 @@ class Game(ABC):
         self.view = View(rules)
         self.limits = Limits()
         self.round_robin = RoundRobin(self.earnings)
+        #: What lineups are scored by. It travels with a task, and may give several objectives.
+        self.lineup_earnings: Outcomes = self.outcomes
 
     @abstractmethod
     def random_genome(self, side: int) -> Genome:
@@ -70,6 +78,8 @@ class Game(ABC):
 
         `groups` has the genomes for each seat, and `lineups` a row of their numbers for each.
         """
+        if len(groups) > 2:
+            raise InputError(f"a game of {len(groups)} players needs its own method outcomes")
         first, second = groups
         if self.zero_sum is None:
             earned, _ = self.earnings(first, second, lineups, seed)
@@ -96,6 +106,11 @@ class Game(ABC):
         return True if self.sides == 2 else None
 
     @property
+    def is_a_duel(self) -> bool:
+        """Whether it has two players, who each play for themselves."""
+        return len(self.seats) == 2 and not self.cooperative
+
+    @property
     def comparing(self) -> Comparing | None:
         return self.measuring or self.general_sum
 
@@ -104,6 +119,7 @@ class Game(ABC):
         return ()
 
     def rival(self, side: int) -> int:
+        """The side that it meets in a game for two."""
         return self.sides - 1 - side
 
 
@@ -179,7 +195,8 @@ def measuring_of(game: Game) -> Measuring:
 def as_document(game: Game, mixtures: list[Mixture]) -> dict[str, Any]:
     """A mixture a side as JSON, in the form that `play` reads."""
     document = {"game": game.name, "rules": game.rules.asdict(), "shuffled": game.shuffled}
-    for key, mixture in zip(STRATEGY_KEYS, mixtures):
+    for side, mixture in enumerate(mixtures):
+        key = STRATEGY_KEYS[side] if side < 2 else f"side_{side}_strategy"
         document[key] = [
             {game.view.genome_word: stored(game, genome), "probability": probability}
             for genome, probability in zip(mixture.genomes.tolist(), mixture.probabilities.tolist())

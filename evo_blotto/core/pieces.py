@@ -57,6 +57,7 @@ TWO_POPULATIONS = Need("two populations", "two_populations")
 MEASURING = Need("fixed opponents and replies", "measuring")
 GENERAL_SUM = Need("general-sum payoffs", "general_sum")
 COMPARING = Need("payoffs that can be compared", "comparing")
+COOPERATION = Need("cooperative=True", "cooperative")
 SYMMETRY = Need("a symmetry", "symmetry")
 
 
@@ -117,6 +118,8 @@ class Evaluation(Scheme):
     about_fitness: str = ""
     #: Whether its work grows only in proportion to the population.
     is_linear: bool = False
+    #: Whether it also serves more than two players, and players who cooperate.
+    takes_any_players: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

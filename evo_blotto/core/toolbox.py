@@ -1,5 +1,6 @@
 """DEAP's toolbox, with the types of what a run finds on it."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -22,6 +23,11 @@ def alias_of(alias: str, side: int) -> str:
     if side < 2:
         return f"enemy_{alias}" if side else alias
     return f"side_{side}_{alias}"
+
+
+def shared_alias(alias: str) -> str:
+    """The reverse: mate for each of those."""
+    return re.sub(r"^(enemy|side_\d+)_", "", alias)
 
 
 class Toolbox(base.Toolbox):
@@ -62,7 +68,7 @@ class Toolbox(base.Toolbox):
     def register(self, alias: str, function: Any, *arguments: Any, **keywords: Any) -> None:
         """As in DEAP, but the children of `mate` and `mutate` are repaired, as by a decorator."""
         super().register(alias, function, *arguments, **keywords)
-        if alias.removeprefix("enemy_") in ("mate", "mutate") and not self.game.native:
+        if shared_alias(alias) in ("mate", "mutate") and not self.game.native:
             setattr(self, alias, Repairing.around(getattr(self, alias), self))
 
     def without_repair(self, alias: str) -> Callable[..., Any]:

@@ -9,6 +9,8 @@ from evo_blotto.core.run_log import RunLog
 from evo_blotto.settings import Settings
 from evo_blotto.views.blocks import Block, Finding, Picture
 
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+
 
 class View:
     """Every member has a default, so a game overrides only what it can say better."""
@@ -41,7 +43,9 @@ class View:
         return str(self.rules)
 
     def side_name(self, side: int) -> str:
-        return ("first side", "second side")[side] if side < 2 else f"side in seat {side + 1}"
+        if side < len(ORDINALS):
+            return f"{ORDINALS[side]} side"
+        return f"side with the number {side + 1}"
 
     def show(self, genome: Genome, side: int) -> str:
         """A genome in a line of text."""

@@ -7,7 +7,7 @@ from evo_blotto import parallel
 from evo_blotto.core.game import Game
 from evo_blotto.core.method import Method
 from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Need, Piece, Scheme
-from evo_blotto.core.toolbox import ForPopulations, Toolbox
+from evo_blotto.core.toolbox import ForPopulations, Toolbox, alias_of
 from evo_blotto.engine.menu import HELP, PARTS, USUAL, Menu
 from evo_blotto.engine.populations import INDIVIDUALS
 from evo_blotto.settings import InputError, checked, refuse_unknown
@@ -105,6 +105,7 @@ def _add_pieces(method: Method, menu: Menu) -> None:
 
 def assemble(game: Game, method: Method) -> Toolbox:
     """Register the method's pieces. By now the game has read the settings that are its own."""
+    _check_players(game, method.evaluation)
     for scheme in (method.evaluation, method.breeding):
         for need in scheme.needs:
             if getattr(game, need.attribute) is None:
@@ -119,9 +120,22 @@ def assemble(game: Game, method: Method) -> Toolbox:
         arguments = [toolbox] if piece.takes_toolbox else []
         from_game = piece.from_game(game) if piece.from_game else {}
         toolbox.register(alias, piece.load(), *arguments, **keywords, **from_game)
+    for side in range(2, game.sides):
+        for alias in ("individual", "population"):
+            toolbox.register(alias_of(alias, side), getattr(toolbox, alias), side=side)
     toolbox.evaluate = ForPopulations(toolbox.evaluate)
     toolbox.assembled = toolbox.replaced()
     return toolbox
+
+
+def _check_players(game: Game, evaluation: Evaluation) -> None:
+    if game.is_a_duel or evaluation.takes_any_players:
+        return
+    these = f"{len(game.seats)} who cooperate" if game.cooperative else str(len(game.seats))
+    raise InputError(
+        f"{evaluation.title} needs two players who compete, and this game has {these}. "
+        "Try the evaluation sampled or hall-of-fame"
+    )
 
 
 def check_size_of_game(toolbox: Toolbox) -> None:

@@ -9,12 +9,13 @@ import numpy as np
 
 from evo_blotto import parallel
 from evo_blotto.core.game import Game, zero_sum_of
+from evo_blotto.core.lineups import Seats, seats_of
 from evo_blotto.core.memory import count_played
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.round_robin import RoundRobin
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.numerics.arrays import MOST_BLOCKS, Array, Pairs, blocks
+from evo_blotto.numerics.arrays import MOST_BLOCKS, Array, Lineups, Pairs, blocks
 
 
 def meet(toolbox: Toolbox, *groups: Array) -> list[Array]:
@@ -89,6 +90,40 @@ def _only_those_listed(first: Array, second: Array, pairs: Pairs) -> tuple[Array
     our_rows, ours = np.unique(pairs[0], return_inverse=True)
     their_rows, theirs = np.unique(pairs[1], return_inverse=True)
     return first[our_rows], second[their_rows], np.array([ours, theirs])
+
+
+def in_lineups(toolbox: Toolbox, groups: list[Array], lineups: Lineups) -> Array:
+    """A row for each lineup, of what each seat earns. `groups` has the genomes of each side."""
+    game = toolbox.game
+    seed = draw_seed()
+    matches = lineups.repeat(game.repeats, axis=1)
+    count = matches.shape[1]
+    size = max(game.round_robin.block**2 // 4, count // MOST_BLOCKS**2)
+    if game.round_robin.needs_no_tasks and not parallel.has_other_processes(toolbox.map):
+        size = count
+    tasks = [
+        (*_only_those_seated(game.seats, groups, matches[:, start : start + size]), seed + number)
+        for number, start in enumerate(range(0, count, size))
+    ]
+    earned = np.concatenate(list(toolbox.map(partial(_call, game.lineup_earnings), tasks)))
+    count_played(toolbox.memory, count)
+    return earned.reshape(-1, game.repeats, *earned.shape[1:]).mean(axis=1)
+
+
+def _only_those_seated(
+    seats: Seats, groups: list[Array], lineups: Lineups
+) -> tuple[list[Array], Lineups]:
+    """The genomes that a task needs for each seat, and its lineups by their places among those."""
+    needed = []
+    renumbered = np.empty_like(lineups)
+    for side, group in enumerate(groups):
+        its_seats = seats_of(seats, side)
+        rows = lineups[its_seats]
+        is_seated = np.zeros(len(group), bool)
+        is_seated[rows] = True
+        needed.append(group[is_seated])
+        renumbered[its_seats] = (is_seated.cumsum() - 1)[rows]
+    return [needed[side] for side in seats], renumbered
 
 
 def payoff_columns(

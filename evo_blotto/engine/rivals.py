@@ -44,11 +44,11 @@ def hall_of_fame(toolbox: Toolbox, *populations: Population, capacity: int = 50)
         assign(populations[side], points)
 
         champion = groups[side][np.argmax(fitnesses(populations[side]))]
-        after.hall.append(_joined(before.hall[side], champion, after.crowned, capacity))
+        after.hall.append(joined(before.hall[side], champion, after.crowned, capacity))
     after.store(toolbox.memory)
 
 
-def _joined(hall: Array, champion: Array, crowned: int, capacity: int) -> Array:
+def joined(hall: Array, champion: Array, crowned: int, capacity: int) -> Array:
     """Reservoir sampling: every champion so far has the same chance to be in the hall."""
     hall = np.vstack([hall, champion])
     if len(hall) > capacity:
@@ -77,7 +77,7 @@ def shared_fitness(toolbox: Toolbox, *populations: Population, past_champions: i
         assign(population, _shares(toolbox, side, groups[side], opponents).round(9))
         if past_champions:
             champion = groups[side][np.argmax(fitnesses(population))]
-            after.hall.append(_joined(before.hall[side], champion, after.crowned, past_champions))
+            after.hall.append(joined(before.hall[side], champion, after.crowned, past_champions))
     if past_champions:
         after.store(toolbox.memory)
 

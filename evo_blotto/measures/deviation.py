@@ -36,13 +36,22 @@ class Deviations(Measure):
 
     def findings(self, run: MeasuredRun, side: int) -> Data:
         """Its gain by deviating is what exploitability means in such a game."""
-        return {"exploitability": run.concluded(self.name)[side]["gain"], "exact": False}
+        data = run.concluded(self.name)[side]
+        return {
+            "exploitability": data["gain"],
+            "exact": False,
+            "earns": data["earns"],
+            "deviation_gain": data["gain"],
+            "nash_conv": nash_conv(run),
+        }
 
     def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
         deviation = last_deviation(run, side)
         assert deviation
         value = f"{deviation.earns:z.4g}"
-        meaning = f"What the champion, its generation's fittest, earns in a match {_company(run)}"
+        meaning = (
+            f"What the champion, its generation's fittest, earns in a match {_company(run, side)}"
+        )
         if run.last.number:
             value = f"{run.row(side)['earns']:z.4g} → {value}"
             meaning += ": at the start, and at the end"
@@ -58,13 +67,21 @@ class Deviations(Measure):
                 meaning += f" It would change to {reply}."
             gain = f"at least {deviation.gain:.4g}" if deviation.gain else "none found"
             rows.append(Finding("Gain by deviating", gain, meaning))
+        total = nash_conv(run)
+        if total is not None and side == run.sides - 1:
+            meaning = (
+                f"The sum of the gains by deviating over all {len(run.game.seats)} seats. "
+                "It is 0 in an equilibrium."
+            )
+            value = f"at least {total:.4g}" if total else "none found"
+            rows.append(Finding("NashConv", value, meaning))
         return rows
 
     def blocks(self, run: MeasuredRun, side: int) -> list[Block]:
         deviation = last_deviation(run, side)
         assert deviation
         lines = {"earns": run.ending_in("earns", side, deviation.earns)}
-        caption = f"What each champion earns in a match {_company(run)}."
+        caption = f"What each champion earns in a match {_company(run, side)}."
         if deviation.gain is not None:
             gains = run.ending_in("deviation_gain", side, deviation.gain)
             lines["gain by deviating (at least)"] = gains
@@ -83,8 +100,21 @@ def last_deviation(run: MeasuredRun, side: int) -> Deviation | None:
     return Deviation(data["earns"], data["gain"], from_stored(run.game, data["reply"]))
 
 
-def _company(run: MeasuredRun) -> str:
-    return "against a copy of itself" if run.sides == 1 else "against the other side's champion"
+def nash_conv(run: MeasuredRun) -> float | None:
+    """The sum over the seats of what each gains by deviating: a lower bound, like its terms."""
+    gains = [run.concluded(Deviations.name)[side]["gain"] for side in run.game.seats]
+    return None if None in gains else float(sum(gains))
+
+
+def _company(run: MeasuredRun, side: int) -> str:
+    seats = run.game.seats
+    if run.sides == 1:
+        copies = "a copy" if len(seats) == 2 else f"{len(seats) - 1} copies"
+        return f"against {copies} of itself"
+    others = "the other side's champion" if run.sides == 2 else "the other sides' champions"
+    if seats.count(side) > 1:
+        return f"against {others}, with itself in all of its side's seats"
+    return f"against {others}"
 
 
 def _deviation(run: MeasuredRun, moment: Moment, side: int, past: list[int]) -> Deviation:

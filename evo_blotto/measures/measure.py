@@ -12,6 +12,7 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Need, Result
 from evo_blotto.core.run_log import Generation, Row, RunLog
+from evo_blotto.core.team import best_team
 from evo_blotto.engine.registry import mixture_result
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Block, Finding
@@ -127,7 +128,15 @@ class MeasuredRun(RunLog):
     def found(self, side: int = 0) -> Result:
         """The game, and the mixture that the run has found or else its champion."""
         found = mixture_result(self.game, self.last.memory, side)
-        return found or Result(self.game, Mixture.of([self.last_champion(side).strategy]))
+        genome = self.team_genomes()[self.game.seats.index(side)]
+        return found or Result(self.game, Mixture.of([genome]))
+
+    def team_genomes(self) -> list[Genome]:
+        """For each seat, the member of the best team if one is kept, and else the last champion."""
+        best = best_team(self.game, self.last.memory)
+        if best:
+            return [member[0].tolist() for member in best.members]
+        return [self.last_champion(side).strategy for side in self.game.seats]
 
     @property
     def has_mixture(self) -> bool:

@@ -9,9 +9,11 @@ from evo_blotto.measures.measure import Measure
 from evo_blotto.measures.objective import Objective
 from evo_blotto.measures.opponents import FixedOpponents
 from evo_blotto.measures.progress import Progress
+from evo_blotto.measures.team import TeamScore
 
 MEASURES: list[Measure] = [
     Objective(),
+    TeamScore(),
     Progress(),
     FixedOpponents(),
     ChampionAgainstChampion(),

@@ -37,8 +37,12 @@ class Start(NamedTuple):
     genomes: list[str]
 
 
-def starts_in(setup: dict[str, Any]) -> list[Start]:
-    return [Start(**side) for side in setup.get("start_from", [])]
+class Saved(list[Start]):
+    """Every side's, from a setup.json."""
+
+
+def starts_in(setup: dict[str, Any]) -> Saved:
+    return Saved(Start(**side) for side in setup.get("start_from", []))
 
 
 def starting_genomes(setup: dict[str, Any], game: Game) -> list[list[Genome]]:
@@ -99,14 +103,18 @@ def per_side(toolbox: Toolbox, first: Any, second: Any) -> list[Any]:
         )
     if second is not None and toolbox.game.sides == 1:
         raise InputError("enemy_start_from would have no effect, since there is one population")
-    if second is None and isinstance(first, RunLog):
-        second = first
-    sources = [first, second][: toolbox.game.sides]
-    return [_as_source(source, keyword) for source, keyword in zip(sources, KEYWORDS)]
+    if isinstance(first, Saved):
+        return list(first)
+    of_the_rest = first if isinstance(first, RunLog) else None
+    sources = [of_the_rest] * toolbox.game.sides
+    sources[0] = _as_source(first, KEYWORDS[0])
+    if second is not None:
+        sources[1] = _as_source(second, KEYWORDS[1])
+    return sources
 
 
 def _as_source(source: Any, keyword: str) -> Any:
-    if source is None or isinstance(source, RunLog | Start):
+    if source is None or isinstance(source, RunLog):
         return source
     is_list = isinstance(source, list | tuple) or np.ndim(source) > 0
     if not is_list or not len(source) or isinstance(source[0], int | float | np.number):

@@ -3,58 +3,77 @@
 import copy
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from deap import base
 
 from evo_blotto.core.individual import Genome
+from evo_blotto.core.lineups import Seats
 from evo_blotto.core.toolbox import Toolbox, alias_of
 from evo_blotto.engine.generational import GENERATIONAL
 from evo_blotto.engine.mu_plus_lambda import mu_plus_lambda
-from evo_blotto.engine.pairing import ROUND_ROBIN
 from evo_blotto.games.own import habits, objectives, operators, plain
-from evo_blotto.games.own.individuals import MAKERS, OwnIndividuals, operators_of
+from evo_blotto.games.own.individuals import OwnIndividuals
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.plain_rules import PlainRules
 from evo_blotto.games.own.play import Play
-from evo_blotto.settings import InputError
+from evo_blotto.games.own.registered import Registered
+from evo_blotto.games.own.seating import seats_for
+from evo_blotto.settings import FLAG, InputError, checked
 
 #: DEAP's names for two of our settings.
 SYNONYMS = {"cxpb": "crossover_rate", "mutpb": "mutation_rate"}
-LIKELY_SLIPS = {"selection": "select", "crossover": "mate", "mutation": "mutate"}
 
 
 def from_deap(
-    user: base.Toolbox,
+    given: Any,
     *,
+    play: Callable[..., Any] | None = None,
+    players: int | None = None,
+    seats: Seats | None = None,
+    cooperative: bool | None = None,
     name: str | None = None,
     luck: int | None = None,
     opponents: Mapping[str, Any] | None = None,
     enemy_opponents: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Toolbox:
-    """Other keywords are the method's settings, such as algorithm="hall-of-fame"."""
-    sides = _check_aliases(user)
-    its_operators = [operators_of(user, side) for side in range(sides)]
-    own = OwnIndividuals(its_operators, list(vars(user).values()))
-    if enemy_opponents and sides == 1:
-        raise InputError("enemy_opponents would have no effect without enemy_individual")
-    by_side = [opponents or {}] if sides == 1 else [enemy_opponents or {}, opponents or {}]
-    seats = (0, 0) if sides == 1 else (0, 1)
-    play = Play(user.play) if hasattr(user, "play") else None
-    if play is None and (any(by_side) or luck):
+    """`given` is one toolbox or a list. It may have `seats` and `cooperative` as attributes.
+
+    Other keywords are the method's settings, such as algorithm="hall-of-fame".
+    """
+    registered = Registered(given, play)
+    user = registered.first
+    sides = len(registered.operators)
+    seats = seats_for(sides, players, getattr(user, "seats", None) if seats is None else seats)
+    if cooperative is None:
+        cooperative = getattr(user, "cooperative", False)
+    cooperative = bool(checked("cooperative", cooperative, FLAG))
+    by_side = _opponents_by_side(seats, cooperative, opponents or {}, enemy_opponents or {})
+    checked_play = None
+    if registered.play:
+        checked_play = Play(registered.play, len(seats), cooperative=cooperative)
+    elif any(by_side) or luck:
         raise InputError("opponents and luck would have no effect, since the toolbox has no play")
+    elif len(seats) > 2 or cooperative or settings.get("aggregate"):
+        raise InputError("players, cooperative and aggregate need a play, and the toolbox has none")
+
+    own = OwnIndividuals(registered.operators, registered.values())
+    weights = tuple(codec.fitness_kind.weights for codec in own.codecs)
+    if cooperative and len({each[0] > 0 for each in weights}) > 1:
+        raise InputError("all share one score, so all fitnesses must maximise, or all minimise")
     rules = PlainRules(
         name=name,  # type: ignore[arg-type]
-        weights=tuple(codec.fitness_kind.weights for codec in own.codecs),
+        weights=weights,
         opponents=[_in_words(named) for named in by_side] if any(by_side) else None,
-        **_found_by_playing(Matches(play, own, seats), luck),
+        seats=seats if len(seats) > 2 else None,
+        cooperative=cooperative or None,
+        **_found_by_playing(Matches(checked_play, own, seats), luck),
     )
 
-    matches = Matches(play, own, seats, rules.luck)
-    matches.functions = _functions(user)
+    matches = Matches(checked_play, own, seats, rules.luck)
+    matches.functions = registered.functions()
     matches.is_repeatable = not own.generated
     for side, named in enumerate(by_side):
         for label, opponent in named.items():
@@ -69,10 +88,14 @@ def from_deap(
         _add_operators(toolbox, own, side)
     if hasattr(user, "record"):
         toolbox.register("record", operators.own_record, toolbox, user.record)
-    if hasattr(user, "evaluate"):
+    if registered.is_a_list:
+        _add_further_objectives(toolbox, registered)
+    elif hasattr(user, "evaluate"):
         _add_evaluate(toolbox, own, matches, user.evaluate)
     for batch in own.generated.values():
         toolbox.method.defaults["size"] = len(batch)
+    if cooperative and not rules.luck:  # The best team's score is at hand, and costs no match.
+        toolbox.method.defaults["measure_every"] = 1
     toolbox.assembled |= toolbox.replaced()
     return toolbox
 
@@ -84,44 +107,31 @@ def _found_by_playing(tests: Matches, luck: int | None) -> dict[str, Any]:
     largest = float(np.abs(results).max())
     exponent = math.ceil(math.log10(largest)) if largest else 0
     return {
-        "zero_sum": tests.play.shape == (),
+        "zero_sum": tests.play.shape == () and not tests.play.cooperative,
         "scale": float(f"1e{min(max(exponent, -50), 50)}"),
         "luck": int(has_luck) if luck is None else luck,
     }
 
 
-def _check_aliases(user: base.Toolbox) -> int:
-    """Returns the number of sides."""
-    aliases = set(vars(user))
-    if aliases.isdisjoint(("play", "evaluate")) or aliases.isdisjoint(MAKERS):
-        raise InputError(
-            "evolve needs a game's toolbox, such as blotto.toolbox(), or a DEAP toolbox with an "
-            '"individual" and a "play" registered'
-        )
-    has_enemy = any(alias_of(maker, 1) in aliases for maker in MAKERS)
-    for side in (0, 1):
-        if (alias_of("generate", side) in aliases) != (alias_of("update", side) in aliases):
-            raise InputError("generate and update work only together, so register both")
-    for alias in vars(user):
-        shared = alias.removeprefix("enemy_")
-        if alias in ("enemy_play", "enemy_evaluate", "enemy_record"):
-            raise InputError(f"nothing calls {alias}, since {shared} serves both sides")
-        is_an_operator = shared in ("select", "mate", "mutate", "repair", "breed")
-        if is_an_operator and shared != alias and not has_enemy:
-            raise InputError(f"nothing calls {alias}, since there is no enemy_individual")
-        meant = LIKELY_SLIPS.get(shared)
-        if meant and alias.replace(shared, meant) not in aliases:
-            raise InputError(f"nothing calls an operator registered as {alias!r}. Use {meant!r}")
-    return 2 if has_enemy else 1
-
-
-def _functions(user: base.Toolbox) -> dict[str, Any]:
-    """What a run notes of the script, to know it again."""
-    return {
-        alias: function
-        for alias, function in vars(user).items()
-        if callable(function) and alias not in ("map", "clone")
-    }
+def _opponents_by_side(
+    seats: Seats,
+    cooperative: bool,
+    opponents: Mapping[str, Any],
+    enemy_opponents: Mapping[str, Any],
+) -> list[Mapping[str, Any]]:
+    """For each side, the fixed opponents that take its seats."""
+    sides = max(seats) + 1
+    if cooperative and (opponents or enemy_opponents):
+        raise InputError("opponents would have no effect, since all cooperate")
+    if enemy_opponents and sides == 1:
+        raise InputError("enemy_opponents would have no effect without enemy_individual")
+    if len(seats) == 2:
+        return [opponents] if sides == 1 else [enemy_opponents, opponents]
+    if enemy_opponents:
+        raise InputError("enemy_opponents needs two players. With more, opponents meet every side")
+    if sides > 1 and not all(map(callable, opponents.values())):
+        raise InputError("an opponent takes the seats of every side here, so it must be a function")
+    return [opponents] * sides
 
 
 def _method_settings(own: OwnIndividuals, settings: dict[str, Any]) -> dict[str, Any]:
@@ -185,7 +195,7 @@ def _in_words(named: Mapping[str, Any]) -> dict[str, str]:
 def _add_evaluate(toolbox: Toolbox, own: OwnIndividuals, matches: Matches, evaluate: Any) -> None:
     takes_populations = objectives.takes_populations(evaluate, own)
     is_alone = takes_populations or matches.play is None
-    if is_alone and toolbox.method.evaluation is not ROUND_ROBIN:
+    if is_alone and _has_chosen_an_evaluation(toolbox):
         raise InputError("the toolbox's own evaluate would leave the chosen evaluation no effect")
     if takes_populations:
         toolbox.register("evaluate", objectives.own_evaluation, toolbox, evaluate)
@@ -193,7 +203,32 @@ def _add_evaluate(toolbox: Toolbox, own: OwnIndividuals, matches: Matches, evalu
     if matches.play:
         matches.functions["objectives"] = matches.functions.pop("evaluate")
     by_play = toolbox.evaluate if matches.play else None
-    penalised = habits.has_penalty(evaluate)
+    _add_objectives(toolbox, by_play, [evaluate] * toolbox.game.sides)
+
+
+def _has_chosen_an_evaluation(toolbox: Toolbox) -> bool:
+    method = toolbox.method
+    usual = method.defaults["evaluation"]
+    is_preset = method.evaluation.is_algorithm
+    return is_preset or method.evaluation.name != usual or "aggregate" in method.given
+
+
+def _add_further_objectives(toolbox: Toolbox, registered: Registered) -> None:
+    """In a list, `play` takes the place of each `evaluate`, unless a fitness has weights left."""
+    game = toolbox.game
+    evaluators = [
+        getattr(user, "evaluate", None) if len(game.weights(side)) > game.objectives else None
+        for side, user in enumerate(registered.toolboxes)
+    ]
+    assert isinstance(game.script, Matches)
+    if "evaluate" in game.script.functions:
+        game.script.functions["objectives"] = game.script.functions.pop("evaluate")
+    if any(evaluators):
+        _add_objectives(toolbox, toolbox.evaluate, evaluators)
+
+
+def _add_objectives(toolbox: Toolbox, by_play: Any, evaluators: list[Any]) -> None:
+    penalised = list(map(habits.has_penalty, evaluators))
     toolbox.register(
-        "evaluate", objectives.with_objectives, toolbox, by_play, evaluate, penalised=penalised
+        "evaluate", objectives.with_objectives, toolbox, by_play, evaluators, penalised=penalised
     )

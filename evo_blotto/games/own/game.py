@@ -29,6 +29,8 @@ class OwnGame(Game):
         self.script = matches
         self.payouts = payouts
         self.round_robin = round_robin_for(matches, payouts.earnings)
+        self.lineup_earnings = payouts.seated
+        self.repeats = max(1, matches.luck)
 
     def random_genome(self, side: int) -> Genome:
         return self.script.players.random_genome(side)
@@ -80,6 +82,7 @@ class Plain(OwnGame):
             payouts = OwnZeroSum(matches, None, rules.scale, sign)
         super().__init__(rules, matches, payouts)
         self.native = own
+        self.cooperative = rules.cooperative or None
         self.view = PlainView(rules)
         genes = max((each[0].size for each in own.samples if each is not None), default=1)
         self.limits = Limits(genes, most_size)
@@ -88,7 +91,7 @@ class Plain(OwnGame):
         if isinstance(payouts, OwnZeroSum):
             self.zero_sum = payouts
             self.measuring = OwnMeasuring(payouts, self.sides)
-        elif rules.has_matches:
+        elif rules.has_matches and not rules.cooperative:
             self.general_sum = OwnGeneralSum(payouts)
         if own.has_real_genes:
             self.real_genes = FrozenGenes(own)

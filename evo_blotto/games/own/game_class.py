@@ -18,6 +18,7 @@ from evo_blotto.core.zero_sum import ZeroSum
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Menu
 from evo_blotto.games.own import menu
+from evo_blotto.games.own.seating import menu_for
 from evo_blotto.numerics.arrays import every_pair
 from evo_blotto.settings import InputError, Settings
 
@@ -43,7 +44,8 @@ MENU = Menu(
 
 def toolbox_for(game: Game, **settings: Any) -> Toolbox:
     """With uniform crossover, and a mutation that draws one gene anew."""
-    assembled = assemble(game, choose(MENU, settings))
+    method = choose(menu_for(MENU, game.seats, False, settings), settings)
+    assembled = assemble(game, method)
     assembled.register("map", parallel.spread_python)
     return assembled
 
@@ -94,6 +96,8 @@ def outline(game: Game) -> dict[str, Any]:
     """What a run folder keeps of such a game, so that its run can be shown without the class."""
     view = game.view
     found: dict[str, Any] = {"sides": game.sides, "title": view.title, "about": view.describe()}
+    if len(game.seats) > 2:
+        found["seats"] = list(game.seats)
     if game.general_sum:
         found["general_sum"] = {"has_luck": game.general_sum.has_luck}
     if game.measuring:
@@ -138,6 +142,7 @@ class Absent(Game):
     def __init__(self, name: str, saved: dict[str, Any]) -> None:
         super().__init__(Settings(), saved["sides"])
         self.name = name
+        self.seats = tuple(saved.get("seats", self.seats))
         self.view = _Outline(self.rules)
         vars(self.view).update(title=saved["title"], about=saved["about"])
         if "general_sum" in saved:

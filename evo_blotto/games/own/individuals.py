@@ -11,7 +11,7 @@ from deap import base
 
 from evo_blotto.core.individual import Genome, Individual, carry_history
 from evo_blotto.core.seeds import seeded
-from evo_blotto.core.toolbox import NamedError, alias_of
+from evo_blotto.core.toolbox import NamedError
 from evo_blotto.games.own import frozen, habits
 from evo_blotto.games.own.codec import Codec
 from evo_blotto.games.own.frozen import Named, Vector, genes_of
@@ -209,18 +209,6 @@ class OwnIndividuals(Players):
 
     def from_the_checkpoint(self, array: Array) -> Array:
         return frozen.from_the_checkpoint(array)
-
-
-def operators_of(user: base.Toolbox, side: int) -> Operators:
-    """A side's functions by alias. It has its own individuals, and shares any other operator."""
-    found = {}
-    for alias in (*MAKERS, "select", "mate", "mutate", "repair", "breed"):
-        function = getattr(user, alias_of(alias, side), None)
-        if function is None and alias not in MAKERS:
-            function = getattr(user, alias, None)
-        if function is not None:
-            found[alias] = function
-    return found
 
 
 def _unstorable(error: Exception) -> NamedError:

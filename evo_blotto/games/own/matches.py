@@ -47,7 +47,8 @@ class Matches:
         #: By name, the user's functions that a run notes, to know its script again.
         self.functions: dict[str, Any] = {}
         self.swaps_seats = seats == (0, 0)
-        self.per_pairing = max(1, luck) * (2 if self.swaps_seats else 1)
+        #: The matches in which a player meets one company, with a turn in each of its seats.
+        self.per_pairing = max(1, luck) * max(map(seats.count, seats))
         #: `behaviour` as the script found it.
         self.hashed = ""
         #: Whether its random genomes are the same each time, which `behaviour` needs.

@@ -206,7 +206,10 @@ class OwnGeneralSum(GeneralSum):
         return earned
 
     def score(self, side: int, genome: Genome, opponent: Mixture) -> float:
-        return self._earns(side, genome, [opponent.genomes] * self.sides, 0)
+        company = [opponent.genomes] * self.sides
+        if self.sides > 1:  # Its own side's other seats go to copies of it.
+            company[side] = np.array([genome])
+        return self._earns(side, genome, company, 0)
 
     def deviation(
         self, side: int, champions: list[Genome], known: Array, seed: int, effort: int

@@ -71,23 +71,28 @@ def own_evaluation(toolbox: Toolbox, evaluate: Any, *populations: Population) ->
 
 
 def with_objectives(
-    toolbox: Toolbox, by_play: Any, evaluate: Any, *populations: Population, penalised: bool = False
+    toolbox: Toolbox,
+    by_play: Any,
+    evaluators: list[Any],
+    *populations: Population,
+    penalised: list[bool],
 ) -> None:
     """For an `evaluate` that takes one individual, and returns its objectives beside the game's.
 
-    `by_play` is None where there is no game. A penalty of DEAP's stands for the whole fitness.
+    `evaluators` has each side's, or None. `by_play` is None where there is no game.
+    A penalty of DEAP's stands for the whole fitness.
     """
     own = individuals_of(toolbox)
     members = list(chain(*populations))
     individuals = [own.presented(member, member.side) for member in members]
-    further = [_objectives(evaluate, individual) for individual in individuals]
+    further = list(map(_objectives, [evaluators[each.side] for each in members], individuals))
     of_the_game = toolbox.game.objectives if by_play else 0
     if by_play:
         _play_for_the_first(by_play, populations, of_the_game)
     for member, individual, values in zip(members, individuals, further):
         weights = toolbox.game.weights(member.side)
         from_play = member.fitness.wvalues[:of_the_game]
-        if penalised and len(values) == len(weights):
+        if penalised[member.side] and len(values) == len(weights):
             from_play = ()
         if len(from_play) + len(values) != len(weights) and not _breaks_a_constraint(individual):
             raise InputError(_miscounted(len(weights), len(from_play), len(values)))
@@ -119,6 +124,8 @@ def _miscounted(weights: int, from_play: int, from_evaluate: int) -> str:
 
 
 def _objectives(evaluate: Any, individual: Any) -> list[float]:
+    if evaluate is None:
+        return []
     try:
         returned = evaluate(individual)
         if _breaks_a_constraint(individual):

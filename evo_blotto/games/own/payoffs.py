@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from evo_blotto import parallel
+from evo_blotto.core.lineups import in_company
 from evo_blotto.core.round_robin import Earnings, RoundRobin
 from evo_blotto.core.zero_sum import ZeroSum
 from evo_blotto.games.own.matches import Matches
-from evo_blotto.numerics.arrays import Array, Pairs, every_pair
+from evo_blotto.numerics.arrays import Array, Lineups, Pairs, every_pair
 
 
 class OwnZeroSum(ZeroSum):
@@ -36,6 +37,9 @@ class OwnZeroSum(ZeroSum):
         """What each seat earns, on the scale of `play`."""
         return np.outer(results, [self.sign, -self.sign]) + 0.0
 
+    def seated(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        return self.by_seat(self.matches.seated(groups, lineups, seed))
+
     def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
         results = self.matches.results(first, second, pairs, seed)
         if self.stakes is not None:
@@ -56,7 +60,7 @@ class OwnZeroSum(ZeroSum):
 
 
 class OwnEarnings:
-    """`play` returns what each earns: a number, or one for each objective."""
+    """`play` returns what each earns: a number, one for each objective, or one for them all."""
 
     def __init__(self, matches: Matches, weights: tuple[tuple[float, ...], ...]) -> None:
         self.matches = matches
@@ -68,12 +72,22 @@ class OwnEarnings:
 
     def signed(self, results: Array) -> Array:
         """Results by seat, with the sign turned wherever the seat's side minimises."""
+        if results.ndim == 1:  # They cooperate, and each earns the one number.
+            results = results[:, None].repeat(len(self.matches.seats), axis=1)
         objectives = results.shape[2] if results.ndim == 3 else 1
         signs = np.ones((len(self.matches.seats), objectives))
         for seat, side in enumerate(self.matches.seats):
             weights = self.weights[side][:objectives]
             signs[seat, : len(weights)] = np.sign(weights)
         return results * signs.reshape(results.shape[1:]) + 0.0
+
+    def seated(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        return self.signed(self.matches.seated(groups, lineups, seed))
+
+    def _mean_outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        repeats = max(1, self.matches.luck)
+        earned = self.by_seat(self.matches.seated(groups, lineups.repeat(repeats, axis=1), seed))
+        return earned.reshape(-1, repeats, len(groups)).mean(axis=1)
 
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         results = self.matches.results(first, second, pairs, seed).mean(axis=1)
@@ -85,6 +99,8 @@ class OwnEarnings:
 
     def table(self, side: int, mine: Array, company: list[Array], seed: int) -> Array:
         """As `Comparing.table`, in the first objective."""
+        if len(self.matches.seats) > 2:
+            return in_company(self._mean_outcomes, self.matches.seats, side, mine, company, seed)
         theirs = company[len(company) - 1 - side]
         pairs = every_pair(len(mine), len(theirs))
         if side == 0:

@@ -3,9 +3,17 @@
 from functools import partial
 from typing import Any
 
-from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Breeding, Piece
+from evo_blotto.core.pieces import (
+    COOPERATION,
+    REAL_GENES,
+    TWO_POPULATIONS,
+    ZERO_SUM,
+    Breeding,
+    Piece,
+)
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
+from evo_blotto.engine.lineups import BEST_PARTNERS
 from evo_blotto.engine.menu import Menu
 from evo_blotto.games.own import operators
 from evo_blotto.games.own.fixed import AGAINST_FIXED
@@ -15,6 +23,7 @@ from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.menu import most_size
 from evo_blotto.games.own.payoffs import map_for
 from evo_blotto.games.own.plain_rules import PlainRules as Rules
+from evo_blotto.games.own.seating import menu_for
 
 GENERATE_UPDATE = Breeding(
     operators.generate_update,
@@ -34,8 +43,8 @@ MENU = Menu(
         "record": Piece(operators.plain_record, takes_toolbox=True),
         "unpack": Piece(operators.plain_unpack),
     },
-    abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS),
-    schemes=(AGAINST_FIXED, GENERATE_UPDATE),
+    abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS, COOPERATION),
+    schemes=(AGAINST_FIXED, BEST_PARTNERS, GENERATE_UPDATE),
 )
 
 
@@ -48,7 +57,7 @@ def toolbox(rules: Rules, **settings: Any) -> Toolbox:
 def assembled(
     rules: Rules, matches: Matches, own: OwnIndividuals, settings: dict[str, Any]
 ) -> Toolbox:
-    method = choose(MENU, settings)
+    method = choose(menu_for(MENU, rules.seating, bool(rules.cooperative), settings), settings)
     made = assemble(Plain(rules, matches, own, most_size(method)), method)
     made.register("map", map_for(matches))
     return made

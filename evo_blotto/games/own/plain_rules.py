@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from evo_blotto.core.lineups import Seats
+from evo_blotto.games.own.seating import SEATS, usual_seats
 from evo_blotto.settings import FLAG, Kind, Settings, real, setting, whole
-from evo_blotto.wording import counted
+from evo_blotto.wording import counted, listing
 
 
 def _read_weights(sides: Any) -> tuple[tuple[float, ...], ...]:
@@ -30,14 +32,16 @@ class PlainRules(Settings):
         None, "The fixed opponents in each seat.", Kind("a dict for each side", _read_opponents)
     )
     evaluate_alone: bool | None = setting(None, "True if the toolbox has no play.", FLAG)
+    seats: Seats | None = setting(None, "Unless it is a usual game for two.", SEATS)
+    cooperative: bool | None = setting(None, "True if all share what play returns.", FLAG)
 
     @property
     def has_matches(self) -> bool:
         return not self.evaluate_alone
 
     @property
-    def seating(self) -> tuple[int, ...]:
-        return (0, 0) if self.sides == 1 else tuple(range(self.sides))
+    def seating(self) -> Seats:
+        return self.seats or usual_seats(self.sides)
 
     @property
     def sides(self) -> int:
@@ -46,6 +50,8 @@ class PlainRules(Settings):
     def __str__(self) -> str:
         if self.evaluate_alone:
             return "Fitness is what the script's evaluate gives."
+        if self.cooperative or len(self.seating) > 2:
+            return self._with_lineups()
         if self.zero_sum:
             sentences = ["The rules are a function that says what one player wins from the other."]
         else:
@@ -57,4 +63,21 @@ class PlainRules(Settings):
         if self.luck:
             times = counted(self.luck, "time")
             sentences.append(f"Luck plays a part, and a pair meets {times} in each seating.")
+        return " ".join(sentences)
+
+    def _with_lineups(self) -> str:
+        players = len(self.seating)
+        if self.cooperative:
+            sentences = [f"The rules are a function that scores a team of {players}."]
+        else:
+            sentences = [f"The rules are a function that says what each of {players} earns."]
+        if self.sides == 1:
+            sentences.append("One population fills all the seats.")
+        elif self.sides == players:
+            sentences.append("Each side has its own seat.")
+        else:
+            counts = [self.seating.count(side) for side in range(self.sides)]
+            sentences.append(f"The sides fill {listing(counts)} of the seats.")
+        if self.luck:
+            sentences.append(f"Luck plays a part, and a lineup plays {counted(self.luck, 'time')}.")
         return " ".join(sentences)

@@ -44,9 +44,14 @@ class batched:
 
 class Play:
     def __init__(
-        self, function: Callable[..., Any], seats: int = 2, stakes: float | None = None
+        self,
+        function: Callable[..., Any],
+        seats: int = 2,
+        stakes: float | None = None,
+        cooperative: bool = False,
     ) -> None:
         """With `stakes` it must return one number, which is no further from 0 than that."""
+        self.cooperative = cooperative
         self.seats = seats
         self.stakes = stakes
         bare = function
@@ -63,7 +68,9 @@ class Play:
         self.is_fast = self.is_batched or (self.is_compiled and not has_arguments)
         #: That of a result: () for one number, (seats,) for what each earns, and (seats, n) for
         #: each one's n objectives. None until the first match has shown it.
-        self.shape: tuple[int, ...] | None = None if stakes is None else ()
+        self.shape: tuple[int, ...] | None = None if stakes is None and not cooperative else ()
+        #: Whether a batch's results have a row for each seat, as its very first match shows.
+        self.has_rows_of_seats: bool | None = None
         self.most = sys.float_info.max if stakes is None else stakes * (1 + 1e-9)
         self._check_arguments()
 
@@ -75,9 +82,12 @@ class Play:
         try:
             signature.bind(*range(self.seats))
         except TypeError:
-            raise InputError(
-                f"{self.name} must take {self.seats} players, and it takes {signature}"
-            ) from None
+            taken = players_taken(signature)
+            fault = f"{self.name} must take {self.seats} players, and it takes "
+            fault += str(signature) if taken is None else f"{taken}: {signature}"
+            if self.seats == 2 and taken and taken > 2:
+                fault += f". For a game of {taken}, give evolve a DEAP toolbox and players={taken}"
+            raise InputError(fault) from None
 
     def each(self, players: list[list[Any]]) -> Array:
         """The checked results, given for each seat a list with its player in every match."""
@@ -98,16 +108,32 @@ class Play:
 
     def _checked(self, result: Any, players: Sequence[Any]) -> Array:
         numbers = _as_numbers(result)
-        if numbers is not None and self.shape is None and numbers.shape[:1] in ((), (self.seats,)):
+        if numbers is not None and self.shape is None and self._may_be(numbers.shape):
             self.shape = numbers.shape
         if numbers is None or numbers.shape != self.shape or not self._in_range(numbers):
-            raise self.error(f"must return {self._wanted()}, and gave {result!r}", players)
+            raise self.error(
+                f"must return {self._wanted()}, and gave {self._gave(result)}", players
+            )
         return numbers
+
+    def _may_be(self, shape: tuple[int, ...]) -> bool:
+        """Only between two players can one number say what each earns."""
+        return shape[0] == self.seats if shape else self.seats == 2
+
+    def _gave(self, result: Any) -> str:
+        numbers = _as_numbers(result)
+        if numbers is None or numbers.shape == self.shape:
+            return repr(result)
+        return f"{result!r}, which is {counted(len(np.atleast_1d(numbers)), 'payoff')},"
 
     def _wanted(self) -> str:
         payoffs = counted(self.seats, "payoff")
         if self.stakes is not None:
             return f"a number within the rules' stakes, ±{self.stakes:g}"
+        if self.cooperative:
+            return "one finite number, which all share under cooperative=True"
+        if self.shape is None and self.seats > 2:
+            return f"{payoffs}, one for each player (or one number, with cooperative=True)"
         if self.shape is None:
             return f"a number, or {payoffs} with what each player earns"
         if self.shape == ():
@@ -132,8 +158,14 @@ class Play:
     def _batch(self, players: list[Array]) -> Array:
         returned = self.function(*players)
         if isinstance(returned, tuple):
-            returned = np.stack(returned, axis=1)
-        results = np.asarray(returned)
+            results = np.stack(returned, axis=1) if len(returned) > 1 else np.asarray(returned[0])
+        else:
+            results = np.asarray(returned)
+            if self.has_rows_of_seats is None:
+                is_one_match = len(players[0]) == 1 and results.shape[1:2] == (1,)
+                self.has_rows_of_seats = is_one_match and len(results) > 1
+            if self.has_rows_of_seats:
+                results = results.swapaxes(0, 1)
         if results.dtype.kind not in "biuf" or results.shape[:1] != (len(players[0]),):
             raise ValueError(f"it must return numbers for each of its {len(players[0]):,} rows")
         return results.astype(float)
@@ -172,7 +204,16 @@ class Play:
         return results if has_right_shape and self._in_range(results) else None
 
     def error(self, fault: str, players: Sequence[Any]) -> InputError:
-        return InputError(f"{self.name} {fault} for {' against '.join(map(shown, players))}")
+        between = " with " if self.cooperative else " against "
+        return InputError(f"{self.name} {fault} for {between.join(map(shown, players))}")
+
+
+def players_taken(signature: inspect.Signature) -> int | None:
+    """The arguments that a function needs, or None if it takes any number or needs a keyword."""
+    needed = [each for each in signature.parameters.values() if each.default is each.empty]
+    if any(each.kind in (each.VAR_POSITIONAL, each.KEYWORD_ONLY) for each in needed):
+        return None
+    return sum(each.kind is not each.VAR_KEYWORD for each in needed)
 
 
 def _as_numbers(result: Any) -> Array | None:

@@ -6,7 +6,7 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Result
 from evo_blotto.core.run_log import Champion
 from evo_blotto.measures.audit import Audit, audit
-from evo_blotto.report.run.summary import about, as_text, findings, summary
+from evo_blotto.report.run.summary import about, as_text, findings, summaries
 from evo_blotto.report.showing import Illustrated, Replays, in_a_notebook
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, checked, choice, whole
@@ -15,7 +15,12 @@ from evo_blotto.views.replay import Replay
 from evo_blotto.wording import counted
 
 #: The titles of the plots that say most about progress. The first that a run has is its main one.
-MAIN_TITLES = ("Objective", "Earnings, and the gain by deviating", "Against fixed opponents")
+MAIN_TITLES = (
+    "Objective",
+    "The team's score",
+    "Earnings, and the gain by deviating",
+    "Against fixed opponents",
+)
 
 
 class Run(RecordedRun, Illustrated):
@@ -29,6 +34,11 @@ class Run(RecordedRun, Illustrated):
             return champion.strategy
         member = next(each for each in self.last.populations[0] if each.id == champion.id)
         return self.game.native.presented_member(member)
+
+    @property
+    def team(self) -> list[Any]:
+        """The last champion for each seat. Where all cooperate without luck, the best team."""
+        return list(map(self.presented, self.team_genomes(), self.game.seats))
 
     @property
     def champions(self) -> list[Champion]:
@@ -72,7 +82,7 @@ class Run(RecordedRun, Illustrated):
 
     def verdict(self) -> str:
         """The verdict as the command line prints it."""
-        return "\n\n".join("\n".join(as_text(summary(self, side))) for side in range(self.sides))
+        return "\n\n".join("\n".join(as_text(each)) for each in summaries(self))
 
     def pictures(self) -> dict[str, Picture]:
         from evo_blotto.report.drawing.figures import named
@@ -88,12 +98,14 @@ class Run(RecordedRun, Illustrated):
     def _main_picture(self) -> Picture:
         """The one that says most about progress."""
         blocks = [block for measure in self.measures for block in measure.blocks(self, 0)]
+        if self.game.cooperative:
+            blocks += [block for measure in self.measures for block in measure.shared_blocks(self)]
         by_title = {block.title: block for block in blocks if isinstance(block, Picture)}
         titles = ("Objective", "Exploitability", *MAIN_TITLES) if self.has_mixture else MAIN_TITLES
         picture = next((by_title[title] for title in titles if title in by_title), None)
         if picture is None:
             return super()._main_picture()
-        if self.sides > 1:
+        if self.sides > 1 and picture.title != "The team's score":
             return picture._replace(title=f"{picture.title}, for the {self.game.view.side_name(0)}")
         return picture
 
@@ -131,5 +143,5 @@ class Run(RecordedRun, Illustrated):
         return f"<Run of {self.game.view.title}: {length}, seed {self.setup['seed']}>"
 
     def _repr_html_(self) -> str:
-        lead = [summary(self, side) for side in range(self.sides)]
+        lead = summaries(self)
         return in_a_notebook(lead, about(self), [self._main_picture(), *self._moving()[-1:]])

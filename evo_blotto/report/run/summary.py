@@ -39,7 +39,14 @@ def findings(run: RecordedRun, side: int) -> dict[str, Any]:
     return found | {"evidence": evidence}
 
 
+def summaries(run: RecordedRun) -> list[Summary]:
+    """One for each side, or one for the team that they make."""
+    return [summary(run, side) for side in range(1 if run.game.cooperative else run.sides)]
+
+
 def summary(run: RecordedRun, side: int = 0) -> Summary:
+    if run.game.cooperative:
+        return _of_a_team(run)
     view = run.game.view
     found = findings(run, side)
     notes = view.verdict(run, side)
@@ -61,6 +68,25 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
         notes += measure.notes(run, side)
     whose = f"The {view.side_name(side)}. " if run.sides > 1 else ""
     return Summary(whose + headline, rows, [note for note in notes if note])
+
+
+def _of_a_team(run: RecordedRun) -> Summary:
+    found = findings(run, 0)
+    if run.last.number and "team" in found["evidence"]:
+        headline = f"The team {TRENDS[found['evidence']['team']['change']]}."
+    else:
+        headline = _of_fitness(run, 0)
+    rows = []
+    notes = []
+    for side in range(run.sides):
+        whose = f"The {run.game.view.side_name(side)}. " if run.sides > 1 else ""
+        for measure in run.measures:
+            own_rows = measure.rows(run, side)
+            if measure.name != "team":
+                own_rows = [row._replace(meaning=whose + row.meaning) for row in own_rows]
+            rows += own_rows
+            notes += [whose + note for note in measure.notes(run, side)]
+    return Summary(headline, rows, notes)
 
 
 def _of_champions(run: RecordedRun, side: int, found: dict[str, Any]) -> str:

@@ -1,0 +1,115 @@
+"""What a script has registered for each population, in one DEAP toolbox or in a list of them."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from deap import base
+
+from evo_blotto.core.toolbox import Toolbox, alias_of, shared_alias
+from evo_blotto.games.own.individuals import MAKERS, Operators
+from evo_blotto.settings import InputError
+
+OPERATORS = ("select", "mate", "mutate", "repair", "breed")
+#: These are for the game as a whole.
+FOR_ALL = ("play", "evaluate", "record")
+LIKELY_SLIPS = {"selection": "select", "crossover": "mate", "mutation": "mutate"}
+
+
+class Registered:
+    """In one toolbox, a further population has aliases of its own, such as enemy_individual."""
+
+    def __init__(self, given: Any, play: Callable[..., Any] | None) -> None:
+        self.is_a_list = isinstance(given, list | tuple)
+        self.toolboxes: Sequence[Any] = given if self.is_a_list else [given]
+        if not self.toolboxes or not all(map(_is_plain, self.toolboxes)):
+            raise InputError("a list must hold a plain DEAP toolbox for each population")
+        if play is not None and not callable(play):
+            raise InputError(f"play must be a function, not {play!r}")
+        self.first = self.toolboxes[0]
+        self.play = play or getattr(self.first, "play", None)
+        if self.is_a_list:
+            self._check_the_list(play)
+        elif not (self.play or hasattr(self.first, "evaluate")) or not _sides_in(self.first):
+            raise InputError(
+                "evolve needs a game's toolbox, such as blotto.toolbox(), or a DEAP toolbox with "
+                'an "individual" and a "play" registered'
+            )
+        #: Each population's operators by their plain aliases.
+        self.operators: list[Operators] = []
+        for toolbox in self.toolboxes:
+            _check_aliases(toolbox)
+            self.operators += [_operators_of(toolbox, side) for side in range(_sides_in(toolbox))]
+
+    def _check_the_list(self, given_play: Any) -> None:
+        if self.play is None:
+            raise InputError("a list of toolboxes needs play=, a function of one player from each")
+        for number, toolbox in enumerate(self.toolboxes, 1):
+            which = f"toolbox {number} of the list"
+            if _sides_in(toolbox) != 1:
+                raise InputError(f'{which} must have an "individual", and no "enemy_individual"')
+            for alias in ("record",) if given_play else ("record", "play"):
+                if hasattr(toolbox, alias) and not _same(toolbox, self.first, alias):
+                    raise InputError(f"nothing calls the {alias} of {which}: the first serves all")
+
+    def values(self) -> list[Any]:
+        return [self.play, *(value for each in self.toolboxes for value in vars(each).values())]
+
+    def functions(self) -> dict[str, Any]:
+        """What a run notes of the script, to know it again."""
+        noted = {}
+        for side, toolbox in enumerate(self.toolboxes):
+            for alias, function in vars(toolbox).items():
+                if callable(function) and alias not in ("map", "clone"):
+                    noted[alias_of(alias, side)] = function
+        return noted | ({"play": self.play} if self.play else {})
+
+
+def _is_plain(toolbox: Any) -> bool:
+    return isinstance(toolbox, base.Toolbox) and not isinstance(toolbox, Toolbox)
+
+
+def _same(toolbox: Any, other: Any, alias: str) -> bool:
+    def bare(holder: Any) -> Any:
+        function = getattr(holder, alias, None)
+        return getattr(function, "func", function)
+
+    return bare(toolbox) is bare(other)
+
+
+def _sides_in(toolbox: base.Toolbox) -> int:
+    def has_individuals(side: int) -> bool:
+        return any(hasattr(toolbox, alias_of(maker, side)) for maker in MAKERS)
+
+    return next(side for side in itertools.count() if not has_individuals(side))
+
+
+def _check_aliases(toolbox: base.Toolbox) -> None:
+    aliases = set(vars(toolbox))
+    sides = _sides_in(toolbox)
+    for side in range(sides):
+        if (alias_of("generate", side) in aliases) != (alias_of("update", side) in aliases):
+            raise InputError("generate and update work only together, so register both")
+    for alias in vars(toolbox):
+        shared = shared_alias(alias)
+        if shared != alias and shared in FOR_ALL:
+            raise InputError(f"nothing calls {alias}, since {shared} serves all sides")
+        is_of_a_side = alias in [alias_of(shared, side) for side in range(sides)]
+        if shared in (*OPERATORS, *MAKERS) and not is_of_a_side:
+            missing = alias_of("individual", sides)
+            raise InputError(f"nothing calls {alias}, since there is no {missing}")
+        meant = LIKELY_SLIPS.get(shared)
+        if meant and alias.replace(shared, meant) not in aliases:
+            raise InputError(f"nothing calls an operator registered as {alias!r}. Use {meant!r}")
+
+
+def _operators_of(toolbox: base.Toolbox, side: int) -> Operators:
+    """A side has its own individuals, and shares any other operator of its toolbox."""
+    found = {}
+    for alias in (*MAKERS, *OPERATORS):
+        function = getattr(toolbox, alias_of(alias, side), None)
+        if function is None and alias not in MAKERS:
+            function = getattr(toolbox, alias, None)
+        if function is not None:
+            found[alias] = function
+    return found
