@@ -1,10 +1,13 @@
 """The dilemma, beside Axelrod and Mesa, which come with the benchmark extra."""
 
+import resource
+import tempfile
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
-from evo_blotto import evolve
+from evo_blotto import evolve, tournament
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma import kernel
 from evo_blotto.games.dilemma.strategies import BUILT_IN, WITH_CHANCE
@@ -79,4 +82,26 @@ def large_grid():
     print(f"{seconds:.1f} s, {run.row(-1)['played'] / seconds / 1e6:.0f} M games/s, {peak()}")
 
 
-BENCHMARKS = [noisy_matches, matches_with_chance, lattice, large_grid]
+#: What students write: from a look at the last move to a count of the whole match.
+HANDED_IN = [
+    'return theirs[-1] if theirs else "C"',
+    'return "D" if "D" in theirs[-{number} :] else "C"',
+    'return "D" if theirs.count("D") > len(theirs) / {number} else "C"',
+    'return "D" if random.random() < {number} / 100 else (theirs or "C")[-1]',
+    'return "D" if sum(a != b for a, b in zip(mine, theirs)) > {number} else "C"',
+]
+
+
+def class_of_30():
+    """30 Python files, with 200 games and 10 matches a pair, on all cores."""
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(1, 31):
+            line = HANDED_IN[number % len(HANDED_IN)].format(number=number)
+            Path(folder, f"{number}.py").write_text(f"import random\ndef move(mine, theirs):\n    {line}")
+        found, seconds = timed(tournament, "dilemma", [folder], games=200, matches=10, seed=1)
+    assert not found.left_out
+    used = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    print(f"{seconds:.1f} s, and {sum(each.ru_utime + each.ru_stime for each in used):.1f} s of CPU time")
+
+
+BENCHMARKS = [noisy_matches, matches_with_chance, lattice, large_grid, class_of_30]

@@ -11,14 +11,23 @@ import numpy as np
 from evo_blotto import games
 from evo_blotto.cli.options import PATH, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, progress, say
-from evo_blotto.core.referee import Referee
+from evo_blotto.core.referee import SIDES, Referee
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.runs.files import check_writable, create
 from evo_blotto.settings import SEED, InputError, Settings, setting, whole
+from evo_blotto.versus.plan import match_rules
 from evo_blotto.versus.sides import SideReader, inherited_rules
 from evo_blotto.views.replay import Replay
 from evo_blotto.wording import counted, signed
 
+RUNS_CODE = (
+    "This runs the code in the Python files, which can do all that you can on this computer."
+)
+#: What the help of `play` and `tournament` adds for a game.
+EPILOGS = {
+    "dilemma": "A side may also be a Python file that defines move(mine, theirs), or a folder of "
+    f"such files. {RUNS_CODE}"
+}
 EXTRAS = {
     "exact": click.option("--exact", is_flag=True, help="Compute the odds, in place of playing."),
     "gif": click.option(
@@ -48,10 +57,10 @@ def _play(name: str) -> click.Command:
     """Tell one match step by step, or tally many."""
     game = games.package(name)
 
-    @click.command(name)
+    @click.command(name, epilog=EPILOGS.get(name))
     @click.argument("first")
     @click.argument("second")
-    @options(game.Rules, *game.COMMANDS.play_rules)
+    @options(match_rules(name), *game.COMMANDS.play_rules)
     @options(Playing)
     @json_option
     def command(first: str, second: str, as_json: bool, **values: Any) -> None:
@@ -62,10 +71,10 @@ def _play(name: str) -> click.Command:
         sides.
         """
         playing = Playing.of(given(Playing, values))
-        rules = given(game.Rules, values)
+        rules = given(match_rules(name), values)
         reader = SideReader(name)
         players = [reader.read(first).first, reader.read(second).second]
-        inherited = inherited_rules(players, rules, game.Referee.implied)
+        inherited = inherited_rules(players, rules, game.Referee)
         referee = game.Referee(players, inherited | rules)
         seed = seed_or_new(playing.seed)
         rng = np.random.default_rng(seed)
@@ -78,12 +87,15 @@ def _play(name: str) -> click.Command:
         if gif:
             _check_gif_target(gif)
 
-        if playing.matches:
-            outcome = _tally(referee, playing.matches, rng)
-        elif exact:
-            outcome = _as_one_row(referee.exact(), "These odds are exact.")
-        else:
-            outcome = _one_match(referee, rng, gif)
+        if referee.runs_code:
+            note(RUNS_CODE)
+        with referee.in_session():
+            if playing.matches:
+                outcome = _tally(referee, playing.matches, rng)
+            elif exact:
+                outcome = _as_one_row(referee.exact(), "These odds are exact.")
+            else:
+                outcome = _one_match(referee, rng, gif)
 
         if as_json:
             print_json(outcome.result)
@@ -112,8 +124,8 @@ def _one_match(referee: Referee, rng: np.random.Generator, gif: Path | None) -> 
         assert story.replay  # Only a game with replays offers --gif.
         _save_gif(story.replay, gif)
     result = referee.reported(dict(zip(referee.keys, story.outcome.tolist())))
-    result["first"] = first.tolist()
-    result["second"] = second.tolist()
+    for seat, player, genome in zip(SIDES, referee.players, (first, second)):
+        result[seat] = player.label if genome.dtype == object else genome.tolist()
     return _Outcome(result, story.columns, story.rows, story.ending)
 
 

@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,6 +43,15 @@ class Player(NamedTuple):
         assert self.mixture is not None
         drawn = rng.choice(self.mixture.genomes, count, p=self.mixture.probabilities)
         return rng.permuted(drawn, axis=1) if self.shuffled else drawn
+
+
+class PlayerError(InputError):
+    """A player that is code crashed, hung or made an illegal move."""
+
+    def __init__(self, label: str, seat: int, reason: str) -> None:
+        super().__init__(f"{label} {reason}")
+        self.seat = seat
+        self.reason = reason
 
 
 class Story(NamedTuple):
@@ -85,6 +95,25 @@ class Referee(Meeting):
     usual_matches = 1000
     #: Whether threads can play side by side.
     releases_gil = True
+    #: The endings of the files that a folder of players holds, if the game takes such folders.
+    suffixes: tuple[str, ...] = ()
+    #: Whether one of these players is code, and so may raise PlayerError.
+    runs_code = False
+
+    @staticmethod
+    def program(given: Any, label: str) -> Mixture | None:
+        """The strategy, if the game takes players that are code and this is one."""
+        return None
+
+    @staticmethod
+    def in_session() -> AbstractContextManager[None]:
+        """Matches are played within this. At its end, any processes that they started are ended."""
+        return nullcontext()
+
+    @staticmethod
+    def overruled(given: Mapping[str, Any]) -> tuple[str, ...]:
+        """The rules that those given take the place of, and so are not taken from a run."""
+        return ()
 
     @staticmethod
     @abstractmethod

@@ -77,14 +77,17 @@ class _Received:
             return function(*arguments)
 
 
-@functools.lru_cache(1)  # A worker gets the same parcel with many tasks.
-def _unpacked(content: bytes) -> tuple[Callable[..., Any], dict[str, Any]]:
+def unpacked(content: bytes) -> tuple[Callable[..., Any], dict[str, Any]]:
+    """A new copy of a parcel's function, and by name the modules that its imports should get."""
     unpickler = pickle.Unpickler(io.BytesIO(content))
     function = unpickler.load()
     modules = unpickler.load()
     while isinstance(modules, list):  # These only fill the modules in the dict that follows.
         modules = unpickler.load()
     return function, modules
+
+
+_unpacked = functools.lru_cache(1)(unpacked)  # A worker gets the same parcel with many tasks.
 
 
 @contextmanager

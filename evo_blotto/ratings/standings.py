@@ -22,6 +22,8 @@ class Standings:
     rules: dict[str, Any]
     is_zero_sum: bool
     names: list[str]
+    #: The entries that are not among those, each with the reason.
+    left_out: list[tuple[str, str]]
     ratings: Ratings
     #: The lower and upper ends of the 95% intervals, or None where every result is exact.
     intervals: tuple[Ratings, Ratings] | None
@@ -81,6 +83,7 @@ class Standings:
             "ranked_by": self.ranked_by,
             "exact": self.intervals is None,
             "players": self.players,
+            "left_out": [{"name": name, "reason": reason} for name, reason in self.left_out],
             "payoffs": self.payoffs.tolist(),
         }
         if self.intervals:

@@ -2,10 +2,11 @@
 
 import json
 import os
+from contextlib import AbstractContextManager
 from typing import Any
 
 from evo_blotto import games
-from evo_blotto.core.referee import Meeting, Player, Referee
+from evo_blotto.core.referee import Player, Referee
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, refuse_unknown
 from evo_blotto.versus.entrants import Entrants, fingerprint
@@ -34,6 +35,8 @@ class BuiltInEntrants(Entrants):
         shape = {name: value for name, value in of_toolbox.items() if name in personal}
         shared = {name: value for name, value in of_toolbox.items() if name not in personal}
         self.sides = [_side(reader, name, side, shape) for name, side in players]
+        for name in self.referee_class.overruled(rules):
+            shared.pop(name, None)
         self.settled = self._settled(shared | rules)
 
         # Each meets itself here, so that a player that doesn't fit is refused before any match.
@@ -45,13 +48,15 @@ class BuiltInEntrants(Entrants):
         self.rules = {name: in_force[name] for name in of_a_match if name not in personal}
         self.releases_gil = referee.releases_gil
         self.is_zero_sum = referee.is_zero_sum
-        self.usual_matches = referee.usual_matches
+        self.usual_matches = min(each.usual_matches for each in referees)
+        self.runs_code = any(each.runs_code for each in referees)
+        self.referees = referees
 
     def _settled(self, given: dict[str, Any]) -> dict[str, Any]:
         """The rules for all pairs. Left to itself, each pair would read its own off its players."""
         implied = self.referee_class.implied
         players = [player for side in self.sides for player in side]
-        rules = inherited_rules(players, given, implied) | given
+        rules = inherited_rules(players, given, self.referee_class) | given
         # A built-in name fits any rules, and so tells nothing about them.
         telling = next((side for side in self.sides if side.first.mixture), self.sides[0])
         found = self._against_itself(telling, rules).rules.asdict()
@@ -85,19 +90,30 @@ class BuiltInEntrants(Entrants):
 
     def check_size(self, matches: int) -> None:
         super().check_size(matches)
-        self._against_itself(self.sides[0], self.settled).check_size(matches)
+        with_code = [each for each in self.referees if each.runs_code]
+        without = [each for each in self.referees if not each.runs_code]
+        if without:
+            without[0].check_size(matches)
+        if with_code:
+            share_with_code = 1 - (len(without) / len(self.referees)) ** 2
+            with_code[0].check_size(round(matches * share_with_code))
 
-    def meeting(self, first: int, second: int) -> Meeting:
+    def in_session(self) -> AbstractContextManager[None]:
+        return self.referee_class.in_session()
+
+    def meeting(self, first: int, second: int) -> Referee:
         players = [self.sides[first].first, self.sides[second].second]
         return self.referee_class(players, self.settled)
 
 
 def _side(reader: SideReader, name: str, given: Any, shape: dict[str, Any]) -> Side:
-    """What a command takes as text, and from Python also a run or a genome."""
+    """What a command takes as text, and from Python also a run, a genome or a function."""
     if isinstance(given, RecordedRun):
         return reader.saved(name, given.saved())
     if isinstance(given, str | os.PathLike):
         side = reader.read(os.fspath(given))
+    elif program := reader.referee.program(given, name):
+        side = Side.always(Player(name, program))
     else:
         try:
             text = json.dumps(given, default=lambda numbers: numbers.tolist())

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -34,11 +35,17 @@ class Entrants(ABC):
     most_listed: int
     #: Whether threads can play side by side.
     releases_gil = False
+    #: Whether a player is code, and so may raise PlayerError.
+    runs_code = False
     #: One for each player, from what it plays. Copies have the same.
     fingerprints: list[int]
 
     @abstractmethod
     def meeting(self, first: int, second: int) -> Meeting: ...
+
+    def in_session(self) -> AbstractContextManager[None]:
+        """All matches are played within this."""
+        return nullcontext()
 
     def check_size(self, matches: int) -> None:
         """Raise InputError if that many matches in all would take too long."""

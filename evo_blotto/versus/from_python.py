@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto import api, toolboxes
+from evo_blotto import api, games, toolboxes
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Individual
 from evo_blotto.core.mixture import Mixture
@@ -22,6 +22,7 @@ from evo_blotto.games.own.players import shown
 from evo_blotto.numerics.arrays import Array, Pairs
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import SEED, InputError, checked, whole
+from evo_blotto.versus.built_in import BuiltInEntrants
 from evo_blotto.versus.entrants import Entrants, drawn, fingerprint
 
 
@@ -45,6 +46,10 @@ def play(
     count = checked("matches", matches, whole(1, 10**7))
     seed = checked("seed", seed_or_new(seed), SEED)
     rng = np.random.default_rng(seed)
+    if game.name in games.GAMES:
+        referee = games.package(game.name).Referee
+        if referee.program(first, "the first side") or referee.program(second, "the second side"):
+            return _with_code(game, [first, second], count, rng)
     reader = _Reader(game)
     players = [
         reader.player(side, seat, f"the side in seat {seat + 1}")
@@ -60,6 +65,18 @@ def play(
         results = results[:, 0] if game.zero_sum else results
     mean = results.mean(axis=0)
     return float(mean) if mean.ndim == 0 else tuple(mean.tolist())
+
+
+def _with_code(
+    game: Game, sides: list[Any], count: int, rng: np.random.Generator
+) -> tuple[float, ...]:
+    """Only the dilemma's referee can play code. Its game counts a payout per game, as this does."""
+    rules = game.rules.pick(*game.rules.asdict())
+    named = list(zip(["the first side", "the second side"], sides))
+    entrants = BuiltInEntrants(game.name, named, {}, rules)
+    with entrants.in_session():
+        means = entrants.meeting(0, 1).tally(count, rng, lambda _: None)
+    return means["first_score"] / rules["games"], means["second_score"] / rules["games"]
 
 
 class _Reader:

@@ -12,9 +12,10 @@ import evo_blotto
 from evo_blotto import games
 from evo_blotto.core.game import STRATEGY_KEYS, as_document
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import Player
+from evo_blotto.core.referee import Player, Referee
 from evo_blotto.settings import InputError, checked, whole
 from evo_blotto.text import read_text, small_enough
+from evo_blotto.wording import counted
 
 
 class Side(NamedTuple):
@@ -28,6 +29,13 @@ class Side(NamedTuple):
         return cls(player, player)
 
 
+class Folder(NamedTuple):
+    #: The paths of the files that hold a strategy.
+    players: list[str]
+    #: The paths of all else in it, each with why it is no player.
+    left_out: list[tuple[str, str]]
+
+
 class SideReader:
     def __init__(self, game: str) -> None:
         self.game = game
@@ -39,6 +47,17 @@ class SideReader:
         """As a built-in name, a typed strategy, a run folder or a file, in that order."""
         if text.lower() in self.referee.names:
             return Side.always(Player(text.lower()))
+        program = self.referee.program(text, text)
+        if program:
+            return Side.always(Player(text, program))
+        if self.is_folder_of_players(text):
+            files = self.unfolded(text).players
+            if len(files) != 1:
+                raise InputError(
+                    f"{text} holds {counted(len(files), 'strategy', 'strategies')}. "
+                    "Name one file, or give the folder to tournament"
+                )
+            return self.read(files[0])
         try:
             return Side.always(Player(text, self.referee.literal(text)))
         except InputError:  # It is a typed strategy, but a wrong one.
@@ -55,6 +74,33 @@ class SideReader:
             return self._from_file(text)
         names = ", ".join(self.referee.names)
         raise InputError(f"{text} is no strategy, file or run folder, and none of {names}")
+
+    def is_folder_of_players(self, given: Any) -> bool:
+        """A run folder is none. People share those, so no code in one is ever run."""
+        if not self.referee.suffixes or not isinstance(given, str | os.PathLike):
+            return False
+        is_a_name = os.fspath(given).lower() in self.referee.names
+        is_a_run = os.path.lexists(Path(given, "setup.json"))
+        return os.path.isdir(given) and not is_a_name and not is_a_run
+
+    def unfolded(self, folder: str | os.PathLike[str]) -> Folder:
+        """A file that can't be read is left out, so that the others can still play."""
+        found = Folder([], [])
+        for path in sorted(Path(folder).iterdir()):
+            if path.name.startswith((".", "__")):
+                continue
+            if path.is_dir():
+                found.left_out.append((str(path), "is a folder within the folder"))
+            elif path.suffix.lower() not in self.referee.suffixes:
+                endings = " or ".join(self.referee.suffixes)
+                found.left_out.append((str(path), f"doesn't end in {endings}"))
+            else:
+                try:
+                    self.read(str(path))
+                    found.players.append(str(path))
+                except (InputError, OSError) as error:
+                    found.left_out.append((str(path), f"can't be read: {error}"))
+        return found
 
     def _champions(self, folder: str, generation: str) -> dict[str, Any]:
         """Each side's champion of that generation, in the form of a saved mixture."""
@@ -119,14 +165,14 @@ def _genome_in(entry: dict[str, Any]) -> Any:
 
 
 def inherited_rules(
-    players: list[Player], rules: dict[str, Any], implied: tuple[str, ...]
+    players: list[Player], rules: dict[str, Any], referee: type[Referee]
 ) -> dict[str, Any]:
     """The rules that the players were made under, for whatever the user left open."""
     inherited: dict[str, Any] = {}
     sources: dict[str, str] = {}
     for player in players:
         for name, value in (player.rules or {}).items():
-            if name in rules or name in implied:
+            if name in rules or name in referee.implied or name in referee.overruled(rules):
                 continue
             earlier = inherited.setdefault(name, value)
             source = sources.setdefault(name, player.label)

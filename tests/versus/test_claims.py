@@ -69,6 +69,7 @@ def test_uniform_in_your_own_game(most, is_exact):
     assert found.payoffs[0, 1] == pytest.approx((most - 2 * (most // 4)) / (most + 1), abs=0.015)
 
 
+@pytest.mark.slow
 def test_the_shares_intervals_hold_those_of_the_exact_payoffs():
     machines = list(BY_NAME.values())
     truth = ecology(expected_payouts(dilemma.Rules(noise=0.05), machines, machines)[:, :, 0], 1000)[-1]

@@ -259,7 +259,7 @@ def test_the_page_fits_a_phone_and_keeps_names_as_text(page):
     assert {file.stem for file in Path("page/figures").iterdir()} == set(again.figures()) == {"elo", "who-beats-whom"}
 
 
-@pytest.mark.parametrize(("name", "players"), [("x.htm", 12), ("X.HTML", 14)])
+@pytest.mark.parametrize(("name", "players"), [("x.htm", 12), pytest.param("X.HTML", 14, marks=pytest.mark.slow)])
 def test_the_payoffs_stay_a_table_on_any_screen_and_on_paper(page, name, players):
     sides = [*package("dilemma").Referee.names, "bully", "[0,0,0,1,1,0,2,1,0,0]"][:players]
     path = tournament("dilemma", sides, games=200, matches=10, seed=1).save(name)

@@ -4,4 +4,5 @@ from .invasion import fixation as fixation
 from .live.game import LiveGame as LiveGame
 from .menu import MENU as MENU
 from .referee import Referee as Referee
+from .rules import MatchRules as MatchRules
 from .rules import Rules as Rules

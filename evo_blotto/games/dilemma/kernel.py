@@ -140,6 +140,7 @@ def play_matches(
     odds: tuple[Array, Array] | None,
     pairs: Array,
     games: int,
+    lengths: Array | None,
     seed: int,
     moves: Array,
 ) -> Array:
@@ -147,9 +148,13 @@ def play_matches(
 
     Where `moves` has a row for each game, it gets the two moves. `odds` is None where all machines
     are plain. Numba compiles that case on its own, so those pay nothing for chance.
+    `lengths` has each match's games, where they are not all `games` long.
     """
     results = np.empty((len(pairs), 4), np.int64)
+    before = 0
     for match in range(len(pairs)):
+        if lengths is not None:
+            games = lengths[match]
         i, j = pairs[match]
         ours = first.tables[i]
         theirs = second.tables[j]
@@ -160,7 +165,7 @@ def play_matches(
         defections = np.int64(0)
         suffered = np.int64(0)
         for game in range(games):
-            number = match * games + game
+            number = before + game
             if odds is None:
                 meant = ours[state, MOVE]
                 move, reply = made(meant, theirs[other, MOVE], terms.noise, seed, number)
@@ -175,6 +180,7 @@ def play_matches(
             if len(moves):
                 moves[game, 0] = move
                 moves[game, 1] = reply
+        before += games
         results[match, 0] = score
         results[match, 1] = against
         results[match, 2] = defections
@@ -190,6 +196,7 @@ def matches(
     rights: Array,
     seed: int,
     moves: Array | None = None,
+    lengths: Array | None = None,
 ) -> Array:
     """`play_matches` between first[lefts[i]] and second[rights[i]], for each i."""
     pairs = np.column_stack([lefts, rights]).astype(np.int64)
@@ -198,4 +205,4 @@ def matches(
     odds = None
     if not (first.plain and second.plain):
         odds = odds_of(first, rules.noise), odds_of(second, rules.noise)
-    return play_matches(terms(rules), first, second, odds, pairs, rules.games, seed, moves)
+    return play_matches(terms(rules), first, second, odds, pairs, rules.games, lengths, seed, moves)

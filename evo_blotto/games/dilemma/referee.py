@@ -1,6 +1,8 @@
-"""Single matches, for `play`."""
+"""Single matches, for `play` and `tournament`."""
 
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,9 @@ from evo_blotto.games.dilemma import kernel
 from evo_blotto.games.dilemma.genome import C, D, has_chance
 from evo_blotto.games.dilemma.limits import MOST_GAMES
 from evo_blotto.games.dilemma.machinefile import parse, read_machine
-from evo_blotto.games.dilemma.rules import MATCH_RULES, PAYOFFS, PRESETS, UNIT, Rules
+from evo_blotto.games.dilemma.programs import hosts, refereeing
+from evo_blotto.games.dilemma.programs.reading import read_program
+from evo_blotto.games.dilemma.rules import MATCH_RULES, PAYOFFS, PRESETS, UNIT, MatchRules, Rules
 from evo_blotto.games.dilemma.strategies import BY_NAME
 from evo_blotto.games.dilemma.textbook import TEXTBOOK
 from evo_blotto.numerics.arrays import Array
@@ -23,11 +27,29 @@ VERBS = {C: "cooperates", D: "defects"}
 
 
 class Referee(referee.Referee):
-    rules: Rules
+    rules: MatchRules
     names = tuple(BY_NAME)
     # A run's preset is not taken over, since its payoffs are.
     implied = ("preset", *(name for name, *_ in Rules.declared() if name not in MATCH_RULES))
     keys = (*TALLY[:3], "first_score", "second_score")
+    suffixes = (".py", ".json")
+
+    @staticmethod
+    def program(given: Any, label: str) -> Mixture | None:
+        program = read_program(given, label)
+        return Mixture.of([[program]]) if program else None
+
+    @staticmethod
+    @contextmanager
+    def in_session() -> Iterator[None]:
+        try:
+            yield
+        finally:
+            hosts.close()
+
+    @staticmethod
+    def overruled(given: Mapping[str, Any]) -> tuple[str, ...]:
+        return ("games",) if given.get("end_chance") else ()
 
     @staticmethod
     def literal(text: str) -> Mixture:
@@ -47,38 +69,78 @@ class Referee(referee.Referee):
         return Mixture.of([read_machine(found, label)])
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
-        self.rules = Rules.of(rules)
+        self.rules = MatchRules.of(rules)
+        if self.rules.end_chance and rules.get("games") is not None:
+            raise InputError("end_chance takes the place of games, so give only one of them")
         self.players = [player.or_built_in(BY_NAME) for player in players]
-        self.luck = bool(self.rules.noise)
+        self.runs_code = any(map(refereeing.is_program, self.players))
+        if self.runs_code:
+            self.usual_matches = refereeing.USUAL_MATCHES
+        # No number of equal matches would prove that a program leaves nothing to chance.
+        self.luck = bool(self.rules.noise or self.rules.end_chance) or self.runs_code
         for player in self.players:
             assert player.mixture
             _check_preset(self.rules, player)
-            for genome in player.mixture.genomes:
-                self.luck |= has_chance(read_machine(genome, player.label))
+            if not refereeing.is_program(player):
+                for genome in player.mixture.genomes:
+                    self.luck |= has_chance(read_machine(genome, player.label))
 
     def describe(self) -> str:
+        if self.rules.end_chance:
+            return (
+                f"A match ends with probability {self.rules.end_chance:g} after each game, so its "
+                f"mean length is {self.rules.mean_games:,.6g}. {self.rules}"
+            )
         return f"A match of {counted(self.rules.games, 'game')}. {self.rules}"
 
+    def _lengths(self, matches: int, seed: int) -> Array:
+        if self.rules.end_chance:
+            return np.random.default_rng(seed).geometric(self.rules.end_chance, matches)
+        return np.full(matches, self.rules.games)
+
     def outcomes(self, first: Array, second: Array, seed: int) -> Array:
+        lengths = self._lengths(len(first), seed)
+        if self.runs_code:
+            played = refereeing.games_played(
+                self.rules, self.players, (first, second), lengths, seed
+            )
+            counts = np.array([np.bincount(games, minlength=4) for games in played])
+            payoffs = kernel.terms(self.rules).payoffs
+            seen_by_the_second = payoffs[[0, 2, 1, 3]]
+            return _outcomes(np.array([counts @ payoffs, counts @ seen_by_the_second]) / UNIT)
         each = np.arange(len(first))
-        results = kernel.matches(
-            self.rules, kernel.machines(first), kernel.machines(second), each, each, seed
-        )
+        ours = kernel.machines(first)
+        theirs = kernel.machines(second)
+        results = kernel.matches(self.rules, ours, theirs, each, each, seed, lengths=lengths)
         return _outcomes(results[:, : kernel.DEFECTIONS].T / UNIT)
 
     def check_size(self, matches: int) -> None:
-        if matches * self.rules.games > MOST_GAMES:
-            raise InputError(
-                f"that makes {matches * self.rules.games:,} games, and the limit is {MOST_GAMES:,}"
-            )
+        if self.runs_code:
+            refereeing.check_size(self.rules, matches)
+        games = round(matches * self.rules.mean_games)
+        if games > MOST_GAMES:
+            raise InputError(f"that makes {games:,} games, and the limit is {MOST_GAMES:,}")
 
-    def tell(self, first: Array, second: Array, seed: int) -> Story:
-        terms = kernel.terms(self.rules)
-        moves = np.empty((self.rules.games, 2), np.uint8)
+    def _moves(self, first: Array, second: Array, seed: int) -> Array:
+        """By game and seat, the moves of one match."""
+        lengths = self._lengths(1, seed)
+        if self.runs_code:
+            self.check_size(1)
+            genomes = first[None], second[None]
+            (games,) = refereeing.games_played(
+                self.rules, self.players, genomes, lengths, seed, is_heard=True
+            )
+            return np.column_stack(np.divmod(games, 2))
+        moves = np.empty((lengths[0], 2), np.uint8)
         one = kernel.machines(first[None])
         other = kernel.machines(second[None])
         only = np.zeros(1, np.int64)
-        kernel.matches(self.rules, one, other, only, only, seed, moves)
+        kernel.matches(self.rules, one, other, only, only, seed, moves, lengths)
+        return moves
+
+    def tell(self, first: Array, second: Array, seed: int) -> Story:
+        terms = kernel.terms(self.rules)
+        moves = self._moves(first, second, seed)
         replies = np.fliplr(moves)
         payoffs = terms.payoffs[2 * moves + replies]
         totals = payoffs.cumsum(axis=0) / UNIT

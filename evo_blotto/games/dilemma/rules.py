@@ -216,6 +216,24 @@ class Rules(Settings):
         )
 
 
+@dataclass(frozen=True)
+class MatchRules(Rules):
+    """The rules of `play` and `tournament`, whose matches may also end by chance."""
+
+    end_chance: float | None = setting(
+        None,
+        "End a match with this chance after each game, in place of --games.",
+        real(0.00001, 1)._replace(range="a number from 0.00001 to 1"),
+    )
+
+    @property
+    def mean_games(self) -> float:
+        return 1 / self.end_chance if self.end_chance else self.games
+
+    def asdict(self) -> dict[str, Any]:
+        return super().asdict() | ({"games": None} if self.end_chance else {})
+
+
 def changed_rules(rules: Rules) -> list[str]:
     """The names of the rules that are not as usual under their preset."""
     usual = Rules(preset=rules.preset).asdict()

@@ -14,12 +14,15 @@ SURE = 0.95
 
 
 def headline(standings: Standings) -> list[str]:
-    """On the ranking, on who is best against whom, and on any ecological rounds."""
+    """On the ranking, on who is ahead of whom, and on any ecological rounds or absent entries."""
     sentences = [_who_leads(standings)]
     if standings.is_zero_sum:
         sentences.append(_who_is_ahead_of_all(standings))
     if standings.ecology is not None:
         sentences.append(_who_takes_over(standings))
+    if standings.left_out:
+        count = counted(len(standings.left_out), "entry was", "entries were")
+        sentences.append(f"{count} left out.")
     return sentences
 
 

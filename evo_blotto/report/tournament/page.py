@@ -36,6 +36,8 @@ def page(standings: Standings) -> tuple[bytes, dict[str, bytes]]:
 
 def blocks(standings: Standings) -> list[Block]:
     found: list[Block] = [_ranking(standings), _ratings(standings)]
+    if standings.left_out:
+        found.insert(1, text.left_out(standings))
     if standings.ecology is not None:
         found.append(_ecology(standings))
     return [*found, _payoffs(standings), *_payoff_tables(standings)]

@@ -106,6 +106,11 @@ def ranking(standings: Standings, longest_name: int = LONGEST_NAME) -> Table:
     return Table("Ranking", caption, headings, rows)
 
 
+def left_out(standings: Standings) -> Table:
+    caption = "These were left out, and none of their matches count for anyone."
+    return Table("Left out", caption, ["entry", "why"], standings.left_out)
+
+
 def payoff_table(standings: Standings, with_intervals: bool) -> Table:
     """An interval goes on a second line of its cell, which keeps the columns narrow."""
     order = standings.order

@@ -1,0 +1,41 @@
+"""From what a user gives to a program. Nothing is run here."""
+
+import inspect
+import os
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from evo_blotto.games.dilemma.programs.program import AxelrodPlayer, Function, Program, PythonFile
+from evo_blotto.games.dilemma.strategies import MEGABYTES
+from evo_blotto.parallel.parcel import Parcel
+from evo_blotto.settings import InputError
+from evo_blotto.text import read_text, small_enough
+
+
+def read_program(given: Any, label: str) -> Program | None:
+    """None unless it is a Python file, a function, or a player of the Axelrod library."""
+    if isinstance(given, str | os.PathLike):
+        path = Path(given)
+        if path.suffix.lower() != ".py" or not os.path.isfile(path):
+            return None
+        source = read_text(small_enough(path, MEGABYTES))
+        return PythonFile(os.fspath(given), str(path.absolute()), source)
+
+    axelrod = sys.modules.get("axelrod")  # Whoever has one of its players has imported it.
+    if axelrod and isinstance(given, axelrod.Player):
+        its_class: Any = type(given)
+        return AxelrodPlayer(label, _packed(partial(its_class, **given.init_kwargs), label))
+    if axelrod and inspect.isclass(given) and issubclass(given, axelrod.Player):
+        return AxelrodPlayer(label, _packed(given, label))
+    return Function(label, _packed(given, label)) if callable(given) else None
+
+
+def _packed(function: Any, label: str) -> bytes:
+    try:
+        return Parcel(function).content
+    except InputError as error:
+        raise InputError(
+            f"{label} can't be copied to the process that plays its matches: {error.__context__}"
+        ) from None
