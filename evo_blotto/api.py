@@ -15,6 +15,7 @@ from evo_blotto.core.seeds import borrowed, seed_or_new, seeded
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import check_size_of_game
 from evo_blotto.games.own.game_class import outline
+from evo_blotto.parallel import stopping
 from evo_blotto.report.notebook_bar import in_notebook, notebook_bar
 from evo_blotto.report.run.result import Run
 from evo_blotto.runs import folder, making, seals, start
@@ -141,6 +142,8 @@ def evolve(
         if path is None:
             making.make(run, toolbox, [], onlookers)
             return run
+        stack.enter_context(stopping.saved_on_sigterm())
+        onlookers.watchers.append(stopping.stop_if_asked)
         stack.enter_context(claimed(path, toolbox.game.view.keeps_lineage, overwrite, report))
         marks = continue_saved(run, toolbox, path)
         saved_generation = run.last.number

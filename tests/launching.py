@@ -31,7 +31,7 @@ def others(count):
 
 
 @contextmanager
-def launched(launcher, main, top="", options="-n 2", head=HEAD):
+def launched(launcher, main, top="", options="-q -n 2", head=HEAD):
     """Start a script. On leaving, check that nothing that it started is left."""
     body = textwrap.indent(textwrap.dedent(main), "    ")
     Path("script.py").write_text(f"{head}\n{textwrap.dedent(top)}\nif __name__ == '__main__':\n{body}")

@@ -16,8 +16,9 @@ cd /run/work
 ssh-keygen -q -t ed25519 -N "" -f host_key
 ssh-keygen -q -t ed25519 -N "" -f user_key
 echo "* $(cat host_key.pub)" > known_hosts
-printf '#!/bin/sh\nexec ssh -F /dev/null -i %s/user_key -oUserKnownHostsFile=%s/known_hosts -oLogLevel=ERROR "$@"\n' \
-  "$PWD" "$PWD" > ssh
+touch ssh_config
+printf '#!/bin/sh\nexec ssh -F %s/ssh_config -i %s/user_key -oUserKnownHostsFile=%s/known_hosts -oLogLevel=ERROR "$@"\n' \
+  "$PWD" "$PWD" "$PWD" > ssh
 chmod +x ssh
 
 printf '127.0.0.1 localhost %s\n10.9.0.2 host2\n10.9.0.3 host3\n' "$(hostname)" > hosts
@@ -73,6 +74,22 @@ for launcher in "evo_blotto cluster" scoop; do
   await no_workers
   await no_folders /run/host?
 done
+
+echo "a bare line offers a host's cores, and the user's own LocalForward does no harm"
+echo 'import evo_blotto' > nothing.py
+echo 'host[2-3]' > bare
+printf 'LocalForward 8888 localhost:8888\nExitOnForwardFailure yes\n' > ssh_config
+timeout 60 "$python" -m scoop --ssh-executable "$PWD/ssh" --hostfile bare -n $(($(nproc) + 1)) nothing.py \
+  > log 2>&1 || fail "exit code $?"
+grep -q "workers: $(nproc) on host2, 1 on host3" log || fail "other workers were started"
+: > ssh_config
+
+echo "a host that forbids forwarding is named"
+cp user_key.pub allowed
+sed -i 's/^/no-port-forwarding /' user_key.pub
+timeout 60 "$python" -m scoop "${hosts[@]}" nothing.py > log 2>&1 && fail "exit code 0"
+grep -q "must allow the forwarding" log || fail "the cause went unsaid"
+cp allowed user_key.pub
 
 echo "a host with an unknown key is refused"
 mv known_hosts known_before

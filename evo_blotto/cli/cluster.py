@@ -2,30 +2,28 @@
 
 import argparse
 import os
-import re
 import shutil
 import signal
 import sys
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from evo_blotto.cli.terminal import note
 from evo_blotto.settings import InputError, checked, whole
 from evo_blotto.text import read_text, small_enough
 from evo_blotto_hook import NOT_ON_WINDOWS, SWITCH, find_script
 
-#: The most workers in all, and for each core of this machine.
-MOST_WORKERS = 4096
-MOST_A_CORE = 16
+if TYPE_CHECKING:
+    from evo_blotto.parallel.hosts import Offer
+
 VALUES = {
     "-n": (
         "N",
         "the workers in all, of which the first runs the script "
         "(default: as many as the hosts offer)",
     ),
-    "--hostfile": ("FILE", "a file with a line 'HOST WORKERS' for each host"),
+    "--hostfile": ("FILE", "a line 'HOST WORKERS' for each host, or 'HOST' for all its cores"),
     "--path -p": ("FOLDER", "the working folder on every host (default: this one)"),
     "--python-interpreter": (
         "FILE",
@@ -55,6 +53,7 @@ def cluster(words: tuple[str, ...]) -> None:
         raise InputError(NOT_ON_WINDOWS)
     from evo_blotto.parallel.hosts import Plan
     from evo_blotto.parallel.launcher import launch
+    from evo_blotto.parallel.seating import MOST_WORKERS
 
     start = _script_among(words)
     given, unknown = _parser().parse_known_args(words[:start])
@@ -63,12 +62,9 @@ def cluster(words: tuple[str, ...]) -> None:
         raise InputError("cluster needs a script that exists")
     if given.ssh_executable and not shutil.which(given.ssh_executable):
         raise InputError(f"there is no program {given.ssh_executable}")
-    seats = _seats(given)
-    if given.verbose:
-        shares = [f"{seats.count(name)} on {name}" for name in dict.fromkeys(seats)]
-        note(f"Workers: {', '.join(shares)}")
     plan = Plan(
-        seats,
+        _offers(given),
+        given.n and checked("-n", given.n, whole(1, MOST_WORKERS)),
         list(words[start:]),
         given.path or os.getcwd(),
         given.python_interpreter or sys.executable,
@@ -76,6 +72,7 @@ def cluster(words: tuple[str, ...]) -> None:
         given.prolog and os.path.abspath(given.prolog),
         checked("nice", given.nice or 0, whole(-20, 19)),
         given.ssh_executable or "ssh",
+        given.quiet,
     )
     code = launch(plan)
     if code:
@@ -94,10 +91,10 @@ def _parser() -> Parser:
     for flags, (metavar, help) in VALUES.items():
         parser.add_argument(*flags.split(), metavar=metavar, help=help)
     parser.add_argument("--tunnel", action="store_true", help="always on")
+    parser.add_argument("--verbose", "-v", action="count", help="changes nothing")
     parser.add_argument(
-        "--verbose", "-v", action="count", help="say which hosts get how many workers"
+        "--quiet", "-q", action="store_true", help="don't say where the workers started"
     )
-    parser.add_argument("--quiet", "-q", action="store_true", help="don't, which is the default")
     parser.add_argument("-b", choices=["1"], help="SCOOP's brokers, of which there is always one")
     parser.add_argument("--backend", choices=["ZMQ"], help="always that")
     return parser
@@ -132,58 +129,13 @@ def _script_among(words: tuple[str, ...]) -> int:
     return place
 
 
-def _seats(given: argparse.Namespace) -> list[str]:
-    """A host's name for each worker.
-
-    As in SCOOP, -n fills the hosts in order, and deals out what is left.
-    """
-    from evo_blotto.parallel import cores
-    from evo_blotto.parallel.hosts import is_local
-
-    seats = []
-    for name, offered in _hosts(given):
-        if not re.fullmatch(r"\w[\w.@:%-]*|::1", name):
-            raise InputError(f"{name} is no host's name")
-        host = "localhost" if is_local(name) else name
-        workers = checked(f"{name}'s workers", offered, whole(1, MOST_WORKERS))
-        seats += [host] * workers
-    if not seats:
-        raise InputError(f"{given.hostfile} names no host")
-
-    wanted = checked("-n", given.n or len(seats), whole(1, MOST_WORKERS))
-    one_on_each_host = list(dict.fromkeys(seats))
-    while len(seats) < wanted:
-        seats += one_on_each_host
-    seats = seats[:wanted]
-
-    local = seats.count("localhost")
-    most = MOST_A_CORE * cores()
-    if local > most:
-        raise InputError(f"this machine takes at most {most} workers, not {local:,}")
-    return seats
-
-
-def _hosts(given: argparse.Namespace) -> list[tuple[str, Any]]:
-    """Each host's name and the workers that it offers, both unchecked."""
-    from scoop import utils
-
-    from evo_blotto.parallel import cores
+def _offers(given: argparse.Namespace) -> list["Offer"]:
+    from evo_blotto.parallel import seating
 
     if given.hosts and given.hostfile:
         raise InputError("give --hosts or --hostfile, not both")
     if given.hostfile:
-        return _read_hostfile(Path(given.hostfile))
-    if given.hosts or utils.getEnv() != "other":  # SLURM, PBS or SGE
-        return utils.getHosts(None, given.hosts)
-    return [("localhost", cores())]
-
-
-def _read_hostfile(path: Path) -> list[tuple[str, Any]]:
-    """A line is "HOST", "HOST 4" or "HOST slots=4", and # starts a comment."""
-    hosts = []
-    for line in read_text(small_enough(path, megabytes=1)).splitlines():
-        words = line.partition("#")[0].split()
-        if words:
-            workers = " ".join(words[1:]).removeprefix("slots=")
-            hosts.append((words[0], workers or 1))
-    return hosts
+        return seating.offers_in(read_text(small_enough(Path(given.hostfile), megabytes=1)))
+    if given.hosts:
+        return seating.listed_offers(given.hosts)
+    return seating.default_offers()

@@ -14,12 +14,13 @@ from evo_blotto.cli.options import given, options, overwrite_option, run_command
 from evo_blotto.cli.terminal import note, say
 from evo_blotto.experiment.lab import Lab, folder_name, method_in_words
 from evo_blotto.measures.replies import exploitability
+from evo_blotto.parallel.stopping import saved_on_sigterm
 from evo_blotto.ratings.significance import clearly_positive, interval
 from evo_blotto.report.run.result import Run
 from evo_blotto.report.study.figures import dots, draw_mean
 from evo_blotto.report.study.scores import Measure, late, with_interval
 from evo_blotto.report.study.write_up import WriteUp, check_place
-from evo_blotto.runs.files import check_writable
+from evo_blotto.runs.files import check_writable, locked
 from evo_blotto.runs.plan import Plan
 from evo_blotto.settings import InputError, Settings, refuse_unknown, setting, whole
 from evo_blotto.views.blocks import Picture
@@ -67,9 +68,11 @@ def experiment(
 ) -> Callable[[Callable[..., None]], Callable[..., WriteUp | None]]:
     """Make a main function from one that takes a Lab. Its docstring opens the write-up.
 
-    `parameters` are further click options or arguments, whose values the function gets by name.
     In a script, main() reads the command line. In a notebook, or given the options as keywords,
     it reads none and returns the write-up.
+
+    Args:
+        *parameters: Further click options or arguments, whose values the function gets by name.
     """
 
     def decorate(body: Callable[..., None]) -> Callable[..., WriteUp | None]:
@@ -119,13 +122,15 @@ def _command(
         lab = Lab(name, about, out, Seeds.of({"seeds": seeds}).seeds, plan, lists_runs=is_typed)
         own_values = {name: values[name] for name in values if name not in PLAN_OPTIONS}
         try:
-            body(lab, **own_values)
+            with saved_on_sigterm():
+                body(lab, **own_values)
+                lab.say("## Method", method_in_words(lab) + maker)
+                write_up = lab.write_up()
+                with locked(lab.runs, waits=True):  # Copies of the script write it in turn.
+                    path = write_up.save()
         except KeyboardInterrupt:
             note("Stopped and saved. To go on, run the experiment again.")
             raise
-        lab.say("## Method", method_in_words(lab) + maker)
-        write_up = lab.write_up()
-        path = write_up.save()
         if not lab.is_borne_out:
             note("These runs don't bear out the script's answer, so the write-up leaves it out.")
         if is_typed:

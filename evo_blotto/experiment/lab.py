@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -28,7 +28,15 @@ MOST_SQUARES = 400
 class Lab(Study):
     """A study that can also run toolboxes.
 
-    Run folders go to OUT/runs/NAME, and the write-up to OUT/NAME.
+    `experiment` makes one, and hands it to your function.
+
+    Args:
+        name: The experiment's name. Run folders go to OUT/runs/NAME, and the write-up to OUT/NAME.
+        about: The title, and from the second line on the introduction.
+        out: The folder OUT.
+        seeds: Every variant is run with the seeds from 1 to this one.
+        plan: Keywords for `evolve` from the command line, which override those of the script.
+        lists_runs: Whether progress is shown as a line for each run, and not as a bar.
     """
 
     def __init__(
@@ -40,7 +48,6 @@ class Lab(Study):
         plan: dict[str, Any],
         lists_runs: bool = True,
     ) -> None:
-        """With `lists_runs`, progress is a line for each run, and otherwise a bar."""
         title, _, introduction = about.partition("\n")
         super().__init__(out / name, title, introduction.strip())
         self.runs = out / "runs" / name
@@ -53,11 +60,14 @@ class Lab(Study):
         self.games: set[str] = set()
 
     def run(self, variants: dict[str, Maker], topic: str = "", **plan: Any) -> Results:
-        """Evolve every variant with every seed.
+        """Evolve every variant with every seed, and return the runs by label.
 
-        A variant is a function that makes a toolbox: partial(blotto.toolbox, mutation="swap").
-        Keywords go to `evolve`, unless the command line set them. Only seed 1 gets a report.
-        `topic` keeps apart the folders of variants that are run more than once.
+        Args:
+            variants: By label, a function that makes a toolbox, such as
+                `partial(blotto.toolbox, mutation="swap")`.
+            topic: It keeps apart the folders of labels that are run more than once.
+            **plan: Keywords for `evolve`, unless the command line set them. Only seed 1 gets a
+                report, unless `report` is among them.
         """
         planned = {label: (make, plan | self.plan) for label, make in variants.items()}
         return self._run(planned, topic)
@@ -72,8 +82,12 @@ class Lab(Study):
     ) -> list[Scores]:
         """Run and compare every combination of the settings' values. Two settings get heat maps.
 
-        `make` is called with each combination as keywords, apart from size, generations and
-        budget, which go to `evolve`. The rest is as for `run` and `compare`.
+        Args:
+            make: It makes a toolbox, and is called with each combination as keywords.
+            settings: The values to try, by name. `size`, `generations` and `budget` go to `evolve`.
+            measures: What to compare. The scores of each are returned.
+            topic: It heads the section, and keeps the folders apart from those of other grids.
+            **plan: Keywords for `evolve`, as in `run`.
         """
         values = {name: _values_of(name, given) for name, given in settings.items()}
         count = math.prod(map(len, values.values()))
@@ -104,7 +118,8 @@ class Lab(Study):
     def _run(self, variants: dict[str, tuple[Maker, dict[str, Any]]], topic: str) -> Results:
         """Each variant comes with its keywords for `evolve`."""
         folders = _folder_names(list(variants), topic)
-        jobs = [(label, seed) for label in variants for seed in range(1, self.seeds + 1)]
+        seeds = range(1, self.seeds + 1)
+        jobs = [(label, seed) for label in variants for seed in seeds]
         tasks = []
         for label, seed in jobs:
             make, plan = variants[label]
@@ -116,19 +131,19 @@ class Lab(Study):
         _, first_plan = next(iter(variants.values()))
         how = Plan.of({name: first_plan.get(name) for name in UNSAVED})
 
-        results: Results = {label: [] for label in variants}
+        runs = {}
         with (
             parallel.on_threads(how.threads),
             parallel.on_local_processes(how.workers),
             self._progress() as show,
+            closing(finished_runs(tasks)) as finished,
         ):
-            finished = finished_runs(tasks)
-            for done, (job, outcome) in enumerate(zip(jobs, finished), 1):
-                label, seed = job
-                run, worker = outcome
-                text = f"{done}/{len(jobs)}: {folders[label]}, seed {seed}, on {worker}"
-                show(done, len(jobs), text)
-                results[label].append(run)
+            for number, (run, worker) in finished:
+                label, seed = jobs[number]
+                runs[label, seed] = run
+                text = f"{len(runs)}/{len(jobs)}: {folders[label]}, seed {seed}, on {worker}"
+                show(len(runs), len(jobs), text)
+        results = {label: [runs[label, seed] for seed in seeds] for label in variants}
         self._note_plans(results)
         self.run_table.rows_of(results, topic)
         return results

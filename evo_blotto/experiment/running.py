@@ -1,10 +1,15 @@
-"""Where an experiment's runs are made: in this process, on local ones, or on SCOOP's workers."""
+"""Where an experiment's runs are made: in this process, on local ones, or on SCOOP's workers.
+
+Several copies of a script may share the runs. Each goes through them all, and comes back later to
+one whose folder another copy holds. By then it is finished and is only read, or its copy has died.
+"""
 
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
 from types import FunctionType
@@ -12,18 +17,24 @@ from typing import Any, NamedTuple
 
 from evo_blotto import parallel
 from evo_blotto.api import evolve, game_settings
+from evo_blotto.cli.terminal import note
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.parallel.local import LocalProcesses, results_of
 from evo_blotto.parallel.parcel import Parcel, is_all_library_code
 from evo_blotto.parallel.pool import worker_name
 from evo_blotto.report.run.result import Run
 from evo_blotto.runs import folder
+from evo_blotto.runs.files import Held, is_held, reserved
 from evo_blotto.toolboxes import runnable
 from evo_blotto.user_code import is_users_file
+from evo_blotto.wording import counted
 
 Maker = Callable[[], Toolbox]
 #: These keywords of `evolve` take objects that the script goes on to read.
 WATCHERS = {"watch", "stats", "halloffame"}
+#: The seconds between two looks at the runs that other copies hold. They grow, to spare NFS.
+FIRST_PAUSE = 0.1
+LONGEST_PAUSE = 10
 
 
 class Job(NamedTuple):
@@ -34,9 +45,40 @@ class Job(NamedTuple):
 
 #: A run, and the name of the process that made it.
 Finished = tuple[Run, str]
+#: None stands for a run whose folder another process holds.
+Attempt = Finished | None
 
 
-def finished_runs(jobs: list[Job]) -> Iterator[Finished]:
+def finished_runs(jobs: list[Job]) -> Generator[tuple[int, Finished], None, None]:
+    """Each run with its job's number. They come in order, unless another process holds some."""
+    left = dict(enumerate(jobs))
+    free = list(left)
+    try:
+        while left:
+            for number, attempt in zip(free, _attempts([jobs[number] for number in free])):
+                if attempt:
+                    del left[number]
+                    yield number, attempt
+            free = _once_some_are_free(left)
+    finally:
+        if processes := parallel.local_processes():
+            processes.let_save()
+
+
+def _once_some_are_free(left: dict[int, Job]) -> list[int]:
+    """The script needs all these runs before it can go on, so there is nothing to do but wait."""
+    pause = FIRST_PAUSE
+    while True:
+        free = [number for number, job in left.items() if not is_held(job.plan["out"])]
+        if free or not left:
+            return free
+        if pause == FIRST_PAUSE:
+            note(f"Waiting for {counted(len(left), 'run')} that another process holds.")
+        time.sleep(pause)
+        pause = min(1.1 * pause, LONGEST_PAUSE)
+
+
+def _attempts(jobs: list[Job]) -> Iterator[Attempt]:
     """In the jobs' order."""
     processes = parallel.local_processes()
     workers = parallel.workers()
@@ -50,7 +92,7 @@ def finished_runs(jobs: list[Job]) -> Iterator[Finished]:
     return (_with_its_game(finished, job.make(), job.plan) for job, finished in zip(jobs, sent))
 
 
-def _spread_unasked(jobs: list[Job], processes: LocalProcesses) -> Iterator[Finished]:
+def _spread_unasked(jobs: list[Job], processes: LocalProcesses) -> Iterator[Attempt]:
     """Every toolbox is made here. Its run goes elsewhere if it has no code of the user's."""
     waiting: deque[tuple[Future[Any], Toolbox, Job]] = deque()
     pays = False
@@ -74,7 +116,7 @@ def _spread_unasked(jobs: list[Job], processes: LocalProcesses) -> Iterator[Fini
     yield from _collected(waiting)
 
 
-def _collected(waiting: deque[tuple[Future[Any], Toolbox, Job]]) -> Iterator[Finished]:
+def _collected(waiting: deque[tuple[Future[Any], Toolbox, Job]]) -> Iterator[Attempt]:
     while waiting:
         future, toolbox, job = waiting.popleft()
         (finished,) = results_of(future)
@@ -85,31 +127,39 @@ def _same(toolbox: Toolbox) -> Toolbox:
     return toolbox
 
 
-def _run(toolbox: Toolbox, plan: dict[str, Any]) -> Finished:
-    keywords = {"report": plan["seed"] == 1} | plan
-    run = evolve(toolbox, **keywords)
-    # These are worked out here, so that the workers share their cost and the folder keeps them.
-    _ = run.audits
-    run.closing_rows()
-    folder.save_conclusions(run)
+def _run(toolbox: Toolbox, plan: dict[str, Any]) -> Attempt:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(reserved(plan["out"]))
+        except Held:
+            return None
+        keywords = {"report": plan["seed"] == 1} | plan
+        run = evolve(toolbox, **keywords)
+        # These are worked out here, so that the workers share their cost and the folder keeps them.
+        _ = run.audits
+        run.closing_rows()
+        folder.save_conclusions(run)
     return run, worker_name()
 
 
-def _on_a_worker(jobs: list[Job], our_state: dict[str, dict[str, Any]], number: int) -> Finished:
+def _on_a_worker(jobs: list[Job], our_state: dict[str, dict[str, Any]], number: int) -> Attempt:
     for module, variables in our_state.items():
         vars(import_module(module)).update(variables)
-    run, worker = _run(jobs[number].make(), jobs[number].plan)
-    run.objective = None
-    if run.game.script or "outline" in run.setup:  # The script must not get copies back.
-        del run.game
-    return run, worker
+    attempt = _run(jobs[number].make(), jobs[number].plan)
+    if attempt:
+        run, _ = attempt
+        run.objective = None
+        if run.game.script or "outline" in run.setup:  # The script must not get copies back.
+            del run.game
+    return attempt
 
 
-def _with_its_game(finished: Finished, toolbox: Toolbox, plan: dict[str, Any]) -> Finished:
-    run, _ = finished
-    if not hasattr(run, "game"):
-        run.game = runnable(toolbox, game_settings(plan)).game
-    return finished
+def _with_its_game(attempt: Attempt, toolbox: Toolbox, plan: dict[str, Any]) -> Attempt:
+    if attempt:
+        run, _ = attempt
+        if not hasattr(run, "game"):
+            run.game = runnable(toolbox, game_settings(plan)).game
+    return attempt
 
 
 def _our_state() -> dict[str, dict[str, Any]]:

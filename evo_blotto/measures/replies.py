@@ -56,7 +56,15 @@ class Exploit(NamedTuple):
 def exploitability(
     game: Game, side: int, mixture: Mixture, seed: int = 0, effort: int = 1
 ) -> Exploit:
-    """How far that side's mixture is from unbeatable. `effort` multiplies a search's restarts."""
+    """How far that side's mixture is from unbeatable. The result's `amount` is the figure.
+
+    Args:
+        game: The game, as `run.result()` gives it.
+        side: The population that plays the mixture, counted from 0.
+        mixture: The genomes and their probabilities.
+        seed: The seed of the search, where a game has no exact best reply.
+        effort: It multiplies that search's restarts.
+    """
     measuring = measuring_of(game)
     replier = game.rival(side)
     reply = measuring.best_reply(replier, mixture, seed, effort)

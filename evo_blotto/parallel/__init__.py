@@ -2,17 +2,23 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import scoop
-
+from evo_blotto.parallel import scheduler
 from evo_blotto.settings import InputError
+from evo_blotto.wording import counted
+
+# From 3.12 on, Python warns whenever it compiles SCOOP's source. So this precedes the import.
+warnings.filterwarnings("ignore", ".*invalid escape sequence", module=r".*[/\\]scoop[/\\]")
+
+import scoop  # noqa: E402
 
 if TYPE_CHECKING:
     from evo_blotto.parallel.local import LocalProcesses
@@ -25,12 +31,39 @@ _processes: ContextVar[Any] = ContextVar("processes", default=None)
 
 
 def cores() -> int:
-    """The cores that this process may use, which on a cluster is fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use, which in a scheduler's job are the job's."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    given = scheduler.cores_here()
+    return min(usable or 1, given) if given else usable or 1
+
+
+def _within_the_job(count: int | None, what: str) -> int | None:
+    """Many clusters don't stop a job from taking the cores of others."""
+    given = scheduler.cores_here()
+    if count and given and count > given:
+        _say_once(
+            f"The job has {counted(given, 'core')} here, so {what}={count} is cut to {given}."
+        )
+        return given
+    return count
+
+
+@cache
+def _say_once(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+@cache
+def _limit_numeric_libraries(most: int) -> None:
+    """NumPy's linear algebra starts a thread for each of the machine's cores."""
+    from threadpoolctl import ThreadpoolController
+
+    for library in ThreadpoolController().lib_controllers:
+        library.set_num_threads(min(library.num_threads, most))
 
 
 def threads() -> int:
-    """Under SCOOP the other cores have workers of their own."""
+    """The threads that `spread` would use here. Under SCOOP it is one for each worker."""
     return _threads.get() or (1 if scoop.IS_RUNNING else cores())
 
 
@@ -46,8 +79,12 @@ def workers() -> int:
 
 @contextmanager
 def on_threads(count: int | None) -> Iterator[None]:
-    """Within this block `spread` uses that many threads, even under SCOOP. None changes nothing."""
-    token = _threads.set(count or _threads.get())
+    """Within this block `spread` uses that many threads, even under SCOOP.
+
+    Args:
+        count: The threads, which in a scheduler's job are at most its cores. None changes nothing.
+    """
+    token = _threads.set(_within_the_job(count, "threads") or _threads.get())
     try:
         yield
     finally:
@@ -55,7 +92,14 @@ def on_threads(count: int | None) -> Iterator[None]:
 
 
 def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-    """The default `toolbox.map`. Threads only pay for kernels that release the GIL."""
+    """The default `toolbox.map`, which gives the results in the tasks' order.
+
+    It uses SCOOP's workers, or the processes that `workers=` asked for, or else threads.
+
+    Args:
+        function: It is called with each task. Threads only pay if it releases the GIL.
+        tasks: Its arguments, one for each call.
+    """
     tasks = list(tasks)
     processes = local_processes()
     if len(tasks) > 1 and workers() > 1:
@@ -67,7 +111,12 @@ def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterato
 
 
 def on_this_machine(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
-    """`spread` on threads alone, for a function that is not worth sending, or can't be sent."""
+    """`spread` on threads alone, for a function that is not worth sending, or can't be sent.
+
+    Args:
+        function: It is called with each task.
+        tasks: Its arguments, one for each call.
+    """
     if len(tasks) > 1 and threads() > 1:
         with ThreadPoolExecutor(threads()) as pool:
             yield from pool.map(partial(alone, function), tasks)
@@ -76,7 +125,12 @@ def on_this_machine(function: Callable[[Task], Result], tasks: list[Task]) -> It
 
 
 def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-    """`spread` for plain Python. Never on threads: it holds the GIL and uses global generators."""
+    """`spread` for plain Python. Never on threads: it holds the GIL and uses global generators.
+
+    Args:
+        function: It is called with each task.
+        tasks: Its arguments, one for each call.
+    """
     processes = local_processes()
     if workers() > 1:
         return spread(function, tasks)
@@ -87,12 +141,20 @@ def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> 
 
 @contextmanager
 def on_local_processes(asked_for: int | None) -> Iterator[None]:
-    """Within this block work may go to processes on this machine. See `LocalProcesses`."""
+    """Within this block work may go to processes on this machine.
+
+    Args:
+        asked_for: The processes, which in a scheduler's job are at most its cores. With None they
+            start once that pays, and get only work that has no code of the user's.
+    """
     from evo_blotto.parallel.local import LocalProcesses
 
     if _processes.get() and asked_for is None:  # A run shares those of its experiment.
         yield
         return
+    if given := scheduler.cores_here():
+        _limit_numeric_libraries(given)
+    asked_for = _within_the_job(asked_for, "workers")
     processes = LocalProcesses(asked_for or threads(), asked_for is not None)
     token = _processes.set(processes)
     try:
@@ -103,19 +165,28 @@ def on_local_processes(asked_for: int | None) -> Iterator[None]:
 
 
 def local_processes() -> "LocalProcesses | None":
+    """The processes of the enclosing `on_local_processes`, if work may go to them."""
     processes = _processes.get()
     return processes if processes and processes.count > 1 and not scoop.IS_RUNNING else None
 
 
 def has_other_processes(map: Any) -> bool:
-    """Whether a run's `toolbox.map` may send tasks elsewhere."""
+    """Whether a run's `toolbox.map` may send tasks elsewhere.
+
+    Args:
+        map: The function that is registered as `map`.
+    """
     processes = local_processes()
     is_ours = getattr(map, "func", map) in (spread, spread_python)
     return not is_ours or workers() > 1 or bool(processes and processes.were_asked_for)
 
 
 def safe_map(piece: Any) -> Any:
-    """The map that a run uses in place of the registered one."""
+    """The map that a run uses in place of the registered one.
+
+    Args:
+        piece: The function that is registered as `map`.
+    """
     function = getattr(piece, "func", piece)
     if function in (spread, spread_python, _in_parcels):
         return piece
@@ -150,7 +221,12 @@ def _on_workers(function: Callable[[Task], Result], tasks: list[Task]) -> Iterat
 
 
 def alone(function: Callable[[Task], Result], task: Task) -> Result:
-    """Do a task on one thread, since the other cores have tasks of their own."""
+    """Do a task on one thread, since the other cores have tasks of their own.
+
+    Args:
+        function: It is called with the task.
+        task: Its argument.
+    """
     with on_threads(1):
         return function(task)
 

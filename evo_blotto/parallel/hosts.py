@@ -1,10 +1,12 @@
 """A host as the launcher sees it: a first visit holds its folder, and a keeper its workers."""
 
 import json
+import os
 import shlex
 import socket
 import subprocess
 import sys
+from functools import cache
 from typing import Any, NamedTuple
 
 from scoop.utils import localHostnames
@@ -17,17 +19,26 @@ SSH = [
     "-x",
     "-T",
     "-oBatchMode=yes",
-    "-oExitOnForwardFailure=yes",
+    # The user's own ssh settings may forward a port that is taken. The keeper checks our tunnels.
+    "-oExitOnForwardFailure=no",
     "-oConnectTimeout=20",
     "-oServerAliveInterval=5",
 ]
 
 
+class Offer(NamedTuple):
+    host: str
+    #: None stands for all its cores, which only the host itself knows.
+    workers: int | None
+
+
 class Plan(NamedTuple):
     """What the command line asks for."""
 
-    #: A host's name for each worker. The first one runs the script.
-    seats: list[str]
+    #: The first host runs the script.
+    offers: list[Offer]
+    #: The workers in all, or None for as many as are offered.
+    wanted: int | None
     script: list[str]
     path: str
     python: str = sys.executable
@@ -35,10 +46,20 @@ class Plan(NamedTuple):
     prolog: str | None = None
     nice: int = 0
     ssh: str = "ssh"
+    quiet: bool = False
 
 
 def is_local(name: str) -> bool:
-    return name in (*localHostnames, socket.gethostname())
+    return name.lower() in _own_names()
+
+
+@cache
+def _own_names() -> set[str]:
+    """This machine's names, with and without their domain, and the scheduler's name for it."""
+    names = {socket.gethostname(), socket.getfqdn()}
+    names |= {name.partition(".")[0] for name in names}
+    names |= {*localHostnames, os.environ.get("SLURMD_NODENAME", "localhost")}
+    return {name.lower() for name in names}
 
 
 class Host:
@@ -48,23 +69,26 @@ class Host:
         self.plan = plan
         self.folder = ""
         self.versions: dict[str, str] = {}
+        self.cores = 0
         self.keeper: subprocess.Popen[bytes] | None = None
-        self.visit = self._start(["evo_blotto.parallel.visit"], [], stdout=subprocess.PIPE)
+        self.visit = self._start(
+            ["evo_blotto.parallel.visit"], ["-oClearAllForwardings=yes"], stdout=subprocess.PIPE
+        )
         in_background(self._read_report)
 
     def _read_report(self) -> None:
         assert self.visit.stdout
         for line in self.visit.stdout:
             if line.startswith(MARK.encode()):
-                folder, self.versions = json.loads(line[len(MARK) :])
+                folder, self.versions, self.cores = json.loads(line[len(MARK) :])
                 self.folder = folder
 
-    def start_keeper(self, ranks: list[int], hub: str, script_input: int) -> None:
+    def start_keeper(self, ranks: list[int], size: int, hub: str, script_input: int) -> None:
         """Start the workers of those ranks. All sockets meet in `hub`, the launcher's folder."""
         plan = self.plan
         orders: dict[str, Any] = {
             "ranks": ranks,
-            "size": len(plan.seats),
+            "size": size,
             "folder": self.folder,
             "nice": plan.nice,
         }
@@ -73,6 +97,8 @@ class Host:
         if is_local(self.name):
             orders["input"] = script_input
             inherited.append(script_input)
+        else:
+            orders["tunnel"] = f"{self.folder}/tasks"
 
         tunnels = [f"-R{self.folder}/{name}:{hub}/{name}" for name in ("tasks", "news")]
         if 0 in ranks:  # The pool listens where the script runs.

@@ -10,13 +10,13 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from typing import Any
 
+from evo_blotto.parallel.stopping import SAVING
 from evo_blotto.parallel.visit import exit_on_signals
 
-#: The seconds that the script gets to save its run.
-SAVING = 8
 # By -c, since SCOOP fills the main module with the script's names.
 # Until the script runs, Ctrl-C shows no traceback.
 WORKER = (
@@ -32,6 +32,8 @@ def keep(orders: dict[str, Any], workers: Workers) -> int:
 
     Returns the exit code of the script, or of a worker that didn't start.
     """
+    if "tunnel" in orders and not os.path.exists(orders["tunnel"]):
+        raise OSError("its ssh server must allow the forwarding of Unix sockets")
     os.nice(orders["nice"])
     for rank in orders["ranks"]:
         if rank > 0:
@@ -50,9 +52,8 @@ def keep(orders: dict[str, Any], workers: Workers) -> int:
             code = worker.poll()
             if code is None:
                 continue
-            if (
-                begun and rank > 0
-            ):  # Once the script runs, it deals with the loss of any other worker.
+            # Once the script runs, it deals with the loss of any other worker.
+            if begun and rank > 0:
                 kill(workers.pop(rank))
             elif code < 0:
                 advice = "To go on, give the same command again."
@@ -71,10 +72,17 @@ def start(rank: int, orders: dict[str, Any]) -> subprocess.Popen[bytes]:
 
 
 def end(workers: Workers) -> None:
-    if 0 in workers:
-        workers[0].send_signal(signal.SIGINT)
-        with suppress(subprocess.TimeoutExpired):
-            workers[0].wait(SAVING)
+    """Let all save their runs. The script stops first, or it would see its workers die."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    deadline = time.monotonic() + SAVING
+    script = [worker for rank, worker in workers.items() if rank == 0]
+    others = [worker for rank, worker in workers.items() if rank > 0]
+    for group, stop in ((script, signal.SIGINT), (others, signal.SIGTERM)):
+        for worker in group:
+            worker.send_signal(stop)
+        for worker in group:
+            with suppress(subprocess.TimeoutExpired):
+                worker.wait(deadline - time.monotonic())
     for worker in workers.values():
         kill(worker)
 

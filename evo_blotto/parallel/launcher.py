@@ -6,18 +6,22 @@ the other hosts.
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
 import zmq
 from scoop.broker.brokerzmq import Broker
 
+from evo_blotto.parallel import seating
 from evo_blotto.parallel.hosts import Host, Plan, is_local
 from evo_blotto.parallel.pool import in_background
 from evo_blotto.parallel.visit import versions
+from evo_blotto.wording import counted
 
 #: The seconds that workers get to start, and to save and stop.
 STARTING = 120
@@ -34,15 +38,16 @@ def launch(plan: Plan) -> int:
     _on_signals(_stop)
     hosts: list[Host] = []
     try:
-        for name in dict.fromkeys(plan.seats):
+        for name in _hosts_to_visit(plan):
             hosts.append(Host(name, plan))
-        if not any(map(is_local, plan.seats)):  # The broker needs a folder here all the same.
-            hosts.append(Host("localhost", Plan([], [], "")))
+        if not any(is_local(host.name) for host in hosts):  # The broker needs a folder here.
+            hosts.append(Host("localhost", Plan([], None, [], "")))
         _wait_for(hosts, lambda: [host.name for host in hosts if not host.folder])
-        working = [host for host in hosts if host.name in plan.seats]
+        seats = seating.seats(plan.offers, plan.wanted, {host.name: host.cores for host in hosts})
+        working = [host for host in hosts if host.name in seats]
         _check_versions(working)
         hub = next(host.folder for host in hosts if is_local(host.name))
-        return _run(plan, working, hub)
+        return _run(plan, seats, working, hub)
     except Ended as ended:
         code, reason = ended.args
         print(reason, file=sys.stderr, flush=True)
@@ -53,6 +58,13 @@ def launch(plan: Plan) -> int:
         _end(keepers[:1])  # The script first, or it would see its workers die.
         _end(keepers[1:])
         _end([host.visit for host in hosts])
+
+
+def _hosts_to_visit(plan: Plan) -> list[str]:
+    """Those that get a worker, or all if that depends on cores that are not yet known."""
+    if all(offer.workers for offer in plan.offers):
+        return list(dict.fromkeys(seating.seats(plan.offers, plan.wanted, {})))
+    return list(dict.fromkeys(offer.host for offer in plan.offers))
 
 
 def _on_signals(handler: Callable[[int, object], None] | int) -> None:
@@ -84,16 +96,16 @@ def _check_versions(hosts: list[Host]) -> None:
         raise Ended(2, f"Error: {'; '.join(differences)}. {advice}")
 
 
-def _run(plan: Plan, hosts: list[Host], hub: str) -> int:
+def _run(plan: Plan, seats: list[str], hosts: list[Host], hub: str) -> int:
     broker = Broker(f"ipc://{hub}/tasks", f"ipc://{hub}/news")
     faults: list[str] = []
     in_background(_run_broker, broker, faults)
 
     script_input = os.dup(0)
-    names = sorted(plan.seats, key=plan.seats.index)
+    names = sorted(seats, key=seats.index)
     for host in hosts:
         ranks = [rank for rank, name in enumerate(names) if name == host.name]
-        host.start_keeper(ranks, hub, script_input)
+        host.start_keeper(ranks, len(seats), hub, script_input)
 
     def late_hosts() -> list[str]:
         ready = set(broker.available_workers)
@@ -104,6 +116,8 @@ def _run(plan: Plan, hosts: list[Host], hub: str) -> int:
         ]
 
     _wait_for(hosts, late_hosts)
+    if not plan.quiet:
+        print(_started(seats), file=sys.stderr, flush=True)
     for host in hosts:
         assert host.keeper and host.keeper.stdin
         with suppress(BrokenPipeError):
@@ -117,6 +131,13 @@ def _run(plan: Plan, hosts: list[Host], hub: str) -> int:
     if code < 0 or (code == 255 and not is_local(first.name)):
         raise Ended(1, f"Error: lost {first.name}, which ran the script. {GO_ON}")
     return code
+
+
+def _started(seats: list[str]) -> str:
+    shares = []
+    for name, count in Counter(seats).items():
+        shares.append(f"{count:,} on {socket.gethostname() if is_local(name) else name}")
+    return f"Started {counted(len(seats), 'worker')}: {', '.join(shares)}."
 
 
 def _run_broker(broker: Broker, faults: list[str]) -> None:

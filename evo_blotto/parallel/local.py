@@ -4,12 +4,15 @@ A user's Python goes there only if the user asks. Other work goes there once tha
 """
 
 import os
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
+from contextlib import suppress
 from typing import Any
 
+from evo_blotto.parallel import stopping
 from evo_blotto.parallel.parcel import Parcel, is_all_library_code
 from evo_blotto.parallel.pool import answer, in_background, pack_call, unpack_answer
 
@@ -31,6 +34,7 @@ class LocalProcesses:
         self.count = count
         self.were_asked_for = were_asked_for
         self.executor: Any = None
+        self.unfinished: set[Future[Any]] = set()
         self.seconds_here = 0.0
         self.has_told = False
 
@@ -86,9 +90,20 @@ class LocalProcesses:
         calls = pack_call(_each, (function, tasks))
         if self.executor is None:
             self.executor = loky.ProcessPoolExecutor(
-                self.count, initializer=_end_with, initargs=(os.getpid(),), env=ONE_THREAD
+                self.count, initializer=_begin, initargs=(os.getpid(),), env=ONE_THREAD
             )
-        return self.executor.submit(answer, calls)
+        future = self.executor.submit(answer, calls)
+        self.unfinished.add(future)
+        future.add_done_callback(self.unfinished.discard)
+        return future
+
+    def let_save(self) -> None:
+        """Have the processes stop their runs, and wait until those are saved."""
+        if self.unfinished:
+            for process in list(self.executor._processes):  # loky has no public list of them.
+                with suppress(OSError):
+                    os.kill(process, signal.SIGTERM)
+            wait(self.unfinished.copy(), stopping.SAVING)
 
     def close(self) -> None:
         if self.executor:
@@ -98,6 +113,12 @@ class LocalProcesses:
 def results_of(future: Future[Any]) -> list[Any]:
     content, trace = future.result()
     return unpack_answer(content, trace, "a process")
+
+
+def _begin(parent: int) -> None:
+    # If one process ended on SIGTERM, loky would kill the others while they save their runs.
+    signal.signal(signal.SIGTERM, stopping.stop_soon)
+    _end_with(parent)
 
 
 def _end_with(parent: int) -> None:

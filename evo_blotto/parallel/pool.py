@@ -16,6 +16,7 @@ from multiprocessing.connection import Client, Connection
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from evo_blotto.parallel import stopping
 from evo_blotto.parallel.parcel import Parcel, pickled
 
 #: A task under which this many workers have died is taken for the cause.
@@ -113,9 +114,8 @@ def _have_done(job: Job, worker: Connection, name: str) -> None:
 def join(path: str) -> Connection:
     """Once this returns, the pool notices the end of this process."""
     root = Client(path)
-    os.register_at_fork(
-        after_in_child=root.close
-    )  # Or a task's child would keep a dead worker's connection open.
+    # Or a task's child would keep a dead worker's connection open.
+    os.register_at_fork(after_in_child=root.close)
     root.send(worker_name())
     return root
 
@@ -126,7 +126,10 @@ def serve(root: Connection) -> None:
         while True:
             call = root.recv_bytes()
             root.send_bytes(b"got it")
-            root.send(answer(call))
+            reply = answer(call)
+            if stopping.was_asked:  # The pool gives the task to another worker.
+                return
+            root.send(reply)
 
 
 def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
@@ -136,6 +139,7 @@ def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
 def answer(call: bytes) -> tuple[bytes, str]:
     """The pickled result of a call, or its pickled error with the traceback."""
     try:
+        stopping.stop_if_asked()
         function, task = pickle.loads(call)
         return pickled(function(task)), ""
     except BaseException as error:

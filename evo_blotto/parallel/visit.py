@@ -1,6 +1,6 @@
 """The launcher's first visit to a host.
 
-It reports the host's versions, and makes a private folder for the sockets.
+It reports the host's versions and cores, and makes a private folder for the sockets.
 The folder is removed when the input ends, which it does however the launcher ends.
 """
 
@@ -10,6 +10,8 @@ import signal
 import sys
 import tempfile
 from importlib.metadata import version
+
+from evo_blotto.parallel import cores
 
 #: Sets the report apart from whatever a login script prints.
 MARK = "evo-blotto host: "
@@ -35,7 +37,7 @@ def main() -> None:
     if not re.fullmatch(r"[\w/.-]{1,64}", parent, re.ASCII):
         parent = "/tmp"
     with tempfile.TemporaryDirectory(prefix="evo-blotto-", dir=parent) as folder:
-        print(f"\n{MARK}{json.dumps([folder, versions()])}", flush=True)
+        print(f"\n{MARK}{json.dumps([folder, versions(), cores()])}", flush=True)
         sys.stdin.read()
 
 

@@ -21,7 +21,7 @@ import scoop
 from scoop import _control, futures
 from scoop.bootstrap.__main__ import Bootstrap
 
-from evo_blotto.parallel import pool, workarounds
+from evo_blotto.parallel import pool, stopping, workarounds
 
 #: The seconds in which workers that have started must also have joined.
 JOINING = 10
@@ -87,6 +87,7 @@ def _work(bootstrap: Bootstrap) -> None:
         )
         sys.exit(exit.code or 1)
     vars(sys.modules["__main__"]).update(names)
+    signal.signal(signal.SIGTERM, stopping.exit_once_saved)
     futures._startup(None)
 
 
@@ -94,9 +95,10 @@ def _lead(bootstrap: Bootstrap, script: str) -> None:
     bootstrap.setupEnvironment(bootstrap)
     try:
         ending = futures._startup(_run, script)
-    except KeyboardInterrupt:  # It lands in SCOOP while the script waits for futures of its own.
+    except (KeyboardInterrupt, stopping.Terminated) as stop:
+        # It lands in SCOOP while the script waits for futures of its own.
         _control.execQueue.shutdown()
-        ending = [130]
+        ending = [getattr(stop, "code", 130)]
     sys.exit(ending[0] if ending else 1)
 
 
@@ -106,7 +108,8 @@ def _run(script: str) -> list[object]:
     It is in a list, since SCOOP takes any exception for a crash and has None for its own end.
     """
     try:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGINT, stopping.stop_now)
+        signal.signal(signal.SIGTERM, stopping.stop_now)
         _gather_workers()
         runpy.run_path(script, run_name="__main__")
         return [0]
@@ -127,9 +130,8 @@ def _gather_workers() -> None:
     while len(workers.names) + 1 < scoop.SIZE:
         if time.monotonic() > deadline:
             sys.exit(f"Error: only {len(workers.names) + 1} of {scoop.SIZE} workers started")
-        if (
-            time.monotonic() > next_invitation
-        ):  # SCOOP loses a constant that is shared just as a worker connects.
+        # SCOOP loses a constant that is shared just as a worker connects.
+        if time.monotonic() > next_invitation:
             _control.execQueue.socket.sendVariable("evo-blotto pool", Invitation())
             next_invitation = time.monotonic() + 1
         time.sleep(0.005)
@@ -151,7 +153,7 @@ def _accept() -> None:
 
 def _on_loss(name: str) -> None:
     """Our tasks survive the loss of a worker. A script's own futures may never come back."""
-    if scoop.SHUTDOWN_REQUESTED:
+    if scoop.SHUTDOWN_REQUESTED or stopping.was_asked:
         return
     print(f"Worker {name} is gone. The others take over its work.", file=sys.stderr, flush=True)
     while len(_control.futureDict) < 2:  # The script itself is the first.

@@ -22,6 +22,9 @@ def interval(values: Array) -> tuple[Array, Array]:
     """The mean over the first axis, and half the width of its 95% interval by Student's t.
 
     One seed has no interval, so its width is NaN.
+
+    Args:
+        values: An array with a value, or a row of values, for each seed.
     """
     n = len(values)
     mean = values.mean(axis=0)
@@ -32,7 +35,11 @@ def interval(values: Array) -> tuple[Array, Array]:
 
 
 def clearly_positive(values: Array) -> bool:
-    """Whether the whole interval of the mean lies above 0."""
+    """Whether the whole interval of the mean lies above 0.
+
+    Args:
+        values: An array with a value for each seed.
+    """
     mean, half = interval(values)
     return bool(mean > half)
 

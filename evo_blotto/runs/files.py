@@ -9,12 +9,16 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
 from evo_blotto.settings import InputError
+
+_reserved: ContextVar[Path | None] = ContextVar("reserved", default=None)
+_DECODER = json.JSONDecoder()
 
 
 def replace(path: Path, content: bytes | Iterable[bytes]) -> None:
@@ -40,22 +44,49 @@ def create(path: Path, content: bytes) -> None:
         raise InputError(f"{path} exists. Choose another place") from None
 
 
+class Held(InputError):
+    """Another process holds the folder."""
+
+
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path, waits: bool = False) -> Iterator[None]:
     """Hold the folder against other processes. The system lets go if this one is killed."""
+    if folder == _reserved.get():
+        yield
+        return
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / ".lock"
     if path.exists() and path.stat().st_size:  # Taking the lock would empty it.
         raise InputError(f"{path} is another program's. Choose another folder")
-    lock = FileLock(path, blocking=False)
+    lock = FileLock(path, blocking=waits)
     try:
         lock.acquire()
     except Timeout:
-        raise InputError(f"another process is writing {folder}") from None
+        raise Held(f"another process is writing {folder}") from None
     try:
+        os.listdir(folder)  # NFS may remember the folder as it was before another host wrote it.
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def reserved(folder: Path) -> Iterator[None]:
+    """Hold the folder for a run that is made within this block, from before it to after it."""
+    with locked(folder):
+        token = _reserved.set(folder)
+        try:
+            yield
+        finally:
+            _reserved.reset(token)
+
+
+def is_held(folder: Path) -> bool:
+    try:
+        with locked(folder):
+            return False
+    except Held:
+        return True
 
 
 def check_writable(folder: Path) -> None:
@@ -195,7 +226,9 @@ def _cell(value: Any) -> Any:
 
 
 def _value(cell: str) -> Any:
+    """A cell that isn't JSON is text, from a user's own `record`."""
     try:
-        return json.loads(cell)
-    except ValueError:  # A column of text, from a user's own `record`.
+        value, end = _DECODER.raw_decode(cell)  # Much quicker than json.loads for a short text.
+    except ValueError:
         return cell
+    return value if end == len(cell) else cell

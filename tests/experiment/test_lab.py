@@ -168,6 +168,20 @@ def test_a_grid_keeps_signs_apart_and_refuses_mistakes_before_any_run():
     assert not Path("never").exists()
 
 
+@pytest.mark.parametrize("plan", [{"budget": 60}, {"generations": 3}])
+def test_runs_on_a_budget_are_plotted_against_matches_played(plan):
+    lab = Lab("curves", "", Path("here"), 2, {"report": False, "effort": 0})
+    results = {str(size): lab.run({str(size): blotto.toolbox}, size=size, **plan)[str(size)] for size in (4, 6)}
+    lab.curves(results, "diversity", "Diversity")
+    (axes,) = lab.write_up().figure().axes
+    # A generation of four plays 6 wars, and one of six 15.
+    steps = [range(6, 61, 6), range(15, 61, 15)] if "budget" in plan else [range(4)] * 2
+    assert axes.get_xlabel() == ("wars played" if "budget" in plan else "generation")
+    for line, expected, runs in zip(axes.get_lines(), steps, results.values(), strict=True):
+        assert list(line.get_xdata()) == list(expected)
+        assert line.get_ydata() == pytest.approx(np.mean([run.logbook.select("diversity") for run in runs], axis=0))
+
+
 def test_runs_that_are_never_compared_have_rows_too():
     main = experiment()(lambda lab: lab.run({"one": partial(blotto.toolbox)}, size=4, **QUICK))
     assert [(row["variant"], row["seed"], row["played"]) for row in main(seeds=2).results] == [

@@ -10,6 +10,7 @@ import pytest
 
 from evo_blotto import load
 from evo_blotto.parallel.pool import Job, WorkerPool, join, serve
+from evo_blotto.parallel.seating import seats
 from launching import CLUSTER, SCOOP, finished, launched, started_here
 
 
@@ -27,7 +28,7 @@ def test_the_scripts_code_comes_back_and_no_port_is_open(launcher):
         paths = {Path(c.laddr) for each in started_here() for c in each.net_connections("unix") if c.laddr}
         assert sorted(path.name for path in paths) == ["news", "pool", "tasks"]
         assert {stat.S_IMODE(path.parent.stat().st_mode) for path in paths} == {0o700}
-        assert process.communicate("7", timeout=60) == ("", "")
+        assert process.communicate("7", timeout=60) == ("", f"Started 3 workers: 3 on {socket.gethostname()}.\n")
     assert process.returncode == 7
 
 
@@ -170,18 +171,13 @@ def test_a_slow_task_runs_once():
     assert "is gone" not in err
 
 
-def test_workers_see_what_the_main_block_set_or_say_so():
+def test_workers_see_what_the_main_block_set():
     main = """
-    from evo_blotto import evolve
-    from evo_blotto.games import own
     STEP = 2
-    print(list(parallel.spread(lambda x: x * STEP + 0 * pid(0.05), range(4))))
-    os.MINE = 0.5
-    evolve(own.toolbox(own.Rules([(0, 1)]), lambda first, second: getattr(os, "MINE", 0)), 100, 9)
+    done = list(parallel.spread(lambda x: (x * STEP, pid(0.2)), range(4)))
+    print([value for value, _ in done], len({worker for _, worker in done}))
     """
-    code, out, err = finished(CLUSTER, main, "STEP = 1")
-    assert (code, out) == (1, "[0, 2, 4, 6]\n")
-    assert "other results on a worker" in err
+    assert finished(CLUSTER, main, "STEP = 1")[:2] == (0, "[0, 2, 4, 6] 2\n")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -221,6 +217,9 @@ def test_ctrl_c_is_quiet_while_a_script_waits_for_its_own_futures():
         ("--profile script.py", "only SCOOP's own launcher"),
         ("--fast script.py", "no option --fast"),
         ("--hosts a;b script.py", "no host's name"),
+        *((f"--hosts n[{bad}] script.py", "rising ranges") for bad in ("2-1", "a", "", "1-999999999")),
+        ("--hosts n[1-99][1-99] script.py", "more than 4,096"),
+        ("--hosts n[1 script.py", "no host's name"),
         ("--hostfile script.py script.py", "names no host"),
     ],
 )
@@ -234,8 +233,10 @@ def test_a_host_file_as_people_write_it(cli, monkeypatch):
     monkeypatch.setattr("evo_blotto.parallel.launcher.launch", plans.append)
     Path("script.py").touch()
     Path("hosts").write_text("\ufeff# Our lab\r\nnode1\t2\r\n\r\nme@node2 slots=1  # old\r\nnode3\r\n", "utf-8")
-    cli("cluster --hostfile hosts -n 5 script.py -n 9 --help")
-    assert plans[0].seats == ["node1", "node1", "me@node2", "node3", "node1"]
+    cli("cluster --hostfile hosts -n 7 script.py -n 9 --help")
+    assert plans[0].offers == [("node1", 2), ("me@node2", 1), ("node3", None)]
+    seated = seats(plans[0].offers, plans[0].wanted, {"node3": 3})
+    assert seated == ["node1", "node1", "me@node2", "node3", "node3", "node3", "node1"]
     assert plans[0].script == ["script.py", "-n", "9", "--help"]
 
 

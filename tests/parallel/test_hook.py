@@ -86,6 +86,6 @@ def test_under_scoops_own_launcher_an_import_stops_the_script():
 
 def test_the_switch_leaves_the_work_to_scoops_own_launcher(monkeypatch):
     monkeypatch.setenv(SWITCH, "1")
-    _, out, err = finished(SCOOP, "others(1)\nprint(list(parallel.spread(lambda x: -x, range(3))))")
+    _, out, err = finished(SCOOP, "others(1)\nprint(list(parallel.spread(lambda x: -x, range(3))))", options="-n 2")
     assert out == "[0, -1, -2]\n"
     assert "Root process is done" in err

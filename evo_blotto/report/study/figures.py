@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.ratings.significance import interval
@@ -23,6 +24,7 @@ from evo_blotto.views.charts import (
     by_generation,
     line_style,
     on_one_axes,
+    whole_ticks,
 )
 
 #: By `Measure.better`, what follows a measure's name in a plot.
@@ -44,7 +46,13 @@ def heading(scores: Scores) -> str:
 
 
 def dots(title: str, panels: Mapping[str, Scores], variant: str = "") -> Picture:
-    """A panel for each of the scores, under its key. It has a dot for each variant and seed."""
+    """A picture of several scores side by side, with a dot for each variant and seed.
+
+    Args:
+        title: The picture's title.
+        panels: The scores of each panel, by its heading.
+        variant: The label of the axis that lists the variants.
+    """
     labels = list(dict.fromkeys(label for scores in panels.values() for label in scores.values))
     rows = math.ceil(len(panels) / PANELS_IN_A_ROW)
     columns = math.ceil(len(panels) / rows)
@@ -119,7 +127,14 @@ def heat_map(title: str, scores: Scores, down: Axis, across: Axis) -> Picture:
 
 
 def draw_mean(axes: Axes, steps: Array, by_seed: Array, label: str) -> None:
-    """The mean over seeds as a line, with its 95% interval as a band."""
+    """Draw the mean over seeds as a line, with its 95% interval as a band.
+
+    Args:
+        axes: The matplotlib axes to draw on.
+        steps: The points on the x axis, such as generations.
+        by_seed: An array with a row for each seed, and a column for each step.
+        label: The line's name in the legend.
+    """
     mean, half = interval(by_seed)
     style = line_style(len(axes.get_lines()))
     axes.plot(steps, mean, label=label, markevery=max(1, len(steps) // 8), **style)
@@ -127,32 +142,64 @@ def draw_mean(axes: Axes, steps: Array, by_seed: Array, label: str) -> None:
 
 
 def curves(results: Results, column: str, title: str) -> Picture:
-    lines = {label: _by_seed(runs, column) for label, runs in results.items()}
+    """Runs on a budget go by matches played, since their generations may differ in cost."""
+    all_runs = [run for runs in results.values() for run in runs]
+    on_a_budget = all(run.setup["budget"] for run in all_runs)
+    units = {run.game.view.matches_word for run in all_runs}
+    unit = units.pop() if len(units) == 1 else "matches"
+    by_step = _by_matches if on_a_budget else _by_generation
+    lines = {label: by_step(runs, column) for label, runs in results.items()}
+
     if _has_several_seeds(results):
         caption = f"{title}: the mean over seeds, with its 95% interval."
     else:
         caption = f"{title}: a single run each."
-    if any(len(generations) > MOST_POINTS for generations, _ in lines.values()):
+    if any(len(steps) > MOST_POINTS for steps, _ in lines.values()):
         caption += " A long curve is smoothed, by the mean of each stretch of generations."
 
     def plot(axes: Axes) -> None:
-        by_generation(axes, title.lower())
-        for label, (generations, by_seed) in lines.items():
-            if len(generations) > MOST_POINTS:
-                generations = _stretches(generations)
+        if on_a_budget:
+            axes.set(xlabel=f"{unit} played", ylabel=title.lower())
+            whole_ticks(axes, "x")
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        else:
+            by_generation(axes, title.lower())
+        for label, (steps, by_seed) in lines.items():
+            if len(steps) > MOST_POINTS:
+                steps = _stretches(steps)
                 by_seed = _stretches(by_seed)
-            draw_mean(axes, generations, by_seed, label if len(lines) > 1 else "")
+            draw_mean(axes, steps, by_seed, label if len(lines) > 1 else "")
 
     return on_one_axes(title, caption, plot, (8, 3.6))
 
 
-def _by_seed(runs: list[Run], column: str) -> tuple[Array, Array]:
+def _by_generation(runs: list[Run], column: str) -> tuple[Array, Array]:
     """The generations that every run has measured, and a row of values for each run."""
-    lines = [run.up_to_the_end(column) for run in runs]
+    lines = [_measured(run, column) for run in runs]
     generations = reduce(np.intersect1d, [when for when, _ in lines])
-    if not len(generations):
-        raise InputError(f"the logbook has no {column}. It has {', '.join(runs[0].columns)}")
     return generations, np.array([values[np.isin(when, generations)] for when, values in lines])
+
+
+def _by_matches(runs: list[Run], column: str) -> tuple[Array, Array]:
+    """Numbers of matches that every run has reached, and a row of values for each run.
+
+    Seeds may play unequally many in a generation, so they are read off at the first seed's points.
+    """
+    lines = []
+    for run in runs:
+        generations, values = _measured(run, column)
+        lines.append((np.interp(generations, *run.series("played")), values))
+    start = max(played[0] for played, _ in lines)
+    end = min(played[-1] for played, _ in lines)
+    steps = np.unique(np.clip([start, *lines[0][0], end], start, end))
+    return steps, np.array([np.interp(steps, played, values) for played, values in lines])
+
+
+def _measured(run: Run, column: str) -> tuple[Array, Array]:
+    generations, values = run.up_to_the_end(column)
+    if not len(generations):
+        raise InputError(f"the logbook has no {column}. It has {', '.join(run.columns)}")
+    return generations, values
 
 
 def _stretches(values: Array) -> Array:

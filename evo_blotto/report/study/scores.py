@@ -21,15 +21,25 @@ MOST_NAMED = 5
 
 
 class Measure(NamedTuple):
-    """One number for a run, comparable between runs."""
+    """One number for a run, comparable between runs.
+
+    Args:
+        name: Its heading in tables, plots and the CSV files.
+        of: The function of a run that gives the number, or None where the run has none.
+        better: +1 where more is better, -1 where less is, and 0 where neither is.
+    """
 
     name: str
     of: Callable[[Run], float]
-    #: +1 where more is better, -1 where less is, and 0 where neither is.
     better: int = 0
 
 
 def late(column: str) -> Callable[[Run], float]:
+    """A function for a `Measure`: a column's mean over the last quarter of a run.
+
+    Args:
+        column: The logbook's column.
+    """
     return lambda run: run.late(column)
 
 
@@ -44,7 +54,12 @@ def decimals_for(mean: float, half: float, usual: int = 3) -> int:
 
 
 def with_interval(values: Array, digits: int = 3) -> str:
-    """The mean, and half the width of its 95% interval. NaN stands for a run without a value."""
+    """The mean, and half the width of its 95% interval, as text.
+
+    Args:
+        values: An array with a value for each seed. NaN stands for a run without one.
+        digits: The decimals. Large numbers get fewer, and very small ones more.
+    """
     values = values[np.isfinite(values)]
     if not len(values):
         return "none"

@@ -66,23 +66,49 @@ class Study:
         self.scored: list[tuple[str, Scores]] = []
 
     def answer(self, text: str, given: bool = True) -> None:
-        """Answer the experiment's question. It is printed only if every `given` is true."""
+        """Answer the experiment's question. It is printed only if every `given` is true.
+
+        Args:
+            text: The answer or a part of it, in Markdown.
+            given: Whether the runs bear it out.
+        """
         self.sentences.append(text)
         self.is_borne_out = self.is_borne_out and bool(given)
 
     def found(self, subject: str, finding: str) -> None:
-        """Add to the list of findings, near the top."""
+        """Add to the list of findings, near the top.
+
+        Args:
+            subject: The words in bold that open the item.
+            finding: The rest, in Markdown.
+        """
         self.findings.append(_bullet(subject, finding))
 
     def say(self, *paragraphs: str) -> None:
-        """Add paragraphs of Markdown."""
+        """Add paragraphs of Markdown.
+
+        Args:
+            *paragraphs: One that starts with "## " is a heading.
+        """
         self.parts += map(str, paragraphs)
 
     def table(self, columns: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+        """Add a table, whose cells are shown as plain text.
+
+        Args:
+            columns: The headings.
+            rows: The cells of each row.
+        """
         self.say(as_markdown(columns, rows))
 
     def figure(self, picture: Picture, name: str = "", main: bool = False) -> None:
-        """Its file is named after `name`, or else its title. A `main` one follows the answer."""
+        """Add a figure of your own.
+
+        Args:
+            picture: A `Picture(title, caption, draw)`.
+            name: Its file is named after this, or else after its title.
+            main: Whether it follows the answer, at the top.
+        """
         if not isinstance(picture, Picture):
             raise InputError(
                 "figure needs a Picture(title, caption, draw), whose draw is given an empty "
@@ -93,7 +119,13 @@ class Study:
         self.pictures.append((name or picture.title, picture))
 
     def score(self, results: Results, measures: Sequence[Measure], topic: str = "") -> list[Scores]:
-        """Measure every run, for the CSV files and the table of pairs, and show nothing else."""
+        """Measure every run, for the CSV files and the table of pairs, and show nothing else.
+
+        Args:
+            results: The runs by label, as `run` returns them.
+            measures: What to measure. The scores of each are returned.
+            topic: It tells these rows from those of other comparisons.
+        """
         all_scores = [Scores(results, measure) for measure in measures]
         for scores in all_scores:
             self.run_table.add(scores, topic)
@@ -109,7 +141,14 @@ class Study:
         variant: str = "variant",
         topic: str = "",
     ) -> list[Scores]:
-        """A table and a plot of every measure for every variant. Returns each measure's scores."""
+        """A table and a plot of every measure for every variant.
+
+        Args:
+            results: The runs by label, as `run` returns them.
+            measures: What to compare. The scores of each are returned.
+            variant: The heading of the column of labels.
+            topic: The heading of the section.
+        """
         if not measures:
             raise InputError("a comparison needs at least one measure")
         all_scores = self.score(results, measures, topic)
@@ -135,7 +174,14 @@ class Study:
         return all_scores
 
     def curves(self, results: Results, column: str, title: str, main: bool = False) -> None:
-        """A logbook column over the generations, for every variant."""
+        """Plot a column over the generations, or over the matches played if the runs had a budget.
+
+        Args:
+            results: The runs by label, as `run` returns them.
+            column: The logbook's column.
+            title: The plot's title.
+            main: Whether it follows the answer, at the top.
+        """
         self.figure(study_figures.curves(results, column, title), main=main)
 
     def write(self) -> Path:
