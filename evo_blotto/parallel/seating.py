@@ -29,7 +29,7 @@ def listed_offers(words: list[str]) -> list[Offer]:
 
 
 def offers_in(hostfile: str) -> list[Offer]:
-    """From a host file's text. A line is "HOST", "HOST 4" or "HOST slots=4", and # starts a comment."""
+    """A line of its text is "HOST", "HOST 4" or "HOST slots=4", and # starts a comment."""
     lines = []
     for line in hostfile.splitlines():
         if words := line.partition("#")[0].split():
