@@ -6,7 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evo_blotto.cli.entrant import print_as_entries, show
-from evo_blotto.cli.fields import contest_rules, read_fields, tell_if_slow, tell_left_out
+from evo_blotto.cli.fields import (
+    contest_rules,
+    read_fields,
+    rules_in_words,
+    tell_if_slow,
+    tell_left_out,
+)
 from evo_blotto.cli.options import given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.games import blotto
@@ -37,6 +43,7 @@ def counter(files: tuple[str, ...], next_round: bool, as_json: bool, **values: A
     """
     plan = Countering.of(given(Countering, values))
     rules, fields = read_fields(files, values)
+    plan.check(rules)
     tell_if_slow(rules, math.inf)  # A search takes all that it can get.
     if next_round:
         document = _next_entry(rules, files, fields, plan, as_json)
@@ -47,7 +54,7 @@ def counter(files: tuple[str, ...], next_round: bool, as_json: bool, **values: A
         for file, field in zip(files, fields):
             skipped += [{"file": file} | row._asdict() for row in field.skipped]
         print_json(document | {"rules": rules.asdict(), "skipped": skipped})
-    tell_left_out(files, fields, as_json)
+    tell_left_out(files, fields, values["keep"], as_json)
 
 
 def _best_reply(
@@ -62,7 +69,7 @@ def _best_reply(
         note("Searching.")
     result = blotto.counter(rules, field, **plan.asdict())
     if not as_json:
-        say(str(rules), "")
+        say(rules_in_words(rules, plan), "")
         _print_reply(rules, result, field, plan)
         _print_estimate(result, field, plan)
     return result.best._asdict() | {
@@ -78,7 +85,7 @@ def _print_reply(rules: blotto.Rules, result: "Counter", field: "Field", plan: C
         # Only under a monotone rule is it sure that leaving soldiers at home doesn't help.
         whole = "whole soldiers" if plan.step == 1 else f"soldiers in steps of {plan.step}"
         that_uses_all = " that uses them all" if rules.scoring else ""
-        beats = "has a higher mean" if plan.rank_by == "mean" else "scores more"
+        beats = "has a higher mean" if plan.by_mean else "scores more"
         say(f"Proved: no allocation of {whole}{that_uses_all} {beats}.", "")
     else:
         say("Not proved: a better one may exist.", "")
@@ -97,11 +104,12 @@ def _print_estimate(result: "Counter", field: "Field", plan: Countering) -> None
     estimate = result.estimate
     if not estimate:
         return
-    if plan.rank_by == "mean":
+    if plan.by_mean:
         fitted = f"has a mean score of {result.best.mean:.4g}"
         expected = f"{estimate.mean:.4g} (standard error {estimate.mean_error:.2g})"
     else:
-        fitted = f"takes {result.best.points / len(field.entries):.2f} points a war, of 2"
+        for_a_win = plan.war_points[0]
+        fitted = f"takes {result.best.points / len(field.entries):.2f} points a war, of {for_a_win}"
         expected = f"{estimate.points_per_war:.2f} (standard error {estimate.error:.2f})"
     say(
         "",
@@ -122,7 +130,7 @@ def _next_entry(
     note(f"Fitting, for about {plan.time_limit or Countering().time_limit:g} s at most.")
     result = blotto.next_round(rules, fields, **plan.asdict())
     if not as_json:
-        say(str(rules), "", f"Entry for the next round: {show(result.allocation)}")
+        say(rules_in_words(rules, plan), "", f"Entry for the next round: {show(result.allocation)}")
         past = "this round" if len(fields) == 1 else f"all {len(fields)} rounds pooled"
         say(f"It is the best reply that a search found to {past}.")
         if result.alternatives:

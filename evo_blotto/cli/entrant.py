@@ -26,7 +26,7 @@ def read_entries(
 ) -> list[Sequence[Any]]:
     """Each text is an allocation, or a file of some. `reading` has the options for the field."""
     from evo_blotto.contest.entrant import MOST_CANDIDATES, checked_entry
-    from evo_blotto.contest.field import pooled
+    from evo_blotto.contest.field import as_numbers, pooled
 
     allocations: list[Sequence[Any]] = []
     for text in texts:
@@ -41,18 +41,27 @@ def read_entries(
         allocations += [entry.troops for entry in entries.entries]
     if len(allocations) > MOST_CANDIDATES:
         raise InputError(f"--entry takes at most {MOST_CANDIDATES:,} allocations")
-    return [checked_entry(rules, allocation) for allocation in allocations]
+    checked: list[Sequence[Any]] = [checked_entry(rules, each) for each in allocations]
+    for troops in checked if reading.get("exact_budget") else []:
+        if sum(troops) < rules.soldiers:
+            raise InputError(
+                f"the entry {show(as_numbers(troops))} has {plainly(Fraction(sum(troops)))} "
+                f"soldiers, and --exact-budget asks for {rules.soldiers}"
+            )
+    return checked
 
 
 def _read_file(file: str, rules: blotto.Rules, reading: dict[str, Any]) -> "Field":
     """The options are meant for the field, so this file gets them only if it needs some."""
     read = partial(blotto.read_field, file, rules.soldiers, rules.battles, caps=rules.caps)
+    read = partial(read, exact_budget=reading.get("exact_budget", False))
+    layout = {name: reading[name] for name in ("columns", "sheet", "layout") if name in reading}
     try:
         return read()
     except InputError:
-        if not reading:
+        if not layout:
             raise
-        return read(**reading)
+        return read(**layout)
 
 
 def show(allocation: Sequence[float]) -> str:
@@ -111,7 +120,7 @@ def _change_in_words(entrant: "Entrant", old: "Candidate", new: "Candidate | Non
     source = f"battle {changes.index(min(changes)) + 1}" if min(changes) < 0 else "the unspent"
     move = f"{counted(round(max(changes)), 'soldier')} from {source}"
     result = "1 point" if new.points == 1 else f"{new.points:,.10g} points"
-    if entrant.rank_by == "mean":
+    if entrant.ranking.by_mean:
         result = f"a mean of {shortened(new.mean)}"
     return (
         f"The smallest change that helps: {move} to battle {changes.index(max(changes)) + 1}. "

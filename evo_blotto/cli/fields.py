@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 #: Of the rows that were left out for one reason, this many are shown with their details.
 MOST_DETAILED = 5
+MOST_REPEATED = 20
 #: In plain Python, this many scores take a second or more.
 MANY_SCORES = 250_000
 FROM_FILE = {"soldiers": "the file's most common total", "battles": "the file's"}
@@ -46,7 +47,6 @@ def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Ru
             alone = blotto.Rules.of({name: rules[name]})
             shape[name] = getattr(alone, name)
     reading = shape | given(Reading, values) | {"caps": rules.get("caps")}
-    reading["names"] = values.get("names")
     fields = [blotto.read_field(file, **reading) for file in files]
     for field in fields:
         note(field.note)
@@ -77,15 +77,41 @@ def left_out(file: str, field: "Field") -> list[str]:
     return lines
 
 
-def tell_left_out(files: Sequence[str], fields: list["Field"], as_json: bool) -> None:
+def repeated(file: str, field: "Field") -> list[str]:
+    """Lines that tell which names occur more than once."""
+    from evo_blotto.contest.reading.table import row_name
+
+    if not field.repeated:
+        return []
+    names = counted(len(field.repeated), "name occurs", "names occur")
+    lines = [f"In {file}, {names} more than once, and each of these entries counts:"]
+    for entries in field.repeated[:MOST_REPEATED]:
+        rows = ", ".join(row_name(field.row_word, entry.row) for entry in entries)
+        lines.append(f"  {entries[0].name[:40]}: {field.row_word}s {rows}")
+    if len(field.repeated) > MOST_REPEATED:
+        lines.append(f"  and {len(field.repeated) - MOST_REPEATED:,} more")
+    return lines
+
+
+def tell_left_out(
+    files: Sequence[str], fields: list["Field"], keep: str | None, as_json: bool
+) -> None:
     lines = []
     for file, field in zip(files, fields):
-        lines += left_out(file, field)
+        lines += left_out(file, field) + repeated(file, field)
+    if not keep and any(field.repeated for field in fields):
+        lines.append("--keep last or --keep first counts one entry for each person.")
     if as_json:
         for line in lines:
             note(line)
     elif lines:
         say("", *lines)
+
+
+def rules_in_words(rules: blotto.Rules, ranking: Ranking) -> str:
+    from evo_blotto.contest.ranking import points_in_words
+
+    return f"{rules} {points_in_words(rules, ranking)}"
 
 
 def tell_if_slow(rules: blotto.Rules, scores: float) -> None:
@@ -107,13 +133,15 @@ def field_options(command: Any) -> Any:
 
 def field_toolbox(values: dict[str, Any]) -> Any:
     """The toolbox of `evolve --field` or `--rank-by mean`, or None without those options."""
-    by_mean = Ranking.of(given(Ranking, values)).rank_by == "mean"
+    ranking = Ranking.of(given(Ranking, values))
     if values.get("field"):
-        return _against_field(values, by_mean)
-    idle = list(given(Reading, values))
+        return _against_field(values, ranking)
+    idle = [name.replace("_", "-") for name in given(Reading, values)]
+    if ranking.points:
+        idle.append("points")
     if idle:
         raise InputError(f"--{idle[0]} would have no effect without --field")
-    if not by_mean:
+    if not ranking.by_mean:
         return None
     settings = given(MethodOptions(blotto.MENU), values)
     if choose(blotto.MENU, settings).evaluation not in (ROUND_ROBIN, MEAN_SCORE):
@@ -122,7 +150,7 @@ def field_toolbox(values: dict[str, Any]) -> Any:
     return blotto.toolbox(rules, **settings | {"evaluation": MEAN_SCORE.name})
 
 
-def _against_field(values: dict[str, Any], by_mean: bool) -> Any:
+def _against_field(values: dict[str, Any], ranking: Ranking) -> Any:
     settings = given(MethodOptions(blotto.MENU), values)
     chosen = choose(blotto.MENU, settings).evaluation
     if chosen is not ROUND_ROBIN or values["evaluation"] or values["enemy_soldiers"]:
@@ -131,11 +159,14 @@ def _against_field(values: dict[str, Any], by_mean: bool) -> Any:
             "so it doesn't go with --algorithm, --evaluation or --enemy-soldiers"
         )
     rules, (field,) = read_fields([values["field"]], values)
-    for line in left_out(values["field"], field):
+    ranking.check(rules)
+    for line in left_out(values["field"], field) + repeated(values["field"], field):
         note(line)
     keywords: dict[str, Any] = {"entries": field.typed(), "source": Path(values["field"]).name}
-    if by_mean:
+    if ranking.by_mean:
         keywords["rank_by"] = "mean"
+    if ranking.points:
+        keywords["points"] = ",".join(map(str, ranking.points))
     toolbox = blotto.toolbox(rules, **settings)
     toolbox.register("evaluate", blotto.against_field, toolbox, **keywords)
     return toolbox

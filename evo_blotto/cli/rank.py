@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from evo_blotto.cli.entrant import print_candidates, read_entries, show
-from evo_blotto.cli.fields import contest_rules, read_fields, tell_if_slow, tell_left_out
+from evo_blotto.cli.fields import (
+    contest_rules,
+    read_fields,
+    rules_in_words,
+    tell_if_slow,
+    tell_left_out,
+)
 from evo_blotto.cli.options import PATH, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, say
 from evo_blotto.games import blotto
@@ -55,11 +61,6 @@ def _check_target(out: Path, inputs: list[str]) -> None:
     help="Tell how this allocation, or each in this file, would have done. It can be repeated.",
 )
 @click.option(
-    "--names",
-    metavar="COLUMN",
-    help="The column with the entrants' names or ids, or none for row numbers. [default: found]",
-)
-@click.option(
     "--out",
     type=PATH,
     metavar="FILE",
@@ -75,12 +76,11 @@ def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **v
     from evo_blotto.contest.results_page import check_publishable, results_page
 
     shown = Listing.of(given(Listing, values)).top
+    ranking = Ranking.of(given(Ranking, values))
     if out:
         _check_target(out, [file, *texts])
     rules, fields = read_fields([file], values)
     field = fields[0]
-    ranking = Ranking.of(given(Ranking, values))
-    by_mean = ranking.rank_by == "mean"
     allocations = read_entries(texts, rules, field, given(Reading, values))
     if out and out.suffix.lower() in PAGES:
         check_publishable(rules, field)
@@ -91,9 +91,9 @@ def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **v
     standings = entrant.standings()
     if out:
         if out.suffix.lower() in PAGES:
-            seals.write(out, results_page(rules, field, standings, by_mean), RANKING)
+            seals.write(out, results_page(rules, field, standings, ranking), RANKING)
         else:
-            seals.write(out, export(standings, by_mean), RANKING)
+            seals.write(out, export(standings, ranking.by_mean), RANKING)
         note(f"Saved: {out}")
     entries: list[dict[str, Any]] = []
     for place, entry, wins, ties, losses, points, mean in standings[:shown]:
@@ -122,15 +122,16 @@ def rank(file: str, texts: tuple[str, ...], out: Path | None, as_json: bool, **v
             }
         )
     else:
-        say(str(rules), "")
-        _print_standings(entries, field, by_mean)
+        say(rules_in_words(rules, ranking), "")
+        _print_standings(entries, field, ranking.by_mean)
         if candidates:
             print_candidates(entrant, allocations, candidates)
-    tell_left_out([file], [field], as_json)
+    tell_left_out([file], [field], values["keep"], as_json)
 
 
 def _tell_of_hidden_names(field: "Field") -> None:
-    hidden = sum(entry.name not in ("", field.public_name(entry)) for entry in field.entries)
+    rows: list[Any] = [*field.entries, *field.absent]
+    hidden = sum(row.name not in ("", field.public_name(row)) for row in rows)
     if hidden:
         what = counted(hidden, "address or id", "addresses or ids")
         note(f"The page has {field.row_word} numbers in place of {what}. --names publishes those.")

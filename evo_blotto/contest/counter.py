@@ -45,8 +45,8 @@ def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
     """Search for the best reply, then try to prove it. Keywords are `Countering`'s settings."""
     plan = Countering.of(settings)
     steps = Steps(rules, plan.step)
-    entrant = Entrant(rules, field, rank_by=plan.rank_by)
-    search = Search(steps.rules, plan.rank_by, *steps.troops_of(field))
+    entrant = Entrant(rules, field, **plan.pick("rank_by", "points"))
+    search = Search(steps.rules, plan, *steps.troops_of(field))
     deadline = time.monotonic() + plan.time_limit
     seconds = plan.time_limit or Countering().time_limit
     found = search.replies(plan.seed, seconds=SEARCH_SHARE * seconds)
@@ -66,14 +66,17 @@ def _cross_validated(whole: Search, seed: int, seconds: float) -> Estimate | Non
     if count < 2:
         return None
     folds = np.random.default_rng(seed).permutation(count) % FOLDS
+    win, tie, loss = map(float, whole.ranking.war_points)
     points = []
     scores = []
     for fold in range(min(FOLDS, count)):
-        search = Search(rules, whole.rank_by, whole.troops[folds != fold], whole.scale)
+        search = Search(rules, whole.ranking, whole.troops[folds != fold], whole.scale)
         replies = search.replies(seed, restarts=32, seconds=seconds / FOLDS)
         reply = in_parts(replies[:1], whole.scale)
         testing = whole.troops[folds == fold]
-        points.append(1 + wars.payoffs(rules, reply, testing, whole.scale)[0])
+        payoffs = wars.payoffs(rules, reply, testing, whole.scale)[0]
+        # A payoff of -1 earns the points for a loss, and a margin lies in between.
+        points.append(np.interp(payoffs, [-1, 0, 1], [loss, tie, win]))
         scores.append(wars.scores(rules, reply, testing, whole.scale)[0] * float(rules.score_unit))
     return Estimate(*_mean_and_error(points), *_mean_and_error(scores))
 

@@ -52,32 +52,33 @@ class Entrant:
         """Keywords are the settings of `Ranking`."""
         self.rules = rules
         self.field = field
-        self.rank_by = Ranking.of(settings).rank_by
+        self.ranking = Ranking.of(settings)
+        self.ranking.check(rules)
         #: The field's own round robin.
         self.records = round_robin(rules, field)
 
     def standings(self) -> list[Standing]:
         """The field's table, as from `rank`."""
-        return standings(self.rules, self.field, self.records, self.rank_by)
+        return standings(self.rules, self.field, self.records, self.ranking)
 
     def entered(self, allocation: Sequence[Any]) -> Candidate:
         rules = self.rules
         troops = checked_entry(rules, allocation)
         ours, theirs, scale = self._on_one_scale([troops])
         record = records(rules, ours, theirs, scale)
-        wins, ties, losses, units, scores = (column.item() for column in record)
+        wins, ties, losses, _, scores = (column.item() for column in record)
         (won,), (tied,) = battles_won_and_tied(rules, ours, theirs)
         # Each of the others has one more war too.
-        others = self.records.merits(self.rank_by) + merits(
-            rules, self.rank_by, theirs, ours, scale
+        others = self.records.merits(self.ranking) + merits(
+            rules, self.ranking, theirs, ours, scale
         )
-        totals = levelled(np.append(others, record.merits(self.rank_by)))
+        totals = levelled(np.append(others, record.merits(self.ranking)))
         return Candidate(
             allocation=as_numbers(troops),
             wins=wins,
             ties=ties,
             losses=losses,
-            points=as_points(rules, units),
+            points=as_points(rules, self.ranking, record.earned(self.ranking)).item(),
             mean=as_mean(rules, scores, len(theirs)),
             place=1 + int((totals > totals[-1]).sum()),
             won=won.tolist(),
@@ -94,7 +95,7 @@ class Entrant:
         for moved in range(1, MOST_MOVED + 1):
             moves = _moves(troops, unspent, moved)
             tries = [troops, *(move for move in moves if not over_a_cap(move, rules.caps))]
-            totals = merits(rules, self.rank_by, *self._on_one_scale(tries))
+            totals = merits(rules, self.ranking, *self._on_one_scale(tries))
             best = levelled(totals).argmax()
             if best:
                 return self.entered(tries[best])

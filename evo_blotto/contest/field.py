@@ -37,6 +37,15 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Absent(NamedTuple):
+    """A row that was left out, and may be somebody's entry."""
+
+    row: int
+    name: str
+    #: It quotes no cell of the file, so that all entrants may see it.
+    reason: str
+
+
 @dataclass(frozen=True)
 class Field:
     entries: list[Entry]
@@ -53,6 +62,10 @@ class Field:
     naming: str = "found"
     #: For --names, each column that could hold the names for the public, unless that is clear.
     name_choices: Sequence[str] = ()
+    #: Those of the skipped rows that the entrants are told of.
+    absent: Sequence[Absent] = ()
+    #: For each name that several entries have, those entries.
+    repeated: Sequence[Sequence[Entry]] = ()
 
     @property
     def battles(self) -> int:
@@ -62,7 +75,7 @@ class Field:
     def scaled(self) -> tuple[Array, int]:
         return whole_numbers([entry.troops for entry in self.entries])
 
-    def public_name(self, entry: Entry) -> str:
+    def public_name(self, entry: Entry | Absent) -> str:
         """For all entrants to see. It holds an address only if the user has named that column."""
         is_safe = self.naming == "found" and not ADDRESS.search(entry.name)
         if entry.name and (is_safe or self.naming == "given"):

@@ -58,7 +58,7 @@ def next_round(rules: Rules, rounds: Sequence[Field], **settings: Any) -> NextRo
     backtests = []
     for seen in backtested:
         entry, *_ = _replies(rules, rounds[:seen], plan, seconds)
-        result = Entrant(rules, rounds[seen], rank_by=plan.rank_by).entered(entry)
+        result = Entrant(rules, rounds[seen], **plan.pick("rank_by", "points")).entered(entry)
         backtests.append(Backtest(seen + 1, result, len(rounds[seen].entries) + 1))
     best, *others = map(as_numbers, _replies(rules, rounds, plan, seconds))
     return NextRound(best, others, backtests)
@@ -69,6 +69,6 @@ def _replies(
 ) -> list[list[Fraction]]:
     """Good replies to those rounds pooled, best first."""
     steps = Steps(rules, plan.step)
-    search = Search(steps.rules, plan.rank_by, *steps.troops_of(pooled(rounds)))
+    search = Search(steps.rules, plan, *steps.troops_of(pooled(rounds)))
     found = unlike(search.replies(plan.seed, seconds=seconds), 1 + plan.alternatives)
     return [steps.as_soldiers(reply) for reply in search.best_first(found, exactly=True)]

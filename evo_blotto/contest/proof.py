@@ -2,7 +2,8 @@
 
 A box gives each battle a least and a most number of soldiers. Under a monotone rule more soldiers
 never hurt, so no allocation in it beats the army that has the most everywhere. A box whose bound
-can't beat the best known is dropped, and any other is cut in two.
+can't beat the best known is dropped, and any other is cut in two. That holds under any
+points, since a win is never worth less than a tie, nor a tie less than a loss.
 """
 
 import time
@@ -13,15 +14,16 @@ from evo_blotto.games.blotto.kernel.fighting import Front
 from evo_blotto.games.blotto.kernel.rule import KernelRule
 from evo_blotto.games.blotto.replies.annealing import deploy, line_up, score
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.searches import Ranking
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled
 
 
 def prove(
-    rules: Rules, enemies: Array, scale: int, by_score: bool, start: Array, deadline: float
+    rules: Rules, enemies: Array, scale: int, ranking: Ranking, start: Array, deadline: float
 ) -> tuple[Array, bool]:
     """The best allocation found from `start` on, and whether every box was settled in time."""
-    rule, matrix, front = line_up(rules, enemies, scale, by_score)
+    rule, matrix, front = line_up(rules, enemies, scale, ranking.by_mean)
     boxes = np.zeros((rules.battles * rules.soldiers.bit_length() + 2, 2, rules.battles), np.int64)
     boxes[0, 1] = rules.most_troops
     stakes = _stakes(rules, enemies, scale)
@@ -30,11 +32,13 @@ def prove(
     counts = np.ones(len(enemies), np.int16)
     # The kernel returns this often, so that the clock can be checked.
     steps = 10**9 // (enemies.size + 1000)
-    if rules.rf or rules.scoring or by_score:
+    if rules.rf or rules.scoring or ranking.by_mean:
         steps //= 8
     slice_of_work = max(100, steps)
     while pending and time.monotonic() < deadline:
-        pending = _settle(rule, matrix, front, counts, stakes, boxes, pending, best, slice_of_work)
+        pending = _settle(
+            rule, matrix, front, counts, ranking.swings, stakes, boxes, pending, best, slice_of_work
+        )
     return best, not pending
 
 
@@ -55,6 +59,7 @@ def _settle(
     matrix: Array,
     enemy: Front,
     counts: Array,
+    swings: tuple[int, int],
     stakes: Array,
     boxes: Array,
     pending: int,
@@ -69,7 +74,7 @@ def _settle(
     for battle in range(battles):
         deploy(allocation, army, matrix, battle, best[battle])
     step = (stakes.shape[1] - 1) / soldiers
-    record = score(rule, army, enemy, counts)
+    record = score(rule, army, enemy, counts, swings)
     for _ in range(most):
         if not pending:
             break
@@ -93,7 +98,7 @@ def _settle(
             if low[battle] < high[battle] and width > widest:
                 cut = battle
                 widest = width
-        bound = score(rule, army, enemy, counts)
+        bound = score(rule, army, enemy, counts, swings)
         if bound > record and cut >= 0:
             for battle in range(battles):
                 boxes[pending, 0, battle] = low[battle]

@@ -62,24 +62,32 @@ def round_robin(rules: Rules, field: Field) -> Records:
 
 def rank(rules: Rules, field: Field, **settings: Any) -> list[Standing]:
     """The round robin's table. Keywords are the settings of `Ranking`."""
-    rank_by = Ranking.of(settings).rank_by
-    return standings(rules, field, round_robin(rules, field), rank_by)
+    ranking = Ranking.of(settings)
+    ranking.check(rules)
+    return standings(rules, field, round_robin(rules, field), ranking)
 
 
-def standings(rules: Rules, field: Field, records: Records, rank_by: str) -> list[Standing]:
+def standings(rules: Rules, field: Field, records: Records, ranking: Ranking) -> list[Standing]:
     """Best first. Equals share a rank, and keep the file's order."""
-    merit = levelled(records.merits(rank_by))
+    merit = levelled(records.merits(ranking))
     order = np.argsort(-merit, kind="stable")
     ascending = -merit[order]
     ranks = 1 + np.searchsorted(ascending, ascending)
-    rows = list(zip(*(column.tolist() for column in records)))
+    earned = as_points(rules, ranking, records.earned(ranking))
+    rows = list(zip(*(column.tolist() for column in records._replace(points=earned))))
     table = []
     for place, index in zip(ranks.tolist(), order.tolist()):
-        wins, ties, losses, units, scores = rows[index]
-        points = as_points(rules, units)
+        wins, ties, losses, points, scores = rows[index]
         mean = as_mean(rules, scores, len(rows) - 1)
         table.append(Standing(place, field.entries[index], wins, ties, losses, points, mean))
     return table
+
+
+def points_in_words(rules: Rules, ranking: Ranking) -> str:
+    if rules.victory not in ("plurality", "majority"):
+        return "A war earns 1 point plus its payoff, which is from -1 to 1."
+    win, tie, loss = ranking.war_points
+    return f"A win earns {win} {'point' if win == 1 else 'points'}, a tie {tie} and a loss {loss}."
 
 
 def export(standings: list[Standing], with_mean: bool = False) -> bytes:

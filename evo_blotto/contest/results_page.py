@@ -7,27 +7,35 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.contest.field import Field
-from evo_blotto.contest.ranking import Standing
+from evo_blotto.contest.ranking import Standing, points_in_words
 from evo_blotto.games.blotto.kernel import forces, wars
 from evo_blotto.games.blotto.kernel.rule import score_rule
 from evo_blotto.games.blotto.records import whole_numbers
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW
+from evo_blotto.games.blotto.searches import Ranking
 from evo_blotto.games.blotto.victory import MAJORITY, TABLE
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.templating import pages
 from evo_blotto.settings import InputError, plainly
+from evo_blotto.wording import counted
 
 MOST_BARS = 50
 #: The most entries whose wars are all stored. They take 24 MB.
 MOST_STORED = 12_000
+#: The most entries whose scores are all stored too.
+MOST_SCORED = 1_500
+#: The rows of the table that show without JavaScript.
+MOST_WRITTEN = 2_000
+#: Points, means and scores have at least so many decimals, where they aren't whole.
+DECIMALS = 3
 
 
 class Spread(NamedTuple):
     """How many soldiers the field sent to one battle."""
 
     worth: str
-    median: float
+    median: str
     #: The entries in each range of soldiers.
     counts: list[int]
 
@@ -46,18 +54,23 @@ def check_publishable(rules: Rules, field: Field) -> None:
         )
 
 
-def results_page(rules: Rules, field: Field, standings: list[Standing], by_mean: bool) -> bytes:
+def results_page(rules: Rules, field: Field, standings: list[Standing], ranking: Ranking) -> bytes:
     check_publishable(rules, field)
     entries = []
-    for rank, entry, wins, ties, losses, points, mean in standings:
+    points = _as_texts([standing.points for standing in standings], tell_apart=not ranking.by_mean)
+    means = _as_texts([standing.mean for standing in standings], tell_apart=ranking.by_mean)
+    for (rank, entry, wins, ties, losses, *_), earned, mean in zip(standings, points, means):
         name = field.public_name(entry)
-        entries.append([rank, name, points, mean, wins, ties, losses, entry.allocation])
+        entries.append([rank, name, earned, mean, wins, ties, losses, entry.allocation])
+    absent = [[field.public_name(each), each.reason] for each in field.absent]
     troops, scale = whole_numbers([standing.entry.troops for standing in standings])
-    contest: dict[str, Any] = {"entries": entries}
+    contest: dict[str, Any] = {"entries": entries, "absent": absent, "byMean": ranking.by_mean}
     if _browser_knows(rules):
         contest |= _rules_for_the_browser(rules, troops)
     else:
         contest["outcomes"] = _all_outcomes(rules, troops, scale)
+        if len(entries) <= MOST_SCORED:
+            contest["scores"] = _all_scores(rules, troops, scale)
 
     soldiers = np.array([standing.entry.allocation for standing in standings], float)
     width = math.ceil((int(soldiers.max()) + 1) / MOST_BARS)
@@ -66,11 +79,29 @@ def results_page(rules: Rules, field: Field, standings: list[Standing], by_mean:
     for weight, sent in zip(rules.typed_weights, soldiers.T):
         counts = np.bincount((sent // width).astype(int), minlength=bars)
         worth = "" if rules.own else str(plainly(weight))
-        spreads.append(Spread(worth, float(np.median(sent)), counts.tolist()))
+        spreads.append(Spread(worth, f"{np.median(sent):,.12g}", counts.tolist()))
     page = pages.get_template("results.html").render(
-        rules=str(rules), by_mean=by_mean, contest=contest, spreads=spreads, width=width
+        rules=str(rules),
+        points=points_in_words(rules, ranking),
+        has_own_scores=bool(rules.own),
+        contest=contest,
+        written=entries[:MOST_WRITTEN],
+        counted=counted,
+        spreads=spreads,
+        width=width,
+        is_split=scale > 1,
     )
     return page.encode()
+
+
+def _as_texts(values: list[float], tell_apart: bool) -> list[str]:
+    """Rounded. What ranks gets more decimals if need be, or two ranks would show one number."""
+    distinct = set(values)
+    largest = max(map(abs, distinct))
+    decimals = DECIMALS - math.ceil(math.log10(largest)) if 0 < largest < 1 else DECIMALS
+    while tell_apart and len({round(value, decimals) for value in distinct}) < len(distinct):
+        decimals += 1
+    return [f"{value:z,.{decimals}f}".rstrip("0").rstrip(".") for value in values]
 
 
 def _browser_knows(rules: Rules) -> bool:
@@ -85,6 +116,7 @@ def _rules_for_the_browser(rules: Rules, troops: Array) -> dict[str, Any]:
     return {
         "strengths": _strengths(forces.exact(rules, troops)),
         "prizes": course.prizes.tolist(),
+        "unit": float(rules.score_unit),
         "firstTo": course.goal if course.scoring == FIRST_TO else None,
         "inARow": course.goal if course.scoring == IN_A_ROW else None,
         "toExceed": rule.half if rules.victory_rule.kernel == MAJORITY else 0,
@@ -101,6 +133,15 @@ def _all_outcomes(rules: Rules, troops: Array, scale: int) -> list[str]:
             bits = np.concatenate([row[:place] > 0, row[:place] < 0])
             packed.append(base64.b64encode(np.packbits(bits).tobytes()).decode())
     return packed
+
+
+def _all_scores(rules: Rules, troops: Array, scale: int) -> dict[str, Any]:
+    """The scores that occur, and row by row the place of each war's among them, in a few bytes."""
+    scores = wars.scores(rules, troops, troops, scale) * float(rules.score_unit)
+    values, places = np.unique(scores, return_inverse=True)
+    size = np.min_scalar_type(len(values)).itemsize
+    packed = base64.b64encode(places.astype(f">u{size}").tobytes()).decode()
+    return {"values": values.tolist(), "size": size, "places": packed}
 
 
 def _strengths(armies: Array) -> list[list[int]]:

@@ -13,6 +13,7 @@ from evo_blotto.games.blotto.records import in_parts, levelled, merits
 from evo_blotto.games.blotto.replies import allocations, knapsack
 from evo_blotto.games.blotto.replies.annealing import MOST_CELLS, anneal, force_map
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.searches import Ranking
 from evo_blotto.numerics.arrays import Array
 
 #: A larger field is searched on a sample first.
@@ -28,10 +29,11 @@ FRACTION_COST = 20_000
 class Search:
     """Replies are whole soldiers, and the field's troops count in 1/scale of a soldier."""
 
-    def __init__(self, rules: Rules, rank_by: str, troops: Array, scale: int) -> None:
+    def __init__(self, rules: Rules, ranking: Ranking, troops: Array, scale: int) -> None:
+        ranking.check(rules)
         self.rules = rules
-        self.rank_by = rank_by
-        self.by_score = rank_by == "mean"
+        self.ranking = ranking
+        self.by_score = ranking.by_mean
         self.troops = troops
         self.scale = scale
         self.enemies, self.enemy_scale, self.is_exact = _coarse(rules, troops, scale)
@@ -70,8 +72,9 @@ class Search:
         def ends(starts: Array, steps: int) -> Array:
             shares = np.ones(len(against))
             scale = self.enemy_scale
+            swings = self.ranking.swings
             return anneal(
-                self.rules, starts, against, shares, steps, heat, seed, scale, self.by_score
+                self.rules, starts, against, shares, steps, heat, seed, scale, self.by_score, swings
             )
 
         # A short trial tells how many steps there is time for.
@@ -87,7 +90,7 @@ class Search:
     def best_first(self, replies: Array, exactly: bool = False) -> Array:
         rules = self.rules if exactly else self.rules.for_searching
         armies = in_parts(replies, self.scale)
-        totals = merits(rules, self.rank_by, armies, self.troops, self.scale)
+        totals = merits(rules, self.ranking, armies, self.troops, self.scale)
         return replies[np.argsort(-levelled(totals), kind="stable")]
 
     def settle(self, best: Array, deadline: float) -> tuple[Array, bool]:
@@ -101,7 +104,7 @@ class Search:
         if is_monotone:
             if not self.is_exact or self.enemies.size > 5 * MOST_CELLS:
                 return best, False
-            return prove(rules, self.enemies, self.enemy_scale, self.by_score, best, deadline)
+            return prove(rules, self.enemies, self.enemy_scale, self.ranking, best, deadline)
         if not self._can_try_all():
             return best, False
         every = allocations.every(rules.soldiers, rules.battles, caps=rules.caps)

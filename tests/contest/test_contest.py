@@ -16,6 +16,7 @@ from evo_blotto.contest.reading import EXAMPLE
 from evo_blotto.contest.search import Search
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.operators import random_allocation
+from evo_blotto.games.blotto.searches import Ranking
 from places import ROOT
 
 DATA = ROOT.parent / "shared" / "data"
@@ -47,8 +48,8 @@ def test_rank_counter_and_the_proof_match_brute_force(victory, weights, rf):
         return float(sum(1 + war(reply, row) for row in rows))
 
     most = max(map(score, oracle.allocations(9, 4)))
-    search = Search(rules, "points", *field.scaled)
-    reply, proved = prove(rules, search.enemies, search.enemy_scale, False, np.array([9, 0, 0, 0]), math.inf)
+    search = Search(rules, Ranking(), *field.scaled)
+    reply, proved = prove(rules, search.enemies, search.enemy_scale, Ranking(), np.array([9, 0, 0, 0]), math.inf)
     assert (score(reply.tolist()), proved, reply.sum()) == (most, True, 9)
     best = (result := blotto.counter(rules, field)).best
     assert (score(best.allocation), best.points, result.proved) == (most, most, True)

@@ -441,7 +441,7 @@ def test_bytes_that_are_no_text_name_the_encoding():
 
 def test_the_table_comes_first_and_then_what_was_left_out_by_reason(cli):
     rows = ["Name,a,b,c,Age", "Points,1,2,3,", "A,9,9,9,1", "B,x,1,1,2", "C,9,9,8,3"]
-    rows += [f"D,{n},{n * n % 5},{12 - n - n * n % 5},{20 + n}" for n in range(8)]
+    rows += [f"D{n},{n},{n * n % 5},{12 - n - n * n % 5},{20 + n}" for n in range(8)]
     Path("field.csv").write_text("\n".join(rows))
     assert cli("rank field.csv").splitlines()[-4:] == [
         "Left out of field.csv: 4 rows.",
@@ -451,3 +451,25 @@ def test_the_table_comes_first_and_then_what_was_left_out_by_reason(cli):
     ]
     assert cli("rank field.csv --json")["left_out"] == ["column E (Age)"]
     assert "table.csv" in cli("rank field.csv --out table.xlsx", code=2)
+
+
+def test_the_long_form_has_no_battle_for_a_total_and_no_entrant_for_a_spelling():
+    clean = (TESTS / "fields" / "long-form.csv").read_text()
+    field = read(clean.replace("Ash,1,", "ASH,\uff11,") + "Total,90,120\n")
+    assert [entry.troops for entry in field.entries] == [entry.troops for entry in read(clean).entries]
+    assert [row for row, _ in field.skipped] == [32]
+
+
+@pytest.mark.parametrize("name", ["sorted-keys.json", "long-form.csv"])
+def test_a_code_fence_changes_nothing(name):
+    clean = TESTS / "fields" / name
+    Path(name).write_text(f"```text\n{clean.read_text().strip()}\n```\n")
+    assert blotto.read_field(name).typed() == blotto.read_field(clean).typed()
+
+
+def test_broken_json_is_never_one_long_entry():
+    text = "The entries\n" + (TESTS / "fields" / "sorted-keys.json").read_text()
+    for name, cause in (("field.json", "JSON"), ("field.txt", "one entry|no entries")):
+        Path(name).write_text(text)
+        with pytest.raises(InputError, match=cause):
+            blotto.read_field(name)

@@ -45,6 +45,8 @@ def test_an_entrys_wars_add_up_to_its_record(page, cli, options):
         page.locator("#standings td button").nth(place).click()
         told = Counter(column(page, "wars", 3))
         assert [told[way] for way in ("won", "tied", "lost")] == [entries[place][k] for k in ("wins", "ties", "losses")]
+        ours = [float(text.split(" to ")[0]) for text in column(page, "wars", 4)]
+        assert sum(ours) / 59 == pytest.approx(entries[place]["mean"])
         page.click("#close")
 
 
@@ -61,8 +63,82 @@ def test_a_large_table_is_searched_and_sorted_and_names_stay_text(page, cli):
     assert page.locator("img").count() == 0
     page.fill("#search", "zoë")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    bars = page.locator(".bars").first.locator("div").evaluate_all("bars => bars.map(bar => bar.title)")
+    bars = page.locator(".bars").first.locator("title").all_text_contents()
     assert bars[0] == f"0: {sum(entry['allocation'][0] == 0 for entry in entries)}"
+
+
+CLASS = """Name,Email,B1,B2,B3,B4
+Josef,a@example.org,10,8,5,3
+José,b@example.org,3,5,8,10
+O'Brien,c@example.org,13,5,8,0
+Wolfeschlegelsteinhausen,d@example.org,0,0,13,13
+Greedy,e@example.org,9,9,9,9
+Slip,f@example.org,f@example.org,9,9,9
+g@example.org,g@example.org,9,9,9,10
+Ring the office about the late entries,,,,,
+"""
+
+
+@pytest.fixture
+def class_page(page, cli):
+    Path("class.csv").write_text(CLASS, "utf-8")
+    cli("rank class.csv --weights rising --points 3,1,0 --out results.html")
+    page.set_viewport_size({"width": 320, "height": 500})
+    page.goto(Path("results.html").absolute().as_uri())
+    return page
+
+
+def test_names_and_allocations_are_found_as_people_type_them(class_page):
+    searches = {
+        "jose": ["José", "Josef"],
+        "O\u2019Brien": ["O'Brien"],
+        "3 5 8 10": ["José"],
+        "[3, 5, 8]": ["José"],
+        "greedy": [],
+    }
+    for typed, names in searches.items():
+        class_page.fill("#search", typed)
+        assert class_page.locator("#standings td button").all_inner_texts() == names
+    assert "36 soldiers of 26" in class_page.inner_text("#found-absent")
+
+
+def test_those_left_out_are_named_and_no_cell_is_quoted(class_page):
+    assert class_page.locator("#absent b").all_inner_texts() == ["Greedy", "Slip", "row 8"]
+    page = Path("results.html").read_text("utf-8")
+    assert "example.org" not in page and "office" not in page
+
+
+def test_on_a_phone_names_are_whole_and_back_leaves_an_entry(class_page):
+    page = class_page
+    name = page.locator("#standings td button", has_text="Wolf")
+    assert name.bounding_box()["height"] < 30
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    page.click("#standings td button:text-is('Josef')")
+    assert list(zip(column(page, "wars", 3), column(page, "wars", 4)))[:2] == [("lost", "3 to 7")] * 2
+    page.click("#kinds [value=lost]")
+    assert set(column(page, "wars", 3)) == {"lost"}
+    page.click("#wars td button:text-is('José')")
+    page.evaluate("history.back()")
+    page.wait_for_selector("#whose:text-is('Josef')")
+    page.evaluate("record.scrollTop = 1000")
+    assert page.locator("#close").bounding_box()["y"] > 0
+    page.evaluate("history.back()")
+    page.wait_for_selector("#record", state="hidden")
+
+
+def test_every_row_is_printed_and_the_table_needs_no_script(page, cli):
+    entries = opened(page, cli, 130, "")
+    ranks = [str(entry["rank"]) for entry in entries]
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert column(page, "standings", 1) == ranks
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert column(page, "standings", 1) == ranks[:100]
+
+    html = Path("results.html").read_text("utf-8")
+    Path("preview.html").write_text(html[: html.index("<script>")], "utf-8")
+    page.goto(Path("preview.html").absolute().as_uri())
+    assert column(page, "standings", 3) == [str(entry["points"]) for entry in entries]
+    assert page.locator("img").count() == 0 and not page.is_visible("#search")
 
 
 def test_only_an_earlier_page_is_replaced(cli):
@@ -79,8 +155,8 @@ FIELDS = TESTS / "fields"
 def names_on_the_page(cli, file, *options):
     Path("page.html").unlink(missing_ok=True)
     cli("rank --out page.html", file, *options)
-    contest = re.search(r'"entries": (\[\[.*?\]\]\])', Path("page.html").read_text("utf-8"))
-    return sorted(name for _, name, *_ in json.loads(contest[1]))
+    contest = re.search(r"const contest = (.*);", Path("page.html").read_text("utf-8"))
+    return sorted(name for _, name, *_ in json.loads(contest[1])["entries"])
 
 
 def test_the_page_holds_addresses_only_on_request(cli):

@@ -79,7 +79,8 @@ def _narrowed(layouts: list[Layout], given: Given) -> list[Layout]:
 
 def _is_plainly_one_entry(layout: Layout) -> bool:
     """Whether its headings say so, or it is a list or a row with no other numbers beside it."""
-    is_a_row = layout.table.row_word == "row"
+    side_by_side = max(layout.troops) - min(layout.troops) < len(layout.troops)
+    is_a_row = layout.table.row_word == "row" and side_by_side
     return layout.is_headed or (layout.complete and (is_a_row or bool(layout.table.listed)))
 
 

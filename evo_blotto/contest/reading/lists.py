@@ -15,7 +15,7 @@ from evo_blotto.contest.reading.cells import (
 from evo_blotto.contest.reading.table import Rows, Table, cell_at, sampled
 
 _PLACE = re.compile(r"#?\d+(st|nd|rd|th)?[.):]?(\s+|$)")
-_PUNCTUATION = " \t\r\n\"'[](){},;:|=*#/•–—-"
+_PUNCTUATION = " \u00a0\t\r\n\"'[](){},;:|=*#/•–—-"
 #: What sets a list off from a name before it, so that its first number can't be the name's end.
 _SET_OFF = re.compile(r"(:\s+|\D:|\s\s|\t|[=>–—-]\s)$")
 

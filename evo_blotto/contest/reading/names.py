@@ -21,6 +21,8 @@ class Names(NamedTuple):
     are_private: bool
     #: The columns that could be meant for the public, unless it is clear which is.
     choices: list[list[int]]
+    #: The columns of e-mail addresses.
+    addresses: list[int]
 
 
 def find_names(layout: Layout, sample: Rows, others: list[int]) -> Names:
@@ -33,6 +35,7 @@ def find_names(layout: Layout, sample: Rows, others: list[int]) -> Names:
         column for column in others if 2 * sum(map(has_words, cells[column])) >= len(sample) > 0
     ]
     private = [column for column in others if _is_private(headings[column], cells[column])]
+    addresses = [column for column in others if _are_addresses(cells[column])]
 
     headed = [column for column in others if labels.NAME.fullmatch(headings[column])]
     # After the troops come comments and scores, unless each row has words of its own there.
@@ -47,7 +50,7 @@ def find_names(layout: Layout, sample: Rows, others: list[int]) -> Names:
         likely = [parts] + [each for each in likely if each[0] not in parts]
     likely.sort(key=lambda columns: columns[0] in private)
     if not likely:
-        return Names([], False, [])
+        return Names([], False, [], addresses)
 
     best = likely[0]
     after = best[-1] + 1
@@ -64,12 +67,15 @@ def find_names(layout: Layout, sample: Rows, others: list[int]) -> Names:
     ]
     is_clear = not rivals and not labels.CONFIDENTIAL.fullmatch(headings[best[0]])
     choices = [] if is_clear else [best, *([column] for column in rivals)]
-    return Names(best, best[0] in private, choices)
+    return Names(best, best[0] in private, choices, addresses)
 
 
 def _is_private(heading: str, cells: list[str]) -> bool:
-    addresses = sum(bool(ADDRESS.search(cell)) for cell in cells)
-    return bool(labels.PRIVATE.fullmatch(heading)) or 2 * addresses > len(cells)
+    return bool(labels.PRIVATE.fullmatch(heading)) or _are_addresses(cells)
+
+
+def _are_addresses(cells: list[str]) -> bool:
+    return 2 * sum(bool(ADDRESS.search(cell)) for cell in cells) > len(cells)
 
 
 def _look_like_names(cells: list[str]) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from evo_blotto.contest.reading import labels
 from evo_blotto.contest.reading.cells import count_numbers, has_words, number
+from evo_blotto.contest.reading.people import plain
 from evo_blotto.contest.reading.table import Table, cell_at, sampled
 from evo_blotto.settings import InputError
 
@@ -61,13 +62,21 @@ def _pivoted(table: Table, header: int, entrants: list[int], battle: int, troops
     headings = table.rows[header]
     sent: dict[tuple[str, ...], dict[str, str]] = {}
     first_rows: dict[tuple[str, ...], int] = {}
+    spellings: dict[str, str] = {}
+    totals: dict[int, str] = {}
     for index, row in enumerate(table.rows[header + 1 :], header + 1):
         if not any(row):
             continue
-        entrant = tuple(cell_at(row, column) for column in entrants)
+        # A row of totals would else add a battle.
+        words = [cell_at(row, column) for column in (*entrants, battle)]
+        label = next(filter(labels.means_statistic, words), "")
+        if label:
+            totals[index] = f"a summary: labelled {label!r}"
+            continue
+        entrant = tuple(plain(cell_at(row, column)) for column in entrants)
         its_troops = sent.setdefault(entrant, {})
         first_rows.setdefault(entrant, index)
-        name = cell_at(row, battle)
+        name = spellings.setdefault(plain(cell_at(row, battle)), cell_at(row, battle))
         if not name or not any(entrant) or name in its_troops:
             raise InputError(
                 f"it has a {table.row_word} for each entrant and battle, and {table.row_word} "
@@ -83,4 +92,7 @@ def _pivoted(table: Table, header: int, entrants: list[int], battle: int, troops
     for entrant, index in first_rows.items():
         beside = [cell_at(table.rows[index], column) for column in kept]
         rows[index] = beside + [sent[entrant].get(name, "") for name in battles]
-    return replace(table, rows=rows, column_names=[*map(table.place, kept), *titles])
+    for index in totals:
+        rows[index] = [cell_at(table.rows[index], column) for column in kept] + ["total"]
+    column_names = [*map(table.place, kept), *titles]
+    return replace(table, rows=rows, column_names=column_names, faults=table.faults | totals)

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from operator import itemgetter
 
-from evo_blotto.contest.field import Entry, Skipped
-from evo_blotto.contest.reading import summaries
+from evo_blotto.contest.field import Absent, Entry, Skipped
+from evo_blotto.contest.reading import labels, people, summaries
 from evo_blotto.contest.reading.cells import (
     DIGIT,
     Number,
@@ -15,7 +15,7 @@ from evo_blotto.contest.reading.cells import (
     number,
 )
 from evo_blotto.contest.reading.layout import Layout
-from evo_blotto.contest.reading.names import find_names
+from evo_blotto.contest.reading.names import MOST_WORDS, find_names
 from evo_blotto.contest.reading.summaries import Row
 from evo_blotto.contest.reading.table import cell_at, row_name, sampled
 from evo_blotto.games.blotto.caps import Caps, over_a_cap
@@ -23,6 +23,12 @@ from evo_blotto.settings import InputError
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _ERROR = re.compile(r"#[A-Z/0_]+[!?]?|Err:\d+")
+#: The reasons whose details are only numbers. Any other may quote a cell.
+_IN_NUMBERS = ("over budget", "under budget", "over a cap", "wrong length")
+
+
+def _joined(cells: list[str], columns: list[int]) -> str:
+    return " ".join([cell_at(cells, column) for column in columns]).strip()
 
 
 class Sorter:
@@ -66,6 +72,23 @@ class Sorter:
         reasons = {index: f"over a cap: {fault}" for index, fault in faults.items() if fault}
         return self._without(rows, reasons)
 
+    def leave_out_under_budget(self) -> None:
+        reasons = {
+            row.position: f"under budget: {decimal(row.total)} soldiers of {self.budget}"
+            for row in self.legal
+            if row.total < self.budget
+        }
+        self.legal = self._without(self.legal, reasons)
+
+    def keep_one_each(self, whose: list[str], keep: str) -> None:
+        """`whose` has a person for each legal row."""
+        kind = f"replaced by {'an earlier' if keep == 'first' else 'a later'} entry"
+        reasons = {
+            self.legal[place].position: f"{kind}: {self.where(self.legal[kept].position)} counts"
+            for place, kept in people.replaced(whose, keep).items()
+        }
+        self.legal = self._without(self.legal, reasons)
+
     def _without_summaries(self, rows: list[Row], likely_budget: float) -> list[Row]:
         labelled = {
             row.position: summaries.by_label(row, likely_budget, is_first=row is rows[0])
@@ -93,12 +116,35 @@ class Sorter:
         return [row for row in rows if row.position not in self.reasons]
 
     def entries(self, name_columns: list[int]) -> list[Entry]:
-        entries = []
-        for row in self.legal:
-            cells = self.table.rows[row.position]
-            name = " ".join([cell_at(cells, column) for column in name_columns]).strip()
-            entries.append(Entry(self.table.first + row.position, name, row.troops))
-        return entries
+        return [
+            Entry(self.table.first + row.position, name, row.troops)
+            for row, name in zip(self.legal, self.names_in(name_columns))
+        ]
+
+    def names_in(self, columns: list[int]) -> list[str]:
+        """A name for each legal row."""
+        return [_joined(self.table.rows[row.position], columns) for row in self.legal]
+
+    def absent(self, name_columns: list[int]) -> list[Absent]:
+        absent = []
+        for index, reason in sorted(self.reasons.items()):
+            cells = self.table.rows[index]
+            name = _joined(cells, name_columns)
+            kind = reason.partition(": ")[0]
+            is_labelled = labels.means_statistic(name) or labels.means_heading(name)
+            is_a_heading = kind.startswith(("headings", summaries.WORTH))
+            if index < self.layout.header or is_labelled or is_a_heading:
+                continue
+            # Such a row without a name is a note of the organiser's, or an unused row.
+            has_a_name = 0 < len(name.split()) <= MOST_WORDS
+            if kind in ("no troops", "a summary") and not has_a_name:
+                continue
+            # A comma too many may have moved a private cell into the column of names.
+            if kind == "not a number" and any(cells[self.width :]):
+                name = ""
+            public = reason if kind in _IN_NUMBERS else kind
+            absent.append(Absent(self.table.first + index, name, public))
+        return absent
 
     def skipped(self) -> list[Skipped]:
         return [
@@ -138,7 +184,7 @@ class Sorter:
                 if read is None:
                     continue
                 troops = read
-            label = " ".join([cell_at(cells, column) for column in self.name_columns]).strip()
+            label = _joined(cells, self.name_columns)
             named = bool(label)
             if not named and self.others:
                 named = not self.name_columns and any(cells[column] for column in before)

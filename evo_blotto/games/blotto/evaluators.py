@@ -9,8 +9,8 @@ import numpy as np
 from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.memory import count_played, note_trained_on
 from evo_blotto.core.toolbox import Toolbox, rules_of
-from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.records import (
+    as_points,
     in_parts,
     levelled,
     merits,
@@ -30,23 +30,30 @@ def against_field(
     entries: Sequence[str],
     rank_by: str = "points",
     source: str = "",
+    points: Sequence[float] | str | None = None,
 ) -> None:
     """An evaluator: each individual's points or mean score against a fixed field.
 
-    `entries` are from `Field.typed()`. `source` only tells the report where they came from.
+    Args:
+        toolbox: The toolbox that it is registered in.
+        *populations: The one population to score.
+        entries: The field, from `Field.typed()`.
+        rank_by: "points" or "mean".
+        source: Where the entries came from, for the report.
+        points: Those for a win, a tie and a loss, which are 2, 1 and 0 unless given.
     """
     rules = rules_of(toolbox, Rules)
-    rank_by = Ranking(rank_by).rank_by
+    ranking = Ranking(rank_by, points)
+    ranking.check(rules)
     troops, scale = _parsed(tuple(entries))
     if len(populations) > 1 or troops.shape[1] != rules.battles:
         raise InputError(f"this field takes one population, and {troops.shape[1]} battles")
     armies = in_parts(genomes(populations[0]), scale)
-    totals = merits(rules, rank_by, armies, troops, scale)
-    unit = kernel_rule(rules).unit
-    if rank_by == "mean":
+    totals = merits(rules, ranking, armies, troops, scale)
+    if ranking.by_mean:
         assign(populations[0], _means(rules, totals, len(troops)))
     else:
-        assign(populations[0], totals if unit == 1 else totals / unit)
+        assign(populations[0], as_points(rules, ranking, totals))
     count_played(toolbox.memory, len(totals) * len(troops))
     note_trained_on(toolbox.memory, "the field")
 

@@ -12,6 +12,7 @@ from evo_blotto.games.blotto.kernel import fighting, forces, own, wars
 from evo_blotto.games.blotto.kernel.rule import KernelRule, kernel_rule, score_rule
 from evo_blotto.games.blotto.own_score import OwnScore
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.searches import Ranking
 from evo_blotto.numerics.arrays import Array, blocks
 
 #: Totals of a user's scores are compared to this many digits, which rounding errors don't reach.
@@ -24,14 +25,21 @@ class Records(NamedTuple):
     wins: Array
     ties: Array
     losses: Array
-    #: In the kernel rule's unit.
+    #: 1 for each war plus its payoff, in the kernel rule's unit.
     points: Array
     #: The sum of its own scores, in `rules.score_unit`.
     scores: Array
 
-    def merits(self, rank_by: str) -> Array:
+    def merits(self, ranking: Ranking) -> Array:
         """What a contest ranks by."""
-        return self.scores if rank_by == "mean" else self.points
+        return self.scores if ranking.by_mean else self.earned(ranking)
+
+    def earned(self, ranking: Ranking) -> Array:
+        """The contest's points, in whole units. `as_points` reads them."""
+        if not ranking.points:
+            return self.points
+        win, tie, loss = ranking.in_parts
+        return win * self.wins + tie * self.ties + loss * self.losses
 
 
 def records(rules: Rules, armies: Array, enemies: Array, scale: int) -> Records:
@@ -59,15 +67,17 @@ def among_themselves(rules: Rules, armies: Array, scale: int) -> Records:
     )
 
 
-def merits(rules: Rules, rank_by: str, armies: Array, enemies: Array, scale: int) -> Array:
+def merits(rules: Rules, ranking: Ranking, armies: Array, enemies: Array, scale: int) -> Array:
     """`Records.merits`, without the work for the rest."""
-    if rank_by == "mean":
+    if ranking.by_mean:
         return total_scores(rules, armies, enemies, scale)
     if rules.own:
-        return records(rules, armies, enemies, scale).points
+        return records(rules, armies, enemies, scale).earned(ranking)
     rule = kernel_rule(rules)
-    _, _, net = _tallies(rules, rule, armies, enemies)
-    return net + rule.unit * len(enemies)
+    wins, losses, net = _tallies(rules, rule, armies, enemies)
+    ties = len(enemies) - wins - losses
+    no_scores = np.zeros(len(armies))
+    return Records(wins, ties, losses, net + rule.unit * len(enemies), no_scores).earned(ranking)
 
 
 def total_scores(rules: Rules, armies: Array, enemies: Array, scale: int) -> Array:
@@ -150,8 +160,8 @@ def levelled(totals: Array) -> Array:
     return level
 
 
-def as_points(rules: Rules, units: int) -> float:
-    unit = kernel_rule(rules).unit
+def as_points(rules: Rules, ranking: Ranking, units: Array) -> Array:
+    unit = ranking.parts if ranking.points else kernel_rule(rules).unit
     return units if unit == 1 else units / unit
 
 

@@ -1,9 +1,27 @@
 """The settings of the searches that are not evolution, and of reading a contest's field."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
-from evo_blotto.settings import SEED, Kind, Settings, choice, plainly, real, setting, whole
+from evo_blotto.games.blotto.rules import Rules, split_list
+from evo_blotto.settings import (
+    FLAG,
+    SEED,
+    InputError,
+    Kind,
+    Settings,
+    choice,
+    exactly,
+    plainly,
+    real,
+    setting,
+    whole,
+)
+
+#: The most points for a war, and the most parts that a point is cut into. Totals then fit 64 bits.
+MOST_POINTS = 1000
 
 
 @dataclass(frozen=True)
@@ -30,6 +48,37 @@ class Reading(Settings):
         "Whether the entries are the file's rows or its columns; found unless given.",
         choice(["rows", "columns"]),
     )
+    names: str | None = setting(
+        None,
+        "The column with the entrants' names or ids; found unless given.",
+        Kind("a heading, a letter, a number, or none for row numbers", str),
+    )
+    keep: str | None = setting(
+        None,
+        "Which of a person's legal entries in the file counts; all unless given.",
+        choice(["first", "last"]),
+    )
+    exact_budget: bool = setting(False, "Leave out entries that don't use all the soldiers.", FLAG)
+
+
+def _read_points(value: Any) -> tuple[float | Fraction, ...]:
+    points = [exactly(each) for each in (split_list(value) if isinstance(value, str) else value)]
+    win, tie, loss = points
+    if not win >= tie >= loss or win == loss:
+        raise InputError(
+            "points are for a win, a tie and a loss, in that order. "
+            "A win must be worth more than a loss, and a tie from the one to the other"
+        )
+    parts = math.lcm(*(each.denominator for each in points))
+    if win > MOST_POINTS or loss < -MOST_POINTS or parts > MOST_POINTS:
+        raise ValueError(value)
+    return tuple(map(plainly, points))
+
+
+POINTS = Kind(
+    f"three numbers as in 3,1,0, from -{MOST_POINTS:,} to {MOST_POINTS:,} with up to 3 decimals",
+    _read_points,
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +88,40 @@ class Ranking(Settings):
         "Rank by the points from wars, or by an entry's own mean score in a war.",
         choice(["points", "mean"]),
     )
+    points: Any = setting(None, "For a win, a tie and a loss; 2,1,0 unless given.", POINTS)
+
+    def check(self, rules: Rules) -> None:
+        if self.points and rules.victory not in ("plurality", "majority"):
+            raise InputError(
+                f"victory by {rules.victory} pays by how a war was won, "
+                "so it doesn't go with points for a win, a tie and a loss"
+            )
+
+    @property
+    def by_mean(self) -> bool:
+        return self.rank_by == "mean"
+
+    @property
+    def war_points(self) -> tuple[float | Fraction, ...]:
+        return self.points or (2, 1, 0)
+
+    @property
+    def parts(self) -> int:
+        """Counted in so many parts of a point, the points are whole, and equals stay equal."""
+        return math.lcm(*(exactly(each).denominator for each in self.war_points))
+
+    @property
+    def in_parts(self) -> list[int]:
+        return [int(exactly(each) * self.parts) for each in self.war_points]
+
+    @property
+    def swings(self) -> tuple[int, int]:
+        """What a win gains over a tie and what a loss costs, as the smallest whole numbers."""
+        if self.by_mean:
+            return 1, 1
+        win, tie, loss = self.in_parts
+        common = math.gcd(win - tie, tie - loss)
+        return (win - tie) // common, (tie - loss) // common
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,8 @@ def _of_training(run: RecordedRun, side: int) -> str:
         return f"Bred against {run.trained_on}, the best fitness {change}."
     if field.get("rank_by") == "mean":
         return f"Bred against the field, the champion's mean score in a war {change}."
+    if field.get("points"):  # Then a win need not be worth 2.
+        return f"Bred against the field, the champion's points {change}."
     most = 2 * len(field["entries"])
     return f"Bred against the field, the champion's points {change} out of {most:,}."
 

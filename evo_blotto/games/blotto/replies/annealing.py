@@ -57,10 +57,12 @@ def anneal(
     seed: int,
     scale: int = 1,
     by_score: bool = False,
+    swings: tuple[int, int] = (1, 1),
 ) -> Array:
     """The best allocation on a walk from each start, by simulated annealing.
 
     The best has the highest payoff, or with `by_score` the highest score of its own.
+    `swings` weigh the wins and the losses, where a tie isn't halfway between them.
     A step moves soldiers between two battles. One that loses payoff is kept with probability
     exp(-loss / temperature), and the temperature falls in a straight line from `heat` to 0.
     See Kirkpatrick, Gelatt and Vecchi (1983), "Optimization by Simulated Annealing".
@@ -73,21 +75,25 @@ def anneal(
         enemies = enemies[drawn]
         shares = np.ones(len(drawn))
     if rules.own:
-        return walk_together(rules, starts, enemies, shares, steps, heat, seed, scale, by_score)
+        return walk_together(
+            rules, starts, enemies, shares, steps, heat, seed, scale, by_score, swings
+        )
     rule, matrix, front = line_up(rules, enemies, scale, by_score)
     # The kernel weighs the enemies by 16-bit counts, so the heat is scaled to match.
     counts = np.rint(shares / shares.max() * np.iinfo(np.int16).max).astype(np.int16)
-    heat *= int(counts.sum()) * rule.unit
+    heat *= int(counts.sum()) * rule.unit * sum(swings) / 2
     if by_score:
         heat *= SPREAD_OF_SCORES
     caps = np.array(rules.most_troops)
     starts = starts.astype(np.int64)
-    return _anneal(rule, matrix, front, counts, caps, starts, steps, heat, seed % 2**32)
+    return _anneal(rule, matrix, front, counts, swings, caps, starts, steps, heat, seed % 2**32)
 
 
 @inlined
-def score(rule: KernelRule, army: Array, enemy: Front, counts: Array) -> int:
-    """The army's outcomes against the whole front, each times its count."""
+def score(
+    rule: KernelRule, army: Array, enemy: Front, counts: Array, swings: tuple[int, int]
+) -> int:
+    """The army's outcomes against the whole front, each times its count and its swing."""
     total = 0
     wide = type(rule.zero)
     fight(rule, army, enemy, 0, len(counts))
@@ -98,7 +104,14 @@ def score(rule: KernelRule, army: Array, enemy: Front, counts: Array) -> int:
         for j in range(len(weights)):
             part = wide(part + outcomes[j] * weights[j])
         total += part
-    return total
+    for_a_win, for_a_loss = swings
+    if for_a_win == for_a_loss:
+        return for_a_win * total
+    wins = 0
+    for j in range(len(counts)):
+        wins += counts[j] * (enemy.outcomes[j] > 0)
+    losses = wins - total
+    return for_a_win * wins - for_a_loss * losses
 
 
 @inlined
@@ -115,6 +128,7 @@ def _anneal(
     matrix: Array,
     enemy: Front,
     counts: Array,
+    swings: tuple[int, int],
     caps: Array,
     starts: Array,
     steps: int,
@@ -129,7 +143,7 @@ def _anneal(
         army = np.zeros(battles, np.int64)
         for battle in range(battles):
             deploy(allocation, army, matrix, battle, starts[walk, battle])
-        now = score(rule, army, enemy, counts)
+        now = score(rule, army, enemy, counts, swings)
         best = now
         for step in range(steps):
             source = np.random.randint(battles)
@@ -145,7 +159,7 @@ def _anneal(
             moved = max(moved, allocation[source] - caps[source])
             deploy(allocation, army, matrix, source, -moved)
             deploy(allocation, army, matrix, target, moved)
-            tried = score(rule, army, enemy, counts)
+            tried = score(rule, army, enemy, counts, swings)
             temperature = heat * (1 - step / steps)
             if tried >= now or tried - now > temperature * np.log(np.random.random()):
                 now = tried

@@ -21,14 +21,19 @@ def walk_together(
     seed: int,
     scale: int,
     by_score: bool,
+    swings: tuple[int, int],
 ) -> Array:
     rules = rules.for_searching
     rng = np.random.default_rng(seed)
-    play = wars.scores if by_score else wars.payoffs
+    for_a_win, for_a_loss = np.array(swings) / np.mean(swings)
     probabilities = shares / shares.sum()
 
     def results(allocations: Array) -> Array:
-        return play(rules, allocations.astype(enemies.dtype) * scale, enemies, scale)
+        armies = allocations.astype(enemies.dtype) * scale
+        if by_score:
+            return wars.scores(rules, armies, enemies, scale)
+        payoffs = wars.payoffs(rules, armies, enemies, scale)
+        return payoffs * np.where(payoffs > 0, for_a_win, for_a_loss)
 
     if enemies.dtype != object:
         enemies = enemies.astype(np.int64)
