@@ -64,7 +64,7 @@ Writer.append = in_step
 END
 plan=("$PWD/default.py" --seeds 4 --generations 100 --out)
 hosts=(--ssh-executable "$PWD/ssh" --hosts host2 host3 -n 2)
-"$python" "${plan[@]}" plain > log 2>&1
+"$python" "${plan[@]}" plain > log 2>&1 || fail "exit code $?"
 
 for launcher in "evo_blotto cluster" scoop; do
   echo "$launcher uses both hosts, and gives the same bytes"
