@@ -1,4 +1,4 @@
-"""Long runs, killed runs, and SCOOP."""
+"""Long runs, killed runs, copies of an experiment, and SCOOP."""
 
 import itertools
 import json
@@ -43,6 +43,49 @@ def workers():
     best = np.min([[turn(count) for count in (1, 2)] for _ in range(3)], axis=0)
     for job, one, two in zip(jobs, *best):
         print(f"{job}: {one:.1f} s on one worker, {two:.1f} s on two: {one / two:.2f}×")
+
+
+def start_mutation(out, core):
+    """mutation.py, held to one core."""
+    command = [sys.executable, ROOT / "experiments/mutation.py", "--out", out]
+    quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
+    return subprocess.Popen(command, preexec_fn=partial(os.sched_setaffinity, 0, [core]), **quiet)
+
+
+def run_copies(out, count):
+    processes = [start_mutation(out, core) for core in sorted(os.sched_getaffinity(0))[:count]]
+    assert [process.wait() for process in processes] == [0] * count
+
+
+def copies():
+    """As in a job array. The best of three turns, as for `workers`."""
+
+    def turn(count):
+        with tempfile.TemporaryDirectory() as out:
+            _, seconds = timed(run_copies, out, count)
+            files = {path.relative_to(out): path.read_bytes() for path in Path(out).rglob("*") if path.is_file()}
+        all_files.append(files)
+        return seconds
+
+    all_files = []
+    one, two = np.min([[turn(count) for count in (1, 2)] for _ in range(3)], axis=0)
+    assert all(files == all_files[0] for files in all_files)
+    print(f"mutation.py: {one:.1f} s as one copy, {two:.1f} s as two on a core each: {one / two:.2f}×, the same files")
+
+
+def finished_experiment():
+    """Processor seconds on one core, from launch to write-up."""
+
+    def cost(out):
+        before = os.times()
+        run_copies(out, 1)
+        after = os.times()
+        return after.children_user + after.children_system - before.children_user - before.children_system
+
+    with tempfile.TemporaryDirectory() as out:
+        first = cost(out)
+        again = min(cost(out) for _ in range(3))
+    print(f"mutation.py: {first:.1f} s the first time, and {again:.1f} s once it is finished: {again / first:.1%}")
 
 
 def paddle_seconds():
@@ -157,7 +200,7 @@ def kills():
             return print(f"{killed} kills over {len(SETUPS)} setups: {lost} runs differ from an unbroken one")
 
 
-BENCHMARKS = [workers, scaling, long_run, kills]
+BENCHMARKS = [workers, copies, finished_experiment, scaling, long_run, kills]
 
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]]()))

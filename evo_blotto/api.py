@@ -142,7 +142,9 @@ def evolve(
         if path is None:
             making.make(run, toolbox, [], onlookers)
             return run
-        stack.enter_context(stopping.saved_on_sigterm())
+        stack.enter_context(
+            stopping.saved_on_sigterm(f"The run in {path} is saved, and can be resumed.")
+        )
         onlookers.watchers.append(stopping.stop_if_asked)
         stack.enter_context(claimed(path, toolbox.game.view.keeps_lineage, overwrite, report))
         marks = continue_saved(run, toolbox, path)

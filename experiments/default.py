@@ -37,7 +37,7 @@ def main(lab):
     lab.curves(results, "population_exploitability", "Population exploitability")
     lab.say("## One run: seed 1")
     lab.figure(plots.fitness(example))
-    lab.figure(plots.champion_against_champion(example))
+    lab.figure(example.pictures()["champion-against-champion"])
 
 
 if __name__ == "__main__":

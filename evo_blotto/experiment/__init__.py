@@ -121,15 +121,17 @@ def _command(
             plan["overwrite"] = True
         lab = Lab(name, about, out, Seeds.of({"seeds": seeds}).seeds, plan, lists_runs=is_typed)
         own_values = {name: values[name] for name in values if name not in PLAN_OPTIONS}
+        without = " without overwrite" if overwrite else ""
+        advice = f"The runs are saved. To go on, run the experiment again{without}."
         try:
-            with saved_on_sigterm():
+            with saved_on_sigterm(advice):
                 body(lab, **own_values)
                 lab.say("## Method", method_in_words(lab) + maker)
                 write_up = lab.write_up()
                 with locked(lab.runs, waits=True):  # Copies of the script write it in turn.
                     path = write_up.save()
         except KeyboardInterrupt:
-            note("Stopped and saved. To go on, run the experiment again.")
+            note(f"Stopped. {advice}")
             raise
         if not lab.is_borne_out:
             note("These runs don't bear out the script's answer, so the write-up leaves it out.")

@@ -28,8 +28,12 @@ class Terminated(SystemExit):
 
 
 @contextmanager
-def saved_on_sigterm() -> Iterator[None]:
-    """Within this block SIGTERM raises `Terminated`, unless the signal already has a handler."""
+def saved_on_sigterm(advice: str) -> Iterator[None]:
+    """Within this block SIGTERM raises `Terminated`, unless the signal already has a handler.
+
+    Args:
+        advice: What the user is then told about going on.
+    """
     global was_asked
     is_main_thread = threading.current_thread() is threading.main_thread()
     is_ours_to_handle = is_main_thread and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
@@ -43,8 +47,7 @@ def saved_on_sigterm() -> Iterator[None]:
         if not _stems_from_sigterm(error):
             raise
         if is_ours_to_handle:
-            advice = "To go on, give the same command again."
-            print(f"Stopped by SIGTERM, and saved. {advice}", file=sys.stderr, flush=True)
+            print(f"Stopped by SIGTERM. {advice}", file=sys.stderr, flush=True)
         raise Terminated(TERMINATED) from None
     finally:
         _open_blocks.pop()

@@ -160,9 +160,10 @@ def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any
     """Line by line, since a long run's lineage can be larger than memory."""
     lines = _lines(path, mark.length, _line_ends(path, mark))
     csv.field_size_limit(2**31 - 1)  # A genome is one cell.
-    rows = csv.DictReader(map(bytes.decode, lines))
+    rows = csv.reader(map(bytes.decode, lines))
+    columns = next(rows, [])
     return (
-        {column: _value(cell) for column, cell in row.items() if cell and column != skip}
+        {column: _value(cell) for column, cell in zip(columns, row) if cell and column != skip}
         for row in rows
     )
 

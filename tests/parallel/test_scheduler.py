@@ -157,7 +157,7 @@ def test_a_scripts_own_handler_stays():
     heard = []
     before = signal.signal(signal.SIGTERM, lambda *_: heard.append(True))
     try:
-        with stopping.saved_on_sigterm():
+        with stopping.saved_on_sigterm(""):
             plainly()
         plainly()
     finally:
