@@ -43,6 +43,7 @@ def _tournament(name: str) -> click.Command:
             note(RUNS_CODE)
         with progress(transient=True) as show:
             found = evo_blotto.tournament(name, sides or None, out=path, watch=show, **settings)
+        assert isinstance(found, evo_blotto.Tournament)  # Every built-in game is for two.
 
         if as_json:
             print_json(found.asdict() | ({"out": str(path)} if path else {}))

@@ -7,6 +7,7 @@ import numpy as np
 
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.max_entropy import max_entropy_equilibrium
+from evo_blotto.ratings.alpha_rank import alpha_rank
 from evo_blotto.ratings.crosstable import Crosstable
 from evo_blotto.ratings.elo import elo
 
@@ -25,6 +26,7 @@ class Ratings(NamedTuple):
     nash: Array
     #: By how much it outscores that mixture, as half the gap. At most 0, and 0 for its members.
     against_nash: Array
+    alpha_rank: Array
 
 
 def ratings(table: Crosstable, rows: Array, is_zero_sum: bool) -> Ratings:
@@ -50,6 +52,7 @@ def ratings(table: Crosstable, rows: Array, is_zero_sum: bool) -> Ratings:
         elo=points.round(6)[rows] + 0.0,  # Adding 0 turns -0 into 0.
         nash=(mixture / copies).round(14)[rows],
         against_nash=_without_dust(against_nash, dust)[rows],
+        alpha_rank=alpha_rank(with_copies.payoffs)[first_copy].round(14)[rows],
     )
 
 

@@ -61,7 +61,7 @@ class Standings:
         players = []
         for number, (name, rank) in enumerate(zip(self.names, self.ranks)):
             player: dict[str, Any] = {"name": name, "rank": rank}
-            for figure in FIGURES:
+            for figure in FIGURES if self.is_zero_sum else (*FIGURES, "alpha_rank"):
                 player[figure] = float(getattr(self.ratings, figure)[number])
                 if self.intervals:
                     ends = [float(getattr(end, figure)[number]) for end in self.intervals]

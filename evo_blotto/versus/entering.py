@@ -1,7 +1,7 @@
 """From the game and the players as they were given, to a tournament's entrants."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, checked, choice
 from evo_blotto.versus.built_in import BuiltInEntrants
 from evo_blotto.versus.entrants import Entrants
-from evo_blotto.versus.from_python import GameEntrants
+from evo_blotto.versus.from_python import GameEntrants, seating_of
 from evo_blotto.versus.plan import MOST_PLAYERS
 from evo_blotto.versus.sides import SideReader
 
@@ -29,15 +29,18 @@ class Entered(NamedTuple):
 
 def entered(game: Any, players: Any, rules: dict[str, Any]) -> Entered:
     of_toolbox = {}
+    if isinstance(players, Iterator):  # It is read twice.
+        players = list(players)
     if isinstance(game, str):
         name = checked("game", game, choice(games.GAMES))
     else:
         is_plain = not hasattr(game, "game")
-        played = toolboxes.runnable(game, rules if is_plain else {}).game
+        named = _named([] if players is None else players)
+        settings = seating_of(game, [side for _, side in named], rules) if is_plain else {}
+        played = toolboxes.runnable(game, settings).game
         if played.name not in games.GAMES:
             if rules and not is_plain:
                 raise InputError(f"this toolbox has its own rules, so leave out {', '.join(rules)}")
-            named = _named(players or [])
             names = [name for name, _ in named]
             check_enough(names, [])
             return Entered(names, GameEntrants(played, named), [])

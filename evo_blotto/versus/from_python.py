@@ -1,7 +1,9 @@
 """Playing sides from Python, which serves a user's game too, since the commands lack its rules."""
 
 import copy
+import inspect
 import os
+from contextlib import suppress
 from functools import cache, partial
 from numbers import Number
 from os import PathLike
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from deap import base
 
 from evo_blotto import api, games, toolboxes
 from evo_blotto.core.game import Game
@@ -18,8 +21,10 @@ from evo_blotto.core.referee import Meeting, Player
 from evo_blotto.core.seeds import seed_or_new, seeded
 from evo_blotto.games.own.matches import PLAYING, Matches
 from evo_blotto.games.own.measuring import OwnMeasuring
+from evo_blotto.games.own.play import players_taken
 from evo_blotto.games.own.players import shown
 from evo_blotto.numerics.arrays import Array, Pairs
+from evo_blotto.runs.folder import SETUP, read_setup
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import SEED, InputError, checked, whole
 from evo_blotto.versus.built_in import BuiltInEntrants
@@ -27,22 +32,37 @@ from evo_blotto.versus.entrants import Entrants, drawn, fingerprint
 
 
 def play(
-    toolbox: Any, first: Any, second: Any, matches: int = 1, seed: int | None = None
+    toolbox: Any,
+    first: Any,
+    second: Any,
+    *others: Any,
+    matches: int = 1,
+    seed: int | None = None,
+    **settings: Any,
 ) -> float | tuple[float, ...]:
-    """Play two sides in these seats, and return the mean of what the game's `play` returns.
+    """Play these sides in these seats, and return the mean of what the game's `play` returns.
 
     For a `Game`, that is the first side's payoff if it is zero-sum, and else what each earns.
 
     Args:
-        toolbox: A game's toolbox, a plain DEAP toolbox, or a `Game` of your own.
+        toolbox: A game's toolbox, a plain DEAP toolbox, a list of those, or a `Game` of your own.
         first: A genome, a function, a fixed opponent's name, a run or a run folder. A run gives its
             last champion, or a draw from its mixture for each match. FOLDER@N gives the champion
             of generation N.
         second: The same for the second seat.
+        *others: The same for each further seat.
         matches: How many matches the mean is over.
         seed: It settles their luck, and is drawn at random unless given.
+        **settings: For plain toolboxes, `play`, `seats` and `cooperative`, as for `evolve`.
     """
-    game = toolboxes.runnable(toolbox, {}).game
+    sides = [first, second, *others]
+    if any(isinstance(side, Number) for side in others):
+        raise InputError("a number is no side. Give matches= and seed= by name")
+    if isinstance(toolbox, base.Toolbox) and not hasattr(toolbox, "enemy_individual") and others:
+        settings.setdefault("players", len(sides))
+    game = toolboxes.runnable(toolbox, settings).game
+    if len(sides) != len(game.seats):
+        raise InputError(f"this game has {len(game.seats)} seats, and {len(sides)} sides are given")
     count = checked("matches", matches, whole(1, 10**7))
     seed = checked("seed", seed_or_new(seed), SEED)
     rng = np.random.default_rng(seed)
@@ -52,8 +72,7 @@ def play(
             return _with_code(game, [first, second], count, rng)
     reader = _Reader(game)
     players = [
-        reader.player(side, seat, f"the side in seat {seat + 1}")
-        for seat, side in enumerate([first, second])
+        reader.player(side, seat, f"the side in seat {seat + 1}") for seat, side in enumerate(sides)
     ]
     draws = [drawn(player, count, rng) for player in players]
     groups = [each.genomes for each in draws]
@@ -65,6 +84,41 @@ def play(
         results = results[:, 0] if game.zero_sum else results
     mean = results.mean(axis=0)
     return float(mean) if mean.ndim == 0 else tuple(mean.tolist())
+
+
+def seating_of(toolbox: Any, sides: list[Any], rules: dict[str, Any]) -> dict[str, Any]:
+    """A tournament's `rules` for a plain toolbox, with the seats that go without saying.
+
+    Those are the ones that its `play` names, or else those of the runs among the `sides`.
+    """
+    if isinstance(toolbox, Game):
+        return rules
+    if isinstance(rules.get("seats"), Number):
+        return rules | {"seats": None, "players": rules["seats"]}
+    of_runs = [_rules_of(side) for side in sides]
+    found = {
+        name: next((each[name] for each in of_runs if each.get(name)), None)
+        for name in ("seats", "cooperative")
+    }
+    function = rules.get("play", getattr(toolbox, "play", None))
+    taken = None
+    with suppress(TypeError, ValueError):  # It has no signature.
+        taken = players_taken(inspect.signature(function))
+    if "seats" in rules or hasattr(toolbox, "seats"):
+        del found["seats"]
+    elif taken and taken >= 2 and taken != len(found["seats"] or ()):
+        found |= {"seats": None, "players": taken}
+    return found | rules
+
+
+def _rules_of(side: Any) -> dict[str, Any]:
+    if isinstance(side, RecordedRun):
+        return side.setup["rules"]
+    if isinstance(side, str | PathLike):
+        for folder in (os.fspath(side), os.fspath(side).rpartition("@")[0]):
+            if folder and os.path.isfile(os.path.join(folder, SETUP)):
+                return read_setup(Path(folder))["rules"]
+    return {}
 
 
 def _with_code(
@@ -179,8 +233,11 @@ class GameEntrants(Entrants):
         seated = {}
         # Read by name, so that a function's number doesn't depend on the order of the list.
         for place, (name, side) in sorted(enumerate(players), key=lambda each: each[1][0]):
-            by_seat = _by_seat(name, side, game.sides)
-            seated[place] = [reader.player(by_seat[seat], seat, name) for seat in (0, 1)]
+            by_side = _by_side(name, side, game.sides)
+            seated[place] = [
+                reader.player(by_side[its_side], seat, name)
+                for seat, its_side in enumerate(game.seats)
+            ]
         self.seated = [seated[place] for place in range(len(players))]
         self.fingerprints = [fingerprint(each) for each in self.seated]
 
@@ -188,13 +245,26 @@ class GameEntrants(Entrants):
         players = [self.seated[first][0], self.seated[second][1]]
         return GameMeeting(self.game, players)
 
+    def genomes_by_seat(self) -> list[Array]:
+        """For each seat an array, with a row for each player."""
+        groups = []
+        for players in zip(*self.seated):
+            genomes = []
+            for player in players:
+                assert player.mixture
+                if len(player.mixture.genomes) > 1:
+                    raise InputError(f"{player.label} is a mixture, which needs a game for two")
+                genomes.append(player.mixture.genomes[0])
+            groups.append(np.array(genomes))
+        return groups
 
-def _by_seat(name: str, side: Any, sides: int) -> tuple[Any, Any]:
-    if sides == 1 or isinstance(side, str | PathLike | RecordedRun):
-        return side, side
-    if isinstance(side, tuple) and len(side) == 2 and not isinstance(side[0], Number):
+
+def _by_side(name: str, side: Any, sides: int) -> tuple[Any, ...]:
+    if sides == 1 or isinstance(side, str | PathLike | RecordedRun) or callable(side):
+        return (side,) * sides
+    if isinstance(side, tuple) and len(side) == sides and not isinstance(side[0], Number):
         return side
     raise InputError(
-        f"this game has two sides, and every player takes both in turn. So {name:.40} must be "
-        "a run, a run folder, or a tuple of what it plays in the first seat and in the second"
+        f"this game has {'two' if sides == 2 else sides} sides, and every player takes each in "
+        f"turn. So {name:.40} must be a run, a run folder, or a tuple of what it plays on each side"
     )

@@ -14,17 +14,22 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.ratings.crosstable import Results
 from evo_blotto.ratings.ecology import ecology as ecological_rounds
 from evo_blotto.ratings.ecology import ecology_intervals
+from evo_blotto.ratings.lineups import LineupStandings
 from evo_blotto.ratings.ratings import Ratings, intervals, ratings
 from evo_blotto.ratings.standings import Standings
 from evo_blotto.report.showing import Illustrated, in_a_notebook
+from evo_blotto.report.tournament import lineups as lineups_text
 from evo_blotto.report.tournament import text as tournament_text
 from evo_blotto.report.tournament.headline import headline
 from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
+from evo_blotto.settings import InputError
 from evo_blotto.versus.entering import check_enough, entered
+from evo_blotto.versus.from_python import GameEntrants
+from evo_blotto.versus.lineups import rated
 from evo_blotto.versus.plan import TournamentPlan
 from evo_blotto.versus.round_robin import Watch, round_robin
-from evo_blotto.views.blocks import Picture
+from evo_blotto.views.blocks import Picture, Table
 
 PAGE = "tournament.html"
 TOURNAMENT = "tournament"
@@ -46,11 +51,7 @@ class Tournament(Standings, Illustrated):
         """Write the page, as NAME.html or into a folder. Only an unedited one is replaced."""
         from evo_blotto.report.tournament.page import page
 
-        path = page_path(Path(out))
-        content, svgs = page(self)
-        seals.write(path, content, TOURNAMENT)
-        write_figures(figures_beside(path, PAGE), path.name, svgs)
-        return path
+        return _saved(out, *page(self))
 
     def _repr_html_(self) -> str:
         from evo_blotto.report.tournament.page import blocks
@@ -60,12 +61,47 @@ class Tournament(Standings, Illustrated):
         return in_a_notebook([lead], [tournament_text.method(self)], blocks(self)[:shown])
 
     def __repr__(self) -> str:
-        table = tournament_text.ranking(self)
-        rows = [table.columns, *([str(cell) for cell in row] for row in table.rows)]
-        widths = [max(map(len, column)) for column in zip(*rows)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        lines = _as_lines(tournament_text.ranking(self))
         lines += [f"Left out: {name} {reason}" for name, reason in self.left_out]
         return "\n".join([*headline(self), "", *lines])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LineupTournament(LineupStandings, Illustrated):
+    """What `tournament` returns for a game of more than two, or one in which all cooperate."""
+
+    def pictures(self) -> dict[str, Picture]:
+        from evo_blotto.report.drawing.figures import named
+
+        return named(lineups_text.blocks(self))
+
+    def save(self, out: str | os.PathLike[str]) -> Path:
+        """Write the page, as NAME.html or into a folder. Only an unedited one is replaced."""
+        from evo_blotto.report.page import page_and_figures
+
+        lead = [lineups_text.headline(self)]
+        about = [self.description, lineups_text.method(self)]
+        return _saved(out, *page_and_figures("Tournament", lead, about, lineups_text.blocks(self)))
+
+    def _repr_html_(self) -> str:
+        lead = [lineups_text.headline(self)]
+        return in_a_notebook(lead, [lineups_text.method(self)], lineups_text.blocks(self))
+
+    def __repr__(self) -> str:
+        return "\n".join([lineups_text.headline(self), "", *_as_lines(lineups_text.ranking(self))])
+
+
+def _saved(out: str | os.PathLike[str], content: bytes, svgs: dict[str, bytes]) -> Path:
+    path = page_path(Path(out))
+    seals.write(path, content, TOURNAMENT)
+    write_figures(figures_beside(path, PAGE), path.name, svgs)
+    return path
+
+
+def _as_lines(table: Table) -> list[str]:
+    rows = [table.columns, *([str(cell) for cell in row] for row in table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def tournament(
@@ -78,21 +114,22 @@ def tournament(
     out: str | os.PathLike[str] | None = None,
     watch: Watch | None = None,
     **rules: Any,
-) -> Tournament:
-    """Play every pair of players from both seats, and rate them.
+) -> Tournament | LineupTournament:
+    """Play every pair of players from both seats, or every lineup of many, and rate them.
 
     Args:
-        game: A built-in game's name, any game's toolbox, or a `Game` of your own.
+        game: A built-in game's name, any game's toolbox, a list of toolboxes, or a `Game`.
         players: A list of sides, or a dict of them by name. Without it, a built-in game's own
             strategies play. In the dilemma a side may be a function `move(mine, theirs)`, a Python
             file that defines one, a folder of such files, or a player of the Axelrod library.
             That code is run with your rights.
-        matches: How many each pair plays where luck plays a part.
+        matches: How many each pair or lineup plays where luck plays a part.
         seed: It settles that luck, and is drawn at random unless given.
         ecology: Go on for this many generations, in which players multiply by what they earn.
         out: A folder for the page, or its file NAME.html.
         watch: A function that is told the steps done, those due, and what they are.
-        **rules: A built-in game's rules, or for a plain toolbox `luck` and `opponents`.
+        **rules: A built-in game's rules, or for plain toolboxes `play`, `seats`, `cooperative`,
+            `luck` and `opponents`. `seats` may also be their number.
     """
     plan = TournamentPlan(matches, seed, ecology)
     if out is not None:
@@ -100,6 +137,19 @@ def tournament(
     names, entrants, left_out = entered(game, players, rules)
     seed = seed_or_new(plan.seed)
     watch = watch or (lambda *_: None)
+    if isinstance(entrants, GameEntrants) and not entrants.game.is_a_duel:
+        if plan.ecology:
+            raise InputError("ecology needs two players who compete")
+        of_many = LineupTournament(
+            game=entrants.title,
+            description=entrants.description,
+            seats=entrants.game.seats,
+            names=names,
+            **rated(entrants, plan.matches, seed, watch),
+        )
+        if out is not None:
+            of_many.save(out)
+        return of_many
 
     results, rows, faults = round_robin(entrants, plan.matches, seed, watch)
     left_out += [(names[place], reason) for place, reason in faults.items()]

@@ -62,6 +62,10 @@ def _figures(run: RecordedRun, side: int) -> dict[str, Figure]:
     objective = run.concluded("objective")
     if objective:
         return {"by the script's objective": Figure(objective[side]["end"])}
+    team = run.concluded("team")
+    if team and not run.game.has_luck:
+        sign = -1 if run.minimises(side) else 1
+        return {"in the team's score": Figure(sign * team[side]["end"])}
     comparing = run.game.comparing
     zero_sum = run.game.zero_sum
     if not comparing or (comparing.has_luck and not zero_sum):

@@ -11,7 +11,7 @@ from evo_blotto.measures.opponents import result_scores, who_is
 from evo_blotto.report.drawing.figures import named
 from evo_blotto.report.page import page_and_figures
 from evo_blotto.report.run.best_run import best_run
-from evo_blotto.report.run.summary import circumstances, summary
+from evo_blotto.report.run.summary import circumstances, summaries
 from evo_blotto.report.showing import Illustrated, in_a_notebook
 from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
@@ -67,7 +67,7 @@ class Comparison(Illustrated):
         run = next(iter(self.runs.values()))
         if len(self.runs) == 1 or len(self._rules()) > 1 or not _are_of_one_game(self.runs):
             return [self._caution()]
-        if run.sides == 1:
+        if run.sides == 1 or run.game.cooperative:
             return [f"{best_run(self.runs, 0)} {self._caution()}"]
         by_side = [
             f"The {run.game.view.side_name(side)}. {best_run(self.runs, side)}"
@@ -90,7 +90,7 @@ class Comparison(Illustrated):
     def _verdicts(self) -> Table:
         rows = []
         for label, run in self.runs.items():
-            headlines = [summary(run, side).headline for side in range(run.sides)]
+            headlines = [summary.headline for summary in summaries(run)]
             rows.append([label, " ".join([*headlines, *circumstances(run)])])
         return Table("Verdicts", "", ["run", "verdict"], rows)
 
@@ -171,6 +171,7 @@ def _curve_titles(runs: dict[str, RecordedRun]) -> dict[str, str]:
             titles.setdefault(opponents[0], f"Champion against “{name}”")
         titles |= {column: f"Statistics: {column}" for column in run.setup.get("stats", {})}
     return titles | {
+        "team_score": "The team's score",
         "earns": "What the champion earns",
         "deviation_gain": "Its gain by deviating, at least",
         "population_exploitability": "Exploitability of the population",
@@ -196,7 +197,7 @@ def _curve(sides: Sides, column: str, title: str) -> Picture:
 def _results(sides: Sides) -> Table:
     cells = []
     for label, (run, side) in sides.items():
-        champion = run.game.view.show(run.last_champion(side).strategy, side)
+        champion = run.game.view.show(run.team_genomes()[run.game.seats.index(side)], side)
         if run.has_mixture:
             champion = f"a mixture of {len(run.found(side).mixture.genomes):,}"
         is_measured = run.can_play or run.conclusions or not run.game.comparing
@@ -236,6 +237,8 @@ def _measured(run: RecordedRun, side: int) -> dict[str, str]:
         row["game's value"] = value_of_the_game(run, side).value
     for name, exploit in last_exploits(run, side).items():
         row[f"exploitability of {name}"] = str(exploit)
+    if run.concluded("team"):
+        row["team's score"] = f"{run.concluded('team')[side]['end']:z.4g}"
     deviation = last_deviation(run, side)
     if deviation:
         row["earns"] = f"{deviation.earns:z.4g}"

@@ -8,7 +8,7 @@ import numpy as np
 from evo_blotto.report.drawing.figures import png
 from evo_blotto.report.page import figures_of, page_with
 from evo_blotto.report.run import extras, plots
-from evo_blotto.report.run.summary import about, summary
+from evo_blotto.report.run.summary import about, summaries
 from evo_blotto.runs import seals, upgrade
 from evo_blotto.runs.figure_files import FIGURES, write_figures
 from evo_blotto.runs.folder import CHAMPIONS, FITNESS, LOGBOOK, REPORT, RUN, SETUP
@@ -23,7 +23,7 @@ PRINTED_ROWS = 40
 
 def write_report(run: RecordedRun, folder: Path) -> None:
     title = f"Evolving {run.game.view.title}"
-    lead = [summary(run, side) for side in range(run.sides)]
+    lead = summaries(run)
     blocks = report_blocks(run)
     svgs = figures_of(blocks)
     upgrade.set_aside(upgrade.unsealed_report(folder))

@@ -41,7 +41,7 @@ def _cells(standings: Standings, figure: str, with_intervals: bool = True) -> Ar
     decimals = 0 if figure == "elo" else _decimals(scale)
 
     def text(value: float) -> str:
-        if figure == "nash":
+        if figure in ("nash", "alpha_rank"):
             return share_text(value)
         if figure == "elo" or standings.is_zero_sum:
             return signed(value, f".{decimals}f")
@@ -84,11 +84,14 @@ def ranking(standings: Standings, longest_name: int = LONGEST_NAME) -> Table:
         )
     else:
         columns = {"mean_score": "mean score", "elo": "Elo", "nash": "Nash"}
+        columns["alpha_rank"] = "alpha-rank"
         caption = (
             "The mean score is what a player earns in a match, over all opponents and its own "
-            "twin. Elo and Nash ask something else: who scores more than its opponent, however "
+            "twin. The other ratings ask who scores more than its opponent, however "
             "little both earn. "
-            f"{elo} Nash is a player's part in the most even mixture that nobody here outscores."
+            f"{elo} Nash is a player's part in the most even mixture that nobody here outscores. "
+            "Alpha-rank is the share of the time in which it fills a population, if a mutant takes "
+            "over from those that it outscores."
         )
 
     cells = [_cells(standings, figure) for figure in columns]
