@@ -100,7 +100,7 @@ def seating_of(toolbox: Any, sides: list[Any], rules: dict[str, Any]) -> dict[st
         name: next((each[name] for each in of_runs if each.get(name)), None)
         for name in ("seats", "cooperative")
     }
-    function = rules.get("play", getattr(toolbox, "play", None))
+    function: Any = rules.get("play", getattr(toolbox, "play", None))
     taken = None
     with suppress(TypeError, ValueError):  # It has no signature.
         taken = players_taken(inspect.signature(function))
