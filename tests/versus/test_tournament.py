@@ -227,7 +227,7 @@ def test_a_game_with_two_kinds_of_player_needs_both_from_each():
     rules = own.Rules([(0, 9)], enemy_genome=[(0, 9), (0, 9)], stakes=20)
     toolbox = own.toolbox(rules, lambda first, second: first[0] - sum(second))
     assert tournament(toolbox, [([9], [1, 1]), ([2], [0, 3])]).payoffs[0, 1] == ((9 - 3) - (2 - 2)) / 2
-    with pytest.raises(InputError, match="takes both in turn"):
+    with pytest.raises(InputError, match="takes each in turn"):
         tournament(toolbox, [[9], [2]])
 
 
