@@ -16,11 +16,13 @@ from evo_blotto.engine.sampled import SAMPLED
 from evo_blotto.engine.separable_cma import SEPARABLE_CMA_ES
 from evo_blotto.engine.steady_state import STEADY_STATE
 from evo_blotto.engine.swarm import SWARM
+from evo_blotto.engine.twins import TWINS
 from evo_blotto.engine.virulence import REDUCED_VIRULENCE
 
 SCHEMES: list[Scheme] = [
     ROUND_ROBIN,
     SAMPLED,
+    TWINS,
     HALL_OF_FAME,
     FITNESS_SHARING,
     NASH_MEMORY,

@@ -1,6 +1,7 @@
 """Evaluation against a sample of opponents, whose cost grows only with the population's size."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.pieces import Evaluation
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.matches import in_pairs
-from evo_blotto.numerics.arrays import Pairs
+from evo_blotto.numerics.arrays import Array, Pairs
 from evo_blotto.settings import Setting, whole
 
 SAMPLE = Setting("sample", 10, "The opponents that each meets.", whole(1, 1000))
@@ -21,13 +22,19 @@ def sampled(toolbox: Toolbox, *populations: Population, sample: int = 10) -> Non
     """
     size = len(populations[0])
     pairs = ring_of_pairs(size, len(populations), sample)
+    for population, points in zip(populations, points_in(toolbox, populations, pairs)):
+        assign(population, points)
+
+
+def points_in(toolbox: Toolbox, populations: Sequence[Population], pairs: Pairs) -> Array:
+    """By side and member, the sum of the points from those matches."""
+    size = len(populations[0])
     groups = [genomes(population) for population in populations]
     earned = in_pairs(toolbox, groups[0], groups[-1], pairs)
     totals = np.zeros((len(populations), size, *earned.shape[2:]))
     np.add.at(totals[0], pairs[0], earned[:, 0])
     np.add.at(totals[-1], pairs[1], earned[:, 1])
-    for population, points in zip(populations, totals):
-        assign(population, points)
+    return totals
 
 
 def ring_of_pairs(size: int, sides: int, sample: int) -> Pairs:

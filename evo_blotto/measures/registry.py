@@ -1,5 +1,6 @@
 """The measures of every run, in the report's order. To add one, give it a line here."""
 
+from evo_blotto.measures.advice import Advice
 from evo_blotto.measures.deviation import Deviations
 from evo_blotto.measures.disengagement import Disengagement
 from evo_blotto.measures.diversity import Diversity
@@ -21,4 +22,5 @@ MEASURES: list[Measure] = [
     Deviations(),
     Disengagement(),
     Diversity(),
+    Advice(),
 ]

@@ -96,3 +96,21 @@ def test_thousands_of_genes_give_the_same_run_on_any_threads(algorithm):
     runs = [evolve(toolbox, 120, 2, 1, effort=0, measure_every=1000, threads=threads) for threads in (1, 2)]
     assert runs[0].population == runs[1].population
     assert len({member[0] for member in runs[0].population}) >= 119
+
+
+@pytest.mark.parametrize("size", [8, 9])
+def test_twins_are_opposite_and_meet_only_each_other(size):
+    run = evolve(own.toolbox(own.Rules([(None, None)] * 3), nearer, evaluation="twins"), size, 2, 1, effort=0)
+    for one, other in zip(run.population[:4], run.population[4:]):
+        assert np.mean([one, other], axis=0) == pytest.approx(run.champion)
+        assert one.fitness.values[0] == pytest.approx(1 + nearer(one, other))
+    assert run.champions[-1].fitness == 1
+
+
+def test_twins_of_two_sides_meet_the_same_opponents():
+    rules = own.Rules([(None, None)] * 3, [(None, None)] * 3)
+    ours, theirs = evolve(own.toolbox(rules, nearer, evaluation="twins"), 9, 2, 1, effort=0).populations
+    for place, met in ((1, (1, 5)), (5, (1, 5)), (8, (8,))):
+        assert ours[place].fitness.values[0] == pytest.approx(
+            1 + np.mean([nearer(ours[place], theirs[i]) for i in met])
+        )

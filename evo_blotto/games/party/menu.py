@@ -69,7 +69,7 @@ MENU = Menu(
         Defaults({"evaluation": "round-robin"}, series=50),
         Defaults({"evaluation": "nash-memory"}, mutation="regroup", most_weight=10**6),
         Defaults({"evaluation": "fictitious-play"}, mutation="regroup", most_weight=10**6),
-        Defaults({"evaluation": ("fictitious-play", "sampled")}, series=50),
+        Defaults({"evaluation": ("fictitious-play", "sampled", "twins")}, series=50),
         Defaults({"breeding": "steady-state"}, size=100, generations=2000),
         Defaults(
             {"breeding": ("pso", "cma-es", "sep-cma-es", "mirrored-es")}, size=25, generations=100

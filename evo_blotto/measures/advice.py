@@ -1,0 +1,56 @@
+"""Which algorithm a weak run of a user's game might try. Built-in games have fitting defaults."""
+
+from evo_blotto.engine.cma import MOST_CMA_GENES
+from evo_blotto.measures.exploitability import of_the_result
+from evo_blotto.measures.measure import Data, Measure, MeasuredRun
+from evo_blotto.measures.opponents import result_scores
+
+MANUAL = "See “Which algorithm?” in the manual."
+
+
+class Advice(Measure):
+    name = "advice"
+
+    def applies(self, run: MeasuredRun) -> bool:
+        is_a_users_game = run.game.script is not None or "outline" in run.setup
+        return is_a_users_game and (run.can_play or self.name in run.conclusions)
+
+    def conclude(self, run: MeasuredRun) -> list[Data]:
+        """Only the script knows whether the genes are real numbers, so their count is stored."""
+        real = run.game.real_genes
+        counts = [real.numbers(each[:1]).size if real else 0 for each in run.last.populations]
+        return [{"real_genes": count} for count in counts]
+
+    def notes(self, run: MeasuredRun, side: int) -> list[str]:
+        if not _is_weak(run, side):
+            return []
+        genes = run.concluded(self.name)[side]["real_genes"]
+        breeding = run.setup["method"].get("breeding")
+        if breeding in ("cma-es", "sep-cma-es"):
+            return [f"Try the algorithm mirrored-es, whose spread doesn't shrink. {MANUAL}"]
+        if genes and breeding != "mirrored-es":
+            cma = "cma-es" if genes <= MOST_CMA_GENES else "sep-cma-es"
+            return [
+                f"The genes are real numbers, so try the algorithm mirrored-es or {cma}. {MANUAL}"
+            ]
+        exploit = of_the_result(run, side)
+        if run.game.zero_sum and exploit and exploit.amount and not run.trained_on:
+            return [f"If any one strategy can be beaten, try the algorithm nash-memory. {MANUAL}"]
+        return []
+
+
+def _is_weak(run: MeasuredRun, side: int) -> bool:
+    """Whether it showed no progress, or still loses to a fixed opponent, for no known reason."""
+    found: Data = {}
+    for measure in run.measures:
+        found |= measure.findings(run, side)
+    if not run.last.number or run.has_mixture or "progress" not in found:
+        return False
+    exploit = of_the_result(run, side)
+    # Circles and disengagement have advice of their own.
+    if found.get("cycles") or found.get("disengaged") or (exploit and exploit.is_optimal):
+        return False
+    # Only within one population is a payoff below 0 sure to be a loss.
+    is_even = run.game.zero_sum is not None and run.sides == 1
+    loses = is_even and min(result_scores(run, side).values(), default=0) < 0
+    return found["progress"] != "improved" or loses
