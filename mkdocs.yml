@@ -17,6 +17,7 @@ nav:
       - challenge.md
       - contests.md
       - dilemma-classroom.md
+      - dilemma-tournament.md
       - notebooks.md
       - clusters.md
   - Games:

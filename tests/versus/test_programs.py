@@ -187,8 +187,9 @@ def test_the_page_says_who_was_left_out(page):
 @pytest.mark.slow
 def test_axelrods_players_score_as_in_its_own_matches():
     axl = pytest.importorskip("axelrod")
+    flipped = axl.strategy_transformers.FlipTransformer()(axl.Prober)
     # The last two go by the length of the match and by the payoffs.
-    players = [axl.TitForTat(), axl.Cycler("CCD"), axl.Prober(), axl.BackStabber(), axl.Adaptive()]
+    players = [axl.TitForTat(), axl.Cycler("CCD"), flipped(), axl.BackStabber(), axl.Adaptive()]
     found = tournament("dilemma", [*players, axl.Random, "cooperator"], games=30, temptation=4, matches=10, seed=1)
     for i, j in np.ndindex(5, 5):
         match = axl.Match((players[i].clone(), players[j].clone()), turns=30, game=axl.Game(3, 0, 4, 1))

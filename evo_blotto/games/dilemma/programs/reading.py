@@ -24,12 +24,20 @@ def read_program(given: Any, label: str) -> Program | None:
         return PythonFile(os.fspath(given), str(path.absolute()), source)
 
     axelrod = sys.modules.get("axelrod")  # Whoever has one of its players has imported it.
-    if axelrod and isinstance(given, axelrod.Player):
-        its_class: Any = type(given)
-        return AxelrodPlayer(label, _packed(partial(its_class, **given.init_kwargs), label))
-    if axelrod and inspect.isclass(given) and issubclass(given, axelrod.Player):
-        return AxelrodPlayer(label, _packed(given, label))
+    its_class: Any = given if inspect.isclass(given) else type(given)
+    if axelrod and issubclass(its_class, axelrod.Player):
+        arguments = {} if given is its_class else given.init_kwargs
+        _unshare_arguments(its_class)
+        return AxelrodPlayer(label, _packed(partial(its_class, **arguments), label))
     return Function(label, _packed(given, label)) if callable(given) else None
+
+
+def _unshare_arguments(player_class: type) -> None:
+    """Unpickling an Axelrod transformer adds to its arguments, which its strategy also holds."""
+    for each in player_class.mro():
+        transformer: Any = vars(each).get("decorator")
+        if hasattr(transformer, "kwargs"):
+            transformer.kwargs = dict(transformer.kwargs)
 
 
 def _packed(function: Any, label: str) -> bytes:
