@@ -119,3 +119,17 @@ def test_listing_allocations(soldiers, battles):
 def test_points_refuses_illegal_allocations(rows):
     with pytest.raises(InputError, match="allocation"):
         blotto.points(blotto.Rules(), rows)
+
+
+@pytest.mark.parametrize("weights", ["rising", [10**8 + 1, 3, 5, 7]])
+def test_threads_change_no_payoff_against_a_large_mixture(monkeypatch, weights):
+    monkeypatch.setattr(wars, "WORTH_THREADS", 1000)
+    rules = blotto.Rules(20, 4, weights=weights, victory="margin")
+    rows = np.array([random_allocation(20, 4) for _ in range(170)])
+    theirs = Mixture(rows[70:], np.arange(100) / 4950)
+    with parallel.on_threads(1):
+        alone = wars.expected(rules, rows[:70], theirs)
+    with parallel.on_threads(2):
+        assert wars.expected(rules, rows[:70], theirs).tolist() == alone.tolist()
+    table = wars.payoffs(rules, rows[:70], theirs.genomes)
+    assert alone == pytest.approx(table @ theirs.probabilities, abs=1e-12)

@@ -234,13 +234,22 @@ def mean_outcomes(rule: KernelRule, armies: Array, probabilities: Array, enemy: 
     total = enemy.forces.shape[1]
     width = len(enemy.outcomes)
     means = np.zeros(total)
+    # Narrow outcomes widen faster in two steps, and a float32 holds them exactly.
+    are_narrow = enemy.outcomes.itemsize <= 2
+    halfway = np.empty(width, np.float32)
     for start in range(0, total, width):
         stop = min(start + width, total)
         part = means[start:]
         for i, probability in enumerate(probabilities):
             fight(rule, armies[i], enemy, start, stop)
-            for j in range(stop - start):
-                part[j] += probability * enemy.outcomes[j]
+            if are_narrow:
+                for j in range(stop - start):
+                    halfway[j] = enemy.outcomes[j]
+                for j in range(stop - start):
+                    part[j] += probability * halfway[j]
+            else:
+                for j in range(stop - start):
+                    part[j] += probability * enemy.outcomes[j]
     return means
 
 

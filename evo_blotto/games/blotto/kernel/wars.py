@@ -4,8 +4,12 @@ Where there is a `scale`, the allocations count in 1/scale of a soldier. Only a 
 rule can tell the difference.
 """
 
+import math
+from functools import partial
+
 import numpy as np
 
+from evo_blotto import parallel
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.games.blotto.kernel import fighting, own
 from evo_blotto.games.blotto.kernel.forces import packed_forces
@@ -17,6 +21,10 @@ from evo_blotto.numerics.arrays import Array, Pairs
 CHUNK = 2**17
 #: Wars that a user's function scores at a time.
 OWN_CHUNK = 2**22
+#: So many wars against a mixture are shared among the threads, which changes no result.
+WORTH_THREADS = 2**21
+#: The wars that vector registers take in one pass.
+LANES = 32
 
 
 def cost(rules: Rules) -> int:
@@ -106,11 +114,21 @@ def expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
             earned = payoffs(rules, mine[rows], theirs.genomes)
             parts.append((earned * theirs.probabilities).sum(axis=1))
         return np.concatenate(parts)
+    step = CHUNK
+    if len(mine) * met >= WORTH_THREADS:
+        registers = math.ceil(len(mine) / parallel.threads() / LANES)
+        step = min(CHUNK, registers * LANES)
+    shares = [mine[start : start + step] for start in range(0, len(mine), step)]
+    return np.concatenate(list(parallel.on_this_machine(partial(_means, rules, theirs), shares)))
+
+
+def _means(rules: Rules, theirs: Mixture, mine: Array) -> Array:
+    # Filled up with copies, since wars that don't fill a register are fought one at a time.
+    lanes = math.ceil(len(mine) / LANES) * LANES if len(mine) > LANES else len(mine)
+    filled = np.resize(mine, (lanes, mine.shape[1]))
     rule = kernel_rule(rules)
-    parts = []
-    for start in range(0, len(mine), CHUNK):
-        armies, enemies = packed_forces(rules, theirs.genomes, mine[start : start + CHUNK])
-        front = fighting.front(rule, enemies)
-        parts.append(fighting.mean_outcomes(rule, armies, theirs.probabilities, front))
+    armies, enemies = packed_forces(rules, theirs.genomes, filled)
+    front = fighting.front(rule, enemies)
+    means = fighting.mean_outcomes(rule, armies, theirs.probabilities, front)
     # These are the mixture's outcomes, so ours have the other sign.
-    return np.concatenate(parts) / -rule.unit
+    return means[: len(mine)] / -rule.unit
