@@ -1,4 +1,4 @@
-"""Two ways for a genome to choose a move. Each ranks the moves, and the best legal one is made."""
+"""Two ways for a genome to turn an observation into a number for each move."""
 
 import zlib
 from typing import Any, Protocol
@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError
 
 
 class Policy(Protocol):
@@ -49,3 +50,11 @@ def best_legal(preferences: Array, mask: Any) -> int:
     if mask is None:
         return int(preferences.argmax())
     return int(np.where(mask, preferences, -np.inf).argmax())
+
+
+def check_size(policy: Policy, most: int, who: str) -> None:
+    if policy.genes > most:
+        raise InputError(
+            f"a policy for {who} would have {policy.genes:,} genes, and {most:,} is the most. "
+            "Give a smaller policy, or a game with smaller observations"
+        )

@@ -1,0 +1,156 @@
+"""Playing a PettingZoo environment, turn-based or parallel."""
+
+import math
+import random
+import zlib
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from pettingzoo import AECEnv, ParallelEnv
+
+from evo_blotto.adapters.agents import MASK, Agent, for_a_function
+from evo_blotto.adapters.policies import Policy
+from evo_blotto.core.seeds import seeded
+from evo_blotto.settings import InputError
+
+#: An episode of more moves is taken to be endless.
+MOST_MOVES = 100_000
+#: The search for luck ends after this many episodes or moves.
+TRIAL_EPISODES = 30
+TRIAL_MOVES = 1000
+#: Gives a move, from the agent's name, its observation and the mask in its info.
+Chooser = Callable[[str, Any, Any], Any]
+
+
+class Episodes:
+    def __init__(self, source: Any) -> None:
+        """`source` is an environment, or a function that makes one."""
+        self.source = source
+        if not hasattr(self.env, "possible_agents"):
+            raise InputError("the environment must list all its agents in possible_agents")
+        with seeded("spaces"):
+            self.env.reset(seed=0)  # Some environments have their spaces only after that.
+        self.agents = {
+            name: Agent(name, self.env.observation_space(name), self.env.action_space(name))
+            for name in self.env.possible_agents
+        }
+        self.policies: dict[str, Policy] = {}
+        #: Each agent's population.
+        self.seats: tuple[int, ...] = ()
+        self.zero_sum = False
+        self.has_luck = True
+
+    @cached_property
+    def env(self) -> Any:
+        env = self.source() if callable(self.source) else self.source
+        if not isinstance(env, AECEnv | ParallelEnv):
+            raise InputError(
+                'give an environment, such as pettingzoo.make("aec", "classic/rps-v2"), '
+                f"or a function that makes one, and not {env!r}"
+            )
+        return env
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Each worker makes its own environment, or gets a copy of the one that was given."""
+        return {name: value for name, value in vars(self).items() if name != "env"}
+
+    def play(self, *players: Any) -> float | tuple[float, ...]:
+        """Each is a genome, or a function from the observation and the mask to a move."""
+        by_name = {
+            name: player if callable(player) else np.array(player)
+            for name, player in zip(self.agents, players, strict=True)
+        }
+
+        def choose(name: str, observation: Any, mask: Any) -> Any:
+            agent = self.agents[name]
+            player = by_name[name]
+            if not callable(player):
+                return agent.move(self.policies[name], player, observation, mask)
+            seen, mask = agent.split(observation, mask)
+            return player(for_a_function(seen), mask)
+
+        rewards = dict.fromkeys(self.agents, 0.0)
+        for _ in self._moves(choose, self._seed_for(by_name), rewards):
+            pass
+        return self.result(rewards)
+
+    def _seed_for(self, players: dict[str, Any]) -> int:
+        """Drawing one marks a game of luck. Without, it still differs from match to match."""
+        if self.has_luck:
+            return random.getrandbits(31)
+        genomes = [player for player in players.values() if not callable(player)]
+        return zlib.crc32(b"".join(genome.tobytes() for genome in genomes)) // 2
+
+    def result(self, rewards: dict[str, float]) -> float | tuple[float, ...]:
+        earned = tuple(map(float, rewards.values()))
+        if not self.zero_sum:
+            return earned
+        ours, theirs = earned
+        if not math.isclose(ours, -theirs, abs_tol=1e-6):
+            raise InputError(f"the rewards were {ours:g} and {theirs:g}, so give zero_sum=False")
+        return ours
+
+    def _moves(self, choose: Chooser, seed: int, rewards: dict[str, float]) -> Iterator[None]:
+        """Play an episode step by step, and add to the `rewards`."""
+        steps = self._at_once if isinstance(self.env, ParallelEnv) else self._in_turns
+        yield from islice(steps(choose, seed, rewards), MOST_MOVES)
+        if self.env.agents:
+            raise InputError(f"the episode didn't end within {MOST_MOVES:,} moves")
+
+    def _in_turns(self, choose: Chooser, seed: int, rewards: dict[str, float]) -> Iterator[None]:
+        env = self.env
+        env.reset(seed=seed)
+        for name in env.agent_iter():
+            observation, reward, terminated, truncated, info = env.last()
+            rewards[name] += reward
+            is_over = terminated or truncated
+            env.step(None if is_over else choose(name, observation, info.get(MASK)))
+            yield
+
+    def _at_once(self, choose: Chooser, seed: int, rewards: dict[str, float]) -> Iterator[None]:
+        env = self.env
+        observations, infos = env.reset(seed=seed)
+        while env.agents:
+            moves = {
+                name: choose(name, observations[name], infos.get(name, {}).get(MASK))
+                for name in env.agents
+            }
+            observations, earned, _, _, infos = env.step(moves)
+            for name, reward in earned.items():
+                rewards[name] += reward
+            yield
+
+    def shows_luck(self) -> bool:
+        """Whether the same random moves ever go another way under another seed."""
+        moves = 0
+        for episode in range(TRIAL_EPISODES):
+            story = self._trial(episode, seed=2 * episode)
+            if story != self._trial(episode, seed=2 * episode + 1):
+                return True
+            moves += len(story)
+            if moves > TRIAL_MOVES:
+                break
+        return False
+
+    def _trial(self, episode: int, seed: int) -> list[Any]:
+        """All that the agents see and earn in an episode of random moves."""
+        preferences = np.random.default_rng(episode)
+        story: list[Any] = []
+
+        def choose(name: str, observation: Any, mask: Any) -> Any:
+            agent = self.agents[name]
+            seen, mask = agent.split(observation, mask)
+            move = agent.move_for(preferences.normal(size=agent.outputs), mask)
+            story.append((name, zlib.crc32(agent.flattened(seen).tobytes()), repr(move)))
+            return move
+
+        rewards = dict.fromkeys(self.agents, 0.0)
+        with seeded("trial", seed):
+            for _ in islice(self._moves(choose, seed, rewards), TRIAL_MOVES):
+                pass
+        if not self.env.agents:
+            story.append(self.result(rewards))
+        return story
