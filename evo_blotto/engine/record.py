@@ -1,6 +1,7 @@
 """A generation's row in the logbook, and its champion."""
 
 import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -48,10 +49,11 @@ def fitness_record(
 def _distinct(population: list[Any]) -> int:
     if not isinstance(population[0], Sample):
         return len(set(map(tuple, population)))
-    # Samples nearly always differ in their sums, which are far quicker to compare.
-    if len({float(member.genes.sum()) for member in population}) == len(population):
-        return len(population)
-    return len({member.genes.tobytes() for member in population})
+    # Samples nearly always differ in their first genes, which are far quicker to compare.
+    starts = [member.genes[:16].tobytes() for member in population]
+    counts = Counter(starts)
+    alike = [member for member, start in zip(population, starts) if counts[start] > 1]
+    return len(population) - len(alike) + len({member.genes.tobytes() for member in alike})
 
 
 def diversity(rows: Array, span: float) -> float:

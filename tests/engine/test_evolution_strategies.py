@@ -114,3 +114,10 @@ def test_twins_of_two_sides_meet_the_same_opponents():
         assert ours[place].fitness.values[0] == pytest.approx(
             1 + np.mean([nearer(ours[place], theirs[i]) for i in met])
         )
+
+
+@pytest.mark.parametrize(("size", "distinct"), [(8, 7), (9, 9)])
+def test_samples_that_differ_only_in_late_genes_are_distinct(size, distinct):
+    rules = own.Rules([(0.0, 0.0)] * 20 + [(None, None)])
+    toolbox = own.toolbox(rules, lambda a, b: math.tanh(a[-1] - b[-1]), algorithm="mirrored-es")
+    assert evolve(toolbox, size, 1, 1, effort=0).logbook[-1]["distinct"] == distinct

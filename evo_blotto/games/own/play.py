@@ -72,6 +72,8 @@ class Play:
         #: Whether a batch's results have a row for each seat, as its very first match shows.
         self.has_rows_of_seats: bool | None = None
         self.most = sys.float_info.max if stakes is None else stakes * (1 + 1e-9)
+        #: As last measured in compiled matches. It only decides whether threads share them.
+        self.seconds_a_match = 0.0
         self._check_arguments()
 
     def _check_arguments(self) -> None:
@@ -183,17 +185,17 @@ class Play:
 
         def play_part(rows: slice) -> bool:
             untouched = seed_compiled_code((seed + rows.start * 7919) % 2**32)
+            started = time.perf_counter()
             play_all(tuple(groups), np.ascontiguousarray(lineups[:, rows]), results[rows])
+            self.seconds_a_match = (time.perf_counter() - started) / max(1, rows.stop - rows.start)
             return bool(next_draws() != untouched)
 
         # The parts depend on the number of matches alone, so the luck is the same on any threads.
-        first, *rest = blocks(len(results), PART)
+        parts = blocks(len(results), PART)
+        is_slow = self.seconds_a_match * len(results) > WORTH_THREADS
         try:
-            started = time.perf_counter()
-            has_luck = play_part(first)
-            is_slow = (time.perf_counter() - started) * len(rest) > WORTH_THREADS
-            parts = parallel.on_this_machine if is_slow else map
-            has_luck = any([has_luck, *parts(play_part, rest)])
+            each = parallel.on_this_machine if is_slow else map
+            has_luck = any(list(each(play_part, parts)))
         except Exception:
             self.is_fast = False  # Its results may be of a type that the loop can't store.
             return None, False

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from evo_blotto import parallel
 from evo_blotto.core.individual import Individual, Population, Sample
 from evo_blotto.core.real_genes import RealGenes
 from evo_blotto.core.seeds import seeded
+from evo_blotto.engine.real_vectors import row_blocks
 from evo_blotto.games.own import frozen
 from evo_blotto.games.own.frozen import Vector
 from evo_blotto.games.own.genes import Genes
@@ -19,10 +21,16 @@ class BoundedGenes(RealGenes):
         self.genes = genes
 
     def members(self, rows: Array, side: int, are_seen: bool) -> Population:
-        if are_seen or self.genes.repairs[side] or np.isnan(rows.sum()):
+        if are_seen or self.genes.repairs[side]:
             return super().members(rows, side, are_seen)
-        lows, highs = self.genes.limits[side]
-        return [Sample(row, side) for row in rows.clip(lows, highs, out=rows)]
+        lows, highs = np.ascontiguousarray(self.genes.limits[side])
+
+        def clip(block: slice) -> float:
+            return float(rows[block].clip(lows, highs, out=rows[block]).sum())
+
+        if np.isnan(sum(parallel.on_this_machine(clip, row_blocks(rows)))):
+            return super().members(rows, side, are_seen)  # Their repair names the fault.
+        return [Sample(row, side) for row in rows]
 
 
 class FrozenGenes(RealGenes):
