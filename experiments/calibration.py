@@ -66,8 +66,8 @@ def main(lab):
     found = min(intervals[name][0] for name in GAMES if GAMES[name][1] != "unclear")
     false = 1 - min(intervals[name][0] for name in GAMES if GAMES[name][1] == "unclear")
     lab.answer(
-        f"Yes. Where the champions do get better or worse, the verdict says so in at least {found:.0%} of each game's "
-        f"runs. Where they don't, it claims a change in at most {false:.0%}.",
+        "Yes. Where the champions do get better or worse, the lowest share of runs in which the verdict says so is "
+        f"{found:.0%}. Where they don't, the highest share of false claims in any game is {false:.0%}.",
         given=found >= 0.95 and false <= 0.05 and lab.seeds >= 20,
     )
 

@@ -18,12 +18,13 @@ from evo_blotto.runs.figure_files import FIGURES, remove_figures
 HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "output"
 NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence", "contest", "algorithms"]
+NAMES += ["calibration", "disengagement"]
 NAMES += ["party_swarm", "party_evaluation", "party_mutation", "party_turns", "party_counters"]
 NAMES += ["pong_bounds", "pong_cma", "pong_hall"]
 NAMES += ["tanks_claims", "tanks_roaming"]
 NAMES += ["dilemma_survival", "dilemma_lattice", "dilemma_machines", "dilemma_field", "dilemma_fixation"]
 OPTIONS = {name: ["--seeds", "10"] for name in NAMES if name.startswith("pong")}
-OPTIONS |= {"party_counters": ["--seeds", "5"], "algorithms": ["--seeds", "6"]}
+OPTIONS |= {"party_counters": ["--seeds", "5"], "algorithms": ["--seeds", "6"], "calibration": ["--seeds", "100"]}
 HEAD = """# What the experiments found
 
 Each experiment asks one question, and runs every method that it compares over several seeds. A title leads to the

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from evo_blotto.parallel import stopping
@@ -68,12 +69,7 @@ class LocalProcesses:
     def tell_if_slow(self) -> None:
         if self.seconds_here > WORTH_TELLING and not self.has_told:
             self.has_told = True
-            print(
-                f"Your Python code runs on one of {self.count} cores. To use them all, give "
-                f"workers={self.count}, or --workers {self.count} to an experiment or a command.",
-                file=sys.stderr,
-                flush=True,
-            )
+            _tell_of_workers(self.count)
 
     def _elsewhere(self, function: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
         parcel = Parcel(function)
@@ -108,6 +104,16 @@ class LocalProcesses:
     def close(self) -> None:
         if self.executor:
             self.executor.shutdown(kill_workers=True)
+
+
+@cache  # Once is enough for a script, however many runs it makes.
+def _tell_of_workers(cores: int) -> None:
+    print(
+        f"Your Python code runs on one of {cores} cores. To use them all, give "
+        f"workers={cores}, or --workers {cores} to an experiment or a command.",
+        file=sys.stderr,
+        flush=True,
+    )
 
 
 def results_of(future: Future[Any]) -> list[Any]:
