@@ -11,8 +11,11 @@ from evo_blotto.games.blotto.records import whole_numbers
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
-#: An e-mail address, within any text.
-ADDRESS = re.compile(r"\S\s?[@\uff20]\s?[\w-]+\.\w|\w[@\uff20]\w")
+#: An e-mail address, within any text, and also as in "ash (at) example.org".
+ADDRESS = re.compile(
+    r"\S\s?[@\uff20]\s?[\w-]+\.\w|\w[@\uff20]\w|[(\[{]at[)\]}]|\w at [\w-]+(\.| dot )[a-z]{2}",
+    re.IGNORECASE,
+)
 
 
 class Entry(NamedTuple):

@@ -27,7 +27,7 @@ MOST_STORED = 12_000
 MOST_SCORED = 1_500
 #: The rows of the table that show without JavaScript.
 MOST_WRITTEN = 2_000
-#: Points, means and scores have at least so many decimals, where they aren't whole.
+#: Points and means are rounded to so many decimals, unless they are small or need more to differ.
 DECIMALS = 3
 
 
@@ -101,7 +101,9 @@ def _as_texts(values: list[float], tell_apart: bool) -> list[str]:
     decimals = DECIMALS - math.ceil(math.log10(largest)) if 0 < largest < 1 else DECIMALS
     while tell_apart and len({round(value, decimals) for value in distinct}) < len(distinct):
         decimals += 1
-    return [f"{value:z,.{decimals}f}".rstrip("0").rstrip(".") for value in values]
+    while decimals and all(round(each, decimals) == round(each, decimals - 1) for each in distinct):
+        decimals -= 1
+    return [f"{value:z,.{decimals}f}" for value in values]
 
 
 def _browser_knows(rules: Rules) -> bool:

@@ -95,6 +95,7 @@ def test_who_is_one_person():
     assert kept("Name,B1,B2\nZoë  Li,1,2\nZOE\u0308 li,2,1\nAsh,3,0\nAsh,9,9\n,0,3\n,0,3\n") == [3, 4, 6, 7]
     form = "Name,Email,B1,B2\nAsh,a@example.org,1,2\nAsh,b@example.org,2,1\nAsh L,A@example.org,3,0\n"
     assert kept(form) == kept(form, names="none") == [3, 4]
+    assert kept('{"Ash": [1, 2, 3], "Elm": [2, 2, 2], "Ash": [6, 0, 0]}') == [2, 3]
     teams = "Team,Name,B1,B2\nRed,Ash,1,2\nRed,Elm,2,1\nBlue,Ash,3,0\n"
     assert kept(teams, names="Team") == [3, 4]
     for unclear in (teams, "B1,B2\n1,2\n2,1\n"):

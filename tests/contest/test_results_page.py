@@ -171,6 +171,15 @@ def test_the_page_holds_addresses_only_on_request(cli):
     assert names_on_the_page(cli, "b.csv", "--names", "none") == ["row 2", "row 3"]
 
 
+def test_disguised_addresses_and_private_headings_stay_off_the_page(cli):
+    names = ["ash (at) example.org", "elm at example dot org", "Cat at Home", "Fir", "Oak"]
+    Path("a.csv").write_text("Who,B1,B2\n" + "".join(f"{name},{n},{4 - n}\n" for n, name in enumerate(names)))
+    assert names_on_the_page(cli, "a.csv") == ["Cat at Home", "Fir", "Oak", "row 2", "row 3"]
+    for headings in ("Name (won't be shared),B1,B2,Comment", "Name,B1,B2,What should we call you?"):
+        Path("b.csv").write_text(f"{headings}\nAnn Lee,1,2,Ash\nBo Kim,2,1,\nCy Ott,3,0,\n")
+        assert "--names" in cli("rank b.csv --out refused.html", code=2)
+
+
 def test_of_several_names_the_page_takes_none_unasked(cli):
     Path("a.csv").write_text("Name,B1,B2,Shown as\nAnn Lee,1,2,Ash\nBo Kim,2,1,Elm\n")
     for file, column in ((FIELDS / "two-names.csv", "Display name"), ("a.csv", "Shown as")):

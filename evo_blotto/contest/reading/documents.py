@@ -39,14 +39,23 @@ def parse_json(text: str) -> Any:
         raise ValueError("it nests too deeply") from None
 
 
+class _Twin(str):
+    """A key with a number added, since its object has that key already."""
+
+    as_typed: str
+
+
 def _keep_twins(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Two entrants may have one name, and a dict would keep only the later."""
     kept: dict[str, Any] = {}
     seen: Counter[str] = Counter()
-    for key, value in pairs:
+    for as_typed, value in pairs:
+        key = as_typed
         while key in kept:
-            seen[key] += 1
-            key = f"{key} ({seen[key] + 1})"
+            seen[as_typed] += 1
+            twin = _Twin(f"{as_typed} ({seen[as_typed] + 1})")
+            twin.as_typed = as_typed
+            key = twin
         kept[key] = value
     return kept
 
@@ -159,7 +168,10 @@ def _is_flat(items: list[Any]) -> bool:
 
 def _table(collection: Any) -> Table:
     if isinstance(collection, dict):
-        records = [{"name": name} | dict(_cells(item, ())) for name, item in collection.items()]
+        records = []
+        for key, item in collection.items():
+            name = key.as_typed if isinstance(key, _Twin) else key
+            records.append({"name": name} | dict(_cells(item, ())))
     else:
         records = [dict(_cells(item, ())) for item in collection]
     keys = list({key: None for record in records for key in record})

@@ -22,7 +22,9 @@ TOTAL = re.compile(r"(total|sum)\b.*", re.IGNORECASE)
 #: Columns that identify a person, and that are not meant for others to see.
 PRIVATE = re.compile(r".*(e-?mail|address|phone|(\b|_)(id|number|no|nr)(\b|_)).*", re.IGNORECASE)
 CONFIDENTIAL = re.compile(
-    r".*\b(private|confidential|secret|hidden|real|legal|not)\b.*", re.IGNORECASE
+    r".*\b(private|confidential|secret|hidden|internal|unpublished|real|legal|"
+    r"not|never|only|\w+n['\u2019]t)\b.*",
+    re.IGNORECASE,
 )
 COMMENT = re.compile(
     r".*(comment|note|why|reason|explain|explanation|remark|strategy|describe|time|date|when).*",

@@ -54,15 +54,20 @@ def find_names(layout: Layout, sample: Rows, others: list[int]) -> Names:
 
     best = likely[0]
     after = best[-1] + 1
-    if len(set(cells[best[-1]])) == 1 and after in others and number(cells[after][0]) is not None:
+    is_unheaded = after in others and not headings[after]
+    if is_unheaded and len(set(cells[best[-1]])) == 1 and number(cells[after][0]) is not None:
         best = [*best, after]  # As in "Team 1", where spaces part the cells.
+    # A form's question for a name to show is often optional, so few may have answered it.
+    answered = [
+        column for column in others if headings[column] and any(map(has_words, cells[column]))
+    ]
     rivals = [
         column
         for column in others
         if column not in best + private
         and (
             column in headed
-            or (column in wordy and _could_be_names(headings[column], cells[column]))
+            or (column in wordy + answered and _could_be_names(headings[column], cells[column]))
         )
     ]
     is_clear = not rivals and not labels.CONFIDENTIAL.fullmatch(headings[best[0]])

@@ -100,7 +100,7 @@ findAll("#kinds button").forEach((button) => (button.onclick = () => showKind(bu
 
 function showRecord(index) {
   const entry = entries[index];
-  const points = `${entry[POINTS]} ${entry[POINTS] === "1" ? "point" : "points"}`;
+  const points = `${entry[POINTS]} ${Number(entry[POINTS]) === 1 ? "point" : "points"}`;
   const mean = `a mean score of ${entry[MEAN]}`;
   const [ranked, other] = contest.byMean ? [mean, points] : [points, mean];
   find("#whose").textContent = entry[NAME];
@@ -169,7 +169,8 @@ function sortBy(column) {
 }
 
 headings.forEach((heading, column) => {
-  heading.replaceChildren(element("button", heading.textContent));
+  // On paper a button is missing from the headings that repeat on each page, so the text stays too.
+  heading.replaceChildren(element("button", heading.textContent), element("span", heading.textContent));
   heading.onclick = () => sortBy(column);
 });
 findAll(".scripted, #record").forEach((part) => (part.hidden = false));
