@@ -145,7 +145,7 @@ class GameTree:
         # Rounded, so that equal sums of other terms are equal.
         return tuple(returns.round(12) + 0.0)
 
-    def leads(self, first: Array, second: Array) -> Array:
+    def play(self, first: Array, second: Array) -> Array:
         """The first player's returns, in a zero-sum game of two."""
         return self.returns_by_player(first, second)[0]
 

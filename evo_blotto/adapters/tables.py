@@ -31,13 +31,13 @@ from evo_blotto.settings import InputError
 TREMBLE = 0.02
 
 
-def mutate(toolbox: Toolbox, table: Individual) -> tuple[Genome]:
+def nudge(toolbox: Toolbox, table: Individual) -> tuple[Genome]:
     assert isinstance(toolbox.game, TableGame)
     return change_a_move(table, toolbox.game.tree.players[table.side].counts)
 
 
 MENU = Menu(
-    operators={**OWN_MENU.operators, "mutate": Piece(mutate, takes_toolbox=True)},
+    operators={**OWN_MENU.operators, "mutate": Piece(nudge, takes_toolbox=True)},
     abilities=OWN_MENU.abilities,
     schemes=OWN_MENU.schemes,
     defaults=(
@@ -73,7 +73,7 @@ def table_toolbox(tree: GameTree, stakes: float, name: str, **settings: Any) -> 
 class TableGame(Bounded):
     def __init__(self, rules: own.Rules, tree: GameTree, most_size: int) -> None:
         self.tree = tree
-        play = batched(self.tree.leads)
+        play = batched(tree.play)
         genes = Tables(rules, {})
         matches = Matches(Play(play, stakes=rules.stakes), genes, (0, 1))
         matches.functions = {"play": play}
@@ -82,13 +82,12 @@ class TableGame(Bounded):
         self.zero_sum = payoffs
         self.measuring = TableMeasuring(payoffs, genes)
 
+    def random_genome(self, side: int) -> Genome:
+        return np.random.randint(self.tree.players[side].counts).tolist()
+
 
 class Tables(Genes):
-    """The same genes as any whole ones, drawn and checked without a loop in Python."""
-
-    def random_genome(self, side: int) -> Genome:
-        _, highest = self.limits[side]
-        return np.random.randint(highest + 1).tolist()
+    """The same genes as any whole ones, checked without a loop in Python."""
 
     def within_bounds(self, genome: Genome, side: int) -> Genome:
         _, highest = self.limits[side]
