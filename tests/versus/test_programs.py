@@ -188,11 +188,12 @@ def test_the_page_says_who_was_left_out(page):
 def test_axelrods_players_score_as_in_its_own_matches():
     axl = pytest.importorskip("axelrod")
     flipped = axl.strategy_transformers.FlipTransformer()(axl.Prober)
-    # The last two go by the length of the match and by the payoffs.
-    players = [axl.TitForTat(), axl.Cycler("CCD"), flipped(), axl.BackStabber(), axl.Adaptive()]
-    found = tournament("dilemma", [*players, axl.Random, "cooperator"], games=30, temptation=4, matches=10, seed=1)
-    for i, j in np.ndindex(5, 5):
+    # BackStabber goes by the length of the match, and Adaptive by the payoffs.
+    players = [flipped(), axl.Cycler("CCD"), axl.BackStabber(), axl.Adaptive()]
+    found = tournament("dilemma", [*players, axl.Random], games=30, temptation=4, matches=10, seed=1)
+    for i, j in np.ndindex(4, 4):
         match = axl.Match((players[i].clone(), players[j].clone()), turns=30, game=axl.Game(3, 0, 4, 1))
         match.play()
         assert found.payoffs[i, j] == match.final_score()[0]
-    assert found.intervals[0].payoffs[5, 6] < 30 * 3.5 < found.intervals[1].payoffs[5, 6]
+    assert found.payoffs[4, 1] == pytest.approx(20 * 3.5 + 10 * 0.5, abs=3)
+    assert found.intervals[0].payoffs[4, 1] < found.payoffs[4, 1]

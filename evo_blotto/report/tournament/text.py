@@ -120,7 +120,10 @@ def payoff_table(standings: Standings, with_intervals: bool) -> Table:
     cells = _cells(standings, "payoffs", with_intervals=False)
     caption = "What the row's player earns in a match against the column's, on average."
     if standings.intervals and with_intervals:
-        caption += " The 95% interval reaches no further than the figure after ±."
+        caption += (
+            " The 95% interval reaches no further than the figure after ±. "
+            "Where there is none, the result is exact or never varied in the matches played."
+        )
         low, high = (end.payoffs for end in standings.intervals)
         reaches = np.maximum(high - standings.payoffs, standings.payoffs - low)
         decimals = _decimals(standings.payoffs)
