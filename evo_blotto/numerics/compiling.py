@@ -58,7 +58,7 @@ def _own_imports(module: str, source: str) -> list[str]:
         if origin.partition(".")[0] == package:
             names.append(origin)
             names += [f"{origin}.{alias.name}" for alias in line.names]
-    return [name for name in names if name in sys.modules]
+    return [name for name in names if name in sys.modules and name != module]
 
 
 @contextmanager

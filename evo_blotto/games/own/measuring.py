@@ -28,6 +28,8 @@ SAMPLE = 100
 #: The least and the most matches behind a figure where there is luck.
 LEAST_MEASURED = 100
 MOST_MEASURED = 10_000
+#: The least pairings behind such a figure, so that their spread shows how far luck moves it.
+LEAST_TRIES = 10
 #: A measurement seeks replies to the champion, to the population and perhaps to a mixture.
 REPLIES = 3
 #: A compiled game may always spend this many matches on a measurement.
@@ -232,7 +234,9 @@ class OwnGeneralSum(GeneralSum):
         return Deviation(earns, gain, reply)
 
     def _tries(self, side: int, genome: Genome, company: list[Array], seed: int) -> Array:
-        repeats = math.ceil(LEAST_MEASURED / self.matches.per_pairing) if self.has_luck else 1
+        repeats = 1
+        if self.has_luck:
+            repeats = max(LEAST_TRIES, math.ceil(LEAST_MEASURED / self.matches.per_pairing))
         return self.table(side, np.array([genome] * repeats), company, seed + 2)
 
     def _earns(self, side: int, genome: Genome, company: list[Array], seed: int) -> float:
