@@ -8,6 +8,7 @@ nav:
   - tutorial.md
   - How-to:
       - own-game.md
+      - many-players.md
       - adapters.md
       - operators.md
       - extending.md

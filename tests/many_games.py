@@ -4,9 +4,9 @@ import random
 
 from deap import base, creator, tools
 
-creator.create("Profit", base.Fitness, weights=(1.0,))
+creator.create("Earned", base.Fitness, weights=(1.0,))
 creator.create("Misfit", base.Fitness, weights=(-1.0,))
-creator.create("Gainer", list, fitness=creator.Profit)
+creator.create("Gainer", list, fitness=creator.Earned)
 creator.create("Fitter", list, fitness=creator.Misfit)
 
 

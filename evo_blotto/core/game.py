@@ -69,9 +69,9 @@ class Game(ABC):
     def repair(self, individual: Individual) -> None:
         """Make it legal for its side, in place. Raise ValueError where it is beyond repair."""
 
-    @abstractmethod
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         """A row of both players' points for each pair, and what that adds to `played`."""
+        raise InputError("a game of two players needs its own method earnings")
 
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         """A row for each match, of what each seat truly earns. `earnings` may be shaped instead.

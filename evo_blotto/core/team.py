@@ -18,5 +18,8 @@ class BestTeam(State):
 
 
 def best_team(game: Game, memory: Memory) -> BestTeam | None:
-    """None where luck plays a part, since the highest score then shows only the luckiest team."""
-    return BestTeam.load(memory) if game.cooperative and not game.has_luck else None
+    """None where a score alone can't tell which is best: under luck, or beside other objectives."""
+    has_one_objective = all(len(game.weights(side)) == 1 for side in range(game.sides))
+    if game.cooperative and has_one_objective and not game.has_luck:
+        return BestTeam.load(memory)
+    return None

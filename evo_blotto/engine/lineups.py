@@ -123,6 +123,8 @@ def _drawn(seats: Seats, side: int, size: int, sample: int) -> Lineups:
     turns = seats.count(side)
     count = math.ceil(sample / turns) * turns
     lineups = np.empty((len(seats), count), int)
+    if not count:
+        return lineups
     for each in range(max(seats) + 1):
         its_seats = seats_of(seats, each)
         lineups[its_seats] = np.resize(np.random.permutation(size), (count, len(its_seats))).T

@@ -188,6 +188,7 @@ def _width(job: Job) -> int:
         counts.append(len(tasks))
         return parallel.spread(function, tasks)
 
-    toolbox.register("map", counting)
+    first = toolbox[0] if isinstance(toolbox, list | tuple) else toolbox  # Its map serves all.
+    first.register("map", counting)
     evolve(toolbox, job.plan.get("size"), 0, effort=0, **game_settings(job.plan))
     return max(counts)

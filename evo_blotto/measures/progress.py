@@ -15,6 +15,7 @@ from scipy.special import stdtr
 from evo_blotto.core.comparing import Comparing
 from evo_blotto.core.pieces import COMPARING
 from evo_blotto.core.seeds import seeded
+from evo_blotto.engine.lineups import AGGREGATES
 from evo_blotto.measures.disengagement import has_only_drifted
 from evo_blotto.measures.exploitability import of_the_result
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun
@@ -47,7 +48,8 @@ class Yardstick(NamedTuple):
     #: The mean payoffs of the first champion, and of the late ones.
     start: float
     end: float
-    p: float
+    #: None where the run goes by the worst or the best match.
+    p: float | None
     opponents: int
 
 
@@ -97,10 +99,11 @@ class Progress(Measure):
             yardstick = Yardstick(**data)
             value = f"{payoff_text(run, yardstick.start)} → {payoff_text(run, yardstick.end)}"
             whom = f"{yardstick.opponents} {TITLES[name]}"
+            payoff = "payoff" if _aggregate(run) == "mean" else f"{_aggregate(run)} payoff"
             if rows:
                 meaning = f"The same against {whom}, from start to end."
             else:
-                meaning = f"Against {whom}: the payoff of generation 0's champion, and {late}."
+                meaning = f"Against {whom}: the {payoff} of generation 0's champion, and {late}."
             meaning += f" {_in_words(yardstick)}"
             rows.append(Finding(f"Test against {name}", value, meaning))
         return rows
@@ -125,6 +128,10 @@ def _yardstick(
     payoffs = comparing.table(side, np.concatenate([first, late]), repeated, seed)
     lowest, highest = float(payoffs.min()), float(payoffs.max())
     payoffs = payoffs.reshape(len(payoffs), -1, repeats).mean(axis=2)
+    if _aggregate(run) != "mean":
+        by_champion = AGGREGATES[_aggregate(run)](payoffs, axis=1)
+        small = SMALL * (highest - lowest)
+        return _of_extremes(by_champion[: len(first)], by_champion[len(first) :], small, payoffs)
     start = payoffs[: len(first)].mean(axis=0)
     gains = payoffs[len(first) :] - start  # By late champion and opponent.
 
@@ -141,6 +148,25 @@ def _yardstick(
     shows_nothing = not is_clear and (is_at_an_end or not gains.any())
     first_mean = float(start.mean())
     return Yardstick(change, bool(shows_nothing), first_mean, first_mean + gain, p, len(start))
+
+
+def _aggregate(run: MeasuredRun) -> str:
+    return run.setup["method"].get("aggregate", "mean")
+
+
+def _of_extremes(first: Array, late: Array, small: float, payoffs: Array) -> Yardstick:
+    """For a run that goes by the worst match or the best. All late champions must pass the first.
+
+    One match decides each figure, so there is no mean for a t-test. Under luck, `first` has several
+    tries of the first champion, and the late ones must pass them all.
+    """
+    change = "unclear"
+    if late.min() > first.max() + small:
+        change = "improved"
+    elif late.max() < first.min() - small:
+        change = "worse"
+    start, end = float(first.mean()), float(late.mean())
+    return Yardstick(change, not np.ptp(payoffs), start, end, None, payoffs.shape[1])
 
 
 def _late(run: MeasuredRun, side: int, count: int) -> Array:

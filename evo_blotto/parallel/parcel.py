@@ -18,6 +18,7 @@ from typing import Any
 
 import cloudpickle
 import numpy as np
+from deap import creator
 
 from evo_blotto.settings import InputError
 from evo_blotto.user_code import users_modules
@@ -110,8 +111,8 @@ def _packed(value: Any) -> tuple[bytes, bool]:
     pickler = _Pickler(content, modules)
     with _by_value(modules):
         pickler.dump(value)
-        while imported := pickler.imported_later():
-            pickler.dump(imported)
+        while needed := [*pickler.imported_later(), *pickler.created()]:
+            pickler.dump(needed)
         shells = pickler.shells.items()
         pickler.dump({name: shell if shell.is_sent else None for name, shell in shells})
     return content.getvalue(), pickler.has_user_code
@@ -161,6 +162,7 @@ class _Pickler(cloudpickle.Pickler):
         self.has_user_code = False
         #: The names and texts in the code that was sent.
         self.words: set[str] = set()
+        self.sent_classes: set[str] = set()
         for shell in self.shells.values():
             self.globals_ref[id(vars(shell.module))] = _Globals(shell)
 
@@ -172,6 +174,13 @@ class _Pickler(cloudpickle.Pickler):
             for name, shell in self.shells.items()
             if not shell.is_filled and any(f"{each}.".startswith(f"{name}.") for each in named)
         ]
+
+    def created(self) -> list[type]:
+        """The further classes that the code may look up in deap.creator. They arrive in there."""
+        named = sorted(self.words - self.sent_classes)
+        named = [name for name in named if type(vars(creator).get(name)) is creator.MetaCreator]
+        self.sent_classes.update(named)
+        return [vars(creator)[name] for name in named]
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, FunctionType | type) and self._is_users(value):

@@ -13,7 +13,18 @@ EXAMPLES = ROOT / "examples"
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("name", ["stag_hunt", "sorting_networks", "program_trees", "tic_tac_toe"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "stag_hunt",
+        "sorting_networks",
+        "program_trees",
+        "tic_tac_toe",
+        "first_price_auction",
+        "blotto_for_three",
+        "cooperating_species",
+    ],
+)
 def test_an_example_reaches_its_result(name):
     subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], check=True, timeout=600)
     assert list(Path("output/runs").glob("*/report.html"))

@@ -44,6 +44,8 @@ MENU = Menu(
 
 def toolbox_for(game: Game, **settings: Any) -> Toolbox:
     """With uniform crossover, and a mutation that draws one gene anew."""
+    if game.cooperative:
+        raise InputError("cooperation needs plain DEAP toolboxes and a play, and not a Game")
     method = choose(menu_for(MENU, game.seats, False, settings), settings)
     assembled = assemble(game, method)
     assembled.register("map", parallel.spread_python)
@@ -74,6 +76,16 @@ def check_game(game: Game) -> None:
                 game.repair(individual)
                 require(individual == list(genome), "repair must leave a legal genome as it is")
             groups.append(np.array(drawn))
+
+    if len(game.seats) > 2:
+        seated = [groups[side] for side in game.seats]
+        lineups = np.random.default_rng(1).integers(TRIED, size=(len(seated), TRIED**2))
+        earned = game.outcomes(seated, lineups, 1)
+        require(np.shape(earned) == lineups.T.shape, "outcomes needs a payoff for each seat")
+        require(np.isfinite(earned).all(), "outcomes must be finite")
+        again = game.outcomes(seated, lineups, 1)
+        require(np.array_equal(earned, again), "the same seed must give the same outcomes")
+        return
 
     first, second = groups[0], groups[-1]
     before = [first.copy(), second.copy()]

@@ -13,9 +13,12 @@ from evo_blotto.views.charts import (
 )
 from evo_blotto.wording import counted
 
+#: The lines of more sides couldn't be told apart.
+MOST_SIDES = 4
+
 
 def fitness(run: RecordedRun) -> Picture:
-    sides = range(run.game.sides)
+    sides = range(min(run.game.sides, MOST_SIDES))
     lines = {}
     for side in sides:
         whose = f", {run.game.view.side_name(side)}" if len(sides) > 1 else ""
@@ -26,6 +29,8 @@ def fitness(run: RecordedRun) -> Picture:
     caption = about_fitness(run)
     if any(run.minimises(side) for side in sides):
         caption += " Where its weight is negative, the best is the lowest."
+    if len(sides) < run.sides:
+        caption += f" These are the first {len(sides)} of {run.sides} sides."
     return over_time("Fitness", caption, lines, "fitness", styles=styles)
 
 

@@ -13,8 +13,11 @@ from plain_games import tables
 
 import evo_blotto
 from evo_blotto import InputError, evolve, load, resume
+from evo_blotto.core.game import Game
+from evo_blotto.experiment import Measure, experiment
 from evo_blotto.games import blotto
 from evo_blotto.games.own.play import batched
+from evo_blotto.settings import Settings
 
 QUICK = {"effort": 0, "report": False}
 FOR_TWO = ("round-robin", "fitness-sharing", "nash-memory", "fictitious-play", "reduced-virulence", "fixed")
@@ -82,6 +85,19 @@ def test_worst_finds_a_saddle_point():
     toolboxes = [shares(kind=creator.Fitter), shares()]
     run = evolve(toolboxes, 16, 20, 1, play=saddle, aggregate="worst", **QUICK)
     assert np.ravel(run.team) == pytest.approx([0.3, 0.6], abs=0.02)
+
+
+def test_progress_goes_by_the_worst_match_where_fitness_does():
+    """Hedging at 0.5 lowers the mean against these tests, and raises the worst case."""
+
+    def tested(design, test):
+        return 1 - design[0] if test[0] < 0.8 else design[0]
+
+    starts = {"start_from": [[0.1]] * 12, "enemy_start_from": [[0.1], [0.9]] * 6}
+    run = evolve([shares(), shares()], 12, 30, 1, play=tested, aggregate="worst", elitism=0.5, **starts, **QUICK)
+    against_random = run.findings()["evidence"]["progress"]["random"]
+    assert against_random["start"] == pytest.approx(0.1)
+    assert against_random["change"] == "improved"
 
 
 def test_a_list_of_two_is_the_run_of_the_enemy_aliases():
@@ -228,3 +244,42 @@ def test_mistakes_are_named(keywords, message):
 def test_a_game_with_rules_of_its_own_keeps_its_seats():
     with pytest.raises(InputError, match="for 2 players"):
         evo_blotto.evolve(blotto.toolbox(), players=3)
+
+
+class Market(Game):
+    name = "market"
+
+    def __init__(self):
+        super().__init__(Settings())
+        self.seats = (0, 0, 0)
+
+    def random_genome(self, side):
+        return [random.random()]
+
+    def repair(self, individual):
+        pass
+
+    def outcomes(self, groups, lineups, seed):
+        made = np.column_stack([group[rows, 0] for group, rows in zip(groups, lineups)])
+        return made * (1 - made.sum(axis=1, keepdims=True))
+
+
+def test_a_game_class_can_have_three_seats():
+    evo_blotto.check_game(Market())
+    run = evolve(Market(), 20, 5, 1, "run", report=False)
+    (made,) = run.champion
+    assert load("run").findings()["earns"] == pytest.approx(made * (1 - 3 * made))
+    assert load("run").findings()["nash_conv"] == pytest.approx(3 * run.findings()["deviation_gain"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", [None, 2])
+def test_an_experiment_compares_teams(workers):
+    @experiment()
+    def main(lab):
+        """Species"""
+        results = lab.run({"parts": species}, play=error, cooperative=True, size=6, generations=3, report=False)
+        (scores,) = lab.compare(results, [Measure("Error", lambda run: run.findings()["team_score"], -1)], "teams")
+        assert scores["parts"] == pytest.approx([error(*run.team) for run in results["parts"]])
+
+    assert main(seeds=2, out="results", workers=workers)
