@@ -11,7 +11,7 @@ from functools import cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from evo_blotto.parallel import scheduler
+from evo_blotto.parallel.scheduler import cores_here
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
 
@@ -33,13 +33,13 @@ _processes: ContextVar[Any] = ContextVar("processes", default=None)
 def cores() -> int:
     """The cores that this process may use, which in a scheduler's job are the job's."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    given = scheduler.cores_here()
+    given = cores_here()
     return min(usable or 1, given) if given else usable or 1
 
 
 def _within_the_job(count: int | None, what: str) -> int | None:
     """Many clusters don't stop a job from taking the cores of others."""
-    given = scheduler.cores_here()
+    given = cores_here()
     if count and given and count > given:
         _say_once(
             f"The job has {counted(given, 'core')} here, so {what}={count} is cut to {given}."
@@ -152,7 +152,7 @@ def on_local_processes(asked_for: int | None) -> Iterator[None]:
     if _processes.get() and asked_for is None:  # A run shares those of its experiment.
         yield
         return
-    if given := scheduler.cores_here():
+    if given := cores_here():
         _limit_numeric_libraries(given)
     asked_for = _within_the_job(asked_for, "workers")
     processes = LocalProcesses(asked_for or threads(), asked_for is not None)
