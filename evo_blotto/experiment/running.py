@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -134,12 +135,23 @@ def _run(toolbox: Toolbox, plan: dict[str, Any]) -> Attempt:
         except Held:
             return None
         keywords = {"report": plan["seed"] == 1} | plan
+        if plan.get("time_limit") is not None and not plan.get("overwrite"):
+            keywords |= _where_it_ended(plan["out"])
         run = evolve(toolbox, **keywords)
         # These are worked out here, so that the workers share their cost and the folder keeps them.
         _ = run.audits
         run.closing_rows()
         folder.save_conclusions(run)
     return run, worker_name()
+
+
+def _where_it_ended(out: Path) -> dict[str, int]:
+    """Without this, each start and each copy would give a run its whole time limit again."""
+    if not folder.begun(out):
+        return {}
+    _, reached = folder.saved_marks(out)
+    has_ended = reached >= folder.read_setup(out)["generations"]
+    return {"generations": reached} if has_ended else {}
 
 
 def _on_a_worker(jobs: list[Job], our_state: dict[str, dict[str, Any]], number: int) -> Attempt:

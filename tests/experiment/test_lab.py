@@ -182,6 +182,13 @@ def test_runs_on_a_budget_are_plotted_against_matches_played(plan):
         assert line.get_ydata() == pytest.approx(np.mean([run.logbook.select("diversity") for run in runs], axis=0))
 
 
+def test_a_run_gets_its_time_limit_once():
+    lab = Lab("clock", "", Path("here"), 1, {"size": 4, "report": False, "effort": 0})
+    (first,) = lab.run({"a": blotto.toolbox}, time_limit=0)["a"]
+    (again,) = lab.run({"a": blotto.toolbox}, time_limit=2)["a"]
+    assert again.last.number == first.last.number == 0
+
+
 def test_runs_that_are_never_compared_have_rows_too():
     main = experiment()(lambda lab: lab.run({"one": partial(blotto.toolbox)}, size=4, **QUICK))
     assert [(row["variant"], row["seed"], row["played"]) for row in main(seeds=2).results] == [
