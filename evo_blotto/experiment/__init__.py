@@ -113,7 +113,8 @@ def _command(
     @click.option("--out", type=click.Path(path_type=Path), default="output", show_default=True)
     @overwrite_option
     def command(out: Path, seeds: str | None, overwrite: bool, **values: Any) -> WriteUp:
-        plan = given(Plan, values)
+        # A script's own option is not for the runs, though it be called --seed or --time-limit.
+        plan = given(Plan, {name: values[name] for name in PLAN_OPTIONS})
         Plan.of(plan)  # Refuses a wrong value before any work starts.
         check_writable(out)
         check_place(out / name)
