@@ -77,7 +77,15 @@ def test_every_experiment_is_in_the_index():
 def test_links_lead_somewhere():
     for page in [*PAGES, *ROOT.glob("output/README.md"), *ROOT.glob("output/*/README.md")]:
         for target, anchor in re.findall(r"]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            if "://" in target:
+                continue
             path = page.parent / target if target else page
             assert path.exists(), f"{page.name} links to {target}"
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE) if anchor else [""]
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_files_that_the_manual_names_exist():
+    files = [path.as_posix() for folder in ("evo_blotto", "tests") for path in (ROOT / folder).rglob("*.py")]
+    for name in re.findall(r"`(\w+/[\w/]+\.py)`", "".join(page.read_text("utf-8") for page in PAGES)):
+        assert (ROOT / name).exists() or any(file.endswith(f"/{name}") for file in files), name
