@@ -50,7 +50,7 @@ def placed(lab, rules, field, entries, topic):
 @experiment(
     click.argument("files", nargs=-1),
     click.option("--weights", default="rising", show_default=True),
-    click.option("--time-limit", default="600", help="Seconds for each method and seed. It seldom needs ten."),
+    click.option("--time-limit", default="600", help="Seconds for each search. It seldom needs ten."),
     click.option("--source", default="", help="Where the files come from, for the write-up."),
 )
 def main(lab, files, weights, time_limit, source):
@@ -60,7 +60,8 @@ def main(lab, files, weights, time_limit, source):
     rounds, and its answer is then added to the next one as one more entry. `counter --next-round` pools all rounds.
 
     These are past results and no promise. The seeds vary only the searches, so the intervals say nothing about other
-    rounds.
+    rounds. The GA has its default settings and tries far fewer allocations than the searches do, so it shows what
+    `evolve --field` gives, and is no comparison on equal budgets.
     """
     rounds = read_rounds(files)
     rules = blotto.Rules(rounds[0].soldiers, rounds[0].battles, weights=weights)
