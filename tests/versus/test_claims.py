@@ -43,6 +43,7 @@ def test_focused_is_exact_where_it_can_be_listed():
     assert found.payoffs[0, 1] == pytest.approx(np.mean([blotto_oracle.war(each, (8, 7, 5, 0)) for each in every]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["uniform", "even", "focused"])
 @pytest.mark.parametrize("rules", [{}, {"weights": "rising"}, {"caps": (2, 7, 7, 3)}], ids=str)
 def test_listed_drawn_and_sampled_players_are_the_same_strategy(name, rules):

@@ -144,6 +144,7 @@ def test_noise_and_chance_agree_with_the_exact_means(cli):
     assert [result["first_score"], result["second_score"]] == pytest.approx(200 * exact[0, 0], abs=7)
 
 
+@pytest.mark.slow
 def test_functions_play_and_keep_nothing():
     seen = []
 
@@ -162,6 +163,7 @@ def test_functions_play_and_keep_nothing():
         tournament("dilemma", [lambda mine, theirs, moves=(move for move in "CD"): next(moves), "joss"])
 
 
+@pytest.mark.slow
 def test_a_run_folder_never_has_its_code_run(cli):
     evolve(dilemma.toolbox(dilemma.Rules(side=4)), generations=1, seed=1, out="run", report=False)
     write({"run/extra.py": f"open({str(Path('ran').absolute())!r}, 'w')\n" + TIT_FOR_TAT})
