@@ -12,6 +12,7 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.menu import PARTS
 from evo_blotto.games.own import game_class
 from evo_blotto.games.own.from_deap import from_deap
+from evo_blotto.games.own.matches import Matches
 from evo_blotto.runs import folder
 from evo_blotto.runs.plan import Plan
 from evo_blotto.runs.setup import Setup
@@ -27,6 +28,8 @@ def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
         game = toolbox.game
         if is_a_users_class(game.name) and game.comparing is None:
             game.general_sum = FromEarnings(game)
+        if isinstance(game.script, Matches):
+            game.script.show = getattr(toolbox, "show", None)
         return toolbox
     if isinstance(toolbox, Game):
         return runnable(game_class.toolbox_for(toolbox, **settings), {})

@@ -2,6 +2,7 @@
 
 import math
 import random
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -21,6 +22,7 @@ MOST_MOVES = 100_000
 #: The search for luck ends after this many episodes or moves.
 TRIAL_EPISODES = 30
 TRIAL_MOVES = 1000
+RENDER_MODES = ("ansi", "rgb_array")
 #: Gives a move, from the agent's name, its observation and the mask in its info.
 Chooser = Callable[[str, Any, Any], Any]
 
@@ -59,6 +61,47 @@ class Episodes:
 
     def play(self, *players: Any) -> float | tuple[float, ...]:
         """Each is a genome, or a function from the observation and the mask to a move."""
+        rewards = dict.fromkeys(self.agents, 0.0)
+        for _ in self._episode(players, rewards):
+            pass
+        return self.result(rewards)
+
+    @property
+    def render_mode(self) -> str | None:
+        """Of those that return a frame, the one that the user chose, or else the first on offer."""
+        chosen = getattr(self.env, "render_mode", None)
+        offered = getattr(self.env.unwrapped, "metadata", {}).get("render_modes", ())
+        modes = [mode for mode in RENDER_MODES if mode in offered]
+        return chosen if chosen in RENDER_MODES else next(iter(modes), None)
+
+    def show(self, *players: Any) -> Iterator[Any]:
+        """The environment's own rendering, after each step that changes it."""
+        bare = self.env.unwrapped
+        usual = getattr(bare, "render_mode", None)
+        if getattr(self.env, "render_mode", None) not in RENDER_MODES:
+            bare.render_mode = self.render_mode
+        try:
+            before = None
+            for _ in self._episode(players, dict.fromkeys(self.agents, 0.0)):
+                frame = self._rendered()
+                if before is None or not np.array_equal(frame, before):
+                    yield frame
+                before = np.copy(frame)
+        finally:
+            bare.render_mode = usual
+
+    def _rendered(self) -> Any:
+        """Nobody asked for replays, so an environment that can't draw must still play."""
+        try:
+            # Some start pygame's fonts only if their very first episode is drawn.
+            if "pygame" in sys.modules:
+                sys.modules["pygame"].font.init()
+            frame = self.env.render()
+        except Exception as error:
+            return f"The environment's render failed with {type(error).__name__}: {error}"
+        return "The environment's render gave nothing." if frame is None else frame
+
+    def _episode(self, players: tuple[Any, ...], rewards: dict[str, float]) -> Iterator[None]:
         by_name = {
             name: player if callable(player) else np.array(player)
             for name, player in zip(self.agents, players, strict=True)
@@ -72,10 +115,7 @@ class Episodes:
             seen, mask = agent.split(observation, mask)
             return player(for_a_function(seen), mask)
 
-        rewards = dict.fromkeys(self.agents, 0.0)
-        for _ in self._moves(choose, self._seed_for(by_name), rewards):
-            pass
-        return self.result(rewards)
+        return self._moves(choose, self._seed_for(by_name), rewards)
 
     def _seed_for(self, players: dict[str, Any]) -> int:
         """Drawing one marks a game of luck. Without, it still differs from match to match."""

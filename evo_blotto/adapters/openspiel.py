@@ -17,6 +17,7 @@ from evo_blotto.adapters.individuals import (
 )
 from evo_blotto.adapters.playouts import Playouts
 from evo_blotto.adapters.policies import check_size
+from evo_blotto.adapters.spiel_frames import frames
 from evo_blotto.adapters.tables import table_toolbox
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.toolbox import Toolbox
@@ -47,23 +48,37 @@ def toolbox(game: Any, policy: str = "table", hidden: int = 16, **settings: Any)
     hidden = checked("hidden", hidden, whole(1, 1000))
     game = _loaded(game)
     if policy == "table":
-        return _with_tables(game, settings)
-    return _with_networks(game, hidden, settings)
+        tree = GameTree(game, even_share=game.utility_sum() / 2 if _is_a_duel(game) else 0.0)
+        made = _with_tables(game, tree, settings)
+        made.register("show", frames, game, partial(_by_table, tree))
+    else:
+        playouts = Playouts(game, hidden)
+        made = _with_networks(game, playouts, settings)
+        made.register("show", frames, game, partial(_by_network, playouts))
+    return made
 
 
-def _with_tables(game: Any, settings: dict[str, Any]) -> Toolbox:
+def _by_table(tree: GameTree, table: Any, state: Any) -> int:
+    moves = tree.players[state.current_player()].moves
+    key = state.information_state_string()
+    gene = list(moves).index(key)
+    return moves[key][table[gene]]
+
+
+def _by_network(playouts: Playouts, weights: Any, state: Any) -> int:
+    return playouts.network.move(np.array(weights), state)
+
+
+def _with_tables(game: Any, tree: GameTree, settings: dict[str, Any]) -> Toolbox:
     if _is_a_duel(game):
-        tree = GameTree(game, even_share=game.utility_sum() / 2)
         return table_toolbox(tree, _stakes(game), _name(game), **settings)
-    tree = GameTree(game)
     plain = toolbox_of_tables([each.counts.tolist() for each in tree.players])
     plain.register("play", batched(tree.returns_by_player))
     plain.seats = tuple(range(game.num_players()))
     return from_deap(plain, name=_name(game), **settings)
 
 
-def _with_networks(game: Any, hidden: int, settings: dict[str, Any]) -> Toolbox:
-    playouts = Playouts(game, hidden)
+def _with_networks(game: Any, playouts: Playouts, settings: dict[str, Any]) -> Toolbox:
     check_size(playouts.network.policy, MOST_WEIGHTS, _name(game))
     genes = playouts.network.policy.genes
     has_chance = game.get_type().chance_mode != GameType.ChanceMode.DETERMINISTIC

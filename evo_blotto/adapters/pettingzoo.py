@@ -63,6 +63,8 @@ def toolbox(
 
     plain = toolbox_of_weights(list(genes.values()))
     plain.register("play", episodes.play)
+    if episodes.render_mode:
+        plain.register("show", episodes.show)
     plain.seats = episodes.seats
     return plain
 

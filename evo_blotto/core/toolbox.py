@@ -85,11 +85,12 @@ class Toolbox(base.Toolbox):
         return getattr(self, self.alias_for(alias, side))
 
     def replaced(self) -> dict[str, Callable[..., Any]]:
-        """By alias, what the user has registered. `map` changes no result, and is left out."""
+        """By alias, what the user has registered, except `map` and `show`, which decide nothing."""
         return {
             alias: piece
             for alias, piece in vars(self).items()
-            if callable(piece) and alias != "map" and piece is not self.assembled.get(alias)
+            if callable(piece) and piece is not self.assembled.get(alias)
+            if alias not in ("map", "show")
         }
 
 

@@ -9,6 +9,7 @@ from evo_blotto.report.templating import pages
 from evo_blotto.views.blocks import Block, Picture, Summary
 
 pages.filters["packed"] = packed
+pages.filters["base64"] = lambda content: base64.b64encode(content).decode()
 
 
 def html(

@@ -29,6 +29,7 @@ from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import SEED, InputError, checked, whole
 from evo_blotto.versus.built_in import BuiltInEntrants
 from evo_blotto.versus.entrants import Entrants, drawn, fingerprint
+from evo_blotto.versus.showing import present
 
 
 def play(
@@ -38,6 +39,7 @@ def play(
     *others: Any,
     matches: int = 1,
     seed: int | None = None,
+    show: bool = True,
     **settings: Any,
 ) -> float | tuple[float, ...]:
     """Play these sides in these seats, and return the mean of what the game's `play` returns.
@@ -53,6 +55,8 @@ def play(
         *others: The same for each further seat.
         matches: How many matches the mean is over.
         seed: It settles their luck, and is drawn at random unless given.
+        show: Whether a single match is shown, where the toolbox has a `show`. It is printed, or
+            in a notebook gets a player.
         **settings: For plain toolboxes, `play`, `seats` and `cooperative`, as for `evolve`.
     """
     sides = [first, second, *others]
@@ -79,6 +83,9 @@ def play(
     lineups = np.array([each.rows for each in draws])
     if isinstance(game.script, Matches):
         results = game.script.seated(groups, lineups, seed)
+        if show and count == 1 and game.script.show:
+            genomes = [each.genomes[each.rows[0]].tolist() for each in draws]
+            present(game.script.shown(genomes, seed))
     else:
         results = game.outcomes(groups, lineups, seed)
         results = results[:, 0] if game.zero_sum else results

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.flipbook import Flipbook
 from evo_blotto.views.replay import Replay
 
 if TYPE_CHECKING:
@@ -79,4 +80,4 @@ class Film(NamedTuple):
     keys: list[Key]
 
 
-Block = Picture | Table | Heading | Replay | Film
+Block = Picture | Table | Heading | Replay | Film | Flipbook

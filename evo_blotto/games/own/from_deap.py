@@ -86,6 +86,9 @@ def from_deap(
         toolbox.register("map", user.map)
     for side in range(sides):
         _add_operators(toolbox, own, side)
+    if hasattr(user, "show"):
+        toolbox.register("show", user.show)
+        matches.show = user.show
     if hasattr(user, "record"):
         toolbox.register("record", operators.own_record, toolbox, user.record)
     if registered.is_a_list:

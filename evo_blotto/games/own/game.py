@@ -53,7 +53,7 @@ class Bounded(OwnGame):
         zero_sum = OwnZeroSum(matches, rules.stakes)
         super().__init__(rules, matches, zero_sum)
         self.genes = genes
-        self.view = BoundedView(rules)
+        self.view = BoundedView(rules, matches)
         self.limits = Limits(len(rules.genome), most_size)
         self.zero_sum = zero_sum
         self.measuring = BoundedMeasuring(zero_sum, genes)
@@ -83,7 +83,7 @@ class Plain(OwnGame):
         super().__init__(rules, matches, payouts)
         self.native = own
         self.cooperative = rules.cooperative or None
-        self.view = PlainView(rules)
+        self.view = PlainView(rules, matches)
         genes = max((each[0].size for each in own.samples if each is not None), default=1)
         self.limits = Limits(genes, most_size)
         if matches.play and matches.play.shape:

@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from evo_blotto.games.own.play import Play
 from evo_blotto.games.own.players import Players
 from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 from evo_blotto.settings import InputError
+from evo_blotto.views.flipbook import Flipbook
 
 # Not the run's own lock, which a `map` on threads would wait for in vain.
 PLAYING = threading.RLock()
@@ -46,6 +47,8 @@ class Matches:
         self.luck = luck
         #: By name, the user's functions that a run notes, to know its script again.
         self.functions: dict[str, Any] = {}
+        #: The user's function that tells a match, if there is one.
+        self.show: Callable[..., Any] | None = None
         self.swaps_seats = seats == (0, 0)
         #: The matches in which a player meets one company, with a turn in each of its seats.
         self.per_pairing = max(1, luck) * max(map(seats.count, seats))
@@ -57,7 +60,7 @@ class Matches:
         self.opponents: list[dict[str, Genome]] = [{} for _ in range(max(seats) + 1)]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"functions": {}}  # A task needs none of them.
+        return vars(self) | {"functions": {}, "show": None}  # A task needs none of them.
 
     @property
     def can_play(self) -> bool:
@@ -120,6 +123,15 @@ class Matches:
         for side, group in zip(self.seats, groups):
             benches.append(shared.setdefault((side, id(group)), Bench(side, (group,))))
         return self._played(benches, lineups, seed)
+
+    def shown(self, genomes: list[Genome], seed: int) -> Flipbook:
+        """What `show` makes of the match that `seated` plays with these genomes and this seed."""
+        from evo_blotto.games.own.show import flipbook  # It loads Pillow.
+
+        assert self.show
+        players = [self._players([genome], side)[0] for genome, side in zip(genomes, self.seats)]
+        with seeded(seed, turn=PLAYING), self._watching_luck(seed):
+            return flipbook(self.show, players)
 
     def _played(self, benches: list[Bench], lineups: Lineups, seed: int) -> Array:
         if self.play is None:

@@ -12,7 +12,7 @@ from evo_blotto.settings import InputError
 
 OPERATORS = ("select", "mate", "mutate", "repair", "breed")
 #: These are for the game as a whole.
-FOR_ALL = ("play", "evaluate", "record")
+FOR_ALL = ("play", "evaluate", "record", "show")
 LIKELY_SLIPS = {"selection": "select", "crossover": "mate", "mutation": "mutate"}
 
 
@@ -48,7 +48,7 @@ class Registered:
             which = f"toolbox {number} of the list"
             if _sides_in(toolbox) != 1:
                 raise InputError(f'{which} must have an "individual", and no "enemy_individual"')
-            for alias in ("record",) if given_play else ("record", "play"):
+            for alias in ("record", "show") if given_play else ("record", "show", "play"):
                 if hasattr(toolbox, alias) and not _same(toolbox, self.first, alias):
                     raise InputError(f"nothing calls the {alias} of {which}: the first serves all")
 
@@ -60,7 +60,7 @@ class Registered:
         noted = {}
         for side, toolbox in enumerate(self.toolboxes):
             for alias, function in vars(toolbox).items():
-                if callable(function) and alias not in ("map", "clone"):
+                if callable(function) and alias not in ("map", "clone", "show"):
                     noted[alias_of(alias, side)] = function
         return noted | ({"play": self.play} if self.play else {})
 

@@ -3,10 +3,14 @@
 from typing import Any
 
 from evo_blotto.core.individual import Genome
+from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.view import View
 from evo_blotto.games.own.frozen import Named, genes_of
+from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.plain_rules import PlainRules
+from evo_blotto.games.own.replays import replays
 from evo_blotto.games.own.rules import Rules
+from evo_blotto.views.blocks import Block
 from evo_blotto.wording import counted
 
 #: A genome in a report is cut to this many letters.
@@ -20,8 +24,9 @@ def _shortened(text: str) -> str:
 class BoundedView(View):
     rules: Rules
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, matches: Matches) -> None:
         super().__init__(rules)
+        self.matches = matches
         self.title = rules.name
         if rules.stakes != 1:
             self.about_scale = f"as a share of the stakes, {rules.stakes:g}"
@@ -47,6 +52,9 @@ class BoundedView(View):
     def as_json(self, genome: Genome, side: int) -> Any:
         return genome[0].name if type(genome[0]) is Named else genome
 
+    def opening(self, log: RunLog) -> list[Block]:
+        return replays(log, self.matches, cooperative=False)
+
 
 class PlainView(View):
     genome_word = "genome"
@@ -55,8 +63,10 @@ class PlainView(View):
         "so it can't be compared between runs."
     )
 
-    def __init__(self, rules: PlainRules) -> None:
+    def __init__(self, rules: PlainRules, matches: Matches) -> None:
         super().__init__(rules)
+        self.matches = matches
+        self.cooperative = bool(rules.cooperative)
         self.title = rules.name
         self.about_scale = "on the scale of play"
         if any(weights[0] < 0 for weights in rules.weights):
@@ -69,3 +79,6 @@ class PlainView(View):
 
     def as_json(self, genome: Genome, side: int) -> Any:
         return genes_of(genome[0])
+
+    def opening(self, log: RunLog) -> list[Block]:
+        return replays(log, self.matches, self.cooperative)

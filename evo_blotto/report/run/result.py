@@ -11,6 +11,7 @@ from evo_blotto.report.showing import Illustrated, Replays, in_a_notebook
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, checked, choice, whole
 from evo_blotto.views.blocks import Block, Film, Picture
+from evo_blotto.views.flipbook import Flipbook
 from evo_blotto.views.replay import Replay
 from evo_blotto.wording import counted
 
@@ -114,12 +115,14 @@ class Run(RecordedRun, Illustrated):
         moving = self._moving()
         if not moving:
             raise InputError(
-                "this run has no replays. Pong, tanks and the dilemma's grid have some"
+                "this run has no replays. Pong, tanks and the dilemma's grid have some, "
+                'and so has a run of a toolbox with a "show", or one that is loaded with it'
             )
         return Replays(moving)
 
     def _moving(self) -> list[Block]:
-        return [each for each in self.game.view.opening(self) if isinstance(each, Replay | Film)]
+        blocks = self.game.view.opening(self)
+        return [each for each in blocks if isinstance(each, Replay | Film | Flipbook)]
 
     def to_pandas(self, table: str = "logbook") -> Any:
         """A DataFrame with a row for each generation and side.
