@@ -1,4 +1,4 @@
-"""Write api.md from the docstrings. With --check, list what they leave out and write nothing."""
+"""Write api.md from the docstrings. It fails where they leave something out."""
 
 import ast
 import dataclasses
@@ -16,15 +16,15 @@ ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "api.md"
 HEAD = """# The Python interface
 
-This page is made from the docstrings, by `make docs`. It has every name that a package of evo-blotto exports, and
-every name that the manual, the examples and the experiments import. A mistake in your input raises `InputError`.
+This page is made from the docstrings, by `python docs/make_api.py`. It has every name that a package of evo-blotto
+exports, and every name that the manual, the examples and the experiments import.
+A mistake in your input raises `InputError`.
 """
-#: Each has its public names in `__all__`.
 PACKAGES = ["", ".games.blotto", ".games.party", ".games.pong", ".games.tanks", ".games.dilemma", ".games.own"]
 PACKAGES += [".adapters.openspiel", ".adapters.pettingzoo", ".experiment"]
 #: The members that users call. The rest serve the engine.
 MEMBERS = {
-    "Run": "champion champions population populations logbook series late result findings verdict audits "
+    "Run": "champion champions population populations team logbook series late result findings verdict audits "
     "figure figures replays to_pandas",
     "Lab": "run grid compare score curves answer found say table figure",
     "Game": "random_genome repair earnings",
@@ -35,7 +35,7 @@ MEMBERS = {
     "Entrant": "improved",
 }
 #: Users are given these, and don't make them.
-GIVEN = ["Run", "Lab", "Tournament", "Grid"]
+GIVEN = ["Run", "Lab", "Tournament", "LineupTournament", "Grid"]
 #: A game exports these for the commands alone.
 FOR_COMMANDS = {"Challenge", "LiveGame", "Referee", "COMMANDS"}
 
@@ -50,12 +50,20 @@ def sources():
             yield from re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
 
 
+def exported(module):
+    """Its `__all__`, or else the public functions that it defines."""
+    if hasattr(module, "__all__"):
+        return set(module.__all__)
+    functions = inspect.getmembers(module, inspect.isfunction)
+    return {name for name, each in functions if each.__module__ == module.__name__ and not name.startswith("_")}
+
+
 def public_names():
     """By module, its names."""
     names = {}
     for package in PACKAGES:
         module = importlib.import_module(f"evo_blotto{package}")
-        names[module.__name__] = set(getattr(module, "__all__", [])) - FOR_COMMANDS
+        names[module.__name__] = exported(module) - FOR_COMMANDS
     for source in sources():
         for line in ast.walk(ast.parse(source)):
             if isinstance(line, ast.ImportFrom) and line.module.startswith("evo_blotto"):
@@ -134,7 +142,5 @@ def page(gaps):
 
 if __name__ == "__main__":
     gaps = []
-    text = page(gaps)
-    if sys.argv[1:] != ["--check"]:
-        PAGE.write_text(text, "utf-8")
+    PAGE.write_text(page(gaps), "utf-8")
     sys.exit("\n".join(gaps) or None)

@@ -40,6 +40,13 @@ def plainly(value: Fraction) -> float | Fraction:
 
 
 def whole(low: int, high: int) -> Kind:
+    """The kind of a setting that is a whole number.
+
+    Args:
+        low: Its lowest value.
+        high: Its highest.
+    """
+
     def read(value: object) -> int:
         number = exactly(value)
         if number.denominator != 1 or not low <= number <= high:
@@ -89,6 +96,15 @@ def checked(name: str, value: object, kind: Kind) -> Any:
 
 
 class Setting(NamedTuple):
+    """A setting, declared once for its check, its option and its entry in setup.json.
+
+    Args:
+        name: Its keyword, which is also its option.
+        default: Its usual value.
+        help: A sentence for --help.
+        kind: The values that it takes, such as `whole(1, 100)`.
+    """
+
     name: str
     default: Any
     help: str

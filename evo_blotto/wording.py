@@ -4,14 +4,25 @@ from collections.abc import Sequence
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
-    """A count with its noun: "1 generation", "2,000 generations"."""
+    """A count with its noun: "1 generation", "2,000 generations".
+
+    Args:
+        count: The number.
+        singular: The noun.
+        plural: Its plural, if that is not the noun with an s.
+    """
     plural = plural or singular + "s"
     noun = singular if count == 1 else plural
     return f"{count:,} {noun}"
 
 
 def signed(value: float, form: str = ".2f") -> str:
-    """A number with its sign, and without one where it rounds to 0."""
+    """A number with its sign, and without one where it rounds to 0.
+
+    Args:
+        value: The number.
+        form: Its format, as in an f-string.
+    """
     text = format(value, f"+z{form}")
     return text.removeprefix("+") if float(text) == 0 else text
 
@@ -22,7 +33,11 @@ def shortened(value: float) -> float:
 
 
 def percent(share: float) -> str:
-    """Rounding never makes a few look like none, or nearly all like all."""
+    """Rounding never makes a few look like none, or nearly all like all.
+
+    Args:
+        share: A number from 0 to 1.
+    """
     if 0 < share < 0.01:
         return "under 1%"
     if 0.99 < share < 1:
@@ -31,6 +46,10 @@ def percent(share: float) -> str:
 
 
 def listing(items: Sequence[object]) -> str:
-    """As in "a, b and c"."""
+    """As in "a, b and c".
+
+    Args:
+        items: At least one thing to list.
+    """
     *others, last = map(str, items)
     return f"{', '.join(others)} and {last}" if others else last

@@ -42,7 +42,13 @@ class Counter(NamedTuple):
 
 
 def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
-    """Search for the best reply, then try to prove it. Keywords are `Countering`'s settings."""
+    """Search for the best reply to a field, then try to prove that it is the best.
+
+    Args:
+        rules: The game's rules.
+        field: The entries, from `read_field`.
+        **settings: The options of `evo-blotto counter`, such as `rank_by`, `seed` and `time_limit`.
+    """
     plan = Countering.of(settings)
     steps = Steps(rules, plan.step)
     entrant = Entrant(rules, field, **plan.pick("rank_by", "points"))

@@ -46,7 +46,13 @@ class Candidate(NamedTuple):
 
 
 class Entrant:
-    """Tries allocations against a field. They never meet each other."""
+    """Tries allocations against a field. They never meet each other.
+
+    Args:
+        rules: The game's rules.
+        field: The entries, from `read_field`.
+        **settings: How the contest ranks, as for `rank`.
+    """
 
     def __init__(self, rules: Rules, field: Field, **settings: Any) -> None:
         """Keywords are the settings of `Ranking`."""
@@ -86,7 +92,11 @@ class Entrant:
         )
 
     def improved(self, allocation: Sequence[Any]) -> Candidate | None:
-        """After the best move of the fewest soldiers that helps at all, if there is a small one."""
+        """After the best move of the fewest soldiers that helps at all, if there is a small one.
+
+        Args:
+            allocation: The entry to improve.
+        """
         rules = self.rules
         troops = checked_entry(rules, allocation)
         if len(troops) > MOST_BATTLES:

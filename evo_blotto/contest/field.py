@@ -91,6 +91,11 @@ class Field:
 
 
 def pooled(fields: Sequence[Field]) -> Field:
+    """One field with the entries of several.
+
+    Args:
+        fields: Fields of the same game.
+    """
     shapes = {f"{field.soldiers} soldiers over {field.battles} battles": None for field in fields}
     if len(shapes) > 1:
         raise InputError(f"the files are for different games: {', and '.join(shapes)}")

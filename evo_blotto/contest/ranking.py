@@ -61,7 +61,13 @@ def round_robin(rules: Rules, field: Field) -> Records:
 
 
 def rank(rules: Rules, field: Field, **settings: Any) -> list[Standing]:
-    """The round robin's table. Keywords are the settings of `Ranking`."""
+    """The table of a round robin among a field's entries.
+
+    Args:
+        rules: The game's rules.
+        field: The entries, from `read_field`.
+        **settings: The options of `evo-blotto rank` that decide the order, such as `rank_by`.
+    """
     ranking = Ranking.of(settings)
     ranking.check(rules)
     return standings(rules, field, round_robin(rules, field), ranking)

@@ -31,6 +31,10 @@ class Game(ABC):
     a match: (0, 1) for two sides, (0, 0) where one population plays itself, and (0, 0, 0, 1) for
     three of one kind and one of another. With more than two seats, a game has its own `outcomes`.
     Whatever else a game can do is a separate object, or None. Callers ask for that object.
+
+    Args:
+        rules: Its settings, which the run folder keeps.
+        sides: The number of populations.
     """
 
     name: str
@@ -63,14 +67,29 @@ class Game(ABC):
 
     @abstractmethod
     def random_genome(self, side: int) -> Genome:
-        """A legal genome, drawn from the global generators."""
+        """A legal genome, drawn from the global generators.
+
+        Args:
+            side: The population, counted from 0.
+        """
 
     @abstractmethod
     def repair(self, individual: Individual) -> None:
-        """Make it legal for its side, in place. Raise ValueError where it is beyond repair."""
+        """Make it legal for its side, in place. Raise ValueError where it is beyond repair.
+
+        Args:
+            individual: A child, which has its `side` as an attribute.
+        """
 
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        """A row of both players' points for each pair, and what that adds to `played`."""
+        """A row of both players' points for each pair, and what that adds to `played`.
+
+        Args:
+            first: The genomes for the first seat, in rows.
+            second: Those for the second.
+            pairs: Two rows, with each match's row numbers in `first` and in `second`.
+            seed: All luck must come from it.
+        """
         raise InputError("a game of two players needs its own method earnings")
 
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:

@@ -98,6 +98,11 @@ def carry_history(source: Any, target: Any) -> None:
 
 
 def genomes(population: Population) -> Array:
+    """An array with a genome in each row.
+
+    Args:
+        population: The individuals.
+    """
     if isinstance(population[0], Sample):
         return np.array([member.genes for member in population])  # type: ignore[attr-defined]
     # Flattened first, since NumPy is slow to look inside a subclass of list.
@@ -124,7 +129,12 @@ def fitnesses(population: Population) -> list[float]:
 
 
 def assign(population: Population, scores: Array) -> None:
-    """Make each score an individual's fitness. With several objectives, a score is a row."""
+    """Set every individual's fitness.
+
+    Args:
+        population: The individuals.
+        scores: A score for each, or a row for each where there are several objectives.
+    """
     weights = population[0].fitness.weights
     rows = scores.reshape(len(population), -1)
     if rows.shape[1] != len(weights):

@@ -24,7 +24,12 @@ class State:
 
     @classmethod
     def load(cls, memory: Memory, number: int | None = None) -> Self | None:
-        """The stored state, or None. `number` tells several apart, such as one for each side."""
+        """The stored state, or None.
+
+        Args:
+            memory: The toolbox's `memory`.
+            number: It tells several apart, such as one for each side.
+        """
         values = {}
         for each in dataclasses.fields(cls):
             key = cls._key(each.name, number)
@@ -38,6 +43,12 @@ class State:
         return cls(**values)
 
     def store(self, memory: Memory, number: int | None = None) -> None:
+        """Keep it for the next generation, and for the checkpoint.
+
+        Args:
+            memory: The toolbox's `memory`.
+            number: As for `load`.
+        """
         for name, value in vars(self).items():
             key = self._key(name, number)
             if isinstance(value, list):

@@ -9,7 +9,12 @@ from evo_blotto.numerics.arrays import Array
 
 
 class Mixture(NamedTuple):
-    """A mixed strategy: genomes in rows, and how likely each is to be played."""
+    """A mixed strategy. `Mixture.of(genomes)` makes one in which each is equally likely.
+
+    Args:
+        genomes: Its strategies, in rows.
+        probabilities: How likely each is to be played.
+    """
 
     genomes: Array
     probabilities: Array

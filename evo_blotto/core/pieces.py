@@ -25,6 +25,7 @@ class Piece:
     settings: Mapping[str, Setting] = field(default_factory=dict)
     #: Gives the keywords that depend on the game.
     from_game: Callable[[Any], dict[str, Any]] | None = None
+    #: Whether the function takes the toolbox first.
     takes_toolbox: bool = False
 
     def load(self) -> Callable[..., Any]:
@@ -87,6 +88,7 @@ class Scheme(Piece):
     about: str
     #: Whether --algorithm takes its name too.
     is_algorithm: bool = False
+    #: What a game must be able to do. Any other refuses it, and says why.
     needs: tuple[Need, ...] = ()
     #: By keyword, the settings that only some games have, and what those need.
     only_with: Mapping[str, Need] = field(default_factory=dict)

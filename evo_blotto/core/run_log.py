@@ -106,7 +106,12 @@ class RunLog:
         return {column: cell for column, cell in zip(self.columns, cells) if cell is not None}
 
     def series(self, column: str, side: int = 0) -> tuple[Array, Array]:
-        """The generations in which a column of the logbook was filled in, and its values."""
+        """The generations in which a column of the logbook was filled in, and its values.
+
+        Args:
+            column: The column's name.
+            side: The population, counted from 0.
+        """
         cells = self.logbook.select(column)[side :: self.sides]
         generations = [number for number, cell in enumerate(cells) if cell is not None]
         return np.array(generations), np.array([cells[number] for number in generations])
@@ -116,7 +121,12 @@ class RunLog:
         return self.series(column, side)
 
     def late(self, column: str, side: int = 0) -> float:
-        """A column's mean over the last quarter of the run. It is steadier than the last value."""
+        """A column's mean over the last quarter of the run. It is steadier than the last value.
+
+        Args:
+            column: The column's name.
+            side: The population, counted from 0.
+        """
         generations, values = self.up_to_the_end(column, side)
         values = values[generations >= 0.75 * self.last.number]
         if not len(values):
@@ -151,4 +161,5 @@ class RunLog:
 
     @property
     def population(self) -> Any:
+        """The first side's last generation, evaluated."""
         return self.populations[0]

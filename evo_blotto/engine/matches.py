@@ -26,7 +26,14 @@ def meet(toolbox: Toolbox, *groups: Array) -> list[Array]:
 
 
 def points_against(toolbox: Toolbox, side: int, mine: Array, theirs: Array) -> Array:
-    """The points of each of that side's genomes, summed over a match against each of `theirs`."""
+    """The points of each genome, summed over a match against each opponent.
+
+    Args:
+        toolbox: The run's toolbox.
+        side: The side of those who are scored.
+        mine: Their genomes, in rows.
+        theirs: The opponents' genomes.
+    """
     if side == 0:
         return meet(toolbox, mine, theirs)[0]
     return meet(toolbox, theirs, mine)[1]

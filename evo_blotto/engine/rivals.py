@@ -32,6 +32,11 @@ def hall_of_fame(toolbox: Toolbox, *populations: Population, capacity: int = 50)
 
     DEAP's HallOfFame ranks by old scores, which mean nothing once the opponents change. This hall
     holds only genomes, and is played anew in every generation.
+
+    Args:
+        toolbox: The run's toolbox.
+        *populations: A population for each side.
+        capacity: The most past champions that a side keeps.
     """
     groups = [genomes(population) for population in populations]
     before = Halls.load(toolbox.memory) or Halls([group[:0] for group in groups], 0)

@@ -48,26 +48,55 @@ class Measure:
     needs: tuple[Need, ...] = ()
 
     def applies(self, run: "MeasuredRun") -> bool:
+        """Whether a run gets this measure. Usually it does if its game has all `needs`.
+
+        Args:
+            run: The run so far.
+        """
         return all(getattr(run.game, need.attribute) is not None for need in self.needs)
 
     def columns(self, run: "MeasuredRun", moment: Moment) -> list[Row]:
-        """For each side, its cells in the logbook's row of a generation that is measured."""
+        """For each side, its cells in the logbook's row of a generation that is measured.
+
+        Args:
+            run: The run so far.
+            moment: The generation, with its champions.
+        """
         return [{} for _ in range(run.sides)]
 
     def conclude(self, run: "MeasuredRun") -> list[Data]:
-        """For each side, the last measurements. `run.concluded(name)` gives them back."""
+        """For each side, the last measurements. `run.concluded(name)` gives them back.
+
+        Args:
+            run: The run.
+        """
         return [{} for _ in range(run.sides)]
 
     def findings(self, run: "MeasuredRun", side: int) -> Data:
-        """Its keys in `Run.findings`."""
+        """Its keys in `Run.findings`.
+
+        Args:
+            run: The run.
+            side: The population, counted from 0.
+        """
         return {}
 
     def rows(self, run: "MeasuredRun", side: int) -> list[Finding]:
-        """Its rows in the verdict's table."""
+        """Its rows in the verdict's table.
+
+        Args:
+            run: The run.
+            side: The population, counted from 0.
+        """
         return []
 
     def notes(self, run: "MeasuredRun", side: int) -> list[str]:
-        """Its sentences below that table."""
+        """Its sentences below that table.
+
+        Args:
+            run: The run.
+            side: The population, counted from 0.
+        """
         return []
 
     def shared_blocks(self, run: "MeasuredRun") -> list[Block]:
@@ -75,7 +104,12 @@ class Measure:
         return []
 
     def blocks(self, run: "MeasuredRun", side: int) -> list[Block]:
-        """Those that are about one side."""
+        """Its plots and tables in the report that are about one side.
+
+        Args:
+            run: The run.
+            side: The population, counted from 0.
+        """
         return []
 
 

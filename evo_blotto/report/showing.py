@@ -28,7 +28,12 @@ class Illustrated(ABC):
         return {name: figure_of(picture) for name, picture in self.pictures().items()}
 
     def figure(self, name: str | None = None, ax: "Axes | None" = None) -> "Figure":
-        """The figure of that name, or the main one. With `ax`, it is drawn on those axes."""
+        """One matplotlib figure.
+
+        Args:
+            name: One of the names in `figures()`. Without it, the main figure is given.
+            ax: Axes of your own to draw it on.
+        """
         from evo_blotto.report.drawing.figures import chosen, figure_of
 
         picture = self._main_picture() if name is None else chosen(self.pictures(), name)

@@ -48,7 +48,11 @@ class Tournament(Standings, Illustrated):
         return named(blocks(self))
 
     def save(self, out: str | os.PathLike[str]) -> Path:
-        """Write the page, as NAME.html or into a folder. Only an unedited one is replaced."""
+        """Write the page, and return its path. Only an unedited page is replaced.
+
+        Args:
+            out: NAME.html, or a folder.
+        """
         from evo_blotto.report.tournament.page import page
 
         return _saved(out, *page(self))

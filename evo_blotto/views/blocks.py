@@ -16,13 +16,22 @@ NARROW = 4.3
 
 
 class Picture(NamedTuple):
+    """A figure for a report or a write-up, which is drawn when it is needed.
+
+    Args:
+        title: Its heading, which also names its file.
+        caption: Sentences that explain it.
+        draw: A function that draws it on an empty matplotlib figure.
+        size: Its width and height in inches.
+        draw_on: One that draws it on axes that the user has made, if it fits on one pair.
+        narrow_height: Its height on a phone, if that is not its usual height.
+    """
+
     title: str
     caption: str
     draw: Callable[["Figure"], None]
     size: tuple[float, float] = (8, 3.2)
-    #: Draws it on axes that the user has made, if it fits on one pair.
     draw_on: Callable[["Axes"], None] | None = None
-    #: Its height at the width NARROW, if that is not its usual height.
     narrow_height: float | None = None
 
 
@@ -42,11 +51,16 @@ class Heading(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """A row of the verdict's table."""
+    """A row of the verdict's table.
+
+    Args:
+        name: What was measured.
+        value: The figure, as text.
+        meaning: What it is, in whole sentences, for a reader who doesn't know the term.
+    """
 
     name: str
     value: str
-    #: What the figure is, in whole sentences, for a reader who doesn't know the term.
     meaning: str
 
 

@@ -47,7 +47,11 @@ ROW_HEIGHT = 0.21
 
 
 def line_style(number: int) -> dict[str, Any]:
-    """The colour, dashes and marker of a plot's line, counted from 0, as keywords of `plot`."""
+    """The colour, dashes and marker of a line, as keywords of `plot`.
+
+    Args:
+        number: Which of the plot's lines it is, counted from 0.
+    """
     return {
         "color": COLOURS[number % len(COLOURS)],
         # When the colours come round again, they get other dashes.
@@ -70,7 +74,12 @@ def by_generation(axes: "Axes", label: str) -> None:
 
 
 def whole_ticks(axes: "Axes", which: Literal["x", "y", "both"] = "both") -> None:
-    """Whole numbers, and so few that those of a long run don't touch on a narrow plot."""
+    """Whole numbers, and so few that those of a long run don't touch on a narrow plot.
+
+    Args:
+        axes: The plot.
+        which: "x", "y" or "both".
+    """
     axes.locator_params(which, integer=True, min_n_ticks=1, nbins=6, steps=[1, 2, 5, 10])
 
 
@@ -185,7 +194,15 @@ def on_one_axes(
     size: tuple[float, float] = (8, 3.2),
     narrow_height: float | None = None,
 ) -> Picture:
-    """A picture that `plot` draws on a single pair of axes. What it labels gets a legend."""
+    """A picture on a single pair of axes.
+
+    Args:
+        title: Its heading, which also names its file.
+        caption: Sentences that explain it.
+        plot: A function that draws on the axes. What it labels gets a legend.
+        size: Its width and height in inches.
+        narrow_height: Its height on a phone, if that is not its usual height.
+    """
 
     def draw(figure: "Figure") -> None:
         axes = figure.add_subplot()
@@ -210,7 +227,17 @@ def over_time(
     styles: Sequence[dict[str, Any]] = (),
     most: int = MOST_POINTS,
 ) -> Picture:
-    """The plot takes in at least 0 to `top`. `styles` and `most` are as for `draw_lines`."""
+    """A picture of lines over the generations.
+
+    Args:
+        title: Its heading, which also names its file.
+        caption: Sentences that explain it.
+        lines: By each line's label, its generations and its values.
+        label: That of the vertical axis.
+        top: The plot takes in at least 0 to this.
+        styles: For each line, keywords of `plot` in place of the usual ones.
+        most: A line with more points is smoothed.
+    """
 
     def plot(axes: "Axes") -> None:
         draw_lines(axes, lines, label, styles, most)

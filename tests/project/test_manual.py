@@ -1,6 +1,7 @@
 """The manual's commands and code run, and its links lead somewhere."""
 
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -89,3 +90,12 @@ def test_the_files_that_the_manual_names_exist():
     files = [path.as_posix() for folder in ("evo_blotto", "tests") for path in (ROOT / folder).rglob("*.py")]
     for name in re.findall(r"`(\w+/[\w/]+\.py)`", "".join(page.read_text("utf-8") for page in PAGES)):
         assert (ROOT / name).exists() or any(file.endswith(f"/{name}") for file in files), name
+
+
+def test_the_reference_is_complete_and_up_to_date():
+    """If it is out of date, run docs/make_api.py."""
+    script = runpy.run_path(ROOT / "docs" / "make_api.py")
+    gaps = []
+    text = script["page"](gaps)
+    assert gaps == []
+    assert text == script["PAGE"].read_text("utf-8")

@@ -12,7 +12,12 @@ from evo_blotto.games.blotto.solving.solver import value_bounds
 
 
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
-    """A DEAP toolbox for these rules. Keywords are the options, such as mutation="swap"."""
+    """A DEAP toolbox for these rules, ready for `evolve`.
+
+    Args:
+        rules: The game's `Rules`. Without them, the defaults hold.
+        **settings: The command line's options with underscores, such as `mutation="swap"`.
+    """
     method = choose(MENU, settings)
     rules = rules or Rules()
     assembled = assemble(Blotto(rules, value_bounds), method)

@@ -53,6 +53,10 @@ def apportion(shares: list[Any], soldiers: int) -> Allocation:
     """Split the soldiers in proportion, rounding at random so that each share is right on average.
 
     This is systematic sampling: the running totals are all rounded with the same random offset.
+
+    Args:
+        shares: Each battle's share, on any scale.
+        soldiers: How many there are to split.
     """
     edges = list(accumulate(shares))
     total = edges[-1]
@@ -70,12 +74,21 @@ def apportion(shares: list[Any], soldiers: int) -> Allocation:
 
 
 def move_one(allocation: Allocation) -> tuple[Allocation]:
-    """Move one soldier to another battle."""
+    """Move one soldier to another battle.
+
+    Args:
+        allocation: The allocation, which is changed in place.
+    """
     return move_many(allocation, most=1)
 
 
 def move_many(allocation: Allocation, most: float = math.inf) -> tuple[Allocation]:
-    """Move any number of one battle's soldiers to another."""
+    """Move any number of one battle's soldiers to another.
+
+    Args:
+        allocation: The allocation, which is changed in place.
+        most: The most soldiers to move.
+    """
     if len(allocation) > 1:
         manned = [battle for battle, troops in enumerate(allocation) if troops]
         source = random.choice(manned)
@@ -87,7 +100,11 @@ def move_many(allocation: Allocation, most: float = math.inf) -> tuple[Allocatio
 
 
 def resplit(allocation: Allocation) -> tuple[Allocation]:
-    """Pool two battles' soldiers and split them anew."""
+    """Pool two battles' soldiers and split them anew.
+
+    Args:
+        allocation: The allocation, which is changed in place.
+    """
     if len(allocation) > 1:
         i, j = random.sample(range(len(allocation)), 2)
         pooled = allocation[i] + allocation[j]
@@ -96,7 +113,11 @@ def resplit(allocation: Allocation) -> tuple[Allocation]:
 
 
 def swap(allocation: Allocation) -> tuple[Allocation]:
-    """Swap two battles' soldiers."""
+    """Swap two battles' soldiers.
+
+    Args:
+        allocation: The allocation, which is changed in place.
+    """
     if len(allocation) > 1:
         i, j = random.sample(range(len(allocation)), 2)
         allocation[i], allocation[j] = allocation[j], allocation[i]
@@ -104,7 +125,12 @@ def swap(allocation: Allocation) -> tuple[Allocation]:
 
 
 def resample(allocation: Allocation, focus: float = 10) -> tuple[Allocation]:
-    """Redraw all battles from a Dirichlet that peaks at the parent, more sharply with `focus`."""
+    """Redraw all battles from a Dirichlet distribution that peaks at the parent.
+
+    Args:
+        allocation: The allocation, which is changed in place.
+        focus: The higher it is, the nearer the child is to its parent.
+    """
     soldiers = sum(allocation)
     concentration = 1 + focus * len(allocation) * np.array(allocation) / soldiers
     shares = np.random.dirichlet(concentration)
@@ -113,7 +139,12 @@ def resample(allocation: Allocation, focus: float = 10) -> tuple[Allocation]:
 
 
 def uniform(first: Allocation, second: Allocation) -> tuple[Allocation, Allocation]:
-    """Each battle comes from either parent, and the children are scaled back to the budget."""
+    """Each battle comes from either parent, and the children are scaled back to the budget.
+
+    Args:
+        first: One parent, which becomes a child.
+        second: The other.
+    """
     soldiers = sum(first)
     for battle in range(len(first)):
         if random.random() < 0.5:
@@ -124,7 +155,12 @@ def uniform(first: Allocation, second: Allocation) -> tuple[Allocation, Allocati
 
 
 def blend(first: Allocation, second: Allocation) -> tuple[Allocation, Allocation]:
-    """One child is a random weighted mean of the parents, and the other gets what is left over."""
+    """One child is a random weighted mean of the parents, and the other gets what is left over.
+
+    Args:
+        first: One parent, which becomes a child.
+        second: The other.
+    """
     weight = random.random()
     mean = [b + weight * (a - b) for a, b in zip(first, second)]
     child = apportion(mean, sum(first))

@@ -81,7 +81,12 @@ def round_robin_of(rules: Rules) -> RoundRobin:
 
 
 def points(rules: Rules, allocations: Any) -> Array:
-    """Each allocation's total in a round robin of all, on the calling thread."""
+    """Each allocation's total in a round robin of all, on the calling thread.
+
+    Args:
+        rules: The game's rules.
+        allocations: A row of whole numbers for each player.
+    """
     rows = np.asarray(allocations)
     if rows.ndim != 2 or rows.shape[1] != rules.battles or rows.dtype.kind not in "iu":
         raise InputError(

@@ -22,9 +22,12 @@ NOWAK_MAY_MENU = dataclasses.replace(
 
 
 def toolbox(rules: Rules | None = None, changes: Any = None, **settings: Any) -> Toolbox:
-    """A DEAP toolbox for these rules. Keywords are the options, such as learner="overall".
+    """A DEAP toolbox for these rules, ready for `evolve`.
 
-    `changes` lists what is set and painted in later turns, as `timeline` describes.
+    Args:
+        rules: The game's `Rules`. Without them, the defaults hold.
+        changes: What is set and painted in later turns, as `grid/timeline.py` describes.
+        **settings: The command line's options with underscores, such as `learner="overall"`.
     """
     rules = rules or Rules()
     if settings.get("against") is not None and settings.get("evaluation") is None:

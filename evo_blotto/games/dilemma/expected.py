@@ -19,7 +19,13 @@ Genomes = Array | Sequence[Sequence[Any]]
 
 
 def expected_payouts(rules: Rules, first: Genomes, second: Genomes) -> Array:
-    """By machine of `first` and of `second`, what each of the two expects to earn per game."""
+    """By machine of `first` and of `second`, what each of the two expects to earn per game.
+
+    Args:
+        rules: The game's rules.
+        first: Machines, as genomes.
+        second: Their opponents.
+    """
     ours = kernel.machines(first)
     theirs = kernel.machines(second)
     our_chances = kernel.defecting(ours, rules.noise)

@@ -40,9 +40,14 @@ class Fixation(NamedTuple):
 def fixation(mutant: Any, resident: Any, rules: Rules | None = None, **settings: Any) -> Fixation:
     """Let one mutant invade the residents many times, each time until one strategy is left.
 
-    A strategy is a built-in name, a JSON file or a (name, machine) pair. The keywords are those of
-    `Invasion`. The population is well mixed: a player's payout is what it expects to earn per game
-    in a match with each of the others.
+    The population is well mixed: a player's payout is what it expects to earn per game in a match
+    with each of the others.
+
+    Args:
+        mutant: A built-in name, a JSON file or a (name, machine) pair.
+        resident: The same for all other players.
+        rules: The game's rules.
+        **settings: The options of `evo-blotto fixation`.
     """
     rules = rules or Rules()
     refuse_grid_rules(rules, "a well-mixed population has no grid")

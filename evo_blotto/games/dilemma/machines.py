@@ -79,7 +79,13 @@ def held_out_scores(rules: Rules, field: Field, players: Sequence[Sequence[Any]]
 
 
 def built_in_payouts(rules: Rules, genome: Genome, seed: int = 0) -> Array:
-    """For each built-in strategy, the payout per game of the genome and of that strategy."""
+    """For each built-in strategy, the payout per game of the genome and of that strategy.
+
+    Args:
+        rules: The game's rules.
+        genome: The machine.
+        seed: It decides the noise.
+    """
     ours = kernel.machines([genome])
     repeats = SAMPLE if rules.noise else 1
     rights = np.arange(len(THE_EIGHT.starts)).repeat(repeats)

@@ -18,6 +18,11 @@ from evo_blotto.wording import counted, listing, percent
 
 
 def film(log: RunLog) -> Film:
+    """A run's grid over time.
+
+    Args:
+        log: The run.
+    """
     return film_up_to(log.population)
 
 

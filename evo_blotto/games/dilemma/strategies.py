@@ -50,6 +50,9 @@ def show(machine: Sequence[Any]) -> str:
     """The built-in strategy that it plays like, or its smallest form, as in 0:C→0/1 1:D→0/0.
 
     A move by chance is shown as the chance of cooperating, as in 1:30%C→0/1.
+
+    Args:
+        machine: The machine's genome.
     """
     least = smallest(machine)
     if least in _NAMES:

@@ -19,7 +19,12 @@ MEASURED_SERIES = 1000
 
 
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
-    """A DEAP toolbox for these rules. Keywords are the options, such as algorithm="pso"."""
+    """A DEAP toolbox for these rules, ready for `evolve`.
+
+    Args:
+        rules: The game's `Rules`. Without them, the defaults hold.
+        **settings: The command line's options with underscores, such as `algorithm="pso"`.
+    """
     rules = rules or Rules()
     method = choose(MENU, settings)
     _check_blows(rules)

@@ -22,7 +22,14 @@ MOST_STEPS = 2 * 10**10
 
 
 def odds(rules: Rules, first: Any, second: Any, mover: int = 0) -> tuple[float, float]:
-    """The chances that the first side wins and that the second does, when `mover` moves first."""
+    """The exact chances that the first side wins, and that the second does.
+
+    Args:
+        rules: The game's rules.
+        first: The first side's weights, with a row for each of its units.
+        second: The second side's.
+        mover: The side that moves first, 0 or 1.
+    """
     levels = check_size(rules)
     field = arena(rules)
     most = max(map(len, levels))

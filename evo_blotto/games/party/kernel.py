@@ -242,7 +242,15 @@ def scored(rules: Rules, totals: Array, length: int) -> Array:
 
 
 def fight(rules: Rules, first: Array, second: Array, pairs: Array, length: int) -> Array:
-    """`series`, with the results `scored`."""
+    """Play a series for each pair. Returns both sides' shares of wins, then their mean scores.
+
+    Args:
+        rules: The game's rules.
+        first: The first side's genomes, in rows.
+        second: The second side's.
+        pairs: For each, a row of `first`, a row of `second`, a seed, and who moves first.
+        length: The battles in a series.
+    """
     first = np.ascontiguousarray(first, np.float32)
     second = np.ascontiguousarray(second, np.float32)
     pairs = np.ascontiguousarray(pairs, np.int64)

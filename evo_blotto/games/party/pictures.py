@@ -61,6 +61,13 @@ def _habit(chances: Array, enemies: tuple[Unit, ...]) -> tuple[str, str]:
 
 
 def targets(rules: Rules, genome: Genome, side: int) -> Picture:
+    """A heat map of whom each unit attacks.
+
+    Args:
+        rules: The game's rules.
+        genome: The party's weights.
+        side: The party's side, 0 or 1.
+    """
     chances = _chances(rules, genome, side)
     ours = _labels(rules.parties[side])
     theirs = _labels(rules.parties[1 - side])

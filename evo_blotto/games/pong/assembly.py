@@ -10,7 +10,12 @@ from evo_blotto.games.pong.rules import Rules
 
 
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
-    """A DEAP toolbox for these rules. Keywords are the options, such as algorithm="cma-es"."""
+    """A DEAP toolbox for these rules, ready for `evolve`.
+
+    Args:
+        rules: The game's `Rules`. Without them, the defaults hold.
+        **settings: The command line's options with underscores, such as `algorithm="cma-es"`.
+    """
     method = choose(MENU, settings)
     training = [method.read(setting) for setting in (SERIES, SHAPING, AIM, BLIND)]
     game = Pong(rules or Rules(), *training)

@@ -16,7 +16,18 @@ BUILT_IN = {"follower": kernel.FOLLOWER, "predictor": kernel.PREDICTOR, "still":
 
 
 class State(NamedTuple):
-    """What a controller sees, in units and units a tick. It always seems to defend x = -200."""
+    """What a controller sees, in units and units a tick. It always seems to defend x = -200.
+
+    Args:
+        ball_x: The ball's place along the court.
+        ball_y: Its place across the court.
+        ball_vx: Its velocity along the court.
+        ball_vy: Its velocity across the court.
+        y: The paddle's own place.
+        velocity: Its own velocity.
+        opponent_y: The other paddle's place.
+        opponent_velocity: That paddle's velocity.
+    """
 
     ball_x: float
     ball_y: float
@@ -29,7 +40,12 @@ class State(NamedTuple):
 
 
 class Controller:
-    """A built-in controller by name, or a network by its weights and the rules with its shape."""
+    """A built-in controller by name, or a network by its weights and the rules with its shape.
+
+    Args:
+        strategy: A network's weights, or the name of a built-in paddle.
+        rules: The game's rules.
+    """
 
     def __init__(self, strategy: Any, rules: Rules | None = None) -> None:
         rules = rules or Rules()
@@ -45,6 +61,11 @@ class Controller:
         return kernel.side(self.rules, self.genomes, 1)
 
     def tick(self, state: State) -> float:
+        """The velocity that the paddle wants.
+
+        Args:
+            state: What it sees in this tick.
+        """
         side = self.side()
         wanted = np.zeros(1, kernel.F)
         side.nets.weights[:] = side.genomes.T
@@ -85,7 +106,11 @@ class Match(NamedTuple):
 def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Match:
     """A match between any two controllers.
 
-    Each is a built-in name, weights, a `Controller`, or an object of your own with `tick`.
+    Args:
+        left: A built-in name, weights, a `Controller`, or an object of your own with `tick`.
+        right: The same for the other paddle.
+        rules: The game's rules.
+        seed: It decides the serves.
     """
     match = Ongoing(left, right, rules, checked("seed", seed, SEED) % 2**63)
     frames = []

@@ -11,7 +11,12 @@ from evo_blotto.games.tanks.rules import Rules
 
 
 def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
-    """A DEAP toolbox for these rules. Keywords are the options, such as algorithm="roaming"."""
+    """A DEAP toolbox for these rules, ready for `evolve`.
+
+    Args:
+        rules: The game's `Rules`. Without them, the defaults hold.
+        **settings: The command line's options with underscores, such as `algorithm="roaming"`.
+    """
     rules = rules or Rules()
     method = choose(MENU, settings)
     if rules.map is None:

@@ -69,6 +69,12 @@ def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
 
 
 def paths(log: RunLog, rules: Rules) -> list[Block]:
+    """Maps of where the tanks went, in the generations whose paths were kept.
+
+    Args:
+        log: The run.
+        rules: The game's rules.
+    """
     kept = kept_paths(log.last)
     if not kept:
         return []

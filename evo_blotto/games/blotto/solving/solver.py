@@ -74,7 +74,10 @@ def solve(
 ) -> Solution:
     """An optimal mixture, or the best one by the time limit or Ctrl-C.
 
-    Keywords are the settings of `Solving`.
+    Args:
+        rules: The game's rules.
+        watch: A function that is called with the solution so far.
+        **settings: The options of `evo-blotto solve`, such as `time_limit`.
     """
     plan = Solving.of(settings)
     game = smallest_game(rules)

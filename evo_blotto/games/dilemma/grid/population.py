@@ -24,6 +24,8 @@ def frozen(array: Array) -> Array:
 
 @dataclass(eq=False)
 class Grid:
+    """The population of a run on the grid: `strategies` has each player's place in `names`."""
+
     names: list[str]
     #: Each player's strategy, as an index into `names`.
     strategies: Array
