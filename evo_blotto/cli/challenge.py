@@ -53,7 +53,7 @@ def against(folder: str, rules: dict[str, Any], seed: int | None) -> Challenge:
     # With its ./ even a folder named 12 or even is read as a folder.
     side = SideReader(name).read(os.path.join(os.curdir, folder))
     opponent = [player._replace(label=folder) for player in side]
-    inherited = inherited_rules(opponent, rules, game.Referee.implied)
+    inherited = inherited_rules(opponent, rules, game.Referee)
     return game.Challenge(opponent, inherited | rules, np.random.default_rng(seed))
 
 

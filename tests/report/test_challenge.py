@@ -20,6 +20,7 @@ from places import ROOT
 
 OLD = ROOT / "tests/format-1"
 PHONE = {"width": 360, "height": 700}
+expect.set_options(timeout=30_000)  # The first war may have to compile.
 
 
 def saved(*allocations, name="saved", shuffled=False, enemy=None, **rules):
@@ -189,7 +190,6 @@ def test_blotto_is_played_by_keys_and_by_touch_on_a_phone(page):
 
 
 def test_pong_follows_keys_and_the_mouse_and_pauses(page):
-    expect.set_options(timeout=30_000)
     with running(ChallengePage(against(str(OLD / "pong"), {}, 1))) as server:
         page.goto(server.url)
         expect(page.locator("#points")).to_have_text("You 0 : 0 Opponent")
