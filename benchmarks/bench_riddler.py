@@ -4,7 +4,7 @@ from evo_blotto import evolve
 from evo_blotto.games import blotto
 
 
-def riddler(seconds=600):
+def riddler_in_ten_minutes(seconds=600):
     """The judge is a search that training never uses, with four times the report's effort."""
     toolbox = blotto.toolbox(blotto.Rules(100, 10, weights="rising"), algorithm="fictitious-play")
     run = evolve(toolbox, seed=101, time_limit=seconds)
@@ -16,4 +16,4 @@ def riddler(seconds=600):
     )
 
 
-BENCHMARKS = [riddler]
+BENCHMARKS = [riddler_in_ten_minutes]
