@@ -32,6 +32,10 @@ CLEAR_LEAD = 16
 AVERAGED = 0.25
 CURVE_POINTS = 12
 
+# Only the weights' ratios matter. They have no bounds, so as they grow, sigma shrinks beside them.
+RULES = own.Rules(genome=[(None, None)] * GENES, luck=1, name="Othello")
+METHOD = {"algorithm": "mirrored-es", "evaluation": "twins", "sigma": 1, "learning_rate": 0.04}
+
 
 @njit
 def play(first, second):
@@ -44,12 +48,6 @@ def play(first, second):
         won += math.tanh(disc_lead(ours, theirs, black, white) / CLEAR_LEAD)
         won -= math.tanh(disc_lead(theirs, ours, black, white) / CLEAR_LEAD)
     return won / GAMES_A_MATCH
-
-
-def toolbox():
-    # Only the weights' ratios matter. They have no bounds, so as they grow, sigma shrinks beside them.
-    rules = own.Rules(genome=[(None, None)] * GENES, luck=1, name="Othello")
-    return own.toolbox(rules, play, algorithm="mirrored-es", evaluation="twins", sigma=1, learning_rate=0.04)
 
 
 def player_at(run, generation):
@@ -107,7 +105,7 @@ def main():
 
     try:
         run = evolve(
-            toolbox(),
+            own.toolbox(RULES, play, **METHOD),
             size=options.size,
             seed=options.seed,
             time_limit=options.time_limit,

@@ -1,0 +1,45 @@
+"""Which algorithm learns Othello fastest? Each gets the same games, and then meets the standard heuristic."""
+
+import argparse
+
+import numpy as np
+import othello_judge as judge
+from othello import GAMES_A_MATCH, RULES, play
+from othello_network import as_tables
+from scipy import stats
+
+from evo_blotto import evolve
+from evo_blotto.games import own
+
+SIZE = 100
+SAMPLED = {"evaluation": "sampled", "sample": 2}
+WIDE = {"algorithm": "mirrored-es", "sigma": 1, "learning_rate": 0.25}
+VARIANTS = {
+    "ga": SAMPLED,
+    "sep-cma-es": SAMPLED | {"algorithm": "sep-cma-es"},
+    "mirrored-es": SAMPLED | {"algorithm": "mirrored-es"},
+    "mirrored-es, sigma 1": SAMPLED | WIDE,
+    "mirrored-es, sigma 1, twins": WIDE | {"evaluation": "twins"},
+}
+
+
+def score(settings, games, seed):
+    toolbox = own.toolbox(RULES, play, **settings)
+    run = evolve(toolbox, SIZE, 10**6, seed, budget=games // GAMES_A_MATCH, effort=0, measure_every=10**6, threads=1)
+    player = judge.network(as_tables(run.champion))
+    return judge.scores(player, judge.heuristic(), judge.random_openings(500)).mean()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=200_000, help="for each run (default: 200,000)")
+    parser.add_argument("--seeds", type=int, default=4, help="(default: 4)")
+    options = parser.parse_args()
+    for name, settings in VARIANTS.items():
+        scores = [score(settings, options.games, seed) for seed in range(1, options.seeds + 1)]
+        margin = stats.t.ppf(0.975, len(scores) - 1) * stats.sem(scores)
+        print(f"{np.mean(scores):.2f} ± {margin:.2f}  {name}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
