@@ -29,12 +29,12 @@ GAMES_A_MATCH = 2 * OPENINGS
 #: A lead of this many discs counts as most of a win. Near misses tell more than wins and losses do.
 CLEAR_LEAD = 16
 #: The player is the mean of this last share of the champions, which evens out their wandering.
-AVERAGED = 0.25
+AVERAGED = 0.1
 CURVE_POINTS = 12
 
 # Only the weights' ratios matter. They have no bounds, so as they grow, sigma shrinks beside them.
 RULES = own.Rules(genome=[(None, None)] * GENES, luck=1, name="Othello")
-METHOD = {"algorithm": "mirrored-es", "evaluation": "twins", "sigma": 1, "learning_rate": 0.04}
+METHOD = {"algorithm": "mirrored-es", "evaluation": "twins", "sigma": 1, "learning_rate": 0.05}
 
 
 @njit

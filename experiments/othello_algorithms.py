@@ -13,13 +13,12 @@ from evo_blotto.games import own
 
 SIZE = 100
 SAMPLED = {"evaluation": "sampled", "sample": 2}
-WIDE = {"algorithm": "mirrored-es", "sigma": 1, "learning_rate": 0.25}
 VARIANTS = {
     "ga": SAMPLED,
     "sep-cma-es": SAMPLED | {"algorithm": "sep-cma-es"},
+    "mirrored-es, narrow": SAMPLED | {"algorithm": "mirrored-es", "sigma": 0.05, "learning_rate": 0.02},
     "mirrored-es": SAMPLED | {"algorithm": "mirrored-es"},
-    "mirrored-es, sigma 1": SAMPLED | WIDE,
-    "mirrored-es, sigma 1, twins": WIDE | {"evaluation": "twins"},
+    "mirrored-es, twins": {"algorithm": "mirrored-es", "evaluation": "twins"},
 }
 
 

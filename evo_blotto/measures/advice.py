@@ -5,6 +5,10 @@ from evo_blotto.measures.exploitability import of_the_result
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun
 from evo_blotto.measures.opponents import result_scores
 
+WIDER = (
+    "If small steps hardly change the play, "
+    "give the mirrored strategy sigma=1 and learning_rate=0.25."
+)
 MANUAL = "See “Which algorithm?” in the manual."
 
 
@@ -27,12 +31,13 @@ class Advice(Measure):
         genes = run.concluded(self.name)[side]["real_genes"]
         breeding = run.setup["method"].get("breeding")
         if breeding in ("cma-es", "sep-cma-es"):
-            return [f"Try the algorithm mirrored-es, whose spread doesn't shrink. {MANUAL}"]
+            return [f"Try the algorithm mirrored-es, whose spread doesn't shrink. {WIDER} {MANUAL}"]
         if genes and breeding != "mirrored-es":
             cma = "cma-es" if genes <= MOST_CMA_GENES else "sep-cma-es"
-            return [
-                f"The genes are real numbers, so try the algorithm mirrored-es or {cma}. {MANUAL}"
-            ]
+            choice = f"The genes are real numbers, so try the algorithm {cma} or mirrored-es."
+            return [f"{choice} {WIDER} {MANUAL}"]
+        if genes and run.setup["method"].get("sigma", 1) < 1:
+            return [f"{WIDER} {MANUAL}"]
         exploit = of_the_result(run, side)
         if run.game.zero_sum and exploit and exploit.amount and not run.trained_on:
             return [f"If any one strategy can be beaten, try the algorithm nash-memory. {MANUAL}"]

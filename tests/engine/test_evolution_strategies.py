@@ -121,3 +121,9 @@ def test_samples_that_differ_only_in_late_genes_are_distinct(size, distinct):
     rules = own.Rules([(0.0, 0.0)] * 20 + [(None, None)])
     toolbox = own.toolbox(rules, lambda a, b: math.tanh(a[-1] - b[-1]), algorithm="mirrored-es")
     assert evolve(toolbox, size, 1, 1, effort=0).logbook[-1]["distinct"] == distinct
+
+
+@pytest.mark.parametrize("method", [{"algorithm": "mirrored-es"}, {"evaluation": "twins"}])
+@pytest.mark.parametrize(("gene", "sigma"), [((None, None), 1), ((0.0, None), 0.05), ((0.0, 1.0), 0.05)])
+def test_mirrored_samples_are_wide_by_default_where_no_gene_has_a_bound(method, gene, sigma):
+    assert own.toolbox(own.Rules([gene] * 3), nearer, **method).method.values["sigma"] == sigma

@@ -21,7 +21,7 @@ def larger(first, second):
 @pytest.mark.parametrize(
     ("gene", "algorithm", "expected"),
     [
-        ((0.0, 1.0), "ga", ["mirrored-es", "cma-es"]),
+        ((0.0, 1.0), "ga", ["cma-es", "mirrored-es"]),
         ((0.0, 1.0), "cma-es", ["mirrored-es"]),
         ((0, 1), "ga", ["nash-memory"]),
     ],
@@ -40,4 +40,4 @@ def test_a_run_that_improves_and_loses_to_nobody_gets_no_advice():
 @pytest.mark.parametrize(("make", "genes"), [(reals, 4), (bits, 0)])
 def test_a_folder_gives_the_same_advice_without_its_script(make, genes):
     run = evolve(make(creator.Bits), 6, 1, 1, "run", effort=0, report=False, objective=lambda _: 0)
-    assert advised(load("run")) == advised(run) == (["mirrored-es", "cma-es"] if genes else [])
+    assert advised(load("run")) == advised(run) == (["cma-es", "mirrored-es"] if genes else [])

@@ -1,5 +1,6 @@
 """Operators that need to know nothing of a game."""
 
+from dataclasses import replace
 from functools import partial
 
 from deap import tools
@@ -10,7 +11,7 @@ from evo_blotto.core.limits import MOST_LINEAR_SIZE, MOST_SIZE
 from evo_blotto.core.method import Method
 from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Piece
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.menu import Menu
+from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.games.own.fixed import AGAINST_FIXED
 
 
@@ -29,4 +30,15 @@ MENU = Menu(
     },
     abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS),
     schemes=(AGAINST_FIXED,),
+)
+
+#: Genes without bounds start small, and have far to go. Narrow samples would all play alike.
+WIDE = {"sigma": 1, "learning_rate": 0.25}
+UNBOUNDED_MENU = replace(
+    MENU,
+    defaults=(
+        *MENU.defaults,
+        Defaults({"breeding": "mirrored-es"}, **WIDE),
+        Defaults({"evaluation": "twins"}, **WIDE),
+    ),
 )
