@@ -32,7 +32,7 @@ nav:
       - docs/party.md
       - docs/pong.md
       - docs/tanks.md
-      - othello.md
+      - docs/othello.md
       - docs/dilemma.md
       - docs/dilemma-machines.md
       - docs/dilemma-fixation.md
