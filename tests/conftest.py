@@ -70,21 +70,7 @@ def browser(request):
 
 
 @pytest.fixture
-def page(browser, monkeypatch):
-    from playwright.sync_api import Locator, expect
-
-    is_firefox = browser.browser_type.name != "chromium"
-
-    def fill(field, text, as_it_was=Locator.fill):
-        """In Firefox, Playwright's own adds to what a number field holds, so that is typed over."""
-        if text and field.get_attribute("type") == "number" and is_firefox:
-            expect(field).to_be_editable()
-            field.select_text()
-            field.press_sequentially(text)
-        else:
-            as_it_was(field, text)
-
-    monkeypatch.setattr(Locator, "fill", fill)
+def page(browser):
     errors = []
     with browser.new_page() as opened:
         opened.on("pageerror", lambda error: errors.append(error))

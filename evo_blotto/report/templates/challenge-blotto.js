@@ -92,8 +92,11 @@ function fight(wars, nextField) {
   const allocation = fields.map(troopsIn);
   if (allocation.some(Number.isNaN)) return complain(element("left").textContent);
   act(async () => {
+    // The first war after an install waits for Numba to compile.
+    const timer = setTimeout(() => (element("score").textContent = "Working…"), 700);
     const answer = await ask("fight", { allocation, wars });
-    draw(answer);
+    clearTimeout(timer);
+    draw(answer ?? scene);
     if (!answer) return;
     nextField?.focus({ preventScroll: true });
     element("war").scrollIntoView({ block: "nearest" });
