@@ -1,6 +1,5 @@
 from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, clearly_positive, experiment
 from evo_blotto.games import blotto
-from evo_blotto.report.run import plots
 
 AT_THE_START = [
     Measure("First champion against uniform", lambda run: run.logbook[0]["vs_uniform"]),
@@ -36,7 +35,7 @@ def main(lab):
     lab.say("## Over time", "Progress would show as a fall in this plot.")
     lab.curves(results, "population_exploitability", "Population exploitability")
     lab.say("## One run: seed 1")
-    lab.figure(plots.fitness(example))
+    lab.figure(example.pictures()["fitness"])
     lab.figure(example.pictures()["champion-against-champion"])
 
 

@@ -5,7 +5,6 @@ from signature_stories import Facts, story
 
 from evo_blotto.experiment import Measure, experiment, late
 from evo_blotto.games import blotto
-from evo_blotto.report.run import plots
 from evo_blotto.views.charts import line_style, on_one_axes, whole_ticks
 
 VARIANTS = {
@@ -75,7 +74,8 @@ def main(lab):
         stories.append(f"with {'the defaults' if label == 'default' else label}, {told.in_brief}")
         lab.say(f"## {name.capitalize()}: {told.title}", *told.paragraphs)
         lab.say(f"To repeat it: `{command_for(label, run)}`")
-        for picture in (*run.game.view.pictures(run, 0), plots.fitness(run), plots.diversity(run, 0)):
+        pictures = run.pictures()
+        for picture in (*run.game.view.pictures(run, 0), pictures["fitness"], pictures["diversity"]):
             lab.figure(picture, f"{name} {picture.title}")
 
     three = "; ".join(stories)

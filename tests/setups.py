@@ -36,7 +36,7 @@ def named(make, rules, methods):
 
 SMALL = {"hall-of-fame": {"archive": 3}, "nash-memory": {"archive": 3}}
 GENERAL = [{"algorithm": name} | SMALL.get(name, {}) for name in blotto.MENU.algorithms()]
-REAL = [{"algorithm": "pso"}, {"algorithm": "cma-es"}, {"algorithm": "mirrored-es"}]
+REAL = [{"algorithm": "pso"}, {"algorithm": "cma-es"}, {"algorithm": "sep-cma-es"}, {"algorithm": "mirrored-es"}]
 SETUPS = (
     named(blotto.toolbox, [[blotto.Rules(15, 3)], [blotto.Rules(15, 3, "margin", "rising", "1/3", 17)]], GENERAL)
     | named(

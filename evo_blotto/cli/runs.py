@@ -51,7 +51,7 @@ def _evolve(name: str) -> click.Command:
             raise InputError("--overwrite would have no effect without --out")
         plan = given(Plan, values)
         Plan.of(plan)  # Refuses a wrong value before a folder is made.
-        toolbox = field_toolbox(values)
+        toolbox = field_toolbox(values) if game.COMMANDS.field else None
         if toolbox is None:
             rules = game.Rules.of(given(game.Rules, values))
             toolbox = game.toolbox(rules, **given(method_options, values))

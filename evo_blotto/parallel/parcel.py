@@ -11,6 +11,8 @@ import pickle
 import random
 import sys
 import threading
+import uuid
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import CodeType, FunctionType, ModuleType
@@ -28,6 +30,9 @@ CACHED_FUNCTION = type(functools.cache(print))
 LOCKS = (type(threading.Lock()), type(threading.RLock()))
 # cloudpickle has one list, for all threads, of the modules that go by value.
 _packing = threading.Lock()
+# A class from deap.creator travels with a token, so that it comes back as itself.
+_tokens: weakref.WeakKeyDictionary[type, str] = weakref.WeakKeyDictionary()
+_classes: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
 
 
 class Parcel:
@@ -193,6 +198,11 @@ class _Pickler(cloudpickle.Pickler):
                     self.reducer_override(inner)
             # Unlike cloudpickle's form, this keeps the file's name, which tracebacks show.
             return marshal.loads, (marshal.dumps(value),)
+        if type(value) is creator.MetaCreator:
+            token = _tokens.setdefault(value, uuid.uuid4().hex)
+            _classes[token] = value
+            has_its_name = vars(creator).get(value.__name__) is value
+            return _created, (token, has_its_name, *value.reduce_args)
         if isinstance(value, ModuleType) and value.__name__ in self.shells:
             return self._whole(self.shells[value.__name__])
         if isinstance(value, CACHED_FUNCTION) and self._is_users(value):
@@ -251,6 +261,18 @@ def _new_module(name: str, variables: dict[str, Any]) -> ModuleType:
     module = ModuleType(name)
     vars(module).update(variables)
     return module
+
+
+def _created(token: str, has_its_name: bool, name: str, base: type, members: Any) -> type:
+    """A later `create` may have taken its name, as when a notebook's cell is run again."""
+    kind = _classes.get(token)
+    if kind is None:
+        kind = creator.MetaCreator(name, base, members)
+        _classes[token] = kind
+        _tokens[kind] = token
+        if has_its_name:
+            setattr(creator, name, kind)
+    return kind
 
 
 def _same(module: ModuleType) -> ModuleType:

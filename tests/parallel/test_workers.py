@@ -1,11 +1,15 @@
 """A user's Python stays in the user's process, and on request goes elsewhere with its modules as they are."""
 
 import json
+import pickle
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from deap import creator
+
+from evo_blotto.parallel.parcel import pickled
 
 GAME = """
 import functools, os, threading
@@ -90,3 +94,9 @@ def test_workers_are_used_only_on_request_and_see_what_the_script_has_set(kind):
 
 def test_what_cannot_be_sent_is_refused_by_its_name():
     assert "the variable game.TABLE can't be sent" in run("run", workers=2, unsendable=True)[0]
+
+
+def test_a_class_from_creator_comes_back_as_itself_also_once_its_name_is_taken():
+    earlier, later = (creator.meta_create("Travelling", list, {}) for _ in range(2))
+    assert pickle.loads(pickled([earlier, later])) == [earlier, later]
+    assert creator.Travelling is later

@@ -28,7 +28,7 @@ WRITERS = {
     "play": {"play pong still still --points 1 --rally-ticks 60 --gif out/a.gif": ["a.gif"]},
 }
 #: These write only into a folder that they have just made, or nothing. `resume` is tested below.
-OTHERS = {"watch", "fixation", "counter", "cluster", "resume"}
+OTHERS = {"watch", "challenge", "fixation", "counter", "cluster", "resume"}
 LINES = {line: names for lines in WRITERS.values() for line, names in lines.items()}
 
 

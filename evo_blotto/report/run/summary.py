@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
 
@@ -125,10 +126,10 @@ def _of_training(run: RecordedRun, side: int) -> str:
         return f"Bred against {run.trained_on}, the best fitness {change}."
     if field.get("rank_by") == "mean":
         return f"Bred against the field, the champion's mean score in a war {change}."
-    if field.get("points"):  # Then a win need not be worth 2.
-        return f"Bred against the field, the champion's points {change}."
-    most = 2 * len(field["entries"])
-    return f"Bred against the field, the champion's points {change} out of {most:,}."
+    points = field.get("points") or [2]
+    for_a_win = Fraction(points.split(",")[0]) if isinstance(points, str) else points[0]
+    most = float(for_a_win) * len(field["entries"])
+    return f"Bred against the field, the champion's points {change} out of {most:,.10g}."
 
 
 def _field(run: RecordedRun) -> dict[str, Any]:

@@ -65,11 +65,12 @@ def test_a_rule_that_declares_nothing_is_played_and_answered_rightly(odd):
     assert not evolve(blotto.toolbox(odd, algorithm="nash-memory"), 8, 2, 1).result().game.shuffled
 
 
-def test_a_reply_is_not_called_proved_where_more_soldiers_can_hurt(odd, cli):
+def test_a_reply_is_not_called_proved_where_more_soldiers_can_hurt(odd, cli, monkeypatch):
+    monkeypatch.setattr("evo_blotto.contest.search.MOST_LISTED_WARS", 0)  # Trying every reply would be a proof.
     with open("field.csv", "w") as file:
         file.write("1,2,4\n3,3,1\n0,7,0\n")
-    assert not cli("counter field.csv --victory odd --time-limit 1 --json")["proved"]
-    assert cli("counter field.csv --time-limit 5 --json")["proved"]
+    assert not cli("counter field.csv --victory odd --time-limit 60 --json")["proved"]
+    assert cli("counter field.csv --time-limit 60 --json")["proved"]
 
 
 def test_a_rule_must_be_zero_sum_and_fit_its_table(monkeypatch):
