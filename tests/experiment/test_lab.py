@@ -197,6 +197,7 @@ def test_runs_that_are_never_compared_have_rows_too():
     ]
 
 
+@pytest.mark.slow
 def test_an_experiment_runs_in_a_notebook():
     nbclient = pytest.importorskip("nbclient")
     from nbformat import v4

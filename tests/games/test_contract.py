@@ -120,6 +120,7 @@ COMMANDS += ["play dilemma grudger grudger", "resume run"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_nonsense_in_any_option_is_refused_by_name(command, cli):
     short("blotto-1-ga", "run", 0)
     options = re.findall(r"^  (--[\w-]+) (?:N|TEXT)\b", cli(f"{command} --help"), re.MULTILINE)

@@ -36,6 +36,7 @@ def test_fictitious_play_nears_undercuts_known_solution():
 
 
 @pytest.mark.parametrize("rules", ["--weights rising", "--enemy-soldiers 10"])
+@pytest.mark.slow
 def test_fictitious_play_gives_a_mixture_that_is_hard_to_exploit(cli, rules):
     line = f"evolve --algorithm fictitious-play --soldiers 12 {rules} --size 60 --generations 800 --seed 1 --json"
     found = cli(line)
@@ -110,6 +111,7 @@ def test_the_flanking_team_goes_round_every_map():
     assert (games.winners == 1).all()
 
 
+@pytest.mark.slow
 def test_a_sparring_run_says_that_it_trained_on_the_scripted_team(cli):
     said = cli("evolve tanks --algorithm sparring --size 8 --generations 2 --hidden 10 --seed 1 --out spar")
     assert "Bred against scripted" in said

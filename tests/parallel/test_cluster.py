@@ -13,6 +13,8 @@ from evo_blotto.parallel.pool import Job, WorkerPool, join, serve
 from evo_blotto.parallel.seating import seats
 from launching import CLUSTER, SCOOP, finished, launched, started_here
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("launcher", [CLUSTER, SCOOP])
 def test_the_scripts_code_comes_back_and_no_port_is_open(launcher):

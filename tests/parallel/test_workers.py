@@ -84,6 +84,7 @@ def run(kind, launcher=(), **how):
 
 
 @pytest.mark.parametrize("kind", ["run", "experiment"])
+@pytest.mark.slow
 def test_workers_are_used_only_on_request_and_see_what_the_script_has_set(kind):
     expected, processes = run(kind)
     assert processes == 1

@@ -20,6 +20,7 @@ slow = evolve(blotto.toolbox(), 4, 6, 1, watch=lambda run: time.sleep(0.1))
 """
 
 
+@pytest.mark.slow
 def test_the_tour_runs_and_shows_verdicts_figures_replays_and_progress():
     notebook = nbformat.read(TOUR, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)

@@ -37,6 +37,8 @@ AS_PRINTED = """() => {
 HIDING = """(axis) => [document.documentElement, ...document.querySelectorAll(".table")]
   .slice(axis == "Height").filter((box) => box["scroll" + axis] > box["client" + axis] + 1).length"""
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):

@@ -146,6 +146,7 @@ def test_a_wrong_file_is_refused(cli, source, message):
     assert "no scoring file" in cli("rank example --scoring other.py", code=2)
 
 
+@pytest.mark.slow
 def test_a_folder_neither_holds_nor_loads_the_file(cli):
     Path("rule.py").write_text(RATIO + "\nopen('loaded', 'w').close()")
     line = "evolve --scoring rule.py --soldiers 8 --battles 3 --size 6 --seed 1 --out run --generations"

@@ -53,6 +53,7 @@ def test_no_reply_beats_either_mixture(victory, enemy, options):
 
 
 @pytest.mark.parametrize("options", [{"redistribution": 0.5}, {"redistribution": 0.5, "enemy_soldiers": 18}])
+@pytest.mark.slow
 def test_games_that_outgrow_the_simplex_method(options):
     rules = blotto.Rules(**options)
     solution = blotto.solve(rules)
