@@ -55,6 +55,8 @@ def _is_weak(run: MeasuredRun, side: int) -> bool:
     # Circles and disengagement have advice of their own.
     if found.get("cycles") or found.get("disengaged") or (exploit and exploit.is_optimal):
         return False
+    if run.game.general_sum and found.get("exploitability") == 0:  # It may be in equilibrium.
+        return False
     # Only within one population is a payoff below 0 sure to be a loss.
     is_even = run.game.zero_sum is not None and run.sides == 1
     loses = is_even and min(result_scores(run, side).values(), default=0) < 0

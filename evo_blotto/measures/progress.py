@@ -125,7 +125,11 @@ def _yardstick(
     first = run.champions_of(side, [0] * (len(late) // 2 + 1 if comparing.has_luck else 1))
     repeated = [each.repeat(repeats, axis=0) for each in company]
     seed = 2 * run.setup["seed"] % 2**30 + side
-    payoffs = comparing.table(side, np.concatenate([first, late]), repeated, seed)
+    if first.shape[1] == late.shape[1]:
+        payoffs = comparing.table(side, np.concatenate([first, late]), repeated, seed)
+    else:  # In tanks, a champion is a whole team, and a member of a mixture is one tank.
+        tables = [comparing.table(side, group, repeated, seed) for group in (first, late)]
+        payoffs = np.concatenate(tables)
     lowest, highest = float(payoffs.min()), float(payoffs.max())
     payoffs = payoffs.reshape(len(payoffs), -1, repeats).mean(axis=2)
     if _aggregate(run) != "mean":

@@ -27,6 +27,8 @@ REAL = ["pso", "cma-es", "sep-cma-es", "mirrored-es"]
 def plain_toolbox(**settings):
     user = reals(creator.Bits)
     user.register("enemy_individual", user.individual)
+    if settings.get("evaluation") == "best-partners":
+        return runnable(user, settings | {"cooperative": True})
     opponents = {"middle": [0.5] * 4}
     return runnable(user, settings | {"opponents": opponents, "enemy_opponents": opponents})
 
