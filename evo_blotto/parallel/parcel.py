@@ -114,6 +114,7 @@ def _packed(value: Any) -> tuple[bytes, bool]:
     modules = users_modules()
     content = io.BytesIO()
     pickler = _Pickler(content, modules)
+    pickler.is_in_a_parcel = True
     with _by_value(modules):
         pickler.dump(value)
         while needed := [*pickler.imported_later(), *pickler.created()]:
@@ -165,6 +166,7 @@ class _Pickler(cloudpickle.Pickler):
         super().__init__(file)
         self.shells = {name: _Shell(module) for name, module in modules.items()}
         self.has_user_code = False
+        self.is_in_a_parcel = False
         #: The names and texts in the code that was sent.
         self.words: set[str] = set()
         self.sent_classes: set[str] = set()
@@ -190,6 +192,8 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, FunctionType | type) and self._is_users(value):
             self.has_user_code = True
+        if isinstance(value, Parcel) and self.is_in_a_parcel:  # As when one map calls another.
+            return _same, (value.function,)
         if isinstance(value, CodeType):
             texts = [each for each in (*value.co_names, *value.co_consts) if isinstance(each, str)]
             self.words.update(word for text in texts for word in text.split("."))
@@ -275,8 +279,8 @@ def _created(token: str, has_its_name: bool, name: str, base: type, members: Any
     return kind
 
 
-def _same(module: ModuleType) -> ModuleType:
-    return module
+def _same(value: Any) -> Any:
+    return value
 
 
 def _cached_anew(function: Callable[..., Any], options: dict[str, Any]) -> Any:
