@@ -9,6 +9,7 @@ import blotto_oracle as oracle
 from evo_blotto import batched, compare, evolve, load
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.games import blotto, own, pong
+from evo_blotto.games.blotto.opponents import sampled
 from evo_blotto.measures import registry
 from evo_blotto.measures.measure import FINAL_EFFORT
 from evo_blotto.measures.replies import exploitability
@@ -152,3 +153,8 @@ def test_the_manuals_measure_reaches_the_logbook_the_findings_and_the_report(mon
     share = np.mean([oracle.under(blotto.Rules())(run.champion, other) < 0 for other in run.population])
     assert 0 < share == run.logbook[-1]["upsets"] == run.findings()["upsets"] == load("run").findings()["upsets"]
     assert "Upsets" in [block.title for block in report_blocks(run)]
+
+
+def test_blotto_knows_which_fixed_opponents_are_samples():
+    assert sampled(blotto.Rules(20, 4)).keys() == {"focused"}
+    assert sampled(blotto.Rules(101, 10)).keys() == {"uniform", "even", "focused"}

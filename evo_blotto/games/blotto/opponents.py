@@ -13,6 +13,9 @@ from evo_blotto.numerics.arrays import Array
 
 #: Past this many allocations, `uniform` is a fixed sample of that size.
 SAMPLE = 4096
+#: The fixed samples of the other two.
+EVEN_DRAWS = 64
+FOCUSED_DRAWS = 256
 
 
 @lru_cache(maxsize=16)
@@ -25,13 +28,26 @@ def opponents(rules: Rules, side: int) -> dict[str, Mixture]:
             uniform = allocations.every(soldiers, battles, caps=caps).tolist()
         else:
             uniform = [random_allocation(soldiers, battles, caps) for _ in range(SAMPLE)]
-        even = [within(_split(np.array(rules.worth), soldiers), caps) for _ in range(64)]
-        focused = [within(_split(_bare_majority(rules), soldiers), caps) for _ in range(256)]
+        even = [within(_split(np.array(rules.worth), soldiers), caps) for _ in range(EVEN_DRAWS)]
+        focused = [
+            within(_split(_bare_majority(rules), soldiers), caps) for _ in range(FOCUSED_DRAWS)
+        ]
     return {
         "uniform": Mixture.of(uniform),
         "even": Mixture.of(even),
         "focused": Mixture.of(focused),
     }
+
+
+def sampled(rules: Rules) -> dict[str, int]:
+    """The opponents for which a sample stands, each with its number of draws."""
+    draws = {"focused": FOCUSED_DRAWS}
+    for soldiers in rules.budgets:
+        if allocations.count(soldiers, rules.battles, caps=rules.caps) > SAMPLE:
+            draws["uniform"] = SAMPLE
+        if rules.caps or any(soldiers * worth % sum(rules.worth) for worth in rules.worth):
+            draws["even"] = EVEN_DRAWS
+    return draws
 
 
 def _split(shares: Array, soldiers: int) -> list[int]:

@@ -1,9 +1,12 @@
 """How Blotto appears in reports."""
 
+from functools import cached_property
+
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.view import View
 from evo_blotto.games.blotto import pictures
+from evo_blotto.games.blotto.opponents import sampled
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.views.blocks import Block, Picture
 from evo_blotto.wording import counted
@@ -22,7 +25,6 @@ class BlottoView(View):
     genome_word = "allocation"
     match_word = "war"
     matches_word = "wars"
-    opponents = OPPONENTS
     rules: Rules
 
     def __init__(self, rules: Rules, shuffled: bool) -> None:
@@ -30,6 +32,13 @@ class BlottoView(View):
         self.shuffled = shuffled
         if rules.victory == "margin":
             self.about_scale = "the worth of the battles won less those lost, as a share of all"
+
+    @cached_property
+    def opponents(self) -> dict[str, str]:  # type: ignore[override]
+        about = dict(OPPONENTS)
+        for name, draws in sampled(self.rules).items():
+            about[name] += f", and its figure is an estimate from {draws:,} draws"
+        return about
 
     def side_name(self, side: int) -> str:
         return f"side with {counted(self.rules.budgets[side], 'soldier')}"
