@@ -58,6 +58,10 @@ def exported(module):
     return {name for name, each in functions if each.__module__ == module.__name__ and not name.startswith("_")}
 
 
+def alphabetical(name):
+    return name.lower(), name
+
+
 def public_names():
     """By module, its names."""
     names = {}
@@ -69,7 +73,7 @@ def public_names():
             if isinstance(line, ast.ImportFrom) and line.module.startswith("evo_blotto"):
                 names.setdefault(line.module, set()).update(alias.name for alias in line.names)
     first = [f"evo_blotto{package}" for package in PACKAGES]
-    return {module: sorted(names[module], key=str.lower) for module in first + sorted(names.keys() - set(first))}
+    return {module: sorted(names[module], key=alphabetical) for module in first + sorted(names.keys() - set(first))}
 
 
 def parameters_of(thing):
