@@ -45,11 +45,12 @@ def percent(share: float) -> str:
     return f"{share:.0%}"
 
 
-def listing(items: Sequence[object]) -> str:
+def listing(items: Sequence[object], joint: str = "and") -> str:
     """As in "a, b and c".
 
     Args:
         items: At least one thing to list.
+        joint: The word before the last.
     """
     *others, last = map(str, items)
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joint} {last}" if others else last

@@ -2,7 +2,7 @@
 
 It follows Ros and Hansen's "A simple modification in CMA-ES achieving linear time and space
 complexity" (2008), with the rates of Hansen's "The CMA evolution strategy: a tutorial" (2016).
-DEAP has no such strategy, and those of other libraries can be saved only as pickles.
+DEAP has no such strategy.
 """
 
 import math

@@ -23,11 +23,11 @@ def page_and_figures(
     title: str, lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]
 ) -> tuple[bytes, dict[str, bytes]]:
     """The page, and by name the SVG of each of its pictures."""
-    svgs = figures_of(blocks)
+    svgs = svgs_of(blocks)
     return page_with(svgs, title, lead, about, blocks), svgs
 
 
-def figures_of(blocks: Sequence[Block]) -> dict[str, bytes]:
+def svgs_of(blocks: Sequence[Block]) -> dict[str, bytes]:
     return {name: svg(picture) for name, picture in named(blocks).items()}
 
 

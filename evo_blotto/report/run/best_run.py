@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 from evo_blotto.measures.exploitability import of_the_result
 from evo_blotto.measures.opponents import result_scores
+from evo_blotto.measures.replies import NOTHING
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.wording import listing
-
-#: A smaller gap is rounding.
-DUST = 1e-6
 
 
 class Figure(NamedTuple):
@@ -26,10 +24,12 @@ def best_run(runs: dict[str, RecordedRun], side: int) -> str:
     if not shared:
         return "These runs share no figure that could rank them."
 
+    in_any = listing(shared, "or")
+
     def leads(label: str, other: str, name: str) -> bool:
         ours = figures[label][name]
         theirs = figures[other][name]
-        return ours.value - theirs.value > ours.luck + theirs.luck + DUST
+        return ours.value - theirs.value > ours.luck + theirs.luck + NOTHING
 
     def beats(label: str, other: str) -> bool:
         is_ahead = any(leads(label, other, name) for name in shared)
@@ -39,7 +39,7 @@ def best_run(runs: dict[str, RecordedRun], side: int) -> str:
         if all(beats(label, other) for other in runs if other != label):
             return (
                 f"“{label}” did best: each other run is behind it somewhere, "
-                f"and none is ahead of it {_any_of(shared)}."
+                f"and none is ahead of it {in_any}."
             )
 
     leaders = []
@@ -48,13 +48,8 @@ def best_run(runs: dict[str, RecordedRun], side: int) -> str:
             if all(leads(label, other, name) for other in runs if other != label):
                 leaders.append(f"“{label}” leads {name}")
     if not leaders:
-        return f"No run clearly did best: none leads all others {_any_of(shared)}."
+        return f"No run clearly did best: none leads all others {in_any}."
     return f"No run clearly did best: {listing(leaders)}, but none leads on everything."
-
-
-def _any_of(names: list[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} or {last}" if others else last
 
 
 def _figures(run: RecordedRun, side: int) -> dict[str, Figure]:

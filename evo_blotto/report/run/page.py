@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from evo_blotto.report.drawing.figures import png
-from evo_blotto.report.page import figures_of, page_with
+from evo_blotto.report.page import page_with, svgs_of
 from evo_blotto.report.run import extras, plots
 from evo_blotto.report.run.summary import about, summaries
 from evo_blotto.runs import seals, upgrade
@@ -25,7 +25,7 @@ def write_report(run: RecordedRun, folder: Path) -> None:
     title = f"Evolving {run.game.view.title}"
     lead = summaries(run)
     blocks = report_blocks(run)
-    svgs = figures_of(blocks)
+    svgs = svgs_of(blocks)
     upgrade.set_aside(upgrade.unsealed_report(folder))
     seals.write(folder / FITNESS, png(plots.fitness(run)), RUN)
     figures = write_figures(folder / FIGURES, REPORT, svgs)
