@@ -37,7 +37,7 @@ MEMBERS = {
 #: Users are given these, and don't make them.
 GIVEN = ["Run", "Lab", "Tournament", "LineupTournament", "Grid"]
 #: A game exports these for the commands alone.
-FOR_COMMANDS = {"Challenge", "LiveGame", "Referee", "COMMANDS"}
+FOR_COMMANDS = {"Challenge", "LiveGame", "Referee", "NOTATION", "COMMANDS"}
 
 
 def sources():

@@ -6,7 +6,7 @@ from .games.own.game_class import check_game as check_game
 from .games.own.play import batched as batched
 from .report.run.result import Run as Run
 from .settings import InputError as InputError
-from .versus.from_python import play as play
+from .versus.match import play as play
 from .versus.tournament import LineupTournament as LineupTournament
 from .versus.tournament import Tournament as Tournament
 from .versus.tournament import tournament as tournament

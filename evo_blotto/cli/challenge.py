@@ -16,7 +16,8 @@ from evo_blotto.core.challenge import Challenge
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.settings import SEED, InputError, refuse_unknown, setting
 from evo_blotto.text import read_text, small_enough
-from evo_blotto.versus.sides import SideReader, inherited_rules
+from evo_blotto.versus.settling import inherited_rules
+from evo_blotto.versus.sides import SideReader
 from evo_blotto.wording import listing
 
 
@@ -51,8 +52,9 @@ def against(folder: str, rules: dict[str, Any], seed: int | None) -> Challenge:
     game = games.package(name)
     refuse_unknown(rules, [each.name for each in game.Rules.declared()])
     # With its ./ even a folder named 12 or even is read as a folder.
-    side = SideReader(name).read(os.path.join(os.curdir, folder))
-    opponent = [player._replace(label=folder) for player in side]
+    path = os.path.join(os.curdir, folder)
+    reader = SideReader(name)
+    opponent = [reader.read(path, side)._replace(label=folder) for side in (0, 1)]
     inherited = inherited_rules(opponent, rules, game.Referee)
     return game.Challenge(opponent, inherited | rules, np.random.default_rng(seed))
 

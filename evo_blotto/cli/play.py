@@ -11,12 +11,14 @@ import numpy as np
 from evo_blotto import games
 from evo_blotto.cli.options import PATH, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, progress, say
-from evo_blotto.core.referee import SIDES, Referee
+from evo_blotto.core.player import SIDES
+from evo_blotto.core.referee import BuiltInReferee
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.runs.files import check_writable, create
 from evo_blotto.settings import SEED, InputError, Settings, setting, whole
 from evo_blotto.versus.plan import match_rules
-from evo_blotto.versus.sides import SideReader, inherited_rules
+from evo_blotto.versus.settling import inherited_rules
+from evo_blotto.versus.sides import SideReader
 from evo_blotto.views.replay import Replay
 from evo_blotto.wording import counted, signed
 
@@ -73,7 +75,7 @@ def _play(name: str) -> click.Command:
         playing = Playing.of(given(Playing, values))
         rules = given(match_rules(name), values)
         reader = SideReader(name)
-        players = [reader.read(first).first, reader.read(second).second]
+        players = [reader.read(first, 0), reader.read(second, 1)]
         inherited = inherited_rules(players, rules, game.Referee)
         referee = game.Referee(players, inherited | rules)
         seed = seed_or_new(playing.seed)
@@ -115,7 +117,7 @@ def _play(name: str) -> click.Command:
 play = PerGame("play", _play)
 
 
-def _one_match(referee: Referee, rng: np.random.Generator, gif: Path | None) -> _Outcome:
+def _one_match(referee: BuiltInReferee, rng: np.random.Generator, gif: Path | None) -> _Outcome:
     first = referee.players[0].draw(1, rng)[0]
     second = referee.players[1].draw(1, rng)[0]
     seed = int(rng.integers(2**62))
@@ -129,7 +131,7 @@ def _one_match(referee: Referee, rng: np.random.Generator, gif: Path | None) -> 
     return _Outcome(result, story.columns, story.rows, story.ending)
 
 
-def _tally(referee: Referee, matches: int, rng: np.random.Generator) -> _Outcome:
+def _tally(referee: BuiltInReferee, matches: int, rng: np.random.Generator) -> _Outcome:
     with progress(transient=True) as show:
 
         def watch(done: int) -> None:
@@ -153,7 +155,7 @@ def _cell(key: str, value: float | None) -> str:
     return f"{value:,.2f}" if key.endswith("score") else f"{value:.2%}"
 
 
-def _depends_on_seed(referee: Referee) -> bool:
+def _depends_on_seed(referee: BuiltInReferee) -> bool:
     for player in referee.players:
         is_mixed = player.mixture and len(player.mixture.genomes) > 1
         if is_mixed or player.shuffled or player.sampler:

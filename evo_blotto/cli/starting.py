@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
-from evo_blotto import games
-from evo_blotto.core.game import STRATEGY_KEYS, Game
+from evo_blotto.core.game import Game
 from evo_blotto.core.seeds import seeded
 from evo_blotto.settings import InputError
 from evo_blotto.text import read_text, small_enough
+from evo_blotto.versus.sides import SideReader
 
 HELP = {
     "start_from": (
-        "Start from a run folder's last population, or from genomes: typed, or in a file with one "
-        "to a line. Repeat it for more genomes."
+        "Start from a run folder's last population, or from genomes: typed, as FOLDER@N, or in a "
+        "file with one to a line. Repeat it for more genomes."
     ),
     "enemy_start_from": "The same for a second side.",
 }
@@ -49,39 +49,37 @@ def starts(game: Game, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def _genomes(game: Game, text: str, side: int) -> list[Any]:
-    if not os.path.exists(text):
-        return [_typed(game, text, f"{text[:60]} is no genome, file or run folder")]
-    content = read_text(small_enough(Path(text), megabytes=100))
+    """Each strategy of a side as `play` takes it, or those in a file that lists several."""
+    reader = SideReader(game)
+    if os.path.isfile(text):
+        content = read_text(small_enough(Path(text), megabytes=100))
+        if not content.lstrip().startswith("{"):
+            return _listed(game, reader, content, side, text)
+    mixture = reader.read(text, side).mixture
+    if mixture is None or mixture.genomes.dtype == object:
+        raise InputError(f"{text} is a built-in strategy or code, and no genome to start from")
+    return list(mixture.genomes)
+
+
+def _listed(game: Game, reader: SideReader, content: str, side: int, file: str) -> list[Any]:
+    """From a JSON list, or from a genome on each line."""
     try:
         document = json.loads(content)
     except (ValueError, RecursionError):
         document = None
+    if document and isinstance(document, list):
+        return [document] if _is_one_genome(game, document, side) else document
 
-    if isinstance(document, dict) and "strategy" in document:
-        genomes = _of_a_mixture(game, document, side, text)
-    elif isinstance(document, dict):
-        genomes = [_typed(game, content, f"{text} holds no genome")]
-    elif isinstance(document, list):
-        genomes = [document] if _is_one_genome(game, document, side) else document
-    else:
-        genomes = [
-            _typed(game, line, f"line {number:,} of {text} is no genome")
-            for number, line in enumerate(content.splitlines(), 1)
-            if line.strip()
-        ]
+    genomes = []
+    for number, line in enumerate(content.splitlines(), 1):
+        if line.strip():
+            typed = reader.typed(line)
+            if not typed:
+                raise InputError(f"line {number:,} of {file} is no genome")
+            genomes.append(typed.genomes[0])
     if not genomes:
-        raise InputError(f"{text} holds no genome")
+        raise InputError(f"{file} holds no genome")
     return genomes
-
-
-def _typed(game: Game, text: str, complaint: str) -> Any:
-    """A genome as `play` takes it."""
-    try:
-        return games.package(game.name).Referee.literal(text).genomes[0]
-    except InputError:
-        raise
-    except (ValueError, ArithmeticError):
-        raise InputError(complaint) from None
 
 
 def _is_one_genome(game: Game, items: list[Any], side: int) -> bool:
@@ -92,12 +90,3 @@ def _is_one_genome(game: Game, items: list[Any], side: int) -> bool:
         genes = len(game.random_genome(min(side, game.sides - 1)))
     is_flat = not any(isinstance(gene, list) for item in items for gene in item)
     return len(items) > 1 and is_flat and sum(map(len, items)) == genes
-
-
-def _of_a_mixture(game: Game, saved: dict[str, Any], side: int, label: str) -> list[Any]:
-    """Each strategy in a file of `solve` or of `evolve --json`, once."""
-    try:
-        entries = saved.get(STRATEGY_KEYS[side]) or saved["strategy"]
-        return [entry[game.view.genome_word] for entry in entries]
-    except (LookupError, TypeError):
-        raise InputError(f"{label} is not a saved mixture of {game.name}") from None

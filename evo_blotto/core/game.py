@@ -29,7 +29,7 @@ class Game(ABC):
 
     Sides are numbered from 0, and each has a population. `seats` says which side fills each seat of
     a match: (0, 1) for two sides, (0, 0) where one population plays itself, and (0, 0, 0, 1) for
-    three of one kind and one of another. With more than two seats, a game has its own `outcomes`.
+    three of one kind and one of another. `outcomes` plays the matches.
     Whatever else a game can do is a separate object, or None. Callers ask for that object.
 
     Args:
@@ -81,8 +81,29 @@ class Game(ABC):
             individual: A child, which has its `side` as an attribute.
         """
 
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        """Play some matches, and return a row for each of what each seat earns.
+
+        A game for two may leave this to its `zero_sum`, or to `earnings`.
+
+        Args:
+            groups: For each seat, the genomes that may take it, in rows.
+            lineups: A row for each seat, with each match's row number in that seat's group.
+            seed: All luck must come from it.
+        """
+        if len(groups) == 2 and self.zero_sum:
+            payoffs = self.zero_sum.paired(groups[0], groups[1], lineups, seed)
+            return np.column_stack([payoffs, 0 - payoffs])
+        if len(groups) == 2 and type(self).earnings is not Game.earnings:
+            earned, _ = self.earnings(groups[0], groups[1], lineups, seed)
+            return earned.reshape(len(earned), 2, -1)[:, :, 0]
+        raise InputError(f"a game of {len(groups)} players needs its own method outcomes")
+
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        """A row of both players' points for each pair, and what that adds to `played`.
+        """What training counts of a game for two: both players' points for each pair, in a row.
+
+        It also returns what that adds to `played`. A game needs its own only to shape the points,
+        where beginners would learn nothing from its true outcomes.
 
         Args:
             first: The genomes for the first seat, in rows.
@@ -90,21 +111,9 @@ class Game(ABC):
             pairs: Two rows, with each match's row numbers in `first` and in `second`.
             seed: All luck must come from it.
         """
-        raise InputError("a game of two players needs its own method earnings")
-
-    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
-        """A row for each match, of what each seat truly earns. `earnings` may be shaped instead.
-
-        `groups` has the genomes for each seat, and `lineups` a row of their numbers for each.
-        """
-        if len(groups) > 2:
-            raise InputError(f"a game of {len(groups)} players needs its own method outcomes")
-        first, second = groups
-        if self.zero_sum is None:
-            earned, _ = self.earnings(first, second, lineups, seed)
-            return earned.reshape(len(earned), 2, -1)[:, :, 0]
-        payoffs = self.zero_sum.paired(first, second, lineups, seed)
-        return np.column_stack([payoffs, 0 - payoffs])
+        if self.zero_sum:
+            return self.zero_sum.earnings(first, second, pairs, seed)
+        return self.outcomes([first, second], pairs, seed), pairs.shape[1]
 
     @property
     def has_luck(self) -> bool:

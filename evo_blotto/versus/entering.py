@@ -1,19 +1,27 @@
-"""From the game and the players as they were given, to a tournament's entrants."""
+"""From the game and the players as they were given, to a tournament's roster."""
 
+import inspect
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from numbers import Number
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evo_blotto import games, toolboxes
+from evo_blotto.core.game import Game
+from evo_blotto.core.referee import Referee
+from evo_blotto.games.own.matches import Matches
+from evo_blotto.games.own.play import players_taken
 from evo_blotto.games.own.players import shown
+from evo_blotto.runs.folder import read_setup
 from evo_blotto.runs.run import RecordedRun
-from evo_blotto.settings import InputError, checked, choice
-from evo_blotto.versus.built_in import BuiltInEntrants
-from evo_blotto.versus.entrants import Entrants
-from evo_blotto.versus.from_python import GameEntrants, seating_of
+from evo_blotto.settings import InputError, checked, choice, refuse_unknown
+from evo_blotto.versus import settling
 from evo_blotto.versus.plan import MOST_PLAYERS
-from evo_blotto.versus.sides import SideReader
+from evo_blotto.versus.roster import MOST_LISTED, MOST_LISTED_IN_PYTHON, Roster
+from evo_blotto.versus.sides import SideReader, run_folder_in
 
 #: Names, each with its side.
 Named = list[tuple[str, Any]]
@@ -23,37 +31,130 @@ LeftOut = list[tuple[str, str]]
 
 class Entered(NamedTuple):
     names: list[str]
-    entrants: Entrants
+    roster: Roster
     left_out: LeftOut
 
 
 def entered(game: Any, players: Any, rules: dict[str, Any]) -> Entered:
-    of_toolbox = {}
     if isinstance(players, Iterator):  # It is read twice.
         players = list(players)
     if isinstance(game, str):
-        name = checked("game", game, choice(games.GAMES))
+        game = checked("game", game, choice(games.GAMES))
+    elif hasattr(game, "game"):
+        game = toolboxes.runnable(game, {}).game
+        if rules and game.name not in games.GAMES:
+            raise InputError(f"this toolbox has its own rules, so leave out {', '.join(rules)}")
     else:
-        is_plain = not hasattr(game, "game")
-        named = _named([] if players is None else players)
-        settings = seating_of(game, [side for _, side in named], rules) if is_plain else {}
-        played = toolboxes.runnable(game, settings).game
-        if played.name not in games.GAMES:
-            if rules and not is_plain:
-                raise InputError(f"this toolbox has its own rules, so leave out {', '.join(rules)}")
-            names = [name for name, _ in named]
-            check_enough(names, [])
-            return Entered(names, GameEntrants(played, named), [])
-        name = played.name
-        of_toolbox = played.rules.pick(*played.rules.asdict())
+        sides = [side for _, side in _named([] if players is None else players)]
+        game = toolboxes.runnable(game, _seating_of(game, sides, rules)).game
 
-    reader = SideReader(name)
+    reader = SideReader(game)
     named, left_out = _unfolded(
-        reader, _named(reader.referee.names if players is None else players)
+        reader, _named(reader.notation.names if players is None else players)
     )
     names = [name for name, _ in named]
     check_enough(names, left_out)
-    return Entered(names, BuiltInEntrants(name, named, rules, of_toolbox), left_out)
+    if reader.game in games.GAMES:
+        return Entered(names, _of_a_built_in(game, reader, named, rules), left_out)
+    return Entered(names, _of_a_users_game(game, reader, named), left_out)
+
+
+def _of_a_built_in(
+    game: str | Game, reader: SideReader, named: Named, rules: dict[str, Any]
+) -> Roster:
+    """The `rules` that are given go before those of a toolbox's game."""
+    package = games.package(reader.game)
+    of_a_match = package.COMMANDS.play_rules or [each.name for each in package.Rules.declared()]
+    refuse_unknown(rules, list(of_a_match))
+    sides = [[reader.read(given, side, name) for side in (0, 1)] for name, given in named]
+    shared: dict[str, Any] = {}
+    if isinstance(game, Game):
+        for place, side in enumerate(sides):
+            sides[place], shared = settling.under_the_rules_of(game, side)
+    for name in package.Referee.overruled(rules):
+        shared.pop(name, None)
+    settled = settling.for_all_pairs(reader.game, sides, shared | rules)
+
+    referees = [settling.against_itself(reader.game, side, settled) for side in sides]
+    in_force = referees[0].rules.asdict()
+    return Roster(
+        title=reader.game,
+        description=referees[0].describe(),
+        rules={name: in_force[name] for name in of_a_match if name not in referees[0].personal},
+        sides=sides,
+        referee_for=partial(package.Referee, rules=settled),
+        referees=list(referees),
+        most_listed=MOST_LISTED,
+    )
+
+
+def _of_a_users_game(game: Game, reader: SideReader, named: Named) -> Roster:
+    by_place = {}
+    # Read by name, so that a function's number doesn't depend on the order of the list.
+    for place, (name, given) in sorted(enumerate(named), key=lambda each: each[1][0]):
+        by_side = _by_side(name, given, game.sides)
+        by_place[place] = [reader.read(by_side[side], side, name) for side in game.seats]
+    sides = [by_place[place] for place in range(len(named))]
+
+    description = "Payoffs are what the script's game gives."
+    if any(weight < 0 for side in game.seats for weight in game.weights(side)[:1]):
+        description += " Where a fitness is minimised, their sign makes more better."
+    is_fast = isinstance(game.script, Matches) and game.script.is_fast
+    return Roster(
+        title=game.view.title,
+        description=description,
+        rules={},
+        sides=sides,
+        referee_for=partial(Referee, game),
+        referees=[Referee(game, side) for side in sides],
+        most_listed=MOST_LISTED if is_fast else MOST_LISTED_IN_PYTHON,
+    )
+
+
+def _by_side(name: str, side: Any, sides: int) -> tuple[Any, ...]:
+    if sides == 1 or isinstance(side, str | os.PathLike | RecordedRun) or callable(side):
+        return (side,) * sides
+    if isinstance(side, tuple) and len(side) == sides and not isinstance(side[0], Number):
+        return side
+    raise InputError(
+        f"this game has {'two' if sides == 2 else sides} sides, and every player takes each in "
+        f"turn. So {name:.40} must be a run, a run folder, or a tuple of what it plays on each side"
+    )
+
+
+def _seating_of(toolbox: Any, sides: list[Any], rules: dict[str, Any]) -> dict[str, Any]:
+    """A tournament's `rules` for a plain toolbox, with the seats that go without saying.
+
+    Those are the ones that its `play` names, or else those of the runs among the `sides`.
+    """
+    if isinstance(toolbox, Game):
+        return rules
+    if isinstance(rules.get("seats"), Number):
+        return rules | {"seats": None, "players": rules["seats"]}
+    of_runs = [_rules_of(side) for side in sides]
+    found = {
+        name: next((each[name] for each in of_runs if each.get(name)), None)
+        for name in ("seats", "cooperative")
+    }
+    function: Any = rules.get("play", getattr(toolbox, "play", None))
+    taken = None
+    with suppress(TypeError, ValueError):  # It has no signature.
+        taken = players_taken(inspect.signature(function))
+    if "seats" in rules or hasattr(toolbox, "seats"):
+        del found["seats"]
+    elif taken and taken >= 2 and taken != len(found["seats"] or ()):
+        found |= {"seats": None, "players": taken}
+    return found | rules
+
+
+def _rules_of(side: Any) -> dict[str, Any]:
+    if isinstance(side, RecordedRun):
+        return side.setup["rules"]
+    if isinstance(side, str | os.PathLike):
+        folder, _ = run_folder_in(os.fspath(side))
+        if folder:
+            return read_setup(Path(folder))["rules"]
+    return {}
 
 
 def check_enough(names: list[str], left_out: LeftOut) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from evo_blotto.numerics.arrays import Array, Lineups
 from evo_blotto.ratings.lineups import Profiles, count_profiles
 from evo_blotto.settings import InputError
-from evo_blotto.versus.from_python import GameEntrants
+from evo_blotto.versus.roster import Roster
 
 MOST_LINEUPS = 100_000
 #: The work for alpha-rank grows with the cube of the profiles. Its intervals repeat that work.
@@ -25,22 +25,22 @@ LEAST_SHARE = 0.001
 
 
 def rated(
-    entrants: GameEntrants, matches: int | None, seed: int, watch: Callable[[int, int, str], None]
+    roster: Roster, matches: int | None, seed: int, watch: Callable[[int, int, str], None]
 ) -> dict[str, Any]:
     """The fields of `LineupStandings` that come from playing."""
-    game = entrants.game
-    players = len(entrants.seated)
+    game = roster.game
+    players = len(roster.sides)
     _check_size(game.seats, players)
     profiles = Profiles(game.seats, players)
     count = profiles.lineups.shape[1]
     if not game.has_luck:
         matches = 1
     elif matches is None:
-        matches = max(LEAST_MATCHES, min(USUAL_MATCHES, 10 * entrants.most_listed // count))
-    entrants.check_size(count * matches)
+        matches = max(LEAST_MATCHES, min(USUAL_MATCHES, 10 * roster.most_listed // count))
+    roster.check_size(count * matches)
 
     rng = np.random.default_rng(seed)
-    earned, errors = _played(entrants, profiles.lineups, matches, rng, watch)
+    earned, errors = _played(roster, profiles.lineups, matches, rng, watch)
     payoffs = profiles.payoffs(earned)
     shares = profiles.alpha_rank(payoffs)
     figures = {"alpha_rank": profiles.by_player(shares), "mean_score": profiles.mean_scores(earned)}
@@ -72,15 +72,29 @@ def _check_size(seats: tuple[int, ...], players: int) -> None:
         )
 
 
+def _genomes_by_seat(roster: Roster) -> list[Array]:
+    """For each seat an array, with a row for each player."""
+    groups = []
+    for players in zip(*roster.sides):
+        genomes = []
+        for player in players:
+            assert player.mixture
+            if len(player.mixture.genomes) > 1:
+                raise InputError(f"{player.label} is a mixture, which needs a game for two")
+            genomes.append(player.mixture.genomes[0])
+        groups.append(np.array(genomes))
+    return groups
+
+
 def _played(
-    entrants: GameEntrants,
+    roster: Roster,
     lineups: Lineups,
     matches: int,
     rng: np.random.Generator,
     watch: Callable[[int, int, str], None],
 ) -> tuple[Array, Array]:
     """By lineup, the mean of what each seat earns, and the covariance of those means."""
-    groups = entrants.genomes_by_seat()
+    groups = _genomes_by_seat(roster)
     seats, count = lineups.shape
     totals = np.zeros((count, seats))
     products = np.zeros((count, seats, seats))
@@ -88,7 +102,7 @@ def _played(
     for start in range(0, count * matches, MATCHES_AT_ONCE):
         numbers = np.arange(start, min(start + MATCHES_AT_ONCE, count * matches))
         which = numbers // matches
-        earned = entrants.game.outcomes(groups, lineups[:, which], int(rng.integers(2**62)))
+        earned = roster.game.outcomes(groups, lineups[:, which], int(rng.integers(2**62)))
         is_first = numbers % matches == 0
         first[which[is_first]] = earned[is_first]
         if matches > 1:

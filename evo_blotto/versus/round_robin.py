@@ -7,33 +7,33 @@ from typing import NamedTuple
 import numpy as np
 
 from evo_blotto import parallel
-from evo_blotto.core.referee import PlayerError
+from evo_blotto.core.player import PlayerError
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.ratings.crosstable import Results, Seating
-from evo_blotto.versus.entrants import Entrants
+from evo_blotto.versus.roster import Roster
 
 #: Is told how many steps are done, of how many, and what they are in words.
 Watch = Callable[[int, int, str], None]
-#: The entrants in the first seat and in the second.
+#: The players in the first seat and in the second.
 Cell = tuple[int, int]
 
 
 class Played(NamedTuple):
     results: Results
-    #: The row of the results for each entrant that has no fault.
+    #: The row of the results for each player that has no fault.
     rows: Array
     #: By its place in the list, what each of the others did wrong.
     faults: dict[int, str]
 
 
-def round_robin(entrants: Entrants, matches: int | None, seed: int, watch: Watch) -> Played:
+def round_robin(roster: Roster, matches: int | None, seed: int, watch: Watch) -> Played:
     # Copies of a player share one row of the table, and the rows have an order of their own.
     # So a copy is not played again, and the order of the list changes nothing.
-    fingerprints = entrants.fingerprints
+    fingerprints = roster.fingerprints
     originals = [fingerprints.index(each) for each in fingerprints]
     playing = sorted(set(originals), key=fingerprints.__getitem__)
-    with entrants.in_session():
-        seatings, faults = _seatings(entrants, playing, matches, seed, watch)
+    with roster.referees[0].in_session():
+        seatings, faults = _seatings(roster, playing, matches, seed, watch)
 
     kept = [player for player in playing if player not in faults]
     row_of = {player: row for row, player in enumerate(kept)}
@@ -50,29 +50,31 @@ def round_robin(entrants: Entrants, matches: int | None, seed: int, watch: Watch
 
 
 def _seatings(
-    entrants: Entrants, playing: list[int], matches: int | None, seed: int, watch: Watch
+    roster: Roster, playing: list[int], matches: int | None, seed: int, watch: Watch
 ) -> tuple[dict[Cell, Seating], dict[int, str]]:
     """The seatings that were played, and the first fault of each player that had one."""
     cells = list(product(playing, playing))
-    if entrants.is_zero_sum:  # Over both seats, a player breaks even with itself.
+    if roster.game.zero_sum:  # Over both seats, a player breaks even with itself.
         cells = [(first, second) for first, second in cells if first != second]
-    has_luck = any(entrants.meeting(player, player).luck for player in playing)
-    usual = entrants.usual_matches if has_luck else 2  # Without luck, one from each seat.
-    entrants.check_size(len(cells) * (matches or usual) // 2)
+    has_luck = any(roster.referees[player].luck for player in playing)
+    usual = roster.usual_matches if has_luck else 2  # Without luck, one from each seat.
+    roster.check_size(len(cells) * (matches or usual) // 2)
     faults: dict[int, str] = {}
 
     def play(cell: Cell) -> Seating | PlayerError | None:
         if not faults.keys().isdisjoint(cell):
             return None
         try:
-            return entrants.seating(*cell, matches, seed)
+            return roster.seating(*cell, matches, seed)
         except PlayerError as error:
             return error
 
-    if entrants.runs_code:  # Other machines lack the files.
+    if any(referee.runs_code for referee in roster.referees):  # Other machines lack the files.
         outcomes = parallel.on_this_machine(play, cells)
+    elif roster.referees[0].releases_gil:
+        outcomes = parallel.spread(play, cells)
     else:
-        outcomes = parallel.spread(play, cells) if entrants.releases_gil else map(play, cells)
+        outcomes = map(play, cells)
     seatings = {}
     for done, (cell, outcome) in enumerate(zip(cells, outcomes), 1):
         # A thread may have run ahead of a fault. What it found then counts for nothing.

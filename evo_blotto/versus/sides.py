@@ -1,4 +1,4 @@
-"""Reading a side of a built-in game: a name, a strategy as typed, a run folder or a file."""
+"""Reading a side of any game: a name, a strategy, a run, a run folder or a file."""
 
 import json
 import os
@@ -10,23 +10,15 @@ import numpy as np
 
 import evo_blotto
 from evo_blotto import games
-from evo_blotto.core.game import STRATEGY_KEYS, as_document
+from evo_blotto.core.game import STRATEGY_KEYS, Game
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import Player, Referee
+from evo_blotto.core.notation import Notation
+from evo_blotto.core.player import Player
+from evo_blotto.runs.folder import SETUP
+from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, checked, whole
 from evo_blotto.text import read_text, small_enough
 from evo_blotto.wording import counted
-
-
-class Side(NamedTuple):
-    """How a side plays in each seat. Only a run with two populations has two different ways."""
-
-    first: Player
-    second: Player
-
-    @classmethod
-    def always(cls, player: Player) -> "Side":
-        return cls(player, player)
 
 
 class Folder(NamedTuple):
@@ -37,19 +29,36 @@ class Folder(NamedTuple):
 
 
 class SideReader:
-    def __init__(self, game: str) -> None:
-        self.game = game
-        self.referee = games.package(game).Referee
+    def __init__(self, game: str | Game) -> None:
+        """A built-in game may be given by its name, since its rules may come from the sides."""
+        self.game = game if isinstance(game, str) else game.name
+        self.notation: Notation
+        if isinstance(game, str) or game.name in games.GAMES:
+            self.notation = games.package(self.game).NOTATION
+        else:
+            from evo_blotto.games.own.notation import OwnNotation  # It would slow --help down.
+
+            self.notation = OwnNotation(game)
         # A tournament may name one folder many times, with a generation each.
         self.load = cache(evo_blotto.load)
 
-    def read(self, text: str) -> Side:
-        """As a built-in name, a typed strategy, a run folder or a file, in that order."""
-        if text.lower() in self.referee.names:
-            return Side.always(Player(text.lower()))
-        program = self.referee.program(text, text)
+    def read(self, given: Any, side: int, label: str = "") -> Player:
+        """How it plays on that side of the game. Text is its own label."""
+        if isinstance(given, RecordedRun):
+            return self._from_run(given, None, side, label)
+        if isinstance(given, str | os.PathLike):
+            return self._from_text(os.fspath(given), side)
+        program = self.notation.program(given, label)
+        return Player(label, program or self.notation.from_python(given, side, label))
+
+    def _from_text(self, text: str, side: int) -> Player:
+        """As a name, code, a typed strategy, a run folder or a file, in that order."""
+        named = self.notation.named(text, side)
+        if named:
+            return named
+        program = self.notation.program(text, text)
         if program:
-            return Side.always(Player(text, program))
+            return Player(text, program)
         if self.is_folder_of_players(text):
             files = self.unfolded(text).players
             if len(files) != 1:
@@ -57,30 +66,35 @@ class SideReader:
                     f"{text} holds {counted(len(files), 'strategy', 'strategies')}. "
                     "Name one file, or give the folder to tournament"
                 )
-            return self.read(files[0])
+            return self._from_text(files[0], side)
+        typed = self.typed(text)
+        if typed:
+            return Player(text, typed)
+
+        folder, generation = run_folder_in(text)
+        if folder:
+            return self._from_run(self.load(folder), generation, side, text)
+        if os.path.exists(text):
+            return self._from_file(text, side)
+        names = ", ".join(self.notation.names_for(side))
+        ending = f", and none of {names}" if names else ""
+        raise InputError(f"{text:.200} is no strategy, file or run folder{ending}")
+
+    def typed(self, text: str) -> Mixture | None:
+        """None if it is no typed strategy. One that is typed wrongly is an error."""
         try:
-            return Side.always(Player(text, self.referee.literal(text)))
-        except InputError:  # It is a typed strategy, but a wrong one.
+            return self.notation.typed(text)
+        except InputError:
             raise
         except (ValueError, ArithmeticError):
-            pass
-
-        if os.path.exists(Path(text, "setup.json")):
-            return self.saved(text, self.load(text).saved())
-        folder, _, generation = text.rpartition("@")
-        if folder and os.path.exists(Path(folder, "setup.json")):
-            return self.saved(text, self._champions(folder, generation))
-        if os.path.exists(text):
-            return self._from_file(text)
-        names = ", ".join(self.referee.names)
-        raise InputError(f"{text} is no strategy, file or run folder, and none of {names}")
+            return None
 
     def is_folder_of_players(self, given: Any) -> bool:
         """A run folder is none. People share those, so no code in one is ever run."""
-        if not self.referee.suffixes or not isinstance(given, str | os.PathLike):
+        if not self.notation.suffixes or not isinstance(given, str | os.PathLike):
             return False
-        is_a_name = os.fspath(given).lower() in self.referee.names
-        is_a_run = os.path.lexists(Path(given, "setup.json"))
+        is_a_name = os.fspath(given).lower() in self.notation.names
+        is_a_run = os.path.lexists(Path(given, SETUP))
         return os.path.isdir(given) and not is_a_name and not is_a_run
 
     def unfolded(self, folder: str | os.PathLike[str]) -> Folder:
@@ -91,26 +105,32 @@ class SideReader:
                 continue
             if path.is_dir():
                 found.left_out.append((str(path), "is a folder within the folder"))
-            elif path.suffix.lower() not in self.referee.suffixes:
-                endings = " or ".join(self.referee.suffixes)
+            elif path.suffix.lower() not in self.notation.suffixes:
+                endings = " or ".join(self.notation.suffixes)
                 found.left_out.append((str(path), f"doesn't end in {endings}"))
             else:
                 try:
-                    self.read(str(path))
+                    self.read(path, 0)
                     found.players.append(str(path))
                 except (InputError, OSError) as error:
                     found.left_out.append((str(path), f"can't be read: {error}"))
         return found
 
-    def _champions(self, folder: str, generation: str) -> dict[str, Any]:
-        """Each side's champion of that generation, in the form of a saved mixture."""
-        run = self.load(folder)
-        what = f"the generation in {folder}@{generation}"
-        number = checked(what, generation, whole(0, run.last.number))
-        mixtures = [Mixture.of(run.champions_of(side, [number])) for side in range(run.game.sides)]
-        return as_document(run.game, mixtures)
+    def _from_run(self, run: RecordedRun, generation: str | None, side: int, label: str) -> Player:
+        """Its result, or else its champion of that generation."""
+        self._check_game(run.game.name, label)
+        if self.notation.sides not in (None, run.sides):
+            raise InputError(f"{label} is a run of another game than this toolbox's")
+        side = min(side, run.sides - 1)
+        if generation is None:
+            game, mixture = run.found(side)
+        else:
+            number = checked(f"the generation in {label}", generation, whole(0, run.last.number))
+            game = run.game
+            mixture = Mixture.of(run.champions_of(side, [number]).tolist())
+        return Player(label, mixture, game.shuffled, game.rules.asdict())
 
-    def _from_file(self, text: str) -> Side:
+    def _from_file(self, text: str, side: int) -> Player:
         """A file holds the game's own format, one typed strategy, or a saved mixture."""
         path = Path(text)
         if path.is_dir():
@@ -118,28 +138,39 @@ class SideReader:
             if not path.exists():
                 raise InputError(f"{text} holds no run or solution. Name the files in it instead")
         content = read_text(small_enough(path, megabytes=200))
-        mixture = self.referee.document(content, text)
+        mixture = self.notation.document(content, text)
+        if not mixture and not content.lstrip().startswith("{"):
+            mixture = self.typed(content)
         if mixture:
-            return Side.always(Player(text, mixture))
+            return Player(text, mixture)
         try:
-            if not content.lstrip().startswith("{"):
-                return Side.always(Player(text, self.referee.literal(content)))
-            document = json.loads(content)
-        except (ValueError, ArithmeticError):
+            document = dict(json.loads(content))
+        except (ValueError, TypeError):
             raise InputError(f"{text} holds neither one strategy nor a saved mixture") from None
-        return self.saved(text, document)
+        self._check_game(document.get("game", self.game), text)
+        return _saved_player(text, document, STRATEGY_KEYS[side])
 
-    def saved(self, label: str, document: dict[str, Any]) -> Side:
-        """From a saved mixture, as `Run.saved` gives it."""
-        game = document.get("game", self.game)
-        if game not in games.GAMES:
-            raise InputError(
-                f"{label} is for a game of your own. "
-                "In Python, give evo_blotto.play or evo_blotto.tournament its toolbox"
-            )
-        if game != self.game:
+    def _check_game(self, game: Any, label: str) -> None:
+        if game == self.game:
+            return
+        if self.game not in games.GAMES:
+            raise InputError(f"{label} is a run of another game than this toolbox's")
+        if game in games.GAMES:
             raise InputError(f"{label} is for {game}, not {self.game}")
-        return Side(*(_saved_player(label, document, key) for key in STRATEGY_KEYS))
+        raise InputError(
+            f"{label} is for a game of your own. "
+            "In Python, give evo_blotto.play or evo_blotto.tournament its toolbox"
+        )
+
+
+def run_folder_in(text: str) -> tuple[str | None, str | None]:
+    """The run folder that FOLDER or FOLDER@N names, if there is one, and N."""
+    if os.path.exists(Path(text, SETUP)):
+        return text, None
+    folder, _, generation = text.rpartition("@")
+    if folder and os.path.exists(Path(folder, SETUP)):
+        return folder, generation
+    return None, None
 
 
 def _saved_player(label: str, document: dict[str, Any], key: str) -> Player:
@@ -162,24 +193,3 @@ def _saved_player(label: str, document: dict[str, Any], key: str) -> Player:
 def _genome_in(entry: dict[str, Any]) -> Any:
     """Each game has its own word for a genome, so it is whatever is not the probability."""
     return next(value for key, value in entry.items() if key != "probability")
-
-
-def inherited_rules(
-    players: list[Player], rules: dict[str, Any], referee: type[Referee]
-) -> dict[str, Any]:
-    """The rules that the players were made under, for whatever the user left open."""
-    inherited: dict[str, Any] = {}
-    sources: dict[str, str] = {}
-    for player in players:
-        for name, value in (player.rules or {}).items():
-            if name in rules or name in referee.implied or name in referee.overruled(rules):
-                continue
-            earlier = inherited.setdefault(name, value)
-            source = sources.setdefault(name, player.label)
-            if earlier != value:
-                option = "--" + name.replace("_", "-")
-                raise InputError(
-                    f"{source} and {player.label} were made for {name} {earlier} and {value}. "
-                    f"Choose with {option}"
-                )
-    return inherited

@@ -25,7 +25,6 @@ from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
 from evo_blotto.settings import InputError
 from evo_blotto.versus.entering import check_enough, entered
-from evo_blotto.versus.from_python import GameEntrants
 from evo_blotto.versus.lineups import rated
 from evo_blotto.versus.plan import TournamentPlan
 from evo_blotto.versus.round_robin import Watch, round_robin
@@ -138,44 +137,45 @@ def tournament(
     plan = TournamentPlan(matches, seed, ecology)
     if out is not None:
         page_path(Path(out))
-    names, entrants, left_out = entered(game, players, rules)
+    names, roster, left_out = entered(game, players, rules)
     seed = seed_or_new(plan.seed)
     watch = watch or (lambda *_: None)
-    if isinstance(entrants, GameEntrants) and not entrants.game.is_a_duel:
+    if not roster.game.is_a_duel:
         if plan.ecology:
             raise InputError("ecology needs two players who compete")
         of_many = LineupTournament(
-            game=entrants.title,
-            description=entrants.description,
-            seats=entrants.game.seats,
+            game=roster.title,
+            description=roster.description,
+            seats=roster.game.seats,
             names=names,
-            **rated(entrants, plan.matches, seed, watch),
+            **rated(roster, plan.matches, seed, watch),
         )
         if out is not None:
             of_many.save(out)
         return of_many
 
-    results, rows, faults = round_robin(entrants, plan.matches, seed, watch)
+    is_zero_sum = roster.game.zero_sum is not None
+    results, rows, faults = round_robin(roster, plan.matches, seed, watch)
     left_out += [(names[place], reason) for place, reason in faults.items()]
     names = [name for place, name in enumerate(names) if place not in faults]
     check_enough(names, left_out)
 
     with threadpool_limits(1):  # Threads only slow down algebra on tables this small.
-        found = ratings(results.table(), rows, entrants.is_zero_sum)
+        found = ratings(results.table(), rows, is_zero_sum)
         shares = ecological_rounds(found.payoffs, plan.ecology) if plan.ecology else None
         ends = None
         ends_of_shares = None
         if not results.is_exact:
-            plausible = list(_plausible(results, rows, entrants.is_zero_sum, seed, watch))
+            plausible = list(_plausible(results, rows, is_zero_sum, seed, watch))
             ends = intervals(found, plausible)
             if shares is not None:
                 tables = np.array([each.payoffs for each in plausible])
                 ends_of_shares = ecology_intervals(shares, tables)
     standings = Tournament(
-        game=entrants.title,
-        description=entrants.description,
-        rules=entrants.rules,
-        is_zero_sum=entrants.is_zero_sum,
+        game=roster.title,
+        description=roster.description,
+        rules=roster.rules,
+        is_zero_sum=is_zero_sum,
         names=names,
         left_out=left_out,
         ratings=found,

@@ -158,7 +158,7 @@ def test_functions_play_and_keep_nothing():
     assert found.payoffs.tolist() == [[7, 11, 1], [6, 9, 0], [11, 15, 3]]
     assert [name for name, _ in found.left_out] == ["<lambda> (4)"]
     assert seen == []
-    assert evo_blotto.play(dilemma.toolbox(dilemma.Rules(games=4)), counts, "cooperator") == (4, 1.5)
+    assert evo_blotto.play(dilemma.toolbox(dilemma.Rules(games=4)), counts, "cooperator") == (16, 6)
     with pytest.raises(InputError, match="can't be copied"):
         tournament("dilemma", [lambda mine, theirs, moves=(move for move in "CD"): next(moves), "joss"])
 

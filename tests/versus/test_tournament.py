@@ -85,7 +85,7 @@ def test_mixtures_are_played_exactly(cli):
 
 def test_mixtures_too_large_to_list_are_sampled(cli, monkeypatch):
     exact = cli("tournament blotto uniform 3,3,3 --json")["payoffs"][0][1]
-    monkeypatch.setattr("evo_blotto.versus.built_in.BuiltInEntrants.most_listed", 10)
+    monkeypatch.setattr("evo_blotto.versus.entering.MOST_LISTED", 10)
     result = cli("tournament blotto uniform 3,3,3 --matches 30000 --seed 1 --json")
     assert exact - 0.02 < result["payoffs_low"][0][1] < result["payoffs_high"][0][1] < exact + 0.02
 
@@ -115,7 +115,7 @@ def test_party_agrees_with_its_exact_odds(cli):
 @pytest.mark.parametrize("game", GAMES)
 def test_every_game_plays_its_built_in_strategies(game, cli):
     result = cli(f"tournament {game} --matches 10 --seed 1 --json")
-    assert column(result, "name") == list(package(game).Referee.names)
+    assert column(result, "name") == list(package(game).NOTATION.names)
     assert sum(column(result, "nash")) == pytest.approx(1)
     assert sum(column(result, "elo")) == pytest.approx(0, abs=1e-4)
 
@@ -261,7 +261,7 @@ def test_the_page_fits_a_phone_and_keeps_names_as_text(page):
 
 @pytest.mark.parametrize(("name", "players"), [("x.htm", 12), pytest.param("X.HTML", 14, marks=pytest.mark.slow)])
 def test_the_payoffs_stay_a_table_on_any_screen_and_on_paper(page, name, players):
-    sides = [*package("dilemma").Referee.names, "bully", "[0,0,0,1,1,0,2,1,0,0]"][:players]
+    sides = [*package("dilemma").NOTATION.names, "bully", "[0,0,0,1,1,0,2,1,0,0]"][:players]
     path = tournament("dilemma", sides, games=200, matches=10, seed=1).save(name)
     assert path == Path(name)
     page.goto(path.resolve().as_uri())

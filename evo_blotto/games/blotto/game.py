@@ -19,7 +19,6 @@ from evo_blotto.games.blotto.own_score import OwnScore
 from evo_blotto.games.blotto.payoffs import ShuffledWars, Wars, round_robin_of
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.view import BlottoView
-from evo_blotto.numerics.arrays import Array, Pairs
 
 
 class Blotto(Game):
@@ -49,9 +48,6 @@ class Blotto(Game):
     def repair(self, individual: Individual) -> None:
         soldiers = self.budgets[individual.side]
         operators.repair(individual, soldiers, self.rules.battles, self.rules.caps)
-
-    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        return self.zero_sum.earnings(first, second, pairs, seed)
 
     def span(self, side: int) -> float:
         return 2 * self.budgets[side]

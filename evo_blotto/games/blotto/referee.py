@@ -5,32 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core import referee
-from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import SIDES, TALLY, Player, Story, shares
+from evo_blotto.core.player import SIDES, Player
+from evo_blotto.core.referee import TALLY, Batch, BuiltInReferee, Story
 from evo_blotto.games.blotto.caps import over_a_cap
+from evo_blotto.games.blotto.game import Blotto
 from evo_blotto.games.blotto.kernel import forces, wars
 from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.named_players import named_player
-from evo_blotto.games.blotto.rules import Rules, split_list
+from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW
-from evo_blotto.numerics.arrays import Array, Pairs
-from evo_blotto.settings import InputError, checked, exactly, plainly, whole
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError
 
 
-class Referee(referee.Referee):
+class Referee(BuiltInReferee):
     rules: Rules
-    names = ("uniform", "even", "focused")
-    luck = False
     keys = (*TALLY, "first_score", "second_score")
     implied = ("soldiers", "enemy_soldiers", "battles")
-
-    @staticmethod
-    def literal(text: str) -> Mixture:
-        numbers = [exactly(troops) for troops in split_list(text)]
-        what = f"each number in {text.strip()}"
-        allocation = [checked(what, plainly(number), whole(0, 10**9)) for number in numbers]
-        return Mixture.of([allocation])
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         battles = None
@@ -47,9 +38,8 @@ class Referee(referee.Referee):
             found["enemy_soldiers"] = totals[1]
         self.rules = Rules.of(found | rules)
         self.releases_gil = not self.rules.own or self.rules.own.is_compiled
-        self.players = [
-            self._checked(player, side, totals[side]) for side, player in enumerate(players)
-        ]
+        seated = [self._checked(player, side, totals[side]) for side, player in enumerate(players)]
+        self.seat(Blotto(self.rules), seated)
 
     def _checked(self, player: Player, side: int, total: int | None) -> Player:
         if player.mixture is None:
@@ -72,16 +62,12 @@ class Referee(referee.Referee):
             raise InputError(f"{player.label} has {fault}")
         return player
 
-    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        rules = self.rules
-        ours = wars.paired_scores(rules, first, second) * float(rules.score_unit)
-        theirs = wars.paired_scores(rules, second, first) * float(rules.score_unit)
-        return np.vstack([shares(wars.paired(rules, first, second)), ours, theirs])
-
-    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        """Without the scores, which would take twice as long again."""
-        payoffs = wars.listed(self.rules, first, second, pairs)
-        return np.array([payoffs, -payoffs])
+    def figures(self, batch: Batch) -> Array:
+        first = batch.in_seat(0)
+        second = batch.in_seat(1)
+        ours = wars.paired_scores(self.rules, first, second) * float(self.rules.score_unit)
+        theirs = wars.paired_scores(self.rules, second, first) * float(self.rules.score_unit)
+        return np.vstack([super().figures(batch), ours, theirs])
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         rules = self.rules
@@ -91,7 +77,8 @@ class Referee(referee.Referee):
         idle = {"worth": rules.weights == "equal" or rules.own, "redeployed": not rules.rf}
         columns = [column for column in rows[0] if not idle.get(column)]
         headings = ["larger force" if rules.own and each == "won by" else each for each in columns]
-        outcome = self.outcomes(first[None], second[None], seed)[:, 0]
+        war = Batch([first[None], second[None]], np.zeros((2, 1), int), seed)
+        outcome = self.figures(war)[:, 0]
         *_, payoff, ours, theirs = outcome.tolist()
         table = [[row[column] for column in columns] for row in rows]
         return Story(headings, table, self._ending(payoff, ours, theirs), outcome)

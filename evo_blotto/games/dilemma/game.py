@@ -11,9 +11,9 @@ from evo_blotto.games.dilemma import genome, kernel
 from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.grid.timeline import Change, Timeline
 from evo_blotto.games.dilemma.limits import GridLimits, MachineLimits
-from evo_blotto.games.dilemma.rules import UNIT, Rules
+from evo_blotto.games.dilemma.rules import UNIT, MatchRules, Rules
 from evo_blotto.games.dilemma.view import FieldView, GridView, MachinesView
-from evo_blotto.numerics.arrays import Array, Pairs
+from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 
 
 class Dilemma(Game):
@@ -22,7 +22,7 @@ class Dilemma(Game):
     name = "dilemma"
     rules: Rules
 
-    def __init__(self, rules: Rules, states: int, field: Field | None = None) -> None:
+    def __init__(self, rules: Rules, states: int = 1, field: Field | None = None) -> None:
         super().__init__(rules)
         self.states = states
         self.field = field
@@ -44,6 +44,11 @@ class Dilemma(Game):
             )
         individual[:] = [round(gene) % count for gene, count in zip(individual, self.choices)]
 
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        """Each player's score in the whole match."""
+        payouts, _ = self._payouts(groups[0], groups[1], lineups, seed)
+        return payouts / UNIT
+
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         """Each player's payout per game."""
         payouts, played = self._payouts(first, second, pairs, seed)
@@ -53,8 +58,17 @@ class Dilemma(Game):
         """Each player's payout over the whole match, in UNITs."""
         ours = kernel.machines(first)
         theirs = kernel.machines(second)
-        results = kernel.matches(self.rules, ours, theirs, pairs[0], pairs[1], seed)
-        return results[:, : kernel.DEFECTIONS], len(results) * self.rules.games
+        lengths = self.lengths(pairs.shape[1], seed)
+        results = kernel.matches(
+            self.rules, ours, theirs, pairs[0], pairs[1], seed, lengths=lengths
+        )
+        return results[:, : kernel.DEFECTIONS], int(lengths.sum())
+
+    def lengths(self, matches: int, seed: int) -> Array:
+        """The number of games in each match."""
+        if isinstance(self.rules, MatchRules) and self.rules.end_chance:
+            return np.random.default_rng(seed).geometric(self.rules.end_chance, matches)
+        return np.full(matches, self.rules.games)
 
     def span(self, side: int) -> float:
         return sum(count - 1 for count in self.choices)

@@ -1,24 +1,21 @@
 """Single matches, for `play` and `tournament`."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from evo_blotto.core import referee
-from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import TALLY, Player, Story, shares
+from evo_blotto.core.player import Player
+from evo_blotto.core.referee import TALLY, Batch, BuiltInReferee, Story, shares
 from evo_blotto.games.dilemma import kernel
+from evo_blotto.games.dilemma.game import Dilemma
 from evo_blotto.games.dilemma.genome import C, D, has_chance
 from evo_blotto.games.dilemma.limits import MOST_GAMES
-from evo_blotto.games.dilemma.machinefile import parse, read_machine
+from evo_blotto.games.dilemma.machinefile import read_machine
 from evo_blotto.games.dilemma.programs import hosts, refereeing
-from evo_blotto.games.dilemma.programs.reading import read_program
 from evo_blotto.games.dilemma.rules import MATCH_RULES, PAYOFFS, PRESETS, UNIT, MatchRules, Rules
 from evo_blotto.games.dilemma.strategies import BY_NAME
-from evo_blotto.games.dilemma.textbook import TEXTBOOK
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
@@ -26,53 +23,22 @@ from evo_blotto.wording import counted
 VERBS = {C: "cooperates", D: "defects"}
 
 
-class Referee(referee.Referee):
+class Referee(BuiltInReferee):
+    game: Dilemma
     rules: MatchRules
-    names = tuple(BY_NAME)
     # A run's preset is not taken over, since its payoffs are.
     implied = ("preset", *(name for name, *_ in Rules.declared() if name not in MATCH_RULES))
     keys = (*TALLY[:3], "first_score", "second_score")
-    suffixes = (".py", ".json")
-
-    @staticmethod
-    def program(given: Any, label: str) -> Mixture | None:
-        program = read_program(given, label)
-        return Mixture.of([[program]]) if program else None
-
-    @staticmethod
-    @contextmanager
-    def in_session() -> Iterator[None]:
-        try:
-            yield
-        finally:
-            hosts.close()
 
     @staticmethod
     def overruled(given: Mapping[str, Any]) -> tuple[str, ...]:
         return ("games",) if given.get("end_chance") else ()
 
-    @staticmethod
-    def literal(text: str) -> Mixture:
-        if text.lower() in TEXTBOOK and not os.path.exists(text):
-            return Mixture.of([TEXTBOOK[text.lower()]])
-        if not text.lstrip().startswith(("{", "[")):
-            raise ValueError(text)
-        found = parse(text, "the machine")
-        return Mixture.of([read_machine(found, "the machine")])
-
-    @staticmethod
-    def document(content: str, label: str) -> Mixture | None:
-        found = parse(content, label)
-        saved = isinstance(found, dict) and "strategy" in found and "states" not in found
-        if saved:
-            return None
-        return Mixture.of([read_machine(found, label)])
-
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = MatchRules.of(rules)
         if self.rules.end_chance and rules.get("games") is not None:
             raise InputError("end_chance takes the place of games, so give only one of them")
-        self.players = [player.or_built_in(BY_NAME) for player in players]
+        self.seat(Dilemma(self.rules), [player.or_built_in(BY_NAME) for player in players])
         self.runs_code = any(map(refereeing.is_program, self.players))
         if self.runs_code:
             self.usual_matches = refereeing.USUAL_MATCHES
@@ -93,26 +59,26 @@ class Referee(referee.Referee):
             )
         return f"A match of {counted(self.rules.games, 'game')}. {self.rules}"
 
-    def _lengths(self, matches: int, seed: int) -> Array:
-        if self.rules.end_chance:
-            return np.random.default_rng(seed).geometric(self.rules.end_chance, matches)
-        return np.full(matches, self.rules.games)
+    @contextmanager
+    def in_session(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            hosts.close()
 
-    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        lengths = self._lengths(len(first), seed)
-        if self.runs_code:
-            played = refereeing.games_played(
-                self.rules, self.players, (first, second), lengths, seed
-            )
-            counts = np.array([np.bincount(games, minlength=4) for games in played])
-            payoffs = kernel.terms(self.rules).payoffs
-            seen_by_the_second = payoffs[[0, 2, 1, 3]]
-            return _outcomes(np.array([counts @ payoffs, counts @ seen_by_the_second]) / UNIT)
-        each = np.arange(len(first))
-        ours = kernel.machines(first)
-        theirs = kernel.machines(second)
-        results = kernel.matches(self.rules, ours, theirs, each, each, seed, lengths=lengths)
-        return _outcomes(results[:, : kernel.DEFECTIONS].T / UNIT)
+    def outcomes(self, batch: Batch) -> Array:
+        if not self.runs_code:
+            return super().outcomes(batch)
+        lengths = self.game.lengths(batch.lineups.shape[1], batch.seed)
+        genomes = batch.in_seat(0), batch.in_seat(1)
+        played = refereeing.games_played(self.rules, self.players, genomes, lengths, batch.seed)
+        counts = np.array([np.bincount(games, minlength=4) for games in played])
+        payoffs = kernel.terms(self.rules).payoffs
+        seen_by_the_second = payoffs[[0, 2, 1, 3]]
+        return np.column_stack([counts @ payoffs, counts @ seen_by_the_second]) / UNIT
+
+    def figures(self, batch: Batch) -> Array:
+        return _figures(self.outcomes(batch).T)
 
     def check_size(self, matches: int) -> None:
         if self.runs_code:
@@ -123,7 +89,7 @@ class Referee(referee.Referee):
 
     def _moves(self, first: Array, second: Array, seed: int) -> Array:
         """By game and seat, the moves of one match."""
-        lengths = self._lengths(1, seed)
+        lengths = self.game.lengths(1, seed)
         if self.runs_code:
             self.check_size(1)
             genomes = first[None], second[None]
@@ -151,7 +117,7 @@ class Referee(referee.Referee):
             rows.append([str(game + 1), VERBS[move], VERBS[reply], f"{ours:.12g} : {theirs:.12g}"])
         ours, theirs = totals[-1].tolist()
         ending = f"The first side scores {ours:,.12g}, and the second {theirs:,.12g}."
-        return Story(["game", "first", "second", "score"], rows, ending, _outcomes(totals[-1]))
+        return Story(["game", "first", "second", "score"], rows, ending, _figures(totals[-1]))
 
 
 def _check_preset(rules: Rules, player: Player) -> None:
@@ -166,6 +132,6 @@ def _check_preset(rules: Rules, player: Player) -> None:
             )
 
 
-def _outcomes(scores: Array) -> Array:
+def _figures(scores: Array) -> Array:
     wins_ties_losses = shares(scores[0] - scores[1])[:3]
     return np.concatenate([wins_ties_losses, scores])

@@ -1,5 +1,6 @@
 from .assembly import toolbox as toolbox
 from .exact import odds as odds
 from .menu import MENU as MENU
+from .referee import NOTATION as NOTATION
 from .referee import Referee as Referee
 from .rules import Rules as Rules

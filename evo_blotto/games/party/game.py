@@ -20,7 +20,7 @@ from evo_blotto.games.party.operators import retarget
 from evo_blotto.games.party.opponents import opponents
 from evo_blotto.games.party.rules import Rules
 from evo_blotto.games.party.view import PartyView
-from evo_blotto.numerics.arrays import Array, Pairs, every_pair
+from evo_blotto.numerics.arrays import Array, Lineups, Pairs, every_pair
 
 #: The largest weight in a reply. Any positive weight is legal, whatever a method breeds within.
 SHARPEST = 10**9
@@ -67,8 +67,12 @@ class Party(Game):
             weights = weights.round()
         individual[:] = weights.astype(self.gene).tolist()
 
-    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        return self.zero_sum.earnings(first, second, pairs, seed)
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        """One battle each. The sides take turns to move first."""
+        each = np.arange(lineups.shape[1])
+        battles = np.column_stack([*lineups, seed + each, each % 2])
+        won = fight(self.rules, groups[0], groups[1], battles, 1)
+        return won[:, :2] - won[:, 1::-1]
 
     def span(self, side: int) -> float:
         return (self.high - 1) * self.genes(side)

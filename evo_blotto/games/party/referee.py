@@ -5,29 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core import referee
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import SIDES, TALLY, Player, Story, shares
+from evo_blotto.core.notation import Notation
+from evo_blotto.core.player import SIDES, Player
+from evo_blotto.core.referee import TALLY, BuiltInReferee, Story, shares
 from evo_blotto.games.party import exact, kernel
+from evo_blotto.games.party.game import Party
 from evo_blotto.games.party.opponents import NAMES, opponents
 from evo_blotto.games.party.rules import Rules
 from evo_blotto.numerics.arrays import Array
 
+NOTATION = Notation(NAMES, "a matrix: rows of equally many numbers, as in [[3,1],[1,2]]")
 
-class Referee(referee.Referee):
+
+class Referee(BuiltInReferee):
     rules: Rules
-    names = NAMES
     usual_matches = 10_000
-
-    @staticmethod
-    def literal(text: str) -> Mixture:
-        return referee.json_strategy(
-            text, "a matrix: rows of equally many numbers, as in [[3,1],[1,2]]"
-        )
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = Rules.of(rules)
-        self.players = [self._checked(player, side) for side, player in enumerate(players)]
+        seated = [self._checked(player, side) for side, player in enumerate(players)]
+        self.seat(Party(self.rules), seated)
 
     def _checked(self, player: Player, side: int) -> Player:
         if player.mixture is None:
@@ -36,13 +34,6 @@ class Referee(referee.Referee):
             self.rules.matrix(each, side, player.label).ravel() for each in player.mixture.genomes
         ]
         return player._replace(mixture=Mixture(np.array(rows), player.mixture.probabilities))
-
-    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        each = np.arange(len(first))
-        first_movers = each % 2
-        pairs = np.column_stack([each, each, seed + each, first_movers])
-        won = kernel.fight(self.rules, first, second, pairs, 1)
-        return shares(won[:, 0] - won[:, 1])
 
     def exact(self) -> dict[str, float]:
         # Each side's strategies, with their probabilities.

@@ -4,5 +4,6 @@ from .match import Controller as Controller
 from .match import State as State
 from .match import play as play
 from .menu import MENU as MENU
+from .referee import NOTATION as NOTATION
 from .referee import Referee as Referee
 from .rules import Rules as Rules

@@ -7,7 +7,7 @@ import numpy as np
 
 from evo_blotto.core import challenge
 from evo_blotto.core.challenge import Message
-from evo_blotto.core.referee import Player
+from evo_blotto.core.player import Player
 from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.match import Controller, Ongoing, State
 from evo_blotto.games.pong.referee import Referee
@@ -46,7 +46,7 @@ class Challenge(challenge.Challenge):
 
     def _new_match(self) -> Ongoing:
         (weights,) = self.opponent.draw(1, self.rng)
-        network = Controller(weights, self.referee.shapes[0])
+        network = Controller(weights, self.referee.game.shapes[0])
         return Ongoing(self.hand, network, self.referee.rules, int(self.rng.integers(2**62)))
 
     def scene(self) -> Message:

@@ -12,14 +12,7 @@ from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.match import BUILT_IN, matches
 from evo_blotto.games.pong.rules import INPUTS, Rules
 from evo_blotto.games.pong.view import PongView
-from evo_blotto.numerics.arrays import Array, Pairs
-
-
-def results(
-    rules: Rules, left: kernel.Side, right: kernel.Side, lefts: Array, rights: Array, seeds: Array
-) -> Array:
-    """A row of the kernel's counts for each match of a row of `left` with a row of `right`."""
-    return kernel.play_all(kernel.court(rules), left, right, matches(lefts, rights, seeds))
+from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 
 
 def winners(played: Array) -> Array:
@@ -31,7 +24,7 @@ class Pong(Neural):
     rules: Rules
 
     def __init__(
-        self, rules: Rules, series: int, shaping: float, aim: float = 0, blind: float = 0
+        self, rules: Rules, series: int = 1, shaping: float = 0, aim: float = 0, blind: float = 0
     ) -> None:
         super().__init__(rules, sides=1, genes=weight_count(rules.layers), bound=rules.bound)
         self.series = series
@@ -39,8 +32,19 @@ class Pong(Neural):
         self.aim = aim
         self.blind = blind
         self.training_rules = dataclasses.replace(rules, points=min(100, series), rallies=series)
+        #: The rules that give each seat's networks their shape.
+        self.shapes = [rules, rules]
         self.view = PongView(rules)
         self.measuring = PongMeasuring(self, BUILT_IN)
+
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        payoffs = winners(self.counts(groups, lineups, seed))
+        return np.column_stack([payoffs, -payoffs])
+
+    def counts(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        """A row of the kernel's counts for each match."""
+        left, right = map(kernel.side, self.shapes, groups)
+        return _counts(self.rules, left, right, lineups, seed + np.arange(lineups.shape[1]))
 
     def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
         return winners(_play(self.rules, first, second, pairs, luck, seed))
@@ -100,10 +104,15 @@ class Pong(Neural):
 
 
 def _play(rules: Rules, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
-    seeds = (seed % 2**30 << 32) + luck
     left = kernel.side(rules, first)
     right = kernel.side(rules, second)
-    return results(rules, left, right, pairs[0], pairs[1], seeds)
+    return _counts(rules, left, right, pairs, (seed % 2**30 << 32) + luck)
+
+
+def _counts(
+    rules: Rules, left: kernel.Side, right: kernel.Side, pairs: Pairs, seeds: Array
+) -> Array:
+    return kernel.play_all(kernel.court(rules), left, right, matches(pairs[0], pairs[1], seeds))
 
 
 class PongMeasuring(NeuralMeasuring):

@@ -4,46 +4,41 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core import referee
-from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import SIDES, TALLY, Player, Story, shares
+from evo_blotto.core.notation import Notation
+from evo_blotto.core.player import SIDES, Player
+from evo_blotto.core.referee import TALLY, Batch, BuiltInReferee, Story, shares
 from evo_blotto.games.pong import kernel, pictures
-from evo_blotto.games.pong.game import results, winners
+from evo_blotto.games.pong.game import Pong, winners
 from evo_blotto.games.pong.match import BUILT_IN, Controller, Rally, play
 from evo_blotto.games.pong.rules import Rules
 from evo_blotto.numerics.arrays import Array
 
+NOTATION = Notation(BUILT_IN)
 
-class Referee(referee.Referee):
+
+class Referee(BuiltInReferee):
     rules: Rules
-    names = tuple(BUILT_IN)
+    game: Pong
     implied = ("layers", "activation", "bound")
     personal = implied
     usual_matches = 200
     keys = (*TALLY, "first_returns", "second_returns", "first_points", "second_points")
 
-    @staticmethod
-    def literal(text: str) -> Mixture:
-        return referee.json_strategy(text, "a JSON list of weights")
-
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
-        self.rules = Rules.of(rules)
+        game = Pong(Rules.of(rules))
         # Unless told otherwise each network keeps its own shape, so that any two runs can meet.
-        self.shapes = [Rules.of((player.rules or {}) | rules) for player in players]
-        self.players = [player.or_built_in(BUILT_IN) for player in players]
-        for player, shape in zip(players, self.shapes):
+        game.shapes = [Rules.of((player.rules or {}) | rules) for player in players]
+        for player, shape in zip(players, game.shapes):
             if player.mixture:
                 for genome in player.mixture.genomes:
                     Controller(genome, shape)  # Refuses weights that don't fit.
+        self.seat(game, [player.or_built_in(BUILT_IN) for player in players])
 
     def describe(self) -> str:
         return str(self.rules).partition(" Networks")[0]
 
-    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        each = np.arange(len(first))
-        left = kernel.side(self.shapes[0], first)
-        right = kernel.side(self.shapes[1], second)
-        played = results(self.rules, left, right, each, each, seed + each)
+    def figures(self, batch: Batch) -> Array:
+        played = self.game.counts(*batch)
         returns = played[:, kernel.RETURNS : kernel.RETURNS + 2]
         points = played[:, kernel.POINTS : kernel.POINTS + 2]
         return np.vstack([shares(winners(played)), returns.T, points.T])
@@ -76,7 +71,7 @@ class Referee(referee.Referee):
     def _controller(self, side: int, genome: Array) -> Controller:
         is_built_in = len(genome) == 1
         strategy = self.players[side].label if is_built_in else genome
-        return Controller(strategy, self.shapes[side])
+        return Controller(strategy, self.game.shapes[side])
 
 
 def _rows(rallies: list[Rally]) -> list[list[str]]:

@@ -1,4 +1,5 @@
 from .assembly import toolbox as toolbox
 from .menu import MENU as MENU
+from .referee import NOTATION as NOTATION
 from .referee import Referee as Referee
 from .rules import Rules as Rules

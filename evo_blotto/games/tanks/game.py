@@ -14,7 +14,7 @@ from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.match import BUILT_IN, Games, Starts, genes, joined, play, starts, trial
 from evo_blotto.games.tanks.rules import BOUND, HEALTH, NEW, TEAM, Rules
 from evo_blotto.games.tanks.view import TanksView
-from evo_blotto.numerics.arrays import Array, Pairs
+from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 from evo_blotto.settings import InputError
 
 #: The games that are set up at a time, since each gets a copy of its teams.
@@ -34,6 +34,10 @@ class Tanks(Neural):
         self.limits = TanksLimits(rules)
         measured = {name: BUILT_IN[name] for name in ("idle", "scripted")}
         self.measuring = TanksMeasuring(self, measured)
+
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        payoffs = self.winners(groups[0], groups[1], lineups, np.arange(lineups.shape[1]), seed)
+        return np.column_stack([payoffs, -payoffs])
 
     def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
         start = starts(self.rules, luck.max() + 1, seed)

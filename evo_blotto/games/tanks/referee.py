@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core import referee
-from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import Player, Story, shares
+from evo_blotto.core.notation import Notation
+from evo_blotto.core.player import Player
+from evo_blotto.core.referee import Batch, BuiltInReferee, Story, shares
 from evo_blotto.games.tanks import kernel
-from evo_blotto.games.tanks.match import BASES, BUILT_IN, TANKS, genes, play, starts
+from evo_blotto.games.tanks.game import Tanks
+from evo_blotto.games.tanks.match import BASES, BUILT_IN, TANKS, genes
 from evo_blotto.games.tanks.replay import filmed, replay, standing
 from evo_blotto.games.tanks.rules import (
     BOUND,
@@ -23,6 +24,8 @@ from evo_blotto.games.tanks.rules import (
 )
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
+
+NOTATION = Notation(BUILT_IN)
 
 
 def shape_of(player: Player, sizes: list[int], bearings: bool | None) -> Rules:
@@ -98,16 +101,11 @@ def _rows(frames: Array) -> list[list[str]]:
     return rows
 
 
-class Referee(referee.Referee):
+class Referee(BuiltInReferee):
     rules: Rules
-    names = tuple(BUILT_IN)
     implied = ("hidden", "bearings")
     personal = implied
     usual_matches = 200
-
-    @staticmethod
-    def literal(text: str) -> Mixture:
-        return referee.json_strategy(text, "a JSON list of weights")
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         chosen = {name: value for name, value in rules.items() if value is not None}
@@ -122,8 +120,8 @@ class Referee(referee.Referee):
         shapes = [shape for shape in self.shapes if shape]
         hidden = max((shape.hidden for shape in shapes), default=1)
         bearings = any(shape.bearings for shape in shapes)
-        self.rules = replace(given, hidden=hidden, bearings=bearings)
-        self.players = [player.or_built_in(BUILT_IN) for player in players]
+        game = Tanks(replace(given, hidden=hidden, bearings=bearings))
+        self.seat(game, [player.or_built_in(BUILT_IN) for player in players])
 
     def describe(self) -> str:
         return f"{self.rules} The first side is blue."
@@ -134,10 +132,8 @@ class Referee(referee.Referee):
             for team, shape in zip(teams, self.shapes)
         ]
 
-    def outcomes(self, first: Array, second: Array, seed: int) -> Array:
-        blue, red = self._alike(first, second)
-        games = play(self.rules, blue, red, starts(self.rules, len(first), seed))
-        return shares(games.winners)
+    def outcomes(self, batch: Batch) -> Array:
+        return self.game.outcomes(self._alike(*batch.groups), batch.lineups, batch.seed)
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         blue, red = self._alike(first[None], second[None])

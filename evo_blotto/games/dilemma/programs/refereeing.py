@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.referee import Player, PlayerError
+from evo_blotto.core.player import Player, PlayerError
 from evo_blotto.games.dilemma.programs import hosts
 from evo_blotto.games.dilemma.programs.match import STARTING, Fault, Match
 from evo_blotto.games.dilemma.programs.program import Program, Terms

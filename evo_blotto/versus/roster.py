@@ -3,70 +3,87 @@
 import hashlib
 import json
 import math
-from abc import ABC, abstractmethod
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from evo_blotto.core.game import Game
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.referee import BATCH, Meeting, Player
-from evo_blotto.numerics.arrays import Array, every_pair
+from evo_blotto.core.player import Player
+from evo_blotto.core.referee import BATCH, Batch, Referee
+from evo_blotto.numerics.arrays import every_pair
 from evo_blotto.ratings.crosstable import Seating
 from evo_blotto.settings import InputError
 from evo_blotto.versus.plan import MOST_MATCHES
 
+#: The most pairs of genomes that are all played, to have two mixtures' result exactly.
+MOST_LISTED = 2_000_000
+MOST_LISTED_IN_PYTHON = 100_000
 #: Where a pair has too many draws from its mixtures to list them, a sample is this much smaller.
 SAMPLE_OF_LISTED = 20
 
 
-class Entrants(ABC):
+@dataclass
+class Roster:
     """The players of a tournament as they were listed, and the game that they have agreed on."""
 
     title: str
     #: The rules, in words and as JSON.
     description: str
     rules: dict[str, Any]
-    is_zero_sum: bool
-    #: The matches of a pair where luck plays a part.
-    usual_matches: int
-    #: The most pairs of genomes that are all played, to have two mixtures' result exactly.
+    #: For each player, how it plays in each seat.
+    sides: list[list[Player]]
+    #: Seats some of them.
+    referee_for: Callable[[list[Player]], Referee]
+    #: For each player, its match against itself.
+    referees: list[Referee]
     most_listed: int
-    #: Whether threads can play side by side.
-    releases_gil = False
-    #: Whether a player is code, and so may raise PlayerError.
-    runs_code = False
-    #: One for each player, from what it plays. Copies have the same.
-    fingerprints: list[int]
 
-    @abstractmethod
-    def meeting(self, first: int, second: int) -> Meeting: ...
+    @property
+    def game(self) -> Game:
+        return self.referees[0].game
 
-    def in_session(self) -> AbstractContextManager[None]:
-        """All matches are played within this."""
-        return nullcontext()
+    @cached_property
+    def fingerprints(self) -> list[int]:
+        """One for each player, from what it plays. Copies have the same."""
+        return [_fingerprint(referee) for referee in self.referees]
+
+    @cached_property
+    def usual_matches(self) -> int:
+        return min(referee.usual_matches for referee in self.referees)
 
     def check_size(self, matches: int) -> None:
         """Raise InputError if that many matches in all would take too long."""
         if matches > MOST_MATCHES:
             raise InputError(f"that makes {matches:,} matches, and the limit is {MOST_MATCHES:,}")
+        with_code = [each for each in self.referees if each.runs_code]
+        without = [each for each in self.referees if not each.runs_code]
+        if without:
+            without[0].check_size(matches)
+        if with_code:
+            share_with_code = 1 - (len(without) / len(self.referees)) ** 2
+            with_code[0].check_size(round(matches * share_with_code))
 
     def seating(self, first: int, second: int, matches: int | None, seed: int) -> Seating:
         """Half of a pair's matches. The seed alone and these two players settle their luck."""
-        meeting = self.meeting(first, second)
-        ways = math.prod(map(_ways_to_play, meeting.players))
-        if not meeting.luck and ways <= self.most_listed:
-            return _listed(meeting)
-        usual = self.usual_matches if meeting.luck else self.most_listed // SAMPLE_OF_LISTED
+        referee = self.referee_for([self.sides[first][0], self.sides[second][1]])
+        ways = math.prod(map(_ways_to_play, referee.players))
+        if not referee.luck and ways <= self.most_listed:
+            return _listed(referee)
+        usual = self.usual_matches if referee.luck else self.most_listed // SAMPLE_OF_LISTED
         rng = np.random.default_rng([seed, self.fingerprints[first], self.fingerprints[second]])
-        return _sampled(meeting, math.ceil((matches or usual) / 2), rng)
+        batches = referee.batches(math.ceil((matches or usual) / 2), rng)
+        return Seating.of(np.vstack([referee.outcomes(batch) for batch in batches]).T)
 
 
-def fingerprint(players: list[Player], personal: Any = None) -> int:
+def _fingerprint(referee: Referee) -> int:
     """A number that depends on what is played, and not on its name or its place in the list."""
-    contents = [personal]
-    for player in players:
+    contents: list[Any] = [referee.shape()]
+    for player in referee.players:
         genomes, probabilities = _mixture(player)
         if genomes.dtype.kind in "iu":
             genomes = genomes.astype(float)
@@ -100,38 +117,13 @@ def _in_every_order(player: Player) -> Mixture:
     return Mixture(reordered, probabilities.repeat(len(orders)) / len(orders))
 
 
-def _listed(meeting: Meeting) -> Seating:
+def _listed(referee: Referee) -> Seating:
     """Every genome of one against every genome of the other, which leaves nothing to luck."""
-    ours, theirs = map(_in_every_order, meeting.players)
+    ours, theirs = map(_in_every_order, referee.players)
     pairs = every_pair(len(ours.genomes), len(theirs.genomes))
     earned = [
-        meeting.earnings(ours.genomes, theirs.genomes, pairs[:, start : start + BATCH], 0)
+        referee.outcomes(Batch([ours.genomes, theirs.genomes], pairs[:, start : start + BATCH], 0))
         for start in range(0, pairs.shape[1], BATCH)
     ]
     chances = ours.probabilities[pairs[0]] * theirs.probabilities[pairs[1]]
-    return Seating.of(np.hstack(earned), chances)
-
-
-class Drawn(NamedTuple):
-    genomes: Array
-    #: The row of `genomes` that plays each match.
-    rows: Array
-
-
-def drawn(player: Player, count: int, rng: np.random.Generator) -> Drawn:
-    if player.shuffled or player.sampler:
-        return Drawn(player.draw(count, rng), np.arange(count))
-    genomes, probabilities = _mixture(player)
-    return Drawn(genomes, rng.choice(len(genomes), count, p=probabilities))
-
-
-def _sampled(meeting: Meeting, matches: int, rng: np.random.Generator) -> Seating:
-    earned = []
-    for played in range(0, matches, BATCH):
-        count = min(BATCH, matches - played)
-        ours = drawn(meeting.players[0], count, rng)
-        theirs = drawn(meeting.players[1], count, rng)
-        pairs = np.array([ours.rows, theirs.rows])
-        seed = int(rng.integers(2**62))
-        earned.append(meeting.earnings(ours.genomes, theirs.genomes, pairs, seed))
-    return Seating.of(np.hstack(earned))
+    return Seating.of(np.vstack(earned).T, chances)

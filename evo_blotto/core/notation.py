@@ -1,0 +1,60 @@
+"""How the players of a game are written: by name, as typed, in a file, or in Python."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.player import Player
+from evo_blotto.settings import InputError
+
+
+class Notation:
+    """As it is, a strategy is typed as a JSON list of numbers."""
+
+    #: The built-in strategies.
+    names: tuple[str, ...] = ()
+    #: The endings of the files that a folder of players holds, if the game takes such folders.
+    suffixes: tuple[str, ...] = ()
+    #: How many populations a run must have had to play here, if that matters.
+    sides: int | None = None
+
+    def __init__(self, names: Iterable[str], form: str = "a JSON list of weights") -> None:
+        """`form` tells, in an error, how to type one."""
+        self.names = tuple(names)
+        self.form = form
+
+    def names_for(self, side: int) -> tuple[str, ...]:
+        return self.names
+
+    def named(self, text: str, side: int) -> Player | None:
+        """The built-in strategy, if this is the name of one."""
+        return Player(text.lower()) if text.lower() in self.names else None
+
+    def program(self, given: Any, label: str) -> Mixture | None:
+        """The strategy, if the game takes players that are code and this is one."""
+        return None
+
+    def typed(self, text: str) -> Mixture:
+        """A strategy as typed. Raises ValueError if the text is none."""
+        if not text.lstrip().startswith("["):
+            raise ValueError(text)
+        try:
+            return Mixture(np.array([json.loads(text)], float), np.ones(1))
+        except (ValueError, TypeError, OverflowError, RecursionError):
+            raise InputError(f"{text[:60]} must be {self.form}") from None
+
+    def document(self, content: str, label: str) -> Mixture | None:
+        """The strategy in a file, where the game has a format of its own and the file is in it."""
+        return None
+
+    def from_python(self, strategy: Any, side: int, label: str) -> Mixture:
+        """A strategy that is given as an object, such as a list."""
+        try:
+            return self.typed(json.dumps(strategy, default=lambda numbers: numbers.tolist()))
+        except InputError:
+            raise
+        except (ValueError, TypeError, AttributeError, ArithmeticError):
+            raise InputError(f"{label} is no strategy, built-in name, file or run") from None
