@@ -17,7 +17,6 @@ from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.settings import SEED, InputError, refuse_unknown, setting
 from evo_blotto.text import read_text, small_enough
 from evo_blotto.versus.settling import inherited_rules
-from evo_blotto.versus.sides import SideReader
 from evo_blotto.wording import listing
 
 
@@ -44,6 +43,8 @@ def challenge(folder: str, **values: Any) -> None:
 
 
 def against(folder: str, rules: dict[str, Any], seed: int | None) -> Challenge:
+    from evo_blotto.versus.sides import SideReader
+
     name = _game_in(folder)
     playable = [each for each in games.GAMES if games.package(each).COMMANDS.challenge]
     if name not in playable:

@@ -18,7 +18,6 @@ from evo_blotto.runs.files import check_writable, create
 from evo_blotto.settings import SEED, InputError, Settings, setting, whole
 from evo_blotto.versus.plan import match_rules
 from evo_blotto.versus.settling import inherited_rules
-from evo_blotto.versus.sides import SideReader
 from evo_blotto.views.replay import Replay
 from evo_blotto.wording import counted, signed
 
@@ -72,6 +71,8 @@ def _play(name: str) -> click.Command:
         FOLDER@N is that run's champion of generation N. Rules that are not given come from the two
         sides.
         """
+        from evo_blotto.versus.sides import SideReader
+
         playing = Playing.of(given(Playing, values))
         rules = given(match_rules(name), values)
         reader = SideReader(name)

@@ -12,7 +12,6 @@ from evo_blotto.cli.options import PATH, PerGame, given, json_option, options
 from evo_blotto.cli.play import EPILOGS, RUNS_CODE
 from evo_blotto.cli.terminal import note, print_json, print_table, progress, say
 from evo_blotto.versus.plan import TournamentPlan, match_rules
-from evo_blotto.versus.sides import SideReader
 
 #: A wider table of payoffs would not fit a terminal.
 MOST_COLUMNS = 16
@@ -63,6 +62,8 @@ tournament = PerGame("tournament", _tournament)
 
 
 def _has_code(game: str, sides: tuple[str, ...]) -> bool:
+    from evo_blotto.versus.sides import SideReader
+
     reader = SideReader(game)
     for side in sides:
         files = reader.unfolded(side).players if reader.is_folder_of_players(side) else [side]

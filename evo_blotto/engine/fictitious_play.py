@@ -58,8 +58,9 @@ class History(State):
         everyone = Mixture(self.strategies, weights / weights.sum())
         if len(weights) <= most:
             return everyone
-        rows, counts = np.unique(everyone.spread(most, draw_seed()), return_counts=True)
-        return Mixture(self.strategies[rows], counts / most)
+        counts = np.bincount(everyone.spread(most, draw_seed()))
+        rows = np.flatnonzero(counts)
+        return Mixture(self.strategies.take(rows, axis=0), counts[rows] / most)
 
     def joined(self, winners: Array, shelf: Shelf | None = None) -> "History":
         """With these winners. One that is known already only gains weight.

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import evo_blotto
-from evo_blotto import games
+from evo_blotto import api, games
 from evo_blotto.core.game import STRATEGY_KEYS, Game
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.notation import Notation
 from evo_blotto.core.player import Player
+from evo_blotto.games.own.notation import OwnNotation
 from evo_blotto.runs.folder import SETUP
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, checked, whole
@@ -36,11 +36,9 @@ class SideReader:
         if isinstance(game, str) or game.name in games.GAMES:
             self.notation = games.package(self.game).NOTATION
         else:
-            from evo_blotto.games.own.notation import OwnNotation  # It would slow --help down.
-
             self.notation = OwnNotation(game)
         # A tournament may name one folder many times, with a generation each.
-        self.load = cache(evo_blotto.load)
+        self.load = cache(api.load)
 
     def read(self, given: Any, side: int, label: str = "") -> Player:
         """How it plays on that side of the game. Text is its own label."""

@@ -15,6 +15,9 @@ from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.numerics.arrays import Array, Pairs
 from evo_blotto.settings import InputError
 
+#: Against a longer mixture, the last digits of a payoff are not worth their time in training.
+LONG_MIXTURE = 2**14
+
 
 class Wars(ZeroSum):
     """There is no luck, so seeds are ignored."""
@@ -31,9 +34,18 @@ class Wars(ZeroSum):
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
         return wars.expected(self.rules, mine, theirs)
 
+    def training_expected(
+        self, side: int, mine: Array, theirs: Mixture, seed: int
+    ) -> tuple[Array, int]:
+        if len(theirs.genomes) <= LONG_MIXTURE or self.rules.own:
+            return super().training_expected(side, mine, theirs, seed)
+        return wars.roughly_expected(self.rules, mine, theirs), len(mine) * len(theirs.genomes)
+
 
 class ShuffledWars(Wars):
     """Each allocation is played in a random order, and a payoff is the mean over all orders."""
+
+    training_expected = ZeroSum.training_expected
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)

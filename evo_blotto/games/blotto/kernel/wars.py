@@ -5,6 +5,7 @@ rule can tell the difference.
 """
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -15,7 +16,7 @@ from evo_blotto.games.blotto.kernel import fighting, own
 from evo_blotto.games.blotto.kernel.forces import packed_forces
 from evo_blotto.games.blotto.kernel.rule import KernelRule, kernel_rule, score_rule
 from evo_blotto.games.blotto.rules import Rules
-from evo_blotto.numerics.arrays import Array, Pairs
+from evo_blotto.numerics.arrays import Array, Pairs, blocks
 
 #: Allocations turned into forces at a time, where there may be millions.
 CHUNK = 2**17
@@ -25,6 +26,8 @@ OWN_CHUNK = 2**22
 WORTH_THREADS = 2**21
 #: The wars that vector registers take in one pass.
 LANES = 32
+#: A long mixture is cut into parts of this many allocations, whatever the number of threads.
+PART = 4096
 
 
 def cost(rules: Rules) -> int:
@@ -122,13 +125,26 @@ def expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
     return np.concatenate(list(parallel.on_this_machine(partial(_means, rules, theirs), shares)))
 
 
-def _means(rules: Rules, theirs: Mixture, mine: Array) -> Array:
+def roughly_expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
+    """`expected` to about six digits, in little more than half the time against a long mixture."""
+    cuts = blocks(len(theirs.genomes), PART)
+    parts = [Mixture(theirs.genomes[rows], theirs.probabilities[rows]) for rows in cuts]
+    against = partial(_means, rules, mine=mine, kernel=fighting.rough_mean_outcomes)
+    return np.sum(list(parallel.on_this_machine(against, parts)), axis=0, dtype=float)
+
+
+def _means(
+    rules: Rules,
+    theirs: Mixture,
+    mine: Array,
+    kernel: Callable[..., Array] = fighting.mean_outcomes,
+) -> Array:
     # Filled up with copies, since wars that don't fill a register are fought one at a time.
     lanes = math.ceil(len(mine) / LANES) * LANES if len(mine) > LANES else len(mine)
     filled = np.resize(mine, (lanes, mine.shape[1]))
     rule = kernel_rule(rules)
     armies, enemies = packed_forces(rules, theirs.genomes, filled)
     front = fighting.front(rule, enemies)
-    means = fighting.mean_outcomes(rule, armies, theirs.probabilities, front)
+    means = kernel(rule, armies, theirs.probabilities, front)
     # These are the mixture's outcomes, so ours have the other sign.
     return means[: len(mine)] / -rule.unit
