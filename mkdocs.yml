@@ -12,36 +12,36 @@ nav:
   - README.md
   - docs/tutorial.md
   - How-to:
-      - docs/own-game.md
-      - docs/many-players.md
-      - docs/adapters.md
-      - docs/operators.md
-      - docs/extending.md
-      - docs/reports.md
-      - docs/experiments.md
-      - docs/tournaments.md
-      - docs/challenge.md
-      - docs/contests.md
-      - docs/dilemma-classroom.md
-      - docs/dilemma-tournament.md
-      - docs/notebooks.md
-      - docs/clusters.md
+      - docs/how-to/own-game.md
+      - docs/how-to/many-players.md
+      - docs/how-to/adapters.md
+      - docs/how-to/operators.md
+      - docs/how-to/extending.md
+      - docs/how-to/reports.md
+      - docs/how-to/experiments.md
+      - docs/how-to/tournaments.md
+      - docs/how-to/challenge.md
+      - docs/how-to/contests.md
+      - docs/how-to/dilemma-classroom.md
+      - docs/how-to/dilemma-tournament.md
+      - docs/how-to/notebooks.md
+      - docs/how-to/clusters.md
   - Games:
-      - docs/blotto.md
-      - docs/solving.md
-      - docs/party.md
-      - docs/pong.md
-      - docs/tanks.md
-      - docs/othello.md
-      - docs/dilemma.md
-      - docs/dilemma-machines.md
-      - docs/dilemma-fixation.md
+      - docs/games/blotto.md
+      - docs/games/solving.md
+      - docs/games/party.md
+      - docs/games/pong.md
+      - docs/games/tanks.md
+      - docs/games/othello.md
+      - docs/games/dilemma.md
+      - docs/games/dilemma-machines.md
+      - docs/games/dilemma-fixation.md
   - What the experiments found: output/README.md
   - Reference:
-      - docs/api.md
-      - docs/run-folder.md
-      - docs/fields.md
-      - docs/limits.md
-      - docs/benchmarks.md
-      - docs/architecture.md
+      - docs/reference/api.md
+      - docs/reference/run-folder.md
+      - docs/reference/fields.md
+      - docs/reference/limits.md
+      - docs/reference/benchmarks.md
+      - docs/reference/architecture.md
       - CHANGELOG.md

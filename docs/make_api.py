@@ -13,7 +13,7 @@ from pathlib import Path
 from evo_blotto.settings import Settings
 
 ROOT = Path(__file__).parent.parent
-PAGE = ROOT / "docs" / "api.md"
+PAGE = ROOT / "docs" / "reference" / "api.md"
 HEAD = """# The Python interface
 
 This page is made from the docstrings, by `python docs/make_api.py`. It has every name that a package of evo-blotto
@@ -45,7 +45,7 @@ def sources():
         for path in sorted(ROOT.glob(pattern)):
             if path.name != "rebuild.py":  # It keeps this project's own output, and is no model.
                 yield path.read_text("utf-8")
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]:
         if path != PAGE:
             yield from re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.DOTALL)
 

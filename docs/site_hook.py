@@ -5,7 +5,7 @@ from pathlib import Path
 from mkdocs.structure.files import File
 
 ROOT = Path(__file__).parent.parent
-SHOWN = ["README.md", "CHANGELOG.md", "LICENSE", "docs/*.md", "docs/*.gif", "examples/*.*", "experiments/*.py"]
+SHOWN = ["README.md", "CHANGELOG.md", "LICENSE", "docs/**/*.md", "docs/*.gif", "examples/*.*", "experiments/*.py"]
 SHOWN += ["output/README.md", "output/*/*.*", "output/*/figures/*", "evo_blotto/games/dilemma/textbook.py"]
 
 

@@ -56,7 +56,7 @@ await is_up
 for program in ssh scontrol; do ln -s /bin/false /run/bin/$program; done
 submit() { PATH=/run/bin:$(dirname "$python"):$PATH sbatch --parsable "$@"; }
 # The recipes are the manual's own, by their order there.
-awk '/^```/ {keep = 0} keep {print > ("recipe" n)} /^```bash/ {keep = 1; n++}' "$root/docs/clusters.md"
+awk '/^```/ {keep = 0} keep {print > ("recipe" n)} /^```bash/ {keep = 1; n++}' "$root/docs/how-to/clusters.md"
 
 # So that no check depends on speed: while "hold" exists, a run crawls from generation 5 on.
 cat > study.py <<'END'

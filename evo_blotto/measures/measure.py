@@ -144,6 +144,13 @@ class MeasuredRun(RunLog):
             self.conclusions[name] = measure.conclude(self)
         return self.conclusions[name]
 
+    def merged_findings(self, side: int) -> Data:
+        """Where two measures have a finding of one name, the later one's counts."""
+        found: Data = {}
+        for measure in self.measures:
+            found |= measure.findings(self, side)
+        return found
+
     def allowance(self, share: float, generation: Generation | None = None) -> float:
         """That share of all that evolution has played. A higher effort lifts the limit."""
         if self.setup["effort"] > 1:

@@ -18,6 +18,8 @@ RANDOM = 40
 #: A change must pass this many standard deviations. By luck alone, one in 20 would.
 CLEAR = 2
 AGREEING = 0.75
+#: A 95% interval reaches this many standard errors to each side, by Student's t for LATE scores.
+LUCK = 2.31
 
 
 class Objective(Measure):
@@ -64,6 +66,7 @@ def _test(run: MeasuredRun, side: int) -> Data:
     first = scores(run.champions_of(side, [0] * LATE).tolist())  # It may involve luck.
     late = scores(run.champions_of(side, generations).tolist())
     at_random = scores([run.game.random_genome(side) for _ in range(RANDOM)])
+    again = scores(run.champions_of(side, generations).tolist())
 
     start, end = float(np.mean(first)), float(np.mean(late))
     spread = float(np.std(at_random, ddof=1))
@@ -77,7 +80,15 @@ def _test(run: MeasuredRun, side: int) -> Data:
     if last and agreeing >= AGREEING and is_beyond_luck and is_beyond_drift:
         change = "improved" if direction > 0 else "worse"
     reference = {"random": float(np.mean(at_random)), "spread": spread}
-    return {"change": change, "start": start, "end": end, "last": late[-1]} | reference
+    variance_by_luck = np.mean((np.array(late) - again) ** 2) / 2
+    luck = LUCK * math.sqrt(variance_by_luck / LATE)
+    return {
+        "change": change,
+        "start": start,
+        "end": end,
+        "luck": luck,
+        "last": late[-1],
+    } | reference
 
 
 def _score(run: MeasuredRun, genome: Genome, side: int) -> float:

@@ -19,6 +19,8 @@ from evo_blotto.settings import InputError
 
 _reserved: ContextVar[Path | None] = ContextVar("reserved", default=None)
 _DECODER = json.JSONDecoder()
+#: The bytes of a table that are checked at a time.
+CHUNK = 2**20
 
 
 def replace(path: Path, content: bytes | Iterable[bytes]) -> None:
@@ -174,6 +176,8 @@ def is_as_written(path: Path, mark: Mark, generation: int) -> bool:
         newline = _line_ends(path, mark)
     except InputError:
         return False
+    if newline == "" and path.stat().st_size == mark.length:
+        return True
     length = 0
     for line in _lines(path, math.inf, newline):
         is_the_heading = not length and line.startswith(b"generation,")
@@ -194,13 +198,24 @@ def _line_ends(path: Path, mark: Mark) -> str | None:
     """
     if not path.exists():
         raise InputError(f"{path} is missing")
-    for newline in ("", None):
-        found = Mark()
-        for line in _lines(path, mark.length, newline):
-            found = found.after(line)
-        if found == mark:
-            return newline
+    if _mark_of(_chunks(path, mark.length)) == mark:
+        return ""
+    if _mark_of(_lines(path, mark.length, None)) == mark:
+        return None
     raise InputError(f"{path} was cut short or changed after the run wrote it")
+
+
+def _mark_of(parts: Iterator[bytes]) -> Mark:
+    mark = Mark()
+    for part in parts:
+        mark = mark.after(part)
+    return mark
+
+
+def _chunks(path: Path, length: int) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        for start in range(0, length, CHUNK):
+            yield file.read(min(CHUNK, length - start))
 
 
 def _lines(path: Path, length: float, newline: str | None) -> Iterator[bytes]:

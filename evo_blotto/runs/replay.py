@@ -25,7 +25,7 @@ from evo_blotto.wording import listing
 #: The first generations that are bred again: FIRST, and one more for every LONGER in the run,
 #: up to MOST_FIRST.
 FIRST = 2
-LONGER = 50
+LONGER = 100
 MOST_FIRST = 20
 #: The seconds spent on finding where a difference starts.
 PATIENCE = 10

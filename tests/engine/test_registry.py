@@ -176,12 +176,14 @@ def test_a_new_evaluation_gets_its_options(extended, cli):
 
 
 def test_the_manual_lists_the_schemes_and_shows_the_example():
-    page = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("operators.md", "dilemma-machines.md"))
+    page = "".join(
+        (ROOT / "docs" / name).read_text("utf-8") for name in ("how-to/operators.md", "games/dilemma-machines.md")
+    )
     for game in games.GAMES:
         for scheme in (*registry.SCHEMES, *games.package(game).MENU.schemes):
             assert f"| `{scheme.name}` | {scheme.about} |" in page
     example = (ROOT / "examples/king_of_the_hill.py").read_text("utf-8")
-    assert example in (ROOT / "docs/extending.md").read_text("utf-8")
+    assert example in (ROOT / "docs/how-to/extending.md").read_text("utf-8")
 
 
 def test_a_run_of_a_scripts_own_scheme_opens_without_the_script():

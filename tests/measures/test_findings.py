@@ -138,6 +138,16 @@ def test_payoffs_get_lighter_from_loss_to_gain():
     assert np.diff(greys).min() > 0.1
 
 
+def test_the_luck_of_an_objective_names_no_best_run():
+    def pure_luck(_):
+        return np.random.normal()
+
+    runs = [evolve(GAMES["transitive"](), 4, 1, seed, objective=pure_luck, effort=0) for seed in range(20)]
+    lucks = [run.findings()["evidence"]["objective"]["luck"] for run in runs]
+    assert np.mean(lucks) == pytest.approx(2.31 / np.sqrt(8), rel=0.2)
+    assert sum("did best:" in best_run({"a": a, "b": b}, 0)[:16] for a, b in zip(runs[::2], runs[1::2])) == 0
+
+
 def test_the_best_of_several_runs_is_named_only_if_there_is_one():
     runs = {str(length): evolve(GAMES["transitive"](), 20, length, 1, objective=sum) for length in (1, 30, 4)}
     assert best_run(runs, 0).startswith("“30”")
@@ -147,7 +157,7 @@ def test_the_best_of_several_runs_is_named_only_if_there_is_one():
 
 def test_the_manuals_measure_reaches_the_logbook_the_findings_and_the_report(monkeypatch):
     example = ROOT / "examples" / "upsets.py"
-    assert example.read_text("utf-8") in (ROOT / "docs" / "extending.md").read_text("utf-8")
+    assert example.read_text("utf-8") in (ROOT / "docs/how-to/extending.md").read_text("utf-8")
     monkeypatch.setattr(registry, "MEASURES", [*registry.MEASURES, runpy.run_path(example)["Upsets"]()])
     run = evolve(blotto.toolbox(), 20, 5, 1, "run", report=False)
     share = np.mean([oracle.under(blotto.Rules())(run.champion, other) < 0 for other in run.population])

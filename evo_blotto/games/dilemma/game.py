@@ -11,8 +11,9 @@ from evo_blotto.games.dilemma import genome, kernel
 from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.grid.timeline import Change, Timeline
 from evo_blotto.games.dilemma.limits import GridLimits, MachineLimits
+from evo_blotto.games.dilemma.machines.view import FieldView, MachinesView
 from evo_blotto.games.dilemma.rules import UNIT, MatchRules, Rules
-from evo_blotto.games.dilemma.view import FieldView, GridView, MachinesView
+from evo_blotto.games.dilemma.view import GridView
 from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 
 

@@ -164,7 +164,7 @@ IMITATION = Breeding(
     population=GRID,
 )
 FIELD = Evaluation(
-    f"{HERE}.machines:against_field",
+    f"{HERE}.machines.operators:against_field",
     name="field",
     title="a field",
     about="Each machine plays a match with each of some given strategies.",
@@ -175,9 +175,9 @@ MENU = Menu(
     operators={
         "match": MATCHER,
         "learn": LEARNER,
-        "mate": Piece(f"{HERE}.machines:swap_states"),
-        "mutate": Piece(f"{HERE}.machines:redraw_genes", {"gene_rate": GENE_RATE}),
-        "record": Piece(f"{HERE}.machines:record", takes_toolbox=True),
+        "mate": Piece(f"{HERE}.machines.operators:swap_states"),
+        "mutate": Piece(f"{HERE}.machines.operators:redraw_genes", {"gene_rate": GENE_RATE}),
+        "record": Piece(f"{HERE}.machines.operators:record", takes_toolbox=True),
     },
     settings=(STATES, AGAINST, RELATIVES, HELD_OUT, MEMORY_CHECK),
     schemes=(ON_THE_GRID, IMITATION, FIELD),

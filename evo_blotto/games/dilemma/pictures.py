@@ -1,19 +1,16 @@
-"""The dilemma's own pictures, tables and sentences."""
+"""A grid's pictures, tables and sentences."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Genome
 from evo_blotto.core.run_log import RunLog
-from evo_blotto.games.dilemma.genome import D, smallest, states
 from evo_blotto.games.dilemma.grid.looks import keys
 from evo_blotto.games.dilemma.grid.population import Grid
 from evo_blotto.games.dilemma.grid.timeline import Change
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.views.blocks import Block, Film, Picture, Table
-from evo_blotto.views.charts import about_smoothing, draw_lines, on_one_axes, over_time
+from evo_blotto.views.blocks import Film, Picture, Table
+from evo_blotto.views.charts import over_time
 from evo_blotto.wording import counted, listing, percent
 
 
@@ -66,63 +63,6 @@ def payouts(log: RunLog) -> Picture:
         "A line stops where its strategy dies out."
     )
     return over_time("Payouts", caption, lines, "mean payout", styles=_styles(log))
-
-
-def cooperation(log: RunLog, sampled: bool = False) -> Picture:
-    lines = {"": log.series("cooperation")}
-    caption = "The share of moves that cooperate"
-    caption += ", in a sample of matches where each machine meets the next." if sampled else "."
-    if "tit-for-tat" in log.columns and log.last.number:
-        caption += (
-            " Even two tit-for-tats can feud, over what one of them did under an earlier strategy."
-        )
-    return over_time("Cooperation", caption, lines, "cooperation rate", 1)
-
-
-def against_built_in(log: RunLog, in_training: str) -> Picture:
-    lines = {"": log.series("vs_built_in")}
-    caption = (
-        "Each champion's mean payout against the eight built-in strategies without chance, "
-        f"{in_training}."
-    )
-    return over_time("Against the built-in strategies", caption, lines, "payout per game")
-
-
-def against_held_out(log: RunLog, best: str, to_beat: float) -> Picture:
-    generations, earned = log.series("vs_held_out")
-    lines = {
-        "the champion": (generations, earned),
-        best: (generations[[0, -1]], np.full(2, to_beat)),
-    }
-    caption = (
-        "What each champion can expect against the strategies that are held out, "
-        "beside the built-in strategy that does best against them."
-    )
-    # Its axis needn't reach 0, which would hide the gap between the two.
-    plot = partial(draw_lines, lines=lines, label="payout per game")
-    return on_one_axes("Against those held out", caption + about_smoothing(lines), plot)
-
-
-def champion_tables(genome: Genome, opponents: list[str], earned: Array) -> list[Block]:
-    return [_machine_table(genome), _matches_table(opponents, earned)]
-
-
-def _machine_table(genome: Genome) -> Table:
-    rows = []
-    for state, (move, successors) in enumerate(states(smallest(genome))):
-        verb = "defect" if move == D else "cooperate"
-        rows.append([state, verb, *successors[:2]])
-    caption = "The smallest machine that plays the same. It starts in state 0."
-    columns = ["state", "move", "next, if the opponent cooperates", "if it defects"]
-    return Table("The last champion", caption, columns, rows)
-
-
-def _matches_table(opponents: list[str], earned: Array) -> Table:
-    rows = [
-        [name, f"{ours:z.2f}", f"{theirs:z.2f}"] for name, (ours, theirs) in zip(opponents, earned)
-    ]
-    columns = ["opponent", "the champion earns", "the opponent earns"]
-    return Table("Its matches", "Payouts per game.", columns, rows)
 
 
 def shares_in_words(log: RunLog) -> str:

@@ -1,26 +1,13 @@
-"""How the dilemma appears in reports: on a grid, with machines that are bred, and with a field."""
+"""How a run on a grid appears in reports."""
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.view import View
 from evo_blotto.games.dilemma import pictures, strategies
-from evo_blotto.games.dilemma.expected import expected_payouts
-from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.grid.timeline import Change
-from evo_blotto.games.dilemma.machines import SAMPLE, built_in_payouts, held_out_scores
 from evo_blotto.games.dilemma.rules import Rules
-from evo_blotto.games.dilemma.strategies import BUILT_IN, BY_NAME
+from evo_blotto.games.dilemma.trends import cooperation, trend
 from evo_blotto.views.blocks import Block, Finding
-from evo_blotto.wording import counted, listing
-
-
-def _trend(log: RunLog, column: str, name: str, meaning: str) -> Finding:
-    """A column of the logbook, from its start to its end."""
-    _, values = log.series(column)
-    if len(values) == 1:
-        return Finding(name, f"{values[0]:z.4g}", f"{meaning} At the start.")
-    when = "At the start, and over the last quarter of the run."
-    return Finding(name, f"{values[0]:z.4g} → {log.late(column):z.4g}", f"{meaning} {when}")
 
 
 class GridView(View):
@@ -59,141 +46,12 @@ class GridView(View):
 
     def findings(self, log: RunLog, side: int) -> list[Finding]:
         return [
-            _trend(log, "cooperation", "Cooperation", "The share of all moves that cooperate."),
-            _trend(log, "mean", "Mean payout", "What a player earns in all its games of a turn."),
+            trend(log, "cooperation", "Cooperation", "The share of all moves that cooperate."),
+            trend(log, "mean", "Mean payout", "What a player earns in all its games of a turn."),
         ]
 
     def opening(self, log: RunLog) -> list[Block]:
         blocks: list[Block] = [pictures.film(log)]
         if self._changes_in(log):
             blocks.append(pictures.changes_table(self._changes_in(log)))
-        return [*blocks, pictures.shares(log), pictures.cooperation(log), pictures.payouts(log)]
-
-
-class MachinesView(View):
-    title = "dilemma"
-    genome_word = "machine"
-    matches_word = "games"
-    about_points = "A machine's payout per game, summed over its opponents."
-    curves: tuple[tuple[str, str], ...] = (
-        ("cooperation", "Cooperation"),
-        ("vs_built_in", "Champion against the built-in strategies"),
-    )
-    #: What the eight strategies behind `vs_built_in` have to do with training.
-    in_training = "which take no part in training"
-    rules: Rules
-
-    def __init__(self, rules: Rules, states: int) -> None:
-        super().__init__(rules)
-        self.states = states
-
-    def describe(self) -> str:
-        states = counted(self.states, "state")
-        games = counted(self.rules.games, "game")
-        return f"Machines of {states} meet in matches of {games}. {self.rules}"
-
-    def show(self, genome: Genome, side: int) -> str:
-        return strategies.show(genome)
-
-    def explain(self, genome: Genome, side: int) -> str:
-        return strategies.explain(genome)
-
-    def verdict(self, log: RunLog, side: int) -> list[str]:
-        _, earned = log.series("vs_built_in")
-        scores = {
-            name: built_in_payouts(self.rules, list(machine))[:, 0].mean()
-            for name, machine in BUILT_IN.items()
-        }
-        best = max(scores, key=lambda name: scores[name])
-        standing = (
-            f"Against the built-in strategies, the eight without chance, {self.in_training}, "
-            f"the first champion earns {earned[0]:z.2f} a game and the last {earned[-1]:z.2f}. "
-            f"The best of them, {best}, earns {scores[best]:z.2f} in that company."
-        )
-        if self.rules.noise:
-            standing += f" Under noise these are estimates, from {SAMPLE} matches each."
-        return [standing]
-
-    def findings(self, log: RunLog, side: int) -> list[Finding]:
-        per_game = "The payout per game of each generation's fittest machine, against those eight."
-        sample = "The share of moves that cooperate, in a sample of matches among the machines."
-        return [
-            _trend(log, "vs_built_in", "Champion against the built-in strategies", per_game),
-            _trend(log, "cooperation", "Cooperation", sample),
-        ]
-
-    def opening(self, log: RunLog) -> list[Block]:
-        return [
-            pictures.cooperation(log, sampled=True),
-            pictures.against_built_in(log, self.in_training),
-        ]
-
-    def pictures(self, log: RunLog, side: int) -> list[Block]:
-        earned = built_in_payouts(self.rules, log.champion)
-        return pictures.champion_tables(log.champion, list(BUILT_IN), earned)
-
-
-class FieldView(MachinesView):
-    """With nothing held out, it can only speak of the built-in strategies, as its parent does."""
-
-    def __init__(self, rules: Rules, states: int, field: Field) -> None:
-        super().__init__(rules, states)
-        self.field = field
-        met = field.includes(BUILT_IN)
-        if met:
-            self.in_training = f"of which the field has {listing(met)}"
-        if field.held_out:
-            self.curves = (*self.curves, ("vs_held_out", "Champion against those held out"))
-
-    def describe(self) -> str:
-        field = counted(len(self.field.opponents), "strategy", "strategies")
-        if self.field.relatives:
-            field += f", with {counted(self.field.relatives, 'relative')} of each,"
-        return (
-            f"Machines of {counted(self.states, 'state')} meet a field of {field} "
-            f"in matches of {counted(self.rules.games, 'game')}. {self.rules}"
-        )
-
-    def _best_built_in(self) -> tuple[str, float]:
-        scores = held_out_scores(self.rules, self.field, list(BY_NAME.values()))
-        return max(zip(BY_NAME, scores), key=lambda entry: entry[1])
-
-    def verdict(self, log: RunLog, side: int) -> list[str]:
-        if not self.field.held_out:
-            lead = "Nothing was held out, so no figure here is against strangers."
-            return [lead, *super().verdict(log, side)]
-        _, to_beat = self._best_built_in()
-        earned = log.row(-1)["vs_held_out"]
-        how = "more than every" if earned > to_beat else "less than the best"
-        if earned == to_beat:
-            how = "as much as the best"
-        return [
-            f"Against opponents that it never met, the last champion earns {how} built-in strategy."
-        ]
-
-    def findings(self, log: RunLog, side: int) -> list[Finding]:
-        def first_and_last(column: str) -> str:
-            last = f"{log.row(-1)[column]:z.3f}"
-            return f"{log.row(0)[column]:z.3f} → {last}" if log.last.number else last
-
-        whose = "the first champion and the last" if log.last.number else "the champion"
-        meaning = f"The payout per game of {whose}, in one match with each training opponent."
-        rows = [Finding("Against the field", first_and_last("best"), meaning)]
-        if self.field.held_out:
-            held_out = counted(len(self.field.held_out), "strategy", "strategies")
-            meaning = f"The same against {held_out} kept out of training, as an exact expectation."
-            rows.append(Finding("Against those held out", first_and_last("vs_held_out"), meaning))
-            best, to_beat = self._best_built_in()
-            meaning = f"What {best} earns against those held out. No built-in strategy earns more."
-            rows.append(Finding("Best built-in strategy", f"{to_beat:z.3f}", meaning))
-        return rows
-
-    def opening(self, log: RunLog) -> list[Block]:
-        if not self.field.held_out:
-            return super().opening(log)
-        return [pictures.against_held_out(log, *self._best_built_in())]
-
-    def pictures(self, log: RunLog, side: int) -> list[Block]:
-        opponents = self.field.held_out or BUILT_IN
-        (earned,) = expected_payouts(self.rules, [log.champion], list(opponents.values()))
-        return pictures.champion_tables(log.champion, list(opponents), earned)
+        return [*blocks, pictures.shares(log), cooperation(log), pictures.payouts(log)]

@@ -56,7 +56,10 @@ def _figures(run: RecordedRun, side: int) -> dict[str, Figure]:
     """Fitness and lower bounds rank nothing, so they are left out."""
     objective = run.concluded("objective")
     if objective:
-        return {"by the script's objective": Figure(objective[side]["end"])}
+        found = objective[side]
+        # Where a folder doesn't say, the spread of random individuals stands in.
+        luck = found["luck"] if "luck" in found else found["spread"]
+        return {"by the script's objective": Figure(found["end"], luck)}
     team = run.concluded("team")
     if team and not run.game.has_luck:
         sign = -1 if run.minimises(side) else 1

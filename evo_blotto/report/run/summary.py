@@ -31,10 +31,9 @@ WIDEST_CELL = 20
 
 def findings(run: RecordedRun, side: int) -> dict[str, Any]:
     """The measures' findings, and by each one's name the last measurements as their evidence."""
-    found: dict[str, Any] = dict(NO_FINDINGS)
+    found = NO_FINDINGS | run.merged_findings(side)
     evidence = {}
     for measure in run.measures:
-        found |= measure.findings(run, side)
         data = run.concluded(measure.name)[side]
         evidence[measure.name] = {key: data[key] for key in data if not key.startswith("_")}
     return found | {"evidence": evidence}
