@@ -140,8 +140,9 @@ def _means(
     kernel: Callable[..., Array] = fighting.mean_outcomes,
 ) -> Array:
     # Filled up with copies, since wars that don't fill a register are fought one at a time.
-    lanes = math.ceil(len(mine) / LANES) * LANES if len(mine) > LANES else len(mine)
-    filled = np.resize(mine, (lanes, mine.shape[1]))
+    filled = mine
+    if len(mine) > LANES:
+        filled = np.resize(mine, (math.ceil(len(mine) / LANES) * LANES, mine.shape[1]))
     rule = kernel_rule(rules)
     armies, enemies = packed_forces(rules, theirs.genomes, filled)
     front = fighting.front(rule, enemies)
