@@ -4,12 +4,11 @@ import argparse
 
 import numpy as np
 import othello_judge as judge
-from othello import GAMES_A_MATCH, RULES, play
+from othello import UNMEASURED, Othello, random_weights
 from othello_network import as_tables
 from scipy import stats
 
 from evo_blotto import evolve
-from evo_blotto.games import own
 
 SIZE = 100
 SAMPLED = {"evaluation": "sampled", "sample": 2}
@@ -22,10 +21,10 @@ VARIANTS = {
 }
 
 
-def score(settings, games, seed):
-    toolbox = own.toolbox(RULES, play, **settings)
-    run = evolve(toolbox, SIZE, 10**6, seed, budget=games // GAMES_A_MATCH, effort=0, measure_every=10**6, threads=1)
-    player = judge.network(as_tables(run.champion))
+def score(game, settings, games, seed):
+    budget = games // game.games_a_match
+    run = evolve(game.toolbox(**settings), SIZE, 10**6, seed, budget=budget, threads=1, **UNMEASURED)
+    player = judge.network(as_tables(game.weights_of(np.array(run.champion))))
     return judge.scores(player, judge.heuristic(), judge.random_openings(500)).mean()
 
 
@@ -34,8 +33,9 @@ def main():
     parser.add_argument("--games", type=int, default=200_000, help="for each run (default: 200,000)")
     parser.add_argument("--seeds", type=int, default=4, help="(default: 4)")
     options = parser.parse_args()
+    game = Othello(random_weights(0), openings=10)
     for name, settings in VARIANTS.items():
-        scores = [score(settings, options.games, seed) for seed in range(1, options.seeds + 1)]
+        scores = [score(game, settings, options.games, seed) for seed in range(1, options.seeds + 1)]
         margin = stats.t.ppf(0.975, len(scores) - 1) * stats.sem(scores)
         print(f"{np.mean(scores):.2f} ± {margin:.2f}  {name}", flush=True)
 

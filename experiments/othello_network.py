@@ -1,12 +1,13 @@
 """The Othello player that evolves: an n-tuple network that looks one move ahead.
 
-Its tuples are all straight runs of four squares and all 2 × 2 blocks, as in Jaśkowski and Szubert's
-"Coevolutionary CMA-ES for knowledge-free learning of game position evaluation" (2016). The contents
-of a tuple, read as a number in base 3, are its *code*, which picks a weight. The other's disc is 0,
-an empty square 1, and one's own disc 2. A board is worth the sum of the weights.
+A *tuple* is a few squares. Their contents, read as a number in base 3, are its *code*, which picks a
+weight. The other's disc is 0, an empty square 1, and one's own disc 2. A board is worth the sum of
+the weights. The short tuples are all straight runs of four squares and all 2 × 2 blocks, as in
+Jaśkowski and Szubert's "Coevolutionary CMA-ES for knowledge-free learning of game position
+evaluation" (2016). The long ones are the edges, and the 2 × 4 blocks in the corners.
 
-There are 179 tuples on the board. To play faster, those that overlap along a *strip* of up to eight
-squares are added up into one table before the games. A board then takes 51 look-ups.
+To play faster, the tuples that overlap along a *strip* of up to eight squares are added up into one
+table before the games. A board then takes 55 look-ups.
 """
 
 from itertools import product
@@ -32,41 +33,49 @@ def images(squares, symmetries=SYMMETRIES):
     return list(found.values())
 
 
-def strips():
-    """Each kind of strip: its copies, and the squares from one of its tuples to the next."""
-    for row in range(4):
-        yield images(BOARD[row]), 1
-    for offset in range(5):
-        yield images(BOARD.diagonal(offset)), 1
-    # The blocks lie in threes: in the four quarters, and along the cross between them.
-    for row in range(3):
-        yield images(BOARD[row : row + 2, :4].T.ravel(), MIRRORS), 2
-    yield images(BOARD[3:5, :4].T.ravel()), 2
-    yield images(BOARD[3:5, 3:5].ravel()), 2
+def block(rows, columns):
+    """Its squares column by column, so that each 2 × 2 block within two rows is four in a row."""
+    return BOARD[rows, columns].T.ravel()
 
 
-def tuples_along(squares, step):
-    return [squares[start : start + LENGTH] for start in range(0, len(squares) - LENGTH + 1, step)]
+#: Each kind of strip: its copies, and the squares from one of its short tuples to the next.
+#: The first LONG kinds, the edge and the corner's block, are also tuples as a whole.
+STRIPS = [(images(BOARD[0]), 1), (images(block(slice(0, 2), slice(0, 4))), 2)]
+LONG = len(STRIPS)
+STRIPS += [(images(BOARD[row]), 1) for row in range(1, 4)]
+STRIPS += [(images(BOARD.diagonal(offset)), 1) for offset in range(5)]
+# The other blocks lie within the four quarters, along the cross between them, and in the centre.
+STRIPS += [(images(block(slice(row, row + 2), slice(1, 4)), MIRRORS), 2) for row in (1, 2)]
+STRIPS += [(images(block(slice(3, 5), slice(0, 4))), 2), (images(block(slice(3, 5), slice(3, 5))), 2)]
 
 
-def genes_of(squares, numbers):
-    """The gene behind each code of a tuple. Mirror images share one, which `numbers` notes."""
-    genes = []
-    for contents in product(range(3), repeat=LENGTH):
-        seen = [sorted(zip(board.ravel()[squares].tolist(), contents)) for board in SYMMETRIES]
-        genes.append(numbers.setdefault(tuple(min(seen)), len(numbers)))
-    return genes
+def tuples_along(copies, step):
+    """The short tuples of a kind of strip, each as a list of its copies."""
+    starts = range(0, len(copies[0]) - LENGTH + 1, step)
+    return [[squares[start : start + LENGTH] for squares in copies] for start in starts]
 
 
-STRIPS = list(strips())
-#: The tuples along the first copy of each kind of strip, and the genes behind their codes.
-TUPLES = [squares for copies, step in STRIPS for squares in tuples_along(copies[0], step)]
+def weights_behind(squares, numbers):
+    """The number of the weight for each code of a tuple. Mirror images share one, which `numbers` notes."""
+    mirrored = [board.ravel()[squares].tolist() for board in SYMMETRIES]
+    weights = []
+    for contents in product(range(3), repeat=len(squares)):
+        seen = min(sorted(zip(image, contents)) for image in mirrored)
+        weights.append(numbers.setdefault(tuple(seen), len(numbers)))
+    return weights
+
+
+SHORT_TUPLES = [copies for strip in STRIPS for copies in tuples_along(*strip)]
+LONG_TUPLES = [copies for copies, _ in STRIPS[:LONG]]
 _numbers = {}
-GENE_OF = np.array([genes_of(squares, _numbers) for squares in TUPLES], np.uint16)
-GENES = len(_numbers)
+SHORT_WEIGHTS = np.array([weights_behind(copies[0], _numbers) for copies in SHORT_TUPLES], np.uint16)
+LONG_WEIGHTS = np.array([weights_behind(copies[0], _numbers) for copies in LONG_TUPLES], np.uint16)
+#: Each tuple's copies, with the number of the weight for each of its codes.
+TUPLES = [*zip(SHORT_TUPLES, SHORT_WEIGHTS), *zip(LONG_TUPLES, LONG_WEIGHTS)]
+WEIGHTS = len(_numbers)
 
-#: For each kind of strip: its tuples, and by what factor each makes its table longer.
-TUPLE_COUNTS = np.array([len(tuples_along(copies[0], step)) for copies, step in STRIPS])
+#: For each kind of strip: its short tuples, and by what factor each makes its table longer.
+TUPLE_COUNTS = np.array([len(tuples_along(*strip)) for strip in STRIPS])
 GROWTH = np.array([3**step for _, step in STRIPS])
 #: All tables lie in one array, each from its start to the next one's.
 STARTS = np.cumsum([0] + [3 ** len(copies[0]) for copies, _ in STRIPS])
@@ -86,47 +95,50 @@ def places_and_powers():
 
 
 EMPTY, POWERS = places_and_powers()
-#: Weights are scaled to whole numbers up to this, so that a strip's five add up within 16 bits.
-LARGEST = 6500
+#: Weights are scaled to whole numbers up to this, so that a strip's six add up within 16 bits.
+LARGEST = 5400
 
 
 @njit
-def whole_weights(genome):
+def as_whole_numbers(weights):
     """Only the order of the boards' values matters, so scaling changes no move."""
     largest = 1e-9
-    for gene in genome:
-        largest = max(largest, abs(gene))
-    return np.rint(genome * (LARGEST / largest)).astype(np.int16)
+    for weight in weights:
+        largest = max(largest, abs(weight))
+    return np.rint(weights * (LARGEST / largest)).astype(np.int16)
 
 
 @njit
-def tables_of(genome):
+def tables_of(weights):
     """For each strip and each of its codes, the sum of the weights of its tuples."""
-    weights = whole_weights(genome)
+    whole = as_whole_numbers(weights)
     tables = np.empty(STARTS[-1], np.int16)
     first = 0
     for strip in range(len(TUPLE_COUNTS)):
         table = tables[STARTS[strip] :]
         last = first + TUPLE_COUNTS[strip] - 1
         for code in range(CODES):
-            table[code] = weights[GENE_OF[last, code]]
+            table[code] = whole[SHORT_WEIGHTS[last, code]]
         length = CODES
         for earlier in range(last - 1, first - 1, -1):
-            _put_in_front(table, length, GROWTH[strip], weights, GENE_OF[earlier])
+            _put_in_front(table, length, GROWTH[strip], whole, SHORT_WEIGHTS[earlier])
             length *= GROWTH[strip]
+        if strip < LONG:
+            for code in range(length):
+                table[code] += whole[LONG_WEIGHTS[strip, code]]
         first = last + 1
     return tables
 
 
 @njit
-def _put_in_front(table, length, growth, weights, genes):
+def _put_in_front(table, length, growth, weights, numbers):
     """Lengthen a table by a tuple whose squares are the highest digits of the new codes."""
     for copy in range(1, growth):
         for place in range(uint64(length)):
             table[uint64(copy * length) + place] = table[place]
     run = length * growth // CODES
     for code in range(CODES):
-        weight = weights[genes[code]]
+        weight = weights[numbers[code]]
         for place in range(uint64(run)):
             table[uint64(code * run) + place] += weight
 
@@ -166,11 +178,24 @@ def _best_move(tables, own, other, moves, places, trial):
 
 
 @njit
-def disc_lead(first, second, own, other):
-    """Play a board to its end between two players' tables. The first is to move, and has `own`."""
+def _places_of(own, other):
     places = EMPTY.copy()
     _add_discs(places, own, 1)
     _add_discs(places, other, -1)
+    return places
+
+
+@njit
+def best_of(tables, own, other, moves):
+    """The one among these moves that the player likes best."""
+    places = _places_of(own, other)
+    return _best_move(tables, own, other, moves, places, places.copy())
+
+
+@njit
+def disc_lead(first, second, own, other):
+    """Play a board to its end between two players' tables. The first is to move, and has `own`."""
+    places = _places_of(own, other)
     trial = places.copy()
     is_firsts_turn = True
     passes = 0
@@ -196,10 +221,7 @@ def disc_lead(first, second, own, other):
     return lead if is_firsts_turn else -lead
 
 
-def as_tables(genome):
+def as_tables(weights):
     """The network as the League writes one: each tuple's copies, and its weights."""
-    weights = whole_weights(np.array(genome, float))
-    tables = {}
-    for squares, genes in zip(TUPLES, GENE_OF):
-        tables.setdefault(frozenset(genes.tolist()), (images(squares), weights[genes].tolist()))
-    return list(tables.values())
+    whole = as_whole_numbers(weights)
+    return [(copies, whole[numbers].tolist()) for copies, numbers in TUPLES]
