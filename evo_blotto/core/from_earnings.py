@@ -1,4 +1,4 @@
-"""The measures for a `Game` that has no more than `earnings`."""
+"""The measures for a `Game` that has no more than its `outcomes`."""
 
 import numpy as np
 

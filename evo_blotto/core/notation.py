@@ -8,23 +8,25 @@ import numpy as np
 
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.player import Player
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 
 class Notation:
     """As it is, a strategy is typed as a JSON list of numbers."""
 
-    #: The built-in strategies.
-    names: tuple[str, ...] = ()
     #: The endings of the files that a folder of players holds, if the game takes such folders.
     suffixes: tuple[str, ...] = ()
+    #: Whether a strategy can be in a file of its own.
+    has_files = True
     #: How many populations a run must have had to play here, if that matters.
     sides: int | None = None
+    #: What a JSON list must be, for the error.
+    form = "a JSON list of weights"
 
-    def __init__(self, names: Iterable[str], form: str = "a JSON list of weights") -> None:
-        """`form` tells, in an error, how to type one."""
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        #: The built-in strategies.
         self.names = tuple(names)
-        self.form = form
 
     def names_for(self, side: int) -> tuple[str, ...]:
         return self.names
@@ -49,6 +51,10 @@ class Notation:
     def document(self, content: str, label: str) -> Mixture | None:
         """The strategy in a file, where the game has a format of its own and the file is in it."""
         return None
+
+    def individuals(self, strategy: Array, genes: int) -> list[Array]:
+        """Those that make up a strategy, where an individual has that many genes."""
+        return [strategy]
 
     def from_python(self, strategy: Any, side: int, label: str) -> Mixture:
         """A strategy that is given as an object, such as a list."""

@@ -89,6 +89,8 @@ class BuiltInReferee(Referee, ABC):
     implied: tuple[str, ...] = ()
     #: Those of them in which players may differ, such as the shape of a network.
     personal: tuple[str, ...] = ()
+    #: Those of them that only stand for others, which a toolbox has settled already.
+    shorthands: tuple[str, ...] = ()
     #: What a tally gives the means of.
     keys: tuple[str, ...] = TALLY
 

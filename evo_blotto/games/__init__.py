@@ -1,7 +1,7 @@
 """The games. Each is a package with `Rules`, `MENU`, and `toolbox`.
 
-For the commands it has `COMMANDS`, `NOTATION` and `Referee`. `own` has none of those, since
- its rules are in a user's script.
+For the commands it has `COMMANDS`, `NOTATION` and `Referee`. `own` has none of those, since its
+rules are in a user's script.
 """
 
 from importlib import import_module

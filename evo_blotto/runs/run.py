@@ -124,13 +124,14 @@ class RecordedRun(MeasuredRun):
 
     @cached_property
     def _measures_with_columns(self) -> list[Measure]:
-        return [each for each in self.measures if type(each).columns is not Measure.columns]
+        return [each for each in self._all_measures if type(each).columns is not Measure.columns]
 
     def _columns(self, moment: Moment) -> list[Row]:
         rows: list[Row] = [{} for _ in range(self.sides)]
         for measure in self._measures_with_columns:
-            for row, cells in zip(rows, measure.columns(self, moment)):
-                row |= cells
+            if measure.applies(self):
+                for row, cells in zip(rows, measure.columns(self, moment)):
+                    row |= cells
         return rows
 
     def _allowance_in(self, generation: Generation) -> float:

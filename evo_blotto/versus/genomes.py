@@ -15,28 +15,32 @@ from evo_blotto.versus.sides import SideReader, run_folder_in
 def genomes_in(game: Game, text: str, side: int) -> list[Any]:
     """Each strategy of a side as `play` takes it, or those in a file that lists several."""
     reader = SideReader(game)
+    with seeded("sample"):
+        genes = len(game.random_genome(min(side, game.sides - 1)))
+    given: str | Path = text
     if os.path.isfile(text):
-        content = read_text(small_enough(Path(text), megabytes=100))
-        if not content.lstrip().startswith("{"):
-            return _listed(game, reader, content, side, text)
-        # With its ./ even a file named like a built-in strategy is read as a file.
-        text = os.path.join(os.curdir, text)
+        given = Path(text)
+        content = read_text(small_enough(given, megabytes=100))
+        try:
+            document = json.loads(content)
+        except (ValueError, RecursionError):
+            document = None
+        if document and isinstance(document, list):
+            return [document] if _is_one_genome(document, genes) else document
+        if not isinstance(document, dict):
+            return _on_each_line(reader, content, text)
     elif not reader.typed(text) and not run_folder_in(text)[0]:
         raise InputError(f"{text[:60]} is no genome, file or run folder")
-    mixture = reader.read(text, side).mixture
+
+    mixture = reader.read(given, side).mixture
     assert mixture
-    return list(mixture.genomes)
+    individuals = []
+    for strategy in mixture.genomes:
+        individuals += reader.notation.individuals(strategy, genes)
+    return individuals
 
 
-def _listed(game: Game, reader: SideReader, content: str, side: int, file: str) -> list[Any]:
-    """From a JSON list, or from a genome on each line."""
-    try:
-        document = json.loads(content)
-    except (ValueError, RecursionError):
-        document = None
-    if document and isinstance(document, list):
-        return [document] if _is_one_genome(game, document, side) else document
-
+def _on_each_line(reader: SideReader, content: str, file: str) -> list[Any]:
     genomes = []
     for number, line in enumerate(content.splitlines(), 1):
         if line.strip():
@@ -49,11 +53,9 @@ def _listed(game: Game, reader: SideReader, content: str, side: int, file: str) 
     return genomes
 
 
-def _is_one_genome(game: Game, items: list[Any], side: int) -> bool:
+def _is_one_genome(items: list[Any], genes: int) -> bool:
     """A list of lists is several genomes, unless it has just the genes for one matrix."""
     if not all(isinstance(item, list) for item in items):
         return True
-    with seeded("sample"):
-        genes = len(game.random_genome(min(side, game.sides - 1)))
     is_flat = not any(isinstance(gene, list) for item in items for gene in item)
     return len(items) > 1 and is_flat and sum(map(len, items)) == genes

@@ -36,7 +36,10 @@ def under_the_rules_of(game: Game, players: list[Player]) -> tuple[list[Player],
     A run keeps the shape of its own networks. Any other player gets the game's.
     """
     rules = game.rules.pick(*game.rules.asdict())
-    shape = {name: rules.pop(name) for name in games.package(game.name).Referee.personal}
+    referee = games.package(game.name).Referee
+    shape = {name: rules.pop(name) for name in referee.personal}
+    for name in referee.shorthands:
+        del rules[name]
     return [player._replace(rules=player.rules or shape) for player in players], rules
 
 

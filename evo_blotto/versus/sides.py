@@ -44,16 +44,22 @@ class SideReader:
         """How it plays on that side of the game. Text is its own label."""
         if isinstance(given, RecordedRun):
             return self._from_run(given, None, side, label)
-        if isinstance(given, str | os.PathLike):
-            return self._from_text(os.fspath(given), side)
+        if isinstance(given, os.PathLike):
+            return self._from_path(os.fspath(given), side)
+        if isinstance(given, str):
+            return self._from_text(given, side)
         program = self.notation.program(given, label)
         return Player(label, program or self.notation.from_python(given, side, label))
 
     def _from_text(self, text: str, side: int) -> Player:
-        """As a name, code, a typed strategy, a run folder or a file, in that order."""
+        """As a name, a typed strategy or a path, in that order."""
         named = self.notation.named(text, side)
         if named:
             return named
+        typed = self.typed(text)
+        return Player(text, typed) if typed else self._from_path(text, side)
+
+    def _from_path(self, text: str, side: int) -> Player:
         program = self.notation.program(text, text)
         if program:
             return Player(text, program)
@@ -64,14 +70,13 @@ class SideReader:
                     f"{text} holds {counted(len(files), 'strategy', 'strategies')}. "
                     "Name one file, or give the folder to tournament"
                 )
-            return self._from_text(files[0], side)
-        typed = self.typed(text)
-        if typed:
-            return Player(text, typed)
+            return self._from_path(files[0], side)
 
         folder, generation = run_folder_in(text)
         if folder:
             return self._from_run(self.load(folder), generation, side, text)
+        if os.path.exists(text) and not self.notation.has_files:
+            raise InputError(f"{text} is not a run folder: it has no {SETUP}")
         if os.path.exists(text):
             return self._from_file(text, side)
         names = ", ".join(self.notation.names_for(side))
@@ -138,7 +143,10 @@ class SideReader:
         content = read_text(small_enough(path, megabytes=200))
         mixture = self.notation.document(content, text)
         if not mixture and not content.lstrip().startswith("{"):
-            mixture = self.typed(content)
+            try:
+                mixture = self.typed(content)
+            except InputError as error:
+                raise InputError(f"{text} holds no strategy: {error}") from None
         if mixture:
             return Player(text, mixture)
         try:
@@ -146,6 +154,8 @@ class SideReader:
         except (ValueError, TypeError):
             raise InputError(f"{text} holds neither one strategy nor a saved mixture") from None
         self._check_game(document.get("game", self.game), text)
+        if "strategy" not in document:
+            raise InputError(f"{text} holds neither one strategy nor a saved mixture")
         return _saved_player(text, document, STRATEGY_KEYS[side])
 
     def _check_game(self, game: Any, label: str) -> None:

@@ -1,5 +1,6 @@
 """One reader serves `play`, `tournament` and --start-from, and one method plays every match."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -68,3 +69,37 @@ def test_a_game_without_any_way_to_play_is_refused():
 
     with pytest.raises(InputError, match="outcomes"):
         check_game(Unplayable(Settings()))
+
+
+def test_a_users_game_cannot_pass_for_a_built_in_one():
+    class Mine(Larger):
+        name = "blotto"
+
+    with pytest.raises(InputError, match="another name"):
+        evo_blotto.play(Mine(Settings()), [1, 2, 3], [1, 2, 3])
+
+
+def test_a_path_is_never_a_name_or_a_typed_strategy():
+    for name in ("uniform", "20"):
+        evolve(blotto.toolbox(), 2, 0, 1, out=name, start_from=[[6, 6, 6, 2]] * 2, effort=0, report=False)
+        assert evo_blotto.play(blotto.toolbox(), Path(name), [5, 5, 5, 5], matches=50) == 1
+
+
+def test_a_run_plays_under_its_own_toolbox_with_a_changed_preset():
+    toolbox = dilemma.toolbox(dilemma.Rules(preset="snowdrift", temptation=3.5, games=2), algorithm="ga")
+    run = evolve(toolbox, 4, 0, 1)
+    assert evo_blotto.play(toolbox, "defector", "cooperator")[0] == 7
+    assert len(set(evo_blotto.play(toolbox, run, run))) == 1
+
+
+def test_a_run_starts_from_the_four_tanks_of_a_team(cli):
+    run = evolve(tanks.toolbox(tanks.Rules(ticks=5)), 4, 0, 1, out="run", effort=0, report=False)
+    cli("evolve tanks --ticks 5 --size 4 --start-from run@0 --generations 0 --effort 0 --out next")
+    assert np.concatenate(load("next").population).tolist() == run.champions[0].strategy
+
+
+def test_a_run_starts_from_a_machine_on_each_line(cli):
+    lines = [json.dumps({"start": 0, "states": [{"move": move, "on_cooperate": 0, "on_defect": 0}]}) for move in "CD"]
+    Path("machines.txt").write_text("\n".join(lines))
+    cli("evolve dilemma --algorithm ga --states 1 --start-from machines.txt --generations 0 --out next")
+    assert [machine[1] for machine in load("next").population[:2]] == [0, 1]

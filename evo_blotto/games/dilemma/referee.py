@@ -28,6 +28,7 @@ class Referee(BuiltInReferee):
     rules: MatchRules
     # A run's preset is not taken over, since its payoffs are.
     implied = ("preset", *(name for name, *_ in Rules.declared() if name not in MATCH_RULES))
+    shorthands = ("preset",)
     keys = (*TALLY[:3], "first_score", "second_score")
 
     @staticmethod

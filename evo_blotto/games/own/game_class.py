@@ -1,11 +1,12 @@
 """A `Game` that a user has written: a toolbox for it, and a stand-in where its class is missing."""
 
+import copy
 import random
 from typing import Any, NoReturn
 
 import numpy as np
 
-from evo_blotto import parallel
+from evo_blotto import games, parallel
 from evo_blotto.core.game import Game
 from evo_blotto.core.general_sum import GeneralSum
 from evo_blotto.core.individual import Genome, Individual
@@ -44,12 +45,21 @@ MENU = Menu(
 
 def toolbox_for(game: Game, **settings: Any) -> Toolbox:
     """With uniform crossover, and a mutation that draws one gene anew."""
+    _refuse_a_built_in_name(game)
     if game.cooperative:
         raise InputError("cooperation needs plain DEAP toolboxes and a play, and not a Game")
     method = choose(menu_for(MENU, game.seats, False, settings), settings)
     assembled = assemble(game, method)
     assembled.register("map", parallel.spread_python)
     return assembled
+
+
+def _refuse_a_built_in_name(game: Game) -> None:
+    """Its run folder would be loaded and played as that game."""
+    name = getattr(game, "name", None)
+    is_ours = type(game).__module__.startswith("evo_blotto.")
+    if name in (*games.GAMES, *games.OWN_GAMES) and not is_ours:
+        raise InputError(f"{type(game).__name__} needs another name, since evo-blotto uses {name}")
 
 
 def check_game(game: Game) -> None:
@@ -65,6 +75,7 @@ def check_game(game: Game) -> None:
 
     require(isinstance(getattr(game, "name", None), str), "it needs a name")
     require(isinstance(getattr(game, "rules", None), Settings), "its rules must be Settings")
+    _refuse_a_built_in_name(game)
     groups: list[Any] = []
     with seeded("check"):
         for side in range(game.sides):
@@ -77,25 +88,25 @@ def check_game(game: Game) -> None:
                 require(individual == list(genome), "repair must leave a legal genome as it is")
             groups.append(np.array(drawn))
 
-    if len(game.seats) > 2:
-        seated = [groups[side] for side in game.seats]
-        lineups = np.random.default_rng(1).integers(TRIED, size=(len(seated), TRIED**2))
-        earned = game.outcomes(seated, lineups, 1)
-        require(np.shape(earned) == lineups.T.shape, "outcomes needs a payoff for each seat")
-        require(np.isfinite(earned).all(), "outcomes must be finite")
-        again = game.outcomes(seated, lineups, 1)
-        require(np.array_equal(earned, again), "the same seed must give the same outcomes")
-        return
-
     first, second = groups[0], groups[-1]
-    before = [first.copy(), second.copy()]
-    pairs = every_pair(TRIED, TRIED)
-    earned, played = game.earnings(first, second, pairs, 1)
-    require(np.shape(earned)[:2] == (TRIED**2, 2), "earnings needs a row of two for each pair")
-    require(np.isfinite(earned).all() and played > 0, "earnings must be finite, and count its play")
-    require(all(map(np.array_equal, before, [first, second])), "earnings must not change genomes")
-    again, _ = game.earnings(first, second, pairs, 1)
-    require(np.array_equal(earned, again), "the same seed must give the same earnings")
+    before = copy.deepcopy(groups)
+    if type(game).earnings is not Game.earnings and len(game.seats) == 2:
+        pairs = every_pair(TRIED, TRIED)
+        earned, played = game.earnings(first, second, pairs, 1)
+        require(np.shape(earned)[:2] == (TRIED**2, 2), "earnings needs a row of two for each pair")
+        require(np.isfinite(earned).all(), "earnings must be finite")
+        require(played > 0, "earnings must count its play")
+        again, _ = game.earnings(first, second, pairs, 1)
+        require(np.array_equal(earned, again), "the same seed must give the same earnings")
+
+    seated = [groups[side] for side in game.seats]
+    lineups = np.random.default_rng(1).integers(TRIED, size=(len(seated), TRIED**2))
+    earned = game.outcomes(seated, lineups, 1)
+    require(np.shape(earned) == lineups.T.shape, "outcomes needs a payoff for each seat")
+    require(np.isfinite(earned).all(), "outcomes must be finite")
+    again = game.outcomes(seated, lineups, 1)
+    require(np.array_equal(earned, again), "the same seed must give the same outcomes")
+    require(all(map(np.array_equal, before, groups)), "playing must not change genomes")
     if game.zero_sum:
         payoffs = game.zero_sum.payoffs(first, second, 1)
         is_within = not game.zero_sum.is_bounded or np.abs(payoffs).max() <= 1

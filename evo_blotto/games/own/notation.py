@@ -21,7 +21,10 @@ from evo_blotto.settings import InputError
 
 
 class OwnNotation(Notation):
+    has_files = False
+
     def __init__(self, game: Game) -> None:
+        super().__init__()
         self.game = game
         self.sides = game.sides
         #: The functions among the players, in the order in which they were read.
@@ -51,9 +54,6 @@ class OwnNotation(Notation):
 
     def typed(self, text: str) -> Mixture:
         raise ValueError(text)
-
-    def document(self, content: str, label: str) -> Mixture | None:
-        raise InputError(f"{label} is a file. Give your game a run folder, or the genome itself")
 
     def from_python(self, strategy: Any, side: int, label: str) -> Mixture:
         script = self.game.script

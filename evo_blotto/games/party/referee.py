@@ -15,7 +15,12 @@ from evo_blotto.games.party.opponents import NAMES, opponents
 from evo_blotto.games.party.rules import Rules
 from evo_blotto.numerics.arrays import Array
 
-NOTATION = Notation(NAMES, "a matrix: rows of equally many numbers, as in [[3,1],[1,2]]")
+
+class PartyNotation(Notation):
+    form = "a matrix: rows of equally many numbers, as in [[3,1],[1,2]]"
+
+
+NOTATION = PartyNotation(NAMES)
 
 
 class Referee(BuiltInReferee):

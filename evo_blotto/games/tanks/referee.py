@@ -25,7 +25,14 @@ from evo_blotto.games.tanks.rules import (
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
-NOTATION = Notation(BUILT_IN)
+
+class TanksNotation(Notation):
+    def individuals(self, strategy: Array, genes: int) -> list[Array]:
+        is_a_team = len(strategy) == TEAM * genes
+        return np.split(strategy, TEAM) if is_a_team else [strategy]
+
+
+NOTATION = TanksNotation(BUILT_IN)
 
 
 def shape_of(player: Player, sizes: list[int], bearings: bool | None) -> Rules:
