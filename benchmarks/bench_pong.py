@@ -9,18 +9,18 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.player import Player
 from evo_blotto.games import pong
 from evo_blotto.games.pong import kernel as pong_kernel
-from evo_blotto.games.pong.game import results
+from evo_blotto.games.pong.game import Pong
 from timing import race, timed
 
 
 def ticks():
     rules, n = pong.Rules(), np.arange(2000)
     weights = np.array(evolve(pong.toolbox(algorithm="ga"), 32, 30, 1).population, np.float32)
-    side, scalar, layers = pong_kernel.side(rules, weights), numba.njit(pong_oracle.match), np.array(rules.layers)
+    game, scalar, layers = Pong(rules), numba.njit(pong_oracle.match), np.array(rules.layers)
     counts = [0, 0]
 
     def in_lanes():
-        counts[0] = results(rules, side, side, n % 32, n // 64, n)[:, pong_kernel.TICKS].sum()
+        counts[0] = game.counts([weights, weights], np.array([n % 32, n // 64]), 0)[:, pong_kernel.TICKS].sum()
 
     def one_at_a_time():
         serves = np.random.default_rng(1).uniform(-5, 5, (200, 60))

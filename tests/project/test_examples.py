@@ -28,3 +28,8 @@ pytestmark = pytest.mark.slow
 def test_an_example_reaches_its_result(name):
     subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], check=True, timeout=600)
     assert list(Path("output/runs").glob("*/report.html"))
+
+
+def test_the_benchmarks_can_be_loaded():
+    listed = subprocess.run([sys.executable, ROOT / "benchmarks" / "run.py", "none"], capture_output=True, text=True)
+    assert {"kernel", "ticks", "workers"} <= set(listed.stderr.split())
