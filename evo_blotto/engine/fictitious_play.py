@@ -5,6 +5,7 @@ That history is the result. It needs no linear program, so it can hold thousands
 
 import random
 from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -23,14 +24,24 @@ from evo_blotto.engine.shelf import Shelf
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import Setting, whole
 
-#: In training the newest winners count this many times more, which damps the cycling.
-OPTIMISM = 150
-#: But they get no more than this share of a short history's weight.
+
+class Tuning(NamedTuple):
+    #: In training, the winners of this many of the latest generations count extra, and by how many
+    #: times. That damps the cycling.
+    recent: int
+    optimism: int
+    #: The share of the winners' places that go to random individuals.
+    newcomers: float
+    #: The share of the population that starts anew in a generation, beside the winners.
+    stale: float
+
+
+USUAL = Tuning(recent=1, optimism=150, newcomers=0.3, stale=0.003)
+#: Late in a long run the best replies are many and hard to find, and most lie near past winners.
+LATE = Tuning(recent=16, optimism=40, newcomers=0.15, stale=0.006)
+LATE_FROM = 2**14
+#: The recent winners get no more than this share of a short history's weight.
 MOST_OPTIMISM = 0.05
-#: The share of the winners' places that go to random individuals.
-NEWCOMERS = 0.3
-#: The share of the population that starts anew in a generation, beside the winners.
-STALE = 0.003
 
 
 @dataclass
@@ -39,22 +50,22 @@ class History(State):
 
     strategies: Array
     weights: Array
-    #: The rows of the latest generation's winners.
+    #: The rows of the recent winners.
     newest: Array
     generations: int
 
     def mixture(self) -> Mixture:
         return Mixture(self.strategies, self.weights / self.weights.sum())
 
-    def optimism(self) -> float:
+    def optimism(self, tuning: Tuning = USUAL) -> float:
         """The weight that each of the newest winners has in training, beyond its own."""
         most_each = MOST_OPTIMISM * self.weights.sum() / len(self.newest)
-        return min(OPTIMISM * self.generations, most_each)
+        return min(tuning.optimism * self.generations, most_each)
 
-    def opponents(self, most: int) -> Mixture:
+    def opponents(self, most: int, tuning: Tuning = USUAL) -> Mixture:
         """What the rival trains against. Of a longer history it meets a sample."""
         weights = self.weights.copy()
-        weights[self.newest] += self.optimism()
+        weights[self.newest] += self.optimism(tuning)
         everyone = Mixture(self.strategies, weights / weights.sum())
         if len(weights) <= most:
             return everyone
@@ -62,7 +73,7 @@ class History(State):
         rows = np.flatnonzero(counts)
         return Mixture(self.strategies.take(rows, axis=0), counts[rows] / most)
 
-    def joined(self, winners: Array, shelf: Shelf | None = None) -> "History":
+    def joined(self, winners: Array, shelf: Shelf | None = None, recent: int = 1) -> "History":
         """With these winners. One that is known already only gains weight.
 
         `shelf` holds its strategies, and gets the new ones.
@@ -72,7 +83,8 @@ class History(State):
         weights = np.zeros(len(shelf.rows))
         weights[: len(self.weights)] = self.weights
         np.add.at(weights, newest, self.generations + 1)
-        return History(shelf.rows, weights, np.array(newest), self.generations + 1)
+        recent_rows = np.append(self.newest, newest)[-recent * len(newest) :]
+        return History(shelf.rows, weights, recent_rows, self.generations + 1)
 
 
 @dataclass
@@ -107,6 +119,8 @@ def fictitious_play(
         History.load(toolbox.memory, side) or History(group[:1], np.ones(1), np.zeros(1, int), 0)
         for side, group in enumerate(groups)
     ]
+    # A linear game's generations are cheap, so there a long run is a usual one.
+    tuning = LATE if histories[0].generations >= LATE_FROM and not linear else USUAL
     # Both sides answer the histories as they were before this generation.
     before = dict(toolbox.memory)
     for side, group in enumerate(groups):
@@ -116,20 +130,20 @@ def fictitious_play(
             scores = linear.training_against(side, group, their_mean)
             count_played(toolbox.memory, len(group))
         else:
-            theirs = histories[rival].opponents(sample)
+            theirs = histories[rival].opponents(sample, tuning)
             scores = against_mixture(toolbox, game, side, group, theirs)
         assign(populations[side], (1 + scores / zero_sum_of(game).scale).round(9))
         best = np.argsort(-scores, kind="stable")[:winners]
         shelf = _shelf_of(toolbox, side, histories[side])
-        joined = histories[side].joined(group[best], shelf)
+        joined = histories[side].joined(group[best], shelf, tuning.recent)
         joined.store(toolbox.memory, side)
         if linear:
             added = joined.generations * linear.features(side, group[best]).sum(axis=0)
             Sums(_sums(linear, before, side, histories[side]) + added).store(toolbox.memory, side)
         # Without this, the population would fill up with those who are stuck and never win.
-        stale = np.random.randint(len(group), size=np.random.poisson(STALE * len(group)))
+        stale = np.random.randint(len(group), size=np.random.poisson(tuning.stale * len(group)))
         places = np.concatenate([best, stale])
-        successors = [_successor(toolbox, side, histories[side]) for _ in places]
+        successors = [_successor(toolbox, side, histories[side], tuning) for _ in places]
         Retired(places, np.array(successors)).store(toolbox.memory, side)
 
 
@@ -147,12 +161,12 @@ def _mean_features(linear: Linear, memory: Memory, side: int, history: History) 
     return total / (history.weights.sum() + optimism * len(newest))
 
 
-def _successor(toolbox: Toolbox, side: int, history: History) -> Genome:
+def _successor(toolbox: Toolbox, side: int, history: History, tuning: Tuning) -> Genome:
     """Who takes a winner's place, where the breeding is crowding.
 
     A winner that stayed would win again and again. A past one is a good start for the next reply.
     """
-    if random.random() < NEWCOMERS:
+    if random.random() < tuning.newcomers:
         (newcomer,) = toolbox.admit([toolbox.operator("individual", side)()], side, [])
         return list(newcomer)
     (row,) = history.mixture().spread(1, draw_seed())

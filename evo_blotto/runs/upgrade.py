@@ -9,8 +9,8 @@ from evo_blotto.runs import seals
 from evo_blotto.runs.folder import FITNESS, REPORT, RUN
 
 OLD_RELEASES = ("0.1.", "0.2.", "0.3.", "0.4.")
-#: Before 0.6.0, training in Blotto kept every digit against a history of any length.
-EVERY_DIGIT = (*OLD_RELEASES, "0.5.")
+#: Before 0.6.0, fictitious play went on with a long history just as with a short one.
+ONE_TUNING = (*OLD_RELEASES, "0.5.")
 LONG_HISTORY = 2**14
 OLD_SELECT = "own_selection"
 #: Up to 0.4.0 a report had no seal, and this near its start.
@@ -31,9 +31,10 @@ def columns_left_out(columns: Collection[str]) -> set[str]:
 
 def may_breed_otherwise(setup: dict[str, Any], version: str, generations: int) -> bool:
     """Whether this release breeds such a run in another way than that one did."""
-    if setup["game"] == "blotto" and setup["method"].get("evaluation") == "fictitious-play":
-        is_long = generations * setup["method"]["winners"] >= LONG_HISTORY
-        return is_long and version.startswith(EVERY_DIGIT)
+    method = setup["method"]
+    is_long = generations * method.get("winners", 1) >= LONG_HISTORY
+    if method.get("evaluation") == "fictitious-play" and version.startswith(ONE_TUNING) and is_long:
+        return True
     return setup["game"] in ("own", "plain") and version.startswith(OLD_RELEASES)
 
 
