@@ -60,6 +60,7 @@ class Game(ABC):
         self.sides = sides
         self.seats = (0, 0) if sides == 1 else tuple(range(sides))
         self.view = View(rules)
+        self.view.title = getattr(self, "name", View.title)
         self.limits = Limits()
         self.round_robin = RoundRobin(self.earnings)
         #: What lineups are scored by. It travels with a task, and may give several objectives.

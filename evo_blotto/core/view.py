@@ -40,7 +40,7 @@ class View:
 
     def describe(self) -> str:
         """The rules in force, in a sentence or two."""
-        return str(self.rules)
+        return "Its rules are in its class." if type(self.rules) is Settings else str(self.rules)
 
     def side_name(self, side: int) -> str:
         if side < len(ORDINALS):

@@ -62,7 +62,9 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
 
     rows = view.findings(run, side)
     if run.game.comparing and run.game.comparing.has_luck:
-        notes.append("These are estimates, since luck plays a part.")
+        # A user's class is taken to have luck unless it says otherwise.
+        plays = "may play" if "outline" in run.setup else "plays"
+        notes.append(f"These are estimates, since luck {plays} a part.")
     for measure in run.measures:
         rows += measure.rows(run, side)
         notes += measure.notes(run, side)
