@@ -52,10 +52,9 @@ def against(folder: str, rules: dict[str, Any], seed: int | None) -> Challenge:
         raise InputError(f"{folder} is for {what}, and only {listing(playable)} can be challenged")
     game = games.package(name)
     refuse_unknown(rules, [each.name for each in game.Rules.declared()])
-    # With its ./ even a folder named 12 or even is read as a folder.
-    path = os.path.join(os.curdir, folder)
+    # As a Path, even a folder named 12 or even is read as a folder.
     reader = SideReader(name)
-    opponent = [reader.read(path, side)._replace(label=folder) for side in (0, 1)]
+    opponent = [reader.read(Path(folder), side)._replace(label=folder) for side in (0, 1)]
     inherited = inherited_rules(opponent, rules, game.Referee)
     return game.Challenge(opponent, inherited | rules, np.random.default_rng(seed))
 

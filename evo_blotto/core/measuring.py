@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evo_blotto.core.comparing import Comparing
-from evo_blotto.core.individual import Genome, Population, Sample, as_list
+from evo_blotto.core.individual import Genome, Population, as_list
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.zero_sum import ZeroSum
 from evo_blotto.numerics.arrays import Array
@@ -63,6 +63,4 @@ class Measuring(Comparing):
 
     def as_mixture(self, population: Population) -> Mixture:
         """A population as one mixed strategy."""
-        if isinstance(population[0], Sample):
-            population = list(map(as_list, population))
-        return Mixture.of(population)
+        return Mixture.of(list(map(as_list, population)))

@@ -1,7 +1,6 @@
 """A run while it is made: its generations are bred, recorded and measured."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,7 +15,7 @@ from evo_blotto.core.run_log import NOTHING, Generation, Row
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine import loop
 from evo_blotto.measures import registry
-from evo_blotto.measures.measure import Measure, MeasuredRun, Moment
+from evo_blotto.measures.measure import MeasuredRun, Moment
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.runs.plan import ENDLESS
 from evo_blotto.runs.provenance import Provenance
@@ -122,16 +121,11 @@ class RecordedRun(MeasuredRun):
         effort = self.setup["effort"] if self._is_due(generation.number, gap) else 0
         return self._columns(Moment(generation, champions, effort, self._allowance_in(generation)))
 
-    @cached_property
-    def _measures_with_columns(self) -> list[Measure]:
-        return [each for each in self._all_measures if type(each).columns is not Measure.columns]
-
     def _columns(self, moment: Moment) -> list[Row]:
         rows: list[Row] = [{} for _ in range(self.sides)]
-        for measure in self._measures_with_columns:
-            if measure.applies(self):
-                for row, cells in zip(rows, measure.columns(self, moment)):
-                    row |= cells
+        for measure in self.measures:
+            for row, cells in zip(rows, measure.columns(self, moment)):
+                row |= cells
         return rows
 
     def _allowance_in(self, generation: Generation) -> float:

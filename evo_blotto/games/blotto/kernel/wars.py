@@ -126,7 +126,7 @@ def expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
 
 
 def roughly_expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
-    """`expected` to about six digits, in little more than half the time against a long mixture."""
+    """`expected` to about six digits, in about two thirds of the time against a long mixture."""
     cuts = blocks(len(theirs.genomes), PART)
     parts = [Mixture(theirs.genomes[rows], theirs.probabilities[rows]) for rows in cuts]
     against = partial(_means, rules, mine=mine, kernel=fighting.rough_mean_outcomes)
