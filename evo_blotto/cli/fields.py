@@ -57,7 +57,7 @@ def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Ru
 
 def left_out(file: str, field: "Field") -> list[str]:
     """A line for each reason for which rows were left out, with those rows."""
-    from evo_blotto.contest.reading.table import row_name
+    from evo_blotto.contest.field import row_name
 
     if not field.skipped:
         return []
@@ -79,7 +79,7 @@ def left_out(file: str, field: "Field") -> list[str]:
 
 def repeated(file: str, field: "Field") -> list[str]:
     """Lines that tell which names occur more than once."""
-    from evo_blotto.contest.reading.table import row_name
+    from evo_blotto.contest.field import row_name
 
     if not field.repeated:
         return []

@@ -114,7 +114,8 @@ def run_command(command: click.Command, name: str | None = None) -> None:
         error.show()
         sys.exit(2)
     except (InputError, OSError) as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        lines = f"Error: {error}".split("\n")
+        print(*map(printable, lines), sep="\n", file=sys.stderr)
         sys.exit(2)
     except (click.Abort, KeyboardInterrupt):
         sys.exit(130)

@@ -133,8 +133,10 @@ def _tell_of_hidden_names(field: "Field") -> None:
     rows: list[Any] = [*field.entries, *field.absent]
     hidden = sum(row.name not in ("", field.public_name(row)) for row in rows)
     if hidden:
-        what = counted(hidden, "address or id", "addresses or ids")
-        note(f"The page has {field.row_word} numbers in place of {what}. --names publishes those.")
+        note(
+            f"The page leaves out the address, telephone number or id in {counted(hidden, 'name')}."
+            f" Where no name is left, it has the {field.row_word}'s number."
+        )
 
 
 def _print_standings(entries: list[dict[str, Any]], field: "Field", by_mean: bool) -> None:

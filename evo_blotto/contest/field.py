@@ -1,8 +1,10 @@
 """A contest's field: the legal entries of a file, and what was left out of it."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -11,11 +13,22 @@ from evo_blotto.games.blotto.records import whole_numbers
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
-#: An e-mail address, within any text, and also as in "ash (at) example.org".
+_DOT = r"(?:\.|\s[(\[{]?dot[)\]}]?\s|[(\[{]dot[)\]}])"
+_USER = rf"(?<![\w.+'%-])[\w+'%-]+(?:{_DOT}[\w+'%-]*){{0,5}}"
+_DOMAIN = rf"[\w-]+(?:{_DOT}[\w-]+)"
+#: An e-mail address, also as in "ash (at) example.org".
 ADDRESS = re.compile(
-    r"\S\s?[@\uff20]\s?[\w-]+\.\w|\w[@\uff20]\w|[(\[{]at[)\]}]|\w at [\w-]+(\.| dot )[a-z]{2}",
+    rf"{_USER}(?:(?:\s?[@\uff20]\s?|\sat\s){_DOMAIN}+|(?:[@\uff20]|\s?[(\[{{]at[)\]}}]\s?){_DOMAIN}*)",
     re.IGNORECASE,
 )
+TELEPHONE = re.compile(r"(?<!\w)\+?\(?\d(?:[ ()./-]{0,2}\d){6,}")
+EVERYTHING = re.compile(r".+", re.DOTALL)
+#: What people and programs put where they have no name to give.
+NOBODY = re.compile(r"\W*(anon|anonymous|unknown|none|null|nan|n/a|no name)?\W*", re.IGNORECASE)
+#: The reasons whose details are only numbers. Any other may quote a cell.
+_IN_NUMBERS = ("over budget", "under budget", "over a cap", "wrong length")
+#: What is left around an address that has been taken out of a name.
+_LEFT_OVER = re.compile(r"""[(\[{<"]\W*[)\]}>"]|^[\s,;:/|–-]+|[\s,;:/|(–-]+$""")
 
 
 class Entry(NamedTuple):
@@ -45,8 +58,16 @@ class Absent(NamedTuple):
 
     row: int
     name: str
-    #: It quotes no cell of the file, so that all entrants may see it.
     reason: str
+    #: Whether an "earlier" or a "later" entry of the same person counts in its place.
+    instead: str = ""
+
+    @property
+    def public_reason(self) -> str:
+        """It quotes no cell of the file, so that all entrants may see it."""
+        kind = self.reason.partition(": ")[0]
+        reason = self.reason if kind in _IN_NUMBERS else kind
+        return f"{reason}; their {self.instead} entry counts" if self.instead else reason
 
 
 @dataclass(frozen=True)
@@ -61,14 +82,14 @@ class Field:
     left_out: Sequence[str] = ()
     #: What holds one entry in the file: a row, a column, a line or an item.
     row_word: str = "row"
-    #: Where the names come from: "given" by the user, "found", or "private" for addresses and ids.
-    naming: str = "found"
+    #: Patterns for what the entrants may not see of a name.
+    withheld: Sequence[re.Pattern[str]] = (ADDRESS, TELEPHONE)
     #: For --names, each column that could hold the names for the public, unless that is clear.
     name_choices: Sequence[str] = ()
     #: Those of the skipped rows that the entrants are told of.
     absent: Sequence[Absent] = ()
-    #: For each name that several entries have, those entries.
-    repeated: Sequence[Sequence[Entry]] = ()
+    #: Whether a person's "first" or "last" legal entry counts, or None where all do.
+    keep: str | None = None
 
     @property
     def battles(self) -> int:
@@ -78,16 +99,63 @@ class Field:
     def scaled(self) -> tuple[Array, int]:
         return whole_numbers([entry.troops for entry in self.entries])
 
+    @cached_property
+    def repeated(self) -> list[list[Entry]]:
+        """For each name that several entries have, this has those entries."""
+        groups = repeats([entry.name for entry in self.entries])
+        return [[self.entries[place] for place in group] for group in groups]
+
+    def without(self, reasons: Mapping[int, str]) -> "Field":
+        """Return the field with the entries of these rows left out."""
+        out = [entry for entry in self.entries if entry.row in reasons]
+        skipped = [Skipped(entry.row, reasons[entry.row]) for entry in out]
+        absent = [Absent(entry.row, entry.name, reasons[entry.row]) for entry in out]
+        if len(out) == len(self.entries):
+            raise InputError(f"it holds no legal entry. The first is {skipped[0].reason}")
+        return replace(
+            self,
+            entries=[entry for entry in self.entries if entry.row not in reasons],
+            skipped=sorted([*self.skipped, *skipped]),
+            absent=sorted([*self.absent, *absent]),
+        )
+
     def public_name(self, entry: Entry | Absent) -> str:
-        """For all entrants to see. It holds an address only if the user has named that column."""
-        is_safe = self.naming == "found" and not ADDRESS.search(entry.name)
-        if entry.name and (is_safe or self.naming == "given"):
-            return entry.name
-        return f"{self.row_word} {entry.row}"
+        """Return the name without what is private in it, or the row's number if nothing is left."""
+        name = entry.name
+        for pattern in self.withheld:
+            name = pattern.sub("", name)
+        if name != entry.name:
+            name = " ".join(_LEFT_OVER.sub("", _LEFT_OVER.sub("", name)).split())
+        return name or f"{self.row_word} {row_name(self.row_word, entry.row)}"
 
     def typed(self) -> list[str]:
         """The entries as exact text, which is how a run folder keeps them."""
         return [" ".join(map(str, entry.troops)) for entry in self.entries]
+
+
+def letter(column: int) -> str:
+    """Return a spreadsheet's name for a column: A, B, ..., Z, AA."""
+    before = letter(column // 26 - 1) if column >= 26 else ""
+    return before + chr(ord("A") + column % 26)
+
+
+def row_name(row_word: str, row: int) -> str:
+    return letter(row - 1) if row_word == "column" else str(row)
+
+
+def plain(name: str) -> str:
+    """Two ways to type a name come out the same if they differ in case, spaces or encoding."""
+    text = unicodedata.normalize("NFKC", name).casefold().replace("\u2019", "'")
+    return " ".join(text.split())
+
+
+def repeats(people: list[str]) -> list[list[int]]:
+    """Return the places of each person who occurs more than once. A blank is nobody."""
+    places = defaultdict(list)
+    for place, person in enumerate(people):
+        places[plain(person)].append(place)
+    repeated = {person: each for person, each in places.items() if len(each) > 1}
+    return [each for person, each in repeated.items() if not NOBODY.fullmatch(person)]
 
 
 def pooled(fields: Sequence[Field]) -> Field:

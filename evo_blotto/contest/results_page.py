@@ -62,7 +62,7 @@ def results_page(rules: Rules, field: Field, standings: list[Standing], ranking:
     for (rank, entry, wins, ties, losses, *_), earned, mean in zip(standings, points, means):
         name = field.public_name(entry)
         entries.append([rank, name, earned, mean, wins, ties, losses, entry.allocation])
-    absent = [[field.public_name(each), each.reason] for each in field.absent]
+    absent = [[field.public_name(each), each.public_reason] for each in field.absent]
     troops, scale = whole_numbers([standing.entry.troops for standing in standings])
     contest: dict[str, Any] = {"entries": entries, "absent": absent, "byMean": ranking.by_mean}
     if _browser_knows(rules):
@@ -83,6 +83,7 @@ def results_page(rules: Rules, field: Field, standings: list[Standing], ranking:
     page = pages.get_template("results.html").render(
         rules=str(rules),
         points=points_in_words(rules, ranking),
+        keep=field.keep,
         has_own_scores=bool(rules.own),
         contest=contest,
         written=entries[:MOST_WRITTEN],

@@ -89,7 +89,7 @@ def test_the_battles_and_the_change_are_told(cli):
         ("3,3", "has 2 battles"),
         ("4,3,-1", "negative"),
         ("3,,3", "no list of numbers"),
-        ("mine.csv", "Row 1: over budget"),
+        ("mine.csv", "row 1: over budget"),
         ("missing.csv", "missing.csv"),
     ],
 )

@@ -1,6 +1,7 @@
 """A contest's own points, one entry for each person, and an exact budget."""
 
 import math
+import shlex
 from fractions import Fraction
 from pathlib import Path
 
@@ -94,10 +95,33 @@ def kept(text, **options):
 def test_who_is_one_person():
     assert kept("Name,B1,B2\nZoë  Li,1,2\nZOE\u0308 li,2,1\nAsh,3,0\nAsh,9,9\n,0,3\n,0,3\n") == [3, 4, 6, 7]
     form = "Name,Email,B1,B2\nAsh,a@example.org,1,2\nAsh,b@example.org,2,1\nAsh L,A@example.org,3,0\n"
-    assert kept(form) == kept(form, names="none") == [3, 4]
+    assert (kept(form, id="Email"), kept(form, id="Name")) == ([3, 4], [3, 4])
+    assert kept(form.replace("Ash L", "Ash").replace("Ash,b", "Elm,b"), names="none") == [3, 4]
     assert kept('{"Ash": [1, 2, 3], "Elm": [2, 2, 2], "Ash": [6, 0, 0]}') == [2, 3]
     teams = "Team,Name,B1,B2\nRed,Ash,1,2\nRed,Elm,2,1\nBlue,Ash,3,0\n"
     assert kept(teams, names="Team") == [3, 4]
     for unclear in (teams, "B1,B2\n1,2\n2,1\n"):
-        with pytest.raises(InputError, match="--names"):
+        with pytest.raises(InputError, match="--id"):
             kept(unclear)
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "count"), [("namesakes.csv", "Email Address", 3), ("teacher-address.csv", "Name", 4)]
+)
+def test_where_names_and_addresses_disagree_the_organiser_is_asked(name, column, count, cli):
+    for names in ([], ["--names", "Name"], ["--names", "none"]):
+        assert f"--id {shlex.quote(column)}" in cli("rank --keep last", FIELDS / name, *names, code=2)
+    assert len(cli("rank --keep last --json", FIELDS / name, "--id", column)["entries"]) == count
+
+
+def test_nobody_is_not_one_person():
+    assert len(blotto.read_field(FIELDS / "anonymous.csv", keep="last").entries) == 7
+    assert len(blotto.read_field(FIELDS / "anonymous.csv", keep="last", id="Email").entries) == 7
+    assert len(blotto.read_field(FIELDS / "null-names.json", keep="last").entries) == 4
+    assert kept("Name,B1,B2\nAnonymous,1,2\nanonymous,2,1\n-,3,0\n-,0,3\nAsh,1,2\n") == [2, 3, 4, 5, 6]
+
+
+def test_an_id_tells_namesakes_apart_unless_it_counts_the_rows():
+    assert kept("ID,Name,B1,B2\n1,Ash,1,2\n2,Ash,2,1\n3,Elm,3,0\n") == [3, 4]
+    with pytest.raises(InputError, match="--id 'Student ID'"):
+        kept("Student ID,Name,B1,B2\n7104,Ash,1,2\n5211,Ash,2,1\n9350,Elm,3,0\n")

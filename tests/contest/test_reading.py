@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shlex
 import statistics
 from fractions import Fraction
@@ -42,7 +43,7 @@ def read(text, encoding="utf-8", **options):
         (lines("{}\n,,,\n", "Blotto contest, round 2\n\na,b,c,d\n"), "utf-8"),
         (lines('{},"I tried\n5,5,5,5\nand ""lost"", 2 times"', "a,b,c,d,why\n"), "utf-8"),
         (lines("{}", "1,2,3,4\n"), "utf-8"),
-        (lines("x,{}") + "Class average,5,3,4,5\nStDev,1,1,1,1\nMax,2,2,2,2\n", "utf-8"),
+        (lines("x,{}") + "Class average,5.6,2.8,3.5,4.7\n", "utf-8"),
         (lines("{}", "0,1,2,3\n"), "utf-8"),
         (lines("x,{}", "Name,2,3,5,10\n"), "utf-8"),
         (lines("x,{}", "Name,a,b,c,d\nPoints,4,3,2,1\n"), "utf-8"),
@@ -118,9 +119,10 @@ def test_a_wrong_budget_drops_entries_and_never_battles():
 
 
 def test_a_thousands_separator_is_not_read_as_a_decimal_comma():
-    with pytest.raises(InputError, match="1,000 in row 2 seems to have a thousands separator"):
+    with pytest.raises(InputError, match="1,000 seems to have a thousands separator"):
         read("500;500;1000\n1,000;1000;0\n0;0;2000\n")
-    assert "ambiguous" in read("500;500;1000\n1,000;900;0\n0;0;2000\n").skipped[0].reason
+    with pytest.raises(InputError, match="thousands separator"):
+        read("500;500;1000\n1,000;900;0\n0;0;2000\n")
     assert read("1\u00a0200,5;799,5\n").entries[0].allocation == [1200.5, 799.5]
 
 
@@ -133,10 +135,10 @@ def test_numbered_headings_give_the_order_of_battles():
     [
         ("", "no entries"),
         ("a,b,c\n", "no entries"),
-        ("0,0,0\n", "no readable entry has any soldiers"),
+        ("0,0,0\n", "--soldiers"),
         (lines("2026,{}") * 3, "--columns"),
         ('a,b,why\n1,1,"go big\n2,0,\n0,2,6 foot 2"\n1,1,\n', "swallow"),
-        ('{"Ann": 87, "Bob": 602, "Cy": 605}', "one entry can't show"),
+        ('{"Ann": 87, "Bob": 602, "Cy": 605}', "no entries"),
         ("Team,Castle,Troops\na,1,2\na,2,1\nb,1,3\nb,2,0\nb,2,1\n", "row 6 .* repeats"),
         (lines('{},"fine') + '1,1,9,9,"so" what\n', "quotation mark"),
     ],
@@ -210,10 +212,6 @@ LAYOUTS = {
     "bare": Contest.bare,
     "ids and scores": lambda c: c.each(lambda p, n, t, s: joined(p, t, s)),
     "a rank, a name and a record": lambda c: c.each(lambda p, n, t, s: joined(p, n, t, s, s // 2, 60 - s)),
-    "a number amid the troops": lambda c: [
-        joined("Name", c.places[:2], "Lucky", c.places[2:]),
-        *c.each(lambda p, n, t, s: joined(n, t[:2], s, t[2:])),
-    ],
     "nearly the same number beside": lambda c: [
         joined("Name", c.castles, "Confidence"),
         *c.each(lambda p, n, t, s: joined(n, t, 3 + (p == 2))),
@@ -358,6 +356,19 @@ FIELDS = TESTS / "fields"
         "allocations-as-keys.json",
         "markdown-table.md",
         "percent.csv",
+        "aligned-table.txt",
+        "average-on-top.csv",
+        "average-then-note.csv",
+        "average-unlabelled.csv",
+        "bracket-lists.txt",
+        "bracket-lists-with-score.txt",
+        "comment-with-lists.csv",
+        "lists.json",
+        "name-colon.txt",
+        "number-beside.csv",
+        "one-cell.csv",
+        "transposed.csv",
+        "worth-row.csv",
     ],
 )
 def test_one_field_in_many_files(name):
@@ -416,7 +427,7 @@ def test_error_cells_and_hidden_sheets():
     book.copy_worksheet(book.active).sheet_state = "hidden"
     book.save("field.xlsx")
     field = blotto.read_field("field.xlsx")
-    assert (field.skipped, field.left_out) == ([(2, "an error cell: column C is #REF!")], ["hidden sheet Sheet Copy"])
+    assert (field.skipped, field.left_out) == ([(2, "not a number: column C is '#REF!'")], ["hidden sheet Sheet Copy"])
     book.active.delete_rows(1, 3)
     book.save("field.xlsx")
     with pytest.raises(InputError, match="no visible sheet"):
@@ -473,3 +484,72 @@ def test_broken_json_is_never_one_long_entry():
         Path(name).write_text(text)
         with pytest.raises(InputError, match=cause):
             blotto.read_field(name)
+
+
+@pytest.mark.parametrize("name", ["record-beside.csv", "record-bare.csv"])
+def test_a_record_beside_the_troops_is_never_taken_for_battles(name, cli):
+    message = cli("rank", FIELDS / name, code=2)
+    assert re.findall(r"--columns (\S+)", message) == ["G-I", "B-F", "B-I"]
+    assert cli("rank --columns B-F --json", FIELDS / name)["entries"][0]["name"] == "Ash"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_troops_are_offered_wherever_a_record_stands_and_whoever_misses_the_budget(seed):
+    contest = Contest(seed)
+    rows = []
+    for place, (name, troops) in enumerate(zip(contest.names, contest.troops)):
+        record = random_allocation(len(contest.troops) - 1, 3)
+        if place == seed % 10:
+            troops = [troops[0] + 1, *troops[1:]]
+        rows.append(joined(name, record, troops) if seed % 2 else joined(name, troops, record))
+    first = 4 if seed % 2 else 1
+    right = f"--columns {chr(65 + first)}-{chr(64 + first + contest.battles)} "
+    with pytest.raises(InputError, match=right):
+        read("\n".join(rows))
+
+
+def test_headings_that_name_the_battles_settle_it():
+    rows = (FIELDS / "record-bare.csv").read_text()
+    assert read("Name,Hill 1,Hill 2,Hill 3,Hill 4,Hill 5,W,D,L\n" + rows).battles == 5
+    with pytest.raises(InputError, match="--columns B-F"):
+        read("Name,Hill 1,Hill 2,Hill 3,Hill 4,Keep\n" + "\n".join(row[:-6] for row in rows.splitlines()))
+
+
+def test_a_number_amid_the_troops_needs_an_option():
+    text = "Name,North,Lucky,South\nAsh,1,7,9\nElm,4,13,6\nFir,8,3,2\n"
+    with pytest.raises(InputError, match="--columns"):
+        read(text)
+    assert read(text, columns="North,South").typed() == ["1 9", "4 6", "8 2"]
+
+
+def test_no_list_is_lost():
+    assert len(blotto.read_field(FIELDS / "wrapped-list.txt").entries) == 5
+    assert read("Ash: [9, 2,\n 3, 6]\nElm: [4, 4,\n 4, 8]\nFir: [1, 7, 9, 3]").entries[2] == (5, "Fir", (1, 7, 9, 3))
+    with pytest.raises(InputError, match="line 2 "):
+        blotto.read_field(FIELDS / "two-on-a-line.txt")
+
+
+@pytest.mark.parametrize(("name", "place"), [("trailing-comma.json", 168), ("python-dicts.txt", 2)])
+def test_what_starts_like_json_is_json(name, place):
+    with pytest.raises(InputError, match=f"line 1 column {place} "):
+        read((FIELDS / name).read_text())
+
+
+def test_a_name_is_one_value_of_a_line():
+    dicts = "Round 1\n" + (FIELDS / "python-dicts.txt").read_text()
+    lines = "Ash, 555 0101, F: [9,2,3]\nBea, 555 0102, A: [4,4,6]\nCarl, 555 0103, B: [0,7,7]"
+    for text in (dicts, lines):
+        assert [entry.name for entry in read(text).entries] == ["Ash", "Bea", "Carl"]
+
+
+@pytest.mark.parametrize("name", ["Media", "Sum", "Total", "Class average", "Min", "Points", "Team", "Mode", ""])
+def test_a_legal_entry_counts_whatever_its_name(name):
+    headings, *rows = (FIELDS / "control.csv").read_text().splitlines()
+    for place in (0, 3, 6):
+        field = read("\n".join([headings, *rows[:place], f"{name},0,1,9,2,8", *rows[place:]]))
+        assert (field.entries[place].name, len(field.entries)) == (name, 7)
+
+
+def test_a_row_that_may_be_a_mean_or_an_entry_gets_a_message():
+    with pytest.raises(InputError, match="row 6 holds the mean"):
+        read("Team,B1,B2,B3\nAsh,4,0,2\nBirch,1,3,2\nElm,0,2,4\nFir,5,1,0\nOrtalama,2.5,1.5,2\n")

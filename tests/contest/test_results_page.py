@@ -103,7 +103,7 @@ def test_names_and_allocations_are_found_as_people_type_them(class_page):
 
 
 def test_those_left_out_are_named_and_no_cell_is_quoted(class_page):
-    assert class_page.locator("#absent b").all_inner_texts() == ["Greedy", "Slip", "row 8"]
+    assert class_page.locator("#absent b").all_inner_texts() == ["Greedy", "Slip", "row 8", "row 9"]
     page = Path("results.html").read_text("utf-8")
     assert "example.org" not in page and "office" not in page
 
@@ -164,7 +164,7 @@ def test_the_page_holds_addresses_only_on_request(cli):
     assert names_on_the_page(cli, form) == [f"row {row}" for row in range(2, 8)]
     assert names_on_the_page(cli, form, "--names", "email address")[0] == "ash@example.org"
     Path("a.csv").write_text("Name,B1,B2\nAsh,1,2\nElm <elm@example.org>,2,1\nFir,3,0\n")
-    assert names_on_the_page(cli, "a.csv") == ["Ash", "Fir", "row 3"]
+    assert names_on_the_page(cli, "a.csv") == ["Ash", "Elm", "Fir"]
     Path("b.csv").write_text("Username,Name,Id,B1,B2\na@example.org,Ash,71,1,2\ne@example.org,Elm,52,2,1\n")
     assert names_on_the_page(cli, "b.csv") == ["Ash", "Elm"]
     assert names_on_the_page(cli, "b.csv", "--names", "Id") == ["52", "71"]
@@ -187,3 +187,41 @@ def test_of_several_names_the_page_takes_none_unasked(cli):
         assert names_on_the_page(cli, file, "--names", column)[0] == "Ash"
         cli("rank --out table.csv", file)
     assert not Path("refused.html").exists()
+
+
+def test_an_address_in_the_name_box_stays_off_the_page(cli):
+    names = names_on_the_page(cli, FIELDS / "address-as-name.csv", "--names", "Name")
+    assert names == ["Heron", "Media", "Stoat", "row 3"]
+    page = Path("page.html").read_text("utf-8")
+    assert "example.org" not in page and "Water Vole of the Reeds" in page
+
+    typed = ["a@example.org", "b@example.org", "Cy/c.d@example.co.uk", "Di, +44 (20) 5550 1234", "Ed <e@example.org>"]
+    Path("a.csv").write_text(
+        "Name,B1,B2\n" + "".join(f'"{name}",{n * n},{16 - n * n}\n' for n, name in enumerate(typed))
+    )
+    assert names_on_the_page(cli, "a.csv", "--names", "A") == ["Cy", "Di", "Ed", "row 2", "row 3"]
+
+
+def test_the_page_tells_whose_entry_counts_and_not_their_id(cli):
+    rows = ["Ash,s71,1,2", "Ash,s71,9,9", "Elm,s52,2,1", "Elm,s52,3,0", "Sum,s90,8,8", "Fir,s11,0,3"]
+    Path("a.csv").write_text("\n".join(["Name,Pupil,B1,B2", *rows]))
+    assert names_on_the_page(cli, "a.csv", "--keep", "last", "--id", "Pupil") == ["Ash", "Elm", "Fir"]
+    page = Path("page.html").read_text("utf-8")
+    absent = json.loads(re.search(r"const contest = (.*);", page)[1])["absent"]
+    assert [(name, "earlier" in reason) for name, reason in absent] == [("Ash", True), ("Elm", False), ("Sum", False)]
+    assert "only the last" in page and "s71" not in page
+
+
+def test_each_word_of_a_search_counts_by_itself(page, cli):
+    Path("a.csv").write_text('Name,B1,B2\nMary Jane Watson,1,2\n"Smith, John",2,1\nJohn Watson,3,0\nMary Smith,9,9\n')
+    cli("rank a.csv --out results.html")
+    page.goto(Path("results.html").absolute().as_uri())
+    for typed, name in {
+        "Mary Watson": "Mary Jane Watson",
+        "john smith": "Smith, John",
+        "wat jo": "John Watson",
+    }.items():
+        page.fill("#search", typed)
+        assert page.locator("#standings td button").all_inner_texts() == [name]
+    page.fill("#search", "Smith Mary")
+    assert "Mary Smith" in page.inner_text("#found-absent")

@@ -1,42 +1,33 @@
-"""Reading a contest's entries from a file, under one rule: every number in it is accounted for.
+"""Reading a contest's entries from a file. A field has one reading, or gets a message.
 
-A number is a troop, or it is in a row or column that is named as left out. The steps are:
-
-1. `sheets`, `delimited`, `documents` and `lists` cut the file into a `table` of cells, which
-   `reshaping` tidies.
-2. `layout` lists the ways in which that could hold entries, and `choice` takes one or refuses.
-3. `rows` sorts the rows into entries and the rest. `summaries` tells a row of means from an entry,
-   `names` finds whose each entry is, and `people` who has several.
+1. `sheets`, `documents` and `lists` cut the file into a `table` of cells.
+2. `layout` finds the sets of columns that could be the troops, and `choice` takes one or refuses.
+3. `rows` makes each row an entry or gives the reason why not, and `people` finds whose each is.
 """
 
 import io
 import re
-import shlex
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.contest.field import Field
-from evo_blotto.contest.reading import delimited, documents, lists, people
-from evo_blotto.contest.reading.choice import (
-    Given,
-    choose,
-    describe,
-    shortened,
-    two_orders,
-)
-from evo_blotto.contest.reading.columns import columns_named
+from evo_blotto.contest.eligibility import one_each, within_rules
+from evo_blotto.contest.field import Entry, Field, Skipped
+from evo_blotto.contest.reading import documents, lists, sheets
+from evo_blotto.contest.reading.cells import DIGIT
+from evo_blotto.contest.reading.choice import Given, choose, describe, readings
 from evo_blotto.contest.reading.layout import Layout
-from evo_blotto.contest.reading.reshaping import in_wide_form, without_dashes
+from evo_blotto.contest.reading.people import Beside
+from evo_blotto.contest.reading.reshaping import tidied
 from evo_blotto.contest.reading.rows import Sorter
-from evo_blotto.contest.reading.sheets import SPREADSHEETS, read_spreadsheet
-from evo_blotto.contest.reading.table import Table, cell_at
+from evo_blotto.contest.reading.table import SAMPLE, Rows, Table, cell_at, joined
+from evo_blotto.games.blotto.caps import Caps
 from evo_blotto.games.blotto.rules import CAPS
 from evo_blotto.games.blotto.searches import Reading
 from evo_blotto.settings import InputError, checked
 from evo_blotto.text import read_text, small_enough
-from evo_blotto.wording import counted, listing
+from evo_blotto.wording import counted
 
 MEGABYTES = 200
 MOST_ENTRIES = 500_000
@@ -57,6 +48,7 @@ def read_field(
     names: str | None = None,
     keep: str | None = None,
     exact_budget: bool = False,
+    id: str | None = None,
 ) -> Field:
     """Read a file of entries.
 
@@ -71,163 +63,106 @@ def read_field(
         names: The column with the entrants' names, or "none".
         keep: "first" or "last", for which of a person's legal entries counts. All do unless given.
         exact_budget: Whether to leave out entries that don't use all the soldiers.
+        id: The column that tells people apart for `keep`.
     """
-    if str(path) == "example" and not Path(path).is_file():
-        path = EXAMPLE
-    path = Path(path)
-    small_enough(path, MEGABYTES)
-    reading = Reading(layout=layout, names=names, keep=keep, exact_budget=exact_budget)
+    is_example = str(path) == "example" and not Path(path).is_file()
+    path = small_enough(EXAMPLE if is_example else Path(path), MEGABYTES)
+    reading = Reading(layout=layout, names=names, keep=keep, exact_budget=exact_budget, id=id)
     given = Given(soldiers, battles, columns, reading.layout)
     if caps is not None:
         caps = checked("caps", caps, CAPS)
-    text = "" if path.suffix.lower() in SPREADSHEETS else FENCE.sub("", read_text(path))
+    text = "" if path.suffix.lower() in sheets.SPREADSHEETS else FENCE.sub("", read_text(path))
     try:
-        tables, elsewhere = _tables(path, text, sheet)
-        filled = sum(any(row) for row in tables[0].rows)
-        if filled > MOST_ENTRIES + 100:
+        elsewhere: list[str] = []
+        if path.suffix.lower() in sheets.SPREADSHEETS:
+            table, elsewhere = sheets.read_spreadsheet(path, sheet)
+        elif path.suffix.lower() in JSON or documents.STARTS_LIKE_JSON.match(text):
+            table, elsewhere = documents.read_json(text, sheet)
+        else:
+            table = _text_as_table(text, given)
+        filled = sum(map(any, table.rows))
+        if filled > MOST_ENTRIES + 100:  # Titles and headings come on top.
             raise InputError(f"it has {filled:,} rows, and the limit is {MOST_ENTRIES:,} entries")
-        tables = [in_wide_form(without_dashes(table)) for table in tables]
-        layout_found = choose(tables, given)
-        sorter = Sorter(layout_found, soldiers, caps)
-        if not columns and sorter.numbers_out_of_order():
-            raise InputError(two_orders(layout_found, sorter.numbers_out_of_order()))
-        if reading.exact_budget:
-            sorter.leave_out_under_budget()
-        return _field(sorter, bool(soldiers), reading, path.name, elsewhere)
+        return _field(choose(tidied(table), given), given, caps, reading, path.name, elsewhere)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _tables(path: Path, text: str, sheet: str | None) -> tuple[list[Table], list[str]]:
-    """The ways to cut the file into cells, and its sheets or keys that those leave out."""
-    if path.suffix.lower() in SPREADSHEETS:
-        table, elsewhere = read_spreadsheet(path, sheet)
-        return [table], elsewhere
+def _text_as_table(text: str, given: Given) -> Table:
+    """Cut the text at its separator, unless that cuts lists apart, as in `Ann: 9,2,3`."""
     lines = io.StringIO(text, newline="").readlines()
-    # Lines that each hold a list are no JSON document, and can be read all the same.
-    has_other_lines = any(line.strip() and not line.startswith("[") for line in lines)
-    must_be_json = path.suffix.lower() in JSON and has_other_lines
-    if must_be_json or text.lstrip().startswith(("[", "{")):
-        try:
-            document = documents.parse_json(text)
-        except ValueError as error:
-            if must_be_json:
-                raise InputError(f"it is not valid JSON: {error}") from None
-        else:
-            table, elsewhere = documents.read_document(document, sheet)
-            return [table], elsewhere
+    separator = sheets.find_separator(lines[:SAMPLE])
+    rows = sheets.read_rows(lines, separator)
+    if len(rows) < len(lines):  # A cell of several lines, which only real CSV has.
+        sheets.check_quotes(lines, separator)
+        return Table(rows)
 
-    separator = delimited.find_separator(lines)
-    rows = delimited.read_rows(lines, separator)
-    delimited.check_quotes(lines, rows, separator)
-    if not lists.cuts_lists(lines, rows):
-        return [Table(rows)], []
-    if lists.are_set_off(lines):
-        return [lists.read_lines(lines)], []
-    return [Table(rows), lists.read_lines(lines)], []
+    def merit(table: Table) -> tuple[bool, int, int]:
+        merits = [(False, 0, 0)]
+        for layout in readings(tidied(table), given):
+            has_headings = bool(layout.headings) and " " not in separator and layout.most_agree
+            merits.append((has_headings, layout.agreeing, len(layout.troops)))
+        return max(merits)
+
+    by_cells = merit(Table(rows[:SAMPLE]))
+    is_one_column = max(map(len, rows), default=0) == 1 and not by_cells[0]
+    if is_one_column or merit(lists.read_lines(lines[:SAMPLE])) > by_cells:
+        return lists.read_lines(lines)
+    return Table(rows)
 
 
 def _field(
-    sorter: Sorter, budget_given: bool, reading: Reading, source: str, elsewhere: list[str]
+    layout: Layout, given: Given, caps: Caps | None, reading: Reading, file: str, others: list[str]
 ) -> Field:
-    layout = sorter.layout
-    if not sorter.legal:
-        indexes = sorted(sorter.reasons)
-        middle = indexes[len(indexes) // 2]  # The first may be a header, and the last a total.
-        where = sorter.where(middle).capitalize()
-        raise InputError(f"it holds no legal entry. {where}: {sorter.reasons[middle]}")
-    names = reading.names
-    name_columns = sorter.name_columns if names is None else _name_columns(sorter, names)
-    told_apart = ""
-    if reading.keep:
-        whose, columns = _whose(sorter, name_columns if names else [])
-        sorter.keep_one_each(whose, reading.keep)
-        told_apart = f" People are known by {listing([_column_name(layout, c) for c in columns])}."
-    entries = sorter.entries(name_columns)
-    if len(entries) > MOST_ENTRIES:
-        raise InputError(f"it has {len(entries):,} entries, and the limit is {MOST_ENTRIES:,}")
-
-    left_out = [_column_name(layout, column) for column in sorter.columns_left_out(name_columns)]
-    left_out += elsewhere
-    note = f"{source}: {_note(sorter, left_out, budget_given)}{told_apart}"
-    headings = tuple(cell_at(layout.headings, column) for column in layout.troops)
+    """`others` are the file's other sheets or keys, which are left out."""
+    table = layout.table
+    beside = Beside(layout)
+    chosen = [] if reading.names is None else beside.named("--names", reading.names)
+    names = beside.names if reading.names is None else chosen
+    sorter = Sorter(layout, beside.width, beside.names, given.soldiers)
+    if not given.columns:
+        sorter.check_order()
+    rows = {table.first + row.position: table.rows[row.position] for row in sorter.legal}
+    left_out = _columns_left_out(layout, list(rows.values()), names) + others
     field = Field(
-        entries, sorter.budget, sorter.skipped(), note, headings, left_out, layout.table.row_word
+        [Entry(at, joined(rows[at], names), row.troops) for at, row in zip(rows, sorter.legal)],
+        sorter.budget,
+        skipped=[Skipped(table.first + at, why) for at, why in sorted(sorter.reasons.items())],
+        note=_note(sorter, left_out, bool(given.soldiers)),
+        headings=tuple(cell_at(layout.headings, column) for column in layout.troops),
+        left_out=left_out,
+        row_word=table.row_word,
+        withheld=beside.withheld(names, are_given=reading.names is not None),
+        name_choices=beside.unsettled() if reading.names is None else [],
+        absent=beside.absent(sorter.reasons, names),
     )
-    field = replace(
-        field, absent=sorter.absent(name_columns), repeated=people.repeated_names(entries)
-    )
-    if names is not None:
-        return replace(field, naming="given")
-    choices = [_as_names_option(layout, columns) for columns in sorter.names.choices]
-    naming = "private" if sorter.names.are_private else "found"
-    return replace(field, naming=naming, name_choices=choices)
+    field = within_rules(field, caps, reading.exact_budget)
+    if reading.keep:
+        ids = beside.named("--id", reading.id) if reading.id else []
+        field = one_each(field, beside.identities(ids, chosen), reading.keep)
+    count = counted(len(field.entries), "entry", "entries")
+    return replace(field, note=f"{file}: {count}, {field.note}")
 
 
-def _whose(sorter: Sorter, given: list[int]) -> tuple[list[str], list[int]]:
-    """A person for each legal row, and the columns that tell. Two people may share a name."""
-    columns = given or sorter.name_columns
-    names = sorter.names_in(columns)
-    if len(sorter.names.addresses) == 1:
-        addresses = sorter.names_in(sorter.names.addresses)
-        return [address or name for address, name in zip(addresses, names)], sorter.names.addresses
-    if not any(names):
-        raise InputError("--keep needs the entrants' names. Say which column has them with --names")
-    choices = [] if given else sorter.names.choices
-    if any(people.repeats(sorter.names_in(each)) != people.repeats(names) for each in choices):
-        options = " or ".join(f"--names {_as_names_option(sorter.layout, c)}" for c in choices)
-        raise InputError(f"--keep needs to know which column tells people apart: {options}")
-    return names, columns
-
-
-def _name_columns(sorter: Sorter, names: str) -> list[int]:
-    if names.strip().lower() == "none":
-        return []
-    table = sorter.table
-    headings = table.column_names if table.row_word == "line" else sorter.layout.headings
-    columns = columns_named("--names", names, headings, sorter.width, avoid=sorter.troops)
-    if not set(columns).isdisjoint(sorter.troops):
-        raise InputError(f"--names {names} names a column of troops")
-    return columns
-
-
-def _as_names_option(layout: Layout, columns: list[int]) -> str:
-    headings = [cell_at(layout.headings, column) for column in columns]
-    if all(headings):
-        return shlex.quote(",".join(headings))
-    return ",".join(str(column + 1) for column in columns)
+def _columns_left_out(layout: Layout, rows: Rows, names: list[int]) -> list[str]:
+    """Name the columns beside the troops and the names in which some entry has a number."""
+    left_out = []
+    for column in sorted(set(range(max(map(len, rows)))) - {*layout.troops, *names}):
+        if any(DIGIT.search(cell_at(row, column)) for row in rows):
+            place = layout.table.place(column)
+            heading = "" if layout.table.column_names else cell_at(layout.headings, column)
+            what = "the rest of " if column == layout.table.list_column else ""
+            left_out.append(f"{what}{place} ({heading[:40]})" if heading else what + place)
+    return left_out
 
 
 def _note(sorter: Sorter, left_out: list[str], budget_given: bool) -> str:
-    """How the file was read, for its user to check."""
-    entries = len(sorter.legal)
-    note = counted(entries, "entry", "entries")
-    if sorter.table.turned:
-        note += f", one to a {sorter.table.row_word}"
-    note += f", with troops in {describe(sorter.layout)}."
-
+    """Say how the file was read, for its user to check."""
     how = "as given" if budget_given else "the most common total"
-    on_budget = sum(row.total == sorter.budget for row in sorter.legal)
-    if 2 * on_budget < entries:
+    if 2 * sum(row.total == sorter.budget for row in sorter.legal) < len(sorter.legal):
         how += ", though most entries have another total"
-    note += f" Soldiers: {sorter.budget:,}, {how}."
-
-    places = [sorter.where(index) for index in sorter.titles]
-    if len(places) > 3:
-        titles = [f"the text from {places[0]} to {places[-1]}"]
-    else:
-        titles = [f"the title in {place}" for place in places]
-    if titles or left_out:
-        note += f" Left out: {', '.join(titles + left_out)}."
-    for index in sorter.at_the_mean[:3]:
-        note += f" The entry in {sorter.where(index)} equals the mean, and counts all the same."
-    return note
-
-
-def _column_name(layout: Layout, column: int) -> str:
-    table = layout.table
-    place = table.place(column)
-    if column == table.list_column:
-        return f"what stands beside the list in {place}"
-    heading = "" if table.column_names else cell_at(layout.headings, column)
-    return f"{place} ({shortened(heading)})" if heading else place
+    note = f"with troops in {describe(sorter.layout)}. Soldiers: {sorter.budget:,}, {how}."
+    if sorter.titles:
+        ends = dict.fromkeys(sorter.table.where(sorter.titles[end]) for end in (0, -1))
+        left_out = [f"the text in {' to '.join(ends)}", *left_out]
+    return f"{note} Left out: {', '.join(left_out)}." if left_out else note

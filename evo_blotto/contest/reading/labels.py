@@ -1,90 +1,50 @@
-"""The words by which people label rows and columns."""
+"""The English words by which people label rows and columns."""
 
 import re
+from functools import partial
 
-NOT_TROOPS = re.compile(
+_pattern: partial[re.Pattern[str]] = partial(re.compile, flags=re.IGNORECASE)
+
+_BATTLES = "castle|battle|battlefield|field|front|tower|hill|region|state|zone|district|territory"
+#: Headings such as "castle1", "B2", "Soldiers for castle 1" and a bare "1".
+BATTLE = _pattern(rf"[bc]?[ _#]*\d+|(.*[^a-z])?({_BATTLES})s?([^a-z].*)?")
+#: Under such a heading stands which battle a row is about.
+WHICH_BATTLE = _pattern(rf"({_BATTLES})([ _]?(id|no\.?|number|name|#))?")
+TROOPS = _pattern(r"soldiers|troops|allocation|units|sent|amount|count|value")
+NOT_TROOPS = _pattern(
     r"(\w+[ _.])?(id|#|no\.?|nr\.?)|number|index|row|entry|time ?stamp|time|date|year|round|age|"
-    r"(total|sum)\b.*|score|points|rank|place|wins|ties|losses|reserves?|spare|"
-    r".*\b(unused|unspent|remaining|left ?over|(soldiers|troops|budget) left)\b.*",
-    re.IGNORECASE,
+    r"(total|sum)\b.*|score|points|rank|place|wins|ties|draws|losses|reserves?|spare|"
+    r".*\b(unused|unspent|remaining|left ?over|(soldiers|troops|budget) left)\b.*"
 )
-NAME = re.compile(
-    r".*(\b|_)(name|entrant|player|team|author|user|username|nickname|alias|handle|pseudonym)s?"
-    r"(\b|_).*",
-    re.IGNORECASE,
-)
-PART_OF_NAME = re.compile(r"(first|last|given|family|sur|fore)[ _]?name", re.IGNORECASE)
-_BATTLES = r"castle|battle|battlefield|field|front|tower|hill|region|state"
-BATTLE = re.compile(rf"({_BATTLES}|b|c)s?[ _#]*\d*", re.IGNORECASE)
-_MENTIONS_BATTLE = re.compile(rf"(?<![a-z])({_BATTLES})s?(?![a-z])", re.IGNORECASE)
-TROOPS = re.compile(r"soldiers|troops|allocation|units|sent|amount|count|value", re.IGNORECASE)
-TOTAL = re.compile(r"(total|sum)\b.*", re.IGNORECASE)
+_PEOPLE = "name|entrant|player|team|author|user|username|nickname|alias|handle|pseudonym"
+NAME = _pattern(rf".*(\b|_)({_PEOPLE})s?(\b|_).*")
+PART_OF_NAME = _pattern(r"(first|last|given|family|sur|fore)[ _]?name")
 #: Columns that identify a person, and that are not meant for others to see.
-PRIVATE = re.compile(r".*(e-?mail|address|phone|(\b|_)(id|number|no|nr)(\b|_)).*", re.IGNORECASE)
-CONFIDENTIAL = re.compile(
+PRIVATE = _pattern(r".*(e-?mail|address|phone|(\b|_)(id|number|no|nr)(\b|_)).*")
+CONFIDENTIAL = _pattern(
     r".*\b(private|confidential|secret|hidden|internal|unpublished|real|legal|"
-    r"not|never|only|\w+n['\u2019]t)\b.*",
-    re.IGNORECASE,
+    r"not|never|only|\w+n['\u2019]t)\b.*"
 )
-COMMENT = re.compile(
-    r".*(comment|note|why|reason|explain|explanation|remark|strategy|describe|time|date|when).*",
-    re.IGNORECASE,
-)
-ENTRANT = re.compile(
-    r"(name|team|player|entry|entrant|student|group|strategy|p)s?[ _#]*\d*", re.IGNORECASE
+COMMENT = _pattern(
+    r".*(comment|note|why|reason|explain|explanation|remark|strategy|describe|time|date|when).*"
 )
 
-_STATISTICS = (
-    r"totals?|subtotals?|sums?|averages?|avg|means?|medians?|mode|st\w*\.? ?dev\w*|std|sd|variance|"
-    r"count|share|min|max|minimum|maximum|lowest|highest|quartile|percentile|"
-    r"keskiarvo|medelvärde|gennemsnit|średnia|среднее|"
-    r"durchschnitt|mittelwert|summe|gesamt|moyenne|médiane|promedio|media|média|mediana|"
-    r"gemiddelde"
-)
-_WORTHS = r"points?|pts|vps?|values?|weights?|worths?|prizes?|punkte|wert|valeur|valor|puntos"
-_HEADINGS = (
-    r"names?|entrants?|players?|teams?|castles?|battles?|battlefields?|soldiers|troops|budget"
-)
-_FILLERS = (
-    r"the|of|all|per|each|by|for|in|class|field|group|overall|grand|column|entries|entry|round|"
-    r"section|victory|allocation|rounded|number|\d+|\w"
-)
-STATISTIC = re.compile(rf"\b({_STATISTICS})\b", re.IGNORECASE)
-WORTH = re.compile(rf"\b({_WORTHS})\b", re.IGNORECASE)
-#: Any word that says a row may be no entry.
-TELLING = re.compile(rf"\b({_STATISTICS}|{_WORTHS}|{_HEADINGS})\b", re.IGNORECASE)
-_HEADING = re.compile(rf"({_HEADINGS}):?", re.IGNORECASE)
-_PLAIN_WORD = re.compile(rf"\b({_STATISTICS}|{_WORTHS}|{_HEADINGS}|{_FILLERS})\b", re.IGNORECASE)
-#: People have these for names.
-ALSO_A_NAME = re.compile(r"\W*(max|min)\b.*", re.IGNORECASE)
+
+def _label(words: str) -> re.Pattern[str]:
+    """The pattern matches "Class average", and not "Average Joe"."""
+    filler = rf"(the|of|all|per|by|in|class|group|overall|grand|victory|entries|{_BATTLES}|\d+|\w)"
+    return _pattern(rf"\W*({filler}\W+){{0,3}}({words})s?(\W+{filler}){{0,3}}\W*")
 
 
-def names_a_battle(heading: str) -> bool:
-    """True of "castle1", of "Soldiers for castle 1", and of a bare "1"."""
-    return bool(BATTLE.fullmatch(heading) or _MENTIONS_BATTLE.search(heading)) or heading.isdigit()
-
-
-def is_battle_column(heading: str) -> bool:
-    """True of "Castle" and "castle_id", under which stands which battle a row is about."""
-    return bool(
-        re.fullmatch(rf"({_BATTLES})([ _]?(id|no\.?|number|name|#))?", heading, re.IGNORECASE)
-    )
-
-
-def names_nobody(label: str) -> bool:
-    """True of "Class average", and false of "Average Joe"."""
-    return not re.search(r"\w", _PLAIN_WORD.sub("", label))
-
-
-def means_statistic(label: str) -> bool:
-    return (
-        bool(STATISTIC.search(label)) and names_nobody(label) and not ALSO_A_NAME.fullmatch(label)
-    )
-
-
-def means_worth(label: str) -> bool:
-    return bool(WORTH.search(label)) and names_nobody(label)
-
-
-def means_heading(label: str) -> bool:
-    return bool(_HEADING.fullmatch(label))
+#: By statistic, the labels of a row that holds it.
+STATISTICS = {
+    "mean": _label("average|avg|mean"),
+    "median": _label("median"),
+    "standard deviation": _label(r"st\w*\.? ?dev\w*|std|sd"),
+    "total": _label("total|subtotal|sum"),
+    "minimum": _label("min|minimum|lowest"),
+    "maximum": _label("max|maximum|highest"),
+}
+STATISTIC = _pattern("|".join(each.pattern for each in STATISTICS.values()))
+WORTH = _label("point|pts|vp|value|weight|worth|prize")
+HEADING = _pattern(r"(name|entrant|player|team|castle|battle|battlefield)s?:?")

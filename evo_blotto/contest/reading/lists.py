@@ -2,150 +2,101 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
-from evo_blotto.contest.reading.cells import (
-    Listed,
-    count_numbers,
-    has_words,
-    lists_in,
-    number,
-)
-from evo_blotto.contest.reading.table import Rows, Table, cell_at, sampled
+from evo_blotto.contest.reading.cells import Listed, count_numbers, lists_in, number
+from evo_blotto.contest.reading.table import UNCLEAR, Rows, Table, cell_at, sampled
 
-_PLACE = re.compile(r"#?\d+(st|nd|rd|th)?[.):]?(\s+|$)")
-_PUNCTUATION = " \u00a0\t\r\n\"'[](){},;:|=*#/•–—-"
-#: What sets a list off from a name before it, so that its first number can't be the name's end.
-_SET_OFF = re.compile(r"(:\s+|\D:|\s\s|\t|[=>–—-]\s)$")
+_PLACE = re.compile(r"^\W*(\d+)(st|nd|rd|th)?[.):]?(\s+|$)")
+#: These part the values of a line, so that a name is never the rest of it.
+_BETWEEN_VALUES = re.compile(r"[,;:|=\t(){}\[\]<>]|\s[\s#/–—-]+")
+_AROUND_VALUE = " \u00a0\r\n\"'`*#•–—-"
+MOST_VALUES = 12
+SEVERAL = f"{UNCLEAR}: holds more lists than the others. Put each entry on a line of its own"
+_WRAPPED = re.compile(r"[\[(][-\d\s,.;]+[\])]")
+#: A list of lists, with nothing else in it.
+_NESTED = re.compile(r"[^\d\[(]*[\[(]\s*[\[(][-\d\s,.;\[\]()]+")
 
 
 def list_columns(table: Table) -> list[int]:
-    """The columns in which most rows have a list."""
+    """Return the columns in which most rows have a list."""
     counts: Counter[int] = Counter()
     rows = 0
     for row in sampled(table.rows):
-        columns = [column for column, cell in enumerate(row) if _is_list(cell, row)]
+        has_numbers = count_numbers(row) > 1
+        # 12,8 is a decimal among other numbers, and alone it may be two battles.
+        texts = ["" if has_numbers and number(cell) is not None else cell for cell in row]
+        columns = [column for column, text in enumerate(texts) if lists_in(text)]
         counts.update(columns)
-        if columns or count_numbers(row) > 1:
-            rows += 1
+        rows += bool(columns or has_numbers)
     return sorted(column for column, count in counts.items() if 2 * count > rows)
 
 
-def _is_list(cell: str, row: list[str]) -> bool:
-    """12,8 is a decimal among other numbers, and alone it may be two battles."""
-    if len(cell) < 3:
-        return False
-    if number(cell) is not None and ("," not in cell or count_numbers(row) > 1):
-        return False
-    return bool(lists_in(cell))
-
-
 def spread_out(table: Table, column: int) -> Table:
-    """The table with a column added for each item of that column's lists."""
+    """Return the table with a column added for each item of that column's lists."""
     found = [lists_in(cell_at(row, column)) for row in table.rows]
     lengths = Counter(len(lists[0].items) for lists in found if lists)
     length = max(lengths, key=lambda each: (lengths[each], each))
     width = max(map(len, table.rows))
     rows = []
-    faults = {}
+    faults = dict(table.faults)
     for index, (row, lists) in enumerate(zip(table.rows, found)):
         cells = row + [""] * (width - len(row))
         if len(lists) > 1:
-            faults[index] = f"several lists: {len(lists)} that are equally long"
+            faults[index] = "several lists"
         elif lists and len(lists[0].items) != length:
             faults[index] = f"wrong length: {len(lists[0].items)} numbers, not {length}"
         elif lists:
-            cell = cells[column]
-            beside_the_list = cell[: lists[0].start] + " " + cell[lists[0].end :]
-            cells[column] = beside_the_list.strip(_PUNCTUATION)
+            cells[column] = cells[column][: lists[0].start] + cells[column][lists[0].end :]
             cells += lists[0].items
         rows.append(cells)
-    bracketed = 2 * sum(lists[0].bracketed for lists in found if lists) > lengths.total()
     listed = range(width, width + length)
-    return replace(
-        table, rows=rows, listed=listed, list_column=column, bracketed=bracketed, faults=faults
-    )
-
-
-def cuts_lists(lines: list[str], rows: Rows) -> bool:
-    """Whether the separator fails to part lists cleanly, as in `Ann: 9,2,3` or `[9, 2, 3]`."""
-    if len(lines) != len(rows):  # A cell of several lines, which only real CSV has.
-        return False
-    step = len(lines) // 200 + 1
-    pairs = []
-    for line, row in zip(lines[::step], rows[::step]):
-        lists = lists_in(line)
-        if lists:
-            pairs.append((lists, row))
-    lengths = Counter(len(lists[0].items) for lists, _ in pairs)
-    commonest = max(lengths.values(), default=0)
-    usual = [(lists, row) for lists, row in pairs if lengths[len(lists[0].items)] == commonest]
-    cut = sum(not all(_is_whole(each, row) for each in lists) for lists, row in usual)
-    # Where spaces part the cells, names of one word and of several put lists in different columns.
-    ragged = len({len(row) for _, row in usual}) > 1
-    shifted = ragged and not any(re.search("[\t;|,]", line) for line in lines[-9:])
-    return 2 * cut > len(usual) or shifted
-
-
-def _is_whole(listed: Listed, row: list[str]) -> bool:
-    """Whether each of its items is a cell, or one cell holds them all."""
-    if not listed.bracketed and count_numbers(row) >= len(listed.items):
-        return True
-    return len(row) > 1 and any(
-        each.items == listed.items for cell in row for each in lists_in(cell)
-    )
-
-
-def are_set_off(lines: list[str]) -> bool:
-    """Whether brackets, a colon or a gap show where the lists start."""
-    with_lists = 0
-    set_off = 0
-    for line in lines[:200]:
-        lists = lists_in(line)
-        if not lists:
-            continue
-        with_lists += 1
-        first = lists[0]
-        if first.bracketed or _SET_OFF.search(line[: first.start]):
-            set_off += 1
-    return 2 * set_off > with_lists
+    return replace(table, rows=rows, listed=listed, list_column=column, faults=faults)
 
 
 def read_lines(lines: list[str]) -> Table:
-    """A table with a row for each line: a place, a name, then each list and what follows it."""
-    rows = [_line_cells(line.strip()) for line in lines]
-    with_lists = [row for row in rows if len(row) > 2]
-    if len(with_lists) == 1 and len(with_lists[0]) > 4:  # All entries on one line.
-        items = list(_one_after_another(with_lists[0]))
-        return Table(items, "item", column_names=["the names", "the list"])
-    names = ["the number before the name", "the name"]
-    for count in range(1, max(map(len, rows)) // 2):
-        names += [
-            f"list {count}",
-            f"what follows list {count}" if count > 1 else "what follows the list",
-        ]
-    return Table(rows, "line", column_names=names)
+    """Make a table with a row for each line, and a column for each of its values and lists."""
+    text = _WRAPPED.sub(_on_one_line, "\n".join(line.strip() for line in lines))
+    is_nested = _NESTED.fullmatch(text)
+    lines = _WRAPPED.findall(text) if is_nested else text.split("\n")
+    found = [lists_in(line) for line in lines]
+    counts = Counter(len(lists) for lists in found if lists)
+    usual = min(counts, key=lambda count: (-counts[count], count), default=0)
+    faults = {index: SEVERAL for index, lists in enumerate(found) if len(lists) > usual}
+    parts = [_parts(line, lists[:usual]) for line, lists in zip(lines, found)]
+    rows: Rows = [[] for _ in lines]
+    names = []
+    for place in range(2 * usual + 2):
+        values = [each[place] if place < len(each) else [] for each in parts]
+        width = max(map(len, values), default=0)
+        for row, cells in zip(rows, values):
+            row += cells + [""] * (width - len(cells))
+        if place and place % 2 == 0:
+            names.append(f"list {place // 2}")
+        else:
+            names += [f"value {len(names) + count}" for count in range(1, width + 1)]
+    table = Table(rows, "item" if is_nested else "line", column_names=names, faults=faults)
+    if usual != 1 or any(lists[0].bracketed for lists in found if lists):
+        return table
+    return replace(spread_out(table, names.index("list 1")), is_loose=True)
 
 
-def _line_cells(line: str) -> list[str]:
-    lists = lists_in(line)
-    if not lists:
-        return ["", line]
-    lists.sort(key=lambda each: each.start)
-    before = line[: lists[0].start].lstrip(_PUNCTUATION)
-    place = _PLACE.match(before)
-    rank = place[0] if place else ""
-    name = before[len(rank) :]
-    cells = [rank.strip("#.): \t"), name.strip(_PUNCTUATION)]
+def _on_one_line(wrapped: re.Match[str]) -> str:
+    """The line breaks move behind the list, so that later lines keep their numbers."""
+    return wrapped[0].replace("\n", " ") + "\n" * wrapped[0].count("\n")
+
+
+def _parts(line: str, lists: list[Listed]) -> Rows:
+    """Cut a line into its rank, the values before its first list, that list, and so on."""
+    before = line[: lists[0].start] if lists else line
+    rank = _PLACE.match(before)
+    parts = [[rank[1]], _values(before[rank.end() :])] if rank else [[], _values(before)]
     ends = [each.start for each in lists[1:]] + [len(line)]
     for each, end in zip(lists, ends):
-        cells.append(line[each.start : each.end])
-        cells.append(line[each.end : end].strip(_PUNCTUATION))
-    return cells
+        parts += [[line[each.start : each.end]], _values(line[each.end : end])]
+    return parts
 
 
-def _one_after_another(cells: list[str]) -> Iterator[list[str]]:
-    for column in range(2, len(cells), 2):
-        name = cells[column - 1]
-        yield [name if has_words(name) else "", cells[column]]
+def _values(text: str) -> list[str]:
+    values = (value.strip(_AROUND_VALUE) for value in _BETWEEN_VALUES.split(text))
+    return list(filter(None, values))[:MOST_VALUES]

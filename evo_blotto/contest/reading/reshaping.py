@@ -1,98 +1,81 @@
 """Two habits of tables that are undone before entries are sought: dashes, and the long form."""
 
+from collections import defaultdict
 from dataclasses import replace
 
+from evo_blotto.contest.field import plain
 from evo_blotto.contest.reading import labels
 from evo_blotto.contest.reading.cells import count_numbers, has_words, number
-from evo_blotto.contest.reading.people import plain
-from evo_blotto.contest.reading.table import Table, cell_at, sampled
+from evo_blotto.contest.reading.table import SAMPLE, Table, cell_at, joined, sampled
 from evo_blotto.settings import InputError
 
 DASHES = {"-", "–", "—", "−"}
-#: The headings of a table in the long form are among this many rows at its top.
-TOP = 10
 
 
-def without_dashes(table: Table) -> Table:
+def _without_dashes(table: Table) -> Table:
     """A dash among numbers is 0, as accounting formats show it. Any other is an empty cell."""
     if all(DASHES.isdisjoint(row) for row in table.rows):
         return table
-    with_numbers: set[int] = set()
-    for row in sampled(table.rows):
-        with_numbers.update(column for column, cell in enumerate(row) if number(cell) is not None)
+    sample = sampled(table.rows)
+    zeros = {at: "0" for row in sample for at, cell in enumerate(row) if number(cell) is not None}
     rows = []
     for row in table.rows:
-        cells = list(row)
-        for column, cell in enumerate(row):
-            if cell in DASHES:
-                cells[column] = "0" if column in with_numbers and count_numbers(row) else ""
-        rows.append(cells)
+        meant = zeros if count_numbers(row) else {}
+        rows.append([meant.get(at, "") if cell in DASHES else cell for at, cell in enumerate(row)])
     return replace(table, rows=rows)
 
 
-def in_wide_form(table: Table) -> Table:
+def tidied(table: Table) -> Table:
     """A table with a row for each entrant and battle gets a row for each entrant."""
-    for header, headings in enumerate(table.rows[:TOP]):
-        battle = _only([labels.is_battle_column(heading) for heading in headings])
-        if battle is None:
+    table = _without_dashes(table)
+    for header, headings in enumerate([] if table.row_word == "line" else table.rows[:SAMPLE]):
+        filled = {column: heading for column, heading in enumerate(headings) if heading}
+        battle = [column for column in filled if labels.WHICH_BATTLE.fullmatch(filled[column])]
+        troops = [column for column in filled if labels.TROOPS.fullmatch(filled[column])]
+        if not troops and len(headings) == 3:
+            troops = [2]
+        others = [column for column in filled if column not in battle + troops]
+        if len(battle) != 1 or len(troops) != 1 or battle == troops or not others:
             continue
-        body = [row for row in table.rows[header + 1 :] if cell_at(row, battle)]
-        if len({row[battle] for row in body}) > len(body) / 2:  # Then its rows are the battles.
-            continue
-        others = ["" if column == battle else each for column, each in enumerate(headings)]
-        troops = _only([bool(labels.TROOPS.fullmatch(heading)) for heading in others])
-        if troops is None and len(headings) == 3 and battle < 2:
-            troops = 2
-        if troops is None:
-            continue
-        others[troops] = ""
-        entrants = [column for column, each in enumerate(others) if labels.NAME.fullmatch(each)]
-        entrants = entrants or [column for column, heading in enumerate(others) if heading][:1]
-        if entrants:
-            return _pivoted(table, header, entrants, battle, troops)
+        cells = list(filter(None, (cell_at(row, battle[0]) for row in table.rows[header + 1 :])))
+        if 2 * len(set(cells)) <= len(cells):  # Or else its rows are the battles.
+            entrants = [column for column in others if labels.NAME.fullmatch(filled[column])]
+            return _pivoted(table, header, entrants or others[:1], battle[0], troops[0])
     return table
-
-
-def _only(matches: list[bool]) -> int | None:
-    return matches.index(True) if matches.count(True) == 1 else None
 
 
 def _pivoted(table: Table, header: int, entrants: list[int], battle: int, troops: int) -> Table:
     """An entry takes the place of its first row, and the battles follow the other columns."""
     headings = table.rows[header]
-    sent: dict[tuple[str, ...], dict[str, str]] = {}
-    first_rows: dict[tuple[str, ...], int] = {}
-    spellings: dict[str, str] = {}
-    totals: dict[int, str] = {}
-    for index, row in enumerate(table.rows[header + 1 :], header + 1):
-        if not any(row):
-            continue
-        # A row of totals would else add a battle.
-        words = [cell_at(row, column) for column in (*entrants, battle)]
-        label = next(filter(labels.means_statistic, words), "")
-        if label:
-            totals[index] = f"a summary: labelled {label!r}"
-            continue
-        entrant = tuple(plain(cell_at(row, column)) for column in entrants)
-        its_troops = sent.setdefault(entrant, {})
-        first_rows.setdefault(entrant, index)
-        name = spellings.setdefault(plain(cell_at(row, battle)), cell_at(row, battle))
-        if not name or not any(entrant) or name in its_troops:
-            raise InputError(
-                f"it has a {table.row_word} for each entrant and battle, and {table.row_word} "
-                f"{table.first + index} lacks one of those or repeats both"
-            )
-        its_troops[name] = cell_at(row, troops)
+    body = {index: row for index, row in enumerate(table.rows) if index > header and any(row)}
+    battles: dict[str, str] = {}
+    for row in body.values():
+        name = cell_at(row, battle)
+        if not any(map(labels.STATISTIC.fullmatch, (name, joined(row, entrants)))):
+            title = name if has_words(name) else f"{headings[battle]} {name}"
+            battles.setdefault(plain(name), title)
 
-    battles = list(dict.fromkeys(name for each in sent.values() for name in each))
-    titles = [name if has_words(name) else f"{headings[battle]} {name}" for name in battles]
     kept = [column for column in range(len(headings)) if column not in (battle, troops)]
-    rows: list[list[str]] = [*table.rows[:header], *([] for _ in table.rows[header:])]
-    rows[header] = [headings[column] for column in kept] + titles
-    for entrant, index in first_rows.items():
-        beside = [cell_at(table.rows[index], column) for column in kept]
-        rows[index] = beside + [sent[entrant].get(name, "") for name in battles]
-    for index in totals:
-        rows[index] = [cell_at(table.rows[index], column) for column in kept] + ["total"]
-    column_names = [*map(table.place, kept), *titles]
-    return replace(table, rows=rows, column_names=column_names, faults=table.faults | totals)
+    rows = table.rows[:header] + [[] for _ in table.rows[header:]]
+    rows[header] = [headings[column] for column in kept] + list(battles.values())
+    faults = dict(table.faults)
+    first_rows: dict[str, int] = {}
+    sent: dict[int, dict[str, str]] = defaultdict(dict)
+    for index, row in body.items():
+        entrant = plain(joined(row, entrants))
+        name = plain(cell_at(row, battle))
+        if name not in battles:
+            faults[index] = "a summary: it is about no battle"
+            continue
+        first = first_rows.setdefault(entrant, index)
+        if not name or not entrant or name in sent[first]:
+            raise InputError(
+                f"it has a {table.row_word} for each entrant and battle, "
+                f"and {table.where(index)} lacks one of those or repeats both"
+            )
+        sent[first][name] = cell_at(row, troops)
+    for first, by_battle in sent.items():
+        beside = [cell_at(body[first], column) for column in kept]
+        rows[first] = beside + [by_battle.get(name, "") for name in battles]
+    column_names = [*map(table.place, kept), *battles.values()]
+    return replace(table, rows=rows, column_names=column_names, faults=faults)

@@ -1,235 +1,107 @@
-"""Sorting a table's rows, so that each with a number is an entry or is left out for a reason."""
+"""Sorting a table's rows, so that each is an entry, a title, or is left out for a reason.
+
+A label alone never makes a row a summary. Its numbers or its place must bear that out.
+"""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from operator import itemgetter
+from typing import Any, NamedTuple
 
-from evo_blotto.contest.field import Absent, Entry, Skipped
-from evo_blotto.contest.reading import labels, people, summaries
-from evo_blotto.contest.reading.cells import (
-    DIGIT,
-    Number,
-    count_numbers,
-    decimal,
-    has_words,
-    number,
-)
+import numpy as np
+
+from evo_blotto.contest.reading import labels
+from evo_blotto.contest.reading.cells import Number, count_numbers, decimal, number
+from evo_blotto.contest.reading.choice import several_readings
 from evo_blotto.contest.reading.layout import Layout
-from evo_blotto.contest.reading.names import MOST_WORDS, find_names
-from evo_blotto.contest.reading.summaries import Row
-from evo_blotto.contest.reading.table import cell_at, row_name, sampled
-from evo_blotto.games.blotto.caps import Caps, over_a_cap
+from evo_blotto.contest.reading.table import SAMPLE, UNCLEAR, cell_at, joined
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_ERROR = re.compile(r"#[A-Z/0_]+[!?]?|Err:\d+")
-#: The reasons whose details are only numbers. Any other may quote a cell.
-_IN_NUMBERS = ("over budget", "under budget", "over a cap", "wrong length")
+NO_ENTRIES = SUMMARY, WORTH, HEADINGS = "a summary", "the battles' worth", "headings"
+_WHAT_TO_DO = "If it is no entry, delete it. If it is one, move it between two other entries"
 
 
-def _joined(cells: list[str], columns: list[int]) -> str:
-    return " ".join([cell_at(cells, column) for column in columns]).strip()
+class Row(NamedTuple):
+    """A row whose troop cells are all numbers. Its position is its index in the table."""
+
+    position: int
+    name: str
+    troops: tuple[Number, ...]
+    total: Number
 
 
 class Sorter:
-    """Reads every row under one layout."""
+    """It reads every row under one layout. `label` has the columns that name a row."""
 
-    def __init__(self, layout: Layout, soldiers: int | None, caps: Caps | None = None) -> None:
+    def __init__(self, layout: Layout, width: int, label: list[int], soldiers: int | None) -> None:
         self.layout = layout
         self.table = layout.table
         self.troops = layout.troops
-        self.sample = [row for row in sampled(self.table.rows) if count_numbers(self._cells(row))]
-        lengths = Counter(map(len, self.sample))
-        usual_length = max(lengths, key=lengths.__getitem__, default=0)
-        self.width = max(len(layout.headings), usual_length)
-        self.others = [column for column in range(self.width) if column not in self.troops]
-        self.names = find_names(layout, self.sample, self.others)
-        self.name_columns = self.names.columns
+        self.width = width
         #: By index, the rows that are left out and why, and the titles above the entries.
-        self.reasons: dict[int, str] = {}
+        self.reasons = dict(self.table.faults)
         self.titles: list[int] = []
-        #: The entries that hold the mean of the others, though they have a name like those.
-        self.at_the_mean: list[int] = []
+        self.legal = self._rows_of_numbers(label)
+        if self.legal and layout.agreeing:
+            self._leave_out(_summaries(self.legal, soldiers or layout.total, layout.header >= 0))
+        for index, reason in self.reasons.items():
+            if reason.startswith(UNCLEAR):
+                raise InputError(f"{self.table.where(index)} {reason.partition(': ')[2]}")
+        self._refuse_thousands()
+        self.budget = soldiers or self._usual_total()
+        off_budget = [row for row in self.legal if row.total != self.budget]
+        self._leave_out({row.position: self._fault(row) for row in off_budget})
+        if not self.legal:  # The first reason may be for headings, and the last for a total.
+            reasons = [f"In {self.table.where(at)}: {why}" for at, why in self.reasons.items()]
+            middle = reasons[len(reasons) // 2 :][:1]
+            raise InputError(". ".join(["it holds no legal entry", *middle]))
 
-        self._refuse_swallowed()
-        rows = self._rows_of_numbers()
-        self._refuse_thousands(rows)
-        self.first_row = rows[0] if rows else None
-        rows = self._without_summaries(rows, soldiers or layout.total)
-        self.budget = soldiers or self._usual_total(rows)
-        faults = {row.position: self._fault(row) for row in rows if row.total != self.budget}
-        self.legal = self._without(rows, faults)
-        if caps:
-            self.legal = self._within_caps(self.legal, caps)
-
-    def _within_caps(self, rows: list[Row], caps: Caps) -> list[Row]:
-        battles = len(self.troops)
-        if len(caps) == 1:
-            caps *= battles
-        if len(caps) != battles:
-            raise InputError(f"it has {battles} battles, and there are {len(caps)} caps")
-        faults = {row.position: over_a_cap(row.troops, caps) for row in rows}
-        reasons = {index: f"over a cap: {fault}" for index, fault in faults.items() if fault}
-        return self._without(rows, reasons)
-
-    def leave_out_under_budget(self) -> None:
-        reasons = {
-            row.position: f"under budget: {decimal(row.total)} soldiers of {self.budget}"
-            for row in self.legal
-            if row.total < self.budget
-        }
-        self.legal = self._without(self.legal, reasons)
-
-    def keep_one_each(self, whose: list[str], keep: str) -> None:
-        """`whose` has a person for each legal row."""
-        kind = f"replaced by {'an earlier' if keep == 'first' else 'a later'} entry"
-        reasons = {
-            self.legal[place].position: f"{kind}: {self.where(self.legal[kept].position)} counts"
-            for place, kept in people.replaced(whose, keep).items()
-        }
-        self.legal = self._without(self.legal, reasons)
-
-    def _without_summaries(self, rows: list[Row], likely_budget: float) -> list[Row]:
-        labelled = {
-            row.position: summaries.by_label(row, likely_budget, is_first=row is rows[0])
-            for row in rows
-            if row.label
-        }
-        rows = self._without(rows, labelled)
-        if not likely_budget:
-            return rows
-        known = {index for index, reason in labelled.items() if reason.startswith("a summary")}
-        reasons, self.at_the_mean = summaries.by_content(rows, likely_budget, known)
-        return self._without(rows, reasons)
-
-    def numbers_out_of_order(self) -> tuple[Number, ...]:
-        """A first row that was left out and could number the battles in another order, or ()."""
-        row = self.first_row
-        if row is None or not self.reasons.get(row.position, "").startswith("headings"):
-            return ()
-        in_order = tuple(range(1, len(row.troops) + 1))
-        is_shuffled = row.troops != in_order and tuple(sorted(row.troops)) == in_order
-        return row.troops if is_shuffled and not self.layout.numbered else ()
-
-    def _without(self, rows: list[Row], reasons: dict[int, str]) -> list[Row]:
+    def _leave_out(self, reasons: dict[int, str]) -> None:
         self.reasons |= {index: reason for index, reason in reasons.items() if reason}
-        return [row for row in rows if row.position not in self.reasons]
-
-    def entries(self, name_columns: list[int]) -> list[Entry]:
-        return [
-            Entry(self.table.first + row.position, name, row.troops)
-            for row, name in zip(self.legal, self.names_in(name_columns))
-        ]
-
-    def names_in(self, columns: list[int]) -> list[str]:
-        """A name for each legal row."""
-        return [_joined(self.table.rows[row.position], columns) for row in self.legal]
-
-    def absent(self, name_columns: list[int]) -> list[Absent]:
-        absent = []
-        for index, reason in sorted(self.reasons.items()):
-            cells = self.table.rows[index]
-            name = _joined(cells, name_columns)
-            kind = reason.partition(": ")[0]
-            is_labelled = labels.means_statistic(name) or labels.means_heading(name)
-            is_a_heading = kind.startswith(("headings", summaries.WORTH))
-            if index < self.layout.header or is_labelled or is_a_heading:
-                continue
-            # Such a row without a name is a note of the organiser's, or an unused row.
-            has_a_name = 0 < len(name.split()) <= MOST_WORDS
-            if kind in ("no troops", "a summary") and not has_a_name:
-                continue
-            # A comma too many may have moved a private cell into the column of names.
-            if kind == "not a number" and any(cells[self.width :]):
-                name = ""
-            public = reason if kind in _IN_NUMBERS else kind
-            absent.append(Absent(self.table.first + index, name, public))
-        return absent
-
-    def skipped(self) -> list[Skipped]:
-        return [
-            Skipped(self.table.first + index, reason)
-            for index, reason in sorted(self.reasons.items())
-        ]
-
-    def where(self, index: int) -> str:
-        return f"{self.table.row_word} {row_name(self.table.row_word, self.table.first + index)}"
-
-    def columns_left_out(self, name_columns: list[int]) -> list[int]:
-        """The columns beside the troops and the names in which some entry has a number."""
-        rows = [self.table.rows[row.position] for row in self.legal]
-        width = max(map(len, rows))
-        others = [column for column in range(width) if column not in self.troops + name_columns]
-        return [
-            column for column in others if any(DIGIT.search(cell_at(row, column)) for row in rows)
-        ]
+        self.legal = [row for row in self.legal if row.position not in self.reasons]
 
     def _cells(self, row: list[str]) -> list[str]:
         return [cell_at(row, column) for column in self.troops]
 
-    def _rows_of_numbers(self) -> list[Row]:
-        """The rows whose troop cells can all be read. Any other meant as an entry gets a reason."""
+    def _rows_of_numbers(self, label: list[int]) -> list[Row]:
+        """Return the rows whose troops can all be read. Any other gets a reason, or is a title."""
         rows: list[Row] = []
         last = max(self.troops)
         pick = itemgetter(*self.troops, last)  # With one more, so that it always gives a tuple.
-        before = [column for column in self.others if column < min(self.troops)]
         for index, cells in enumerate(self.table.rows):
-            if index == self.layout.header:
+            if index == self.layout.header or index in self.reasons:
                 continue
-            troops: tuple[Number | None, ...] = (None,)
+            troops: Any = (None,)
             if last < len(cells) <= self.width:
                 troops = tuple(map(number, pick(cells)[:-1]))
-            if None in troops or min(troops) < 0:  # type: ignore[type-var,operator]
-                read = self._read_closely(index, cells, bool(rows))
-                if read is None:
+            if None in troops or min(troops) < 0:
+                if not any(re.search(r"[^\W_]", cell) for cell in cells):
                     continue
-                troops = read
-            label = _joined(cells, self.name_columns)
-            named = bool(label)
-            if not named and self.others:
-                named = not self.name_columns and any(cells[column] for column in before)
-                label = self._words_beside(cells)
-            rows.append(Row(index, label, named, troops, sum(troops)))  # type: ignore[arg-type]
+                is_above = not rows and not 0 <= self.layout.header < index
+                if is_above and not count_numbers(cells):
+                    self.titles.append(index)
+                    continue
+                if reason := self._unreadable(cells):
+                    self.reasons[index] = reason
+                    continue
+                troops = tuple(number(cell or "0") for cell in self._cells(cells))
+            rows.append(Row(index, joined(cells, label), troops, sum(troops)))
         return rows
 
-    def _words_beside(self, cells: list[str]) -> str:
-        """The first cell of words outside the troop columns, or ""."""
-        for column in self.others:
-            cell = cell_at(cells, column)
-            if has_words(cell):
-                return cell
-        return ""
-
-    def _read_closely(
-        self, index: int, cells: list[str], entries_began: bool
-    ) -> tuple[Number, ...] | None:
-        """The troops of a row with an empty or odd cell, or None if it has none."""
-        troop_cells = self._cells(cells)
-        has_numbers = count_numbers(cells) > 0 or index in self.table.faults
-        if not any(re.search(r"[^\W_]", cell) for cell in cells):
-            return None
-        below_headings = entries_began or 0 <= self.layout.header < index
-        if not has_numbers and not below_headings and not any(map(_ERROR.fullmatch, troop_cells)):
-            self.titles.append(index)
-            return None
-        reason = self.table.faults.get(index) or self._unreadable(cells)
-        if reason:
-            self.reasons[index] = reason
-            return None
-        return tuple(number(cell or "0") or 0 for cell in troop_cells)
-
     def _unreadable(self, cells: list[str]) -> str:
+        if cells == self.layout.headings:
+            return f"{HEADINGS}: the same as above"
         if not any(self._cells(cells)):
             return "no troops"
-        if self._cells(cells) == self._cells(self.layout.headings):
-            return "headings: the same as above"
         for column in self.troops:
             place = self.table.place(column)
             if column >= len(cells):
                 return f"too short: it ends before {place}"
             value = number(cells[column] or "0")
-            if _ERROR.fullmatch(cells[column]):
-                return f"an error cell: {place} is {cells[column]}"
             if value is None:
                 return f"not a number: {place} is {cells[column][:30]!r}"
             if value < 0:
@@ -239,104 +111,130 @@ class Sorter:
             return "too long: it has more numbers than there are columns"
         return ""
 
-    def _usual_total(self, rows: list[Row]) -> int:
-        counts = Counter(row.total for row in rows if row.total)
-        if not counts:
-            examples = [
-                f" {self.where(index).capitalize()}: {reason}."
-                for index, reason in self.reasons.items()
-            ]
-            raise InputError(f"no readable entry has any soldiers.{''.join(examples[:1])}")
-        usual = max(counts, key=lambda total: (counts[total], total))
-        over = sum(row.total > usual for row in rows)
-        if counts[usual] == 1 and len(counts) > 2:
-            raise InputError(
-                "no two entries have the same total. "
-                "If they are entries, give the budget with --soldiers"
-            )
-        if usual.denominator != 1 or over > counts[usual]:
-            raise InputError(
-                f"the most common total, {decimal(usual)}, can't be the budget. "
-                "Give it with --soldiers"
-            )
+    def check_order(self) -> None:
+        """Refuse headings such as 3,2,1, which may number the battles or give their worth."""
+        for index, reason in self.reasons.items():
+            numbers: list[Any] = [number(cell) or 0 for cell in self._cells(self.table.rows[index])]
+            in_order = list(range(1, len(numbers) + 1))
+            is_shuffled = numbers != in_order and sorted(numbers) == in_order
+            if reason.startswith(HEADINGS) and is_shuffled and self.layout.header < 0:
+                by_number = [column for _, column in sorted(zip(numbers, self.troops))]
+                both = [self.layout._replace(troops=by_number), self.layout]
+                where = self.table.where(index)
+                raise several_readings(both, f", as {where} numbers the battles or has their worth")
+
+    def _usual_total(self) -> int:
+        counts = Counter(row.total for row in self.legal if row.total)
+        usual = max(counts, key=lambda total: (counts[total], total), default=0)
+        is_chance = counts[usual] == 1 and len(counts) > 2
+        over = sum(row.total > usual for row in self.legal)
+        if is_chance or not usual or usual.denominator != 1 or over > counts[usual]:
+            raise InputError("its totals show no budget, so give that with --soldiers")
         return int(usual)
 
     def _fault(self, row: Row) -> str:
-        """Why a row that misses the budget is left out, or "" if it is legal."""
+        """Say why a row that misses the budget is left out, or return "" if it is legal."""
         if row.total > self.budget:
             return f"over budget: {decimal(row.total)} soldiers of {self.budget}"
         if row.position < self.layout.header:
-            return "above the headings: it also misses the budget"
+            return f"{HEADINGS}: it stands above them, and misses the budget"
         cells = self.table.rows[row.position]
         for column, troops in zip(self.troops, row.troops):
             place = self.table.place(column)
             if not cells[column]:
-                return (
-                    f"an empty cell: {place} is empty, and soldiers are left over. "
-                    "Type 0 if that is meant"
-                )
+                return f"an empty cell: {place} is empty, and soldiers are left. Type 0 if so meant"
             if _THOUSANDS.fullmatch(cells[column]) and row.total + 999 * troops <= self.budget:
-                readings = f"{decimal(troops)} or {1000 * troops}"
-                return f"ambiguous: {cells[column]} in {place} could be {readings}"
-        after = max(self.troops) + 1
-        completes_budget = number(cell_at(cells, after)) == self.budget - row.total
-        if completes_budget and not self._holds_numbers(after):
-            return f"too long: its last soldiers seem to be in {self.table.place(after)}"
+                return f"ambiguous: {cells[column]} in {place} could be {1000 * troops}"
         return ""
 
-    def _holds_numbers(self, column: int) -> bool:
-        return 2 * count_numbers([cell_at(row, column) for row in self.sample]) > len(self.sample)
+    def _refuse_thousands(self) -> None:
+        """Beside 500 soldiers, 2,500 or 2.500 is hardly two and a half."""
+        rows = [self._cells(self.table.rows[row.position]) for row in self.legal[:SAMPLE]]
+        cells = [cell for row in rows for cell in row]
+        grouped = [cell for cell in cells if _THOUSANDS.fullmatch(cell)]
+        if grouped and any(cell.isdecimal() and int(cell) > 100 for cell in cells):
+            raise InputError(f"{grouped[0]} seems to have a thousands separator. Remove those")
 
-    def _refuse_thousands(self, rows: list[Row]) -> None:
-        """Stop where the totals agree better if 2,500 or 2.500 means 2500."""
-        totals = Counter(row.total for row in rows[:1000])
-        regrouped: Counter[Number] = Counter()
-        example = ""
-        for row in rows[:1000]:
-            total = row.total
-            for cell, troops in zip(self._cells(self.table.rows[row.position]), row.troops):
-                if _THOUSANDS.fullmatch(cell):
-                    total += 999 * troops
-                    example = example or f"{cell} in {self.where(row.position)}"
-            regrouped[total] += 1
-        if example and max(regrouped.values()) > max(totals.values()):
-            raise InputError(
-                f"{example} seems to have a thousands separator. Save the file without those"
-            )
 
-    def _refuse_swallowed(self) -> None:
-        """Two stray quotation marks make one valid cell of all the rows between them.
+def _summaries(rows: list[Row], budget: float, has_headings: bool) -> dict[int, str]:
+    """Return, by position, why rows are no entries. An empty reason is none."""
+    troops = np.fromiter(chain.from_iterable(row.troops for row in rows), float)
+    troops = troops.reshape(len(rows), -1)
+    excess = troops.sum(axis=1).round(9) - budget
+    decimals = np.sum([(abs(troops - troops.round(n)) > 1e-12).any(axis=1) for n in range(9)], 0)
+    finer = decimals > np.median(decimals)
+    named = np.array([bool(row.name) for row in rows])
+    nameless = ~named & (2 * named[excess == 0].sum() > (excess == 0).sum())
+    labelled = np.array([bool(labels.STATISTIC.fullmatch(row.name)) for row in rows])
+    ordinary = ~(nameless | finer | (labelled & (excess != 0)))
+    suspects = np.flatnonzero(labelled | ~ordinary).tolist()
+    most = 6 + 20_000 // len(rows)  # In a large field, only those nearest its ends are checked.
+    ends = (0, len(rows) - 1)
+    reasons = {}
+    for place in {*suspects[:most], *suspects[-most:], *ends}:
+        position, name, *_ = rows[place]
+        held = _statistics_held(troops, place, decimals[place], ordinary, excess / budget)
+        # Many entrants spread their soldiers evenly, and a large field's mean is even too.
+        is_even = np.ptp(troops[place]) <= 1 and not finer[place]
+        reason = ""
+        for statistic, is_exact in held:
+            is_announced = labels.STATISTICS[statistic].fullmatch(name)
+            is_unsigned = nameless[place] and (excess[place] or not is_even)
+            is_rounded = finer[place] and not is_exact and (place in ends or excess[place])
+            if is_announced or is_rounded or is_unsigned or (finer[place] and not name):
+                reason = f"{SUMMARY}: it holds the {statistic} of the entries"
+            elif statistic == "mean" and place in ends and name and not is_even:
+                reason = reason or f"{UNCLEAR}: holds the mean of the other entries. {_WHAT_TO_DO}"
+        if not reason and excess[place] and finer[place] and (labelled | nameless)[place]:
+            reason = f"{SUMMARY}: it misses the budget, with finer fractions than the entries"
+        if not reason and place in ends and len(rows) > 1:
+            may_be_headings = place == 0 and not has_headings
+            reason = _other_row(rows[place], excess[place], nameless[place], may_be_headings)
+        reasons[position] = reason
+    return reasons
 
-        A file with any ordinary cell of several lines comes from a program that quotes with care.
-        """
-        swallowing = []
-        for index, cells in enumerate(self.table.rows):
-            text = "".join(cells)
-            if "\n" in text or "\r" in text:
-                column = next(
-                    column for column, cell in enumerate(cells) if "\n" in cell or "\r" in cell
-                )
-                lines = [line for line in cells[column].splitlines()[1:] if line.strip()]
-                if column in self.troops or not self._are_rows(lines, column):
-                    return
-                swallowing.append((index, len(lines)))
-        if swallowing:
-            index, count = swallowing[0]
-            raise InputError(
-                f"{self.where(index)} has a quoted cell of several lines, and all {count:,} after "
-                "its first look like entries. If a stray quotation mark has swallowed them, "
-                "remove it. If it is a comment, join its lines"
-            )
 
-    def _are_rows(self, lines: list[str], quoted: int) -> bool:
-        """Whether each line would be a whole row, the last one up to the quoted column."""
-        on_budget = 0
-        for place, line in enumerate(lines, 1):
-            cells = re.split(r"\s*[,;\t|]\s*", line.strip())
-            if place == len(lines) and quoted < min(self.troops):
-                return len(lines) > 1 and 2 * on_budget >= len(lines) - 1
-            troops = [number(cell) for cell in self._cells(cells)]
-            if None in troops or len(cells) <= quoted or number(cells[quoted]) is not None:
-                return False
-            on_budget += sum(troops) == self.layout.total  # type: ignore[arg-type]
-        return bool(lines) and 2 * on_budget >= len(lines)
+def _statistics_held(
+    troops: Array, place: int, decimals: int, ordinary: Array, excess: Array
+) -> Iterator[tuple[str, bool]]:
+    """Yield each statistic of the other rows that this one equals, and whether exactly."""
+    places = np.arange(len(troops))
+    others = (places != place) & (excess < 0.5)  # A row of totals is far over the budget.
+    section = (places[:place][~ordinary[:place]].max(initial=-1) < places) & (places < place)
+    # A fraction may have been cut off rather than rounded.
+    tolerance = 10.0**-decimals * (1 - 1e-6) if decimals else 0.5 + 1e-9
+    groups = others & [ordinary, ordinary & (excess <= 0), ordinary | (excess == 0), section]
+    for group in {group.tobytes(): group for group in groups}.values():
+        rows = troops[group]
+        if len(rows) < 2 or not np.ptp(rows, axis=0).any():
+            continue
+        statistics = {
+            "mean": rows.mean(axis=0),
+            "median": np.median(rows, axis=0),
+            "standard deviation": rows.std(axis=0, ddof=1),
+            "total": rows.sum(axis=0),
+            "minimum": rows.min(axis=0),
+            "maximum": rows.max(axis=0),
+        }
+        for statistic, values in statistics.items():
+            error = np.abs(troops[place] - values).max()
+            if error <= tolerance:
+                yield statistic, error < 1e-9 and decimals < 9
+
+
+def _other_row(row: Row, excess: float, is_nameless: bool, may_be_headings: bool) -> str:
+    """Say why the first or the last row holds the battles' worth or headings, or return ""."""
+    lowest = min(row.troops)
+    counts = lowest in (0, 1) and sorted(row.troops) == [lowest + n for n in range(len(row.troops))]
+    weights = f"give --weights {','.join(map(decimal, row.troops))}"
+    if labels.WORTH.fullmatch(row.name) and (counts or excess):
+        return f"{WORTH}: labelled {row.name!r}. To play with it, {weights}"
+    if may_be_headings and labels.HEADING.fullmatch(row.name):
+        return f"{HEADINGS}: labelled {row.name!r}"
+    if excess and counts and (is_nameless or (may_be_headings and not row.name)):
+        return f"{HEADINGS}: it counts the battles. If that is their worth, {weights}"
+    if excess and is_nameless and may_be_headings:
+        return f"{HEADINGS}: it comes first, has no name, and misses the budget"
+    if excess < 0 and labels.STATISTICS["mean"].fullmatch(row.name):
+        return f"{UNCLEAR}: is labelled like a mean, and is not that of the entries. {_WHAT_TO_DO}"
+    return ""

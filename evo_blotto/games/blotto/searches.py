@@ -59,6 +59,16 @@ class Reading(Settings):
         choice(["first", "last"]),
     )
     exact_budget: bool = setting(False, "Leave out entries that don't use all the soldiers.", FLAG)
+    id: str | None = setting(
+        None,
+        "The column that tells people apart, for --keep.",
+        Kind("a heading, a letter or a number", str),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.id and not self.keep:
+            raise InputError("--id would have no effect without --keep")
 
 
 def _read_points(value: Any) -> tuple[float | Fraction, ...]:
