@@ -10,7 +10,7 @@ STRATEGIES = {
     "win-stay-lose-shift": lambda mine, theirs: "C" if mine[-1:] == theirs[-1:] else "D",
     "tit-for-two-tats": lambda mine, theirs: "D" if theirs.endswith("DD") else "C",
     "suspicious-tit-for-tat": lambda mine, theirs: theirs[-1:] or "D",
-    "alternator": lambda mine, theirs: "CD"[len(mine) % 2],
+    "alternator": lambda mine, theirs: "D" if mine.endswith("C") else "C",
 }
 
 

@@ -29,16 +29,18 @@ class Ratings(NamedTuple):
     alpha_rank: Array
 
 
-def ratings(table: Crosstable, rows: Array, is_zero_sum: bool) -> Ratings:
+def ratings(table: Crosstable, rows: Array, self_play: bool) -> Ratings:
     """`rows` has the row of each listed player, which copies of one player share."""
     # Sorted, so that not even rounding depends on the order in which the players were listed.
     in_order = np.sort(rows)
     _, first_copy, copies = np.unique(in_order, return_index=True, return_counts=True)
     with_copies = table.among(in_order)
 
-    # In a zero-sum game, a player's twin would only add a 0 to every mean.
-    opponents = len(rows) - 1 if is_zero_sum else len(rows)
-    mean_score = with_copies.payoffs.sum(axis=1)[first_copy] / opponents
+    totals = with_copies.payoffs.sum(axis=1)[first_copy]
+    if self_play:
+        mean_score = totals / len(rows)
+    else:
+        mean_score = (totals - table.payoffs.diagonal()) / (len(rows) - 1)
     points = elo(with_copies.shares)[first_copy]
 
     # In a zero-sum game these are the payoffs themselves.

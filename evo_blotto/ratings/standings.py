@@ -21,6 +21,8 @@ class Standings:
     description: str
     rules: dict[str, Any]
     is_zero_sum: bool
+    #: Whether a player's match against its own twin counts in its mean score.
+    self_play: bool
     names: list[str]
     #: The entries that are not among those, each with the reason.
     left_out: list[tuple[str, str]]
@@ -81,6 +83,7 @@ class Standings:
             "game": self.game,
             "rules": self.rules,
             "ranked_by": self.ranked_by,
+            "self_play": self.self_play,
             "exact": self.intervals is None,
             "players": self.players,
             "left_out": [{"name": name, "reason": reason} for name, reason in self.left_out],

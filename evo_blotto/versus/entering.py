@@ -49,9 +49,10 @@ def entered(game: Any, players: Any, rules: dict[str, Any]) -> Entered:
         game = toolboxes.runnable(game, _seating_of(game, sides, rules)).game
 
     reader = SideReader(game)
-    named, left_out = _unfolded(
-        reader, _named(reader.notation.names if players is None else players)
-    )
+    listed = _named(reader.notation.names if players is None else players)
+    named, left_out = _unfolded(reader, listed, rules.get("wrapper"))
+    if not isinstance(players, Mapping):
+        named, left_out = _without_shared_folder(reader, named, left_out)
     names = [name for name, _ in named]
     check_enough(names, left_out)
     if reader.game in games.GAMES:
@@ -159,7 +160,7 @@ def _rules_of(side: Any) -> dict[str, Any]:
 
 def check_enough(names: list[str], left_out: LeftOut) -> None:
     if not 2 <= len(names) <= MOST_PLAYERS:
-        reasons = "".join(f". Left out: {name} {reason}" for name, reason in left_out)
+        reasons = "".join(f"\nLeft out: {name} {reason}" for name, reason in left_out)
         raise InputError(
             f"a tournament takes from 2 to {MOST_PLAYERS} players, not {len(names):,}{reasons}"
         )
@@ -187,8 +188,8 @@ def _name_of(side: Any, place: int) -> str:
     return os.fspath(side) if isinstance(side, str | os.PathLike) else shown(side)
 
 
-def _unfolded(reader: SideReader, named: Named) -> tuple[Named, LeftOut]:
-    """With a player for each strategy in a folder of them."""
+def _unfolded(reader: SideReader, named: Named, wrapper: Any) -> tuple[Named, LeftOut]:
+    """Each strategy in a folder of them becomes a player. The `wrapper` may lie among those."""
     players: Named = []
     left_out: LeftOut = []
     for name, side in named:
@@ -198,4 +199,22 @@ def _unfolded(reader: SideReader, named: Named) -> tuple[Named, LeftOut]:
             left_out += folder.left_out
         else:
             players.append((name, side))
+    if wrapper and os.path.isfile(wrapper):
+        files = [side for _, side in players if reader.is_handed_in(side)]
+        copies = [file for file in files if os.path.samefile(file, wrapper)]
+        players = [each for each in players if not any(each[1] is copy for copy in copies)]
     return players, left_out
+
+
+def _without_shared_folder(
+    reader: SideReader, named: Named, left_out: LeftOut
+) -> tuple[Named, LeftOut]:
+    """Files that are handed in are named without the organiser's folder."""
+    files = [name for name, side in named if reader.is_handed_in(side)]
+    files += [name for name, _ in left_out]
+    if not files:
+        return named, left_out
+    shared = os.path.commonpath([os.path.dirname(os.path.abspath(file)) for file in files])
+    short = {file: os.path.relpath(file, shared) for file in files}
+    named = [(short.get(name, name), side) for name, side in named]
+    return named, [(short[name], why.replace(name, short[name])) for name, why in left_out]

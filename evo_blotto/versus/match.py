@@ -1,5 +1,6 @@
 """`play`: some matches between given sides, from Python."""
 
+import os
 from numbers import Number
 from typing import Any
 
@@ -13,7 +14,7 @@ from evo_blotto.core.referee import Referee
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.settings import SEED, InputError, checked, whole
+from evo_blotto.settings import SEED, InputError, checked, refuse_unknown, whole
 from evo_blotto.versus.settling import under_the_rules_of
 from evo_blotto.versus.showing import present
 from evo_blotto.versus.sides import SideReader
@@ -27,6 +28,7 @@ def play(
     matches: int = 1,
     seed: int | None = None,
     show: bool = True,
+    wrapper: str | os.PathLike[str] | None = None,
     **settings: Any,
 ) -> float | tuple[float, ...]:
     """Play these sides in these seats, and return the mean of what the game's `play` returns.
@@ -45,6 +47,7 @@ def play(
         seed: It settles their luck, and is drawn at random unless given.
         show: Whether a single match is shown, where the toolbox has a `show`. It is printed, or
             in a notebook gets a player.
+        wrapper: In the dilemma, the file whose `move(module, mine, theirs)` plays each Python file.
         **settings: For plain toolboxes, `play`, `seats` and `cooperative`, as for `evolve`.
     """
     sides = [first, second, *others]
@@ -62,7 +65,7 @@ def play(
         reader.read(side, game.seats[seat], f"the side in seat {seat + 1}")
         for seat, side in enumerate(sides)
     ]
-    referee = _referee(game, players)
+    referee = _referee(game, players, {"wrapper": wrapper} if wrapper else {})
     referee.check_size(count)
     if isinstance(game.script, Matches):
         results = _as_the_script_returns(game.script, referee, count, rng, show)
@@ -74,10 +77,12 @@ def play(
     return float(mean) if mean.ndim == 0 else tuple(mean.tolist())
 
 
-def _referee(game: Game, players: list[Player]) -> Referee:
+def _referee(game: Game, players: list[Player], more_rules: dict[str, Any]) -> Referee:
     if game.name not in games.GAMES:
+        refuse_unknown(more_rules, ["matches", "seed", "show"])
         return Referee(game, players)
-    return games.package(game.name).Referee(*under_the_rules_of(game, players))
+    players, rules = under_the_rules_of(game, players)
+    return games.package(game.name).Referee(players, rules | more_rules)
 
 
 def _as_the_script_returns(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from evo_blotto import games
-from evo_blotto.settings import SEED, Settings, setting, whole
+from evo_blotto.settings import FLAG, SEED, Settings, setting, whole
 
 MOST_PLAYERS = 200
 #: Of all pairs together.
@@ -24,6 +24,7 @@ class TournamentPlan(Settings):
         whole(10, 10**7),
     )
     seed: int | None = setting(None, "Drawn at random unless given.", SEED)
+    self_play: bool = setting(True, "Count a player's twin in its mean score.", FLAG)
     ecology: int | None = setting(
         None,
         "Go on for this many generations, in which players multiply by what they earn.",

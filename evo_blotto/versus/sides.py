@@ -41,13 +41,13 @@ class SideReader:
         self.load = cache(api.load)
 
     def read(self, given: Any, side: int, label: str = "") -> Player:
-        """How it plays on that side of the game. Text is its own label."""
+        """Return how it plays on that side of the game."""
         if isinstance(given, RecordedRun):
             return self._from_run(given, None, side, label)
-        if isinstance(given, os.PathLike):
-            return self._from_path(os.fspath(given), side)
-        if isinstance(given, str):
-            return self._from_text(given, side)
+        if isinstance(given, str | os.PathLike):
+            read = self._from_text if isinstance(given, str) else self._from_path
+            player = read(os.fspath(given), side)
+            return player._replace(label=label) if label and self.is_handed_in(given) else player
         program = self.notation.program(given, label)
         return Player(label, program or self.notation.from_python(given, side, label))
 
@@ -91,6 +91,11 @@ class SideReader:
             raise
         except (ValueError, ArithmeticError):
             return None
+
+    def is_handed_in(self, given: Any) -> bool:
+        """Tell whether it is a file of the kind that a folder of players holds."""
+        is_file = isinstance(given, str | os.PathLike) and os.path.isfile(given)
+        return is_file and Path(given).suffix.lower() in self.notation.suffixes
 
     def is_folder_of_players(self, given: Any) -> bool:
         """A run folder is none. People share those, so no code in one is ever run."""

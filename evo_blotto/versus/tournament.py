@@ -113,6 +113,7 @@ def tournament(
     *,
     matches: int | None = None,
     seed: int | None = None,
+    self_play: bool = True,
     ecology: int | None = None,
     out: str | os.PathLike[str] | None = None,
     watch: Watch | None = None,
@@ -128,21 +129,24 @@ def tournament(
             That code is run with your rights.
         matches: How many each pair or lineup plays where luck plays a part.
         seed: It settles that luck, and is drawn at random unless given.
+        self_play: Whether a player's match against its own twin counts in its mean score. In a
+            zero-sum game it never does.
         ecology: Go on for this many generations, in which players multiply by what they earn.
         out: A folder for the page, or its file NAME.html.
         watch: A function that is told the steps done, those due, and what they are.
-        **rules: A built-in game's rules, or for plain toolboxes `play`, `seats`, `cooperative`,
+        **rules: A built-in game's rules, with the dilemma's `wrapper`. For plain toolboxes,
+            `play`, `seats`, `cooperative`,
             `luck` and `opponents`. `seats` may also be their number.
     """
-    plan = TournamentPlan(matches, seed, ecology)
+    plan = TournamentPlan(matches, seed, self_play, ecology)
     if out is not None:
         page_path(Path(out))
     names, roster, left_out = entered(game, players, rules)
     seed = seed_or_new(plan.seed)
     watch = watch or (lambda *_: None)
     if not roster.game.is_a_duel:
-        if plan.ecology:
-            raise InputError("ecology needs two players who compete")
+        if plan.ecology or not plan.self_play:
+            raise InputError("ecology and self_play need two players who compete")
         of_many = LineupTournament(
             game=roster.title,
             description=roster.description,
@@ -155,18 +159,19 @@ def tournament(
         return of_many
 
     is_zero_sum = roster.game.zero_sum is not None
+    self_play = plan.self_play and not is_zero_sum
     results, rows, faults = round_robin(roster, plan.matches, seed, watch)
     left_out += [(names[place], reason) for place, reason in faults.items()]
     names = [name for place, name in enumerate(names) if place not in faults]
     check_enough(names, left_out)
 
     with threadpool_limits(1):  # Threads only slow down algebra on tables this small.
-        found = ratings(results.table(), rows, is_zero_sum)
+        found = ratings(results.table(), rows, self_play)
         shares = ecological_rounds(found.payoffs, plan.ecology) if plan.ecology else None
         ends = None
         ends_of_shares = None
         if not results.is_exact:
-            plausible = list(_plausible(results, rows, is_zero_sum, seed, watch))
+            plausible = list(_plausible(results, rows, self_play, seed, watch))
             ends = intervals(found, plausible)
             if shares is not None:
                 tables = np.array([each.payoffs for each in plausible])
@@ -176,6 +181,7 @@ def tournament(
         description=roster.description,
         rules=roster.rules,
         is_zero_sum=is_zero_sum,
+        self_play=self_play,
         names=names,
         left_out=left_out,
         ratings=found,
@@ -191,12 +197,12 @@ def tournament(
 
 
 def _plausible(
-    results: Results, rows: Array, is_zero_sum: bool, seed: int, watch: Watch
+    results: Results, rows: Array, self_play: bool, seed: int, watch: Watch
 ) -> Iterator[Ratings]:
     tables = results.plausible_tables(DRAWS, np.random.default_rng(seed))
     for done, table in enumerate(tables):
         watch(done, DRAWS, "working out the intervals")
-        yield ratings(table, rows, is_zero_sum)
+        yield ratings(table, rows, self_play)
 
 
 def page_path(out: Path) -> Path:

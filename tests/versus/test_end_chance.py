@@ -58,6 +58,12 @@ def test_it_takes_the_place_of_games_also_of_a_runs(cli):
     evolve(toolbox, generations=1, seed=1, out="run", report=False)
     assert cli("play dilemma run defector --end-chance 1 --json")["second_score"] in (1, 5)
     assert tournament(toolbox, ["cooperator", "defector"], end_chance=1, matches=10).payoffs[1, 0] == 5
-    assert "only one" in cli("play dilemma joss defector --end-chance 0.1 --games 15", code=2)
     assert "from 0.00001 to 1" in cli("tournament dilemma --end-chance 0", code=2)
     assert "the limit" in cli("tournament dilemma --end-chance 0.00001 --matches 10000", code=2)
+
+
+def test_with_games_too_the_chance_starts_at_the_last_of_them(cli):
+    line = "play dilemma defector defector --games 10 --json --end-chance"
+    assert cli(line, 1)["first_score"] == 10
+    assert min(cli(line, 0.5, "--seed", seed)["first_score"] for seed in range(12)) == 10
+    assert cli(line, 0.25, "--matches", 40_000, "--seed", 1)["first_score"] == pytest.approx(9 + 4, abs=0.06)

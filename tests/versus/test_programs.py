@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.expected import expected_payouts
 from evo_blotto.games.dilemma.programs import hosts
 from evo_blotto.games.dilemma.strategies import BY_NAME
+from places import ROOT
 
 TIT_FOR_TAT = 'def move(mine, theirs):\n    return theirs[-1] if theirs else "C"\n'
 #: Cooperates, unless it finds a trace of itself from an earlier match or from the other seat.
@@ -85,7 +87,7 @@ def test_a_folder_of_files_scores_as_the_same_machines_do(cli):
     rules = "--games 50 --sucker -0.5 --json"
     found = cli(f"tournament dilemma class bully --matches 10 {rules}")
     machines = cli(f"tournament dilemma grudger win-stay-lose-shift alternator tit-for-tat bully {rules}")
-    names = ["class/grudge.py", "class/machine.json", "class/random.py", "class/zoë.py", "bully"]
+    names = ["grudge.py", "machine.json", "random.py", "zoë.py", "bully"]
     assert [player["name"] for player in found["players"]] == names
     assert found["payoffs"] == machines["payoffs"]
     assert found["left_out"] == []
@@ -107,8 +109,8 @@ def test_a_faulty_file_is_named_and_changes_nobodys_score(timed, monkeypatch):
     if timed:
         monkeypatch.setattr(hosts, "SECONDS_A_MOVE", 1)
         monkeypatch.setattr(hosts, "SECONDS_A_MATCH", 2)
-    faults = {f"class/{name}": fault for name, fault in FAULTS.items() if ("for a m" in fault[1]) == timed}
-    write({name: source for name, (source, _) in faults.items()} | {"class/good.py": TIT_FOR_TAT})
+    faults = {name: fault for name, fault in FAULTS.items() if ("for a m" in fault[1]) == timed}
+    write({f"class/{name}": source for name, (source, _) in faults.items()} | {"class/good.py": TIT_FOR_TAT})
     found = tournament("dilemma", ["class", "joss", "defector"], matches=10, seed=1)
     reasons = dict(found.left_out)
     assert reasons.keys() == faults.keys()
@@ -182,7 +184,7 @@ def test_the_page_says_who_was_left_out(page):
     write({"class/good.py": TIT_FOR_TAT, "class/bad.py": "raise ValueError('<script>throw 1</script>' + 'x' * 999)"})
     page.set_viewport_size({"width": 320, "height": 800})
     page.goto(tournament("dilemma", ["class", "joss"], matches=10).save("page").resolve().as_uri())
-    assert "<script>throw 1" in page.locator("tr", has_text="class/bad.py").inner_text()
+    assert "<script>throw 1" in page.locator("tr", has_text="bad.py").inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
 
 
@@ -199,3 +201,76 @@ def test_axelrods_players_score_as_in_its_own_matches():
         assert found.payoffs[i, j] == match.final_score()[0]
     assert found.payoffs[4, 1] == pytest.approx(20 * 3.5 + 10 * 0.5, abs=3)
     assert found.intervals[0].payoffs[4, 1] < found.payoffs[4, 1]
+
+
+INNOCENT = """
+import json, numpy, os, warnings
+def move(mine, theirs):
+    print("game", len(mine) + 1)
+    numpy.float64(1) / 0
+    warnings.warn("careful")
+    open("notes.txt", "a").close()
+    return json.loads('"C"')
+"""
+MEDDLING = [
+    'with open("log.txt", "a") as sys.stdout: pass',
+    'import numpy; numpy.seterr(all="raise")',
+    'import warnings; warnings.simplefilter("error")',
+    "import json; json.loads = None",
+    'import os; os.makedirs("notes.txt", exist_ok=True)',
+]
+
+
+@pytest.mark.parametrize("deed", MEDDLING)
+def test_a_file_is_left_out_only_for_a_fault_of_its_own(deed):
+    write({"class/innocent.py": INNOCENT, "class/other.py": f'import sys\ndef move(a, b):\n    {deed}\n    return "D"'})
+    found = tournament("dilemma", ["class"], games=3, matches=10, seed=1)
+    assert (found.left_out, found.payoffs.tolist()) == ([], [[9, 0], [15, 3]])
+
+
+def test_names_drop_the_shared_folder_and_each_reason_has_a_line(cli):
+    write({"class/a.py": TIT_FOR_TAT, "class/b.py": FAULTS["late.py"][0], "class/c.json": "{", "class/d.txt": ""})
+    folder = Path("class").absolute()
+    found = tournament("dilemma", [folder, "defector"], matches=10, out="page.html")
+    assert (found.names, [name for name, _ in found.left_out]) == (["a.py", "defector"], ["c.json", "d.txt", "b.py"])
+    assert str(folder.parent) not in Path("page.html").read_text("utf-8")
+    lines = cli("tournament dilemma --matches 10", folder, code=2).splitlines()
+    assert [line.split()[2] for line in lines[-3:]] == ["c.json", "d.txt", "b.py"]
+
+
+def wrapper_in_the_manual(word):
+    page = (ROOT / "docs/how-to/dilemma-tournament.md").read_text("utf-8")
+    return next(code for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if word in code)
+
+
+def test_the_manuals_wrappers_let_other_conventions_enter(cli):
+    counts_to_three = "def strategy(past, notes):\n    notes = (notes or 0) + 1\n    return int(notes > 3), notes"
+    copies = "def strategy(past, notes):\n    return (past[1, -1] if past.shape[1] else 1), None"
+    write({"class/counts.py": counts_to_three, "class/copies.py": copies})
+    write({"class/wrapper.py": wrapper_in_the_manual("module.strategy")})
+    found = tournament("dilemma", ["class", "defector"], games=10, matches=10, wrapper="class/wrapper.py")
+    assert (found.names, found.left_out) == (["copies.py", "counts.py", "defector"], [])
+    assert found.payoffs.tolist() == [[30, 25, 9], [25, 24, 3], [14, 38, 10]]
+
+    write(
+        {"four.py": 'def move(own, other, own_total, other_total):\n    return "b" if own_total < other_total else "c"'}
+    )
+    write({"course.py": wrapper_in_the_manual('"b"')})
+    result = cli("play dilemma four.py defector --games 10 --wrapper course.py --json")
+    assert (result["first_score"], result["second_score"]) == (9, 14)
+    toolbox = dilemma.toolbox(dilemma.Rules(games=10))
+    assert evo_blotto.play(toolbox, "four.py", "defector", wrapper=Path("course.py")) == (9, 14)
+
+
+@pytest.mark.parametrize("source", ["def move(module, mine, theirs)", "import nowhere", TIT_FOR_TAT, ""])
+def test_a_faulty_wrapper_is_no_entrys_fault(source):
+    write({"mine.py": TIT_FOR_TAT, "wrapper.py": source})
+    with pytest.raises(InputError, match=r"^the wrapper "):
+        tournament("dilemma", ["mine.py", "defector", "joss"], wrapper="wrapper.py")
+
+
+def test_no_wrapper_is_run_because_a_file_names_it(cli):
+    write({"mine.py": TIT_FOR_TAT, "wrapper.py": 'def move(module, mine, theirs):\n    return "D"'})
+    saved = {"strategy": [{"machine": [0, 0, 0, 0], "probability": 1}], "rules": {"wrapper": "wrapper.py"}}
+    write({"saved.json": json.dumps(saved)})
+    assert cli("play dilemma mine.py saved.json --json")["first_score"] == 45

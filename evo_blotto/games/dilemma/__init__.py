@@ -6,7 +6,7 @@ from evo_blotto.games import Commands
 from evo_blotto.games.dilemma.rules import MATCH_RULES
 
 COMMANDS = Commands(
-    play_rules=(*MATCH_RULES, "end_chance"),
+    play_rules=(*MATCH_RULES, "end_chance", "wrapper"),
     # It has none of the measures.
     plan=("size", "generations", "seed", "budget", "time_limit", "threads"),
     watch=(

@@ -11,6 +11,7 @@ from typing import Any
 from evo_blotto.games.dilemma.genome import (
     Machine,
     State,
+    behaviour,
     genome_of,
     opposite,
     smallest,
@@ -52,13 +53,13 @@ class Field:
 
         Where a relative would play like a strategy that judges the run, its original stands in.
         """
-        judges = {smallest(each) for each in [*self.held_out.values(), *BY_NAME.values()]}
+        judges = {behaviour(each, 0) for each in [*self.held_out.values(), *BY_NAME.values()]}
         luck = random.Random(0)
         met = list(self.opponents.values())
         for machine in self.opponents.values():
             for _ in range(self.relatives):
                 relative = smallest(_relative(machine, luck))
-                met.append(machine if relative in judges else relative)
+                met.append(machine if behaviour(relative, 0) in judges else relative)
         return met
 
     def includes(self, machines: dict[str, Machine]) -> list[str]:
@@ -87,8 +88,9 @@ def _relative(machine: Machine, luck: random.Random) -> Machine:
 
 
 def _playing_like(machines: dict[str, Machine], others: dict[str, Machine]) -> list[str]:
-    ways = {smallest(machine) for machine in others.values()}
-    return [name for name, machine in machines.items() if smallest(machine) in ways]
+    """Those that differ only under noise are too close to judge each other."""
+    ways = {behaviour(machine, 0) for machine in others.values()}
+    return [name for name, machine in machines.items() if behaviour(machine, 0) in ways]
 
 
 def _machines(stored: Any) -> dict[str, Machine]:

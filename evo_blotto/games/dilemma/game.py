@@ -12,7 +12,7 @@ from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.grid.timeline import Change, Timeline
 from evo_blotto.games.dilemma.limits import GridLimits, MachineLimits
 from evo_blotto.games.dilemma.machines.view import FieldView, MachinesView
-from evo_blotto.games.dilemma.rules import UNIT, MatchRules, Rules
+from evo_blotto.games.dilemma.rules import MatchRules, Rules
 from evo_blotto.games.dilemma.view import GridView
 from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 
@@ -32,7 +32,7 @@ class Dilemma(Game):
         self.choices = np.where(genes % 3 == 1, 2, states).tolist()
         self.view = FieldView(rules, states, field) if field else MachinesView(rules, states)
         self.limits = MachineLimits(rules, len(genes), field)
-        self.round_robin = RoundRobin(self._payouts, unit=UNIT * rules.games)
+        self.round_robin = RoundRobin(self._payouts, unit=rules.unit * rules.games)
 
     def random_genome(self, side: int) -> Genome:
         return np.random.randint(self.choices).tolist()
@@ -48,7 +48,7 @@ class Dilemma(Game):
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         """Each player's score in the whole match."""
         payouts, _ = self._payouts(groups[0], groups[1], lineups, seed)
-        return payouts / UNIT
+        return payouts / self.rules.unit
 
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         """Each player's payout per game."""
@@ -56,7 +56,7 @@ class Dilemma(Game):
         return payouts / self.round_robin.unit, played
 
     def _payouts(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        """Each player's payout over the whole match, in UNITs."""
+        """Each player's payout over the whole match, in `Rules.unit`s."""
         ours = kernel.machines(first)
         theirs = kernel.machines(second)
         lengths = self.lengths(pairs.shape[1], seed)
@@ -68,7 +68,8 @@ class Dilemma(Game):
     def lengths(self, matches: int, seed: int) -> Array:
         """The number of games in each match."""
         if isinstance(self.rules, MatchRules) and self.rules.end_chance:
-            return np.random.default_rng(seed).geometric(self.rules.end_chance, matches)
+            rng = np.random.default_rng(seed)
+            return self.rules.games - 1 + rng.geometric(self.rules.end_chance, matches)
         return np.full(matches, self.rules.games)
 
     def span(self, side: int) -> float:

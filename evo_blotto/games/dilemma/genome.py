@@ -94,6 +94,18 @@ def smallest(machine: Sequence[Any]) -> Machine:
     return genome_of(0, kept)
 
 
+def behaviour(machine: Sequence[Any], noise: float) -> Machine:
+    """Return a form that two machines share just if they play alike, with noise or without.
+
+    Without noise a sure move is always made, so what would follow the other move doesn't matter.
+    """
+    rows = states(machine)
+    for place, (move, successors) in enumerate(rows):
+        if move in (C, D) and not noise:
+            rows[place] = State(move, (successors[2:] if move == D else successors[:2]) * 2)
+    return smallest(genome_of(start_of(machine), rows))
+
+
 def _kinds(rows: list[State]) -> list[float]:
     """A number for each state, shared by those that play alike, by Moore's partition refinement.
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.games.dilemma.genome import LONG_FORM
-from evo_blotto.games.dilemma.rules import UNIT, Rules
+from evo_blotto.games.dilemma.rules import Rules
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
 
@@ -20,14 +20,14 @@ DEFECTIONS = 2
 
 
 class Terms(NamedTuple):
-    #: In UNITs, at 2 × own move + the opponent's. Whole numbers add up exactly, so ties stay ties.
+    #: In `Rules.unit`s, at 2 × own move + the opponent's.
     payoffs: Array
     #: A move slips when 32 random bits fall below this.
     noise: np.uint64
 
 
 def terms(rules: Rules) -> Terms:
-    in_units = np.rint(np.array(rules.payoffs) * UNIT).astype(np.int64)
+    in_units = np.rint(np.array(rules.payoffs) * rules.unit).astype(np.int64)
     return Terms(in_units, U(round(rules.noise * 2**32)))
 
 
@@ -37,7 +37,7 @@ class Tables(NamedTuple):
     tables: Array
     #: By machine and state, the chance that it means to defect.
     chances: Array
-    #: Whether no machine leaves a move to chance or minds its own, so that `tables` says it all.
+    #: Whether no machine leaves a move to chance, so that `tables` says it all.
     plain: bool
 
 
@@ -59,15 +59,13 @@ def machines(genomes: Array | Sequence[Sequence[Any]]) -> Tables:
     rows[:, :, 3] = rows[:, :, 1]
     rows[:, :, 4] = rows[:, :, 2]
     starts = genomes[:, 0]
-    plain = not is_long.any()
-    if not plain:
+    if is_long.any():
         states = (length - 2) // 5
         starts = np.where(is_long, genomes[:, 1], starts)
         rows[is_long] = 0
         rows[is_long, :states] = genomes[is_long, 2 : 2 + 5 * states].reshape(-1, states, 5)
     chances = rows[:, :, MOVE].astype(float)
-    if plain and genomes.dtype.kind == "f":
-        plain = not (chances % 1).any()
+    plain = genomes.dtype.kind != "f" or not (chances % 1).any()
     return Tables(starts.astype(np.uint8), rows.astype(np.uint8), chances, plain)
 
 
@@ -120,10 +118,8 @@ def gambled(mine: np.uint64, theirs: np.uint64, seed: int, game: int) -> tuple[n
 
 
 @inlined
-def following(mine: np.uint8, theirs: np.uint8, odds: object) -> np.uint64:
-    """The column with a player's next state. Without odds, no machine minds its own move."""
-    if odds is None:
-        return U(NEXT + theirs)
+def following(mine: np.uint8, theirs: np.uint8) -> np.uint64:
+    """Return the column with a player's next state."""
     return U(NEXT + 2 * mine + theirs)
 
 
@@ -144,7 +140,7 @@ def play_matches(
     seed: int,
     moves: Array,
 ) -> Array:
-    """A match for each row of `pairs`: both scores in UNITs, then how often each side defected.
+    """A match for each row of `pairs`: both scores in units, then how often each side defected.
 
     Where `moves` has a row for each game, it gets the two moves. `odds` is None where all machines
     are plain. Numba compiles that case on its own, so those pay nothing for chance.
@@ -171,8 +167,8 @@ def play_matches(
                 move, reply = made(meant, theirs[other, MOVE], terms.noise, seed, number)
             else:
                 move, reply = gambled(odds[0][i, state], odds[1][j, other], seed, number)
-            state = ours[state, following(move, reply, odds)]
-            other = theirs[other, following(reply, move, odds)]
+            state = ours[state, following(move, reply)]
+            other = theirs[other, following(reply, move)]
             score = score + paid(terms.payoffs, move, reply)
             against = against + paid(terms.payoffs, reply, move)
             defections = defections + np.int64(move)

@@ -14,7 +14,8 @@ from evo_blotto.games.dilemma.genome import C, D, has_chance
 from evo_blotto.games.dilemma.limits import MOST_GAMES
 from evo_blotto.games.dilemma.machinefile import read_machine
 from evo_blotto.games.dilemma.programs import hosts, refereeing
-from evo_blotto.games.dilemma.rules import MATCH_RULES, PAYOFFS, PRESETS, UNIT, MatchRules, Rules
+from evo_blotto.games.dilemma.programs.reading import read_wrapper
+from evo_blotto.games.dilemma.rules import MATCH_RULES, PAYOFFS, PRESETS, MatchRules, Rules
 from evo_blotto.games.dilemma.strategies import BY_NAME
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
@@ -26,8 +27,12 @@ VERBS = {C: "cooperates", D: "defects"}
 class Referee(BuiltInReferee):
     game: Dilemma
     rules: MatchRules
-    # A run's preset is not taken over, since its payoffs are.
-    implied = ("preset", *(name for name, *_ in Rules.declared() if name not in MATCH_RULES))
+    # A run's preset is not taken over, since its payoffs are. No code is run that a file names.
+    implied = (
+        "preset",
+        "wrapper",
+        *(name for name, *_ in Rules.declared() if name not in MATCH_RULES),
+    )
     shorthands = ("preset",)
     keys = (*TALLY[:3], "first_score", "second_score")
 
@@ -37,8 +42,7 @@ class Referee(BuiltInReferee):
 
     def __init__(self, players: list[Player], rules: dict[str, Any]) -> None:
         self.rules = MatchRules.of(rules)
-        if self.rules.end_chance and rules.get("games") is not None:
-            raise InputError("end_chance takes the place of games, so give only one of them")
+        self.wrapper = read_wrapper(self.rules.wrapper) if self.rules.wrapper else None
         self.seat(Dilemma(self.rules), [player.or_built_in(BY_NAME) for player in players])
         self.runs_code = any(map(refereeing.is_program, self.players))
         if self.runs_code:
@@ -54,9 +58,10 @@ class Referee(BuiltInReferee):
 
     def describe(self) -> str:
         if self.rules.end_chance:
+            first = f", from game {self.rules.games:,} on" if self.rules.games > 1 else ""
             return (
-                f"A match ends with probability {self.rules.end_chance:g} after each game, so its "
-                f"mean length is {self.rules.mean_games:,.6g}. {self.rules}"
+                f"A match ends with probability {self.rules.end_chance:g} after each game{first}, "
+                f"so its mean length is {self.rules.mean_games:,.6g}. {self.rules}"
             )
         return f"A match of {counted(self.rules.games, 'game')}. {self.rules}"
 
@@ -72,11 +77,17 @@ class Referee(BuiltInReferee):
             return super().outcomes(batch)
         lengths = self.game.lengths(batch.lineups.shape[1], batch.seed)
         genomes = batch.in_seat(0), batch.in_seat(1)
-        played = refereeing.games_played(self.rules, self.players, genomes, lengths, batch.seed)
+        played = self._games_played(genomes, lengths, batch.seed)
         counts = np.array([np.bincount(games, minlength=4) for games in played])
         payoffs = kernel.terms(self.rules).payoffs
         seen_by_the_second = payoffs[[0, 2, 1, 3]]
-        return np.column_stack([counts @ payoffs, counts @ seen_by_the_second]) / UNIT
+        return np.column_stack([counts @ payoffs, counts @ seen_by_the_second]) / self.rules.unit
+
+    def _games_played(
+        self, genomes: tuple[Array, Array], lengths: Array, seed: int, is_heard: bool = False
+    ) -> list[Array]:
+        matches = refereeing.matches(self.rules, self.wrapper, genomes, lengths, seed)
+        return refereeing.games_played(matches, self.players, is_heard)
 
     def figures(self, batch: Batch) -> Array:
         return _figures(self.outcomes(batch).T)
@@ -94,9 +105,7 @@ class Referee(BuiltInReferee):
         if self.runs_code:
             self.check_size(1)
             genomes = first[None], second[None]
-            (games,) = refereeing.games_played(
-                self.rules, self.players, genomes, lengths, seed, is_heard=True
-            )
+            (games,) = self._games_played(genomes, lengths, seed, is_heard=True)
             return np.column_stack(np.divmod(games, 2))
         moves = np.empty((lengths[0], 2), np.uint8)
         one = kernel.machines(first[None])
@@ -110,7 +119,7 @@ class Referee(BuiltInReferee):
         moves = self._moves(first, second, seed)
         replies = np.fliplr(moves)
         payoffs = terms.payoffs[2 * moves + replies]
-        totals = payoffs.cumsum(axis=0) / UNIT
+        totals = payoffs.cumsum(axis=0) / self.rules.unit
 
         rows = []
         for game, (move, reply) in enumerate(moves.tolist()):

@@ -1,10 +1,12 @@
 """The rule options of the dilemma: the payoffs, the length of a turn, and the first grid."""
 
+import math
 import os
 import re
 import reprlib
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -18,10 +20,22 @@ from evo_blotto.games.dilemma.strategies import (
     name_of,
     read_strategies,
 )
-from evo_blotto.settings import SHARE, InputError, Kind, Settings, choice, real, setting, whole
+from evo_blotto.settings import (
+    SHARE,
+    InputError,
+    Kind,
+    Settings,
+    choice,
+    plainly,
+    real,
+    setting,
+    whole,
+)
 
-#: Payoffs are counted in millionths.
-UNIT = 10**6
+#: A payoff is exact if it is a fraction with at most this denominator. Others keep six decimals.
+MOST_DENOMINATOR = 10_000
+#: In `Rules.unit`s, no payoff is larger, so that a turn's scores fit 64 bits.
+MOST_UNITS = 9 * 10**10
 MOST_SIDE = 1000
 PAYOFFS = ("reward", "temptation", "sucker", "punishment")
 #: The rules of a single match, which has no grid.
@@ -52,10 +66,21 @@ PRESETS = {
 NOWAK_MAY_MIX = {"cooperator": 9.0, "defector": 1.0}
 
 
+def exact_payoff(value: float | Fraction) -> Fraction:
+    """Return the simple fraction that the number stands for, as 1.6666666666666667 does for 5/3."""
+    simple = Fraction(value).limit_denominator(MOST_DENOMINATOR)
+    return simple if abs(simple - Fraction(value)) < 1e-12 else round(Fraction(value), 6)
+
+
+def payoff_text(value: float) -> str:
+    """Write a payoff so that it can be typed again."""
+    return str(plainly(exact_payoff(value)))
+
+
 def _read_payoff(value: Any) -> float:
     """A minus that is copied from a book is not the keyboard's."""
     text = str(value).replace("−", "-").replace("–", "-")
-    return float(round(real(-1000, 1000, Fraction).read(text), 6))
+    return float(exact_payoff(real(-1000, 1000, Fraction).read(text)))
 
 
 PAYOFF = Kind("a number from -1,000 to 1,000", _read_payoff)
@@ -129,6 +154,8 @@ class Rules(Settings):
         usual = PRESETS[self.preset] if self.preset else USUAL
         missing = {name: value for name, value in usual.items() if getattr(self, name) is None}
         self._set(**missing)
+        if max(map(abs, self.payoffs)) * self.unit > MOST_UNITS:
+            raise InputError("these payoffs can't be summed exactly. Give them one denominator")
         shares_are_open = self.start == "mix" and self.shares is None
         is_lattice = self.preset == "nowak-may" and set(self.names) == set(NOWAK_MAY_MIX)
         if is_lattice and shares_are_open:
@@ -189,6 +216,11 @@ class Rules(Settings):
         """What a player gets, at 2 × its own move + the opponent's."""
         return self.reward, self.sucker, self.temptation, self.punishment
 
+    @cached_property
+    def unit(self) -> int:
+        """Payoffs are counted in parts of this many to 1, as whole numbers, so ties stay ties."""
+        return math.lcm(*(exact_payoff(payoff).denominator for payoff in self.payoffs))
+
     @property
     def title(self) -> str:
         """The game's name, which follows from the order of its payoffs."""
@@ -210,28 +242,45 @@ class Rules(Settings):
 
     def __str__(self) -> str:
         noise = f" A move slips with probability {self.noise:g}." if self.noise else ""
+        reward, sucker, temptation, punishment = map(payoff_text, self.payoffs)
         return (
-            f"Both cooperate: {self.reward:g} each. Both defect: {self.punishment:g} each. "
-            f"A lone defector gets {self.temptation:g}, and its victim {self.sucker:g}.{noise}"
+            f"Both cooperate: {reward} each. Both defect: {punishment} each. "
+            f"A lone defector gets {temptation}, and its victim {sucker}.{noise}"
         )
 
 
 @dataclass(frozen=True)
 class MatchRules(Rules):
-    """The rules of `play` and `tournament`, whose matches may also end by chance."""
+    """The rules of `play` and `tournament`, whose matches may end by chance and run code."""
 
+    games: int = setting(
+        None,
+        "The games in a match: 15 unless given. With --end-chance, the fewest.",
+        whole(1, 100_000),
+    )
     end_chance: float | None = setting(
         None,
-        "End a match with this chance after each game, in place of --games.",
+        "End a match with this chance after each game, from the last of --games on.",
         real(0.00001, 1)._replace(range="a number from 0.00001 to 1"),
     )
+    wrapper: str | None = setting(
+        None,
+        "Call its move(module, mine, theirs) in place of each Python file's own move.",
+        Kind("a Python file", os.fspath),
+    )
+
+    def __post_init__(self) -> None:
+        if self.games is None:
+            self._set(games=1 if self.end_chance else Rules.games)
+        super().__post_init__()
 
     @property
     def mean_games(self) -> float:
-        return 1 / self.end_chance if self.end_chance else self.games
+        return self.games - 1 + 1 / self.end_chance if self.end_chance else self.games
 
     def asdict(self) -> dict[str, Any]:
-        return super().asdict() | ({"games": None} if self.end_chance else {})
+        is_all_chance = self.end_chance and self.games == 1
+        return super().asdict() | ({"games": None} if is_all_chance else {})
 
 
 def changed_rules(rules: Rules) -> list[str]:

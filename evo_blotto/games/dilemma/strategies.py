@@ -5,10 +5,20 @@ import re
 import reprlib
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.games.dilemma.genome import C, D, Machine, memory_one, opposite, smallest, states
+from evo_blotto.games.dilemma.genome import (
+    C,
+    D,
+    Machine,
+    behaviour,
+    memory_one,
+    opposite,
+    smallest,
+    states,
+)
 from evo_blotto.games.dilemma.machinefile import parse, read_machine, word
 from evo_blotto.games.dilemma.textbook import TEXTBOOK
 from evo_blotto.settings import InputError
@@ -25,10 +35,11 @@ BUILT_IN: dict[str, Machine] = {
     "defector": (0, D, 0, 0),
     "tit-for-tat": (0, C, 0, 1, D, 0, 1),
     "grudger": (0, C, 0, 1, D, 1, 1),
-    "win-stay-lose-shift": (0, C, 0, 1, D, 1, 0),
+    # Nowak and Sigmund, "A strategy of win-stay, lose-shift that outperforms tit-for-tat", 1993.
+    "win-stay-lose-shift": memory_one([1, 0, 0, 1]),
     "tit-for-two-tats": (0, C, 0, 1, C, 0, 2, D, 0, 2),
     "suspicious-tit-for-tat": (1, C, 0, 1, D, 0, 1),
-    "alternator": (0, C, 1, 1, D, 0, 0),
+    "alternator": memory_one([0, 0, 1, 1]),
 }
 WITH_CHANCE: dict[str, Machine] = {
     "random": memory_one([1 / 2] * 4, first=1 / 2),
@@ -43,22 +54,30 @@ BY_NAME = BUILT_IN | WITH_CHANCE
 #: A strategy's count goes in the logbook under its name, beside these.
 COLUMNS = ("generation", "side", "best", "mean", "cooperation", "played", "genome", "diversity")
 
-_NAMES = {smallest(machine): name for name, machine in BY_NAME.items()}
+
+def built_in_name(machine: Sequence[Any], noise: float) -> str | None:
+    """Return the name of the built-in strategy that plays just like it under that noise."""
+    return _names(bool(noise)).get(behaviour(machine, noise))
 
 
-def show(machine: Sequence[Any]) -> str:
+@cache
+def _names(has_noise: bool) -> dict[Machine, str]:
+    return {behaviour(machine, has_noise): name for name, machine in BY_NAME.items()}
+
+
+def show(machine: Sequence[Any], noise: float = 0) -> str:
     """The built-in strategy that it plays like, or its smallest form, as in 0:C→0/1 1:D→0/0.
 
     A move by chance is shown as the chance of cooperating, as in 1:30%C→0/1.
 
     Args:
         machine: The machine's genome.
+        noise: The game's noise, under which fewer machines play alike.
     """
-    least = smallest(machine)
-    if least in _NAMES:
-        return _NAMES[least]
+    if name := built_in_name(machine, noise):
+        return name
     parts = []
-    for number, state in enumerate(states(least)):
+    for number, state in enumerate(states(smallest(machine))):
         successors = state.successors if state.minds_own_move else state.successors[:2]
         parts.append(f"{number}:{_letter(state.move)}→{'/'.join(map(str, successors))}")
     return " ".join(parts)
@@ -70,9 +89,9 @@ def _letter(move: float) -> str:
     return f"{100 * opposite(move):.4g}%C"
 
 
-def explain(machine: Sequence[Any]) -> str:
+def explain(machine: Sequence[Any], noise: float) -> str:
     """How to read what `show` gives for a bred machine, where that is not a name."""
-    if smallest(machine) in _NAMES:
+    if built_in_name(machine, noise):
         return ""
     return (
         "It starts in state 0. "

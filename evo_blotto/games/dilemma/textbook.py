@@ -1,15 +1,19 @@
 """The field called "textbook": strategies from the literature, none of which is built in.
 
-Their names are those of the Axelrod library. Run folders refer to this field by its name alone,
-so it must stay as it is.
+Their names are those of the Axelrod library, and they play as they do there, under noise too.
+Run folders refer to this field by its name alone, so its members must stay as they are.
 """
 
-from evo_blotto.games.dilemma.genome import C, D, Machine, memory_one
+from evo_blotto.games.dilemma.genome import C, D, Machine, State, genome_of, memory_one
 
 
-def _machine(*states: tuple[int, int, int]) -> Machine:
-    """It starts in the first state. Each has its move, `on_cooperate` and `on_defect`."""
-    return (0, *(gene for state in states for gene in state))
+def _machine(*states: tuple[int, ...]) -> Machine:
+    """It starts in the first state. Each has its move and then its next states.
+
+    Those are two, by the opponent's move, or four: after CC, CD, DC and DD.
+    """
+    rows = [State(move, tuple(after * (4 // len(after)))) for move, *after in states]
+    return genome_of(0, rows)
 
 
 TEXTBOOK: dict[str, Machine] = {
@@ -17,7 +21,9 @@ TEXTBOOK: dict[str, Machine] = {
     "two-tits-for-tat": _machine((C, 0, 1), (D, 2, 1), (D, 0, 1)),
     "hard-tit-for-tat": _machine((C, 0, 1), (D, 2, 1), (D, 3, 1), (D, 0, 1)),
     "hard-tit-for-two-tats": _machine((C, 0, 1), (C, 0, 2), (D, 3, 2), (D, 0, 1)),
-    "slow-tit-for-two-tats": _machine((C, 0, 1), (C, 0, 2), (D, 3, 2), (D, 0, 2)),
+    "slow-tit-for-two-tats": _machine(
+        (C, 1, 2), (C, 1, 2, 1, 4), (C, 1, 4, 3, 4), (D, 1, 2, 1, 4), (D, 1, 4, 3, 4)
+    ),
     "fool-me-once": _machine((C, 0, 1), (C, 1, 2), (D, 2, 2)),
     "spiteful-cc": _machine((C, 1, 2), (C, 1, 3), (C, 3, 3), (D, 3, 3)),
     "soft-grudger": _machine(
@@ -33,14 +39,16 @@ TEXTBOOK: dict[str, Machine] = {
         (D, 1, 1), (C, 3, 2), (C, 4, 6), (C, 5, 6), (C, 4, 4), (C, 5, 6), (D, 5, 6)
     ),
     "prober-3": _machine((D, 1, 1), (C, 2, 4), (D, 2, 2), (C, 3, 4), (D, 3, 4)),
-    "tester": _machine((D, 1, 4), (C, 2, 4), (C, 3, 4), (D, 2, 4), (C, 4, 5), (D, 4, 5)),
+    "tester": _machine(
+        (D, 1, 4), (C, 2, 4), (C, 3, 4, 2, 4), (D, 3, 4, 2, 4), (C, 4, 5), (D, 4, 5)
+    ),
     "handshake": _machine((C, 1, 3), (D, 3, 2), (C, 2, 2), (D, 3, 3)),
     "fortress-3": _machine((D, 0, 1), (D, 0, 2), (C, 2, 0)),
     "fortress-4": _machine((D, 0, 1), (D, 0, 2), (D, 0, 3), (C, 3, 0)),
     # These are contrary, or deaf.
     "bully": _machine((D, 0, 1), (C, 0, 1)),
     "anti-tit-for-tat": _machine((C, 1, 0), (D, 1, 0)),
-    "win-shift-lose-stay": _machine((D, 1, 0), (C, 0, 1)),
+    "win-shift-lose-stay": memory_one([0, 1, 1, 0], first=0),
     "cycler-ccd": _machine((C, 1, 1), (C, 2, 2), (D, 0, 0)),
     "cycler-ddc": _machine((D, 1, 1), (D, 2, 2), (C, 0, 0)),
     "cycler-cccd": _machine((C, 1, 1), (C, 2, 2), (C, 3, 3), (D, 0, 0)),

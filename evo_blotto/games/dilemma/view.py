@@ -30,7 +30,7 @@ class GridView(View):
 
     def show(self, genome: Genome, side: int) -> str:
         names = dict(zip(self.rules.genomes, self.rules.names))
-        return names.get(tuple(genome)) or strategies.show(genome)
+        return names.get(tuple(genome)) or strategies.show(genome, self.rules.noise)
 
     def explain(self, genome: Genome, side: int) -> str:
         return "That is the strategy of the best-paid player, which need not be the commonest."

@@ -17,6 +17,7 @@ def method(standings: Standings) -> str:
     seats = "Each pair plays from both seats"
     if not standings.is_zero_sum:
         seats += ", and each player also meets its own twin"
+        seats += "" if standings.self_play else ", which doesn't count in its mean score"
     if standings.matches is None:
         return f"{seats}. The results are exact, so they have no intervals."
     return (
@@ -85,9 +86,10 @@ def ranking(standings: Standings, longest_name: int = LONGEST_NAME) -> Table:
     else:
         columns = {"mean_score": "mean score", "elo": "Elo", "nash": "Nash"}
         columns["alpha_rank"] = "alpha-rank"
+        twin = " and its own twin" if standings.self_play else ""
         caption = (
-            "The mean score is what a player earns in a match, over all opponents and its own "
-            "twin. The other ratings ask who scores more than its opponent, however "
+            f"The mean score is what a player earns in a match, over all opponents{twin}. "
+            "The other ratings ask who scores more than its opponent, however "
             "little both earn. "
             f"{elo} Nash is a player's part in the most even mixture that nobody here outscores. "
             "Alpha-rank is the share of the time in which it fills a population, if a mutant takes "

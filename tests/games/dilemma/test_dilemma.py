@@ -61,7 +61,7 @@ def test_the_built_in_strategies_score_as_in_axelrod(cli):
 def test_a_match_agrees_with_the_oracle(first, second, games):
     payoffs = {"CC": 4, "DC": 7, "CD": 2, "DD": 1}
     ours, theirs, *scores = oracle.match(oracle.from_json(first), oracle.from_json(second), games, payoffs)
-    expected = [[scores[0] * 10**6, scores[1] * 10**6, ours.count("D"), theirs.count("D")]]
+    expected = [[scores[0], scores[1], ours.count("D"), theirs.count("D")]]
     for spell in (read_machine, lambda machine: smallest(read_machine(machine))):
         assert results(spell(first), spell(second), games=games, reward=4, temptation=7, sucker=2).tolist() == expected
 
@@ -82,10 +82,10 @@ def test_a_machine_is_shown_as_the_strategy_it_plays_like():
 def test_noise_flips_each_move_on_its_own():
     flips = results(BUILT_IN["cooperator"], BUILT_IN["cooperator"], 50_000, games=1, noise=0.2)[:, 2:]
     assert [*flips.mean(axis=0), flips.all(axis=1).mean()] == pytest.approx([0.2, 0.2, 0.04], abs=0.005)
-    assert results(BUILT_IN["cooperator"], BUILT_IN["defector"], noise=1).tolist() == [[75 * 10**6, 0, 15, 0]]
+    assert results(BUILT_IN["cooperator"], BUILT_IN["defector"], noise=1).tolist() == [[75, 0, 15, 0]]
     # Two tit-for-tats see each other's slips, so in the long run all four outcomes are equally likely.
     echo = results(BUILT_IN["tit-for-tat"], BUILT_IN["tit-for-tat"], 20, games=20_000, noise=0.05)
-    assert echo[:, :2].mean() / 20_000e6 == pytest.approx(2.25, abs=0.02)
+    assert echo[:, :2].mean() / 20_000 == pytest.approx(2.25, abs=0.02)
 
 
 def test_noise_on_the_grid_is_seen_and_remembered():

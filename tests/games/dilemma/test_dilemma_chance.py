@@ -22,7 +22,7 @@ def scores(first, second, count=4000, **rules):
     """Both sides' mean scores, and four standard errors of each."""
     same = np.zeros(count, int)
     both = kernel.machines([first, second])
-    each = kernel.matches(dilemma.Rules(**rules), both, both, same, same + 1, 1)[:, :2] / 10**6
+    each = kernel.matches(dilemma.Rules(**rules), both, both, same, same + 1, 1)[:, :2]
     return each.mean(axis=0), 4 * each.std(axis=0) / count**0.5 + 1e-9
 
 

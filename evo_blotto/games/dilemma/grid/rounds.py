@@ -105,8 +105,8 @@ def play_round(
             reply = move if opponent == player else reply
             scores[player] += paid(terms.payoffs, move, reply)
             defections += np.int64(move) + np.int64(reply)
-            ours_next = tables[mine, state, following(move, reply, odds)]
-            their_next = tables[theirs, other, following(reply, move, odds)]
+            ours_next = tables[mine, state, following(move, reply)]
+            their_next = tables[theirs, other, following(reply, move)]
             if ours_next != state:
                 room -= _remember(table, ours_key, ours_next)
             if their_next != other:

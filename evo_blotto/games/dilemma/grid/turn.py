@@ -16,7 +16,7 @@ from evo_blotto.games.dilemma.genome import smallest, states
 from evo_blotto.games.dilemma.grid import rounds
 from evo_blotto.games.dilemma.grid.population import Grid, frozen
 from evo_blotto.games.dilemma.grid.timeline import timeline_of
-from evo_blotto.games.dilemma.rules import UNIT, Rules
+from evo_blotto.games.dilemma.rules import Rules
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
@@ -65,7 +65,7 @@ def play_turn(toolbox: Toolbox, grid: Grid) -> None:
         else:
             defections += recall.play_round(opponents, scores)
     recall.put_back()
-    grid.payouts = frozen(scores / UNIT)
+    grid.payouts = frozen(scores / rules.unit)
     grid.cooperation = 1 - defections / (2 * played)
     grid.games = played // len(grid)
     grid.lowest_payoff = min(rules.payoffs)

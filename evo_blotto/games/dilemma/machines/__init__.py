@@ -9,7 +9,7 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.games.dilemma import kernel, strategies
 from evo_blotto.games.dilemma.expected import expected_payouts
 from evo_blotto.games.dilemma.field import Field
-from evo_blotto.games.dilemma.rules import UNIT, Rules
+from evo_blotto.games.dilemma.rules import Rules
 from evo_blotto.numerics.arrays import Array
 
 #: The matches behind a score against a built-in strategy, where there is noise.
@@ -36,4 +36,4 @@ def built_in_payouts(rules: Rules, genome: Genome, seed: int = 0) -> Array:
     rights = np.arange(len(THE_EIGHT.starts)).repeat(repeats)
     results = kernel.matches(rules, ours, THE_EIGHT, np.zeros_like(rights), rights, seed)
     payouts = results[:, : kernel.DEFECTIONS].reshape(-1, repeats, 2)
-    return payouts.mean(axis=1) / (UNIT * rules.games)
+    return payouts.mean(axis=1) / (rules.unit * rules.games)

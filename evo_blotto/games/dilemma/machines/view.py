@@ -37,10 +37,10 @@ class MachinesView(View):
         return f"Machines of {states} meet in matches of {games}. {self.rules}"
 
     def show(self, genome: Genome, side: int) -> str:
-        return strategies.show(genome)
+        return strategies.show(genome, self.rules.noise)
 
     def explain(self, genome: Genome, side: int) -> str:
-        return strategies.explain(genome)
+        return strategies.explain(genome, self.rules.noise)
 
     def verdict(self, log: RunLog, side: int) -> list[str]:
         _, earned = log.series("vs_built_in")

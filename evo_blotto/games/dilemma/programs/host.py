@@ -11,7 +11,7 @@ from importlib import import_module
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import NamedTuple, NoReturn
 
-from evo_blotto.games.dilemma.programs.match import STARTING, Fault, Match, Outcome, play
+from evo_blotto.games.dilemma.programs.match import ENDED, STARTING, Fault, Match, Outcome, play
 from evo_blotto.games.dilemma.programs.program import Program, PythonFile, compiled
 from evo_blotto.user_code import is_users_file
 
@@ -43,13 +43,13 @@ class Host:
         for match in job.matches:
             for side in match.sides:
                 self._prepare(side)
-            outcome = self._forked(match, job, is_heard=False)
+            outcome = self._forked(match, job, is_apart=False)
             # A library is imported here once, and not by each match. The match is then played
             # again, so that its luck doesn't depend on whether it was the first to need it.
             while self._import(outcome.libraries):
-                outcome = self._forked(match, job, is_heard=False)
-            if job.is_heard:
-                outcome = self._forked(match, job, is_heard=True)
+                outcome = self._forked(match, job, is_apart=False)
+            if job.is_heard or isinstance(outcome.result, Fault):
+                outcome = self._forked(match, job, is_apart=True)
             if isinstance(outcome.result, Fault):
                 return outcome.result
             results.append(outcome.result)
@@ -61,6 +61,7 @@ class Host:
         if isinstance(side, PythonFile):
             with suppress(Exception):  # The match meets the same error, and reports it.
                 compiled(side.source, side.path)
+            self._prepare(side.wrapper)
 
     def _import(self, libraries: list[str]) -> bool:
         """Returns whether any was new."""
@@ -71,7 +72,7 @@ class Host:
                 import_module(name)
         return bool(new)
 
-    def _forked(self, match: Match, job: Job, is_heard: bool) -> Outcome:
+    def _forked(self, match: Match, job: Job, is_apart: bool) -> Outcome:
         now = memoryview(mmap.mmap(-1, 16)).cast("q")
         reader, writer = Pipe(duplex=False)
         gc.freeze()  # Or the match's collector would touch, and so copy, all that is held here.
@@ -80,8 +81,9 @@ class Host:
             if not child:
                 try:
                     self.client.close()
-                    _settle_in(folder, is_heard)
-                    writer.send(play(match, now))
+                    os.setpgid(0, 0)
+                    _settle_in(folder, is_heard=job.is_heard and is_apart)
+                    writer.send(play(match, now, is_apart))
                 finally:
                     os._exit(0)
             writer.close()
@@ -89,6 +91,8 @@ class Host:
                 return self._watched(reader, now, job)
             finally:
                 os.kill(child, signal.SIGKILL)
+                with suppress(OSError):  # Its group has the sides, and whatever they started.
+                    os.killpg(child, signal.SIGKILL)
                 os.waitpid(child, 0)
 
     def _watched(self, reader: Connection, now: memoryview, job: Job) -> Outcome:
@@ -110,7 +114,7 @@ class Host:
         try:
             return reader.recv()
         except EOFError:
-            return _fault(now, "ended the process that it ran in")
+            return _fault(now, ENDED)
 
 
 def _fault(now: memoryview, deed: str) -> Outcome:
@@ -122,6 +126,7 @@ def _settle_in(folder: str, is_heard: bool) -> None:
     os.chdir(folder)
     tempfile.tempdir = folder
     if is_heard:
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # Its group is not the terminal's.
         sys.stdout = sys.stderr
     else:
         os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # A host's output goes nowhere.

@@ -1,22 +1,37 @@
-"""One match in plain Python. It runs in a process that ends with it."""
+"""One match in plain Python. It runs in a process that ends with it.
+
+Both sides share that process, which is quick. One side can then upset the other, as by closing
+`sys.stdout`, so a match with a fault is played again with a process for each side.
+"""
 
 import importlib.util
 import os
 import random
 import reprlib
 import sys
+import tempfile
 import traceback
+from collections.abc import Callable
+from functools import partial
+from multiprocessing.connection import Pipe
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from evo_blotto.games.dilemma import genome
-from evo_blotto.games.dilemma.programs.program import Move, NoMoveError, Program, Terms
+from evo_blotto.games.dilemma.programs.program import (
+    Move,
+    NoMoveError,
+    Program,
+    Terms,
+    WrapperError,
+)
 from evo_blotto.user_code import is_users_file
 
 LETTERS = ("C", "D")
 #: The game's number while a side is being started.
 STARTING = 0
 LONGEST_MESSAGE = 200
+ENDED = "ended the process that it ran in"
 
 
 class Match(NamedTuple):
@@ -32,6 +47,7 @@ class Fault(NamedTuple):
     game: int
     #: As in "returned None".
     deed: str
+    is_the_wrappers: bool = False
 
 
 class Outcome(NamedTuple):
@@ -92,29 +108,80 @@ class _IllegalMoveError(Exception):
     pass
 
 
-def play(match: Match, now: memoryview) -> Outcome:
+class _FaultError(Exception):
+    """It brings the fault of a side that has a process of its own."""
+
+
+def play(match: Match, now: memoryview, is_apart: bool) -> Outcome:
     """`now` is kept at the seat and the game of the side that is running, for the host to see."""
     luck = random.Random(match.seed)
     random.seed(luck.getrandbits(64))  # Libraries draw from this one.
     seats = [Surroundings(seat, luck.getrandbits(64)) for seat in (0, 1)]
     result: bytes | Fault
     try:
-        result = _moves(match, seats, luck, now)
+        players = []
+        for seat, side in enumerate(match.sides):
+            now[0] = seat
+            if isinstance(side, Program):
+                start = partial(_program, side, match.terms, seats[seat])
+                players.append(_in_its_own_process(start, now) if is_apart else start())
+            else:
+                players.append(_machine(side, luck))
+        result = _moves(match, players, luck, now)
     except BaseException as error:  # Even sys.exit() is only that side's fault.
-        result = Fault(now[0], now[1], _deed(error))
+        result = _fault(error, now)
     return Outcome(result, seats[0].libraries + seats[1].libraries)
 
 
-def _moves(match: Match, seats: list[Surroundings], luck: random.Random, now: memoryview) -> bytes:
-    players = []
-    for seat, side in enumerate(match.sides):
-        now[0] = seat
-        with seats[seat]:
-            if isinstance(side, Program):
-                players.append(side.start(match.terms, seats[seat].modules))
-            else:
-                players.append(_machine(side, luck))
+def _program(program: Program, terms: Terms, surroundings: Surroundings) -> Move:
+    with surroundings:
+        its_move = program.start(terms, surroundings.modules)
 
+    def move(mine: list[str], theirs: list[str]) -> str:
+        with surroundings:  # It gets copies, which it is free to change.
+            letter = its_move(mine.copy(), theirs.copy())
+        if not isinstance(letter, str) or letter not in LETTERS:
+            raise _IllegalMoveError(reprlib.repr(letter))
+        return LETTERS[LETTERS.index(letter)]
+
+    return move
+
+
+def _in_its_own_process(start: Callable[[], Move], now: memoryview) -> Move:
+    """Fork, start the side there in an empty folder, and return what asks it for its moves."""
+    ours, its_end = Pipe()
+    if not os.fork():
+        try:
+            ours.close()
+            os.chdir(tempfile.mkdtemp())
+            its_move = start()
+            its_end.send("started")
+            while True:
+                its_end.send(its_move(*map(list, its_end.recv())))
+        except BaseException as error:
+            its_end.send(_fault(error, now))
+        finally:
+            os._exit(0)
+    its_end.close()
+
+    def answer() -> str:
+        try:
+            received = ours.recv()
+        except (EOFError, ConnectionError):
+            received = Fault(now[0], now[1], ENDED)
+        if isinstance(received, Fault):
+            raise _FaultError(received)
+        return received
+
+    def move(mine: list[str], theirs: list[str]) -> str:
+        ours.send(("".join(mine), "".join(theirs)))
+        return answer()
+
+    answer()
+    return move
+
+
+def _moves(match: Match, players: list[Move], luck: random.Random, now: memoryview) -> bytes:
     noise = match.terms.noise
     histories: list[list[str]] = [[], []]
     games = bytearray()
@@ -123,10 +190,7 @@ def _moves(match: Match, seats: list[Surroundings], luck: random.Random, now: me
         now[1] = game
         for seat in (0, 1):
             now[0] = seat
-            with seats[seat]:  # It gets copies, which it is free to change.
-                letter = players[seat](histories[seat].copy(), histories[1 - seat].copy())
-            if not isinstance(letter, str) or letter not in LETTERS:
-                raise _IllegalMoveError(reprlib.repr(letter))
+            letter = players[seat](histories[seat], histories[1 - seat])
             moves[seat] = LETTERS.index(letter)
             if noise and luck.random() < noise:
                 moves[seat] = 1 - moves[seat]
@@ -150,14 +214,22 @@ def _machine(machine: genome.Machine, luck: random.Random) -> Move:
     return move
 
 
+def _fault(error: BaseException, now: memoryview) -> Fault:
+    if isinstance(error, _FaultError):
+        return error.args[0]
+    if isinstance(error, WrapperError) and error.__cause__:
+        return Fault(now[0], now[1], _deed(error.__cause__), is_the_wrappers=True)
+    return Fault(now[0], now[1], _deed(error))
+
+
 def _deed(error: BaseException) -> str:
     if isinstance(error, NoMoveError):
-        return "has no function move(mine, theirs)"
+        return f"has no function {error}"
     if isinstance(error, _IllegalMoveError):
         return f'returned {error} in place of "C" or "D"'
     if isinstance(error, SyntaxError):  # Its text has the file and the line.
         return f"raised {type(error).__name__}: {error}"
-    message = str(error)[:LONGEST_MESSAGE]
+    message = " ".join(str(error)[:LONGEST_MESSAGE].split())
     deed = f"raised {type(error).__name__}" + (f": {message}" if message else "")
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if is_users_file(frame.filename):

@@ -1,13 +1,14 @@
 """The kinds of strategy that are code, and how each is started for a match."""
 
 import hashlib
+import inspect
 import os
 import random
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
@@ -26,7 +27,11 @@ class Terms(NamedTuple):
 
 
 class NoMoveError(Exception):
-    pass
+    """A file lacks the function that the message names."""
+
+
+class WrapperError(Exception):
+    """The organiser's file could not be loaded, which is no entry's fault."""
 
 
 @dataclass(frozen=True)
@@ -50,20 +55,37 @@ class Program(ABC):
 class PythonFile(Program):
     path: str
     source: str
+    #: The organiser's file whose move(module, mine, theirs) is called in place of this one's move.
+    wrapper: "PythonFile | None" = None
 
     def __str__(self) -> str:
         return f"{self.label} {hashlib.sha256(self.source.encode()).hexdigest()}"
 
     def start(self, terms: Terms, modules: dict[str, Any]) -> Move:
+        if not self.wrapper:
+            return _move_of(self._loaded("__strategy__", modules), "move(mine, theirs)")
+        try:
+            module = self.wrapper._loaded("__wrapper__", modules)
+            move = _move_of(module, "move(module, mine, theirs)")
+            inspect.signature(move).bind(module, [], [])
+        except BaseException as error:
+            raise WrapperError from error
+        return partial(move, self._loaded("__strategy__", modules))
+
+    def _loaded(self, name: str, modules: dict[str, Any]) -> ModuleType:
         # Its folder comes last, so that a classmate's random.py hides no library.
         sys.path.append(os.path.dirname(self.path))
-        module = ModuleType("__strategy__")
+        module = ModuleType(name)
         module.__file__ = self.path
-        modules[module.__name__] = sys.modules[module.__name__] = module
+        modules[name] = sys.modules[name] = module
         exec(compiled(self.source, self.path), vars(module))
-        if not callable(getattr(module, "move", None)):
-            raise NoMoveError
-        return module.move
+        return module
+
+
+def _move_of(module: ModuleType, signature: str) -> Any:
+    if not callable(getattr(module, "move", None)):
+        raise NoMoveError(signature)
+    return module.move
 
 
 @cache

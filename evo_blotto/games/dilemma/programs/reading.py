@@ -47,3 +47,10 @@ def _packed(function: Any, label: str) -> bytes:
         raise InputError(
             f"{label} can't be copied to the process that plays its matches: {error.__context__}"
         ) from None
+
+
+def read_wrapper(path: str) -> PythonFile:
+    wrapper = read_program(path, path)
+    if not isinstance(wrapper, PythonFile):
+        raise InputError(f"the wrapper must be a Python file, and {path} is none")
+    return wrapper

@@ -1,6 +1,7 @@
 """Matches in which a side is a program, as the referee asks for them."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from evo_blotto.core.player import Player, PlayerError
 from evo_blotto.games.dilemma.programs import hosts
 from evo_blotto.games.dilemma.programs.match import STARTING, Fault, Match
-from evo_blotto.games.dilemma.programs.program import Program, Terms
+from evo_blotto.games.dilemma.programs.program import Program, PythonFile, Terms
 from evo_blotto.games.dilemma.rules import MatchRules
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
@@ -37,32 +38,39 @@ def check_size(rules: MatchRules, matches: int) -> None:
             )
 
 
-def games_played(
+def matches(
     rules: MatchRules,
-    players: list[Player],
+    wrapper: PythonFile | None,
     genomes: tuple[Array, Array],
     lengths: Array,
     seed: int,
-    is_heard: bool = False,
-) -> list[Array]:
-    """For each row of the two sides' genomes, each game as 2 × the first's move + the second's."""
+) -> list[Match]:
+    """Return a match for each row of the two sides' genomes."""
     terms = Terms(rules.payoffs, rules.noise, math.inf if rules.end_chance else rules.games)
     seeds = np.random.default_rng([seed, 1]).integers(2**62, size=len(lengths))
-    matches = [
-        Match((_side(first), _side(second)), terms, int(length), int(its_seed))
+    return [
+        Match((_side(first, wrapper), _side(second, wrapper)), terms, int(length), int(its_seed))
         for first, second, length, its_seed in zip(*genomes, lengths, seeds)
     ]
+
+
+def games_played(matches: list[Match], players: list[Player], is_heard: bool) -> list[Array]:
+    """Return each game of each match as 2 × the first side's move + the second's."""
     results = hosts.played(matches, is_heard)
     if isinstance(results, Fault):
         raise _error(results, players)
     return [np.frombuffer(games, np.uint8) for games in results]
 
 
-def _side(genome: Array) -> Any:
+def _side(genome: Array, wrapper: PythonFile | None) -> Any:
+    if isinstance(genome[0], PythonFile):
+        return replace(genome[0], wrapper=wrapper)
     return genome[0] if isinstance(genome[0], Program) else tuple(genome.tolist())
 
 
-def _error(fault: Fault, players: list[Player]) -> PlayerError:
+def _error(fault: Fault, players: list[Player]) -> InputError:
+    if fault.is_the_wrappers:
+        return InputError(f"the wrapper {fault.deed}")
     reason = fault.deed
     if fault.game != STARTING:
         reason += f", in game {fault.game:,} against {players[1 - fault.seat].label}"
