@@ -14,7 +14,6 @@ import numpy as np
 
 import plain
 from evo_blotto import evolve, parallel
-from evo_blotto.core.search import search
 from evo_blotto.engine.matches import totals
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.game import Blotto
@@ -134,7 +133,7 @@ def solve():
 def riddler():
     solution = solved(blotto.Rules(100, 10, weights="rising"), time_limit=300)
     # Hill climbing on the true payoffs shares no code or seed with the annealer that built the mixture.
-    reply = search(solution.game, 0, solution.strategy, seed=12345, restarts=200, steps=3000)
+    reply = solution.game.replies.climbed_reply(0, solution.strategy, seed=12345, restarts=200, steps=3000)
     print(f"  the strongest reply of an independent search, {reply.genome}, earns {reply.payoff:.4f}")
 
 

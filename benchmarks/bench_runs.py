@@ -144,7 +144,7 @@ def scaling():
         for count in (16, 128, 1024):
 
             def gain(n, count=count, run=run, pairing=pairing, member=member):
-                cuts = len(blocks(n, run.game.round_robin.block))
+                cuts = len(blocks(n, run.game.payoffs.block))
                 tasks, work = math.comb(cuts + 1, 2), pairing * math.comb(n, 2)
                 handing_out = tasks * (task + byte * 16 * len(run.champion) * n / cuts)
                 spread = max(work / tasks * math.ceil(tasks / count), handing_out)

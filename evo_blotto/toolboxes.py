@@ -6,8 +6,8 @@ from typing import Any
 from deap import base
 
 from evo_blotto import games
-from evo_blotto.core.from_earnings import FromEarnings
 from evo_blotto.core.game import Game
+from evo_blotto.core.replies import Replies
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.menu import PARTS
 from evo_blotto.games.own import game_class
@@ -26,8 +26,9 @@ def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
     if isinstance(toolbox, Toolbox):
         refuse_unknown(settings, [setting.name for setting in Plan.declared()])
         game = toolbox.game
-        if is_a_users_class(game.name) and game.comparing is None:
-            game.general_sum = FromEarnings(game)
+        if is_a_users_class(game.name) and game.replies is None:
+            game.replies = Replies(game)
+            game.replies.history_size = 24  # Its matches may be slow.
         if isinstance(game.script, Matches):
             game.script.show = getattr(toolbox, "show", None)
         return toolbox

@@ -1,6 +1,9 @@
-"""Numbers in sentences."""
+"""Numbers and genomes in sentences."""
 
 from collections.abc import Sequence
+from typing import Any
+
+MOST_SHOWN = 200
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
@@ -54,3 +57,11 @@ def listing(items: Sequence[object], joint: str = "and") -> str:
     """
     *others, last = map(str, items)
     return f"{', '.join(others)} {joint} {last}" if others else last
+
+
+def shown(player: Any) -> str:
+    """Return a genome's text or a function's name, short enough for a message."""
+    if callable(player) and hasattr(player, "__name__"):
+        return player.__name__
+    text = str(player.tolist() if hasattr(player, "ndim") else player)
+    return text if len(text) <= MOST_SHOWN else text[:MOST_SHOWN] + "…"

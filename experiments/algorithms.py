@@ -20,7 +20,7 @@ def against(name):
     def score(game, mixture):
         opponent = game.measuring.fixed_opponents(game.rival(0))[name]
         tries = range(FRESH, FRESH + game.measuring.retrials // 4 + 1)
-        payoffs = np.mean([game.zero_sum.expected(0, mixture.genomes, opponent, seed) for seed in tries], axis=0)
+        payoffs = np.mean([game.payoffs.expected(0, mixture.genomes, opponent, seed) for seed in tries], axis=0)
         return float(mixture.probabilities @ payoffs)
 
     return score

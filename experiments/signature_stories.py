@@ -36,7 +36,7 @@ class Facts:
         """The mean payoff of a champion against the one that many generations before it."""
         later = np.arange(gap, len(self.champions))
         pairs = np.array([later, later - gap])
-        return self.run.game.zero_sum.paired(self.champions, self.champions, pairs, 0).mean()
+        return self.run.game.outcomes([self.champions] * 2, pairs, 0)[:, 0].mean()
 
     def against_long_ago(self):
         return np.mean([self.against_earlier(gap) for gap in range(LONG_AGO, len(self.champions), 5)])

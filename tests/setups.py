@@ -68,7 +68,7 @@ SETUPS = (
 def in_pieces(name):
     """Its toolbox, with round robins cut so small that even these runs have tasks to spread."""
     toolbox = SETUPS[name]()
-    toolbox.game.round_robin.block = 5
+    toolbox.game.payoffs.block = 5
     return toolbox
 
 

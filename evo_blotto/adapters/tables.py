@@ -11,17 +11,18 @@ from evo_blotto.adapters.individuals import change_a_move
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Piece
+from evo_blotto.core.replies import Reply
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.games import own
-from evo_blotto.games.own.bounded_measuring import BoundedMeasuring
+from evo_blotto.games.own.bounded_replies import BoundedReplies
 from evo_blotto.games.own.game import Bounded
 from evo_blotto.games.own.genes import Genes
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.menu import MENU as OWN_MENU
 from evo_blotto.games.own.menu import most_size
-from evo_blotto.games.own.payoffs import OwnZeroSum, map_for
+from evo_blotto.games.own.payoffs import OwnPayoffs, map_for
 from evo_blotto.games.own.play import Play, batched
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
@@ -77,10 +78,8 @@ class TableGame(Bounded):
         genes = Tables(rules, {})
         matches = Matches(Play(play, stakes=rules.stakes), genes, (0, 1))
         matches.functions = {"play": play}
-        super().__init__(rules, matches, genes, most_size)
-        payoffs = SequencePayoffs(matches, rules.stakes, tree)
-        self.zero_sum = payoffs
-        self.measuring = TableMeasuring(payoffs, genes)
+        super().__init__(rules, SequencePayoffs(matches, rules.stakes, tree), genes, most_size)
+        self.replies = TableReplies(self, genes)
 
     def random_genome(self, side: int) -> Genome:
         return np.random.randint(self.tree.players[side].counts).tolist()
@@ -98,7 +97,7 @@ class Tables(Genes):
         return super().within_bounds(genome, side)
 
 
-class SequencePayoffs(OwnZeroSum):
+class SequencePayoffs(OwnPayoffs):
     """It is also the game's `Linear`, with plans as the features."""
 
     def __init__(self, matches: Matches, stakes: float, tree: GameTree) -> None:
@@ -115,10 +114,10 @@ class SequencePayoffs(OwnZeroSum):
         assert self.stakes
         return self.tree.worths(side, [their_plan, their_plan]) / self.stakes
 
-    def training_against(self, side: int, mine: Array, their_mean: Array) -> Array:
+    def reward_against(self, side: int, mine: Array, their_mean: Array) -> Array:
         return self.tree.players[side].collected(mine, self._worths(side, their_mean), TREMBLE)
 
-    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
+    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
         their_mean = self.tree.players[1 - side].mean_plan(theirs)
         return self.tree.players[side].collected(mine, self._worths(side, their_mean))
 
@@ -128,12 +127,12 @@ class SequencePayoffs(OwnZeroSum):
         return self.tree.players[side].best_table(self._worths(side, their_mean))
 
 
-class TableMeasuring(BoundedMeasuring):
-    def __init__(self, payoffs: SequencePayoffs, genes: Genes) -> None:
-        super().__init__(payoffs, genes)
-        self.solver = payoffs.best_table
-
+class TableReplies(BoundedReplies):
     def within(self, matches: float) -> Self:
         limited = super().within(matches)
-        limited.zero_sum = self.payoffs  # It meets a mixture at once, and not match by match.
+        limited.payoffs = self.game.payoffs  # It meets a mixture at once, and not match by match.
         return limited
+
+    def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
+        genome, payoff = self.game.payoffs.best_table(side, theirs)
+        return Reply(genome, payoff, exact=True)

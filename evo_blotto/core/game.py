@@ -4,20 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from evo_blotto.core.comparing import Comparing
 from evo_blotto.core.data_files import DataFiles
-from evo_blotto.core.general_sum import GeneralSum
-from evo_blotto.core.individual import Genome, Individual
+from evo_blotto.core.individual import FLAT, Encoding, Genome, Individual
 from evo_blotto.core.limits import Limits
-from evo_blotto.core.lineups import Outcomes
-from evo_blotto.core.measuring import Measuring
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.real_genes import RealGenes
-from evo_blotto.core.round_robin import RoundRobin
+from evo_blotto.core.payoffs import Payoffs, Seats
+from evo_blotto.core.replies import Replies
 from evo_blotto.core.view import View
-from evo_blotto.core.zero_sum import ZeroSum
 from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 from evo_blotto.settings import InputError, Settings
 
@@ -29,8 +22,8 @@ class Game(ABC):
 
     Sides are numbered from 0, and each has a population. `seats` says which side fills each seat of
     a match: (0, 1) for two sides, (0, 0) where one population plays itself, and (0, 0, 0, 1) for
-    three of one kind and one of another. `outcomes` plays the matches.
-    Whatever else a game can do is a separate object, or None. Callers ask for that object.
+    three of one kind and one of another. A subclass needs `random_genome`, `repair` and `outcomes`.
+    Every other figure is a function of `outcomes`, in `payoffs`.
 
     Args:
         rules: Its settings, which the run folder keeps.
@@ -44,31 +37,27 @@ class Game(ABC):
     objectives = 1
     #: True where all players earn the same, and so make a team.
     cooperative: bool | None = None
-    #: How often a lineup is played, for the mean over its luck.
-    repeats = 1
-
-    zero_sum: ZeroSum | None = None
-    measuring: Measuring | None = None
-    general_sum: GeneralSum | None = None
-    native: "Native | None" = None
-    real_genes: RealGenes | None = None
+    #: What the measures need, or None for a game that has none of them.
+    replies: Replies | None = None
+    #: Where genes are real numbers, how far random ones lie from their middle. It has an item for
+    #: each side, which is one number or one a gene.
+    real_genes: list[Any] | None = None
     symmetry: "Symmetry | None" = None
     script: "Script | None" = None
 
     def __init__(self, rules: Settings, sides: int = 1) -> None:
         self.rules = rules
         self.sides = sides
-        self.seats = (0, 0) if sides == 1 else tuple(range(sides))
+        self.seats: Seats = (0, 0) if sides == 1 else tuple(range(sides))
+        self.encodings: list[Encoding] = [FLAT] * sides
         self.view = View(rules)
         self.view.title = getattr(self, "name", View.title)
         self.limits = Limits()
-        self.round_robin = RoundRobin(self.earnings)
-        #: What lineups are scored by. It travels with a task, and may give several objectives.
-        self.lineup_earnings: Outcomes = self.outcomes
+        self.payoffs = Payoffs(self)
 
     @abstractmethod
     def random_genome(self, side: int) -> Genome:
-        """A legal genome, drawn from the global generators.
+        """Return a legal genome, drawn from the global generators.
 
         Args:
             side: The population, counted from 0.
@@ -82,28 +71,29 @@ class Game(ABC):
             individual: A child, which has its `side` as an attribute.
         """
 
+    def repair_rows(self, rows: Array, side: int) -> bool:
+        """Repair a whole array of real genes in place, and tell whether the game could do that."""
+        return False
+
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         """Play some matches, and return a row for each of what each seat earns.
 
-        A game for two may leave this to its `zero_sum`, or to `earnings`.
+        A game for two may leave this to `earnings`.
 
         Args:
             groups: For each seat, the genomes that may take it, in rows.
             lineups: A row for each seat, with each match's row number in that seat's group.
             seed: All luck must come from it.
         """
-        if len(groups) == 2 and self.zero_sum:
-            payoffs = self.zero_sum.paired(groups[0], groups[1], lineups, seed)
-            return np.column_stack([payoffs, 0 - payoffs])
-        if len(groups) == 2 and type(self).earnings is not Game.earnings:
+        if len(groups) == 2 and self.shapes_rewards:
             earned, _ = self.earnings(groups[0], groups[1], lineups, seed)
             return earned.reshape(len(earned), 2, -1)[:, :, 0]
         raise InputError(f"a game of {len(groups)} players needs its own method outcomes")
 
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        """What training counts of a game for two: both players' points for each pair, in a row.
+        """Return both players' shaped rewards for each pair, and the amount that was played.
 
-        It also returns what that adds to `played`. A game needs its own only to shape the points,
+        Evolution counts these, and the measures count `outcomes`. A game for two needs its own only
         where beginners would learn nothing from its true outcomes.
 
         Args:
@@ -112,22 +102,29 @@ class Game(ABC):
             pairs: Two rows, with each match's row numbers in `first` and in `second`.
             seed: All luck must come from it.
         """
-        if self.zero_sum:
-            return self.zero_sum.earnings(first, second, pairs, seed)
         return self.outcomes([first, second], pairs, seed), pairs.shape[1]
 
     @property
+    def shapes_rewards(self) -> bool:
+        return type(self).earnings is not Game.earnings
+
+    @property
     def has_luck(self) -> bool:
-        """Whether a match can go another way. It is taken to, unless the game says otherwise."""
-        return self.zero_sum is None or bool(self.zero_sum.noise)
+        """A match is taken to depend on luck, unless the game says otherwise."""
+        return not self.payoffs.is_zero_sum or bool(self.payoffs.noise)
 
     def span(self, side: int) -> float:
-        """The largest sum of gene differences between two genomes: the unit of diversity."""
+        """Return the largest sum of gene differences between two genomes, or else 0."""
         return 1.0
 
     @property
+    def is_flat(self) -> bool:
+        """Genomes are rows of numbers, unless they stand for a plain toolbox's individuals."""
+        return self.encodings[0].is_flat
+
+    @property
     def can_play(self) -> bool:
-        """False where the rules are a script's, and a run was opened without that."""
+        """This is false where the rules are a script's, and a run was opened without that."""
         return self.script is None or self.script.can_play
 
     @property
@@ -136,19 +133,35 @@ class Game(ABC):
 
     @property
     def is_a_duel(self) -> bool:
-        """Whether it has two players, who each play for themselves."""
+        """A duel has two players, who each play for themselves."""
         return len(self.seats) == 2 and not self.cooperative
 
     @property
-    def comparing(self) -> Comparing | None:
-        return self.measuring or self.general_sum
+    def zero_sum(self) -> Payoffs | None:
+        """These are its payoffs, if one player's gain is the other's loss."""
+        return self.payoffs if self.payoffs.is_zero_sum else None
+
+    @property
+    def comparing(self) -> Replies | None:
+        """These are its replies, whatever its sum."""
+        return self.replies
+
+    @property
+    def measuring(self) -> Replies | None:
+        """These are its replies, if it is zero-sum."""
+        return self.replies if self.payoffs.is_zero_sum else None
+
+    @property
+    def general_sum(self) -> Replies | None:
+        """These are its replies, if both players can gain."""
+        return None if self.payoffs.is_zero_sum else self.replies
 
     def weights(self, side: int) -> tuple[float, ...]:
-        """Those of a user's own fitness class, where `earnings` has already applied their signs."""
+        """Return the weights of a user's fitness class, if the payoffs already have their signs."""
         return ()
 
     def rival(self, side: int) -> int:
-        """The side that it meets in a game for two."""
+        """Return the side that this one meets in a game for two."""
         return self.sides - 1 - side
 
 
@@ -180,49 +193,29 @@ class Script(Protocol):
         """A hash of what they do in a few test matches."""
 
 
-class Native(Protocol):
-    """A genome stands for an object of the user's own class."""
-
-    def presented(self, genome: Genome, side: int) -> Any:
-        """That object, made anew."""
-
-    def presented_member(self, member: Individual) -> Any:
-        """The same with the member's fitness."""
-
-    def stored(self, genome: Genome) -> Any:
-        """A genome as JSON can hold it."""
-
-    def from_stored(self, value: Any) -> Genome: ...
-
-    def for_the_checkpoint(self, array: Any) -> Any:
-        """An array of genomes in a form that needs no pickle. Anything else is left as it is."""
-
-    def from_the_checkpoint(self, array: Array) -> Array: ...
-
-
 def stored(game: Game, genome: Genome) -> Any:
-    """A genome as a run folder's JSON holds it."""
-    return game.native.stored(genome) if game.native else genome
+    """Return a genome as a run folder's JSON holds it."""
+    return game.encodings[0].stored(genome)
 
 
 def from_stored(game: Game, value: Any) -> Genome:
-    return game.native.from_stored(value) if game.native else value
+    return game.encodings[0].from_stored(value)
 
 
-def zero_sum_of(game: Game) -> ZeroSum:
+def zero_sum_of(game: Game) -> Payoffs:
     if game.zero_sum is None:
         raise InputError(f"this needs zero-sum payoffs, which {game.name} doesn't have")
     return game.zero_sum
 
 
-def measuring_of(game: Game) -> Measuring:
+def measuring_of(game: Game) -> Replies:
     if game.measuring is None:
         raise InputError(f"{game.name} has no fixed opponents and no replies to be measured by")
     return game.measuring
 
 
 def as_document(game: Game, mixtures: list[Mixture]) -> dict[str, Any]:
-    """A mixture a side as JSON, in the form that `play` reads."""
+    """Return a mixture for each side as JSON, in the form that `play` reads."""
     document = {"game": game.name, "rules": game.rules.asdict(), "shuffled": game.shuffled}
     for side, mixture in enumerate(mixtures):
         key = STRATEGY_KEYS[side] if side < 2 else f"side_{side}_strategy"

@@ -1,7 +1,13 @@
-"""An individual, its fitness, and reading a whole population's genomes and fitnesses at once."""
+"""Individuals and populations, and how they become arrays of genomes.
+
+A population holds the user's own objects, as in DEAP. What the engine notes on each is in its one
+attribute `pedigree`, so that no attribute of the user's is overwritten.
+"""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,14 +17,119 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
 
-#: A flat list of numbers. An array of genomes has one in each row.
+#: A flat list, which is a row of an array of genomes.
 Genome = list[Any]
+#: The members are of any class that has a DEAP fitness.
+Population = Sequence[Any]
 #: The id of a child that has not joined a population yet.
 UNBORN = -1
+#: These attributes are notes on an individual, and no part of its genome.
+NOTES = {"fitness", "history_index", "pedigree"}
+
+
+class Encoding:
+    """An encoding turns individuals into genomes and back. This one is for lists of numbers."""
+
+    #: Whether a genome is the individual's numbers. If not, it is one value that stands for them.
+    is_flat = True
+    #: The names of the user's own attributes that are part of a genome.
+    attributes: frozenset[str] = frozenset()
+
+    def genome(self, individual: Any) -> Genome:
+        return list(individual) if isinstance(individual, list) else individual.tolist()
+
+    def genomes(self, population: Population) -> Array:
+        if not isinstance(population[0], list):
+            return np.array(list(map(self.genome, population)))
+        # The genes are flattened first, since NumPy is slow to look inside a subclass of list.
+        genes: Genome = []
+        for individual in population:
+            genes += individual
+        return np.array(genes).reshape(len(population), -1)
+
+    def numbers(self, genomes: Array) -> Array | None:
+        """Return the genomes as rows of numbers, or None if they make none."""
+        return genomes
+
+    def as_genes(self, rows: Array) -> Array:
+        """Return rows of floats in the precision that these individuals have."""
+        return rows
+
+    def from_numbers(self, rows: Array) -> Array:
+        """Return the genomes for such rows."""
+        return rows
+
+    def as_stored(self, population: list[Any]) -> list[Any]:
+        """Return a new population in just the form in which a run folder would give it back."""
+        return population
+
+    def individual(self, genome: Genome, like: Any = None) -> Any:
+        """Make an individual of the same class as `like`, or else an `Individual`."""
+        if like is None or type(like) is Individual:
+            return Individual(genome)
+        individual = copy.deepcopy(like)
+        del individual.fitness.values
+        set_genes(individual, genome)
+        return individual
+
+    def converted(self, genes: Any, like: Any = None) -> Any:
+        """Make an individual of what an operator has returned in place of one."""
+        return self.individual(list(genes), like)
+
+    def weights(self, individual: Any) -> tuple[float, ...]:
+        """Return what an evaluation's scores are multiplied by."""
+        return individual.fitness.weights
+
+    def presented(self, genome: Genome) -> Any:
+        """Return a genome as the user knows it."""
+        return genome
+
+    def presented_population(self, population: Population) -> list[Any]:
+        return list(population)
+
+    def stored(self, genome: Genome) -> Any:
+        """Return a genome as JSON can hold it."""
+        return genome
+
+    def from_stored(self, value: Any) -> Genome:
+        return value
+
+    def for_the_checkpoint(self, array: Any) -> Any:
+        """Return an array of genomes in a form that needs no pickle, and anything else as it is."""
+        return array
+
+    def from_the_checkpoint(self, array: Array) -> Array:
+        return array
+
+
+FLAT = Encoding()
+
+
+@dataclass(slots=True)
+class Pedigree:
+    """What the engine knows of an individual, beside its genes and its fitness."""
+
+    side: int = 0
+    encoding: Encoding = FLAT
+    #: It is unique in a run.
+    id: int = UNBORN
+    parents: tuple[int, ...] = ()
+    #: The generations that it has survived.
+    age: int = 0
+    #: The matches behind its fitness, where that is earned over a lifetime.
+    matches: int = 0
+    #: What it earned against each opponent, where its evaluation has handed that on.
+    results: Array | None = None
+    #: A child's genome as `repair` left it, so that it isn't repaired twice.
+    repaired: Genome | None = None
+
+    def __deepcopy__(self, memo: object) -> "Pedigree":
+        """A copy shares it, until the engine gives that one of its own."""
+        return self
 
 
 class Fitness(base.Fitness):
-    """DEAP's fitness. The weight is on the instance, so a user's weight needs no class."""
+    """This is DEAP's fitness with the weights on the instance, so they need no class."""
 
     weights: tuple[float, ...] = (1.0,)
     wvalues: tuple[float, ...] = ()
@@ -31,111 +142,192 @@ class Fitness(base.Fitness):
 
 
 class Individual(list[Any]):
-    """A genome with a DEAP fitness, an id that is unique in its run, and its parents' ids.
+    """A game's usual individual is a list of genes with a DEAP fitness.
 
     It is a plain class, and not one from `deap.creator`, so that it pickles as itself.
     """
 
-    #: Generations survived.
-    age = 0
-    #: The matches behind its fitness, where that is earned over a lifetime.
-    matches = 0
-    #: A child's genome as `repair` left it, so that it isn't repaired twice.
-    repaired: Genome | None = None
-
-    def __init__(
-        self,
-        genome: Iterable[Any] = (),
-        side: int = 0,
-        id: int = UNBORN,
-        parents: tuple[int, ...] = (),
-    ) -> None:
+    def __init__(self, genome: Iterable[Any] = (), side: int = 0) -> None:
         self.extend(genome)
         self.side = side
-        self.id = id
-        self.parents = parents
+        self.pedigree = Pedigree(side)
         self.fitness = Fitness()
 
+    @property
+    def id(self) -> int:
+        return self.pedigree.id
 
-class Sample(Individual):
-    """A legal member that an evolution strategy has drawn. Its genes are not in the list.
+    @property
+    def parents(self) -> tuple[int, ...]:
+        return self.pedigree.parents
 
-    For thousands of genes, making the list would take longer than the matches.
+    @property
+    def age(self) -> int:
+        return self.pedigree.age
+
+
+def clone(individual: Any) -> Any:
+    """Copy an individual as `copy.deepcopy` does, but much faster where it is a list of numbers."""
+    kind: Any = type(individual)
+    attributes = vars(individual)
+    is_plain = kind is Individual or (
+        isinstance(individual, list)
+        and not hasattr(kind, "__deepcopy__")
+        and set(map(type, individual)) <= {int, float, bool}
+    )
+    if not is_plain or not attributes.keys() - NOTES <= {"side"}:
+        return copy.deepcopy(individual)
+    twin = kind.__new__(kind)
+    list.extend(twin, individual)
+    vars(twin).update(attributes)
+    twin.fitness = type(individual.fitness)()
+    vars(twin.fitness).update(vars(individual.fitness))
+    return twin
+
+
+def set_genes(individual: Any, genes: Any) -> None:
+    """Replace the genes of a list, a NumPy array or an `array.array` in place."""
+    individual[:] = type(individual)(genes) if hasattr(individual, "typecode") else genes
+
+
+def enrol(individual: Any, pedigree: Pedigree) -> Any:
+    """Give an individual its pedigree, and its `side` unless it has one of the user's."""
+    if "side" not in pedigree.encoding.attributes:
+        individual.side = pedigree.side
+    individual.pedigree = pedigree
+    return individual
+
+
+class Samples(Sequence[Any]):
+    """A population of real genes that stays an array until someone asks for a member.
+
+    This is the one fast path. For thousands of genes, making the individuals would take longer than
+    their matches. The functions below read it without making them.
     """
 
-    def __init__(self, genes: Array, side: int) -> None:
-        super().__init__((), side)
-        self.genes = genes
-        self.repaired = []
+    def __init__(self, rows: Array, like: Any) -> None:
+        self.rows = rows
+        #: An individual of their class and side.
+        self.like = like
+        self.pedigrees = [Pedigree(like.pedigree.side, like.pedigree.encoding) for _ in rows]
+        self.wvalues: list[tuple[float, ...]] = [()] * len(rows)
+
+    @cached_property
+    def genomes(self) -> Array:
+        return self.like.pedigree.encoding.from_numbers(self.rows)
+
+    @cached_property
+    def members(self) -> list[Any]:
+        members = []
+        for genome, pedigree, wvalues in zip(self.genomes.tolist(), self.pedigrees, self.wvalues):
+            member = enrol(pedigree.encoding.individual(genome, self.like), pedigree)
+            member.fitness.wvalues = wvalues
+            members.append(member)
+        return members
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.members[place]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.members)
+
+    def __add__(self, others: Population) -> list[Any]:
+        return [*self, *others]
+
+    def __radd__(self, others: Population) -> list[Any]:
+        return [*others, *self]
 
 
-Population = list[Individual]
+def as_samples(population: Population) -> Samples | None:
+    """Return the population if it is still only an array."""
+    if type(population) is Samples and "members" not in vars(population):
+        return population
+    return None
 
 
-def as_list(member: Individual) -> Individual:
-    """The member itself, or for a `Sample` its twin with the genes in the list."""
-    if not isinstance(member, Sample):
-        return member
-    twin = clone(member)
-    twin[:] = member.genes.tolist()
-    return twin
+def has_individuals(population: Any) -> bool:
+    """A grid has none."""
+    return isinstance(population, list | Samples)
 
 
-def clone(individual: Individual) -> Individual:
-    twin = Individual(individual, individual.side, individual.id, individual.parents)
-    twin.fitness.weights = individual.fitness.weights
-    twin.fitness.wvalues = individual.fitness.wvalues
-    twin.age = individual.age
-    twin.matches = individual.matches
-    carry_history(individual, twin)
-    return twin
+def example_of(population: Population) -> Any:
+    """Return an individual of the population's class and side."""
+    return population.like if type(population) is Samples else population[0]
 
 
-def carry_history(source: Any, target: Any) -> None:
-    """DEAP's History knows a child's parents by this number, which a copy must keep."""
-    if hasattr(source, "history_index"):
-        target.history_index = source.history_index
+def encoding_of(population: Population) -> Encoding:
+    pedigree = getattr(example_of(population), "pedigree", None)
+    return pedigree.encoding if pedigree else FLAT
+
+
+def side_of(population: Population) -> int:
+    """Return the number of a population's side, counted from 0."""
+    return example_of(population).pedigree.side
+
+
+def pedigrees(population: Population) -> list[Pedigree]:
+    samples = as_samples(population)
+    return samples.pedigrees if samples else [member.pedigree for member in population]
 
 
 def genomes(population: Population) -> Array:
-    """An array with a genome in each row.
+    """Return an array with each individual's genome in a row.
 
     Args:
-        population: The individuals.
+        population: The individuals of one side.
     """
-    if isinstance(population[0], Sample):
-        return np.array([member.genes for member in population])  # type: ignore[attr-defined]
-    # Flattened first, since NumPy is slow to look inside a subclass of list.
-    genes: Genome = []
-    for individual in population:
-        genes += individual
-    are_numbers = not genes or isinstance(genes[0], int | float | np.generic)
-    rows = np.array(genes) if are_numbers else np.fromiter(genes, object)
-    return rows.reshape(len(population), -1)
+    samples = as_samples(population)
+    return samples.genomes if samples else encoding_of(population).genomes(population)
 
 
-def fitness_of(individual: Individual, objective: int = 0) -> float:
-    """Its fitness as it was earned, without the weight."""
-    weighted = individual.fitness.wvalues[objective]
-    weight = individual.fitness.weights[objective]
-    if weight == 1:
-        return weighted
-    return weighted / weight + 0.0  # Adding 0 turns -0 into 0.
+def genome_at(population: Population, place: int) -> Genome:
+    samples = as_samples(population)
+    if samples:
+        return samples.genomes[place].tolist()
+    return encoding_of(population).genome(population[place])
+
+
+def weighted(population: Population) -> list[tuple[float, ...]]:
+    """Return each member's objectives times their weights, so that more is better."""
+    samples = as_samples(population)
+    return samples.wvalues if samples else [member.fitness.wvalues for member in population]
 
 
 def fitnesses(population: Population) -> list[float]:
-    """Each fitness times its weight, so that more is better."""
-    return [individual.fitness.wvalues[0] for individual in population]
+    """Return each member's first objective times its weight, so that more is better."""
+    return [wvalues[0] for wvalues in weighted(population)]
 
 
-def assign(population: Population, scores: Array) -> None:
+def ranking(population: Population) -> list[int]:
+    """Return the members' places, fittest first. Among equals the earlier leads."""
+    return sorted(range(len(population)), key=weighted(population).__getitem__, reverse=True)
+
+
+def fittest(individuals: Population, k: int) -> list[Any]:
+    """Return the best k, best first. A champion therefore survives a tie."""
+    return [individuals[place] for place in ranking(individuals)[:k]]
+
+
+def fitness_of(individual: Any) -> float:
+    """Return its first objective as it was earned, without the weight."""
+    wvalue = individual.fitness.wvalues[0]
+    weight = individual.fitness.weights[0]
+    return wvalue if weight == 1 else wvalue / weight + 0.0  # Adding 0 turns -0 into 0.
+
+
+def assign(population: Population, scores: Array, results: Array | None = None) -> None:
     """Set every individual's fitness.
 
     Args:
         population: The individuals.
         scores: A score for each, or a row for each where there are several objectives.
+        results: A row for each of what it earned against each opponent. A selection then finds
+            that as `individual.pedigree.results`.
     """
-    weights = population[0].fitness.weights
+    weights = encoding_of(population).weights(example_of(population))
     rows = scores.reshape(len(population), -1)
     if rows.shape[1] != len(weights):
         raise InputError(
@@ -144,10 +336,19 @@ def assign(population: Population, scores: Array) -> None:
         )
     if weights != (1,):
         rows = rows * weights
-    for individual, values in zip(population, map(tuple, rows.tolist())):
-        individual.fitness.wvalues = values
+    wvalues = list(map(tuple, rows.tolist()))
+    samples = as_samples(population)
+    if samples:
+        samples.wvalues = wvalues
+    else:
+        for individual, its_wvalues in zip(population, wvalues):
+            individual.fitness.wvalues = its_wvalues
+    if results is not None:
+        for pedigree, row in zip(pedigrees(population), results, strict=True):
+            pedigree.results = row
 
 
 def refuse_minimising(populations: Sequence[Population], who: str) -> None:
-    if any(population[0].fitness.weights[0] < 0 for population in populations):
-        raise InputError(f"{who} seeks the highest payoff, so no weight may be negative")
+    for population in populations:
+        if encoding_of(population).weights(example_of(population))[0] < 0:
+            raise InputError(f"{who} seeks the highest payoff, so no weight may be negative")

@@ -27,6 +27,8 @@ class Extent(NamedTuple):
 
 class Limits:
     def __init__(self, genes: int = 1, most_size: int = MOST_SIZE) -> None:
+        #: The length of the longest genome.
+        self.genes = genes
         self.most_size = min(most_size, MOST_GENES // genes)
 
     def checked_size(self, size: int | None) -> int:

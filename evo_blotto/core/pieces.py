@@ -4,7 +4,7 @@ A piece is a plain function, and a declaration of what it takes and needs. The o
 the refusals, setup.json and `resume` all follow from the declarations.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from evo_blotto.core.game import Game
 from evo_blotto.core.memory import Memory
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.settings import Setting, choice
+from evo_blotto.settings import InputError, Setting, checked, choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +62,6 @@ COOPERATION = Need("cooperative=True", "cooperative")
 SYMMETRY = Need("a symmetry", "symmetry")
 
 
-class PopulationKind(NamedTuple):
-    """What a population is, and by alias the pieces that make, store and record one."""
-
-    words: str
-    pieces: Mapping[str, Piece]
-
-
 class Result(NamedTuple):
     """What a run has found, and the game to play it in."""
 
@@ -100,8 +93,9 @@ class Scheme(Piece):
     brings: Mapping[str, Piece] = field(default_factory=dict)
     #: Defaults for the settings of other pieces. A game's own defaults come first.
     suggests: Mapping[str, Any] = field(default_factory=dict)
-    #: None stands for a list of individuals.
-    population: PopulationKind | None = None
+    #: What its population is, in words, if that is no list of individuals. It then `brings` the
+    #: pieces that make, record and store one.
+    population: str = ""
     takes_toolbox: bool = True
 
 
@@ -131,3 +125,60 @@ class Breeding(Scheme):
     Its function takes the toolbox and an evaluated population, which it must not change, and
     returns the next.
     """
+
+
+class Method:
+    """A method is the pieces that were chosen for a run, with the values of their settings.
+
+    A setting counts once something reads it, so nobody keeps a list of those without effect.
+    """
+
+    def __init__(
+        self,
+        algorithm: str,
+        evaluation: Evaluation,
+        breeding: Breeding,
+        given: dict[str, Any],
+        defaults: dict[str, Any],
+    ) -> None:
+        self.algorithm = algorithm
+        self.evaluation = evaluation
+        self.breeding = breeding
+        self.given = given
+        #: The defaults for this game and these pieces. They come before a setting's own.
+        self.defaults = defaults
+        #: By alias, each piece with the values of its keywords.
+        self.pieces: dict[str, tuple[Piece, dict[str, Any]]] = {}
+        #: The settings that have been read, and for each the aliases that read it.
+        self.values: dict[str, Any] = {}
+        self.readers: dict[str, set[str]] = {}
+        #: All pieces of the game's menu, chosen or not.
+        self.known: list[Piece] = []
+
+    def read(self, setting: Setting, reader: str = "game") -> Any:
+        name = setting.name
+        value = self.given.get(name, self.defaults.get(name, setting.default))
+        self.values[name] = checked(name, value, setting.kind)
+        self.readers.setdefault(name, set()).add(reader)
+        return self.values[name]
+
+    def needs(self, need: Need) -> bool:
+        return need in self.evaluation.needs or need in self.breeding.needs
+
+    def refuse_unread(self) -> None:
+        for name in sorted(self.given.keys() - self.values.keys()):
+            raise InputError(
+                f"{name} would have no effect with evaluation {self.evaluation.name}, "
+                f"breeding {self.breeding.name} and the other settings"
+            )
+
+    def in_force(self, replaced: Collection[str]) -> dict[str, Any]:
+        """Return the settings that still count after the user has replaced those pieces."""
+        values = {}
+        for name, value in self.values.items():
+            # The choice of a scheme also decides other defaults, so a user's own choice is kept.
+            is_chosen = name in ("algorithm", "evaluation", "breeding") and name in self.given
+            readers = self.readers[name]
+            if readers.difference(replaced) or (readers and is_chosen):
+                values[name] = value
+        return values

@@ -5,45 +5,52 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Self, TypeVar
 
+import numpy as np
 from deap import base
 
 from evo_blotto.core.game import Game
-from evo_blotto.core.individual import Genome, Individual, Population
+from evo_blotto.core.individual import Individual, set_genes
 from evo_blotto.core.memory import Memory
-from evo_blotto.core.method import Method
+from evo_blotto.core.pieces import Method
 from evo_blotto.core.run_log import Champion, Row
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError, Settings
+from evo_blotto.wording import shown
 
 GameRules = TypeVar("GameRules", bound=Settings)
 
 
 def alias_of(alias: str, side: int) -> str:
-    """The name of an operator that is for one side alone: mate, enemy_mate, side_2_mate."""
+    """Return an operator's name for one side alone, such as mate, enemy_mate or side_2_mate."""
     if side < 2:
         return f"enemy_{alias}" if side else alias
     return f"side_{side}_{alias}"
 
 
 def shared_alias(alias: str) -> str:
-    """The reverse: mate for each of those."""
+    """Return the alias without its side, as mate for enemy_mate."""
     return re.sub(r"^(enemy|side_\d+)_", "", alias)
 
 
-class Toolbox(base.Toolbox):
-    """It carries its game, so that `evolve` needs nothing else."""
+def bare(registered: Any) -> Any:
+    """Return the function that was registered, without the arguments that `register` adds."""
+    while isinstance(registered, partial):
+        registered = registered.func
+    return registered
 
-    individual: Callable[[], Individual]
+
+class Toolbox(base.Toolbox):
+    """This is DEAP's toolbox with its game, so that `evolve` needs nothing else."""
+
+    #: The settings that it was configured by.
+    method: Method
+    individual: Callable[[], Any]
     population: Callable[..., Any]
-    clone: Callable[[Individual], Individual]
+    clone: Callable[[Any], Any]
     #: Sets every fitness, given a population a side.
     evaluate: Callable[..., None]
     #: Returns the members of the next population, given an evaluated one.
     breed: Callable[[Any], Any]
-    select: Callable[[Population, int], Population]
-    mate: Callable[[Individual, Individual], tuple[Genome, Genome]]
-    mutate: Callable[[Individual], tuple[Genome]]
-    repair: Callable[[Individual], None]
     #: Makes a population of new members, given those, their side and the population before.
     admit: Callable[[Any, int, Any], Any]
     #: Returns a population's row of the logbook, and its champion.
@@ -53,39 +60,32 @@ class Toolbox(base.Toolbox):
     unpack: Callable[[dict[str, Array], int], Any]
     map: Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 
-    def __init__(self, game: Game, method: Method) -> None:
+    def __init__(self, game: Game) -> None:
         super().__init__()
         self.game = game
-        self.method = method
         self.memory: Memory = {}
         #: Whether its breeding keeps a state that can't be saved, as a user's `update` does.
         self.has_foreign_state = False
-        #: Whether our loop is the one that breeds just now, and not a user's own.
-        self.is_in_our_loop = False
         #: By alias, what the method registered. Anything else came from the user.
         self.assembled: dict[str, Callable[..., Any]] = {}
 
     def register(self, alias: str, function: Any, *arguments: Any, **keywords: Any) -> None:
         """As in DEAP, but the children of `mate` and `mutate` are repaired, as by a decorator."""
         super().register(alias, function, *arguments, **keywords)
-        if shared_alias(alias) in ("mate", "mutate") and not self.game.native:
+        if shared_alias(alias) in ("mate", "mutate") and self.game.is_flat:
             setattr(self, alias, Repairing.around(getattr(self, alias), self))
-
-    def without_repair(self, alias: str) -> Callable[..., Any]:
-        """For the engine, which repairs children itself once it has checked them."""
-        piece = getattr(self, alias)
-        return piece.bare if type(piece) is Repairing else piece
 
     def alias_for(self, alias: str, side: int) -> str:
         """The second side uses an operator registered as enemy_ALIAS, where there is one."""
         its_own = alias_of(alias, side)
         return its_own if hasattr(self, its_own) else alias
 
-    def operator(self, alias: str, side: int) -> Callable[..., Any]:
+    def operator(self, alias: str, side: int) -> Any:
+        """Return a side's operator, which is None where a plain toolbox does without it."""
         return getattr(self, self.alias_for(alias, side))
 
     def replaced(self) -> dict[str, Callable[..., Any]]:
-        """By alias, what the user has registered, except `map` and `show`, which decide nothing."""
+        """Return by alias what the user has registered, but for `map` and `show`."""
         return {
             alias: piece
             for alias, piece in vars(self).items()
@@ -95,7 +95,7 @@ class Toolbox(base.Toolbox):
 
 
 class Repairing(partial[Any]):
-    """So that a hand-written loop, with DEAP's varAnd for one, gets legal children too."""
+    """It repairs an operator's children, so that a hand-written loop gets legal ones too."""
 
     bare: Callable[..., Any]
     toolbox: Toolbox
@@ -113,12 +113,12 @@ class Repairing(partial[Any]):
             for child in children:
                 legal = Individual(child, side)
                 self.toolbox.operator("repair", side)(legal)
-                child[:] = legal
+                set_genes(child, legal)
         return children
 
 
 class ForPopulations(partial[Any]):
-    """A built-in `evaluate`, which explains itself to DEAP's own algorithms."""
+    """It wraps a built-in `evaluate`, and refuses the single individuals of DEAP's algorithms."""
 
     def __call__(self, /, *populations: Any, **keywords: Any) -> Any:
         if populations and hasattr(populations[0], "fitness"):
@@ -130,25 +130,48 @@ class ForPopulations(partial[Any]):
         return super().__call__(*populations, **keywords)
 
 
-class NamedError(InputError):
-    """It names the user's operator already."""
-
-
 class OperatorError(InputError):
-    """An operator that can't work on this game's genomes."""
+    """This error names the operator that went wrong, and the individuals that it was given."""
 
-    def __init__(self, toolbox: Toolbox, alias: str, fault: str) -> None:
-        piece = getattr(toolbox, alias)
-        function = getattr(piece, "func", piece)
-        name = getattr(function, "__name__", function)
-        super().__init__(f"the {alias} operator {name} {fault}")
+    def __init__(
+        self, toolbox: Any, alias: str, fault: str, individuals: Iterable[Any] = ()
+    ) -> None:
+        registered = getattr(toolbox, alias)
+        function = bare(registered)
+        if registered is not function:  # DEAP notes the alias that the user knows it by.
+            alias = getattr(registered, "__name__", alias)
+        message = f"the {alias} operator {getattr(function, '__name__', function)} {fault}"
+        given = " and ".join(shown(each) for each in individuals)
+        super().__init__(f"{message} for {given}" if given else message)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return InputError, self.args
 
 
+def call(toolbox: Any, alias: str, *individuals: Any, **keywords: Any) -> Any:
+    """Call an operator without repairing its results, and name it if it fails."""
+    function = getattr(toolbox, alias)
+    try:
+        if type(function) is Repairing:
+            return function.bare(*individuals, **keywords)
+        return function(*individuals, **keywords)
+    except Exception as error:
+        fault = f"failed with {type(error).__name__}: {error}"
+        given = [each for each in individuals if hasattr(each, "fitness")]
+        raise OperatorError(toolbox, alias, fault, given) from error
+
+
+def checked_children(toolbox: Any, alias: str, parents: list[Any], children: Any) -> Any:
+    """Return what `mate` or `mutate` has returned, if that is a child for each parent."""
+    is_tuple = type(children) in (tuple, list) and len(children) == len(parents)
+    if not is_tuple or any(child is None or np.isscalar(child) for child in children):
+        fault = f"must return a tuple of {len(parents)}, as DEAP's operators do,"
+        raise OperatorError(toolbox, alias, fault, parents)
+    return children
+
+
 def rules_of(toolbox: Toolbox, kind: type[GameRules]) -> GameRules:
-    """The game's rules, for a piece that is written for one game."""
+    """Return the game's rules, for a piece that is written for one game."""
     if not isinstance(toolbox.game.rules, kind):
         raise InputError(f"this piece is written for another game than {toolbox.game.name}")
     return toolbox.game.rules

@@ -1,20 +1,19 @@
 """From a user's settings to a method, and from that and a game to a toolbox."""
 
-from functools import partial
 from typing import Any
 
 from evo_blotto import parallel
 from evo_blotto.core.game import Game
-from evo_blotto.core.method import Method
-from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Need, Piece, Scheme
-from evo_blotto.core.toolbox import ForPopulations, Toolbox, alias_of
+from evo_blotto.core.individual import clone
+from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Method, Need, Piece, Scheme
+from evo_blotto.core.toolbox import ForPopulations, Toolbox, alias_of, bare
+from evo_blotto.engine import populations
 from evo_blotto.engine.menu import HELP, PARTS, USUAL, Menu
-from evo_blotto.engine.populations import INDIVIDUALS
 from evo_blotto.settings import InputError, checked, refuse_unknown
 
 
 def choose(menu: Menu, settings: dict[str, Any]) -> Method:
-    """The method that the settings ask for. None counts as not given."""
+    """Return the method that the settings ask for. None counts as not given."""
     refuse_unknown(settings, [setting.name for setting in menu.all_settings()])
     given = {name: value for name, value in settings.items() if value is not None}
     for name in given.keys() & HELP.keys():
@@ -37,7 +36,7 @@ def choose(menu: Menu, settings: dict[str, Any]) -> Method:
 
 
 def _preset(menu: Menu, given: dict[str, Any]) -> dict[str, str]:
-    """The algorithm, and the parts that it fixes."""
+    """Return the algorithm, and the parts that it fixes."""
     usual = (USUAL | menu.defaults_beside({}))["algorithm"]
     algorithm = given.get("algorithm", usual)
     parts = menu.all_algorithms()[algorithm]
@@ -57,12 +56,11 @@ def _check_fit(menu: Menu, evaluation: Evaluation, breeding: Breeding) -> None:
         for need in scheme.needs:
             if need not in menu.abilities:
                 raise InputError(f"{_lack(scheme, need)}. Try {', '.join(menu.algorithms())}")
-    scored = evaluation.population or INDIVIDUALS
-    bred = breeding.population or INDIVIDUALS
-    if scored is not bred:
+    if evaluation.population != breeding.population:
+        usual = "a list of individuals"
         raise InputError(
-            f"evaluation {evaluation.name} needs {scored.words}, "
-            f"and breeding {breeding.name} needs {bred.words}"
+            f"evaluation {evaluation.name} needs {evaluation.population or usual}, "
+            f"and breeding {breeding.name} needs {breeding.population or usual}"
         )
 
 
@@ -94,38 +92,58 @@ def _add_pieces(method: Method, menu: Menu) -> None:
             add(used, menu.operator(used))
         for brought, piece in scheme.brings.items():
             add(brought, piece)
-
-    if method.breeding.population:
-        for alias, piece in method.breeding.population.pieces.items():
-            add(alias, piece)
-    else:  # A game may bring its own version of these, as of `record`.
-        for alias, piece in INDIVIDUALS.pieces.items():
-            add(alias, menu.operators.get(alias, piece))
+    if "record" in menu.operators and not method.breeding.population:
+        add("record", menu.operators["record"])
 
 
 def assemble(game: Game, method: Method) -> Toolbox:
-    """Register the method's pieces. By now the game has read the settings that are its own."""
+    """Return a toolbox with the method's pieces. By now the game has read its own settings."""
+    toolbox = Toolbox(game)
+    toolbox.register("map", parallel.spread)
+    if not method.breeding.population:
+        toolbox.register("individual", populations.random_individual, toolbox)
+        toolbox.register("population", populations.random_population, toolbox)
+        toolbox.register("clone", clone)
+        toolbox.register("repair", game.repair)
+    return configure(toolbox, method)
+
+
+def configure(toolbox: Toolbox, method: Method, usual: Method | None = None) -> Toolbox:
+    """Register the method's pieces. Where the toolbox holds the `usual` one, only what differs."""
+    game = toolbox.game
     _check_players(game, method.evaluation)
     for scheme in (method.evaluation, method.breeding):
         for need in scheme.needs:
             if getattr(game, need.attribute) is None:
                 raise InputError(_lack(scheme, need))
     method.refuse_unread()
-
-    toolbox = Toolbox(game, method)
-    toolbox.register("map", parallel.spread)
+    toolbox.method = method
+    game.payoffs.seats = game.seats
     if not method.breeding.population:
-        toolbox.register("repair", game.repair)
+        _register_bookkeeping(toolbox)
+
+    registered = usual.pieces if usual else {}
+    for alias in registered.keys() - method.pieces.keys():
+        toolbox.unregister(alias)
+    chosen = {alias for name in method.given for alias in method.readers[name]}
     for alias, (piece, keywords) in method.pieces.items():
-        arguments = [toolbox] if piece.takes_toolbox else []
-        from_game = piece.from_game(game) if piece.from_game else {}
-        toolbox.register(alias, piece.load(), *arguments, **keywords, **from_game)
-    for side in range(2, game.sides):
-        for alias in ("individual", "population"):
-            toolbox.register(alias_of(alias, side), getattr(toolbox, alias), side=side)
+        if alias in chosen or registered.get(alias) != (piece, keywords):
+            arguments = [toolbox] if piece.takes_toolbox else []
+            from_game = piece.from_game(game) if piece.from_game else {}
+            toolbox.register(alias, piece.load(), *arguments, **keywords, **from_game)
     toolbox.evaluate = ForPopulations(toolbox.evaluate)
     toolbox.assembled = toolbox.replaced()
     return toolbox
+
+
+def _register_bookkeeping(toolbox: Toolbox) -> None:
+    toolbox.register("admit", populations.admit, toolbox)
+    toolbox.register("record", populations.record, toolbox)
+    toolbox.register("pack", populations.pack)
+    toolbox.register("unpack", populations.unpack, toolbox)
+    for side in range(1, max(2, toolbox.game.sides)):
+        for alias in ("individual", "population"):
+            toolbox.register(alias_of(alias, side), getattr(toolbox, alias), side=side)
 
 
 def _check_players(game: Game, evaluation: Evaluation) -> None:
@@ -140,13 +158,7 @@ def _check_players(game: Game, evaluation: Evaluation) -> None:
 
 def check_size_of_game(toolbox: Toolbox) -> None:
     """Ask the schemes in use, also those registered by hand, before anything is played."""
-    in_use = [_bare(piece) for piece in (toolbox.evaluate, toolbox.breed)]
+    in_use = [bare(piece) for piece in (toolbox.evaluate, toolbox.breed)]
     for piece in toolbox.method.known:
         if isinstance(piece, Scheme) and piece.check and piece.load() in in_use:
             piece.check(toolbox.game)
-
-
-def _bare(piece: Any) -> Any:
-    while isinstance(piece, partial):
-        piece = piece.func
-    return piece

@@ -11,12 +11,11 @@ from deap import cma
 from threadpoolctl import ThreadpoolController
 
 from evo_blotto.core.game import Game
-from evo_blotto.core.individual import Individual, Population
+from evo_blotto.core.individual import Individual, Population, side_of
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import REAL_GENES, Breeding
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.real_vectors import members_around, numbers_of, samples_of, scales_of
-from evo_blotto.engine.selection import fittest
+from evo_blotto.engine.real_vectors import numbers_of, ranked_samples, samples_around, scales_of
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError, Setting, real
 
@@ -64,19 +63,18 @@ def cma_es(
     each side's genes in its `scales`. It uses only the ranks within a generation, so relative
     fitness suits it. Samples have no parents.
     """
-    side = population[0].side
+    side = side_of(population)
     scale = np.array(scales[side])
-    samples = samples_of(toolbox, population)
-    scaled = list(map(Individual, (numbers_of(toolbox, samples) / scale).tolist()))
-    for individual, member in zip(scaled, samples):
-        individual.fitness = member.fitness
+    rows = numbers_of(population)[ranked_samples(toolbox, population)] / scale
+    scaled = list(map(Individual, rows.tolist()))
+    for rank, individual in enumerate(scaled):
+        individual.fitness.wvalues = (-rank,)
 
     # One thread, since BLAS rounds differently on more, and gains nothing on matrices this small.
     with _blas().limit(limits=1):
         before = Distribution.load(toolbox.memory, side)
         if before is None:
-            (champion,) = fittest(scaled, 1)
-            strategy = cma.Strategy(list(champion), sigma, lambda_=len(population))
+            strategy = cma.Strategy(list(scaled[0]), sigma, lambda_=len(population))
         else:
             strategy = before.strategy(len(population))
             with np.errstate(invalid="ignore"):
@@ -84,7 +82,7 @@ def cma_es(
             strategy = _within_spread(strategy)
         Distribution.of(strategy).store(toolbox.memory, side)
         drawn = np.array(strategy.generate(np.asarray))
-    return members_around(toolbox, strategy.centroid * scale, drawn * scale, side)
+    return samples_around(toolbox, population, strategy.centroid * scale, drawn * scale)
 
 
 @cache
@@ -102,9 +100,7 @@ def _within_spread(strategy: cma.Strategy) -> cma.Strategy:
 
 
 def _check_genes(game: Game) -> None:
-    assert game.real_genes
-    examples = [Individual(game.random_genome(side), side) for side in range(game.sides)]
-    genes = max(game.real_genes.numbers([example]).size for example in examples)
+    genes = game.limits.genes
     if genes > MOST_CMA_GENES:
         raise InputError(
             f"CMA-ES takes at most {MOST_CMA_GENES:,} genes, not {genes:,}. "

@@ -5,11 +5,11 @@ Nobody competes with the whole population, so several different good answers sta
 
 import random
 from dataclasses import dataclass
-from numbers import Number
+from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Individual, Population, genomes
+from evo_blotto.core.individual import Pedigree, Population, encoding_of, enrol, genomes, side_of
 from evo_blotto.core.memory import State, new_id
 from evo_blotto.core.pieces import Breeding
 from evo_blotto.core.toolbox import Toolbox
@@ -33,29 +33,32 @@ def crowding(
     So both are scored against the same opponents. Of each parent and child the fitter goes on,
     and has a child in its turn.
     """
-    side = population[0].side
+    side = side_of(population)
     count = len(population) // 2
-    survivors = population[:-count]
-    children = _facing_the_nearer(survivors, population[-count:])
+    survivors = list(population[:-count])
+    children = _facing_the_nearer(survivors, list(population[-count:]))
     for place, child in enumerate(children):
         if child.fitness.wvalues >= survivors[place].fitness.wvalues:
             survivors[place] = child
 
     retired = Retired.load(toolbox.memory, side)
     if retired:
+        encoding = encoding_of(population)
         for place, genome in zip(retired.places.tolist(), retired.successors.tolist()):
-            survivors[place % len(survivors)] = Individual(genome, side, new_id(toolbox.memory))
+            successor = encoding.individual(genome, like=population[0])
+            pedigree = Pedigree(side, encoding, new_id(toolbox.memory))
+            survivors[place % len(survivors)] = enrol(successor, pedigree)
 
     random.shuffle(survivors)  # Neighbours mate.
     return survivors + offspring(toolbox, survivors[:count], crossover_rate, mutation_rate)
 
 
-def _facing_the_nearer(parents: Population, children: Population) -> Population:
+def _facing_the_nearer(parents: Population, children: list[Any]) -> list[Any]:
     """Two siblings change places where each is more like the other's parent."""
-    if not isinstance(children[0][0], Number):  # A user's own genome has no distance.
+    if not encoding_of(children).is_flat:  # A user's own genome has no distance.
         return children
     for place in range(0, len(children) - 1, 2):
-        if len(children[place].parents) > 1:
+        if len(children[place].pedigree.parents) > 1:
             couple = genomes(parents[place : place + 2])
             siblings = genomes(children[place : place + 2])
             if np.abs(siblings[::-1] - couple).sum() < np.abs(siblings - couple).sum():

@@ -11,25 +11,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from evo_blotto import parallel
-from evo_blotto.core.individual import Population
+from evo_blotto.core.individual import Population, ranking, side_of, weighted
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import REAL_GENES, Breeding
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.real_vectors import (
+    LEAST_WITH_CENTRE,
     fill_with_normals,
-    keeps_centre,
-    members_around,
     numbers_of,
     row_blocks,
+    samples_around,
     scales_of,
 )
-from evo_blotto.engine.selection import fittest
 from evo_blotto.numerics.arrays import CACHED_GENES, Array, blocks
 from evo_blotto.settings import Setting, real
 
-#: How much of Adam's two running means is kept in each step.
-KEPT_OF_GRADIENT = 0.9
-KEPT_OF_SQUARE = 0.99
+#: The decay rates of Adam's first and second moments.
+BETA_1 = 0.9
+BETA_2 = 0.99
 #: NumPy is slow on narrower blocks of an array.
 LEAST_COLUMNS = 128
 
@@ -45,12 +44,12 @@ class Centre(State):
 
     def moved(self, gradient: Array, rate: float) -> "Centre":
         steps = self.steps + 1
-        mean = KEPT_OF_GRADIENT * self.gradient + (1 - KEPT_OF_GRADIENT) * gradient
-        square = KEPT_OF_SQUARE * self.square + (1 - KEPT_OF_SQUARE) * gradient**2
-        # Both means start at 0, which these divisions make up for.
-        direction = mean / (1 - KEPT_OF_GRADIENT**steps)
-        spread = np.sqrt(square / (1 - KEPT_OF_SQUARE**steps))
-        return Centre(self.genes + rate * direction / (spread + 1e-12), mean, square, steps)
+        m = BETA_1 * self.gradient + (1 - BETA_1) * gradient
+        v = BETA_2 * self.square + (1 - BETA_2) * gradient**2
+        # Both moments start at 0, which this bias correction makes up for.
+        m_hat = m / (1 - BETA_1**steps)
+        v_hat = v / (1 - BETA_2**steps)
+        return Centre(self.genes + rate * m_hat / (np.sqrt(v_hat) + 1e-12), m, v, steps)
 
 
 def mirrored_es(
@@ -64,25 +63,23 @@ def mirrored_es(
 
     It starts at the first champion, and measures each side's genes in its `scales`.
     """
-    side = population[0].side
+    side = side_of(population)
     scale = np.array(scales[side])
     centre = Centre.load(toolbox.memory, side)
     if centre is None:
-        start = numbers_of(toolbox, fittest(population, 1))[0] / scale
+        start = numbers_of(population)[ranking(population)[0]] / scale
         centre = Centre(start, np.zeros(len(start)), np.zeros(len(start)), 0)
     else:
-        gradient, centre.genes = _read_samples(toolbox, population, centre.genes, scale)
+        gradient, centre.genes = _read_samples(population, centre.genes, scale)
         centre = centre.moved(gradient / sigma, rate)
     centre.store(toolbox.memory, side)
-    drawn = _mirrored_samples(toolbox, len(population), centre.genes, sigma, scale)
-    return members_around(toolbox, centre.genes * scale, drawn, side)
+    drawn = _mirrored_samples(len(population), centre.genes, sigma, scale)
+    return samples_around(toolbox, population, centre.genes * scale, drawn)
 
 
-def _read_samples(
-    toolbox: Toolbox, population: Population, centre: Array, scale: Array
-) -> tuple[Array, Array]:
-    """The mean of their steps weighted by rank, and the centre brought within their range."""
-    rows = numbers_of(toolbox, population)
+def _read_samples(population: Population, centre: Array, scale: Array) -> tuple[Array, Array]:
+    """Return the mean of their steps weighted by rank, and the centre clipped to their range."""
+    rows = numbers_of(population)
     ranks = _centred_ranks(population)[:, None]
     scale = np.broadcast_to(scale, centre.shape)
 
@@ -99,16 +96,14 @@ def _read_samples(
     return np.concatenate(gradients), np.concatenate(centres)
 
 
-def _mirrored_samples(
-    toolbox: Toolbox, size: int, centre: Array, sigma: float, scale: Array
-) -> Array:
-    """The first half of the rows, and then their twins. One that is left over is the centre."""
+def _mirrored_samples(size: int, centre: Array, sigma: float, scale: Array) -> Array:
+    """Draw antithetic pairs, with the twins in the second half. A row left over is the centre."""
     pairs = size // 2
     drawn = np.empty((size, len(centre)))
     forward = drawn[:pairs]
     backward = drawn[pairs : 2 * pairs]
-    fill_with_normals(toolbox, forward)
-    if size % 2 == 0 and keeps_centre(toolbox, size):
+    fill_with_normals(forward)
+    if size % 2 == 0 and size >= LEAST_WITH_CENTRE:
         forward[-1] = 0  # The centre is its own twin.
 
     def mirror(rows: slice) -> None:
@@ -122,8 +117,8 @@ def _mirrored_samples(
 
 
 def _centred_ranks(population: Population) -> Array:
-    """From -1 to 1: the share that each is fitter than, less the share that is fitter."""
-    values = [individual.fitness.wvalues for individual in population]
+    """Return the share that each is fitter than, less the share that is fitter."""
+    values = weighted(population)
     _, level, counts = np.unique(values, axis=0, return_inverse=True, return_counts=True)
     below = counts.cumsum() - counts
     above = len(population) - counts.cumsum()

@@ -4,44 +4,73 @@ That history is the result. It needs no linear program, so it can hold thousands
 """
 
 import random
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from evo_blotto.core.game import Game, zero_sum_of
-from evo_blotto.core.individual import Genome, Population, assign, genomes, refuse_minimising
-from evo_blotto.core.linear import Linear
+from evo_blotto.core.individual import (
+    Genome,
+    Population,
+    assign,
+    genome_at,
+    genomes,
+    refuse_minimising,
+)
 from evo_blotto.core.memory import Memory, State, count_played
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.payoffs import Linear
 from evo_blotto.core.pieces import ZERO_SUM, Evaluation, Result
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.crowding import Retired
 from evo_blotto.engine.matches import against_mixture
-from evo_blotto.engine.shelf import Shelf
+from evo_blotto.engine.populations import random_population
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import Setting, whole
 
-
-class Tuning(NamedTuple):
-    #: In training, the winners of this many of the latest generations count extra, and by how many
-    #: times. That damps the cycling.
-    recent: int
-    optimism: int
-    #: The share of the winners' places that go to random individuals.
-    newcomers: float
-    #: The share of the population that starts anew in a generation, beside the winners.
-    stale: float
-
-
-USUAL = Tuning(recent=1, optimism=150, newcomers=0.3, stale=0.003)
-#: Late in a long run the best replies are many and hard to find, and most lie near past winners.
-LATE = Tuning(recent=16, optimism=40, newcomers=0.15, stale=0.006)
-LATE_FROM = 2**14
+#: In training, the winners of this many of the latest generations count extra, and by how many
+#: times. That optimism damps the cycling.
+RECENT = 1
+OPTIMISM = 150
+#: The share of the winners' places that go to random individuals. The rest go to past winners.
+NEWCOMERS = 0.3
+#: The share of the population that restarts in a generation, beside the winners.
+RESTARTS = 0.003
 #: The recent winners get no more than this share of a short history's weight.
 MOST_OPTIMISM = 0.05
+
+
+class GenomeSet:
+    """It holds distinct genomes, and grows at a cost that doesn't depend on its length.
+
+    `rows` is the start of a larger array, so an earlier `rows` never changes.
+    """
+
+    def __init__(self, rows: Array) -> None:
+        self.rows = rows
+        self._room = rows
+        self._rows_by_hash: dict[int, list[int]] = defaultdict(list)
+        for row, genome in enumerate(rows):
+            self._rows_by_hash[hash(tuple(genome.tolist()))].append(row)
+
+    def row_of(self, genome: Array) -> int:
+        """Return its row. A new genome is put at the end."""
+        alike = self._rows_by_hash[hash(tuple(genome.tolist()))]
+        for row in alike:
+            if (self.rows[row] == genome).all():
+                return row
+        row = len(self.rows)
+        gene_type = np.result_type(self._room, genome)
+        if row == len(self._room) or gene_type != self._room.dtype:
+            self._room = np.empty((2 * row, len(genome)), gene_type)
+            self._room[:row] = self.rows
+        self._room[row] = genome
+        self.rows = self._room[: row + 1]
+        alike.append(row)
+        return row
 
 
 @dataclass
@@ -57,15 +86,15 @@ class History(State):
     def mixture(self) -> Mixture:
         return Mixture(self.strategies, self.weights / self.weights.sum())
 
-    def optimism(self, tuning: Tuning = USUAL) -> float:
-        """The weight that each of the newest winners has in training, beyond its own."""
+    def optimism(self) -> float:
+        """Return the weight that each of the newest winners has in training, beyond its own."""
         most_each = MOST_OPTIMISM * self.weights.sum() / len(self.newest)
-        return min(tuning.optimism * self.generations, most_each)
+        return min(OPTIMISM * self.generations, most_each)
 
-    def opponents(self, most: int, tuning: Tuning = USUAL) -> Mixture:
-        """What the rival trains against. Of a longer history it meets a sample."""
+    def opponents(self, most: int) -> Mixture:
+        """Return what the rival trains against. Of a longer history it meets a sample."""
         weights = self.weights.copy()
-        weights[self.newest] += self.optimism(tuning)
+        weights[self.newest] += self.optimism()
         everyone = Mixture(self.strategies, weights / weights.sum())
         if len(weights) <= most:
             return everyone
@@ -73,18 +102,18 @@ class History(State):
         rows = np.flatnonzero(counts)
         return Mixture(self.strategies.take(rows, axis=0), counts[rows] / most)
 
-    def joined(self, winners: Array, shelf: Shelf | None = None, recent: int = 1) -> "History":
-        """With these winners. One that is known already only gains weight.
+    def joined(self, winners: Array, known: GenomeSet | None = None) -> "History":
+        """Return the history with these winners. One that is in it already only gains weight.
 
-        `shelf` holds its strategies, and gets the new ones.
+        `known` holds its strategies, and gets the new ones.
         """
-        shelf = shelf or Shelf(self.strategies)
-        newest = [shelf.row_of(winner) for winner in winners]
-        weights = np.zeros(len(shelf.rows))
+        known = known or GenomeSet(self.strategies)
+        newest = [known.row_of(winner) for winner in winners]
+        weights = np.zeros(len(known.rows))
         weights[: len(self.weights)] = self.weights
         np.add.at(weights, newest, self.generations + 1)
-        recent_rows = np.append(self.newest, newest)[-recent * len(newest) :]
-        return History(shelf.rows, weights, recent_rows, self.generations + 1)
+        recent_rows = np.append(self.newest, newest)[-RECENT * len(newest) :]
+        return History(known.rows, weights, recent_rows, self.generations + 1)
 
 
 @dataclass
@@ -94,15 +123,15 @@ class Sums(State):
     features: Array
 
 
-#: By toolbox and side. A shelf only saves time, so it is no part of a run's memory.
-_shelves: WeakKeyDictionary[Toolbox, dict[int, Shelf]] = WeakKeyDictionary()
+#: By toolbox and side. Such a set only saves time, so it is no part of a run's memory.
+_genome_sets: WeakKeyDictionary[Toolbox, dict[int, GenomeSet]] = WeakKeyDictionary()
 
 
-def _shelf_of(toolbox: Toolbox, side: int, history: History) -> Shelf:
-    shelves = _shelves.setdefault(toolbox, {})
-    if side not in shelves or shelves[side].rows is not history.strategies:
-        shelves[side] = Shelf(history.strategies)
-    return shelves[side]
+def _genome_set_of(toolbox: Toolbox, side: int, history: History) -> GenomeSet:
+    by_side = _genome_sets.setdefault(toolbox, {})
+    if side not in by_side or by_side[side].rows is not history.strategies:
+        by_side[side] = GenomeSet(history.strategies)
+    return by_side[side]
 
 
 def fictitious_play(
@@ -119,31 +148,29 @@ def fictitious_play(
         History.load(toolbox.memory, side) or History(group[:1], np.ones(1), np.zeros(1, int), 0)
         for side, group in enumerate(groups)
     ]
-    # A linear game's generations are cheap, so there a long run is a usual one.
-    tuning = LATE if histories[0].generations >= LATE_FROM and not linear else USUAL
     # Both sides answer the histories as they were before this generation.
     before = dict(toolbox.memory)
     for side, group in enumerate(groups):
         rival = game.rival(side)
         if linear:
             their_mean = _mean_features(linear, before, rival, histories[rival])
-            scores = linear.training_against(side, group, their_mean)
+            scores = linear.reward_against(side, group, their_mean)
             count_played(toolbox.memory, len(group))
         else:
-            theirs = histories[rival].opponents(sample, tuning)
+            theirs = histories[rival].opponents(sample)
             scores = against_mixture(toolbox, game, side, group, theirs)
         assign(populations[side], (1 + scores / zero_sum_of(game).scale).round(9))
         best = np.argsort(-scores, kind="stable")[:winners]
-        shelf = _shelf_of(toolbox, side, histories[side])
-        joined = histories[side].joined(group[best], shelf, tuning.recent)
+        known = _genome_set_of(toolbox, side, histories[side])
+        joined = histories[side].joined(group[best], known)
         joined.store(toolbox.memory, side)
         if linear:
             added = joined.generations * linear.features(side, group[best]).sum(axis=0)
             Sums(_sums(linear, before, side, histories[side]) + added).store(toolbox.memory, side)
         # Without this, the population would fill up with those who are stuck and never win.
-        stale = np.random.randint(len(group), size=np.random.poisson(tuning.stale * len(group)))
+        stale = np.random.randint(len(group), size=np.random.poisson(RESTARTS * len(group)))
         places = np.concatenate([best, stale])
-        successors = [_successor(toolbox, side, histories[side], tuning) for _ in places]
+        successors = [_successor(toolbox, side, histories[side]) for _ in places]
         Retired(places, np.array(successors)).store(toolbox.memory, side)
 
 
@@ -153,7 +180,7 @@ def _sums(linear: Linear, memory: Memory, side: int, history: History) -> Array:
 
 
 def _mean_features(linear: Linear, memory: Memory, side: int, history: History) -> Array:
-    """Those of `history.opponents`, with no need for a sample."""
+    """Return the mean features of `history.opponents`, which need no sample."""
     newest = history.strategies[np.unique(history.newest)]
     optimism = history.optimism()
     total = _sums(linear, memory, side, history)
@@ -161,14 +188,13 @@ def _mean_features(linear: Linear, memory: Memory, side: int, history: History) 
     return total / (history.weights.sum() + optimism * len(newest))
 
 
-def _successor(toolbox: Toolbox, side: int, history: History, tuning: Tuning) -> Genome:
-    """Who takes a winner's place, where the breeding is crowding.
+def _successor(toolbox: Toolbox, side: int, history: History) -> Genome:
+    """Return the genome that takes a winner's place, where the breeding is crowding.
 
     A winner that stayed would win again and again. A past one is a good start for the next reply.
     """
-    if random.random() < tuning.newcomers:
-        (newcomer,) = toolbox.admit([toolbox.operator("individual", side)()], side, [])
-        return list(newcomer)
+    if random.random() < NEWCOMERS:
+        return genome_at(random_population(toolbox, 1, side), 0)
     (row,) = history.mixture().spread(1, draw_seed())
     return history.strategies[row].tolist()
 

@@ -1,21 +1,18 @@
 """Generational breeding: the plain genetic algorithm."""
 
-from evo_blotto.core.individual import Population, fitnesses
+from evo_blotto.core.individual import Population, fitnesses, fittest, side_of
 from evo_blotto.core.pieces import Breeding
-from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.core.toolbox import Toolbox, bare
 from evo_blotto.engine.populations import random_population
-from evo_blotto.engine.selection import fittest
 from evo_blotto.engine.variation import (
     CROSSOVER_RATE,
     MUTATION_RATE,
+    ROULETTE_SELECTIONS,
+    SIGNIFICANT_PARENTS,
     offspring,
     select,
-    spins_a_wheel,
 )
 from evo_blotto.settings import SHARE, InputError, Setting
-
-#: So many parents are never all different by chance.
-LEAST_TELLING = 12
 
 
 def generational(
@@ -35,7 +32,7 @@ def generational(
     elite = fittest(population, elite_size)
 
     places = min(round(immigrants * size), size - elite_size)
-    newcomers = random_population(toolbox, places, population[0].side)
+    newcomers = random_population(toolbox, places, side_of(population))
 
     parents = select(toolbox, population, size - elite_size - places)
     _refuse_survivors(toolbox, population, parents)
@@ -45,18 +42,19 @@ def generational(
 
 def _refuse_survivors(toolbox: Toolbox, population: Population, parents: Population) -> None:
     """A selection that takes each of the best once would leave out hardly anyone here."""
-    chosen = set(map(id, parents))
-    if len(chosen) < max(len(parents), LEAST_TELLING, 0.75 * len(population)):
+    is_a_plain_toolbox = not toolbox.game.is_flat
+    if not is_a_plain_toolbox or "breeding" in toolbox.method.given:
         return
-    others = [member for member in population if id(member) not in chosen]
-    alias = toolbox.alias_for("select", population[0].side)
-    is_a_plain_toolbox = toolbox.game.native is not None
-    if not is_a_plain_toolbox or not others or spins_a_wheel(getattr(toolbox, alias)):
+    chosen = {parent.pedigree.id for parent in parents}
+    if len(chosen) < max(len(parents), SIGNIFICANT_PARENTS, 0.75 * len(population)):
         return
-    if max(fitnesses(others)) < min(fitnesses(parents)):
+    others = [member for member in population if member.pedigree.id not in chosen]
+    alias = toolbox.alias_for("select", side_of(population))
+    is_roulette = bare(getattr(toolbox, alias)) in ROULETTE_SELECTIONS
+    if others and not is_roulette and max(fitnesses(others)) < min(fitnesses(parents)):
         raise InputError(
             f"{alias} takes each of the best once, so it picks survivors and not parents. "
-            'Give breeding="mu-plus-lambda", or use a selection such as selTournament'
+            'Give breeding="mu-plus-lambda", or breeding="generational" if that is meant'
         )
 
 

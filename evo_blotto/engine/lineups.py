@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evo_blotto.core.individual import Individual, Population, assign, genomes
-from evo_blotto.core.lineups import Seats, joining, seats_of
-from evo_blotto.core.memory import State
+from evo_blotto.core.game import Game
+from evo_blotto.core.individual import Population, assign, genomes, ranking, side_of
+from evo_blotto.core.memory import Memory, State
+from evo_blotto.core.payoffs import Seats, joining, seats_of
 from evo_blotto.core.pieces import COOPERATION, Evaluation
-from evo_blotto.core.team import BestTeam
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.matches import in_lineups
 from evo_blotto.engine.pairing import ROUND_ROBIN
@@ -28,6 +28,24 @@ FURTHER = Setting("sample", 0, "Random lineups beside the best partners.", whole
 MOST_AT_ONCE = 4_000_000
 #: This round robin holds all its results, where the usual one holds only their sums.
 MOST_IN_A_ROUND_ROBIN = 3000
+
+
+@dataclass
+class BestTeam(State):
+    """The best lineup that evolution has played."""
+
+    #: For each seat, an array with one genome.
+    members: list[Array]
+    #: With the sign that makes more better.
+    score: float
+
+
+def best_team(game: Game, memory: Memory) -> BestTeam | None:
+    """Return None where a score can't tell the best: under luck, or beside other objectives."""
+    has_one_objective = all(len(game.weights(side)) == 1 for side in range(game.sides))
+    if game.cooperative and has_one_objective and not game.has_luck:
+        return BestTeam.load(memory)
+    return None
 
 
 def sampled_lineups(
@@ -64,7 +82,7 @@ def lineups_with_hall(
         if famous:
             lineups = np.hstack([lineups, size + _drawn(seats, side, famous, famous)])
         _score(toolbox, population, with_halls, lineups, aggregate)
-        champion = groups[side][_place_of_the_best(population)]
+        champion = groups[side][ranking(population)[0]]
         after.hall.append(joined(before.hall[side], champion, after.crowned, capacity))
     after.store(toolbox.memory)
 
@@ -93,7 +111,7 @@ def best_partners(
         among_the_best = np.full((len(seats), seats.count(side)), size)
         lineups = np.hstack([among_the_best, _drawn(seats, side, size, sample)])
         _score(toolbox, population, with_best, lineups, aggregate)
-        best[side] = groups[side][[_place_of_the_best(population)]]
+        best[side] = groups[side][[ranking(population)[0]]]
         with_best[side] = np.concatenate([groups[side], best[side]])
     Partners(best).store(toolbox.memory)
 
@@ -135,7 +153,7 @@ def _score(
     toolbox: Toolbox, population: Population, groups: list[Array], lineups: Lineups, aggregate: str
 ) -> None:
     """Let every member join each of the lineups. The members lead their side's group."""
-    side = population[0].side
+    side = side_of(population)
     members = np.arange(len(population))
     step = max(1, MOST_AT_ONCE // lineups.size)
     scores = []
@@ -158,11 +176,6 @@ def _played(toolbox: Toolbox, groups: list[Array], lineups: Lineups) -> Array:
             members = [groups[side][[row]] for side, row in zip(toolbox.game.seats, rows)]
             BestTeam(members, float(earned[best, 0])).store(toolbox.memory)
     return earned
-
-
-def _place_of_the_best(population: list[Individual]) -> int:
-    weighted = [member.fitness.wvalues for member in population]
-    return weighted.index(max(weighted))
 
 
 ABOUT_FITNESS = (

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from evo_blotto.core.individual import Genome
+from evo_blotto.core.individual import Genome, enrol
 from evo_blotto.core.run_log import NOTHING, Generation
 from evo_blotto.core.seeds import reseeded
 from evo_blotto.core.toolbox import OperatorError, Toolbox
@@ -26,7 +26,7 @@ def generations(
             toolbox.memory = dict(last.memory)
             if number == 0:
                 populations = first_populations(toolbox, size)
-                _put_in(toolbox, populations, given)
+                _put_in(populations, given)
             else:
                 populations = next_populations(toolbox, last.populations)
             # Everyone is scored anew: fitness is relative, so last generation's says nothing now.
@@ -36,26 +36,28 @@ def generations(
 
 
 def first_populations(toolbox: Toolbox, size: int) -> list[Any]:
-    sides = range(toolbox.game.sides)
-    drawn = [toolbox.operator("population", side)(n=size) for side in sides]
-    return [toolbox.admit(drawn[side], side, []) for side in sides]
+    populations = []
+    for side in range(toolbox.game.sides):
+        members = toolbox.operator("population", side)(n=size)
+        if isinstance(members, list) and len(members) != size:
+            fault = f"must return {size:,} individuals, and returned {len(members):,}"
+            raise OperatorError(toolbox, toolbox.alias_for("population", side), fault)
+        populations.append(toolbox.admit(members, side, []))
+    return populations
 
 
-def _put_in(toolbox: Toolbox, populations: list[Any], given: Sequence[list[Genome]]) -> None:
-    """Only the genes change, so each keeps the id and the fitness weights of a drawn one."""
-    for side, genomes in enumerate(given):
-        for individual, genome in zip(populations[side], genomes):
-            individual[:] = genome
-            toolbox.operator("repair", side)(individual)
+def _put_in(populations: list[Any], given: Sequence[list[Genome]]) -> None:
+    """Each given genome takes the place and the id of a drawn individual."""
+    for population, genomes in zip(populations, given):
+        for place, genome in enumerate(genomes):
+            pedigree = population[place].pedigree
+            individual = pedigree.encoding.individual(genome, like=population[place])
+            population[place] = enrol(individual, pedigree)
 
 
 def next_populations(toolbox: Toolbox, populations: list[Any]) -> list[Any]:
     sides = range(toolbox.game.sides)
-    toolbox.is_in_our_loop = True
-    try:
-        bred = [toolbox.operator("breed", side)(populations[side]) for side in sides]
-    finally:
-        toolbox.is_in_our_loop = False
+    bred = [toolbox.operator("breed", side)(populations[side]) for side in sides]
     return [toolbox.admit(bred[side], side, populations[side]) for side in sides]
 
 

@@ -141,7 +141,7 @@ def _payoffs(toolbox: Toolbox, game: Game, first: Array, second: Array) -> Array
     if not len(first) or not len(second):
         return np.zeros((len(first), len(second)))
     zero_sum = zero_sum_of(game)
-    payoffs, played = zero_sum.training_payoffs(0, first, second, draw_seed(), lasting=True)
+    payoffs, played = zero_sum.reward_table(0, first, second, draw_seed(), lasting=True)
     count_played(toolbox.memory, played)
     return payoffs
 

@@ -1,37 +1,102 @@
-"""The usual kind of population, a list of individuals: making one, and storing it as arrays."""
+"""Making a population, recording it in the logbook, and storing it as arrays."""
 
-from functools import partial
+import copy
+import json
+import math
+from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from evo_blotto import parallel
 from evo_blotto.core.individual import (
+    NOTES,
     UNBORN,
     Genome,
     Individual,
+    Pedigree,
     Population,
-    carry_history,
-    clone,
+    as_samples,
+    encoding_of,
+    enrol,
+    example_of,
+    genome_at,
     genomes,
+    pedigrees,
+    set_genes,
+    side_of,
+    weighted,
 )
-from evo_blotto.core.memory import new_id
-from evo_blotto.core.pieces import Piece, PopulationKind
-from evo_blotto.core.toolbox import OperatorError, Toolbox
-from evo_blotto.engine.record import record
-from evo_blotto.numerics.arrays import Array
+from evo_blotto.core.memory import State, new_id
+from evo_blotto.core.run_log import Champion, Row
+from evo_blotto.core.seeds import seeded
+from evo_blotto.core.storage import Storage
+from evo_blotto.core.toolbox import OperatorError, Toolbox, call
+from evo_blotto.numerics.arrays import CACHED_GENES, Array, blocks
 from evo_blotto.settings import InputError
+
+#: Long genomes nearly always differ in this many first genes, which are far quicker to compare.
+FIRST_GENES = 16
 
 
 def random_individual(toolbox: Toolbox, side: int = 0) -> Individual:
-    return Individual(toolbox.game.random_genome(side), side, new_id(toolbox.memory))
+    """Return a random legal individual of the toolbox's game."""
+    return Individual(toolbox.game.random_genome(side), side)
 
 
-def random_population(toolbox: Toolbox, n: int, side: int = 0) -> Population:
+def random_population(toolbox: Toolbox, n: int, side: int = 0) -> list[Any]:
+    """Return n new members, from whatever is registered as `individual` at the time."""
     make = toolbox.operator("individual", side)
-    return [make() for _ in range(n)]
+    return [newcomer(toolbox, make(), side) for _ in range(n)]
 
 
-def admit(toolbox: Toolbox, members: list[Genome], side: int, before: Population) -> Population:
+def newcomer(toolbox: Toolbox, made: Any, side: int, like: Any = None) -> Any:
+    """Make a legal member with a new id of what an operator has made from no parent."""
+    encoding = toolbox.game.encodings[side]
+    if not hasattr(made, "fitness"):
+        made = encoding.converted(made, like)
+    elif hasattr(made, "pedigree") and made.pedigree.id != UNBORN:
+        made = cloned(toolbox, made)  # It is a member already, of this run or of another.
+    enrol(made, Pedigree(side, encoding, new_id(toolbox.memory)))
+    repair(toolbox, made)
+    return made
+
+
+def cloned(toolbox: Toolbox, individual: Any) -> Any:
+    """Copy it by the toolbox's `clone`. The copy has a fitness of its own, with the same values."""
+    twin = toolbox.operator("clone", individual.pedigree.side)(individual)
+    if twin is individual or type(twin) is not type(individual):
+        raise OperatorError(toolbox, "clone", "must return a new individual of the same class")
+    if vars(twin).get("fitness", individual.fitness) is individual.fitness:
+        twin.fitness = copy.deepcopy(individual.fitness)
+    twin.fitness.wvalues = individual.fitness.wvalues
+    return twin
+
+
+def repair(toolbox: Toolbox, individual: Any) -> None:
+    """Make it legal by its side's `repair`, which may work in place or return the mended genes."""
+    pedigree = individual.pedigree
+    alias = toolbox.alias_for("repair", pedigree.side)
+    function = getattr(toolbox, alias)
+    if not function:
+        return
+    is_for_lists = pedigree.encoding.is_flat and not isinstance(individual, list)
+    given = Individual(individual.tolist(), pedigree.side) if is_for_lists else individual
+    if pedigree.encoding.is_flat and toolbox.assembled.get(alias) == function:
+        mended = function(given)
+    else:
+        mended = call(toolbox, alias, given)
+    if isinstance(mended, tuple):
+        (mended,) = mended
+    if mended is None:
+        mended = given
+    if mended is not individual:
+        set_genes(individual, mended)
+    pedigree.repaired = pedigree.encoding.genome(individual)
+
+
+def admit(toolbox: Toolbox, members: Population, side: int, before: Population) -> Population:
     """Make a generation of what `population` or `breed` returned: legal, and each with its own id.
 
     A member of the generation `before` keeps its id once, and only if it is unchanged.
@@ -39,105 +104,210 @@ def admit(toolbox: Toolbox, members: list[Genome], side: int, before: Population
     if before and len(members) != len(before):
         fault = f"must return {len(before):,} members, and returned {len(members):,}"
         raise OperatorError(toolbox, toolbox.alias_for("breed", side), fault)
-    elders = {elder.id: elder for elder in before}
-    weights = before[0].fitness.weights if before else _weights(members)
-    repair = toolbox.operator("repair", side)
+    samples = as_samples(members)
+    if samples and _repair_rows(toolbox, samples.rows, side):
+        for pedigree in samples.pedigrees:
+            pedigree.id = new_id(toolbox.memory)
+        return samples
+
+    encoding = toolbox.game.encodings[side]
+    places = {pedigree.id: place for place, pedigree in enumerate(pedigrees(before))}
+    like = example_of(before) if before else None
     population = []
     taken = set()
     for member in members:
-        if not isinstance(member, Individual):
-            individual = Individual(member, side)
-            carry_history(member, individual)
-        elif member.id not in elders and member.fitness.wvalues:  # It is from another run.
-            individual = Individual(member, side)
-        elif member.id == UNBORN:
-            individual = member
-        elif member.id in taken or elders.get(member.id, member) != member:
-            individual = Individual(member, side, UNBORN, (member.id,))
-            carry_history(member, individual)
-        elif member.id in elders:
-            individual = clone(member)  # The last generation must stay as it was.
-            individual.age += 1
+        known: Any = getattr(member, "pedigree", None)
+        if known is None or (known.id not in places and member.fitness.wvalues):
+            member = newcomer(toolbox, member, side, like)
+        elif known.id in places or known.id in taken:
+            member = _descendant(toolbox, member, None if known.id in taken else before, places)
         else:
-            individual = member
-
-        if individual.id == UNBORN:
-            individual.id = new_id(toolbox.memory)
-        taken.add(individual.id)
-        if individual != individual.repaired:
-            repair(individual)
-        individual.repaired = None
-        individual.fitness.weights = weights
-        population.append(individual)
-    return population
-
-
-def adopt(toolbox: Toolbox, genome: Any, side: int) -> Genome:
-    """A legal genome for one that a user gives. A matrix is read row by row."""
-    genes = np.ravel(genome)
-    if genes.dtype.kind not in "iuf" or not np.isfinite(genes).all():
-        raise ValueError("its genes must be finite numbers")
-    individual = Individual(genes.tolist(), side)
-    toolbox.operator("repair", side)(individual)
-    return [np.asarray(gene).item() for gene in individual]
+            id = new_id(toolbox.memory) if known.id == UNBORN else known.id
+            enrol(member, Pedigree(side, encoding, id, known.parents))
+            if known.repaired is None or known.repaired != encoding.genome(member):
+                repair(toolbox, member)
+        member.pedigree.repaired = None
+        taken.add(member.pedigree.id)
+        population.append(member)
+    if not before:
+        _check_weights(population)
+    return encoding.as_stored(population)
 
 
-def _weights(members: list[Genome]) -> tuple[float, ...]:
-    """The weights of the user's own individuals. Higher is better unless those say otherwise."""
-    found = {tuple(member.fitness.weights) for member in members if hasattr(member, "fitness")}
-    found.discard((1.0,))
+def _descendant(
+    toolbox: Toolbox, member: Any, before: Population | None, places: dict[int, int]
+) -> Any:
+    """A member with a known id has survived if it is unchanged, and else it is that one's child."""
+    known = member.pedigree
+    elder = before[places[known.id]] if before else None
+    encoding = known.encoding
+    twin = cloned(toolbox, member)  # The last generation must stay as it was.
+    if elder is member or (elder is not None and encoding.genome(elder) == encoding.genome(member)):
+        life = known.age + 1, known.matches
+        return enrol(twin, Pedigree(known.side, encoding, known.id, known.parents, *life))
+    del twin.fitness.values
+    enrol(twin, Pedigree(known.side, encoding, new_id(toolbox.memory), (known.id,)))
+    repair(toolbox, twin)
+    return twin
+
+
+def _repair_rows(toolbox: Toolbox, rows: Array, side: int) -> bool:
+    """Make samples legal as one array, and tell whether that could be done."""
+    alias = toolbox.alias_for("repair", side)
+    function = getattr(toolbox, alias)
+    is_the_games = function is toolbox.assembled.get(alias)
+    return function is None or (is_the_games and toolbox.game.repair_rows(rows, side))
+
+
+def _check_weights(population: Population) -> None:
+    found = {tuple(member.fitness.weights) for member in population}
     if len(found) > 1 or any(not weights or 0 in weights for weights in found):
         raise InputError(
             f"all need the same fitness weights, none of them 0, and one has {min(found)}"
         )
-    return found.pop() if found else (1.0,)
+
+
+def adopt(toolbox: Toolbox, given: Any, side: int) -> Genome:
+    """Return a legal genome for one that a user gives. A matrix of a flat game is read by rows."""
+    encoding = toolbox.game.encodings[side]
+    if encoding.is_flat:
+        genes = np.ravel(given)
+        if genes.dtype.kind not in "iuf" or not np.isfinite(genes).all():
+            raise ValueError("its genes must be finite numbers")
+        given = genes.tolist()
+    individual = enrol(encoding.converted(copy.deepcopy(given)), Pedigree(side, encoding))
+    repair(toolbox, individual)
+    genome = encoding.genome(individual)
+    return [np.asarray(gene).item() for gene in genome] if encoding.is_flat else genome
+
+
+@dataclass
+class CentrePlace(State):
+    """An evolution strategy notes which member is the centre that the others were drawn around."""
+
+    place: int
+
+
+def champion_place(toolbox: Toolbox, population: Population) -> int:
+    """The champion is the fittest, or a centre, since the fittest sample is lucky and noisy."""
+    centre = CentrePlace.load(toolbox.memory, side_of(population))
+    wvalues = weighted(population)
+    return centre.place if centre else wvalues.index(max(wvalues))
+
+
+def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
+    """Return a generation's row in the logbook, and its champion."""
+    side = side_of(population)
+    row: Row = {}
+    for objective, weight in enumerate(_weights(toolbox, population)):
+        values = [_unweighted(wvalues[objective], weight) for wvalues in weighted(population)]
+        suffix = f"_{objective + 1}" if objective else ""
+        row["best" + suffix] = max(values) if weight > 0 else min(values)
+        row["mean" + suffix] = round(math.fsum(values) / len(values), 9)
+    rows = genomes(population)
+    row["distinct"] = _distinct(rows)
+    span = toolbox.game.span(side)
+    numbers = encoding_of(population).numbers(rows) if span else None
+    if numbers is not None:
+        row["diversity"] = diversity(numbers, span)
+    return row, champion_at(toolbox, population, champion_place(toolbox, population))
+
+
+def champion_at(toolbox: Toolbox, population: Population, place: int) -> Champion:
+    fitness = _unweighted(weighted(population)[place][0], _weights(toolbox, population)[0])
+    return Champion(pedigrees(population)[place].id, fitness, genome_at(population, place))
+
+
+def _weights(toolbox: Toolbox, population: Population) -> tuple[float, ...]:
+    return toolbox.game.weights(side_of(population)) or example_of(population).fitness.weights
+
+
+def _unweighted(wvalue: float, weight: float) -> float:
+    return wvalue if weight == 1 else wvalue / weight + 0.0  # Adding 0 turns -0 into 0.
+
+
+def _distinct(rows: Array) -> int:
+    starts = list(map(tuple, rows[:, :FIRST_GENES].tolist()))
+    counts = Counter(starts)
+    if rows.shape[1] <= FIRST_GENES:
+        return len(counts)
+    alike = rows[[counts[start] > 1 for start in starts]] + 0  # Adding 0 turns -0 into 0.
+    return len(rows) - len(alike) + len({row.tobytes() for row in alike})
+
+
+def diversity(rows: Array, span: float) -> float:
+    """Return the sum of gene differences, averaged over all pairs, as a share of `span`.
+
+    Sorting each gene avoids visiting the pairs: a value is added once for each value below it, and
+    subtracted once for each above.
+    """
+    size = len(rows)
+    below_less_above = np.arange(1 - size, size, 2.0)
+
+    def total(genes: slice) -> float:
+        by_gene = rows[:, genes].T.astype(float, order="C")
+        by_gene.sort(axis=1)
+        return float((by_gene.sum(axis=0) * below_less_above).sum())
+
+    parts = parallel.on_this_machine(total, blocks(rows.shape[1], max(1, CACHED_GENES // size)))
+    return round(sum(parts) / max(1, math.comb(size, 2)) / span, 6)
 
 
 def pack(population: Population) -> dict[str, Array]:
-    """An evaluated population as arrays, for the checkpoint. A missing parent is -1."""
-    most_parents = max(len(individual.parents) for individual in population)
-    parents = np.full((len(population), most_parents), -1)
-    for row, individual in zip(parents, population):
-        row[: len(individual.parents)] = individual.parents
-    fitness = np.array([individual.fitness.wvalues for individual in population])
-    weights = np.array(population[0].fitness.weights)
-    has_one_objective = len(weights) == 1
-    return {
+    """Turn an evaluated population into arrays for the checkpoint. A missing parent is -1."""
+    lives = pedigrees(population)
+    parents = np.full((len(lives), max(len(life.parents) for life in lives)), -1)
+    for row, life in zip(parents, lives):
+        row[: len(life.parents)] = life.parents
+    fitness = np.array(weighted(population))
+    weights = np.array(example_of(population).fitness.weights)
+    is_flat = encoding_of(population).is_flat
+    arrays = {
         "genomes": genomes(population),
-        "fitness": fitness[:, 0] if has_one_objective else fitness,
-        "weight": weights[0] if has_one_objective else weights,
-        "ids": np.array([individual.id for individual in population]),
-        "lives": np.array([(individual.age, individual.matches) for individual in population]),
+        "fitness": fitness[:, 0] if len(weights) == 1 else fitness,
+        "weight": (weights if is_flat else np.abs(weights)).squeeze(),
+        "ids": np.array([life.id for life in lives]),
+        "lives": np.array([(life.age, life.matches) for life in lives]),
         "parents": parents,
     }
+    if lives[0].results is not None:
+        arrays["results"] = np.array([life.results for life in lives])
+    if is_flat and not as_samples(population) and any(map(_attributes, population)):
+        stored = [Storage().stored(_attributes(member)) for member in population]
+        arrays["attributes"] = np.array(list(map(json.dumps, stored)))
+    return arrays
 
 
-def unpack(arrays: dict[str, Array], side: int) -> Population:
+def _attributes(individual: Any) -> dict[str, Any]:
+    """A user's class in a flat game may have some, such as the `strategy` of self-adaptation."""
+    return {name: each for name, each in vars(individual).items() if name not in {*NOTES, "side"}}
+
+
+def unpack(toolbox: Toolbox, arrays: dict[str, Array], side: int) -> Population:
+    """Make the population again, of the class that the toolbox's operators give."""
+    encoding = toolbox.game.encodings[side]
+    like = None
+    storage = Storage()
+    if encoding.is_flat and any(
+        "individual" in each or "population" in each for each in toolbox.replaced()
+    ):
+        with seeded("class"):
+            like = toolbox.operator("population", side)(n=1)[0]
+        like = like if hasattr(like, "fitness") else None
+        storage.stored(_attributes(like) if like is not None else {})  # It learns their classes.
     weights = tuple(np.atleast_1d(arrays.get("weight", 1.0)).tolist())
-    columns = [arrays[name].tolist() for name in ("genomes", "ids", "parents", "fitness", "lives")]
+    names = ("genomes", "ids", "parents", "fitness", "lives")
     population = []
-    for genome, id, parents, fitness, life in zip(*columns, strict=True):
+    for genome, id, parents, fitness, life in zip(*(arrays[name].tolist() for name in names)):
         known_parents = tuple(parent for parent in parents if parent >= 0)
-        individual = Individual(genome, side, id, known_parents)
-        individual.fitness.weights = weights
-        individual.fitness.wvalues = tuple(fitness) if len(weights) > 1 else (fitness,)
-        individual.age, individual.matches = life
-        population.append(individual)
+        member = encoding.individual(genome, like)
+        if type(member) is Individual:
+            member.fitness.weights = weights
+        member.fitness.wvalues = tuple(fitness) if len(weights) > 1 else (fitness,)
+        population.append(enrol(member, Pedigree(side, encoding, id, known_parents, *life)))
+    for member, results in zip(population, arrays.get("results", ())):
+        member.pedigree.results = results
+    for member, text in zip(population, arrays.get("attributes", ())):
+        if like is not None:
+            vars(member).update(storage.value(json.loads(text)))
     return population
-
-
-INDIVIDUALS = PopulationKind(
-    "a list of individuals",
-    {
-        "individual": Piece(random_individual, takes_toolbox=True),
-        "enemy_individual": Piece(partial(random_individual, side=1), takes_toolbox=True),
-        "population": Piece(random_population, takes_toolbox=True),
-        "enemy_population": Piece(partial(random_population, side=1), takes_toolbox=True),
-        "clone": Piece(clone),
-        "admit": Piece(admit, takes_toolbox=True),
-        "adopt": Piece(adopt, takes_toolbox=True),
-        "record": Piece(record, takes_toolbox=True),
-        "pack": Piece(pack),
-        "unpack": Piece(unpack),
-    },
-)

@@ -11,49 +11,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evo_blotto.core.individual import Population
+from evo_blotto.core.individual import Population, side_of
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import REAL_GENES, Breeding
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.cma import CMA_ES, SPREAD
 from evo_blotto.engine.real_vectors import (
     fill_with_normals,
-    members_around,
     numbers_of,
-    samples_of,
+    ranked_samples,
+    samples_around,
     scales_of,
 )
-from evo_blotto.engine.selection import fittest
 from evo_blotto.numerics.arrays import Array
-
-
-class Rates:
-    """How fast each part learns, given the genes and the number of parents."""
-
-    def __init__(self, genes: int, parents: int) -> None:
-        weights = math.log(parents + 0.5) - np.log(np.arange(1, parents + 1))
-        #: Each parent's share, the fittest first.
-        self.weights = weights / weights.sum()
-        #: As many parents with equal shares would average out as much noise.
-        self.effective = effective = 1 / float((self.weights**2).sum())
-        self.sigma_path = (effective + 2) / (genes + effective + 5)
-        self.gene_path = (4 + effective / genes) / (genes + 4 + 2 * effective / genes)
-        crowded = max(0, math.sqrt((effective - 1) / (genes + 1)) - 1)
-        self.damping = 1 + 2 * crowded + self.sigma_path
-        # A diagonal has fewer numbers to learn than a matrix, so it can learn this much faster.
-        faster = (genes + 2) / 3
-        self.from_path = faster * 2 / ((genes + 1.3) ** 2 + effective)
-        of_a_matrix = 2 * (effective - 2 + 1 / effective) / ((genes + 2) ** 2 + effective)
-        self.from_parents = min(1 - self.from_path, faster * of_a_matrix)
-
-    def extended(self, path: Array, step: Array, rate: float) -> Array:
-        """A fading sum of steps. If they are random, its variance stays that of a sample."""
-        return (1 - rate) * path + math.sqrt(rate * (2 - rate) * self.effective) * step
 
 
 @dataclass
 class Separable(State):
-    """A gene's spread is `sigma` times the root of its variance."""
+    """The distribution is N(m, sigma² C) with a diagonal C, and has two evolution paths.
+
+    The checkpoint calls m `centre`, C `variances`, p_sigma `sigma_path` and p_c `gene_path`.
+    """
 
     centre: Array
     sigma: float
@@ -61,35 +39,42 @@ class Separable(State):
     sigma_path: Array
     gene_path: Array
 
-    def fitted(self, parents: Array) -> "Separable":
-        """The next distribution, given the better samples with the fittest first."""
-        genes = len(self.centre)
-        rates = Rates(genes, len(parents))
-        weights = rates.weights[:, None]
-        steps = (parents - self.centre) / self.sigma
-        step = (weights * steps).sum(axis=0)
+    def fitted(self, x: Array) -> "Separable":
+        """Return the next distribution, given the mu best samples with the fittest first."""
+        m, sigma, C, p_sigma, p_c = vars(self).values()
+        mu, n = x.shape
 
-        # Steps that keep their direction make a long path, which calls for longer ones.
-        in_spreads = step / np.sqrt(self.variances)
-        sigma_path = rates.extended(self.sigma_path, in_spreads, rates.sigma_path)
-        by_chance = math.sqrt(genes) * (1 - 1 / (4 * genes) + 1 / (21 * genes**2))
-        length = math.sqrt((sigma_path**2).sum()) / by_chance
-        growth = math.exp(min(1, rates.sigma_path / rates.damping * (length - 1)))
+        w = math.log(mu + 0.5) - np.log(np.arange(1, mu + 1))
+        w = (w / w.sum())[:, None]
+        mu_eff = 1 / float((w**2).sum())
+        c_sigma = (mu_eff + 2) / (n + mu_eff + 5)
+        d_sigma = 1 + 2 * max(0, math.sqrt((mu_eff - 1) / (n + 1)) - 1) + c_sigma
+        c_c = (4 + mu_eff / n) / (n + 4 + 2 * mu_eff / n)
+        # A diagonal has fewer numbers to learn than a matrix, so its rates are (n + 2) / 3 times.
+        c_1 = (n + 2) / 3 * 2 / ((n + 1.3) ** 2 + mu_eff)
+        c_mu = 2 * (mu_eff - 2 + 1 / mu_eff) / ((n + 2) ** 2 + mu_eff)
+        c_mu = min(1 - c_1, (n + 2) / 3 * c_mu)
+        chi_n = math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n**2))
 
-        # While sigma is far too small, it alone should grow.
-        is_catching_up = length > 1.4 + 2 / (genes + 1)
-        counted = np.zeros(genes) if is_catching_up else step
-        gene_path = rates.extended(self.gene_path, counted, rates.gene_path)
-        variances = (1 - rates.from_path - rates.from_parents) * self.variances
-        variances += rates.from_path * gene_path**2
-        variances += rates.from_parents * (weights * steps**2).sum(axis=0)
+        y = (x - m) / sigma
+        y_w = (w * y).sum(axis=0)
 
-        spreads = (self.sigma * growth * np.sqrt(variances)).clip(*SPREAD)
-        # Only the spreads matter. With the widest as sigma, neither factor can drift out of range.
-        sigma = float(spreads.max())
-        gene_path *= self.sigma * growth / sigma
-        centre = self.centre + self.sigma * step
-        return Separable(centre, sigma, (spreads / sigma) ** 2, sigma_path, gene_path)
+        # Step-size control: steps that keep their direction make a long path, and sigma grows.
+        z_w = y_w / np.sqrt(C)
+        p_sigma = (1 - c_sigma) * p_sigma + math.sqrt(c_sigma * (2 - c_sigma) * mu_eff) * z_w
+        relative_length = math.sqrt((p_sigma**2).sum()) / chi_n
+        growth = math.exp(min(1, c_sigma / d_sigma * (relative_length - 1)))
+
+        # Covariance adaptation: h_sigma stalls p_c while sigma is far too small.
+        h_sigma = relative_length <= 1.4 + 2 / (n + 1)
+        p_c = (1 - c_c) * p_c + math.sqrt(c_c * (2 - c_c) * mu_eff) * (h_sigma * y_w)
+        C = (1 - c_1 - c_mu) * C + c_1 * p_c**2 + c_mu * (w * y**2).sum(axis=0)
+
+        # Only sigma √C matters. With its largest entry as sigma, neither factor can drift away.
+        spreads = (sigma * growth * np.sqrt(C)).clip(*SPREAD)
+        widest = float(spreads.max())
+        p_c *= sigma * growth / widest
+        return Separable(m + sigma * y_w, widest, (spreads / widest) ** 2, p_sigma, p_c)
 
 
 def separable_cma_es(
@@ -103,23 +88,23 @@ def separable_cma_es(
     It starts around the first champion, with the step `sigma`, and measures each side's genes in
     its `scales`.
     """
-    side = population[0].side
+    side = side_of(population)
     scale = np.array(scales[side])
+    ranked = ranked_samples(toolbox, population)
     before = Separable.load(toolbox.memory, side)
     if before is None:
-        start = numbers_of(toolbox, fittest(population, 1))[0] / scale
+        start = numbers_of(population)[ranked[0]] / scale
         genes = len(start)
         now = Separable(start, sigma, np.ones(genes), np.zeros(genes), np.zeros(genes))
     else:
-        parents = fittest(samples_of(toolbox, population), len(population) // 2)
-        now = before.fitted(numbers_of(toolbox, parents) / scale)
+        now = before.fitted(numbers_of(population)[ranked[: len(population) // 2]] / scale)
     now.store(toolbox.memory, side)
 
     drawn = np.empty((len(population), len(now.centre)))
-    fill_with_normals(toolbox, drawn)
+    fill_with_normals(drawn)
     drawn *= now.sigma * np.sqrt(now.variances) * scale
     drawn += now.centre * scale
-    return members_around(toolbox, now.centre * scale, drawn, side)
+    return samples_around(toolbox, population, now.centre * scale, drawn)
 
 
 SEPARABLE_CMA_ES = Breeding(

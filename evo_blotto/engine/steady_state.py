@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evo_blotto.core.individual import Population
+from evo_blotto.core.individual import Population, fittest, side_of
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import Breeding, Piece
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.selection import fittest
 from evo_blotto.engine.variation import CROSSOVER_RATE, MUTATION_RATE, offspring, select
 from evo_blotto.numerics.arrays import Array
 
@@ -35,7 +34,7 @@ def steady_state(
     So most of the population lives on.
     Where the evaluation held no tournaments, they are drawn here.
     """
-    side = population[0].side
+    side = side_of(population)
     held = Tournaments.load(toolbox.memory, side)
     Tournaments.forget(toolbox.memory, side)
     groups = held.groups.tolist() if held else _random_groups(population)
@@ -61,15 +60,15 @@ def draw_groups(toolbox: Toolbox, population: Population) -> list[list[int]]:
     count, members = _shape(population)
     seats = count * members
     order = random.sample(range(size), size)
-    order.sort(key=lambda place: population[place].matches > 0)
+    order.sort(key=lambda place: population[place].pedigree.matches > 0)
     chosen = random.sample(order[:seats], seats)
 
-    unfought = sum(not individual.matches for individual in population)
+    unfought = sum(not individual.pedigree.matches for individual in population)
     seats_needed = math.ceil(unfought / members) * members
     chosen += [order[seat % size] for seat in range(seats, seats_needed)]
 
     groups = np.reshape(chosen, (-1, members))
-    Tournaments(groups[:count]).store(toolbox.memory, population[0].side)
+    Tournaments(groups[:count]).store(toolbox.memory, side_of(population))
     return groups.tolist()
 
 

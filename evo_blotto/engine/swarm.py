@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evo_blotto.core.individual import Population, fitnesses
+from evo_blotto.core.individual import Population, fitnesses, pedigrees, side_of
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import REAL_GENES, Breeding
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.real_vectors import members_of, numbers_of
+from evo_blotto.engine.real_vectors import numbers_of, samples_like
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import SHARE, Setting, real
 
@@ -39,8 +39,8 @@ def swarm(
     Shi and Eberhart's "A modified particle swarm optimizer" (1998). `repair` keeps it in bounds.
     Where fitness is relative, old scores go stale: `fading` moves them toward today's mean.
     """
-    side = population[0].side
-    places = numbers_of(toolbox, population)
+    side = side_of(population)
+    places = numbers_of(population)
     scores = np.array(fitnesses(population))
     before = Swarm.load(toolbox.memory, side) or Swarm(places, places, scores)
 
@@ -58,8 +58,8 @@ def swarm(
     toward_swarms_best = social * shared_pull * (swarms_best - places)
     velocities += toward_own_best + toward_swarms_best
 
-    moved = members_of(toolbox, places + velocities, side)
-    for successor, particle in zip(moved, population):
+    moved = samples_like(population, places + velocities)
+    for successor, particle in zip(moved.pedigrees, pedigrees(population)):
         successor.parents = (particle.id,)
     return moved
 

@@ -1,127 +1,260 @@
-"""Choosing parents and making children, with the toolbox's `select`, `mate` and `mutate`."""
+"""Choosing parents and making children, with the toolbox's `select`, `mate` and `mutate`.
 
+A few of DEAP's operators go wrong in coevolution. Those that are registered directly are known by
+their identity, and are looked after. Any other function runs as it is written, and is checked.
+"""
+
+import copy
 import random
 import reprlib
-from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
 from typing import Any
+
+import numpy as np
+from deap import tools
 
 from evo_blotto.core.individual import (
     UNBORN,
     Individual,
+    Pedigree,
     Population,
-    carry_history,
-    clone,
+    enrol,
     fitnesses,
+    side_of,
 )
-from evo_blotto.core.toolbox import NamedError, OperatorError, Toolbox
-from evo_blotto.engine.inspection import WHEELS, has_any, parts_of
-from evo_blotto.engine.selection import wheel_slices
-from evo_blotto.settings import SHARE, Setting
+from evo_blotto.core.toolbox import OperatorError, Toolbox, bare, call, checked_children
+from evo_blotto.engine.populations import cloned, repair
+from evo_blotto.engine.selection import roulette_shares
+from evo_blotto.settings import SHARE, InputError, Setting
 
 CROSSOVER_RATE = Setting("crossover_rate", 0.7, "The chance that two parents mate.", SHARE)
 MUTATION_RATE = Setting("mutation_rate", 0.3, "The chance that a child mutates.", SHARE)
 GENE_RATE = Setting("gene_rate", 0.1, "The chance that a mutation changes each gene.", SHARE)
 
+#: These give each individual a share of the total fitness, so none may be negative.
+ROULETTE_SELECTIONS = (tools.selRoulette, tools.selStochasticUniversalSampling)
+#: These return each individual at most once, so they choose survivors and not parents.
+SURVIVOR_SELECTIONS = (tools.selBest, tools.selNSGA2, tools.selNSGA3, tools.selSPEA2)
+#: These swap slices or rows, which in a NumPy array are views of the very genes that they replace.
+SWAPPING = (tools.cxOnePoint, tools.cxTwoPoint, tools.cxESTwoPoint, tools.cxUniform)
+#: What selNSGA3WithMemory remembers.
+NSGA3_POINTS = ("best_point", "worst_point", "extreme_points")
+#: So many parents are never all alike, or all different, by chance.
+SIGNIFICANT_PARENTS = 12
+_ON_ROULETTE = (
+    "Roulette selection does that where fitness is 0 or negative. Register selRoulette itself, "
+    'which then gets shifted fitness, or give selection="proportional" in place of a select'
+)
 
-def select(toolbox: Toolbox, population: Population, k: int) -> Population:
-    """k parents in random order, since some operators return them sorted and neighbours mate."""
+
+def selects_survivors(selection: Any) -> bool:
+    function = bare(selection)
+    return function in SURVIVOR_SELECTIONS or isinstance(function, tools.selNSGA3WithMemory)
+
+
+def select(toolbox: Toolbox, population: Population, k: int) -> list[Any]:
+    """Return k parents by the toolbox's `select`, in random order, since neighbours mate."""
     if k == 0:
         return []
-    alias = toolbox.alias_for("select", population[0].side)
-    selection = getattr(toolbox, alias)
-    candidates = _on_a_wheel(population) if spins_a_wheel(selection) else population
-    try:
-        parents = list(selection(candidates, k))
-    except NamedError:
-        raise
-    except Exception as error:
-        raise OperatorError(toolbox, alias, f"failed: {error!r}") from error
-    kinds = set(map(type, parents))
-    if len(parents) != k or not all(issubclass(kind, Individual) for kind in kinds):
-        raise OperatorError(
-            toolbox,
-            alias,
-            f"must return {k} individuals, and returned {len(parents)}: {reprlib.repr(parents)}",
-        )
-    if candidates is not population:
-        members = dict(zip(map(id, candidates), population))
-        parents = [members[id(parent)] for parent in parents]
+    alias = toolbox.alias_for("select", side_of(population))
+    function = bare(getattr(toolbox, alias))
+    if function in ROULETTE_SELECTIONS:
+        parents = _by_roulette(toolbox, alias, population, k)
+    elif function is tools.selTournamentDCD:
+        parents = _by_crowding_distance(toolbox, alias, population, k)
+    elif isinstance(function, tools.selNSGA3WithMemory):
+        parents = _with_nsga3_points(toolbox, alias, population, k)
+    else:
+        parents = _checked_selection(toolbox, alias, population, k)
     random.shuffle(parents)
     return parents
 
 
-@lru_cache(8)
-def spins_a_wheel(selection: Any) -> bool:
-    return has_any(parts_of(selection), WHEELS)
+def _checked_selection(toolbox: Toolbox, alias: str, population: Population, k: int) -> list[Any]:
+    is_ours = bare(getattr(toolbox, alias)).__module__ in (
+        "deap.tools.selection",
+        roulette_shares.__module__,
+    )
+    may_be_roulette = not is_ours and sum(fitnesses(population)) < 1e-6
+    state = random.getstate() if may_be_roulette else None
+    hint = f". {_ON_ROULETTE}" if may_be_roulette else ""
+    try:
+        parents = getattr(toolbox, alias)(list(population), k)
+    except Exception as error:
+        if "crowding_dist" in str(error):
+            hint = ". Register selTournamentDCD itself, which then gets its crowding distances"
+        fault = f"failed with {type(error).__name__}: {error}{hint}"
+        raise OperatorError(toolbox, alias, fault) from error
+    is_a_list = isinstance(parents, list | tuple | np.ndarray)
+    if not is_a_list or len(parents) != k or not all(hasattr(each, "pedigree") for each in parents):
+        count = f"{len(parents)}: " if is_a_list else ""
+        fault = f"must return a list of {k} individuals, and returned {count}"
+        raise OperatorError(toolbox, alias, f"{fault}{reprlib.repr(parents)}{hint}")
+    is_one_parent = k >= SIGNIFICANT_PARENTS and all(each is parents[0] for each in parents)
+    if state and is_one_parent and random.getstate() != state:
+        raise OperatorError(toolbox, alias, f"drew one parent for everyone{hint}")
+    return list(parents)
 
 
-def _on_a_wheel(population: Population) -> Population:
-    """DEAP's wheels go wrong on fitness that is negative, minimised or all 0. Twins have none."""
-    slices = wheel_slices(population)
-    is_maximised = population[0].fitness.weights[0] > 0
-    if is_maximised and slices.tolist() == fitnesses(population):
-        return population
-    twins = list(map(clone, population))
-    for twin, share in zip(twins, slices.tolist()):
-        twin.fitness.weights = (1.0,)
-        twin.fitness.wvalues = (share,)
-    return twins
+def _by_roulette(toolbox: Toolbox, alias: str, population: Population, k: int) -> list[Any]:
+    """Stand-ins carry the shares, since the fitness may be negative, minimised or all 0."""
+    stand_ins = [Individual([place]) for place in range(len(population))]
+    for stand_in, share in zip(stand_ins, roulette_shares(population).tolist()):
+        stand_in.fitness.wvalues = (share,)
+    return [population[place] for (place,) in _checked_selection(toolbox, alias, stand_ins, k)]
+
+
+def _by_crowding_distance(
+    toolbox: Toolbox, alias: str, population: Population, k: int
+) -> list[Any]:
+    """selTournamentDCD needs the distances that selNSGA2 assigns, and picks four at a time."""
+    if len(population) < 4:
+        raise OperatorError(toolbox, alias, "needs at least 4 individuals")
+    tools.selNSGA2(list(population), len(population))
+    parents: list[Any] = []
+    while len(parents) < k:
+        parents += _checked_selection(toolbox, alias, population, len(population) // 4 * 4)
+    return parents[:k]
+
+
+def _with_nsga3_points(toolbox: Toolbox, alias: str, population: Population, k: int) -> list[Any]:
+    """The selection's memory belongs to the run, so it has none of an earlier one, and is saved."""
+    selection = bare(getattr(toolbox, alias))
+    fresh = tools.selNSGA3WithMemory(selection.ref_points)
+    keys = {name: f"nsga3.{name}{side_of(population)}" for name in NSGA3_POINTS}
+    for name, key in keys.items():
+        setattr(selection, name, toolbox.memory.get(key, getattr(fresh, name)))
+    parents = _checked_selection(toolbox, alias, population, k)
+    for name, key in keys.items():
+        if getattr(selection, name) is not None:
+            toolbox.memory[key] = getattr(selection, name)
+    return parents
 
 
 def offspring(
     toolbox: Toolbox, parents: Population, crossover_rate: float, mutation_rate: float
-) -> Population:
-    """A legal child for each parent, as by DEAP's varAnd: neighbours may mate, each may mutate."""
+) -> list[Any]:
+    """Return a legal child for each parent, as DEAP's varAnd does.
+
+    Each parent is cloned. Neighbours then mate with the chance `crossover_rate`, and each child
+    mutates with the chance `mutation_rate`.
+    """
     if not parents:
         return []
-    side = parents[0].side
-    children = [Individual(parent, side, UNBORN, (parent.id,)) for parent in parents]
-    for parent, child in zip(parents, children):
-        carry_history(parent, child)
+    side = side_of(parents)
     mate = toolbox.alias_for("mate", side)
     mutate = toolbox.alias_for("mutate", side)
-    repair = toolbox.operator("repair", side)
-
-    for first, second in zip(children[::2], children[1::2]):
+    children = [_child_of(toolbox, parent) for parent in parents]
+    for place in range(1, len(children), 2):
         if random.random() < crossover_rate:
-            vary(toolbox, mate, repair, (first, second))
-            first.parents += second.parents
-            second.parents = first.parents[::-1]
-    for child in children:
+            first, second = vary(toolbox, mate, children[place - 1 : place + 1])
+            first.pedigree.parents += second.pedigree.parents
+            second.pedigree.parents = first.pedigree.parents[::-1]
+            children[place - 1 : place + 1] = first, second
+    for place, child in enumerate(children):
         if random.random() < mutation_rate:
-            vary(toolbox, mutate, repair, (child,))
+            (children[place],) = vary(toolbox, mutate, [child])
     return children
 
 
-def vary(
-    toolbox: Toolbox,
-    alias: str,
-    repair: Callable[[Individual], None],
-    children: tuple[Individual, ...],
-) -> None:
-    """Apply the operator of that alias in place, and then `repair`."""
+def _child_of(toolbox: Toolbox, parent: Any) -> Any:
+    known = parent.pedigree
+    child = cloned(toolbox, parent)
+    child.fitness.wvalues = ()
+    pedigree = Pedigree(known.side, known.encoding, UNBORN, (known.id,))
+    if toolbox.operator("repair", known.side):
+        pedigree.repaired = known.encoding.genome(child)
+    return enrol(child, pedigree)
+
+
+def vary(toolbox: Toolbox, alias: str, children: list[Any]) -> list[Any]:
+    """Apply `mate` or `mutate`, and return its results, repaired and with the same pedigrees."""
+    if getattr(toolbox, alias) is None:
+        return children
+    if len(children) == 2 and _has_arrays(children[0]):
+        results = _mate_arrays(toolbox, alias, children)
+    else:
+        results = call(toolbox, alias, *children)
+    checked_children(toolbox, alias, children, results)
+    varied = []
     try:
-        results = toolbox.without_repair(alias)(*children)
-        in_place = type(results) is tuple and len(results) == len(children)
-        if not (in_place and results[0] is children[0] and results[-1] is children[-1]):
-            _take_over(children, results)
-        for child in children:
-            repair(child)
-            child.repaired = child.copy()
-    except NamedError:
+        for child, result in zip(children, results):
+            varied.append(child if result is child else _in_place_of(toolbox, child, result))
+        for child in varied:
+            repair(toolbox, child)
+    except OperatorError:
         raise
-    except Exception as error:
-        fault = f"can't work on {toolbox.game.name} genomes: {type(error).__name__}: {error}"
-        fault += f". It left {' and '.join(reprlib.repr(list(child)) for child in children)}"
-        raise OperatorError(toolbox, alias, fault) from error
+    except (ValueError, TypeError, ArithmeticError) as error:
+        fault = f"made no legal genome ({error})"
+        raise OperatorError(toolbox, alias, fault, results) from error
+    return varied
 
 
-def _take_over(children: tuple[Individual, ...], results: Any) -> None:
-    """For an operator that returns new genomes, and doesn't just change its arguments."""
-    if not isinstance(results, (tuple, list)) or isinstance(results, Individual):
-        raise TypeError(f"it must return a tuple of {len(children)}, as DEAP's operators do")
-    # Copied first, since an operator may return its arguments in another order.
-    new_genomes = [list(result) for result in results]
-    for child, genome in zip(children, new_genomes, strict=True):
-        child[:] = genome
+def _in_place_of(toolbox: Toolbox, child: Any, result: Any) -> Any:
+    """An operator may return bare genes, or an individual that it keeps or returns twice."""
+    if type(result) is type(child):
+        result = cloned(toolbox, enrol(result, getattr(result, "pedigree", child.pedigree)))
+    else:
+        result = child.pedigree.encoding.converted(result, child)
+    result.fitness.wvalues = ()
+    return enrol(result, child.pedigree)
+
+
+def _has_arrays(individual: Any) -> bool:
+    strategy = getattr(individual, "strategy", None)
+    return isinstance(individual, np.ndarray) or isinstance(strategy, np.ndarray)
+
+
+def _mate_arrays(toolbox: Toolbox, alias: str, children: list[Any]) -> Any:
+    """A swap of NumPy slices loses the first parent's genes, and leaves the second as it was."""
+    if bare(getattr(toolbox, alias)) in SWAPPING:
+        call(toolbox, alias, *map(_with_copying_slices, children))
+        return tuple(map(_with_plain_strategy, children))
+    parents = copy.deepcopy(children)
+    state = random.getstate()
+    results = call(toolbox, alias, *children)
+    first_has_changed = not np.array_equal(children[0], parents[0])
+    if first_has_changed and np.array_equal(children[1], parents[1]):
+        # That is also what a one-sided crossover does, so the call is repeated without views.
+        after = random.getstate()
+        random.setstate(state)
+        call(toolbox, alias, *map(_with_copying_slices, parents))
+        random.setstate(after)
+        if np.array_equal(children[0], parents[0]) and not np.array_equal(children[1], parents[1]):
+            raise InputError(
+                f"{alias} loses genes, since a slice of a NumPy array is a view. Copy the slices "
+                "that it swaps, or register DEAP's crossover itself, which then gets copies"
+            )
+    return results
+
+
+class _CopyingSlices:
+    def __getitem__(self, key: Any) -> Any:
+        return np.asarray(self)[key].copy()
+
+    def __setitem__(self, key: Any, genes: Any) -> None:
+        np.asarray(self)[key] = genes  # NumPy's own would write to what `__getitem__` returns.
+
+
+@cache
+def _copying(kind: type) -> type:
+    # It bypasses the metaclass, which in deap.creator takes other arguments.
+    return type.__new__(type(kind), kind.__name__, (_CopyingSlices, kind), {})
+
+
+def _with_copying_slices(individual: Any) -> Any:
+    """Return a view of the individual, whose slices and those of its `strategy` are copies."""
+    if isinstance(getattr(individual, "strategy", None), np.ndarray):
+        individual.strategy = _with_copying_slices(individual.strategy)
+    if not isinstance(individual, np.ndarray):
+        return individual
+    kind: Any = type(individual)
+    view: Any = individual.view(_copying(kind))
+    vars(view).update(getattr(individual, "__dict__", {}))
+    return view
+
+
+def _with_plain_strategy(individual: Any) -> Any:
+    if isinstance(getattr(individual, "strategy", None), _CopyingSlices):
+        individual.strategy = individual.strategy.view(type(individual.strategy).__bases__[1])
+    return individual

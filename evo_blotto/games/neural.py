@@ -12,14 +12,12 @@ from deap import tools
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
-from evo_blotto.core.measuring import Measuring
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.payoffs import Payoffs, both_seats
 from evo_blotto.core.pieces import Piece
-from evo_blotto.core.real_genes import RealGenes
-from evo_blotto.core.round_robin import RoundRobin
-from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.core.replies import Replies
 from evo_blotto.engine.variation import GENE_RATE
-from evo_blotto.numerics.arrays import Array, Pairs, every_pair
+from evo_blotto.numerics.arrays import Array, Lineups, Pairs, every_pair
 from evo_blotto.settings import Setting, Settings, real
 
 #: Weights keep this many decimals, so that the log of a genome is exact and short.
@@ -29,7 +27,6 @@ SAMPLE = 16
 
 
 class Neural(Game):
-    zero_sum: "Matches"
     #: The training matches behind a payoff against a mixture, and behind one that is kept.
     training_sample = 16
 
@@ -38,9 +35,8 @@ class Neural(Game):
         self.genes = genes
         self.bound = bound
         self.limits = Limits(genes)
-        self.zero_sum = Matches(self)
-        self.round_robin = RoundRobin(self.earnings, block=64)
-        self.real_genes = RealGenes([1] * sides, is_classic=True)
+        self.payoffs = NeuralPayoffs(self)
+        self.real_genes = [1] * sides
 
     @abstractmethod
     def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
@@ -67,10 +63,17 @@ class Neural(Game):
         packed = struct.pack(f"{self.genes}d", *individual)
         individual[:] = self.legal(np.frombuffer(packed))
 
-    def legal(self, weights: Array) -> Genome:
-        # Not `round` and `clip`, which take twice as long. Breeding can't be spread over workers.
+    def repair_rows(self, rows: Array, side: int) -> bool:
+        rows[:] = self._bounded(rows)
+        return not math.isnan(rows.sum())
+
+    def _bounded(self, weights: Array) -> Array:
+        # `round` and `clip` would take twice as long, and breeding can't be spread over workers.
         rounded = np.rint(weights * 10.0**DECIMALS) / 10.0**DECIMALS
-        kept = np.minimum(np.maximum(rounded, -self.bound), self.bound)
+        return np.minimum(np.maximum(rounded, -self.bound), self.bound)
+
+    def legal(self, weights: Array) -> Genome:
+        kept = self._bounded(weights)
         if math.isnan(kept @ kept):  # One NaN spoils the whole sum.
             raise ValueError("a weight is not a number")
         return kept.tolist()
@@ -79,30 +82,30 @@ class Neural(Game):
         return 2 * self.bound * self.genes
 
 
-class Matches(ZeroSum):
+class NeuralPayoffs(Payoffs):
     """Sides make no difference in these games.
 
     Random networks hardly ever win, so in training a payoff is the lead in shaped earnings.
     """
 
+    game: Neural
+    is_zero_sum = True
+    block = 64
     matches_per_payoff = 4
     # Of four matches, only a clean sweep is taken for more than luck.
     noise = 0.9
 
-    def __init__(self, game: Neural) -> None:
-        self.game = game
+    def paired(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        pair, luck = every_pair(lineups.shape[1], self.matches_per_payoff)
+        winners = self.game.winners(groups[0], groups[1], lineups[:, pair], luck, seed)
+        return both_seats(winners.reshape(-1, self.matches_per_payoff).mean(axis=1))
 
-    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        pair, luck = every_pair(pairs.shape[1], self.matches_per_payoff)
-        winners = self.game.winners(first, second, pairs[:, pair], luck, seed)
-        return winners.reshape(-1, self.matches_per_payoff).mean(axis=1)
-
-    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
+    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
         pairs, luck = _sample(len(mine), theirs, SAMPLE, seed)
         winners = self.game.winners(mine, theirs.genomes, pairs, luck, seed)
         return winners.reshape(-1, SAMPLE).mean(axis=1)
 
-    def training_payoffs(
+    def reward_table(
         self, side: int, mine: Array, theirs: Array, seed: int, lasting: bool = False
     ) -> tuple[Array, int]:
         repeats = self.game.training_sample if lasting else 1
@@ -111,7 +114,7 @@ class Matches(ZeroSum):
         leads, played = self._leads(mine, theirs, pairs, luck, seed)
         return leads.reshape(len(mine), len(theirs), repeats).mean(axis=2), played
 
-    def training_expected(
+    def expected_reward(
         self, side: int, mine: Array, theirs: Mixture, seed: int
     ) -> tuple[Array, int]:
         sample = self.game.training_sample
@@ -133,13 +136,12 @@ def _sample(players: int, theirs: Mixture, sample: int, seed: int) -> tuple[Pair
     return np.array([rows, opponents]), luck
 
 
-class NeuralMeasuring(Measuring):
+class NeuralReplies(Replies):
     retrials = 16
 
     def __init__(self, game: Neural, built_in: dict[str, int]) -> None:
         """A genome of one gene stands for the built-in player with that number."""
-        super().__init__(game.zero_sum, game.sides)
-        self.game = game
+        super().__init__(game)
         self.built_in = built_in
 
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:

@@ -21,9 +21,8 @@ class Advice(Measure):
 
     def conclude(self, run: MeasuredRun) -> list[Data]:
         """Only the script knows whether the genes are real numbers, so their count is stored."""
-        real = run.game.real_genes
-        counts = [real.numbers(each[:1]).size if real else 0 for each in run.last.populations]
-        return [{"real_genes": count} for count in counts]
+        count = run.game.limits.genes if run.game.real_genes else 0
+        return [{"real_genes": count} for _ in range(run.sides)]
 
     def notes(self, run: MeasuredRun, side: int) -> list[str]:
         if not _is_weak(run, side):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evo_blotto.core.general_sum import Deviation
+from evo_blotto.core.replies import Deviation
 from evo_blotto.measures.deviation import last_deviation
 from evo_blotto.measures.exploitability import last_exploits
 from evo_blotto.measures.measure import MeasuredRun

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import shortest_path
 
-from evo_blotto.core.measuring import Measuring
+from evo_blotto.core.replies import Replies
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.numerics.arrays import Array
 
@@ -96,13 +96,13 @@ class History(NamedTuple):
         return beaten_by
 
 
-def history(measuring: Measuring, log: RunLog) -> History:
+def history(measuring: Replies, log: RunLog) -> History:
     """Play a sample of a run's champions against each other."""
     generations = log.sample(measuring.history_size)
     first = log.champions_of(0, generations)
     last = log.champions_of(log.sides - 1, generations)
-    payoffs = measuring.zero_sum.payoffs(first, last, 0)
-    noise = measuring.zero_sum.noise
+    payoffs = measuring.payoffs.table(0, first, [last])
+    noise = measuring.payoffs.noise
     if log.sides == 1 and noise:  # Each pair has met twice.
         payoffs = (payoffs - payoffs.T) / 2
         noise /= 2**0.5

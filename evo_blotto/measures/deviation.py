@@ -3,10 +3,10 @@
 import numpy as np
 
 from evo_blotto.core.game import from_stored, stored
-from evo_blotto.core.general_sum import Deviation
 from evo_blotto.core.individual import genomes
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import GENERAL_SUM
+from evo_blotto.core.replies import Deviation
 from evo_blotto.core.run_log import Row
 from evo_blotto.measures.exploitability import LONGEST_REPLY
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun, Moment

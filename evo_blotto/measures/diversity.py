@@ -43,7 +43,9 @@ class Diversity(Measure):
         distances = run.series("diversity", side)
         if len(distances[0]):
             lines = {"mean distance": distances} | lines
-            unit = "the range of random genomes" if run.game.native else "the most there can be"
+            unit = (
+                "the range of random genomes" if not run.game.is_flat else "the most there can be"
+            )
             caption = (
                 f"The mean distance between two members, where 1 is {unit}, "
                 "and the share of the population that is distinct."

@@ -108,5 +108,5 @@ def _holds(run: MeasuredRun, holder: Holder, opponents: list[Holder], sign: int)
     repeats = math.ceil(max(6, RETRIED / zero_sum.matches_per_payoff) / len(opponents))
     mine = run.champions_of(holder.side, [holder.generation])
     theirs = run.champions_of(opponents[0].side, [each.generation for each in opponents] * repeats)
-    payoffs: Array = sign * zero_sum.payoffs_for(holder.side, mine, theirs, 1)[0]
+    payoffs: Array = sign * zero_sum.table(holder.side, mine, [theirs], 1)[0]
     return bool(payoffs.mean() > 2.5 * payoffs.std(ddof=1) / math.sqrt(len(payoffs)))

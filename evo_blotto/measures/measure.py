@@ -12,7 +12,7 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Need, Result
 from evo_blotto.core.run_log import Generation, Row, RunLog
-from evo_blotto.core.team import best_team
+from evo_blotto.engine.lineups import best_team
 from evo_blotto.engine.registry import mixture_result
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Block, Finding
@@ -164,7 +164,7 @@ class MeasuredRun(RunLog):
 
     def presented(self, genome: Genome, side: int) -> Any:
         """A genome as the user knows it."""
-        return self.game.native.presented(genome, side) if self.game.native else genome
+        return self.game.encodings[side].presented(genome)
 
     def found(self, side: int = 0) -> Result:
         """The game, and the mixture that the run has found or else its champion."""

@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evo_blotto.core.comparing import Comparing
 from evo_blotto.core.game import Game, measuring_of
-from evo_blotto.core.general_sum import GeneralSum
-from evo_blotto.core.measuring import Measuring
 from evo_blotto.core.pieces import COMPARING, Result
+from evo_blotto.core.replies import Replies
 from evo_blotto.core.run_log import Row
 from evo_blotto.core.view import View
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun, Moment
@@ -115,15 +113,13 @@ def champion_scores(game: Game, moment: Moment, side: int) -> dict[str, float]:
 
 @lru_cache(maxsize=256)  # Champions reign for a while, and come back.
 def _of_a_champion(
-    comparing: Comparing, side: int, rival: int, champion: tuple[Any, ...]
+    comparing: Replies, side: int, rival: int, champion: tuple[Any, ...]
 ) -> dict[str, float]:
     scores = {}
     for name, opponent in comparing.fixed_opponents(rival).items():
-        if isinstance(comparing, Measuring):
-            score = comparing.measured(side, list(champion), opponent, 0)
-            scores[name] = comparing.zero_sum.rounded(score, 6)
-        elif isinstance(comparing, GeneralSum):
-            scores[name] = comparing.score(side, list(champion), opponent)
+        scores[name] = comparing.measured(side, list(champion), opponent, 0)
+        if comparing.payoffs.is_zero_sum:
+            scores[name] = comparing.payoffs.rounded(scores[name], 6)
     return scores
 
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtr
 
-from evo_blotto.core.comparing import Comparing
 from evo_blotto.core.pieces import COMPARING
+from evo_blotto.core.replies import Replies
 from evo_blotto.core.seeds import seeded
 from evo_blotto.engine.lineups import AGGREGATES
 from evo_blotto.measures.disengagement import has_only_drifted
@@ -118,7 +118,7 @@ def _in_words(yardstick: Yardstick) -> str:
 
 
 def _yardstick(
-    run: MeasuredRun, comparing: Comparing, side: int, company: list[Array], repeats: int
+    run: MeasuredRun, comparing: Replies, side: int, company: list[Array], repeats: int
 ) -> Yardstick:
     """Where luck plays a part, each opponent is met `repeats` times."""
     late = _late(run, side, min(MOST_LATE, max(3, comparing.history_size // 4)))
@@ -199,7 +199,7 @@ def _by_exploitability(run: MeasuredRun, side: int) -> str:
     last = of_the_result(run, side)
     assert last and run.game.zero_sum
     first = run.row(side)
-    margin = SMALL * run.game.zero_sum.scale + 2 * last.doubt
+    margin = SMALL * run.game.zero_sum.scale + 2 * last.margin_of_error
     fall = first["mixture_exploitability"] - last.amount
     if not run.last.number or abs(fall) <= margin:
         return "unclear"

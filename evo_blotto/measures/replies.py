@@ -7,10 +7,9 @@ import numpy as np
 
 from evo_blotto.core.game import Game, measuring_of
 from evo_blotto.core.individual import Genome
-from evo_blotto.core.measuring import Measuring, Reply
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.search import search
-from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.core.payoffs import Payoffs
+from evo_blotto.core.replies import Replies, Reply
 from evo_blotto.numerics.arrays import Array
 
 #: A smaller amount is the solver's rounding.
@@ -32,7 +31,7 @@ class Exploit(NamedTuple):
     #: Whether `amount` is the mean of both sides', which is known even if the game's value isn't.
     shared: bool = False
     #: By how much luck may have raised `payoff`. An amount within that counts as 0.
-    doubt: float = 0.0
+    margin_of_error: float = 0.0
     #: The fixed opponent that the reply comes from, if it does.
     opponent: str = ""
     #: Whether no reply earns more.
@@ -65,30 +64,28 @@ def exploitability(
         seed: The seed of the search, where a game has no exact best reply.
         effort: It multiplies that search's restarts.
     """
-    measuring = measuring_of(game)
+    replies = measuring_of(game)
     replier = game.rival(side)
-    reply = measuring.best_reply(replier, mixture, seed, effort)
-    if reply is None:
-        reply = search(game, replier, mixture, seed, restarts=16 * effort)
-    return _as_an_exploit(measuring, replier, reply)
+    reply = replies.best_reply(replier, mixture, seed, effort)
+    return _as_an_exploit(replies, replier, reply)
 
 
 def no_worse_than(
     exploit: Exploit, game: Game, side: int, mixture: Mixture, known: Sequence[Array], seed: int
 ) -> Exploit:
     """That exploit, or a better one from the `known` strategies and their neighbours."""
-    measuring = measuring_of(game)
+    replies = measuring_of(game)
     replier = game.rival(side)
     found = [exploit]
     for group in filter(len, known):
-        best = _best_known(measuring, replier, group, mixture, seed)
-        improved = measuring.improved(replier, best, mixture, seed)
+        best = _best_known(replies, replier, group, mixture, seed)
+        improved = replies.improved(replier, best, mixture, seed)
         for genome in [best] if improved == best else [best, improved]:
             # The winner of a noisy contest looks better than it is, so it meets fresh luck.
-            seeds = range(seed + 2, seed + 2 + measuring.retrials)
-            trials = [measuring.measured(replier, genome, mixture, each) for each in seeds]
-            reply = Reply(genome, float(np.mean(trials)), False, measuring.doubt())
-            found.append(_as_an_exploit(measuring, replier, reply))
+            seeds = range(seed + 2, seed + 2 + replies.retrials)
+            trials = [replies.measured(replier, genome, mixture, each) for each in seeds]
+            reply = Reply(genome, float(np.mean(trials)), False, replies.margin_of_error())
+            found.append(_as_an_exploit(replies, replier, reply))
     return max(found, key=lambda each: each.payoff)
 
 
@@ -96,21 +93,19 @@ def at_least_the_opponents(
     exploit: Exploit, game: Game, side: int, mixture: Mixture, scores: dict[str, float]
 ) -> Exploit:
     """That exploit, or a fixed opponent that earns more. The `scores` are the mixture's."""
-    measuring = measuring_of(game)
+    replies = measuring_of(game)
     replier = game.rival(side)
     name = min(scores, key=scores.__getitem__, default="")
     if not name or -scores[name] <= exploit.payoff:
         return exploit
-    members = measuring.fixed_opponents(replier)[name].genomes
-    best = _best_known(measuring, replier, members, mixture, 0)
-    reply = Reply(best, -scores[name], False, measuring.doubt())
-    return _as_an_exploit(measuring, replier, reply)._replace(opponent=name)
+    members = replies.fixed_opponents(replier)[name].genomes
+    best = _best_known(replies, replier, members, mixture, 0)
+    reply = Reply(best, -scores[name], False, replies.margin_of_error())
+    return _as_an_exploit(replies, replier, reply)._replace(opponent=name)
 
 
-def _best_known(
-    measuring: Measuring, side: int, group: Array, theirs: Mixture, seed: int
-) -> Genome:
-    payoffs = measuring.zero_sum
+def _best_known(replies: Replies, side: int, group: Array, theirs: Mixture, seed: int) -> Genome:
+    payoffs = replies.payoffs
     is_too_much = len(group) * len(theirs.genomes) > MOST_PAIRINGS
     if len(theirs.genomes) > SCREENED and is_too_much:
         sample = Mixture.of(theirs.genomes[theirs.spread(SCREENED, seed)].tolist())
@@ -121,21 +116,29 @@ def _best_known(
     return group[0].tolist()
 
 
-def _as_an_exploit(measuring: Measuring, replier: int, reply: Reply) -> Exploit:
-    low, high = measuring.value()
+def _as_an_exploit(replies: Replies, replier: int, reply: Reply) -> Exploit:
+    low, high = replies.value()
     # Where the value is only bounded, take the end that keeps "at least" true.
     granted = -low if replier else high
-    rounded = measuring.zero_sum.rounded
+    rounded = replies.payoffs.rounded
     payoff = rounded(reply.payoff, 9)
     lead = reply.payoff - granted
-    amount = rounded(lead, 9) if lead > reply.doubt else 0.0
+    amount = rounded(lead, 9) if lead > reply.margin_of_error else 0.0
     exact = reply.exact and high - low < NOTHING
-    return Exploit(amount, exact, reply.genome, payoff, doubt=reply.doubt, is_best=reply.exact)
+    return Exploit(
+        amount,
+        exact,
+        reply.genome,
+        payoff,
+        margin_of_error=reply.margin_of_error,
+        is_best=reply.exact,
+    )
 
 
-def shared(zero_sum: ZeroSum, first: Exploit, second: Exploit) -> list[Exploit]:
+def shared(payoffs: Payoffs, first: Exploit, second: Exploit) -> list[Exploit]:
     """Both sides' exploits with their mean as the amount. The unknown value drops out of it."""
     both = first.payoff + second.payoff
-    amount = zero_sum.rounded(both / 2, 9) if both > first.doubt + second.doubt else 0.0
+    margin = first.margin_of_error + second.margin_of_error
+    amount = payoffs.rounded(both / 2, 9) if both > margin else 0.0
     exact = first.is_best and second.is_best
     return [each._replace(amount=amount, exact=exact, shared=True) for each in (first, second)]

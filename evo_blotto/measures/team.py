@@ -7,7 +7,7 @@ import numpy as np
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.pieces import COOPERATION
 from evo_blotto.core.run_log import Generation, Row
-from evo_blotto.core.team import best_team
+from evo_blotto.engine.lineups import best_team
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun, Moment
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Block, Finding, Table

@@ -1,9 +1,9 @@
-"""Telling a difference between methods from the luck of the seeds."""
+"""A measured figure with how sure it is, and the one test that tells a lead from luck."""
 
 import math
 from collections.abc import Mapping
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,6 +16,64 @@ from evo_blotto.numerics.arrays import Array
 LEVEL = 0.05
 #: Values that differ by less than this share of their size differ by rounding alone.
 ROUNDING = 1e-12
+
+
+class Measurement(NamedTuple):
+    """A figure is exact, an estimate with a standard error, or a lower bound, which may be both."""
+
+    value: float
+    #: It is 0 where no luck is in the figure, and NaN where one sample can't show how much.
+    standard_error: float = 0.0
+    degrees_of_freedom: float = math.inf
+    is_lower_bound: bool = False
+
+    @classmethod
+    def mean_of(cls, samples: Array, is_lower_bound: bool = False) -> Self:
+        """Return the mean of independent samples."""
+        count = len(samples)
+        error = samples.std(ddof=1) / math.sqrt(count) if count > 1 else math.nan
+        return cls(float(samples.mean()), float(error), count - 1, is_lower_bound)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.standard_error == 0 and not self.is_lower_bound
+
+    def margin_of_error(self, level: float = LEVEL) -> float:
+        """Return half the width of its confidence interval, by Student's t."""
+        if self.standard_error == 0:
+            return 0.0
+        return float(stdtrit(self.degrees_of_freedom, 1 - level / 2)) * self.standard_error
+
+    def minus(self, other: "Measurement") -> "Measurement":
+        """Return its lead over an independent figure, with Welch's degrees of freedom."""
+        parts = [each for each in (self, other) if each.standard_error != 0]
+        variance = sum(each.standard_error**2 for each in parts)
+        spread = sum(each.standard_error**4 / max(1, each.degrees_of_freedom) for each in parts)
+        degrees = variance**2 / spread if spread else math.inf
+        return Measurement(self.value - other.value, math.sqrt(variance), degrees)
+
+    def p_value(self) -> float:
+        """Return the two-sided p-value of its being 0."""
+        if self.standard_error == 0:
+            return 0.0 if self.value else 1.0
+        return float(2 * stdtr(self.degrees_of_freedom, -abs(self.value) / self.standard_error))
+
+    def is_ahead_of(self, other: "Measurement | None" = None, level: float = LEVEL) -> bool:
+        """Tell whether it is above the other, or above 0, by more than luck and rounding explain.
+
+        Between lower bounds that says only which search found more.
+        """
+        other = other or Measurement(0.0)
+        lead = self.minus(other)
+        rounding = ROUNDING * max(abs(self.value), abs(other.value))
+        return lead.value > rounding and lead.p_value() < level
+
+    def __format__(self, spec: str) -> str:
+        """It reads "0.5", "0.5 ± 0.1" or "at least 0.5"."""
+        text = format(self.value, spec or "z.3g")
+        if self.standard_error > 0:
+            text += f" ± {self.margin_of_error():{spec.lstrip('+') or '.2g'}}"
+        return f"at least {text}" if self.is_lower_bound else text
 
 
 def interval(values: Array) -> tuple[Array, Array]:
@@ -40,8 +98,7 @@ def clearly_positive(values: Array) -> bool:
     Args:
         values: An array with a value for each seed.
     """
-    mean, half = interval(values)
-    return bool(mean > half)
+    return len(values) > 1 and Measurement.mean_of(values).is_ahead_of()
 
 
 class Difference(NamedTuple):
@@ -88,8 +145,7 @@ def _difference(first: str, second: str, values: Mapping[str, Array]) -> Differe
         return Difference(first, second, seeds, mean)
 
     if np.ptp(gaps) > dust:
-        t = mean / (gaps.std(ddof=1) / seeds**0.5)
-        p = float(2 * stdtr(seeds - 1, -abs(t)))
+        p = Measurement.mean_of(gaps).p_value()
     else:
         # Here t would be infinite even for two seeds, so this is the sign test's value.
         p = 2.0 ** (1 - seeds) if mean else 1.0

@@ -194,10 +194,10 @@ def _provenance(saved: Any) -> Provenance | None:
 def _generation(saved: Any, prefix: str, toolbox: Toolbox) -> Generation:
     def part(name: str) -> dict[str, Any]:
         start = f"{prefix}{name}."
-        arrays = {key.removeprefix(start): saved[key] for key in saved if key.startswith(start)}
-        if toolbox.game.native:
-            thaw = toolbox.game.native.from_the_checkpoint
-            arrays = {key: thaw(array) for key, array in arrays.items()}
+        read = toolbox.game.encodings[0].from_the_checkpoint
+        arrays = {
+            key.removeprefix(start): read(saved[key]) for key in saved if key.startswith(start)
+        }
         return {key: array if array.ndim else array.item() for key, array in arrays.items()}
 
     populations = [toolbox.unpack(part(f"side{side}"), side) for side in range(toolbox.game.sides)]
@@ -209,9 +209,8 @@ def _arrays(generation: Generation, prefix: str, toolbox: Toolbox) -> dict[str, 
     arrays |= {f"memory.{name}": value for name, value in sorted(generation.memory.items())}
     for side, population in enumerate(generation.populations):
         arrays |= {f"side{side}.{name}": array for name, array in toolbox.pack(population).items()}
-    if toolbox.game.native:
-        arrays = {name: toolbox.game.native.for_the_checkpoint(arrays[name]) for name in arrays}
-    return {prefix + name: array for name, array in arrays.items()}
+    encoding = toolbox.game.encodings[0]
+    return {prefix + name: encoding.for_the_checkpoint(array) for name, array in arrays.items()}
 
 
 class Writer:
@@ -258,7 +257,7 @@ class Writer:
         for row, champion in zip(rows, run.last_champions):
             which = {key: row[key] for key in ("generation", "side") if key in row}
             champions.append(which | champion._asdict())
-            if run.game.native:
+            if not run.game.is_flat:
                 champions[-1]["strategy"] = str(champion.strategy[0])
         if not self.tables:
             self._open_tables(champion_columns=list(champions[0]))

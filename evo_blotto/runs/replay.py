@@ -150,7 +150,7 @@ def _upgrades(run: RecordedRun) -> list[str]:
     now = libraries()
     before = _libraries_before(run)
     changed = {name for name in now if name in before and before[name] != now[name]}
-    if upgrade.may_breed_otherwise(run.setup, before["evo-blotto"], run.last.number):
+    if upgrade.may_breed_otherwise(run.setup, before["evo-blotto"]):
         changed &= {"evo-blotto"}
     elif not run.provenance:
         # Else any edit to a folder of an earlier release would pass for an upgrade.

@@ -9,7 +9,7 @@ import numpy as np
 
 from evo_blotto.core import memory
 from evo_blotto.core.game import Game, as_document
-from evo_blotto.core.individual import Genome, as_list, fitness_of
+from evo_blotto.core.individual import Genome, encoding_of, fitness_of, has_individuals
 from evo_blotto.core.pieces import Evaluation
 from evo_blotto.core.run_log import NOTHING, Generation, Row
 from evo_blotto.core.toolbox import Toolbox
@@ -167,18 +167,20 @@ class RecordedRun(MeasuredRun):
         return compiled_row(self.stats, self.setup["stats"], self.as_the_users(population))
 
     def as_the_users(self, population: Any) -> Any:
-        if self.game.native:
-            return [self.game.native.presented_member(member) for member in population]
-        return list(map(as_list, population)) if isinstance(population, list) else population
+        if not has_individuals(population):
+            return population
+        return encoding_of(population).presented_population(population)
 
     def newborn(self, generation: Generation) -> list[tuple[Birth, Genome]]:
         if not self.game.view.keeps_lineage:
             return []
         born = []
         for each in chain.from_iterable(generation.populations):
-            if each.age == 0:
-                birth = Birth(generation.number, each.id, list(each.parents), fitness_of(each))
-                born.append((birth, list(each)))
+            pedigree = each.pedigree
+            if pedigree.age == 0:
+                parents = list(pedigree.parents)
+                birth = Birth(generation.number, pedigree.id, parents, fitness_of(each))
+                born.append((birth, pedigree.encoding.genome(each)))
         return born
 
     def ancestry(self, id: int) -> list[Birth]:

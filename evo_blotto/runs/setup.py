@@ -73,7 +73,7 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     aliases = [*OPERATORS, *method.evaluation.uses, *method.breeding.uses]
     setup["operators"] = {}
     for alias in aliases:
-        if hasattr(toolbox, alias):
+        if getattr(toolbox, alias, None):
             call = _call(toolbox, replaced.get(alias, getattr(toolbox, alias)))
             setup["operators"][alias] = name_of(call["name"])
     setup["registered"] = {alias: _call(toolbox, piece) for alias, piece in replaced.items()}

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.core.game import Game
-from evo_blotto.core.individual import Genome, as_list
+from evo_blotto.core.game import Game, from_stored
+from evo_blotto.core.individual import Genome, encoding_of, fittest, has_individuals
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.seeds import seeded
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.core.view import View
-from evo_blotto.engine.selection import fittest
+from evo_blotto.engine.populations import adopt
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
 
@@ -51,12 +51,12 @@ def starting_genomes(setup: dict[str, Any], game: Game) -> list[list[Genome]]:
 
 
 def _written(game: Game, genome: Genome) -> str:
-    return json.dumps([str(genome[0])] if game.native else genome)
+    return json.dumps(genome if game.is_flat else [str(genome[0])])
 
 
 def _read(game: Game, text: str) -> Genome:
     genome = json.loads(text)
-    return game.native.from_stored(json.loads(genome[0])) if game.native else genome
+    return genome if game.is_flat else from_stored(game, json.loads(genome[0]))
 
 
 def fingerprint(setup: dict[str, Any]) -> str:
@@ -164,7 +164,7 @@ def _from_a_run(toolbox: Toolbox, run: Any, side: int, size: int) -> Start:
             f"{name} is a run of {run.game.name}, so it can't start one of {toolbox.game.name}"
         )
     population = run.last.populations[min(side, run.sides - 1)]
-    if not isinstance(population, list):
+    if not has_individuals(population):
         raise InputError(f"{name} has a grid, and no individuals to start from")
     if len(population) > size:
         population = fittest(population, size)
@@ -172,9 +172,8 @@ def _from_a_run(toolbox: Toolbox, run: Any, side: int, size: int) -> Start:
     genomes = []
     mended = 0
     for member in population:
-        genome = list(as_list(member))
-        if toolbox.game.native:  # The other run may have been opened without its script.
-            genome = _presented(toolbox, genome, side, name)
+        # The other run may have been opened without its script, so only its genomes count.
+        genome = _presented(toolbox, encoding_of(population).genome(member), side, name)
         legal, was_mended = _adopted(toolbox, genome, side, f"a member of {name}", len(population))
         mended += was_mended
         genomes.append(_written(toolbox.game, legal))
@@ -185,9 +184,8 @@ def _from_a_run(toolbox: Toolbox, run: Any, side: int, size: int) -> Start:
 
 
 def _presented(toolbox: Toolbox, genome: Genome, side: int, name: str) -> Any:
-    assert toolbox.game.native
     try:
-        return toolbox.game.native.presented(genome, side)
+        return toolbox.game.encodings[side].presented(genome)
     except (ValueError, TypeError, LookupError) as error:
         raise InputError(f"the individuals of {name} are of another kind: {error}") from None
 
@@ -197,12 +195,12 @@ def _adopted(
 ) -> tuple[Genome, bool]:
     """The engine's legal genome for one of `count` given ones, and whether repair changed it."""
     try:
-        legal = toolbox.operator("adopt", side)(genome, side)
+        legal = adopt(toolbox, genome, side)
     except (ValueError, TypeError, OverflowError) as error:
         raise InputError(f"{which} doesn't fit this run: {error}") from None
     if count * len(legal) > MOST_STARTING_GENES:
         raise InputError(f"a starting population may have at most {MOST_STARTING_GENES:,} genes")
-    if toolbox.game.native:  # Only the user's own repair can judge it, and that has run.
+    if not toolbox.game.is_flat:  # Only the user's own repair can judge it, and that has run.
         return legal, False
     shape = np.shape(toolbox.game.view.as_json(legal, side))
     if np.ndim(genome) > 1 and np.shape(genome) != shape:

@@ -8,20 +8,19 @@ from typing import Any
 from evo_blotto.runs import seals
 from evo_blotto.runs.folder import FITNESS, REPORT, RUN
 
-OLD_RELEASES = ("0.1.", "0.2.", "0.3.", "0.4.")
-#: Before 0.6.0, fictitious play went on with a long history just as with a short one.
-ONE_TUNING = (*OLD_RELEASES, "0.5.")
-LONG_HISTORY = 2**14
-OLD_SELECT = "own_selection"
+#: In 0.7.0 these came to breed differently, and a script's own operators came to run as written.
+REDESIGNED = ("fictitious-play", "cma-es", "sep-cma-es", "mirrored-es")
+BEFORE_THE_REDESIGN = ("0.1.", "0.2.", "0.3.", "0.4.", "0.5.", "0.6.")
 #: Up to 0.4.0 a report had no seal, and this near its start.
 OLD_OPENING = b'initial-scale=1">\n<title>Evolving '
 
 
 def brought_up_to_date(setup: dict[str, Any]) -> dict[str, Any]:
-    """An earlier setup.json in the terms of this release, to compare it with a new one."""
-    # Up to 0.4.0, this name stood for the usual selection of a plain toolbox.
-    operators = {alias: name for alias, name in setup["operators"].items() if name != OLD_SELECT}
-    return setup | {"operators": operators}
+    """Return an earlier setup.json in the terms of this release, to compare it with a new one."""
+    if not setup["versions"]["evo-blotto"].startswith(BEFORE_THE_REDESIGN):
+        return setup
+    # It names the engine's wrappers around a script's operators, which `registered` has themselves.
+    return setup | {"operators": {}}
 
 
 def columns_left_out(columns: Collection[str]) -> set[str]:
@@ -29,13 +28,11 @@ def columns_left_out(columns: Collection[str]) -> set[str]:
     return {"diversity"}.difference(columns)
 
 
-def may_breed_otherwise(setup: dict[str, Any], version: str, generations: int) -> bool:
-    """Whether this release breeds such a run in another way than that one did."""
-    method = setup["method"]
-    is_long = generations * method.get("winners", 1) >= LONG_HISTORY
-    if method.get("evaluation") == "fictitious-play" and version.startswith(ONE_TUNING) and is_long:
-        return True
-    return setup["game"] in ("own", "plain") and version.startswith(OLD_RELEASES)
+def may_breed_otherwise(setup: dict[str, Any], version: str) -> bool:
+    """Tell whether this release may breed such a run in another way than that one did."""
+    parts = [setup["method"].get(part) for part in ("evaluation", "breeding")]
+    is_touched = setup["registered"] or any(part in REDESIGNED for part in parts)
+    return bool(is_touched) and version.startswith(BEFORE_THE_REDESIGN)
 
 
 def unsealed_report(out: Path) -> list[Path]:

@@ -14,7 +14,6 @@ from evo_blotto.core.game import Game
 from evo_blotto.core.referee import Referee
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.play import players_taken
-from evo_blotto.games.own.players import shown
 from evo_blotto.runs.folder import read_setup
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, checked, choice, refuse_unknown
@@ -22,6 +21,7 @@ from evo_blotto.versus import settling
 from evo_blotto.versus.plan import MOST_PLAYERS
 from evo_blotto.versus.roster import MOST_LISTED, MOST_LISTED_IN_PYTHON, Roster
 from evo_blotto.versus.sides import SideReader, run_folder_in
+from evo_blotto.wording import shown
 
 #: Names, each with its side.
 Named = list[tuple[str, Any]]

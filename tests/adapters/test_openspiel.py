@@ -47,7 +47,7 @@ def test_a_mixture_of_tables_earns_what_its_policy_does():
     run = evolve(toolbox, 4, 12, 1, effort=0)
     first, second = (run.found(side).mixture for side in (0, 1))
     payoffs = toolbox.game.zero_sum
-    match_by_match = first.probabilities @ payoffs.payoffs(first.genomes, second.genomes, 0) @ second.probabilities
+    match_by_match = first.probabilities @ payoffs.table(0, first.genomes, [second.genomes]) @ second.probabilities
     at_once = first.probabilities @ payoffs.expected(0, first.genomes, second, 0)
     start = pyspiel.load_game_as_turn_based(name).new_initial_state()
     theirs, _ = expected_game_score.policy_value(start, [openspiel.tabular_policy(name, run)] * 2)
@@ -130,7 +130,7 @@ def test_a_game_without_a_name_goes_to_a_worker_as_a_table_only():
     game = pyspiel.load_efg_game(pyspiel.get_kuhn_poker_efg_data())
     copy = pickle.loads(pickle.dumps(openspiel.toolbox(game).game))
     always_pass = np.zeros((1, 6), int)
-    assert copy.zero_sum.payoffs(always_pass, always_pass + 1, 0)[0, 0] == pytest.approx(-0.5)
+    assert copy.payoffs.table(0, always_pass, [always_pass + 1])[0, 0] == pytest.approx(-0.5)
     with pytest.raises(InputError, match="table"):
         pickle.dumps(openspiel.toolbox(game, "network").game)
 

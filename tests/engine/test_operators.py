@@ -22,7 +22,7 @@ def legal(genes, soldiers=20, battles=4):
 
 
 def scored(*scores):
-    population = [Individual([i], id=i) for i in range(len(scores))]
+    population = [Individual([i]) for i in range(len(scores))]
     assign(population, np.array(scores))
     return population
 
@@ -87,12 +87,12 @@ def test_repair_keeps_proportions_on_average():
 def test_selection_shares(name, scores, shares):
     chosen = SELECTION.options[name].load()(scored(*scores), 30_000)
     assert len(chosen) == 30_000
-    assert np.allclose(np.bincount([each.id for each in chosen]) / 30_000, shares, atol=0.01)
+    assert np.allclose(np.bincount([each[0] for each in chosen]) / 30_000, shares, atol=0.01)
 
 
 def test_universal_sampling_is_within_one_of_the_expected_copies():
     for _ in range(100):
-        copies = np.bincount([each.id for each in SELECTION.options["universal"].load()(scored(1, 2, 4), 10)])
+        copies = np.bincount([each[0] for each in SELECTION.options["universal"].load()(scored(1, 2, 4), 10)])
         assert np.abs(copies - np.array([1, 2, 4]) * 10 / 7).max() < 1
 
 
@@ -178,6 +178,6 @@ def test_a_breeder_and_individuals_written_the_deap_way():
     def check(run):
         for individual in run.population:
             assert legal(individual)
-            assert genomes.setdefault(individual.id, list(individual)) == individual
+            assert genomes.setdefault(individual.pedigree.id, list(individual)) == individual
 
-    assert len({individual.id for individual in evolve(toolbox, 20, 5, 1, watch=check).population}) == 20
+    assert len({individual.pedigree.id for individual in evolve(toolbox, 20, 5, 1, watch=check).population}) == 20

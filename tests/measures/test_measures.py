@@ -4,11 +4,9 @@ import pytest
 import blotto_oracle as oracle
 from evo_blotto import evolve
 from evo_blotto.core.game import Game
-from evo_blotto.core.measuring import Measuring
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Piece
-from evo_blotto.core.search import best_of, search
-from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.core.replies import Replies, against, best_of
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Menu
 from evo_blotto.games import blotto
@@ -61,8 +59,10 @@ def test_both_searches_find_the_best_reply_of_a_small_game(options):
     game = Blotto(blotto.Rules(24, 4, **options))
     theirs = some(game.rules, 40)
     best = game.measuring.best_reply(0, theirs, 0, 1).payoff
-    assert best_of(game.zero_sum, 0, theirs, game.measuring.search(0, theirs, 16, 0), 0).payoff == pytest.approx(best)
-    assert search(game, 0, theirs, 0, restarts=32, steps=200).payoff == pytest.approx(best)
+    assert best_of(against(game.payoffs, 0, theirs), game.replies.search(0, theirs, 16, 0), 0).payoff == pytest.approx(
+        best
+    )
+    assert game.replies.climbed_reply(0, theirs, 0, restarts=32, steps=200).payoff == pytest.approx(best)
 
 
 def test_a_search_is_shown_as_a_bound():
@@ -106,12 +106,7 @@ def test_cycles_and_setbacks():
     assert (run.sample(20), run.sample(3)) == (list(range(11)), [0, 5, 10])
 
 
-class HigherWins(ZeroSum):
-    def paired(self, first, second, pairs, seed):
-        return np.sign(first[pairs[0], 0] - second[pairs[1], 0]).astype(float)
-
-
-class HigherMeasuring(Measuring):
+class HigherReplies(Replies):
     def nudge(self, genome, side):
         return [min(genome[0] + 1, 30)]
 
@@ -126,8 +121,8 @@ class Higher(Game):
 
     def __init__(self):
         super().__init__(Settings())
-        self.zero_sum = HigherWins()
-        self.measuring = HigherMeasuring(self.zero_sum, 1)
+        self.payoffs.is_zero_sum = True
+        self.replies = HigherReplies(self)
 
     def random_genome(self, side):
         return [int(np.random.randint(5))]
@@ -135,8 +130,9 @@ class Higher(Game):
     def repair(self, genome):
         genome[0] = min(max(genome[0], 0), 30)
 
-    def earnings(self, first, second, pairs, seed):
-        return self.zero_sum.earnings(first, second, pairs, seed)
+    def outcomes(self, groups, lineups, seed):
+        lead = np.sign(groups[0][lineups[0], 0] - groups[1][lineups[1], 0])
+        return np.column_stack([lead, -lead]).astype(float)
 
 
 def test_the_measures_serve_another_game_and_see_its_progress():

@@ -46,7 +46,7 @@ def test_what_a_folder_holds():
     assert (loaded.logbook, loaded.champions, loaded.populations) == (run.logbook, run.champions, run.populations)
 
 
-@pytest.mark.parametrize("folder", sorted((TESTS / "format-1").iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("folder", sorted((TESTS / "format-1").glob("*/")), ids=lambda path: path.name)
 def test_folders_of_format_1_open_and_go_on(folder, cli):
     """These folders were written by a release. Never write them again."""
     shutil.copytree(folder, "old")

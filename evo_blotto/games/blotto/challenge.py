@@ -110,7 +110,7 @@ class Challenge(challenge.Challenge):
         count = checked("wars", request.get("wars", 1), whole(1, MOST_AT_ONCE))
         theirs = self.opponent.draw(count, self.draws)
         payoffs = wars.paired(self.rules, np.tile(mine, (count, 1)), theirs).tolist()
-        expected = float(self.game.zero_sum.expected(self.side, mine[None], self.mixture)[0])
+        expected = float(self.game.payoffs.expected(self.side, mine[None], self.mixture)[0])
         # A war is the same from either seat, so the person is always told as the first.
         story = self.referee.tell(mine, theirs[-1], seed=0)
 
@@ -150,7 +150,7 @@ class Challenge(challenge.Challenge):
         }
 
     def reply(self, _: Message) -> Message:
-        reply = self.game.measuring.best_reply(self.side, self.mixture, seed=0, effort=1)
+        reply = self.game.replies.best_reply(self.side, self.mixture, seed=0, effort=1)
         name = "The best reply" if reply.exact else "The best reply that a search found"
         earned = signed(reply.payoff, ".3g" if abs(reply.payoff) > 1e-6 else ".0f")
         text = f"{name} is now in place. It earns {earned} a war"

@@ -9,23 +9,23 @@ import numpy as np
 from evo_blotto.core.game import Game, Symmetry
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import MOST_SIZE, Limits
-from evo_blotto.core.round_robin import RoundRobin
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.blotto import operators
+from evo_blotto.games.blotto.best_replies import BlottoReplies, ShuffledReplies, ValueBounds
 from evo_blotto.games.blotto.kernel import own as own_wars
 from evo_blotto.games.blotto.kernel import shuffled
-from evo_blotto.games.blotto.measuring import Replies, ShuffledReplies, ValueBounds
 from evo_blotto.games.blotto.own_score import OwnScore
-from evo_blotto.games.blotto.payoffs import ShuffledWars, Wars, round_robin_of
+from evo_blotto.games.blotto.payoffs import ShuffledWars, Wars, wars_under
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.view import BlottoView
+from evo_blotto.numerics.arrays import Array, Lineups
 
 
 class Blotto(Game):
     name = "blotto"
     rules: Rules
-    zero_sum: Wars
-    measuring: Replies
+    payoffs: Wars
+    replies: BlottoReplies
 
     def __init__(self, rules: Rules, value_bounds: ValueBounds | None = None) -> None:
         """The solver needs the game, so its `value_bounds` are handed in and not imported."""
@@ -33,14 +33,13 @@ class Blotto(Game):
         self.budgets = rules.budgets
         self.view = BlottoView(rules, self.shuffled)
         self.limits = Limits(rules.battles, MOST_SIZE if rules.own else 10**6)
-        self.zero_sum = Wars(rules)
-        self.round_robin = round_robin_of(rules)
-        self.measuring = Replies(self.zero_sum, self.sides, value_bounds)
+        self.payoffs = wars_under(rules)
+        self.replies = BlottoReplies(self, value_bounds)
         if rules.own:
             self.script = ScoreScript(self, rules.own)
         if not self.shuffled and can_shuffle(rules):
             reduced = ShuffledBlotto(rules, value_bounds)
-            self.symmetry = Symmetry(reduced, reduced.measuring.canonical)
+            self.symmetry = Symmetry(reduced, reduced.replies.canonical)
 
     def random_genome(self, side: int) -> Genome:
         return operators.random_allocation(self.budgets[side], self.rules.battles, self.rules.caps)
@@ -48,6 +47,9 @@ class Blotto(Game):
     def repair(self, individual: Individual) -> None:
         soldiers = self.budgets[individual.side]
         operators.repair(individual, soldiers, self.rules.battles, self.rules.caps)
+
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        return self.payoffs.outcomes(groups, lineups, seed)
 
     def span(self, side: int) -> float:
         return 2 * self.budgets[side]
@@ -60,9 +62,8 @@ class ShuffledBlotto(Blotto):
 
     def __init__(self, rules: Rules, value_bounds: ValueBounds | None = None) -> None:
         super().__init__(rules)
-        self.zero_sum = ShuffledWars(rules)
-        self.round_robin = RoundRobin(self.earnings, self.round_robin.block)
-        self.measuring = ShuffledReplies(self.zero_sum, self.sides, value_bounds)
+        self.payoffs = ShuffledWars(rules)
+        self.replies = ShuffledReplies(self, value_bounds)
 
 
 class ScoreScript:

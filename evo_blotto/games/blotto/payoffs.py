@@ -6,78 +6,50 @@ from typing import Any
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.round_robin import RoundRobin
-from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.core.payoffs import Payoffs, both_seats, opponents_in
 from evo_blotto.engine.matches import totals
 from evo_blotto.games.blotto.kernel import fighting, forces, shuffled, wars
 from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.rules import Rules
-from evo_blotto.numerics.arrays import Array, Pairs
+from evo_blotto.numerics.arrays import Array, Lineups
 from evo_blotto.settings import InputError
 
-#: Against a longer mixture, the last digits of a payoff are not worth their time in training.
-LONG_MIXTURE = 2**14
 
-
-class Wars(ZeroSum):
+class Wars(Payoffs):
     """There is no luck, so seeds are ignored."""
+
+    is_zero_sum = True
+    block = 512
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
 
-    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        return wars.listed(self.rules, first, second, pairs)
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        return both_seats(wars.listed(self.rules, groups[0], groups[1], lineups))
 
-    def payoffs(self, first: Array, second: Array, seed: int = 0) -> Array:
-        return wars.payoffs(self.rules, first, second)
+    def table(self, side: int, mine: Array, profile: list[Array], seed: int = 0) -> Array:
+        return wars.payoffs(self.rules, mine, opponents_in(profile, side))
 
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
         return wars.expected(self.rules, mine, theirs)
 
-    def training_expected(
-        self, side: int, mine: Array, theirs: Mixture, seed: int
-    ) -> tuple[Array, int]:
-        if len(theirs.genomes) <= LONG_MIXTURE or self.rules.own:
-            return super().training_expected(side, mine, theirs, seed)
-        return wars.roughly_expected(self.rules, mine, theirs), len(mine) * len(theirs.genomes)
 
+class CompiledWars(Wars):
+    """Under a built-in scoring rule the kernel adds a round robin up, and lists no pairs."""
 
-class ShuffledWars(Wars):
-    """Each allocation is played in a random order, and a payoff is the mean over all orders."""
-
-    training_expected = ZeroSum.training_expected
+    block = 4096
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
-        self.matches_per_payoff = math.factorial(min(rules.battles, shuffled.FEW_BATTLES))
-
-    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        return self.payoffs(first, second)[pairs[0], pairs[1]]
-
-    def payoffs(self, first: Array, second: Array, seed: int = 0) -> Array:
-        return shuffled.payoffs(self.rules, first, second)
-
-    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
-        step = max(1, 2**22 // len(theirs.genomes))  # So that the matrix stays small.
-        parts = [mine[start : start + step] for start in range(0, len(mine), step)]
-        return np.concatenate([ZeroSum.expected(self, side, part, theirs, seed) for part in parts])
-
-
-class WarRoundRobin(RoundRobin):
-    """The kernel adds the outcomes up as it goes, so no pair is ever listed."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
         self.rule = kernel_rule(rules)
-        super().__init__(Wars(rules).earnings, block=4096, unit=self.rule.unit)
-
-    def listed(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        return self.earnings(first, second, pairs, seed)  # Only `points` counts in units.
+        self.unit = self.rule.unit
 
     def prepare(self, *groups: Array) -> list[Array]:
         return forces.packed_forces(self.rules, *groups)
 
-    def points(self, first: Array, second: Array | None, seed: int) -> tuple[Array, Array, int]:
+    def round_robin(
+        self, first: Array, second: Array | None, seed: int
+    ) -> tuple[Array, Array, int]:
         front = fighting.front(self.rule, first if second is None else second)
         ours, theirs = fighting.net_outcomes(self.rule, first, front, second is None)
         # A war is 1 point, plus its payoff.
@@ -88,8 +60,29 @@ class WarRoundRobin(RoundRobin):
         return ours, theirs, len(first) * len(second)
 
 
-def round_robin_of(rules: Rules) -> RoundRobin:
-    return RoundRobin(Wars(rules).earnings, block=512) if rules.own else WarRoundRobin(rules)
+class ShuffledWars(Wars):
+    """Each allocation is played in a random order, and a payoff is the mean over all orders."""
+
+    block = 4096
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self.matches_per_payoff = math.factorial(min(rules.battles, shuffled.FEW_BATTLES))
+
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        return both_seats(self.table(0, groups[0], groups)[lineups[0], lineups[1]])
+
+    def table(self, side: int, mine: Array, profile: list[Array], seed: int = 0) -> Array:
+        return shuffled.payoffs(self.rules, mine, opponents_in(profile, side))
+
+    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
+        step = max(1, 2**22 // len(theirs.genomes))  # The matrix stays small.
+        parts = [mine[start : start + step] for start in range(0, len(mine), step)]
+        return np.concatenate([Payoffs.expected(self, side, part, theirs, seed) for part in parts])
+
+
+def wars_under(rules: Rules) -> Wars:
+    return Wars(rules) if rules.own else CompiledWars(rules)
 
 
 def points(rules: Rules, allocations: Any) -> Array:
@@ -112,5 +105,5 @@ def points(rules: Rules, allocations: Any) -> Array:
         raise InputError(f"an allocation has a negative number, or more than {budget:,} soldiers")
     if (rows > rules.most_troops).any():
         raise InputError("an allocation has more soldiers in a battle than its cap")
-    by_side, _ = totals(round_robin_of(rules), (rows,), 0)
+    by_side, _ = totals(wars_under(rules), (rows,), 0)
     return by_side[0]

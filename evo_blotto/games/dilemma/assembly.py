@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from evo_blotto.core.method import Method
+from evo_blotto.core.pieces import Method
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Defaults
@@ -37,7 +37,7 @@ def toolbox(rules: Rules | None = None, changes: Any = None, **settings: Any) ->
     method = choose(NOWAK_MAY_MENU if rules.preset == "nowak-may" else menu.MENU, settings)
     if changes:
         method.given[CHANGES.name] = changes
-    if method.evaluation.population is menu.GRID:
+    if method.evaluation.population == menu.GRID:
         return _for_a_grid(rules, method)
 
     if rules.preset == "nowak-may":

@@ -6,7 +6,7 @@ import numpy as np
 
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
-from evo_blotto.core.round_robin import RoundRobin
+from evo_blotto.core.payoffs import Payoffs, summed
 from evo_blotto.games.dilemma import genome, kernel
 from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.grid.timeline import Change, Timeline
@@ -32,7 +32,8 @@ class Dilemma(Game):
         self.choices = np.where(genes % 3 == 1, 2, states).tolist()
         self.view = FieldView(rules, states, field) if field else MachinesView(rules, states)
         self.limits = MachineLimits(rules, len(genes), field)
-        self.round_robin = RoundRobin(self._payouts, unit=rules.unit * rules.games)
+        self.payoffs = Payouts(self)
+        self.payoffs.unit = rules.unit * rules.games
 
     def random_genome(self, side: int) -> Genome:
         return np.random.randint(self.choices).tolist()
@@ -47,15 +48,15 @@ class Dilemma(Game):
 
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         """Each player's score in the whole match."""
-        payouts, _ = self._payouts(groups[0], groups[1], lineups, seed)
+        payouts, _ = self.payouts(groups[0], groups[1], lineups, seed)
         return payouts / self.rules.unit
 
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         """Each player's payout per game."""
-        payouts, played = self._payouts(first, second, pairs, seed)
-        return payouts / self.round_robin.unit, played
+        payouts, played = self.payouts(first, second, pairs, seed)
+        return payouts / self.payoffs.unit, played
 
-    def _payouts(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
+    def payouts(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         """Each player's payout over the whole match, in `Rules.unit`s."""
         ours = kernel.machines(first)
         theirs = kernel.machines(second)
@@ -74,6 +75,13 @@ class Dilemma(Game):
 
     def span(self, side: int) -> float:
         return sum(count - 1 for count in self.choices)
+
+
+class Payouts(Payoffs):
+    def round_robin(
+        self, first: Array, second: Array | None, seed: int
+    ) -> tuple[Array, Array, int]:
+        return summed(self.game.payouts, first, second, seed)
 
 
 class Lattice(Dilemma):

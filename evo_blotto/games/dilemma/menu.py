@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Piece, PopulationKind
+from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Piece
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.engine.variation import GENE_RATE
 from evo_blotto.games.dilemma.field import WHOLE_TEXTBOOK, strategy_list
@@ -134,16 +134,14 @@ LEARNER = Choice(
         "local-fermi": Piece(f"{HERE}.grid.learners:fermi", FERMI | {"radius": RADIUS}),
     },
 )
-GRID = PopulationKind(
-    "a grid of players",
-    {
-        "population": Piece(f"{HERE}.grid.population:first_strategies", from_game=_rules),
-        "admit": Piece(f"{HERE}.grid.turn:admit", takes_toolbox=True),
-        "record": Piece(f"{HERE}.grid.turn:record", takes_toolbox=True),
-        "pack": Piece(f"{HERE}.grid.population:pack", from_game=_usual_turn),
-        "unpack": Piece(f"{HERE}.grid.population:unpack", from_game=_usual_turn),
-    },
-)
+GRID = "a grid of players"
+OF_A_GRID = {
+    "population": Piece(f"{HERE}.grid.population:first_strategies", from_game=_rules),
+    "admit": Piece(f"{HERE}.grid.turn:admit", takes_toolbox=True),
+    "record": Piece(f"{HERE}.grid.turn:record", takes_toolbox=True),
+    "pack": Piece(f"{HERE}.grid.population:pack", from_game=_usual_turn),
+    "unpack": Piece(f"{HERE}.grid.population:unpack", from_game=_usual_turn),
+}
 ON_THE_GRID = Evaluation(
     f"{HERE}.grid.turn:play_turn",
     name="grid",
@@ -161,6 +159,7 @@ IMITATION = Breeding(
     about="Each player takes the strategy that the learner picks.",
     settings={"mutation_rate": MUTANTS},
     uses=("learn",),
+    brings=OF_A_GRID,
     population=GRID,
 )
 FIELD = Evaluation(

@@ -11,7 +11,7 @@ from evo_blotto.games.own.game import Bounded
 from evo_blotto.games.own.genes import REPAIRS, Genes, Repair
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.menu import MENU, UNBOUNDED_MENU, most_size
-from evo_blotto.games.own.payoffs import map_for
+from evo_blotto.games.own.payoffs import OwnPayoffs, map_for
 from evo_blotto.games.own.play import Play
 from evo_blotto.games.own.rules import Rules
 from evo_blotto.settings import InputError
@@ -59,6 +59,8 @@ def toolbox(
         elif np.ndim(opponent) != 1 or genes.legal(opponent, -1) != opponent:
             raise InputError(f"the opponent {name} is no legal genome")
         matches.opponents[-1][name] = opponent
-    assembled = assemble(Bounded(rules, matches, genes, most_size(method)), method)
+    assembled = assemble(
+        Bounded(rules, OwnPayoffs(matches, rules.stakes), genes, most_size(method)), method
+    )
     assembled.register("map", map_for(matches))
     return assembled

@@ -4,21 +4,25 @@ import copy
 import math
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Genome
-from evo_blotto.core.lineups import Seats
-from evo_blotto.core.toolbox import Toolbox, alias_of
+from evo_blotto.core.individual import Genome, clone
+from evo_blotto.core.payoffs import Seats
+from evo_blotto.core.toolbox import Toolbox, alias_of, bare
 from evo_blotto.engine.generational import GENERATIONAL
 from evo_blotto.engine.mu_plus_lambda import mu_plus_lambda
-from evo_blotto.games.own import habits, objectives, operators, plain
-from evo_blotto.games.own.individuals import OwnIndividuals
+from evo_blotto.engine.populations import random_population
+from evo_blotto.engine.variation import selects_survivors
+from evo_blotto.games.own import objectives, operators, plain
+from evo_blotto.games.own.codec import Codec
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.plain_rules import PlainRules
 from evo_blotto.games.own.play import Play
-from evo_blotto.games.own.registered import Registered
+from evo_blotto.games.own.players import PlainPlayers
+from evo_blotto.games.own.registered import Operators, Registered
 from evo_blotto.games.own.seating import seats_for
 from evo_blotto.settings import FLAG, InputError, checked
 
@@ -39,9 +43,10 @@ def from_deap(
     enemy_opponents: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> Toolbox:
-    """`given` is one toolbox or a list. It may have `seats` and `cooperative` as attributes.
+    """Return a toolbox that the engine can run, for one plain toolbox or a list of them.
 
-    Other keywords are the method's settings, such as algorithm="hall-of-fame".
+    The first may have `seats` and `cooperative` as attributes. Other keywords
+    are the method's settings, such as algorithm="hall-of-fame".
     """
     registered = Registered(given, play)
     user = registered.first
@@ -59,7 +64,7 @@ def from_deap(
     elif len(seats) > 2 or cooperative or settings.get("aggregate"):
         raise InputError("players, cooperative and aggregate need a play, and the toolbox has none")
 
-    own = OwnIndividuals(registered.operators, registered.values())
+    own = PlainPlayers(registered.operators, registered.psets())
     weights = tuple(codec.fitness_kind.weights for codec in own.codecs)
     if cooperative and len({each[0] > 0 for each in weights}) > 1:
         raise InputError("all share one score, so all fitnesses must maximise, or all minimise")
@@ -81,7 +86,7 @@ def from_deap(
             if callable(opponent):
                 matches.functions[f"opponent {label} in seat {side + 1}"] = opponent
 
-    toolbox = plain.assembled(rules, matches, own, _method_settings(own, settings))
+    toolbox = plain.assembled(rules, matches, own, _method_settings(own.operators, settings))
     if getattr(user.map, "func", None) is not map:
         toolbox.register("map", user.map)
     for side in range(sides):
@@ -94,7 +99,7 @@ def from_deap(
     if registered.is_a_list:
         _add_further_objectives(toolbox, registered)
     elif hasattr(user, "evaluate"):
-        _add_evaluate(toolbox, own, matches, user.evaluate)
+        _add_evaluate(toolbox, matches, user.evaluate)
     for batch in own.generated.values():
         toolbox.method.defaults["size"] = len(batch)
     if cooperative and not rules.luck:  # The best team's score is at hand, and costs no match.
@@ -122,7 +127,7 @@ def _opponents_by_side(
     opponents: Mapping[str, Any],
     enemy_opponents: Mapping[str, Any],
 ) -> list[Mapping[str, Any]]:
-    """For each side, the fixed opponents that take its seats."""
+    """Return for each side the fixed opponents that take its seats."""
     sides = max(seats) + 1
     if cooperative and (opponents or enemy_opponents):
         raise InputError("opponents would have no effect, since all cooperate")
@@ -137,53 +142,64 @@ def _opponents_by_side(
     return [opponents] * sides
 
 
-def _method_settings(own: OwnIndividuals, settings: dict[str, Any]) -> dict[str, Any]:
+def _method_settings(operators: list[Operators], settings: dict[str, Any]) -> dict[str, Any]:
     given = {SYNONYMS.get(name, name): each for name, each in settings.items() if each is not None}
-    if all("select" in each for each in own.operators):
+    if all(each.select for each in operators):
         for name in given.keys() & {"selection", "tournament_size", "truncation"}:
             raise InputError(f"{name} would have no effect, since the toolbox has a select")
-    if len(own.generated) == len(own.operators):
+    if all(each.generate for each in operators):
         if given.setdefault("breeding", plain.GENERATE_UPDATE.name) != plain.GENERATE_UPDATE.name:
             raise InputError("breeding would have no effect beside generate and update")
     elif given.get("breeding") == plain.GENERATE_UPDATE.name:
         raise InputError("that breeding needs a toolbox with generate and update")
-    elif own.habits[0].selects_survivors and not _fixes_the_breeding(given.get("algorithm")):
-        given.setdefault("breeding", "mu-plus-lambda")
+    elif selects_survivors(operators[0].select) and not _fixes_the_breeding(given):
+        given["breeding"] = "mu-plus-lambda"
     return given
 
 
-def _fixes_the_breeding(algorithm: Any) -> bool:
-    return "breeding" in plain.MENU.all_algorithms().get(str(algorithm).lower(), {})
+def _fixes_the_breeding(given: dict[str, Any]) -> bool:
+    preset = plain.MENU.all_algorithms().get(str(given.get("algorithm")).lower(), {})
+    return "breeding" in given or "breeding" in preset
 
 
-def _add_operators(toolbox: Toolbox, own: OwnIndividuals, side: int) -> None:
-    """Those that only some scripts have. No side must be left with the first side's."""
-    its_own = own.operators[side]
-    breeding = toolbox.method.breeding
-    alias = alias_of("select", side)
-    if "select" in its_own:  # Also where the breeding would bring a selection of its own.
-        toolbox.register(alias, operators.own_selection, toolbox, its_own["select"])
-    elif "select" in toolbox.assembled:
-        setattr(toolbox, alias, toolbox.assembled["select"])
+def _add_operators(toolbox: Toolbox, players: PlainPlayers, side: int) -> None:
+    """Put a side's own operators on the toolbox, so that it is left with none of another side's."""
+    own = players.operators[side]
+    chosen = {
+        "individual": own.individual or partial(players.drawn, side),
+        "population": own.population or partial(random_population, toolbox, side=side),
+        "clone": clone if bare(own.clone) is copy.deepcopy else own.clone,
+        "select": own.select or toolbox.assembled.get("select"),
+        "mate": own.mate,
+        "mutate": own.mutate,
+        "repair": own.repair,
+        "breed": _breeding(toolbox, players, side),
+    }
+    if own.generate:
+        chosen["population"] = partial(operators.generated_population, toolbox, side=side)
+    for alias, function in chosen.items():
+        setattr(toolbox, alias_of(alias, side), function)
 
-    alias = alias_of("breed", side)
-    if "generate" in its_own:
-        toolbox.register(alias, operators.generate_update, toolbox)
+
+def _breeding(toolbox: Toolbox, players: PlainPlayers, side: int) -> Callable[..., Any]:
+    own = players.operators[side]
+    method = toolbox.method
+    if own.generate:
         toolbox.has_foreign_state = True
-    elif "breed" in its_own:
-        toolbox.register(alias, operators.own_breeding, toolbox)
-    elif "mutate" in breeding.uses and not any(
-        "mate" in each or "mutate" in each for each in own.operators
-    ):
+        return partial(operators.generate_update, toolbox)
+    if own.breed:
+        return partial(operators.own_breeding, toolbox)
+    can_vary = any(each.mate or each.mutate for each in players.operators)
+    if "mutate" in method.breeding.uses and not can_vary:
         raise InputError('nothing would ever change, since the toolbox has no "mate" or "mutate"')
-    elif breeding is GENERATIONAL and own.habits[side].selects_survivors:
-        rates = {name: toolbox.method.values[name] for name in SYNONYMS.values()}
-        toolbox.register(alias, mu_plus_lambda, toolbox, **rates)
-    else:
-        setattr(toolbox, alias, toolbox.assembled["breed"])
+    is_by_default = method.breeding is GENERATIONAL and not _fixes_the_breeding(method.given)
+    if is_by_default and selects_survivors(own.select):
+        rates = {name: method.values[name] for name in SYNONYMS.values()}
+        return partial(mu_plus_lambda, toolbox, **rates)
+    return toolbox.assembled["breed"]
 
 
-def _opponent(own: OwnIndividuals, name: str, opponent: Any, side: int) -> Genome:
+def _opponent(own: PlainPlayers, name: str, opponent: Any, side: int) -> Genome:
     if not re.fullmatch(r"[\w -]+", name) or name == "uniform":
         raise InputError(f"an opponent needs a plain name other than uniform, not {name!r}")
     if callable(opponent):
@@ -195,8 +211,8 @@ def _in_words(named: Mapping[str, Any]) -> dict[str, str]:
     return {name: "a function" if callable(each) else str(each) for name, each in named.items()}
 
 
-def _add_evaluate(toolbox: Toolbox, own: OwnIndividuals, matches: Matches, evaluate: Any) -> None:
-    takes_populations = objectives.takes_populations(evaluate, own)
+def _add_evaluate(toolbox: Toolbox, matches: Matches, evaluate: Any) -> None:
+    takes_populations = objectives.takes_populations(evaluate, toolbox.game.sides)
     is_alone = takes_populations or matches.play is None
     if is_alone and _has_chosen_an_evaluation(toolbox):
         raise InputError("the toolbox's own evaluate would leave the chosen evaluation no effect")
@@ -231,7 +247,7 @@ def _add_further_objectives(toolbox: Toolbox, registered: Registered) -> None:
 
 
 def _add_objectives(toolbox: Toolbox, by_play: Any, evaluators: list[Any]) -> None:
-    penalised = list(map(habits.has_penalty, evaluators))
-    toolbox.register(
-        "evaluate", objectives.with_objectives, toolbox, by_play, evaluators, penalised=penalised
-    )
+    for codec in toolbox.game.encodings:
+        assert isinstance(codec, Codec)
+        codec.objectives = toolbox.game.objectives
+    toolbox.register("evaluate", objectives.with_objectives, toolbox, by_play, evaluators)

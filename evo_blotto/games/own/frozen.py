@@ -1,7 +1,7 @@
-"""How the engine holds a user's individual: as a value that can't change, in a genome of one gene.
+"""The genome of a user's individual: one value that can't change, which stands for all its genes.
 
+A population holds the individuals themselves. They are frozen to be played, compared or saved.
 Numbers of one type are a `Vector`, which is quick to make and to play. Anything else is `Encoded`.
-Each individual is judged for itself, so a mutation may turn one kind into the other.
 """
 
 import array
@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from evo_blotto.core.individual import Encoding, Genome, Population
 from evo_blotto.numerics.arrays import Array
 
 #: The types that stand for Python's own numbers, and the struct code of each.
@@ -36,7 +37,7 @@ class Vector:
         return self.dtype, self.shape, self.type
 
     def numbers(self) -> Array:
-        """The array can't be written to."""
+        """Return them as an array, which can't be written to."""
         return np.frombuffer(self.data, self.dtype).reshape(self.shape)
 
     def stored(self) -> Any:
@@ -49,7 +50,7 @@ class Vector:
 
 @dataclass(frozen=True, slots=True)
 class Encoded:
-    #: As `Codec` writes it.
+    #: This is JSON, as `Storage` writes it.
     text: str
 
     def stored(self) -> Any:
@@ -61,7 +62,7 @@ class Encoded:
 
 @dataclass(frozen=True, slots=True)
 class Named:
-    """Stands for a fixed opponent that is handed to `play` as it is, such as a function."""
+    """It stands for a fixed opponent that is handed to `play` as it is, such as a function."""
 
     name: str
 
@@ -80,7 +81,7 @@ def as_text(stored: Any) -> str:
 
 
 def vector_of(items: Any) -> Vector | None:
-    """The vector for a list or an array, or None if its items aren't numbers of one type."""
+    """Return the vector for a list or an array, or None if its items aren't numbers of one type."""
     if isinstance(items, np.ndarray):
         is_numeric = items.dtype.kind in "biuf" and items.size and items.ndim
         return Vector.of(items, items.dtype.name) if is_numeric else None
@@ -103,7 +104,7 @@ def vector_of(items: Any) -> Vector | None:
 
 
 def from_stored(stored: Any) -> Frozen:
-    """From the JSON in a run folder."""
+    """Return the value for the JSON in a run folder."""
     vector = vector_of(stored)
     if isinstance(stored, dict) and stored.keys() == {"items", "type"} and stored["items"]:
         vector = Vector.of(np.array(stored["items"], stored["type"]), stored["type"])
@@ -111,7 +112,7 @@ def from_stored(stored: Any) -> Frozen:
 
 
 def genes_of(frozen: Frozen) -> Any:
-    """The items or the tree's text, for whoever lacks the user's classes."""
+    """Return the items or the tree's text, for whoever lacks the user's classes."""
     stored = frozen.stored()
     if isinstance(stored, dict):
         return stored.get("text", stored.get("items", stored))
@@ -119,33 +120,65 @@ def genes_of(frozen: Frozen) -> Any:
 
 
 def stacked(genes: list[Any]) -> Array | None:
-    """A new array with a row for each, or None unless they are vectors of one form."""
+    """Return a new array with a row for each, or None unless they are vectors of one form."""
     if set(map(type, genes)) != {Vector} or len({each.form for each in genes}) > 1:
         return None
     data = bytearray().join([each.data for each in genes])
     return np.frombuffer(data, genes[0].dtype).reshape(len(genes), *genes[0].shape)
 
 
-def for_the_checkpoint(genomes: Array) -> Array:
-    """Genomes without objects, which would need pickle: rows of numbers, or else texts."""
-    genes = genomes.ravel().tolist()
-    rows = stacked(genes)
-    if rows is None:
-        return np.array(list(map(str, genes)), str).reshape(genomes.shape)
-    # A field's name is the one place in an array for the vectors' type.
-    saved = np.empty(len(rows), [(f"vector {genes[0].type}", rows.dtype, rows.shape[1:])])
-    saved[f"vector {genes[0].type}"] = rows
-    return saved.reshape(genomes.shape)
+class FrozenEncoding(Encoding):
+    """This much works without the script, whose classes a `Codec` adds."""
 
+    is_flat = False
 
-def from_the_checkpoint(saved: Array) -> Array:
-    """The reverse. An array that holds no genomes comes back as it is."""
-    genes: list[Frozen]
-    if saved.dtype.names and saved.dtype.names[0].startswith("vector "):
-        (field,) = saved.dtype.names
-        genes = [Vector.of(row, field.removeprefix("vector ")) for row in saved.ravel()[field]]
-    elif saved.dtype.kind == "U" and saved.shape[1:] == (1,):
-        genes = [from_stored(json.loads(text)) for text in saved.ravel().tolist()]
-    else:
-        return saved
-    return np.array(genes, object).reshape(saved.shape)
+    def genomes(self, population: Population) -> Array:
+        return np.array(list(map(self.genome, population)), object)
+
+    def numbers(self, genomes: Array) -> Array | None:
+        rows = self.arrays(genomes)
+        return None if rows is None else rows.reshape(len(rows), -1)
+
+    def arrays(self, genomes: Array) -> Array | None:
+        """Return a new array with each genome's numbers in their own shape, if they make one."""
+        return stacked(genomes[:, 0].tolist())
+
+    def weights(self, individual: Any) -> tuple[float, ...]:
+        """The payoffs have the signs of the weights already."""
+        return tuple(map(abs, individual.fitness.weights))
+
+    def presented(self, genome: Genome) -> Any:
+        return genes_of(genome[0])
+
+    def presented_population(self, population: Population) -> list[Any]:
+        return list(map(self.presented, population))
+
+    def stored(self, genome: Genome) -> Any:
+        return genome[0].stored()
+
+    def from_stored(self, value: Any) -> Genome:
+        return [from_stored(value)]
+
+    def for_the_checkpoint(self, array: Any) -> Any:
+        """Genomes become rows of numbers, or else texts."""
+        if not isinstance(array, np.ndarray) or array.dtype != object:
+            return array
+        genes = array.ravel().tolist()
+        rows = stacked(genes)
+        if rows is None:
+            return np.array(list(map(str, genes)), str).reshape(array.shape)
+        # A field's name is the one place in an array for the vectors' type.
+        saved = np.empty(len(rows), [(f"vector {genes[0].type}", rows.dtype, rows.shape[1:])])
+        saved[f"vector {genes[0].type}"] = rows
+        return saved.reshape(array.shape)
+
+    def from_the_checkpoint(self, array: Array) -> Array:
+        genes: list[Frozen]
+        if array.dtype.names and array.dtype.names[0].startswith("vector "):
+            (field,) = array.dtype.names
+            genes = [Vector.of(row, field.removeprefix("vector ")) for row in array.ravel()[field]]
+        elif array.dtype.kind == "U" and array.shape[1:] == (1,):
+            genes = [from_stored(json.loads(text)) for text in array.ravel().tolist()]
+        else:
+            return array
+        return np.array(genes, object).reshape(array.shape)

@@ -4,42 +4,39 @@ from typing import Any
 
 import numpy as np
 
+from evo_blotto import parallel
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
-from evo_blotto.games.own.bounded_measuring import BoundedMeasuring
+from evo_blotto.engine.real_vectors import row_blocks
+from evo_blotto.games.own.bounded_replies import BoundedReplies
+from evo_blotto.games.own.frozen import FrozenEncoding
 from evo_blotto.games.own.genes import Genes
-from evo_blotto.games.own.individuals import OwnIndividuals
 from evo_blotto.games.own.matches import Matches
-from evo_blotto.games.own.measuring import OwnGeneralSum, OwnMeasuring
-from evo_blotto.games.own.payoffs import OwnEarnings, OwnZeroSum, round_robin_for
+from evo_blotto.games.own.payoffs import OwnPayoffs, first_objective
 from evo_blotto.games.own.plain_rules import PlainRules
+from evo_blotto.games.own.players import PlainPlayers
+from evo_blotto.games.own.replies import OwnReplies
 from evo_blotto.games.own.rules import Rules
-from evo_blotto.games.own.vectors import BoundedGenes, FrozenGenes
 from evo_blotto.games.own.view import BoundedView, PlainView
-from evo_blotto.numerics.arrays import Array, Lineups, Pairs
+from evo_blotto.numerics.arrays import Array, Lineups
 
 
 class OwnGame(Game):
     script: Matches
+    payoffs: OwnPayoffs
 
-    def __init__(self, rules: Any, matches: Matches, payouts: OwnZeroSum | OwnEarnings) -> None:
-        super().__init__(rules, max(matches.seats) + 1)
-        self.seats = matches.seats
-        self.script = matches
-        self.payouts = payouts
-        self.round_robin = round_robin_for(matches, payouts.earnings)
-        self.lineup_earnings = payouts.seated
-        self.repeats = max(1, matches.luck)
+    def __init__(self, rules: Any, payoffs: OwnPayoffs) -> None:
+        super().__init__(rules, max(payoffs.seats) + 1)
+        self.seats = payoffs.seats
+        self.script = payoffs.matches
+        self.payoffs = payoffs
 
     def random_genome(self, side: int) -> Genome:
         return self.script.players.random_genome(side)
 
-    def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        return self.payouts.earnings(first, second, pairs, seed)
-
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
-        return self.payouts.by_seat(self.script.seated(groups, lineups, seed))
+        return first_objective(self.payoffs.outcomes(groups, lineups, seed))
 
     @property
     def has_luck(self) -> bool:
@@ -49,19 +46,30 @@ class OwnGame(Game):
 class Bounded(OwnGame):
     name = "own"
 
-    def __init__(self, rules: Rules, matches: Matches, genes: Genes, most_size: int) -> None:
-        zero_sum = OwnZeroSum(matches, rules.stakes)
-        super().__init__(rules, matches, zero_sum)
+    def __init__(self, rules: Rules, payoffs: OwnPayoffs, genes: Genes, most_size: int) -> None:
+        super().__init__(rules, payoffs)
         self.genes = genes
-        self.view = BoundedView(rules, matches)
+        self.view = BoundedView(rules, self.script)
         self.limits = Limits(len(rules.genome), most_size)
-        self.zero_sum = zero_sum
-        self.measuring = BoundedMeasuring(zero_sum, genes)
+        self.replies = BoundedReplies(self, genes)
         if genes.are_real():
-            self.real_genes = BoundedGenes(genes)
+            self.real_genes = [
+                [(high - low) / 2 or 1 for low, high in each] for each in genes.ranges
+            ]
 
     def repair(self, individual: Individual) -> None:
         individual[:] = self.genes.legal(individual, individual.side)
+
+    def repair_rows(self, rows: Array, side: int) -> bool:
+        if self.genes.repairs[side]:
+            return False
+        lows, highs = np.ascontiguousarray(self.genes.limits[side])
+
+        def clip(block: slice) -> float:
+            return float(rows[block].clip(lows, highs, out=rows[block]).sum())
+
+        # A gene that is no number is left to `repair`, which names the fault.
+        return not np.isnan(sum(parallel.on_this_machine(clip, row_blocks(rows))))
 
     def span(self, side: int) -> float:
         lows, highs = np.array(self.genes.ranges[side]).T
@@ -71,39 +79,36 @@ class Bounded(OwnGame):
 class Plain(OwnGame):
     name = "plain"
     rules: PlainRules
-    native: OwnIndividuals
 
     def __init__(
-        self, rules: PlainRules, matches: Matches, own: OwnIndividuals, most_size: int
+        self, rules: PlainRules, matches: Matches, players: PlainPlayers, most_size: int
     ) -> None:
-        payouts: OwnZeroSum | OwnEarnings = OwnEarnings(matches, rules.weights)
-        if rules.zero_sum:
-            sign = -1 if rules.weights[0][0] < 0 else 1
-            payouts = OwnZeroSum(matches, None, rules.scale, sign)
-        super().__init__(rules, matches, payouts)
-        self.native = own
+        scale = rules.scale if rules.zero_sum else 1
+        super().__init__(rules, OwnPayoffs(matches, None, rules.weights, rules.zero_sum, scale))
+        self.players = players
+        self.encodings = [*players.codecs] or [FrozenEncoding()] * self.sides
         self.cooperative = rules.cooperative or None
         self.view = PlainView(rules, matches)
-        genes = max((each[0].size for each in own.samples if each is not None), default=1)
-        self.limits = Limits(genes, most_size)
+        vectors = [each.reshape(len(each), -1) for each in players.samples if each is not None]
+        self.limits = Limits(max((each.shape[1] for each in vectors), default=1), most_size)
         if matches.play and matches.play.shape:
             self.objectives = int(np.prod(matches.play.shape[1:]))
-        if isinstance(payouts, OwnZeroSum):
-            self.zero_sum = payouts
-            self.measuring = OwnMeasuring(payouts, self.sides)
-        elif rules.has_matches and not rules.cooperative:
-            self.general_sum = OwnGeneralSum(payouts)
-        if own.has_real_genes:
-            self.real_genes = FrozenGenes(own)
+        if rules.has_matches and not rules.cooperative:
+            self.replies = OwnReplies(self)
+        # Without the script nothing is bred, so a run's breeding is taken to fit.
+        if all(each is not None and each.dtype.kind == "f" for each in players.samples):
+            spreads = [np.ptp(each, axis=0) / 2 for each in vectors]
+            self.real_genes = [np.where(spread, spread, 1).tolist() for spread in spreads] or [1]
 
     def repair(self, individual: Individual) -> None:
-        """The user's own `repair` has run before the genome was frozen."""
+        """The script's own `repair` takes the place of this one on the toolbox."""
 
     def weights(self, side: int) -> tuple[float, ...]:
         return self.rules.weights[side]
 
     def span(self, side: int) -> float:
         """Its genes have no bounds, so this is their range in random genomes."""
-        samples = self.native.samples[side]
-        assert samples is not None
+        samples = self.players.samples[side] if self.players.codecs else None
+        if samples is None:
+            return 0
         return float(np.ptp(samples.astype(float), axis=0).sum()) or samples[0].size

@@ -8,14 +8,12 @@ import numpy as np
 
 from evo_blotto import games, parallel
 from evo_blotto.core.game import Game
-from evo_blotto.core.general_sum import GeneralSum
 from evo_blotto.core.individual import Genome, Individual
-from evo_blotto.core.measuring import Measuring
 from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Piece
+from evo_blotto.core.replies import Replies
 from evo_blotto.core.seeds import seeded
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.core.view import View
-from evo_blotto.core.zero_sum import ZeroSum
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Menu
 from evo_blotto.games.own import menu
@@ -88,9 +86,10 @@ def check_game(game: Game) -> None:
                 require(individual == list(genome), "repair must leave a legal genome as it is")
             groups.append(np.array(drawn))
 
+    game.payoffs.seats = game.seats
     first, second = groups[0], groups[-1]
     before = copy.deepcopy(groups)
-    if type(game).earnings is not Game.earnings and len(game.seats) == 2:
+    if game.shapes_rewards and len(game.seats) == 2:
         pairs = every_pair(TRIED, TRIED)
         earned, played = game.earnings(first, second, pairs, 1)
         require(np.shape(earned)[:2] == (TRIED**2, 2), "earnings needs a row of two for each pair")
@@ -108,7 +107,7 @@ def check_game(game: Game) -> None:
     require(np.array_equal(earned, again), "the same seed must give the same outcomes")
     require(all(map(np.array_equal, before, groups)), "playing must not change genomes")
     if game.zero_sum:
-        payoffs = game.zero_sum.payoffs(first, second, 1)
+        payoffs = game.payoffs.table(0, first, [second], 1)
         is_within = not game.zero_sum.is_bounded or np.abs(payoffs).max() <= 1
         require(is_within, "a payoff must lie between -1 and 1")
         is_fair = game.sides > 1 or game.zero_sum.noise or np.allclose(payoffs, -payoffs.T)
@@ -124,7 +123,7 @@ def outline(game: Game) -> dict[str, Any]:
     if game.general_sum:
         found["general_sum"] = {"has_luck": game.general_sum.has_luck}
     if game.measuring:
-        zero_sum = game.measuring.zero_sum
+        zero_sum = game.payoffs
         found["zero_sum"] = {name: getattr(zero_sum, name) for name in OF_A_ZERO_SUM}
     return found
 
@@ -136,17 +135,8 @@ def _missing(*_: Any, **__: Any) -> NoReturn:
     )
 
 
-class _NoPayoffs(ZeroSum):
-    paired = _missing
-
-
-class _NoReplies(Measuring):
-    fixed_opponents = nudge = _missing
-
-
-class _NoEarnings(GeneralSum):
-    has_luck = False
-    fixed_opponents = table = score = deviation = _missing
+class _NoReplies(Replies):
+    fixed_opponents = _missing
 
 
 class _Outline(View):
@@ -161,6 +151,7 @@ class Absent(Game):
 
     random_genome = repair = earnings = _missing
     can_play = False
+    has_luck = False
 
     def __init__(self, name: str, saved: dict[str, Any]) -> None:
         super().__init__(Settings(), saved["sides"])
@@ -168,10 +159,10 @@ class Absent(Game):
         self.seats = tuple(saved.get("seats", self.seats))
         self.view = _Outline(self.rules)
         vars(self.view).update(title=saved["title"], about=saved["about"])
-        if "general_sum" in saved:
-            self.general_sum = _NoEarnings()
-            self.general_sum.has_luck = saved["general_sum"]["has_luck"]
+        self.has_luck = saved.get("general_sum", {}).get("has_luck", False)
         if "zero_sum" in saved:
-            self.zero_sum = _NoPayoffs()
-            vars(self.zero_sum).update({name: saved["zero_sum"][name] for name in OF_A_ZERO_SUM})
-            self.measuring = _NoReplies(self.zero_sum, self.sides)
+            vars(self.payoffs).update({name: saved["zero_sum"][name] for name in OF_A_ZERO_SUM})
+            self.payoffs.is_zero_sum = True
+            self.has_luck = bool(self.payoffs.noise)
+        if saved.keys() & {"general_sum", "zero_sum"}:
+            self.replies = _NoReplies(self)

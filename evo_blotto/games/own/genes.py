@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from evo_blotto.core.individual import Genome
-from evo_blotto.games.own.players import Players, shown
+from evo_blotto.games.own.players import Players
 from evo_blotto.games.own.rules import Rules
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
+from evo_blotto.wording import shown
 
 Repair = Callable[[Genome], Genome | None]
 #: The names of each side's repair function in a run's setup.

@@ -1,7 +1,6 @@
 """Playing a user's game: seeded and checked, with a list of genomes for each seat."""
 
 import hashlib
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any, NamedTuple
@@ -11,14 +10,12 @@ import numpy as np
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.seeds import seeded, states
 from evo_blotto.games.own.frozen import Named
-from evo_blotto.games.own.play import Play
+from evo_blotto.games.own.play import PLAYING, Play
 from evo_blotto.games.own.players import Players
 from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 from evo_blotto.settings import InputError
 from evo_blotto.views.flipbook import Flipbook
 
-# Not the run's own lock, which a `map` on threads would wait for in vain.
-PLAYING = threading.RLock()
 TEST_MATCHES = 40
 
 

@@ -8,8 +8,7 @@ from deap import tools
 from evo_blotto.core.game import measuring_of
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import MOST_LINEAR_SIZE, MOST_SIZE
-from evo_blotto.core.method import Method
-from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Piece
+from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Method, Piece
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.games.own.fixed import AGAINST_FIXED

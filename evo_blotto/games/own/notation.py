@@ -13,11 +13,12 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.notation import Notation
 from evo_blotto.core.player import Player
 from evo_blotto.core.seeds import seeded
-from evo_blotto.games.own.matches import PLAYING, Matches
-from evo_blotto.games.own.measuring import OwnMeasuring
-from evo_blotto.games.own.players import shown
+from evo_blotto.games.own.matches import Matches
+from evo_blotto.games.own.play import PLAYING
+from evo_blotto.games.own.replies import OwnReplies
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
+from evo_blotto.wording import shown
 
 
 class OwnNotation(Notation):
@@ -42,7 +43,7 @@ class OwnNotation(Notation):
         if text not in opponents:
             return None
         comparing = self.game.comparing
-        has_a_sample = isinstance(comparing, OwnMeasuring) and comparing.uniform_is_a_sample(side)
+        has_a_sample = isinstance(comparing, OwnReplies) and comparing.uniform_is_a_sample(side)
         if text == "uniform" and has_a_sample:
             # The measures keep to one sample. Here it would pass for the strategy itself.
             return Player(text, opponents[text], sampler=partial(self._random_genomes, side))

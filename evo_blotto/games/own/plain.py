@@ -1,6 +1,5 @@
 """What a run of a plain DEAP toolbox is made of, and how it is opened without its script."""
 
-from functools import partial
 from typing import Any
 
 from evo_blotto.core.pieces import (
@@ -18,12 +17,17 @@ from evo_blotto.engine.menu import Menu
 from evo_blotto.games.own import operators
 from evo_blotto.games.own.fixed import AGAINST_FIXED
 from evo_blotto.games.own.game import Plain
-from evo_blotto.games.own.individuals import OwnIndividuals
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.menu import most_size
 from evo_blotto.games.own.payoffs import map_for
 from evo_blotto.games.own.plain_rules import PlainRules as Rules
+from evo_blotto.games.own.players import PlainPlayers
 from evo_blotto.games.own.seating import menu_for
+
+
+def unchanged(*individuals: Any) -> tuple[Any, ...]:
+    return individuals
+
 
 GENERATE_UPDATE = Breeding(
     operators.generate_update,
@@ -32,30 +36,21 @@ GENERATE_UPDATE = Breeding(
     about="A toolbox's own generate draws the population, and its update learns from it.",
 )
 MENU = Menu(
-    operators={
-        "individual": Piece(operators.own_individual, takes_toolbox=True),
-        "enemy_individual": Piece(partial(operators.own_individual, side=1), takes_toolbox=True),
-        "population": Piece(operators.own_population, takes_toolbox=True),
-        "enemy_population": Piece(partial(operators.own_population, side=1), takes_toolbox=True),
-        "mate": Piece(partial(operators.own_variation, alias="mate"), takes_toolbox=True),
-        "mutate": Piece(partial(operators.own_variation, alias="mutate"), takes_toolbox=True),
-        "adopt": Piece(operators.own_genome, takes_toolbox=True),
-        "record": Piece(operators.plain_record, takes_toolbox=True),
-        "unpack": Piece(operators.plain_unpack),
-    },
+    # The script's own take their places, and a run that is opened without it breeds nothing.
+    operators={"mate": Piece(unchanged), "mutate": Piece(unchanged)},
     abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS, COOPERATION),
     schemes=(AGAINST_FIXED, BEST_PARTNERS, GENERATE_UPDATE),
 )
 
 
 def toolbox(rules: Rules, **settings: Any) -> Toolbox:
-    """For a run folder that is opened without its script. It can show the run, but not play."""
-    own = OwnIndividuals()
+    """Return a toolbox that can show a run which is opened without its script, but not play."""
+    own = PlainPlayers()
     return assembled(rules, Matches(None, own, rules.seating, rules.luck), own, settings)
 
 
 def assembled(
-    rules: Rules, matches: Matches, own: OwnIndividuals, settings: dict[str, Any]
+    rules: Rules, matches: Matches, own: PlainPlayers, settings: dict[str, Any]
 ) -> Toolbox:
     method = choose(menu_for(MENU, rules.seating, bool(rules.cooperative), settings), settings)
     made = assemble(Plain(rules, matches, own, most_size(method)), method)

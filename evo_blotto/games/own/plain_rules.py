@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evo_blotto.core.lineups import Seats
+from evo_blotto.core.payoffs import Seats
 from evo_blotto.games.own.seating import SEATS, usual_seats
 from evo_blotto.settings import FLAG, Kind, Settings, real, setting, whole
 from evo_blotto.wording import counted, listing

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import sys
+import threading
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from evo_blotto import parallel
-from evo_blotto.games.own.players import shown
 from evo_blotto.numerics.arrays import Array, Lineups, blocks
 from evo_blotto.numerics.compiling import is_compiled
 from evo_blotto.settings import InputError
-from evo_blotto.wording import counted
+from evo_blotto.wording import counted, shown
 
+#: A user's code runs under this lock. A `map` on threads would wait in vain for the run's own.
+PLAYING = threading.RLock()
 #: Compiled matches are cut into parts of at least about this many. Threads share those that take
 #: that many seconds.
 PART = 32
@@ -26,12 +28,14 @@ PLAIN_NUMBERS = {int, float, bool, np.int64, np.float64}
 
 
 class batched:
-    """Marks a `play` that takes an array for each seat, with a row for every match.
+    """This decorator marks a `play` or an `evaluate` that takes many players at once.
 
-    It returns an array of what the first wins, or an array for each seat of what that earns.
+    Such a `play` takes an array for each seat, with a row for every match. It returns an array of
+    what the first wins, or an array for each seat of what that earns. Such an `evaluate` takes a
+    population for each side, and sets every member's `fitness.values`.
 
     Args:
-        function: The `play` to mark.
+        function: The function to mark.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:

@@ -1,16 +1,27 @@
-"""How the engine's genomes become what a user's `play` is given."""
+"""Where the players of a user's game come from, and how a genome becomes what `play` is given."""
 
+import copy
+import random
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from deap import base
 
-from evo_blotto.core.individual import Genome
-from evo_blotto.games.own.frozen import Named
+from evo_blotto.core.individual import Genome, set_genes
+from evo_blotto.core.seeds import seeded
+from evo_blotto.core.toolbox import call, checked_children
+from evo_blotto.games.own.codec import Codec, unstorable
+from evo_blotto.games.own.frozen import Named, Vector, genes_of, stacked, vector_of
+from evo_blotto.games.own.play import PLAYING
+from evo_blotto.games.own.registered import Operators
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError
 
-#: A genome in a message is cut to this many letters.
-MOST_SHOWN = 200
+#: The random genomes of a side that show the form and the range of its genes.
+SAMPLES = 30
 
 
 class Players(ABC):
@@ -26,31 +37,131 @@ class Players(ABC):
 
     @abstractmethod
     def nudged(self, genome: Genome, side: int) -> Genome:
-        """A genome near this one."""
+        """Return a genome near this one."""
 
     @abstractmethod
     def genome(self, individual: Any, side: int) -> Genome:
-        """The engine's genome for one that the user has given."""
+        """Return the genome of a player that the user has given."""
 
     @abstractmethod
     def player(self, genome: Genome, side: int) -> Any:
-        """A new object for `play`."""
+        """Make a new object for `play`."""
 
     @abstractmethod
     def numbers(self, genomes: Array, side: int) -> Array | None:
-        """A new array with a row for each genome, or None if they don't make one."""
+        """Return a new array with a row for each genome, or None if they don't make one."""
 
     def is_unchanged(self, player: Any, genome: Genome, side: int) -> bool:
         return True
 
     def named(self, name: str, opponent: Any) -> Genome:
-        """A genome that stands for this opponent."""
+        """Return a genome that stands for this opponent."""
         self.by_name[Named(name)] = opponent
         return [Named(name)]
 
 
-def shown(player: Any) -> str:
-    if callable(player) and hasattr(player, "__name__"):
-        return player.__name__
-    text = str(player.tolist() if isinstance(player, np.ndarray) else player)
-    return text if len(text) <= MOST_SHOWN else text[:MOST_SHOWN] + "…"
+class PlainPlayers(Players):
+    """These are the individuals of a plain toolbox. The measures draw and mutate them from here."""
+
+    def __init__(self, operators: Sequence[Operators] = (), psets: Sequence[Any] = ()) -> None:
+        super().__init__()
+        self.operators = list(operators)
+        #: By side, what `generate` gave last, which `update` must get back.
+        self.generated: dict[int, list[Any]] = {}
+        for side, its_own in enumerate(operators):
+            if its_own.generate:
+                self.generated[side] = list(call(its_own, "generate"))
+        #: By side, the first of those. They stand in for random ones where there are no others.
+        self.first_batches = copy.deepcopy(self.generated)
+        self.codecs = [self._codec(psets, side) for side in range(len(operators))]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A task needs neither a strategy's state nor its samples."""
+        if not self.generated:
+            return vars(self)
+        return vars(self) | {"operators": [], "generated": {}, "first_batches": {}}
+
+    def _codec(self, psets: Sequence[Any], side: int) -> Codec:
+        with seeded("codec", turn=PLAYING):
+            samples = [self.drawn(side) for _ in range(5)]
+        if not isinstance(getattr(samples[0], "fitness", None), base.Fitness):
+            raise InputError(
+                "an individual needs a fitness, as from "
+                'creator.create("Individual", list, fitness=creator.FitnessMax)'
+            )
+        if "pedigree" in vars(samples[0]) and not hasattr(samples[0].pedigree, "encoding"):
+            raise InputError("the engine needs an individual's attribute pedigree, so rename yours")
+        codec = Codec(samples[0], psets)
+        for genome in map(codec.genome, samples):
+            if codec.genome(codec.individual(genome)) != genome:
+                raise unstorable(ValueError("it doesn't come back the same"))
+        return codec
+
+    @cached_property
+    def samples(self) -> list[Array | None]:
+        """These are random genomes of each side as numbers, or None unless they are vectors."""
+        samples = []
+        with seeded("samples", turn=PLAYING):
+            for side, codec in enumerate(self.codecs):
+                genes = [self.random_genome(side)[0] for _ in range(SAMPLES)]
+                codec.example = genes[0]  # Unlike its first example, this one is repaired.
+                samples.append(stacked(genes))
+        return samples
+
+    def drawn(self, side: int) -> Any:
+        """Return a random individual, which is not repaired yet."""
+        operators = self.operators[side]
+        if operators.individual:
+            return call(operators, "individual")
+        if operators.population:
+            return call(operators, "population", n=1)[0]
+        return copy.deepcopy(random.choice(self.first_batches[side]))
+
+    def genome(self, individual: Any, side: int) -> Genome:
+        """The individual is repaired in place first."""
+        individual = self.codecs[side].converted(individual)
+        if self.operators[side].repair:
+            mended = call(self.operators[side], "repair", individual)
+            if isinstance(mended, tuple):
+                (mended,) = mended
+            if mended is not None and mended is not individual:
+                set_genes(individual, mended)
+        return self.codecs[side].genome(individual)
+
+    def random_genome(self, side: int) -> Genome:
+        return self.genome(self.drawn(side), side)
+
+    def nudged(self, genome: Genome, side: int) -> Genome:
+        operators = self.operators[side]
+        if not operators.mutate:
+            return self._with_noise(genome, side)
+        player = self.player(genome, side)
+        (mutant,) = checked_children(
+            operators, "mutate", [player], call(operators, "mutate", player)
+        )
+        return self.genome(mutant, side)
+
+    def _with_noise(self, genome: Genome, side: int) -> Genome:
+        """Without a mutation, real genes take a step of any size, and others are drawn anew."""
+        samples = self.samples[side]
+        if samples is None or samples.dtype.kind != "f" or type(genome[0]) is not Vector:
+            return self.random_genome(side)
+        spread = samples.std(axis=0) * 0.01 ** random.random()
+        numbers = np.random.normal(genome[0].numbers(), spread).astype(genome[0].dtype)
+        return self.genome(self.player([Vector.of(numbers, genome[0].type)], side), side)
+
+    def player(self, genome: Genome, side: int) -> Any:
+        return self.codecs[side].individual(genome)
+
+    def numbers(self, genomes: Array, side: int) -> Array | None:
+        return self.codecs[side].arrays(genomes)
+
+    def is_unchanged(self, player: Any, genome: Genome, side: int) -> bool:
+        """Attributes don't count, so that `play` may keep a compiled tree on its individual."""
+        if type(player) is np.ndarray:
+            return np.array_equal(player, np.array(self.player(genome, side)), equal_nan=True)
+        if type(genome[0]) is Vector and isinstance(player, list | np.ndarray):
+            return vector_of(player) == genome[0]
+        for name in vars(player).keys() - vars(self.player(genome, side)).keys():
+            del vars(player)[name]
+        return genes_of(self.codecs[side].genome(player)[0]) == genes_of(genome[0])

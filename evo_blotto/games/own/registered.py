@@ -2,18 +2,35 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from deap import base
+from deap import base, gp
 
-from evo_blotto.core.toolbox import Toolbox, alias_of, shared_alias
-from evo_blotto.games.own.individuals import MAKERS, Operators
+from evo_blotto.core.toolbox import Toolbox, alias_of, bare, shared_alias
 from evo_blotto.settings import InputError
 
-OPERATORS = ("select", "mate", "mutate", "repair", "breed")
+#: These aliases say what a side's individuals are.
+MAKERS = ("individual", "population", "generate", "update")
+OPERATORS = ("clone", "select", "mate", "mutate", "repair", "breed")
 #: These are for the game as a whole.
 FOR_ALL = ("play", "evaluate", "record", "show")
 LIKELY_SLIPS = {"selection": "select", "crossover": "mate", "mutation": "mutate"}
+
+
+class Operators(NamedTuple):
+    """These are one side's operators. Those that the script lacks are None."""
+
+    individual: Any
+    population: Any
+    generate: Any
+    update: Any
+    clone: Any
+    select: Any
+    mate: Any
+    mutate: Any
+    repair: Any
+    breed: Any
 
 
 class Registered:
@@ -52,11 +69,27 @@ class Registered:
                 if hasattr(toolbox, alias) and not _same(toolbox, self.first, alias):
                     raise InputError(f"nothing calls the {alias} of {which}: the first serves all")
 
-    def values(self) -> list[Any]:
-        return [self.play, *(value for each in self.toolboxes for value in vars(each).values())]
+    def psets(self) -> list[Any]:
+        """Return the primitive sets that are attributes, or arguments of what is registered."""
+        found: dict[int, Any] = {}
+        seen = set()
+        waiting = [value for each in self.toolboxes for value in vars(each).values()]
+        for value in waiting:
+            if id(value) in seen:
+                continue
+            seen.add(id(value))
+            if isinstance(value, gp.PrimitiveSetTyped):
+                found[id(value)] = value
+            elif isinstance(value, partial):
+                waiting += [value.func, *value.args, *value.keywords.values()]
+            elif isinstance(value, list | tuple):
+                waiting += value
+            elif isinstance(value, type):
+                waiting.append(getattr(value, "pset", None))
+        return list(found.values())
 
     def functions(self) -> dict[str, Any]:
-        """What a run notes of the script, to know it again."""
+        """Return what a run notes of the script, to know it again."""
         noted = {}
         for side, toolbox in enumerate(self.toolboxes):
             for alias, function in vars(toolbox).items():
@@ -70,11 +103,7 @@ def _is_plain(toolbox: Any) -> bool:
 
 
 def _same(toolbox: Any, other: Any, alias: str) -> bool:
-    def bare(holder: Any) -> Any:
-        function = getattr(holder, alias, None)
-        return getattr(function, "func", function)
-
-    return bare(toolbox) is bare(other)
+    return bare(getattr(toolbox, alias, None)) is bare(getattr(other, alias, None))
 
 
 def _sides_in(toolbox: base.Toolbox) -> int:
@@ -110,6 +139,5 @@ def _operators_of(toolbox: base.Toolbox, side: int) -> Operators:
         function = getattr(toolbox, alias_of(alias, side), None)
         if function is None and alias not in MAKERS:
             function = getattr(toolbox, alias, None)
-        if function is not None:
-            found[alias] = function
-    return found
+        found[alias] = function
+    return Operators(**found)

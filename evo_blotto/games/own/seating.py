@@ -4,7 +4,7 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-from evo_blotto.core.lineups import Seats
+from evo_blotto.core.payoffs import Seats
 from evo_blotto.engine.lineups import AGGREGATES, IN_LINEUPS
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.settings import InputError, Kind, checked, whole

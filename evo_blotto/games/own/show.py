@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from evo_blotto.games.own.players import shown
 from evo_blotto.settings import InputError
 from evo_blotto.views.flipbook import Flipbook
+from evo_blotto.wording import shown
 
 #: A match of more frames is taken to be endless.
 MOST_FRAMES = 200_000

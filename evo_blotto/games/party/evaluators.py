@@ -24,7 +24,7 @@ def against_baseline(
     """Each newborn fights a series against a fixed strategy, so old scores stay good."""
     note_trained_on(toolbox.memory, baseline)
     for side, population in enumerate(populations):
-        newborn = [individual for individual in population if not individual.matches]
+        newborn = [individual for individual in population if not individual.pedigree.matches]
         if not newborn:
             continue
         ours = genomes(newborn)
@@ -89,6 +89,10 @@ def _credit(population: Population, who: Array, scores: Array, series: int) -> N
     sums = np.bincount(who, scores) * series
     for individual, count, total in zip(population, counts.tolist(), sums.tolist()):
         if count:
-            earlier = individual.matches * fitness_of(individual) if individual.matches else 0
-            individual.matches += count
-            individual.fitness.values = (round((earlier + total) / individual.matches, 9),)
+            earlier = (
+                individual.pedigree.matches * fitness_of(individual)
+                if individual.pedigree.matches
+                else 0
+            )
+            individual.pedigree.matches += count
+            individual.fitness.values = (round((earlier + total) / individual.pedigree.matches, 9),)

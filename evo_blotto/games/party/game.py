@@ -9,18 +9,15 @@ import numpy as np
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
-from evo_blotto.core.measuring import Measuring, Reply
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.real_genes import RealGenes
-from evo_blotto.core.round_robin import RoundRobin
-from evo_blotto.core.search import best_of, climb, starting_points
-from evo_blotto.core.zero_sum import ZeroSum
+from evo_blotto.core.payoffs import Payoffs, both_seats
+from evo_blotto.core.replies import Replies, Reply, against, best_of, climb, starting_points
 from evo_blotto.games.party.kernel import fight
 from evo_blotto.games.party.operators import retarget
 from evo_blotto.games.party.opponents import opponents
 from evo_blotto.games.party.rules import Rules
 from evo_blotto.games.party.view import PartyView
-from evo_blotto.numerics.arrays import Array, Lineups, Pairs, every_pair
+from evo_blotto.numerics.arrays import Array, Lineups, every_pair
 
 #: The largest weight in a reply. Any positive weight is legal, whatever a method breeds within.
 SHARPEST = 10**9
@@ -29,7 +26,6 @@ SHARPEST = 10**9
 class Party(Game):
     name = "party"
     rules: Rules
-    zero_sum: "Battles"
 
     def __init__(self, rules: Rules, series: int = 1000, gene: type = int, high: int = 99) -> None:
         """Weights are of the type `gene`, from 1 to `high`. A pairing is `series` battles."""
@@ -38,11 +34,10 @@ class Party(Game):
         self.high = high
         self.view = PartyView(rules)
         self.limits = Limits(self.genes(0))
-        self.zero_sum = Battles(rules, series)
-        self.round_robin = RoundRobin(self.earnings, block=16)
-        self.measuring = PartyMeasuring(self)
+        self.payoffs = Battles(rules, series)
+        self.replies = PartyReplies(self)
         if gene is float:
-            self.real_genes = RealGenes([(high - 1) / 2] * self.sides, is_classic=True)
+            self.real_genes = [(high - 1) / 2] * self.sides
 
     def genes(self, side: int) -> int:
         return math.prod(self.rules.shape(side))
@@ -67,6 +62,9 @@ class Party(Game):
             weights = weights.round()
         individual[:] = weights.astype(self.gene).tolist()
 
+    def repair_rows(self, rows: Array, side: int) -> bool:
+        return not math.isnan(rows.clip(1, self.high, out=rows).sum())
+
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         """One battle each. The sides take turns to move first."""
         each = np.arange(lineups.shape[1])
@@ -78,24 +76,27 @@ class Party(Game):
         return (self.high - 1) * self.genes(side)
 
 
-class Battles(ZeroSum):
+class Battles(Payoffs):
     """A payoff is the share of battles won, less the share lost."""
 
+    is_zero_sum = True
+    block = 16
+
     def __init__(self, rules: Rules, series: int = 1000, sample: int = 2000) -> None:
-        """`series` is the battles behind each of `payoffs`, and `sample` those for `expected`."""
+        """`series` is the battles behind each payoff, and `sample` those for `expected`."""
         self.rules = rules
         self.matches_per_payoff = series
         self.noise = 3 / math.sqrt(series)
         self.sample = sample
 
-    def paired(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        seeds = seed + (np.arange(pairs.shape[1]) << 20)
-        first_movers = pairs.sum(axis=0) % 2
-        series = np.column_stack([pairs[0], pairs[1], seeds, first_movers])
-        wins = fight(self.rules, first, second, series, self.matches_per_payoff)
-        return wins[:, 0] - wins[:, 1]
+    def paired(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        seeds = seed + (np.arange(lineups.shape[1]) << 20)
+        first_movers = lineups.sum(axis=0) % 2
+        series = np.column_stack([*lineups, seeds, first_movers])
+        wins = fight(self.rules, groups[0], groups[1], series, self.matches_per_payoff)
+        return both_seats(wins[:, 0] - wins[:, 1])
 
-    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int) -> Array:
+    def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
         """An estimate, in which all of `mine` get the same opponents and the same luck."""
         draws = self.sample // 2 if len(theirs.genomes) > 1 else 1
         our_rows, draw = every_pair(len(mine), draws)
@@ -111,20 +112,19 @@ class Battles(ZeroSum):
         payoffs = wins[:, side] - wins[:, 1 - side]
         return payoffs.reshape(len(mine), draws).mean(axis=1)
 
-    def training_expected(
+    def expected_reward(
         self, side: int, mine: Array, theirs: Mixture, seed: int
     ) -> tuple[Array, int]:
         return self.expected(side, mine, theirs, seed), len(mine) * self.sample
 
 
-class PartyMeasuring(Measuring):
+class PartyReplies(Replies):
     history_size = 48
     exploit_every = 10
 
     def __init__(self, game: Party) -> None:
-        super().__init__(game.zero_sum, game.sides)
+        super().__init__(game)
         self.rules = game.rules
-        self.random_genome = game.random_genome
 
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
         return opponents(self.rules, side)
@@ -137,19 +137,21 @@ class PartyMeasuring(Measuring):
         """A search on ever larger samples, which also starts from the built-in strategies."""
         built_in = [each.genomes for each in opponents(self.rules, side).values()]
         models = theirs if self.sides == 1 else None
-        drawn = starting_points(partial(self.random_genome, side), models, 4 * effort, seed)
+        drawn = starting_points(partial(self.game.random_genome, side), models, 4 * effort, seed)
         best = np.concatenate([*built_in, drawn])
 
+        nudge = partial(self.nudge, side=side)
         rough = (200, 40 * min(effort, 3), 1 + effort // 2)
         fine = (2000, 12 * min(effort, 8), 1)
         for sample, steps, kept in (rough, fine):
             battles = Battles(self.rules, sample=sample * min(effort, 2))
-            ends = climb(battles, self.nudge, side, theirs, best, steps, seed + sample)
+            ends = climb(against(battles, side, theirs), nudge, best, steps, seed + sample)
             judge = Battles(self.rules, sample=5 * battles.sample)
             ranking = np.argsort(-judge.expected(side, ends, theirs, seed))
             best = ends[ranking[:kept]]
 
         # The winner of a noisy contest looks better than it is, so it is scored on fresh luck.
-        reply = best_of(Battles(self.rules, sample=10_000 * effort), side, theirs, best, seed + 1)
+        judge = Battles(self.rules, sample=10_000 * effort)
+        reply = best_of(against(judge, side, theirs), best, seed + 1)
         plain = [int(weight) if weight == int(weight) else weight for weight in reply.genome]
         return reply._replace(genome=plain)

@@ -7,7 +7,7 @@ import numpy as np
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.referee import shares
 from evo_blotto.games.network import weight_count
-from evo_blotto.games.neural import Neural, NeuralMeasuring
+from evo_blotto.games.neural import Neural, NeuralReplies
 from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.match import BUILT_IN, matches
 from evo_blotto.games.pong.rules import INPUTS, Rules
@@ -35,7 +35,7 @@ class Pong(Neural):
         #: The rules that give each seat's networks their shape.
         self.shapes = [rules, rules]
         self.view = PongView(rules)
-        self.measuring = PongMeasuring(self, BUILT_IN)
+        self.replies = PongReplies(self, BUILT_IN)
 
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         payoffs = winners(self.counts(groups, lineups, seed))
@@ -115,7 +115,7 @@ def _counts(
     return kernel.play_all(kernel.court(rules), left, right, matches(pairs[0], pairs[1], seeds))
 
 
-class PongMeasuring(NeuralMeasuring):
+class PongReplies(NeuralReplies):
     history_size = 16
     exploit_every = 10
 

@@ -26,5 +26,5 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
     if method.evaluation in (TEAMS, SPARRING):  # They pay by formulas of their own.
         return assemble(Tanks(rules), method)
     game = Tanks(rules, method.read(SHAPING))
-    game.round_robin.block = 8  # So that even a small round robin keeps several cores busy.
+    game.payoffs.block = 8  # So that even a small round robin keeps several cores busy.
     return assemble(game, method)

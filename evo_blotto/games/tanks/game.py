@@ -6,10 +6,9 @@ import numpy as np
 
 from evo_blotto.core.individual import Genome, Population, genomes
 from evo_blotto.core.limits import MOST_GENES, Extent, Limits
-from evo_blotto.core.measuring import Reply
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.search import search
-from evo_blotto.games.neural import Neural, NeuralMeasuring
+from evo_blotto.core.replies import Reply
+from evo_blotto.games.neural import Neural, NeuralReplies
 from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.match import BUILT_IN, Games, Starts, genes, joined, play, starts, trial
 from evo_blotto.games.tanks.rules import BOUND, HEALTH, NEW, TEAM, Rules
@@ -33,7 +32,7 @@ class Tanks(Neural):
         self.view = TanksView(rules)
         self.limits = TanksLimits(rules)
         measured = {name: BUILT_IN[name] for name in ("idle", "scripted")}
-        self.measuring = TanksMeasuring(self, measured)
+        self.replies = TanksReplies(self, measured)
 
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         payoffs = self.winners(groups[0], groups[1], lineups, np.arange(lineups.shape[1]), seed)
@@ -101,7 +100,7 @@ class TanksLimits(Limits):
             )
 
 
-class TanksMeasuring(NeuralMeasuring):
+class TanksReplies(NeuralReplies):
     history_size = 13
     exploit_every = 5
 
@@ -112,7 +111,7 @@ class TanksMeasuring(NeuralMeasuring):
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
         """A short search among teams of four clones, since every try costs many games."""
-        reply = search(self.game, side, theirs, seed, restarts=4 * effort, steps=10)
+        reply = self.climbed_reply(side, theirs, seed, restarts=4 * effort, steps=10)
         return reply._replace(genome=reply.genome * TEAM)
 
     def value(self) -> tuple[float, float]:

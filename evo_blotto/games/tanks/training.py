@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Population, assign, genomes
+from evo_blotto.core.individual import Population, assign, genome_at, genomes, ranking, side_of
 from evo_blotto.core.memory import Memory, State, count_played
 from evo_blotto.core.run_log import Champion, Generation
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox, rules_of
-from evo_blotto.engine.record import record
-from evo_blotto.engine.selection import fittest
+from evo_blotto.engine.populations import CentrePlace, record
 from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.match import BASES, Games, Starts, joined, play, starts
 from evo_blotto.games.tanks.rules import HEALTH, TEAM, Rules
@@ -123,7 +122,7 @@ def _play_deal(toolbox: Toolbox, teams: list[Array], filmed: bool) -> Games:
     start = starts(rules, count, draw_seed(), training=True)
     start.maps[:] = start.maps[0]  # Tanks are ranked against each other, so they get the same map.
     every = math.ceil(rules.ticks / STEPS) if filmed else 0
-    games_per_task = math.ceil(toolbox.game.round_robin.block / TEAM)
+    games_per_task = math.ceil(toolbox.game.payoffs.block / TEAM)
     cuts = blocks(count, games_per_task)
     tasks = [(teams[0][cut], teams[1][cut], start.of(cut)) for cut in cuts]
     games = joined(list(toolbox.map(partial(_play_task, rules, every), tasks)))
@@ -158,16 +157,17 @@ def kept_paths(last: Generation) -> dict[int, Paths]:
 def record_team(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], Champion]:
     """The usual row with the generation's tallies.
 
-    The champion is the four fittest tanks, under the first one's id.
+    The champion is the four fittest tanks under the first one's id, or four clones of a centre.
     """
     row, best = record(toolbox, population)
     kept = Tallies.load(toolbox.memory)
     if kept:  # Other evaluations leave none.
-        closed, *counts = kept.tallies[population[0].side].tolist()
+        closed, *counts = kept.tallies[side_of(population)].tolist()
         values = [round(closed, 6), *map(int, counts)]
         row.update(zip(COLUMNS, values, strict=True))
-    best_tanks = fittest(population, TEAM)
+    centre = CentrePlace.load(toolbox.memory, side_of(population))
+    places = [centre.place] if centre else ranking(population)[:TEAM]
     weights: list[float] = []
     for seat in range(TEAM):  # With fewer than four tanks, some take two seats.
-        weights += best_tanks[seat % len(best_tanks)]
+        weights += genome_at(population, places[seat % len(places)])
     return row, best._replace(strategy=weights)

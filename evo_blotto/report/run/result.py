@@ -31,10 +31,10 @@ class Run(RecordedRun, Illustrated):
     def champion(self) -> Any:
         """The first side's last champion."""
         champion = self.last_champion(0)
-        if not self.game.native:
+        if self.game.is_flat:
             return champion.strategy
-        member = next(each for each in self.last.populations[0] if each.id == champion.id)
-        return self.game.native.presented_member(member)
+        members = [each for each in self.last.populations[0] if each.pedigree.id == champion.id]
+        return self.as_the_users(members)[0]
 
     @property
     def team(self) -> list[Any]:
@@ -44,7 +44,7 @@ class Run(RecordedRun, Illustrated):
     @property
     def champions(self) -> list[Champion]:
         """The `id`, `fitness` and `strategy` of the champion of each logbook row."""
-        if not self.game.native:
+        if self.game.is_flat:
             return self.logged_champions
         return [
             champion._replace(strategy=self.presented(champion.strategy, row % self.sides))
@@ -68,7 +68,7 @@ class Run(RecordedRun, Illustrated):
             side: The population, counted from 0.
         """
         game, mixture = self.found(side)
-        if self.game.native:
+        if not self.game.is_flat:
             objects: Any = [self.presented(each, side) for each in mixture.genomes.tolist()]
             mixture = Mixture(objects, mixture.probabilities)
         return Result(game, mixture)

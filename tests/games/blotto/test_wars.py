@@ -13,9 +13,7 @@ from evo_blotto.games import blotto
 from evo_blotto.games.blotto.game import Blotto
 from evo_blotto.games.blotto.kernel import shuffled, wars
 from evo_blotto.games.blotto.operators import random_allocation
-from evo_blotto.games.blotto.payoffs import LONG_MIXTURE, Wars
 from evo_blotto.games.blotto.replies import allocations
-from evo_blotto.games.blotto.rules import Rules
 
 VICTORIES = ["plurality", "majority", "margin"]
 A, B, C = [8, 1, 6, 5], [9, 1, 0, 10], [6, 6, 4, 4]
@@ -58,7 +56,7 @@ def test_every_way_into_the_kernel_agrees_with_unequal_budgets(victory, rf):
     assert np.array_equal(wars.paired(rules, first, second), table.diagonal())
     assert np.allclose(wars.expected(rules, first, Mixture.of(second)), table.mean(axis=1))
     assert np.allclose(
-        totals(Blotto(rules).round_robin, (first, second), 0)[0], [25 + table.sum(axis=1), 25 - table.sum(axis=0)]
+        totals(Blotto(rules).payoffs, (first, second), 0)[0], [25 + table.sum(axis=1), 25 - table.sum(axis=0)]
     )
 
 
@@ -95,9 +93,7 @@ def test_a_round_robin_in_many_blocks(options):
     table = np.array([[float(1 + oracle.under(rules)(a, b)) for b in kinds] for a in kinds])
     rows, expected = np.array(kinds)[picked], (table @ np.bincount(picked) - 1)[picked]
     assert np.allclose(blotto.points(rules, rows), expected)
-    assert np.array_equal(
-        totals(Blotto(rules).round_robin, (rows,), 0, parallel.spread)[0][0], blotto.points(rules, rows)
-    )
+    assert np.array_equal(totals(Blotto(rules).payoffs, (rows,), 0, parallel.spread)[0][0], blotto.points(rules, rows))
 
 
 @pytest.mark.parametrize("victory", VICTORIES)
@@ -135,18 +131,3 @@ def test_threads_change_no_payoff_against_a_large_mixture(monkeypatch, weights):
         assert wars.expected(rules, rows[:70], theirs).tolist() == alone.tolist()
     table = wars.payoffs(rules, rows[:70], theirs.genomes)
     assert alone == pytest.approx(table @ theirs.probabilities, abs=1e-12)
-
-
-@pytest.mark.parametrize("rules", [Rules(100, 10, weights="rising"), Rules(60, 6, "margin", redistribution=0.5)])
-def test_training_against_a_long_mixture_is_right_to_six_digits_on_any_threads(rules):
-    generator = np.random.default_rng(1)
-    count = LONG_MIXTURE + 1
-    everyone = generator.multinomial(rules.soldiers, generator.dirichlet(np.ones(rules.battles), count))
-    theirs = Mixture(everyone, generator.dirichlet(np.ones(count)))
-    found = []
-    for threads in (1, 2):
-        with parallel.on_threads(threads):
-            found.append(Wars(rules).training_expected(0, everyone[:40], theirs, 0))
-    assert found[0][0].tolist() == found[1][0].tolist()
-    assert found[0][0] == pytest.approx(Wars(rules).payoffs(everyone[:40], everyone) @ theirs.probabilities, abs=1e-6)
-    assert found[0][1] == 40 * count

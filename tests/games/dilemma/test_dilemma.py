@@ -252,7 +252,7 @@ def test_a_faulty_operator_is_named(alias, operator, fault):
 
 def test_the_gas_fitness_is_a_round_robin():
     toolbox = dilemma.toolbox(dilemma.Rules(games=7), algorithm="ga", states=3)
-    toolbox.game.round_robin.block = 4
+    toolbox.game.payoffs.block = 4
     run = evolve(toolbox, 10, 3, 1)
     players = [oracle.from_json(as_json(genome)) for genome in genomes(run.population).tolist()]
     totals = [sum(oracle.match(one, other, 7)[2] for other in players if other is not one) for one in players]

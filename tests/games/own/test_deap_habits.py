@@ -77,7 +77,7 @@ def wrapped(selection):
     return lambda population, k: selection(population, k)
 
 
-@pytest.mark.parametrize("wheel", [tools.selRoulette, wrapped(tools.selStochasticUniversalSampling)])
+@pytest.mark.parametrize("wheel", [tools.selRoulette, tools.selStochasticUniversalSampling])
 @pytest.mark.parametrize("kind", [creator.Bits, creator.Loser])
 def test_a_wheel_works_on_fitness_that_sums_to_0(wheel, kind):
     sign = kind().fitness.weights[0]
@@ -88,8 +88,31 @@ def test_a_wheel_works_on_fitness_that_sums_to_0(wheel, kind):
     assert np.mean(run.population) > 0.75
 
 
+@pytest.mark.parametrize("roulette", [tools.selRoulette, tools.selStochasticUniversalSampling])
+def test_a_wrapped_roulette_runs_as_written_and_its_failure_is_named(roulette):
+    with pytest.raises(InputError, match="proportional"):
+        evolve(bits(length=30, select=wrapped(roulette)), 40, 5, 1, **QUICK)
+
+
+@pytest.mark.parametrize("settings", [{}, {"breeding": "generational"}])
+def test_a_selection_is_not_known_by_what_it_calls(settings):
+    def by_max(population, k):
+        return [max(random.sample(population, 3), key=lambda each: each.fitness) for _ in range(k)]
+
+    def by_sel_best(population, k):
+        return [tools.selBest(random.sample(population, 3), 1)[0] for _ in range(k)]
+
+    first, second = (evolve(bits(select=each), 30, 10, 1, **QUICK, **settings) for each in (by_max, by_sel_best))
+    assert first.logbook == second.logbook
+
+
+def test_a_given_breeding_wins_over_a_survivor_selection():
+    run = evolve(bits(length=200, select=tools.selBest), 40, 1, 1, cxpb=0, mutpb=0, breeding="generational", **QUICK)
+    assert run.logbook[-1]["distinct"] == 36
+
+
 def test_a_survivor_selection_selects_wherever_it_stands():
-    for functions in ({"enemy_select": tools.selBest}, {"select": wrapped(tools.selNSGA2)}):
+    for functions in ({"enemy_select": tools.selBest}, {"select": tools.selNSGA2}):
         toolbox = bits(enemy_individual=bits().individual, **functions)
         run = evolve(toolbox, 40, 1, 1, cxpb=0, mutpb=0, **QUICK)
         assert run.logbook[-1]["distinct"] <= 20
@@ -100,17 +123,15 @@ def test_a_survivor_selection_selects_wherever_it_stands():
 
 @pytest.mark.parametrize("crossover", [tools.cxOnePoint, tools.cxTwoPoint])
 def test_a_crossover_of_numpy_individuals_loses_no_genes(crossover):
-    kept = []
-
-    def mate(first, second):
-        before = first + second
-        crossover(first, second)
-        kept.append(np.array_equal(first + second, before))
-        return first, second
-
-    run = evolve(bits(creator.Vector, mate=mate), 20, 3, 1, **QUICK)
-    assert set(kept) == {True}
-    assert type(run.champion) is creator.Vector
+    toolbox = bits(creator.Vector, 30, mate=crossover)
+    toolbox.register("select", lambda population, k: population[:k])
+    settings = {"cxpb": 1, "mutpb": 0, "elitism": 0}
+    parents, children = (evolve(toolbox, 20, count, 1, **settings, **QUICK).population for count in (0, 1))
+    assert np.array_equal(np.sum(parents, axis=0), np.sum(children, axis=0))
+    assert not {tuple(each) for each in children} <= {tuple(each) for each in parents}
+    assert {type(child) for child in children} == {creator.Vector}
+    with pytest.raises(InputError, match="loses genes"):
+        evolve(bits(creator.Vector, mate=lambda first, second: crossover(first, second)), 20, 3, 1, **QUICK)
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint64, np.float32])
@@ -227,6 +248,7 @@ def has_few_ones(individual):
     return sum(individual) <= 8
 
 
+@batched
 def within_the_limit(population):
     for each in population:
         if has_few_ones(each):

@@ -10,7 +10,7 @@ from deap import algorithms, creator, tools
 from plain_games import GENOMES, bits, more, plain, reals, tables, trees, variable_lengths
 
 import evo_blotto
-from evo_blotto import InputError, evolve, load, resume
+from evo_blotto import InputError, batched, evolve, load, resume
 from evo_blotto.games import blotto
 
 QUICK = {"effort": 0, "report": False}
@@ -101,6 +101,7 @@ def with_cost(first, second):
     return (more(first, second), sum(first)), (more(second, first), sum(second))
 
 
+@batched
 def score_all(population):
     for each in population:
         each.fitness.values = (sum(more(each, other) for other in population), sum(each))

@@ -82,7 +82,7 @@ def test_both_sides_estimates_of_a_payoff_are_right():
     exact = np.mean(
         [[[np.subtract(*party.odds(rules, a, b, mover)) for b in second] for a in first] for mover in (0, 1)], axis=0
     )
-    assert np.allclose(game.payoffs(first, second, 1), exact, atol=0.02)
+    assert np.allclose(game.table(0, first, [second], 1), exact, atol=0.02)
     assert np.allclose(
         game.expected(0, first, Mixture(second, np.array([0.7, 0.2, 0.1])), 1), exact @ [0.7, 0.2, 0.1], atol=0.02
     )
@@ -122,7 +122,8 @@ def test_the_steady_state_ga():
         assert groups.shape == (20, 4)
         assert len(set(groups.flat)) == 80
         assert all(
-            each.matches > 0 and each.matches % 30 == 0 and 1 <= each.fitness.values[0] <= 10 for each in population
+            each.pedigree.matches > 0 and each.pedigree.matches % 30 == 0 and 1 <= each.fitness.values[0] <= 10
+            for each in population
         )
         assert all(type(weight) is int and 1 <= weight <= 99 for each in population for weight in each)
         if seen:
@@ -133,8 +134,8 @@ def test_the_steady_state_ga():
                 assert before[replaced].fitness == min(before[i].fitness for i in group)
                 assert set(population[replaced].parents) <= winners
             for i, (old, new) in enumerate(zip(before, population)):
-                assert (new.age, new.matches) == (
-                    (old.age + 1, old.matches + 30 * (i in groups)) if new.id == old.id else (0, 30)
+                assert (new.age, new.pedigree.matches) == (
+                    (old.age + 1, old.pedigree.matches + 30 * (i in groups)) if new.id == old.id else (0, 30)
                 )
         seen.append((population, groups.tolist()))
 

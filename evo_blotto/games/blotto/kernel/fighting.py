@@ -229,24 +229,6 @@ def outcome_table(rule: KernelRule, armies: Array, enemy: Front) -> Array:
 
 
 @compiled
-def rough_mean_outcomes(
-    rule: KernelRule, armies: Array, probabilities: Array, enemy: Front
-) -> Array:
-    """`mean_outcomes` to about six digits. Twice as many float32 fit into a vector register."""
-    total = enemy.forces.shape[1]
-    width = len(enemy.outcomes)
-    means = np.zeros(total, np.float32)
-    for start in range(0, total, width):
-        stop = min(start + width, total)
-        part = means[start:]
-        for i, probability in enumerate(probabilities.astype(np.float32)):
-            fight(rule, armies[i], enemy, start, stop)
-            for j in range(stop - start):
-                part[j] += probability * np.float32(enemy.outcomes[j])
-    return means
-
-
-@compiled
 def mean_outcomes(rule: KernelRule, armies: Array, probabilities: Array, enemy: Front) -> Array:
     """The expected outcome of a mixture of armies against each enemy."""
     total = enemy.forces.shape[1]

@@ -5,7 +5,6 @@ rule can tell the difference.
 """
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -16,7 +15,7 @@ from evo_blotto.games.blotto.kernel import fighting, own
 from evo_blotto.games.blotto.kernel.forces import packed_forces
 from evo_blotto.games.blotto.kernel.rule import KernelRule, kernel_rule, score_rule
 from evo_blotto.games.blotto.rules import Rules
-from evo_blotto.numerics.arrays import Array, Pairs, blocks
+from evo_blotto.numerics.arrays import Array, Pairs
 
 #: Allocations turned into forces at a time, where there may be millions.
 CHUNK = 2**17
@@ -26,8 +25,6 @@ OWN_CHUNK = 2**22
 WORTH_THREADS = 2**21
 #: The wars that vector registers take in one pass.
 LANES = 32
-#: A long mixture is cut into parts of this many allocations, whatever the number of threads.
-PART = 4096
 
 
 def cost(rules: Rules) -> int:
@@ -125,20 +122,7 @@ def expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
     return np.concatenate(list(parallel.on_this_machine(partial(_means, rules, theirs), shares)))
 
 
-def roughly_expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
-    """`expected` to about six digits, in about two thirds of the time against a long mixture."""
-    cuts = blocks(len(theirs.genomes), PART)
-    parts = [Mixture(theirs.genomes[rows], theirs.probabilities[rows]) for rows in cuts]
-    against = partial(_means, rules, mine=mine, kernel=fighting.rough_mean_outcomes)
-    return np.sum(list(parallel.on_this_machine(against, parts)), axis=0, dtype=float)
-
-
-def _means(
-    rules: Rules,
-    theirs: Mixture,
-    mine: Array,
-    kernel: Callable[..., Array] = fighting.mean_outcomes,
-) -> Array:
+def _means(rules: Rules, theirs: Mixture, mine: Array) -> Array:
     # Filled up with copies, since wars that don't fill a register are fought one at a time.
     filled = mine
     if len(mine) > LANES:
@@ -146,6 +130,6 @@ def _means(
     rule = kernel_rule(rules)
     armies, enemies = packed_forces(rules, theirs.genomes, filled)
     front = fighting.front(rule, enemies)
-    means = kernel(rule, armies, theirs.probabilities, front)
+    means = fighting.mean_outcomes(rule, armies, theirs.probabilities, front)
     # These are the mixture's outcomes, so ours have the other sign.
     return means[: len(mine)] / -rule.unit

@@ -30,12 +30,12 @@ def oracle(game: Blotto, side: int, seed: int) -> Oracle:
     rng = np.random.default_rng([seed, side])
     if knapsack.applies(game.rules, game.budgets[side]):
         return Oracle(partial(_programmed, game, side, rng=rng), exact=True)
-    if game.measuring.listing_cost(side) <= MOST_LISTING_COST:
+    if game.replies.listing_cost(side) <= MOST_LISTING_COST:
         return Oracle(_Listed(game, side), exact=True)
 
     def searched(theirs: Mixture, wanted: int) -> tuple[Array, Array]:
-        found = game.measuring.search(side, theirs, wanted, int(rng.integers(2**32)))
-        return found, game.zero_sum.expected(side, found, theirs)
+        found = game.replies.search(side, theirs, wanted, int(rng.integers(2**32)))
+        return found, game.payoffs.expected(side, found, theirs)
 
     return Oracle(searched, exact=False)
 
@@ -59,7 +59,7 @@ def _programmed(
         forced[battle, troops] += 2  # No other choice can make up for this.
         splits.append(knapsack.best_split(forced))
     found = np.array(splits)
-    return game.measuring.canonical(found), gain[battles, found].sum(axis=1)
+    return game.replies.canonical(found), gain[battles, found].sum(axis=1)
 
 
 class _Listed:
@@ -68,7 +68,7 @@ class _Listed:
     def __init__(self, game: Blotto, side: int) -> None:
         self.game = game
         self.side = side
-        self.replies = game.measuring.every(side)
+        self.replies = game.replies.every(side)
         self.unit = kernel_rule(game.rules).unit
         if game.shuffled:
             self.unit *= math.factorial(game.rules.battles)
@@ -77,7 +77,7 @@ class _Listed:
 
     def __call__(self, theirs: Mixture, wanted: int) -> tuple[Array, Array]:
         if len(self.replies) * self.dtype.itemsize > MOST_KEPT:
-            return self.replies, self.game.zero_sum.expected(self.side, self.replies, theirs)
+            return self.replies, self.game.payoffs.expected(self.side, self.replies, theirs)
         payoffs = np.zeros(len(self.replies))
         kept = {}
         for allocation, probability in zip(theirs.genomes, theirs.probabilities):
@@ -92,5 +92,5 @@ class _Listed:
 
     def _against(self, allocation: Array) -> Array:
         """Every reply's payoff against one allocation, times `unit` to make it a whole number."""
-        theirs = self.game.zero_sum.payoffs(allocation[None], self.replies)[0]
+        theirs = self.game.payoffs.table(0, allocation[None], [self.replies])[0]
         return np.rint(-self.unit * theirs).astype(self.dtype)

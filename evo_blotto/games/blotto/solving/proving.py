@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
-from evo_blotto.core.measuring import Reply
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.replies import Reply
 from evo_blotto.games.blotto.game import Blotto
 from evo_blotto.games.blotto.replies import halves
 from evo_blotto.games.blotto.solving.oracles import Oracle
@@ -89,7 +89,7 @@ class Prover:
                 last_listed = time.monotonic()
             found, earned = search.ask(theirs, wanted)
             if len(kept):
-                payoffs = self.game.zero_sum.expected(side, kept, theirs)
+                payoffs = self.game.payoffs.expected(side, kept, theirs)
                 best = np.argsort(-payoffs)[:MOST_KEPT]
                 kept = kept[best]
                 return np.vstack([found, kept]), np.append(earned, payoffs[best])

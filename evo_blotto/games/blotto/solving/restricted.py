@@ -18,7 +18,7 @@ class RestrictedGame:
         self.tolerance = tolerance
         self.lists = start
         self.most = most
-        self.payoffs = game.zero_sum.payoffs(start[0].genomes, start[-1].genomes)
+        self.payoffs = game.payoffs.table(0, start[0].genomes, [start[-1].genomes])
         self.least_gap = 2.0
         self.simplex = True
 
@@ -105,7 +105,7 @@ def _grown(game: Blotto, payoffs: Array, old: list[Array], new: list[Array]) -> 
 
     def play(first: Array, second: Array) -> Array:
         if len(first) and len(second):
-            return game.zero_sum.payoffs(first, second)
+            return game.payoffs.table(0, first, [second])
         return np.zeros((len(first), len(second)))
 
     below = play(new[0], old[-1])

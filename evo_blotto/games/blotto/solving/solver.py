@@ -11,8 +11,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from evo_blotto.core.game import as_document
-from evo_blotto.core.measuring import Reply
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.replies import Reply
 from evo_blotto.games.blotto.game import Blotto, smallest_game
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.replies import knapsack
@@ -146,7 +146,7 @@ def _is_quick_to_solve(game: Blotto) -> bool:
     most_steps = 200_000 if game.shuffled else 10_000
     if knapsack.applies(game.rules, soldiers) and steps <= most_steps:
         return True
-    return max(game.measuring.listing_cost(side) for side in (0, 1)) <= 10**6
+    return max(game.replies.listing_cost(side) for side in (0, 1)) <= 10**6
 
 
 def _best_so_far(
@@ -181,7 +181,7 @@ def _double_oracle(
 ) -> Iterator[list[Defence]]:
     """Ends when nothing new beats the mixtures, or a side would need over `most` allocations."""
     evens = [opponents(game.rules, side)["even"].genomes[:1] for side in range(game.sides)]
-    mixtures = [Mixture.of(game.measuring.canonical(even)) for even in evens]
+    mixtures = [Mixture.of(game.replies.canonical(even)) for even in evens]
     subgame: Any = RestrictedGame(game, mixtures, tolerance, most)
     if knapsack.applies(game.rules, max(game.budgets)) and not game.shuffled:
         from evo_blotto.games.blotto.solving.flows import Flows
@@ -213,7 +213,7 @@ def _challenged(
 def _confirmed(game: Blotto, side: int, defence: Defence, seed: int) -> Defence:
     if defence.reply.exact:
         return defence
-    reply = game.measuring.best_reply(game.rival(side), defence.mixture, seed + 1, effort=12)
+    reply = game.replies.best_reply(game.rival(side), defence.mixture, seed + 1, effort=12)
     if reply.exact or reply.payoff > defence.reply.payoff:
         return defence._replace(reply=reply)
     return defence

@@ -9,7 +9,7 @@ from evo_blotto.core.memory import note_trained_on
 from evo_blotto.core.run_log import Champion, Row
 from evo_blotto.core.toolbox import Toolbox, rules_of
 from evo_blotto.engine.matches import points_against
-from evo_blotto.engine.record import record as usual_record
+from evo_blotto.engine.populations import record as usual_record
 from evo_blotto.games.dilemma import kernel
 from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.machines import built_in_payouts, held_out_scores

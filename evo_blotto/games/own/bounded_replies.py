@@ -1,17 +1,15 @@
-"""The measures of a game with bounded genes. They are exact where all genomes can be tried."""
+"""Replies in a game with bounded genes. They are exact where all genomes can be tried."""
 
 import math
 from functools import lru_cache
 from typing import Any, Self
 
-from evo_blotto.core.measuring import Reply
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.search import best_of
+from evo_blotto.core.replies import Reply, against, best_of
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.own.genes import Genes
-from evo_blotto.games.own.matches import PLAYING
-from evo_blotto.games.own.measuring import SAMPLE, OwnMeasuring, Watched
-from evo_blotto.games.own.payoffs import OwnZeroSum
+from evo_blotto.games.own.play import PLAYING
+from evo_blotto.games.own.replies import SAMPLE, OwnReplies, Watched
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.matrix_game import equilibrium
 
@@ -21,9 +19,9 @@ MOST_MATCHES = 500_000
 MOST_TABULATED_PAIRS = 10_000
 
 
-class BoundedMeasuring(OwnMeasuring):
-    def __init__(self, payoffs: OwnZeroSum, genes: Genes) -> None:
-        super().__init__(payoffs, len(genes.bounds))
+class BoundedReplies(OwnReplies):
+    def __init__(self, game: Any, genes: Genes) -> None:
+        super().__init__(game)
         self.genes = genes
 
     def within(self, matches: float) -> Self:
@@ -34,7 +32,7 @@ class BoundedMeasuring(OwnMeasuring):
             return limited
         if len(first) * len(second) <= MOST_TABULATED_PAIRS:
             limited = super().within(math.inf)
-            limited.zero_sum = Watched(self.payoffs, _table(self.genes, self.matches.hashed))
+            limited.payoffs = Watched(self.game.payoffs, _table(self.genes, self.matches.hashed))
         return limited
 
     def uniform_is_a_sample(self, side: int) -> bool:
@@ -46,11 +44,11 @@ class BoundedMeasuring(OwnMeasuring):
             return super().uniform(side)
         return Mixture.of(self._listed(side))
 
-    def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply | None:
-        every = None if self.solver else self.few(side, len(theirs.genomes))
+    def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
+        every = self.few(side, len(theirs.genomes))
         if every is None:
             return super().best_reply(side, theirs, seed, effort)
-        return best_of(self.zero_sum, side, theirs, every, seed, exact=True)
+        return best_of(against(self.payoffs, side, theirs), every, seed, exact=True)
 
     def value(self) -> tuple[float, float]:
         second = self.few(1, 1) if self.sides == 2 else None
@@ -59,7 +57,7 @@ class BoundedMeasuring(OwnMeasuring):
             return super().value()
         known = _table(self.genes, self.matches.hashed)
         if "value" not in known:
-            known["value"] = equilibrium(self.zero_sum.payoffs(first, second, 0)).value
+            known["value"] = equilibrium(self.payoffs.table(0, first, [second])).value
         return known["value"], known["value"]
 
     def measure_every(self, size: int) -> int:
@@ -68,7 +66,7 @@ class BoundedMeasuring(OwnMeasuring):
         return min(50, math.ceil(replies * 2 / size))
 
     def few(self, side: int, opponents: int) -> Array | None:
-        """Every genome of that side, if playing each against that many is exact and affordable."""
+        """Return all of that side's genomes, if each can meet that many exactly and affordably."""
         every = None if self.matches.luck else self._listed(side)
         if every is None:
             return None
@@ -91,5 +89,5 @@ def _every_genome(genes: Genes, side: int, behaviour: str) -> Array | None:
 
 @lru_cache(8)
 def _table(genes: Genes, behaviour: str) -> dict[Any, float]:
-    """The payoffs of the pairs that the measures have played, and the game's value once known."""
+    """It holds the payoffs that the measures have played, and the game's value once known."""
     return {}

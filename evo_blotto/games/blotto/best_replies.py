@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
+from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome
-from evo_blotto.core.measuring import Measuring, Reply
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.search import best_of, climb, starting_points
+from evo_blotto.core.replies import Replies, Reply, against, best_of, climb, starting_points
 from evo_blotto.games.blotto import operators
 from evo_blotto.games.blotto.kernel import forces, shuffled, wars
 from evo_blotto.games.blotto.opponents import opponents
@@ -26,14 +26,14 @@ MOST_WARS = 5 * 10**8
 ValueBounds = Callable[[Rules], tuple[float, float]]
 
 
-class Replies(Measuring):
-    zero_sum: Wars
+class BlottoReplies(Replies):
+    payoffs: Wars
     #: Whether each allocation is played in a random order.
     shuffled = False
 
-    def __init__(self, zero_sum: Wars, sides: int, value_bounds: ValueBounds | None) -> None:
-        super().__init__(zero_sum, sides)
-        self.rules = zero_sum.rules
+    def __init__(self, game: Game, value_bounds: ValueBounds | None) -> None:
+        super().__init__(game)
+        self.rules = self.payoffs.rules
         self.value_bounds = value_bounds
 
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
@@ -66,9 +66,9 @@ class Replies(Measuring):
             candidates = self.every(side)
         else:
             found = self.search(side, theirs, 8 * effort, seed)
-            reply = best_of(self.zero_sum, side, theirs, found, seed)
+            reply = best_of(against(self.payoffs, side, theirs), found, seed)
             return reply._replace(exact=reply.payoff > 1 - 1e-12)  # Nothing earns more than 1.
-        return best_of(self.zero_sum, side, theirs, candidates, seed, exact=True)
+        return best_of(against(self.payoffs, side, theirs), candidates, seed, exact=True)
 
     def every(self, side: int) -> Array:
         rules = self.rules
@@ -106,7 +106,7 @@ class Replies(Measuring):
         return np.sort(genomes) if self.shuffled else genomes
 
 
-class ShuffledReplies(Replies):
+class ShuffledReplies(BlottoReplies):
     shuffled = True
 
     def listing_cost(self, side: int) -> float:
@@ -124,4 +124,5 @@ class ShuffledReplies(Replies):
         sample = Mixture.of(rng.permuted(drawn, axis=1).tolist())
         rough = super().search(side, sample, restarts, seed)
         steps = 2 * self.rules.battles
-        return np.sort(climb(self.zero_sum, self.nudge, side, theirs, rough, steps, seed))
+        score = against(self.payoffs, side, theirs)
+        return np.sort(climb(score, partial(self.nudge, side=side), rough, steps, seed))
