@@ -1,8 +1,30 @@
 from functools import partial
 
+from evo_blotto.engine.generational import generational
 from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, experiment, late
 from evo_blotto.games import blotto
-from evo_blotto.games.blotto.operators import MUTATIONS
+
+
+def mutating_by(mutation):
+    toolbox = blotto.toolbox()
+    toolbox.register("mutate", mutation)
+    return toolbox
+
+
+def without_mutation():
+    toolbox = blotto.toolbox()
+    toolbox.register("breed", generational, toolbox, mutation_rate=0)
+    return toolbox
+
+
+VARIANTS = {
+    "move-one": partial(mutating_by, blotto.move_one),
+    "move-many": partial(mutating_by, blotto.move_many),
+    "resplit": partial(mutating_by, blotto.resplit),
+    "swap": partial(mutating_by, blotto.swap),
+    "resample": partial(mutating_by, blotto.resample),
+    "none": without_mutation,
+}
 
 
 @experiment()
@@ -16,8 +38,7 @@ def main(lab):
     best reply earns, against the champion or against the whole population played as a mixture.
     The figures are means over the last quarter of each run.
     """
-    variants = {name: partial(blotto.toolbox, mutation=name) for name in MUTATIONS}
-    results = lab.run(variants | {"none": partial(blotto.toolbox, mutation_rate=0)})
+    results = lab.run(VARIANTS)
     measures = [PROGRESS, *EXPLOITABILITY, Measure("Diversity", late("diversity"))]
     payoff, _, exploitability, diversity = lab.compare(results, measures, "mutation")
     bold = ["move-many", "resplit", "swap"]

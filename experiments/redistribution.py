@@ -2,6 +2,7 @@ from functools import partial
 
 import numpy as np
 
+from evo_blotto.engine.selection import tournament
 from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, experiment, interval
 from evo_blotto.games import blotto
 from evo_blotto.views.charts import line_style, on_one_axes
@@ -10,8 +11,17 @@ SHARES = [0, 0.2, 0.4, 0.6, 0.8, 1]
 BATTLES = range(blotto.Rules().battles)
 
 
+def redistributing(rf):
+    """Only the rules differ between the variants. All get the operators of the default run."""
+    toolbox = blotto.toolbox(blotto.Rules(redistribution=rf))
+    toolbox.register("select", tournament, tournsize=3)
+    toolbox.register("mate", blotto.uniform)
+    toolbox.register("mutate", blotto.move_many)
+    return toolbox
+
+
 def late_champion(run):
-    """The mean allocation of the last quarter's champions."""
+    """Return the mean allocation of the last quarter's champions."""
     return np.mean([champion.strategy for champion in run.champions[run.last.number * 3 // 4 :]], axis=0)
 
 
@@ -20,7 +30,8 @@ def soldiers_in(battle):
 
 
 def best_possible(run):
-    return run.game.measuring.best_reply(0, run.game.measuring.fixed_opponents(0)["uniform"], seed=0, effort=1).payoff
+    uniform = run.game.replies.fixed_opponents(0)["uniform"]
+    return run.game.replies.best_reply(0, uniform, seed=0, effort=1).payoff
 
 
 @experiment()
@@ -34,7 +45,7 @@ def main(lab):
     champion's payoff against *uniform* (all allocations) with the best that any allocation gets in the same game.
     The figures are means over the last quarter of each run.
     """
-    results = lab.run({f"Rf {rf}": partial(blotto.toolbox, blotto.Rules(redistribution=rf)) for rf in SHARES})
+    results = lab.run({f"Rf {rf}": partial(redistributing, rf) for rf in SHARES})
     measures = [PROGRESS, Measure("Best possible", best_possible), *EXPLOITABILITY]
     lab.compare(results, [measure._replace(better=0) for measure in measures], "rules")
 

@@ -1,8 +1,24 @@
 from functools import partial
 
-from evo_blotto.engine.selection import SELECTION
+from evo_blotto.engine import selection
 from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, experiment, late
 from evo_blotto.games import blotto
+
+
+def selecting_by(select, **keywords):
+    toolbox = blotto.toolbox()
+    toolbox.register("select", select, **keywords)
+    return toolbox
+
+
+VARIANTS = {
+    "tournament": partial(selecting_by, selection.tournament, tournsize=3),
+    "proportional": partial(selecting_by, selection.proportional),
+    "rank": partial(selecting_by, selection.rank),
+    "universal": partial(selecting_by, selection.universal),
+    "truncation": partial(selecting_by, selection.truncation, share=0.5),
+    "tournament of 10": partial(selecting_by, selection.tournament, tournsize=10),
+}
 
 
 @experiment()
@@ -17,8 +33,7 @@ def main(lab):
     best reply earns, against the champion or against the whole population played as a mixture.
     The figures are means over the last quarter of each run.
     """
-    variants = {name: partial(blotto.toolbox, selection=name) for name in SELECTION.options}
-    results = lab.run(variants | {"tournament of 10": partial(blotto.toolbox, tournament_size=10)})
+    results = lab.run(VARIANTS)
     measures = [PROGRESS, *EXPLOITABILITY, Measure("Diversity", late("diversity"))]
     _, _, exploitability, diversity = lab.compare(results, measures, "selection")
     harshest = "tournament of 10"
