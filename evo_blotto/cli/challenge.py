@@ -2,7 +2,6 @@
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,26 +9,22 @@ import click
 import numpy as np
 
 from evo_blotto import games
-from evo_blotto.cli.options import given, options
+from evo_blotto.cli.options import given, option, options
 from evo_blotto.cli.serving import Serving, serve
 from evo_blotto.core.challenge import Challenge
 from evo_blotto.games.blotto.rules import Rules
-from evo_blotto.settings import SEED, InputError, refuse_unknown, setting
+from evo_blotto.settings import SEED, InputError, refuse_unknown
 from evo_blotto.text import read_text, small_enough
 from evo_blotto.versus.settling import inherited_rules
 from evo_blotto.wording import listing
 
 
-@dataclass(frozen=True)
-class Challenging(Serving):
-    seed: int | None = setting(None, "Of the opponent's draws; random unless given.", SEED)
-
-
 @click.command()
 @click.argument("folder")
-@options(Challenging)
+@options(Serving)
+@option("seed", "Of the opponent's draws; random unless given.", SEED)
 @options(Rules, "scoring")
-def challenge(folder: str, **values: Any) -> None:
+def challenge(folder: str, seed: int | None, **values: Any) -> None:
     """Play against what evolved, in the browser.
 
     FOLDER holds a run of Blotto or Pong, or a solution. FOLDER@N is that run's champion of
@@ -37,9 +32,8 @@ def challenge(folder: str, **values: Any) -> None:
     """
     from evo_blotto.report.live.challenge import ChallengePage
 
-    challenging = Challenging.of(given(Challenging, values))
-    contest = against(folder, given(Rules, values), challenging.seed)
-    serve(ChallengePage(contest), challenging)
+    serving = Serving.of(given(Serving, values))
+    serve(ChallengePage(against(folder, given(Rules, values), seed)), serving)
 
 
 def against(folder: str, rules: dict[str, Any], seed: int | None) -> Challenge:

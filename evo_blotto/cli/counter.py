@@ -5,24 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from evo_blotto.cli.entrant import print_as_entries, show
-from evo_blotto.cli.fields import (
-    contest_rules,
-    read_fields,
-    rules_in_words,
-    tell_if_slow,
-    tell_left_out,
-)
+from evo_blotto.cli.fields import contest_rules, read_fields, tell_if_slow, tell_left_out
 from evo_blotto.cli.options import given, json_option, options
+from evo_blotto.cli.rank import print_as_entries, show
 from evo_blotto.cli.terminal import note, print_json, print_table, say
+from evo_blotto.contest.field import Field, pooled
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Countering, Reading
 from evo_blotto.wording import counted
 
 if TYPE_CHECKING:
-    from evo_blotto.contest.counter import Counter
-    from evo_blotto.contest.field import Field
-    from evo_blotto.contest.next_round import NextRound
+    from evo_blotto.contest.counter import Counter, NextRound
 
 
 @click.command()
@@ -58,10 +51,8 @@ def counter(files: tuple[str, ...], next_round: bool, as_json: bool, **values: A
 
 
 def _best_reply(
-    rules: blotto.Rules, fields: list["Field"], plan: Countering, as_json: bool
+    rules: blotto.Rules, fields: list[Field], plan: Countering, as_json: bool
 ) -> dict[str, Any]:
-    from evo_blotto.contest.field import pooled
-
     field = pooled(fields)
     if plan.time_limit:
         note(f"Searching, and trying to prove the result, for about {plan.time_limit:g} s at most.")
@@ -69,7 +60,7 @@ def _best_reply(
         note("Searching.")
     result = blotto.counter(rules, field, **plan.asdict())
     if not as_json:
-        say(rules_in_words(rules, plan), "")
+        say(f"{rules} {plan.in_words(rules)}", "")
         _print_reply(rules, result, field, plan)
         _print_estimate(result, field, plan)
     return result.best._asdict() | {
@@ -79,7 +70,7 @@ def _best_reply(
     }
 
 
-def _print_reply(rules: blotto.Rules, result: "Counter", field: "Field", plan: Countering) -> None:
+def _print_reply(rules: blotto.Rules, result: "Counter", field: Field, plan: Countering) -> None:
     say(f"Best reply: {show(result.best.allocation)}")
     if result.proved:
         # Only under a monotone rule is it sure that leaving soldiers at home doesn't help.
@@ -100,7 +91,7 @@ def _print_reply(rules: blotto.Rules, result: "Counter", field: "Field", plan: C
         )
 
 
-def _print_estimate(result: "Counter", field: "Field", plan: Countering) -> None:
+def _print_estimate(result: "Counter", field: Field, plan: Countering) -> None:
     estimate = result.estimate
     if not estimate:
         return
@@ -123,14 +114,15 @@ def _print_estimate(result: "Counter", field: "Field", plan: Countering) -> None
 def _next_entry(
     rules: blotto.Rules,
     files: tuple[str, ...],
-    fields: list["Field"],
+    fields: list[Field],
     plan: Countering,
     as_json: bool,
 ) -> dict[str, Any]:
     note(f"Fitting, for about {plan.time_limit or Countering().time_limit:g} s at most.")
     result = blotto.next_round(rules, fields, **plan.asdict())
     if not as_json:
-        say(rules_in_words(rules, plan), "", f"Entry for the next round: {show(result.allocation)}")
+        say(f"{rules} {plan.in_words(rules)}", "")
+        say(f"Entry for the next round: {show(result.allocation)}")
         past = "this round" if len(fields) == 1 else f"all {len(fields)} rounds pooled"
         say(f"It is the best reply that a search found to {past}.")
         if result.alternatives:

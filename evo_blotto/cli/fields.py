@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from evo_blotto.cli.method_options import MethodOptions
 from evo_blotto.cli.options import given, options
 from evo_blotto.cli.terminal import note, say
+from evo_blotto.contest.field import Field, row_name
 from evo_blotto.engine.assembly import choose
 from evo_blotto.engine.pairing import ROUND_ROBIN
 from evo_blotto.games import blotto
@@ -17,9 +18,6 @@ from evo_blotto.games.blotto.menu import MEAN_SCORE
 from evo_blotto.games.blotto.searches import Ranking, Reading
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
-
-if TYPE_CHECKING:
-    from evo_blotto.contest.field import Field
 
 #: Of the rows that were left out for one reason, this many are shown with their details.
 MOST_DETAILED = 5
@@ -32,7 +30,7 @@ CONTEST_RULES = [each.name for each in blotto.Rules.declared() if each.name != "
 contest_rules = options(blotto.Rules, *CONTEST_RULES, shown=FROM_FILE)
 
 
-def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Rules, list["Field"]]:
+def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Rules, list[Field]]:
     """The files' fields and the rules for them. Tells how each was read."""
     from evo_blotto.contest.reading import JSON
     from evo_blotto.contest.reading.sheets import SPREADSHEETS
@@ -55,10 +53,8 @@ def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Ru
     return blotto.Rules.of(rules), fields
 
 
-def left_out(file: str, field: "Field") -> list[str]:
+def left_out(file: str, field: Field) -> list[str]:
     """A line for each reason for which rows were left out, with those rows."""
-    from evo_blotto.contest.field import row_name
-
     if not field.skipped:
         return []
     groups = defaultdict(list)
@@ -77,10 +73,8 @@ def left_out(file: str, field: "Field") -> list[str]:
     return lines
 
 
-def repeated(file: str, field: "Field") -> list[str]:
+def repeated(file: str, field: Field) -> list[str]:
     """Lines that tell which names occur more than once."""
-    from evo_blotto.contest.field import row_name
-
     if not field.repeated:
         return []
     names = counted(len(field.repeated), "name occurs", "names occur")
@@ -94,7 +88,7 @@ def repeated(file: str, field: "Field") -> list[str]:
 
 
 def tell_left_out(
-    files: Sequence[str], fields: list["Field"], keep: str | None, as_json: bool
+    files: Sequence[str], fields: list[Field], keep: str | None, as_json: bool
 ) -> None:
     lines = []
     for file, field in zip(files, fields):
@@ -106,12 +100,6 @@ def tell_left_out(
             note(line)
     elif lines:
         say("", *lines)
-
-
-def rules_in_words(rules: blotto.Rules, ranking: Ranking) -> str:
-    from evo_blotto.contest.ranking import points_in_words
-
-    return f"{rules} {points_in_words(rules, ranking)}"
 
 
 def tell_if_slow(rules: blotto.Rules, scores: float) -> None:

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,7 +12,7 @@ import click
 from evo_blotto.cli.terminal import printable
 from evo_blotto.games import GAMES
 from evo_blotto.numerics.compiling import interruptible
-from evo_blotto.settings import FLAG, InputError, Setting, checked, choice
+from evo_blotto.settings import FLAG, InputError, Kind, Setting, checked, choice
 
 RUNS = Path("output/runs")
 PATH = click.Path(path_type=Path)
@@ -45,6 +46,12 @@ def options(settings: Declaring, *only: str, shown: dict[str, Any] | None = None
         return command
 
     return decorate
+
+
+def option(name: str, help: str, kind: Kind) -> Decorator:
+    """Return an option that belongs to no settings. The command gets its checked value, or None."""
+    checking = kind._replace(as_typed=partial(checked, name, kind=kind))
+    return _option(Setting(name, None, help, checking), None)
 
 
 def _option(setting: Setting, default: Any) -> Decorator:

@@ -2,42 +2,35 @@
 
 import json
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
 
-from evo_blotto.cli.options import PATH, RUNS, given, json_option, options
+from evo_blotto.cli.options import PATH, RUNS, given, json_option, option, options
 from evo_blotto.cli.terminal import print_json, print_mixture, progress, say
 from evo_blotto.core.player import Player
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Solving
 from evo_blotto.runs.files import check_writable, create, locked, unused
-from evo_blotto.settings import InputError, Settings, setting, whole
-
-
-@dataclass(frozen=True)
-class Drawing(Settings):
-    draw: int | None = setting(None, "Also draw this many allocations to play.", whole(1, 100_000))
+from evo_blotto.settings import InputError, whole
 
 
 @click.command()
 @options(blotto.Rules)
 @options(Solving)
-@options(Drawing)
+@option("draw", "Also draw this many allocations to play.", whole(1, 100_000))
 @click.option(
     "--out",
     type=PATH,
     help=f"A folder for the mixture and its plot. [default: a new one in {RUNS}]",
 )
 @json_option
-def solve(out: Path | None, as_json: bool, **values: Any) -> None:
+def solve(draw: int | None, out: Path | None, as_json: bool, **values: Any) -> None:
     """Find the optimal mixed strategy of a Blotto game, and its value."""
     rules = blotto.Rules.of(given(blotto.Rules, values))
     plan = Solving.of(given(Solving, values))
-    draws = Drawing.of(given(Drawing, values)).draw or 0
     out = out or unused(RUNS / "solve")
     _check_target(out)
     with locked(out):
@@ -48,7 +41,7 @@ def solve(out: Path | None, as_json: bool, **values: Any) -> None:
         _save_marginals(solution, out)
     game = solution.game
     player = Player("", solution.strategy, game.shuffled)
-    drawn = player.draw(draws, np.random.default_rng(plan.seed)).tolist()
+    drawn = player.draw(draw or 0, np.random.default_rng(plan.seed)).tolist()
     if as_json:
         print_json(result | {"out": str(out), "drawn": drawn})
         return

@@ -1,6 +1,5 @@
 """The watch command."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,17 +9,12 @@ import click
 import evo_blotto
 from evo_blotto import games
 from evo_blotto.cli.method_options import MethodOptions
-from evo_blotto.cli.options import PATH, RUNS, PerGame, given, options
+from evo_blotto.cli.options import PATH, RUNS, PerGame, given, option, options
 from evo_blotto.cli.serving import Serving, serve
 from evo_blotto.cli.terminal import note
 from evo_blotto.runs.files import check_writable, unused
-from evo_blotto.settings import SEED, InputError, setting
+from evo_blotto.settings import SEED, InputError
 from evo_blotto.views.live import Recipe
-
-
-@dataclass(frozen=True)
-class Watching(Serving):
-    seed: int | None = setting(None, "Drawn anew at every reset unless given.", SEED)
 
 
 def _watchable() -> list[str]:
@@ -47,22 +41,23 @@ def _watch(name: str) -> click.Command:
     @click.command(name)
     @options(game.Rules)
     @options(MethodOptions(game.MENU), *game.COMMANDS.watch)
-    @options(Watching)
+    @options(Serving)
+    @option("seed", "Drawn anew at every reset unless given.", SEED)
     @click.option(
         "--out", type=PATH, help=f"Where each saved run gets a new folder. [default: {RUNS}]"
     )
-    def command(out: Path | None, **values: Any) -> None:
+    def command(out: Path | None, seed: int | None, **values: Any) -> None:
         """Serve the live page to this machine, until Ctrl-C."""
         from evo_blotto.report.live.stage import Stage
 
-        watching = Watching.of(given(Watching, values))
+        serving = Serving.of(given(Serving, values))
         rules = given(game.Rules, values)
         method = given(MethodOptions(game.MENU), values)
-        live_game = game.LiveGame(rules, method, watching.seed)
+        live_game = game.LiveGame(rules, method, seed)
         if out:
             check_writable(out)
         save = partial(save_run, (out or RUNS).absolute() / name)
-        serve(Stage(live_game, save), watching)
+        serve(Stage(live_game, save), serving)
 
     return command
 

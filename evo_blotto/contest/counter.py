@@ -1,25 +1,31 @@
 """The allocation that scores most against a field, and how much of that score would last."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.contest.entrant import Candidate, Entrant
-from evo_blotto.contest.field import Field
+from evo_blotto.contest.field import Field, as_numbers, pooled
+from evo_blotto.contest.ranking import Candidate, Entrant, check_field
 from evo_blotto.contest.search import Search, unlike
-from evo_blotto.contest.steps import Steps
 from evo_blotto.games.blotto.kernel import wars
-from evo_blotto.games.blotto.records import in_parts
+from evo_blotto.games.blotto.kernel.forces import in_parts, whole_numbers
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Countering
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError, exactly
 
 FOLDS = 5
 #: The most of the time limit for the search, and for cross-validation. The proof gets the rest.
 SEARCH_SHARE = 0.45
 ESTIMATE_SHARE = 0.35
+#: Only so many of the latest rounds are backtested.
+MOST_BACKTESTS = 5
+MOST_STEPS = 10**9
 
 
 class Estimate(NamedTuple):
@@ -50,9 +56,8 @@ def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
         **settings: The options of `evo-blotto counter`, such as `rank_by`, `seed` and `time_limit`.
     """
     plan = Countering.of(settings)
-    steps = Steps(rules, plan.step)
+    search = _search_in_steps(rules, field, plan)
     entrant = Entrant(rules, field, **plan.pick("rank_by", "points"))
-    search = Search(steps.rules, plan, *steps.troops_of(field))
     deadline = time.monotonic() + plan.time_limit
     seconds = plan.time_limit or Countering().time_limit
     found = search.replies(plan.seed, seconds=SEARCH_SHARE * seconds)
@@ -60,8 +65,7 @@ def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
     proved = False
     with suppress(KeyboardInterrupt):
         found[0], proved = search.settle(found[0], deadline)
-    replies = search.best_first(unlike(found, 1 + plan.alternatives), exactly=True)
-    results = [entrant.entered(steps.as_soldiers(reply)) for reply in replies]
+    results = [entrant.entered(reply) for reply in _finalists(search, found, plan)]
     return Counter(results[0], proved, results[1:], estimate)
 
 
@@ -90,3 +94,84 @@ def _cross_validated(whole: Search, seed: int, seconds: float) -> Estimate | Non
 def _mean_and_error(parts: list[Array]) -> tuple[float, float]:
     values = np.concatenate(parts)
     return float(values.mean()), float(values.std(ddof=1) / len(values) ** 0.5)
+
+
+class Backtest(NamedTuple):
+    """The entry that was fitted to all rounds before this one, as one more entry in it."""
+
+    #: From 1.
+    round: int
+    result: Candidate
+    #: The round's entries, with this one.
+    entries: int
+
+    @property
+    def top_share(self) -> float:
+        return self.result.place / self.entries
+
+
+class NextRound(NamedTuple):
+    allocation: list[float]
+    #: Other good entries, each unlike those before it.
+    alternatives: list[list[float]]
+    backtests: list[Backtest]
+
+
+def next_round(rules: Rules, rounds: Sequence[Field], **settings: Any) -> NextRound:
+    """The best reply to all rounds pooled, and how such a reply did in each round after the first.
+
+    Args:
+        rules: The contest's rules.
+        rounds: Its fields in order, oldest first.
+        **settings: As for `counter`.
+    """
+    plan = Countering.of(settings)
+    if not rounds:
+        raise InputError("next_round needs at least one earlier round")
+    pooled(rounds)  # Refuses rounds of different games.
+    for field in rounds:
+        check_field(rules, field)
+    backtested = range(max(1, len(rounds) - MOST_BACKTESTS), len(rounds))
+    seconds = (plan.time_limit or Countering().time_limit) / (len(backtested) + 1)
+
+    backtests = []
+    for seen in backtested:
+        entry, *_ = _replies(rules, rounds[:seen], plan, seconds)
+        result = Entrant(rules, rounds[seen], **plan.pick("rank_by", "points")).entered(entry)
+        backtests.append(Backtest(seen + 1, result, len(rounds[seen].entries) + 1))
+    best, *others = map(as_numbers, _replies(rules, rounds, plan, seconds))
+    return NextRound(best, others, backtests)
+
+
+def _replies(
+    rules: Rules, rounds: Sequence[Field], plan: Countering, seconds: float
+) -> list[list[Fraction]]:
+    """Good replies to those rounds pooled, best first."""
+    search = _search_in_steps(rules, pooled(rounds), plan)
+    return _finalists(search, search.replies(plan.seed, seconds=seconds), plan)
+
+
+def _search_in_steps(rules: Rules, field: Field, plan: Countering) -> Search:
+    """Return a search in a game that has one soldier for each step, such as each tenth."""
+    step = exactly(plan.step)
+    if step == 1:
+        return Search(rules, plan, *field.scaled)
+    soldiers = rules.soldiers / step
+    if soldiers.denominator != 1:
+        raise InputError(f"steps of {plan.step} don't add up to {rules.soldiers:,} soldiers")
+    if soldiers > MOST_STEPS:
+        raise InputError(f"the soldiers may make up at most {MOST_STEPS:,} steps")
+    caps = [cap // step for cap in rules.most_troops] if rules.caps else None
+    scoring = rules.own.varied(step, is_rough=False) if rules.own else rules.scoring
+    try:
+        in_steps = replace(rules, soldiers=int(soldiers), caps=caps, scoring=scoring)
+    except InputError as error:
+        raise InputError(f"counted in steps of {plan.step}, {error}") from None
+    rows = [[troops / step for troops in entry.troops] for entry in field.entries]
+    return Search(in_steps, plan, *whole_numbers(rows))
+
+
+def _finalists(search: Search, found: Array, plan: Countering) -> list[list[Fraction]]:
+    """Return the best reply and its alternatives, counted in soldiers."""
+    replies = search.best_first(unlike(found, 1 + plan.alternatives), exactly=True)
+    return [[steps * exactly(plan.step) for steps in reply] for reply in replies.tolist()]

@@ -2,26 +2,33 @@
 
 import csv
 import io
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.contest.field import Entry, Field
-from evo_blotto.games.blotto.caps import over_a_cap
-from evo_blotto.games.blotto.records import (
-    Records,
-    among_themselves,
-    as_mean,
-    as_points,
-    levelled,
-)
+from evo_blotto.contest.field import Entry, Field, as_numbers
+from evo_blotto.games.blotto import records
+from evo_blotto.games.blotto.kernel.forces import whole_numbers
+from evo_blotto.games.blotto.replies.allocations import over_a_cap
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Ranking
-from evo_blotto.settings import InputError
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError, exactly, plainly
 
 EXPORT_HEAD = "rank,row,name,wins,ties,losses,points"
 #: Under a user's scoring rule, a larger round robin would take too long.
 MOST_OWN_ENTRIES = 20_000
+MOST_CANDIDATES = 10_000
+#: A small change moves at most this many soldiers. It is sought in wars of at most so many battles.
+MOST_MOVED = 10
+MOST_BATTLES = 50
+
+Troops = tuple[int | Fraction, ...]
+#: These are the wins, the ties, the losses, the points and the mean score.
+Figures = tuple[int, int, int, float, float]
 
 
 class Standing(NamedTuple):
@@ -55,11 +62,6 @@ def check_field(rules: Rules, field: Field) -> None:
             )
 
 
-def round_robin(rules: Rules, field: Field) -> Records:
-    check_field(rules, field)
-    return among_themselves(rules, *field.scaled)
-
-
 def rank(rules: Rules, field: Field, **settings: Any) -> list[Standing]:
     """The table of a round robin among a field's entries.
 
@@ -68,32 +70,134 @@ def rank(rules: Rules, field: Field, **settings: Any) -> list[Standing]:
         field: The entries, from `read_field`.
         **settings: The options of `evo-blotto rank` that decide the order, such as `rank_by`.
     """
-    ranking = Ranking.of(settings)
-    ranking.check(rules)
-    return standings(rules, field, round_robin(rules, field), ranking)
+    return Entrant(rules, field, **settings).standings()
 
 
-def standings(rules: Rules, field: Field, records: Records, ranking: Ranking) -> list[Standing]:
-    """Best first. Equals share a rank, and keep the file's order."""
-    merit = levelled(records.merits(ranking))
-    order = np.argsort(-merit, kind="stable")
-    ascending = -merit[order]
-    ranks = 1 + np.searchsorted(ascending, ascending)
-    earned = as_points(rules, ranking, records.earned(ranking))
-    rows = list(zip(*(column.tolist() for column in records._replace(points=earned))))
-    table = []
-    for place, index in zip(ranks.tolist(), order.tolist()):
-        wins, ties, losses, points, scores = rows[index]
-        mean = as_mean(rules, scores, len(rows) - 1)
-        table.append(Standing(place, field.entries[index], wins, ties, losses, points, mean))
-    return table
+class Candidate(NamedTuple):
+    allocation: list[float]
+    wins: int
+    ties: int
+    losses: int
+    points: float
+    mean: float
+    place: int
+    #: For each battle, the entries that have a smaller force there, and a larger one.
+    won: list[int]
+    lost: list[int]
 
 
-def points_in_words(rules: Rules, ranking: Ranking) -> str:
-    if rules.victory not in ("plurality", "majority"):
-        return "A war earns 1 point plus its payoff, which is from -1 to 1."
-    win, tie, loss = ranking.war_points
-    return f"A win earns {win} {'point' if win == 1 else 'points'}, a tie {tie} and a loss {loss}."
+class Entrant:
+    """Tries allocations against a field. They never meet each other.
+
+    Args:
+        rules: The game's rules.
+        field: The entries, from `read_field`.
+        **settings: How the contest ranks, as for `rank`.
+    """
+
+    def __init__(self, rules: Rules, field: Field, **settings: Any) -> None:
+        self.rules = rules
+        self.field = field
+        self.ranking = Ranking.of(settings)
+        self.ranking.check(rules)
+        check_field(rules, field)
+        self.round_robin = records.among_themselves(rules, *field.scaled)
+
+    def standings(self) -> list[Standing]:
+        """Return the field's table, best first. Equals share a rank, and keep the file's order."""
+        merit = records.levelled(self.round_robin.merits(self.ranking))
+        order = np.argsort(-merit, kind="stable")
+        ascending = -merit[order]
+        ranks = 1 + np.searchsorted(ascending, ascending)
+        rows = self._figures(self.round_robin, len(order) - 1)
+        entries = self.field.entries
+        return [Standing(int(rank), entries[at], *rows[at]) for rank, at in zip(ranks, order)]
+
+    def _figures(self, results: records.Records, opponents: int) -> list[Figures]:
+        points = records.as_points(self.rules, self.ranking, results.earned(self.ranking))
+        means = [records.as_mean(self.rules, total, opponents) for total in results.scores.tolist()]
+        counts = results.wins, results.ties, results.losses, points
+        return list(zip(*(column.tolist() for column in counts), means))
+
+    def entered(self, allocation: Sequence[Any]) -> Candidate:
+        rules = self.rules
+        troops = checked_entry(rules, allocation)
+        ours, theirs, scale = self._on_one_scale([troops])
+        record = records.against(rules, ours, theirs, scale)
+        (figures,) = self._figures(record, len(theirs))
+        (won,), (tied,) = records.battles_won_and_tied(rules, ours, theirs)
+        lost = len(theirs) - won - tied
+        # Each of the others has one more war too.
+        against_us = records.merits(rules, self.ranking, theirs, ours, scale)
+        others = self.round_robin.merits(self.ranking) + against_us
+        totals = records.levelled(np.append(others, record.merits(self.ranking)))
+        place = 1 + int((totals > totals[-1]).sum())
+        return Candidate(as_numbers(troops), *figures, place, won.tolist(), lost.tolist())
+
+    def improved(self, allocation: Sequence[Any]) -> Candidate | None:
+        """After the best move of the fewest soldiers that helps at all, if there is a small one.
+
+        Args:
+            allocation: The entry to improve.
+        """
+        rules = self.rules
+        troops = checked_entry(rules, allocation)
+        if len(troops) > MOST_BATTLES:
+            return None
+        unspent = rules.soldiers - sum(troops)
+        for moved in range(1, MOST_MOVED + 1):
+            moves = _moves(troops, unspent, moved)
+            tries = [troops, *(move for move in moves if not over_a_cap(move, rules.caps))]
+            totals = records.merits(rules, self.ranking, *self._on_one_scale(tries))
+            best = records.levelled(totals).argmax()
+            if best:
+                return self.entered(tries[best])
+        return None
+
+    def _on_one_scale(self, allocations: list[Troops]) -> tuple[Array, Array, int]:
+        """The allocations and the field's entries as whole numbers, and their scale."""
+        ours, our_scale = whole_numbers(allocations)
+        theirs, their_scale = self.field.scaled
+        scale = our_scale * their_scale
+        if scale * self.rules.soldiers > 2**60:
+            ours = ours.astype(object)
+            theirs = theirs.astype(object)
+        return ours * their_scale, theirs * our_scale, scale
+
+
+def checked_entry(rules: Rules, allocation: Sequence[Any]) -> Troops:
+    text = ",".join(map(str, allocation))
+    try:
+        troops = tuple(map(exactly, allocation))
+    except (ValueError, TypeError, ArithmeticError):
+        raise InputError(f"the entry {text} is no list of numbers") from None
+    if len(troops) != rules.battles:
+        raise InputError(
+            f"the entry {text} has {len(troops)} battles, and the field has {rules.battles}"
+        )
+    if min(troops) < 0:
+        raise InputError(f"the entry {text} has a negative number")
+    if sum(troops) > rules.soldiers:
+        raise InputError(
+            f"the entry {text} has {plainly(Fraction(sum(troops)))} soldiers, "
+            f"which is over the budget of {rules.soldiers}"
+        )
+    fault = over_a_cap(troops, rules.caps)
+    if fault:
+        raise InputError(f"the entry {text} has {fault}")
+    return troops
+
+
+def _moves(troops: Troops, unspent: int | Fraction, moved: int) -> list[Troops]:
+    """Every way to move that many to one battle, from another or from those that are unspent."""
+    moves = []
+    for source, target in permutations(range(len(troops) + 1), 2):
+        changed = [*troops, unspent]
+        changed[source] -= moved
+        changed[target] += moved
+        if changed[source] >= 0 and target < len(troops):
+            moves.append(tuple(changed[:-1]))
+    return moves
 
 
 def export(standings: list[Standing], with_mean: bool = False) -> bytes:

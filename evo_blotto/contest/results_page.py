@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.contest.field import Field
-from evo_blotto.contest.ranking import Standing, points_in_words
+from evo_blotto.contest.ranking import Standing
 from evo_blotto.games.blotto.kernel import forces, wars
+from evo_blotto.games.blotto.kernel.forces import whole_numbers
 from evo_blotto.games.blotto.kernel.rule import score_rule
-from evo_blotto.games.blotto.records import whole_numbers
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW
 from evo_blotto.games.blotto.searches import Ranking
@@ -82,7 +82,7 @@ def results_page(rules: Rules, field: Field, standings: list[Standing], ranking:
         spreads.append(Spread(worth, f"{np.median(sent):,.12g}", counts.tolist()))
     page = pages.get_template("results.html").render(
         rules=str(rules),
-        points=points_in_words(rules, ranking),
+        points=ranking.in_words(rules),
         keep=field.keep,
         has_own_scores=bool(rules.own),
         contest=contest,

@@ -7,9 +7,10 @@ import numpy as np
 from evo_blotto.contest.proof import prove
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.seeds import seeded
+from evo_blotto.games.blotto import records
 from evo_blotto.games.blotto.kernel import wars
+from evo_blotto.games.blotto.kernel.forces import in_parts
 from evo_blotto.games.blotto.operators import random_allocation
-from evo_blotto.games.blotto.records import in_parts, levelled, merits
 from evo_blotto.games.blotto.replies import allocations, knapsack
 from evo_blotto.games.blotto.replies.annealing import MOST_CELLS, anneal, force_map
 from evo_blotto.games.blotto.rules import Rules
@@ -33,7 +34,8 @@ class Search:
         ranking.check(rules)
         self.rules = rules
         self.ranking = ranking
-        self.by_score = ranking.by_mean
+        #: The rule that decides what the contest ranks by.
+        self.objective = rules.scoring_rule if ranking.by_mean else rules.victory_rule
         self.troops = troops
         self.scale = scale
         self.enemies, self.enemy_scale, self.is_exact = _coarse(rules, troops, scale)
@@ -71,11 +73,8 @@ class Search:
     ) -> Array:
         def ends(starts: Array, steps: int) -> Array:
             shares = np.ones(len(against))
-            scale = self.enemy_scale
-            swings = self.ranking.swings
-            return anneal(
-                self.rules, starts, against, shares, steps, heat, seed, scale, self.by_score, swings
-            )
+            settings = steps, heat, seed, self.enemy_scale, self.ranking
+            return anneal(self.rules, starts, against, shares, *settings)
 
         # A short trial tells how many steps there is time for.
         tried = starts if self.rules.own else starts[:1]
@@ -90,8 +89,8 @@ class Search:
     def best_first(self, replies: Array, exactly: bool = False) -> Array:
         rules = self.rules if exactly else self.rules.for_searching
         armies = in_parts(replies, self.scale)
-        totals = merits(rules, self.ranking, armies, self.troops, self.scale)
-        return replies[np.argsort(-levelled(totals), kind="stable")]
+        totals = records.merits(rules, self.ranking, armies, self.troops, self.scale)
+        return replies[np.argsort(-records.levelled(totals), kind="stable")]
 
     def settle(self, best: Array, deadline: float) -> tuple[Array, bool]:
         """A reply that is at least as good, and whether it is proved that none is better."""
@@ -100,8 +99,7 @@ class Search:
             return best, True
         if time.monotonic() >= deadline:
             return best, False
-        is_monotone = (rules.scoring_rule if self.by_score else rules.victory_rule).is_monotone
-        if is_monotone:
+        if self.objective.is_monotone:
             if not self.is_exact or self.enemies.size > 5 * MOST_CELLS:
                 return best, False
             return prove(rules, self.enemies, self.enemy_scale, self.ranking, best, deadline)
@@ -121,15 +119,13 @@ class Search:
 
     def _adds_up(self) -> bool:
         """Whether what counts is a sum over the battles, so that a dynamic program is exact."""
-        rules = self.rules
-        is_additive = (rules.scoring_rule if self.by_score else rules.victory_rule).is_additive
-        return is_additive and knapsack.can_split(rules, rules.soldiers)
+        return self.objective.is_additive and knapsack.can_split(self.rules, self.rules.soldiers)
 
     def _best_split(self) -> Array:
         """Here the enemies count in half soldiers."""
         field = Mixture(self.enemies, np.ones(len(self.enemies)) / len(self.enemies))
         won, lost = knapsack.gains(self.rules, 2 * self.rules.soldiers, field)
-        a_tie_is_as_bad_as_a_loss = self.by_score and not self.rules.ties
+        a_tie_is_as_bad_as_a_loss = self.ranking.by_mean and not self.rules.ties
         gain = won if a_tie_is_as_bad_as_a_loss else won - lost
         for_whole_soldiers = gain[:, ::2]
         return knapsack.best_split(knapsack.capped(self.rules, for_whole_soldiers))
@@ -151,10 +147,5 @@ def _coarse(rules: Rules, troops: Array, scale: int) -> tuple[Array, int, bool]:
 
 def unlike(replies: Array, count: int) -> Array:
     """The first replies that differ from each other in where over a tenth of the soldiers go."""
-    chosen: list[Array] = []
-    while len(replies) and len(chosen) < count:
-        chosen.append(replies[0])
-        # A soldier that moves counts twice: where it leaves, and where it arrives.
-        distances = np.abs(replies - replies[0]).sum(axis=1)
-        replies = replies[distances > replies[0].sum() / 5]
-    return np.array(chosen)
+    # A soldier that moves counts twice: where it leaves, and where it arrives.
+    return allocations.diverse(replies, count, radius=replies[0].sum() / 5)

@@ -46,7 +46,7 @@ def test_the_table_the_search_and_the_proof_follow_the_points(options):
         best_replies.append({reply for reply in earned if earned[reply] == most})
         search = Search(rules, Ranking(points=points), *field.scaled)
         starts = np.array(rows[:6])
-        ends = anneal(rules, starts, np.array(rows), np.ones(25), 200, 0.03, 0, swings=search.ranking.swings)
+        ends = anneal(rules, starts, np.array(rows), np.ones(25), 200, 0.03, 0, ranking=search.ranking)
         assert earned[tuple(search.best_first(ends)[0])] == most
         if not rules.own:
             start = np.array([9, 0, 0, 0])

@@ -11,7 +11,7 @@ from evo_blotto.games.blotto.kernel import wars
 from evo_blotto.games.blotto.operators import random_allocation
 from evo_blotto.games.blotto.replies import allocations
 from evo_blotto.games.blotto.replies.halves import EveryReply
-from evo_blotto.games.blotto.solving.proving import Prover
+from evo_blotto.games.blotto.solving.oracles import Prover
 
 
 def by_brute_force(rules, replies, theirs):

@@ -12,8 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.contest.eligibility import one_each, within_rules
-from evo_blotto.contest.field import Entry, Field, Skipped
+from evo_blotto.contest.field import Entry, Field, Skipped, one_each, within_rules
 from evo_blotto.contest.reading import documents, lists, sheets
 from evo_blotto.contest.reading.cells import DIGIT
 from evo_blotto.contest.reading.choice import Given, choose, describe, readings
@@ -22,7 +21,7 @@ from evo_blotto.contest.reading.people import Beside
 from evo_blotto.contest.reading.reshaping import tidied
 from evo_blotto.contest.reading.rows import Sorter
 from evo_blotto.contest.reading.table import SAMPLE, Rows, Table, cell_at, joined
-from evo_blotto.games.blotto.caps import Caps
+from evo_blotto.games.blotto.replies.allocations import Caps
 from evo_blotto.games.blotto.rules import CAPS
 from evo_blotto.games.blotto.searches import Reading
 from evo_blotto.settings import InputError, checked

@@ -5,8 +5,7 @@ import shlex
 from collections import Counter
 from statistics import median
 
-from evo_blotto.contest.eligibility import Identity
-from evo_blotto.contest.field import ADDRESS, EVERYTHING, NOBODY, TELEPHONE, Absent, plain
+from evo_blotto.contest.field import ADDRESS, EVERYTHING, NOBODY, TELEPHONE, Absent, Identity, plain
 from evo_blotto.contest.reading import labels
 from evo_blotto.contest.reading.cells import count_numbers, has_words
 from evo_blotto.contest.reading.layout import Layout

@@ -13,9 +13,9 @@ COMMANDS = Commands(field=True, challenge=True)
 OF_CONTESTS = {
     "read_field": "reading",
     "rank": "ranking",
-    "Entrant": "entrant",
+    "Entrant": "ranking",
     "counter": "counter",
-    "next_round": "next_round",
+    "next_round": "counter",
 }
 # The names in __init__.pyi load on first use, which keeps Numba and matplotlib out of --help.
 _of_the_game, _, __all__ = lazy_loader.attach_stub(__name__, __file__)

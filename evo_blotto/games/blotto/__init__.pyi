@@ -2,7 +2,7 @@ from .assembly import toolbox as toolbox
 from .challenge import Challenge as Challenge
 from .evaluators import against_field as against_field
 from .menu import MENU as MENU
-from .notation import NOTATION as NOTATION
+from .named_players import NOTATION as NOTATION
 from .operators import blend as blend
 from .operators import move_many as move_many
 from .operators import move_one as move_one

@@ -11,10 +11,10 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.player import Player
 from evo_blotto.core.referee import Story
 from evo_blotto.core.seeds import seeded
-from evo_blotto.games.blotto.caps import over_a_cap
 from evo_blotto.games.blotto.game import Blotto, ShuffledBlotto, can_shuffle
 from evo_blotto.games.blotto.kernel import wars
 from evo_blotto.games.blotto.referee import Referee
+from evo_blotto.games.blotto.replies.allocations import over_a_cap
 from evo_blotto.games.blotto.tally import Tally, payoff_text
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError, checked, plainly, whole

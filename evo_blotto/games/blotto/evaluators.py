@@ -9,15 +9,8 @@ import numpy as np
 from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.memory import count_played, note_trained_on
 from evo_blotto.core.toolbox import Toolbox, rules_of
-from evo_blotto.games.blotto.records import (
-    as_points,
-    in_parts,
-    levelled,
-    merits,
-    scores_against_others,
-    total_scores,
-    whole_numbers,
-)
+from evo_blotto.games.blotto import records
+from evo_blotto.games.blotto.kernel.forces import in_parts, whole_numbers
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Ranking
 from evo_blotto.numerics.arrays import Array, blocks
@@ -49,11 +42,11 @@ def against_field(
     if len(populations) > 1 or troops.shape[1] != rules.battles:
         raise InputError(f"this field takes one population, and {troops.shape[1]} battles")
     armies = in_parts(genomes(populations[0]), scale)
-    totals = merits(rules, ranking, armies, troops, scale)
+    totals = records.merits(rules, ranking, armies, troops, scale)
     if ranking.by_mean:
         assign(populations[0], _means(rules, totals, len(troops)))
     else:
-        assign(populations[0], as_points(rules, ranking, totals))
+        assign(populations[0], records.as_points(rules, ranking, totals))
     count_played(toolbox.memory, len(totals) * len(troops))
     note_trained_on(toolbox.memory, "the field")
 
@@ -72,10 +65,10 @@ def by_mean_score(toolbox: Toolbox, *populations: Population) -> None:
         cuts = blocks(len(ours), 512)
         opponents = len(theirs)
         if ours is theirs:
-            parts = toolbox.map(partial(scores_against_others, rules, ours), cuts)
+            parts = toolbox.map(partial(records.scores_against_others, rules, ours), cuts)
             opponents -= 1
         else:
-            against_them = partial(total_scores, rules, enemies=theirs, scale=1)
+            against_them = partial(records.total_scores, rules, enemies=theirs, scale=1)
             parts = toolbox.map(against_them, [ours[rows] for rows in cuts])
         totals = np.concatenate(list(parts))
         assign(population, _means(rules, totals, opponents))
@@ -84,4 +77,4 @@ def by_mean_score(toolbox: Toolbox, *populations: Population) -> None:
 
 
 def _means(rules: Rules, totals: Array, opponents: int) -> Array:
-    return levelled(totals) * float(rules.score_unit) / opponents
+    return records.levelled(totals) * float(rules.score_unit) / opponents

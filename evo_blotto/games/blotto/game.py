@@ -33,8 +33,8 @@ class Blotto(Game):
         self.budgets = rules.budgets
         self.view = BlottoView(rules, self.shuffled)
         self.limits = Limits(rules.battles, MOST_SIZE if rules.own else 10**6)
-        self.payoffs = wars_under(rules)
-        self.replies = BlottoReplies(self, value_bounds)
+        self.payoffs = ShuffledWars(rules) if self.shuffled else wars_under(rules)
+        self.replies = (ShuffledReplies if self.shuffled else BlottoReplies)(self, value_bounds)
         if rules.own:
             self.script = ScoreScript(self, rules.own)
         if not self.shuffled and can_shuffle(rules):
@@ -59,11 +59,6 @@ class ShuffledBlotto(Blotto):
     """The same game where order doesn't matter, with each allocation played in a random order."""
 
     shuffled = True
-
-    def __init__(self, rules: Rules, value_bounds: ValueBounds | None = None) -> None:
-        super().__init__(rules)
-        self.payoffs = ShuffledWars(rules)
-        self.replies = ShuffledReplies(self, value_bounds)
 
 
 class ScoreScript:

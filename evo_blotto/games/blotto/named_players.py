@@ -1,7 +1,7 @@
-"""The built-in names as sides of `play` and `tournament`.
+"""A side of `play` or `tournament` is typed as its numbers of soldiers, or is a built-in name.
 
-The measures use a fixed sample of each. Here that would pass for the strategy itself, so a name's
-allocations are all listed, or else a new one is drawn for each war.
+The measures use a fixed sample for each name. Here that would pass for the strategy itself, so a
+name's allocations are all listed, or else a new one is drawn for each war.
 """
 
 import math
@@ -12,13 +12,26 @@ from itertools import combinations
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.notation import Notation
 from evo_blotto.core.player import Player
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.blotto.operators import random_allocation, within
 from evo_blotto.games.blotto.opponents import SAMPLE, opponents
 from evo_blotto.games.blotto.replies import allocations
-from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.rules import Rules, split_list
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import checked, exactly, plainly, whole
+
+
+class BlottoNotation(Notation):
+    def typed(self, text: str) -> Mixture:
+        numbers = [exactly(troops) for troops in split_list(text)]
+        what = f"each number in {text.strip():.60}"
+        allocation = [checked(what, plainly(number), whole(0, 10**9)) for number in numbers]
+        return Mixture.of([allocation])
+
+
+NOTATION = BlottoNotation(["uniform", "even", "focused"])
 
 
 @lru_cache(maxsize=48)

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.games.blotto import caps as capped
-from evo_blotto.games.blotto.caps import Caps
+from evo_blotto.games.blotto.replies.allocations import Caps, random_under_caps
 
 Allocation = list[int]
 
@@ -20,7 +19,7 @@ Allocation = list[int]
 def random_allocation(soldiers: int, battles: int, caps: Caps | None = None) -> Allocation:
     """Uniform over all allocations: B - 1 dividers placed in a row of S soldiers."""
     if caps:
-        return capped.random_allocation(soldiers, caps)
+        return random_under_caps(soldiers, caps)
     places = soldiers + battles - 1
     dividers = sorted(random.sample(range(places), battles - 1))
     return [right - left - 1 for left, right in pairwise([-1, *dividers, places])]

@@ -1,8 +1,5 @@
 """How allocations fare against a list of enemies. All count in 1/scale of a soldier."""
 
-import math
-from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -42,15 +39,18 @@ class Records(NamedTuple):
         return win * self.wins + tie * self.ties + loss * self.losses
 
 
-def records(rules: Rules, armies: Array, enemies: Array, scale: int) -> Records:
+def against(
+    rules: Rules, armies: Array, enemies: Array, scale: int, with_scores: bool = True
+) -> Records:
+    rule = kernel_rule(rules)
     if rules.own:
         wins, losses, scores = _own_tallies(rules.own, armies, enemies, scale)
         net = wins - losses
     else:
-        wins, losses, net = _tallies(rules, kernel_rule(rules), armies, enemies)
-        scores = total_scores(rules, armies, enemies, scale)
+        wins, losses, net = _tallies(rules, rule, armies, enemies)
+        scores = total_scores(rules, armies, enemies, scale) if with_scores else np.zeros(0)
     ties = len(enemies) - wins - losses
-    return Records(wins, ties, losses, net + kernel_rule(rules).unit * len(enemies), scores)
+    return Records(wins, ties, losses, net + rule.unit * len(enemies), scores)
 
 
 def among_themselves(rules: Rules, armies: Array, scale: int) -> Records:
@@ -59,7 +59,7 @@ def among_themselves(rules: Rules, armies: Array, scale: int) -> Records:
         wins, losses, scores = _own_tallies(rules.own, armies, None, scale)
         ties = len(armies) - 1 - wins - losses
         return Records(wins, ties, losses, 2 * wins + ties, scores)
-    with_itself = records(rules, armies, armies, scale)
+    with_itself = against(rules, armies, armies, scale)
     return with_itself._replace(
         ties=with_itself.ties - 1,
         points=with_itself.points - kernel_rule(rules).unit,
@@ -71,13 +71,7 @@ def merits(rules: Rules, ranking: Ranking, armies: Array, enemies: Array, scale:
     """`Records.merits`, without the work for the rest."""
     if ranking.by_mean:
         return total_scores(rules, armies, enemies, scale)
-    if rules.own:
-        return records(rules, armies, enemies, scale).earned(ranking)
-    rule = kernel_rule(rules)
-    wins, losses, net = _tallies(rules, rule, armies, enemies)
-    ties = len(enemies) - wins - losses
-    no_scores = np.zeros(len(armies))
-    return Records(wins, ties, losses, net + rule.unit * len(enemies), no_scores).earned(ranking)
+    return against(rules, armies, enemies, scale, with_scores=False).earned(ranking)
 
 
 def total_scores(rules: Rules, armies: Array, enemies: Array, scale: int) -> Array:
@@ -170,16 +164,3 @@ def as_mean(rules: Rules, total: float, opponents: int) -> float:
     unit = rules.score_unit
     mean = total * unit.numerator / (unit.denominator * max(1, opponents))
     return float(f"{mean:.{DIGITS}g}") if rules.own else mean
-
-
-def whole_numbers(rows: Sequence[Sequence[int | Fraction]]) -> tuple[Array, int]:
-    """The troops times the least scale that makes them all whole numbers, and that scale."""
-    scale = math.lcm(*{troops.denominator for row in rows for troops in row})
-    if scale > 1:
-        rows = [[troops.numerator * scale // troops.denominator for troops in row] for row in rows]
-    return np.array(rows, np.int64 if scale <= 10**9 else object), scale
-
-
-def in_parts(allocations: Array, scale: int) -> Array:
-    """Whole soldiers, counted in 1/scale of a soldier."""
-    return allocations.astype(np.int64 if scale <= 10**9 else object) * scale

@@ -7,11 +7,11 @@ import numpy as np
 
 from evo_blotto.core.player import SIDES, Player
 from evo_blotto.core.referee import TALLY, Batch, BuiltInReferee, Story
-from evo_blotto.games.blotto.caps import over_a_cap
 from evo_blotto.games.blotto.game import Blotto
 from evo_blotto.games.blotto.kernel import forces, wars
 from evo_blotto.games.blotto.kernel.rule import kernel_rule
 from evo_blotto.games.blotto.named_players import named_player
+from evo_blotto.games.blotto.replies.allocations import over_a_cap
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.scoring import FIRST_TO, IN_A_ROW
 from evo_blotto.numerics.arrays import Array

@@ -8,17 +8,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
-from evo_blotto.games.blotto.caps import MOST_CELLS
 from evo_blotto.games.blotto.own_score import FUNCTION, OwnScore
 from evo_blotto.games.blotto.scoring import SCORING, Scoring, is_a_file_name, scoring_of
-from evo_blotto.games.blotto.victory import (
-    MAJORITY,
-    MOST_TABULATED,
-    PLURALITY,
-    TABLE,
-    VICTORIES,
-    Victory,
-)
+from evo_blotto.games.blotto.victory import MAJORITY, PLURALITY, TABLE, VICTORIES, Victory
 from evo_blotto.settings import (
     InputError,
     Kind,
@@ -33,6 +25,10 @@ from evo_blotto.settings import (
 from evo_blotto.wording import counted
 
 MOST_WEIGHT = 10**9
+#: A victory rule's table has 3 to the power of the battles entries.
+MOST_TABULATED = 12
+#: With caps, allocations are counted in a table of soldiers times battles, up to this size.
+MOST_CELLS = 2_000_000
 SOLDIERS = whole(1, 10**9)
 
 

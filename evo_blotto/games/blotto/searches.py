@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from evo_blotto.games.blotto.rules import Rules, split_list
@@ -107,6 +108,13 @@ class Ranking(Settings):
                 "so it doesn't go with points for a win, a tie and a loss"
             )
 
+    def in_words(self, rules: Rules) -> str:
+        if rules.victory not in ("plurality", "majority"):
+            return "A war earns 1 point plus its payoff, which is from -1 to 1."
+        win, tie, loss = self.war_points
+        unit = "point" if win == 1 else "points"
+        return f"A win earns {win} {unit}, a tie {tie} and a loss {loss}."
+
     @property
     def by_mean(self) -> bool:
         return self.rank_by == "mean"
@@ -124,7 +132,7 @@ class Ranking(Settings):
     def in_parts(self) -> list[int]:
         return [int(exactly(each) * self.parts) for each in self.war_points]
 
-    @property
+    @cached_property
     def swings(self) -> tuple[int, int]:
         """What a win gains over a tie and what a loss costs, as the smallest whole numbers."""
         if self.by_mean:

@@ -16,8 +16,6 @@ from evo_blotto.settings import InputError
 Outcomes = Sequence[int]
 #: How the compiled kernel turns a war's sum into its payoff. It looks any other rule up in a table.
 PLURALITY, MAJORITY, MARGIN, TABLE = range(4)
-#: That table has 3 to the power of the battles entries.
-MOST_TABULATED = 12
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,9 @@ x'[k] - y'[k] is the lead in battle k of the war as fought. So exact arithmetic 
 strategy, not once a war.
 """
 
+import math
+from collections.abc import Sequence
+from fractions import Fraction
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +16,19 @@ from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.numerics.arrays import Array
 
 _INT64 = 2**62
+
+
+def whole_numbers(rows: Sequence[Sequence[int | Fraction]]) -> tuple[Array, int]:
+    """The troops times the least scale that makes them all whole numbers, and that scale."""
+    scale = math.lcm(*{troops.denominator for row in rows for troops in row})
+    if scale > 1:
+        rows = [[troops.numerator * scale // troops.denominator for troops in row] for row in rows]
+    return np.array(rows, np.int64 if scale <= 10**9 else object), scale
+
+
+def in_parts(allocations: Array, scale: int) -> Array:
+    """Whole soldiers, counted in 1/scale of a soldier."""
+    return allocations.astype(np.int64 if scale <= 10**9 else object) * scale
 
 
 @lru_cache(maxsize=32)

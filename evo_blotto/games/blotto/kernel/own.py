@@ -21,11 +21,6 @@ PLAIN_COST = 1000
 REPEATED = 8
 
 
-def cost(own: OwnScore) -> int:
-    """That of one war, in built-in wars."""
-    return COMPILED_COST if own.is_compiled else PLAIN_COST
-
-
 def scores(own: OwnScore, first: Array, second: Array, scale: int) -> Array:
     """The score of each of `first` (rows) against each of `second` (columns)."""
     pairs = every_pair(len(first), len(second))

@@ -29,15 +29,15 @@ class KernelRule(NamedTuple):
     #: What winning and losing each battle adds to a war's sum.
     won: Array
     lost: Array
-    #: Under majority the sum holds the weight won above these bits, and the weight lost in them.
-    mask: int
     half: int
     #: The outcome that is a payoff of 1.
     unit: int
     #: Zero, in a type that can add up outcomes.
     zero: Any
+    #: Under majority the sum holds the weight won above these bits, and the weight lost in them.
+    mask: int = 0
     #: For a rule without code of its own: the outcome of each sum, from the lowest sum up.
-    table: Array
+    table: Array = np.zeros(0, np.int64)
     #: With one, `won` and `lost` say only who wins a battle.
     course: Course | None = None
 
@@ -59,20 +59,9 @@ def kernel_rule(rules: Rules) -> KernelRule:
     else:
         won = worth
         lost = -worth
-    dtype = _narrowest_type(won.sum())
-    has_small_outcomes = dtype is np.int8 or (victory != MARGIN and dtype is np.int16)
-    zero = np.int32(0) if has_small_outcomes else np.int64(0)
+    dtype, zero = _narrowest_types(won.sum(), counts_worth=victory == MARGIN)
     unit = total if victory == MARGIN else 1
-    return KernelRule(
-        victory=victory,
-        won=won.astype(dtype),
-        lost=lost.astype(dtype),
-        mask=mask,
-        half=total // 2,
-        unit=unit,
-        zero=zero,
-        table=np.zeros(0, dtype),
-    )
+    return KernelRule(victory, won.astype(dtype), lost.astype(dtype), total // 2, unit, zero, mask)
 
 
 @lru_cache(maxsize=32)
@@ -94,28 +83,24 @@ def _one_by_one(rules: Rules, victory: int) -> KernelRule:
     else:
         scoring = FIRST_TO
         goal = out_of_reach
-    dtype = _narrowest_type(out_of_reach)
     counts_worth = victory in (MARGIN, SCORE)
-    has_small_outcomes = dtype is np.int8 or (not counts_worth and dtype is np.int16)
-    return KernelRule(
-        victory=victory,
-        won=np.full(rules.battles, 1, dtype),
-        lost=np.full(rules.battles, -1, dtype),
-        mask=0,
-        half=total // 2,
-        unit=total if counts_worth else 1,
-        zero=np.int32(0) if has_small_outcomes else np.int64(0),
-        table=np.zeros(0, dtype),
-        course=Course(scoring, min(goal, out_of_reach), prizes.astype(dtype)),
-    )
+    dtype, zero = _narrowest_types(out_of_reach, counts_worth)
+    unit = total if counts_worth else 1
+    won = np.ones(rules.battles, dtype)
+    course = Course(scoring, min(goal, out_of_reach), prizes.astype(dtype))
+    return KernelRule(victory, won, -won, total // 2, unit, zero, course=course)
 
 
-def _narrowest_type(largest: int) -> Any:
-    """The narrower the type, the more wars fit in a vector register."""
-    for dtype in (np.int8, np.int16):
-        if largest <= np.iinfo(dtype).max:
-            return dtype
-    return np.int64
+def _narrowest_types(largest: int, counts_worth: bool) -> tuple[Any, Any]:
+    """Return the type of a war's sum, and a zero in the type that adds up many outcomes.
+
+    The narrower they are, the more wars fit in a vector register.
+    """
+    if largest <= np.iinfo(np.int8).max:
+        return np.int8, np.int32(0)
+    if largest <= np.iinfo(np.int16).max:
+        return np.int16, np.int64(0) if counts_worth else np.int32(0)
+    return np.int64, np.int64(0)
 
 
 def _by_table(rules: Rules) -> KernelRule:
@@ -123,13 +108,4 @@ def _by_table(rules: Rules) -> KernelRule:
     outcomes, unit = tabulated(rules.victory_rule, rules.worth)
     digits = 3 ** np.arange(rules.battles)[::-1]
     middle = len(outcomes) // 2
-    return KernelRule(
-        victory=TABLE,
-        won=digits,
-        lost=-digits,
-        mask=0,
-        half=middle,
-        unit=unit,
-        zero=np.int64(0),
-        table=np.array(outcomes),
-    )
+    return KernelRule(TABLE, digits, -digits, middle, unit, np.int64(0), table=np.array(outcomes))

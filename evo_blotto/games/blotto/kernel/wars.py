@@ -29,7 +29,9 @@ LANES = 32
 
 def cost(rules: Rules) -> int:
     """About how many wars under the built-in rules take as long as one under these."""
-    return own.cost(rules.own) if rules.own else 1
+    if not rules.own:
+        return 1
+    return own.COMPILED_COST if rules.own.is_compiled else own.PLAIN_COST
 
 
 def few_at_a_time(first: Array, second: Array) -> list[slice]:
@@ -81,8 +83,7 @@ def paired(rules: Rules, first: Array, second: Array) -> Array:
         rows = np.arange(len(first))
         return listed(rules, first, second, np.array([rows, rows]))
     rule = kernel_rule(rules)
-    armies, enemies = packed_forces(rules, first, second)
-    return fighting.paired_outcomes(rule, armies, fighting.front(rule, enemies, 1)) / rule.unit
+    return _paired(rules, rule, first, second) / rule.unit
 
 
 def paired_scores(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
@@ -90,7 +91,10 @@ def paired_scores(rules: Rules, first: Array, second: Array, scale: int = 1) -> 
     if rules.own:
         rows = np.arange(len(first))
         return own.paired_scores(rules.own, first, second, np.array([rows, rows]), scale)
-    rule = score_rule(rules)
+    return _paired(rules, score_rule(rules), first, second)
+
+
+def _paired(rules: Rules, rule: KernelRule, first: Array, second: Array) -> Array:
     armies, enemies = packed_forces(rules, first, second)
     return fighting.paired_outcomes(rule, armies, fighting.front(rule, enemies, 1))
 

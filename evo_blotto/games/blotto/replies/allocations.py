@@ -1,14 +1,20 @@
 """Counting and listing allocations, in every order or up to order."""
 
 import math
+import random
+from bisect import bisect_right
+from collections.abc import Sequence
+from fractions import Fraction
 from functools import lru_cache
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
-from evo_blotto.games.blotto import caps as capped
-from evo_blotto.games.blotto.caps import Caps
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import plainly
 
+Caps = tuple[int, ...]
 #: The longest list, in allocations times battles. 100 soldiers over 5 battles just fits.
 MOST_LISTED = 25_000_000
 
@@ -21,9 +27,11 @@ def count(
 
     Allocations are taken up to order only where all caps are the same.
     """
-    ordered = (
-        capped.count(soldiers, caps) if caps else math.comb(soldiers + battles - 1, battles - 1)
-    )
+    if caps:
+        fewer = _ways(soldiers, caps)[-1]
+        ordered = fewer[soldiers + 1] - fewer[soldiers]
+    else:
+        ordered = math.comb(soldiers + battles - 1, battles - 1)
     if not up_to_order:
         return ordered if ordered < 10**30 else math.inf
     if soldiers > 100_000 or ordered // math.factorial(battles) > MOST_LISTED:
@@ -70,3 +78,46 @@ def every(
         rows = np.column_stack([np.repeat(rows, choices, axis=0), troops.astype(rows.dtype)])
         left = np.repeat(left, choices) - troops
     return np.column_stack([rows, left.astype(rows.dtype)])
+
+
+def diverse(ranked: Array, most: int, radius: float) -> Array:
+    """Return the first allocations that are over `radius` from each other, in L1 distance."""
+    chosen: list[Array] = []
+    while len(ranked) and len(chosen) < most:
+        chosen.append(ranked[0])
+        distances = np.abs(ranked - ranked[0]).sum(axis=1)
+        ranked = ranked[distances > radius]
+    return np.array(chosen, int).reshape(-1, ranked.shape[1])
+
+
+def over_a_cap(allocation: Sequence[Any], caps: Caps | None) -> str:
+    """The first battle that has too many soldiers, in words, or "" if there is none."""
+    for battle, (troops, cap) in enumerate(zip(allocation, caps or ()), 1):
+        if troops > cap:
+            return f"{plainly(Fraction(troops))} in battle {battle}, which takes at most {cap}"
+    return ""
+
+
+@lru_cache(maxsize=4)
+def _ways(soldiers: int, caps: Caps) -> list[list[int]]:
+    """At [b][s], the ways to place fewer than s soldiers in the first b battles."""
+    table = [[0] + [1] * (soldiers + 1)]
+    for cap in caps:
+        fewer = table[-1]
+        exactly = [fewer[total + 1] - fewer[max(0, total - cap)] for total in range(soldiers + 1)]
+        table.append([0, *accumulate(exactly)])
+    return table
+
+
+def random_under_caps(soldiers: int, caps: Caps) -> list[int]:
+    """From the last battle back, what is left for the others is as likely as its ways to place."""
+    table = _ways(soldiers, caps)
+    allocation = [0] * len(caps)
+    for battle in reversed(range(len(caps))):
+        fewer = table[battle]
+        least = max(0, soldiers - caps[battle])
+        drawn = random.randrange(fewer[least], fewer[soldiers + 1])
+        left = bisect_right(fewer, drawn) - 1
+        allocation[battle] = soldiers - left
+        soldiers = left
+    return allocation

@@ -1,14 +1,15 @@
 """Searching for replies by simulated annealing, where there are too many allocations to try all."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import numpy as np
 
-from evo_blotto.games.blotto.kernel import fighting, forces
+from evo_blotto.games.blotto.kernel import fighting, forces, wars
 from evo_blotto.games.blotto.kernel.fighting import Front, fight
 from evo_blotto.games.blotto.kernel.rule import KernelRule, kernel_rule, score_rule
-from evo_blotto.games.blotto.replies.walking import walk_together
 from evo_blotto.games.blotto.rules import Rules
+from evo_blotto.games.blotto.searches import Ranking
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
 
@@ -16,6 +17,7 @@ from evo_blotto.numerics.compiling import compiled, inlined
 MOST_CELLS = 2_000_000
 #: Scores typically lie this share of the total worth from their mean, as payoffs lie 1 from theirs.
 SPREAD_OF_SCORES = 0.2
+BY_POINTS = Ranking()
 
 
 @lru_cache(maxsize=32)
@@ -56,13 +58,10 @@ def anneal(
     heat: float,
     seed: int,
     scale: int = 1,
-    by_score: bool = False,
-    swings: tuple[int, int] = (1, 1),
+    ranking: Ranking = BY_POINTS,
 ) -> Array:
     """The best allocation on a walk from each start, by simulated annealing.
 
-    The best has the highest payoff, or with `by_score` the highest score of its own.
-    `swings` weigh the wins and the losses, where a tie isn't halfway between them.
     A step moves soldiers between two battles. One that loses payoff is kept with probability
     exp(-loss / temperature), and the temperature falls in a straight line from `heat` to 0.
     See Kirkpatrick, Gelatt and Vecchi (1983), "Optimization by Simulated Annealing".
@@ -74,18 +73,23 @@ def anneal(
         drawn = rng.choice(len(enemies), MOST_CELLS // rules.battles, p=shares / shares.sum())
         enemies = enemies[drawn]
         shares = np.ones(len(drawn))
-    if rules.own:
-        return walk_together(
-            rules, starts, enemies, shares, steps, heat, seed, scale, by_score, swings
-        )
-    rule, matrix, front = line_up(rules, enemies, scale, by_score)
+    caps = np.array(rules.most_troops)
+    starts = starts.astype(np.int64)
+    if rules.own:  # The compiled walk can't call it.
+        if enemies.dtype != object:
+            enemies = enemies.astype(np.int64)
+        outcomes = partial(_own_outcomes, rules.for_searching, enemies, scale, ranking)
+        if ranking.by_mean:  # Scores have the user's own scale.
+            heat *= outcomes(starts).std()
+        shares = shares / shares.sum()
+        return _anneal_together(lambda at: outcomes(at) @ shares, caps, starts, steps, heat, seed)
+    swings = ranking.swings
+    rule, matrix, front = line_up(rules, enemies, scale, ranking.by_mean)
     # The kernel weighs the enemies by 16-bit counts, so the heat is scaled to match.
     counts = np.rint(shares / shares.max() * np.iinfo(np.int16).max).astype(np.int16)
     heat *= int(counts.sum()) * rule.unit * sum(swings) / 2
-    if by_score:
+    if ranking.by_mean:
         heat *= SPREAD_OF_SCORES
-    caps = np.array(rules.most_troops)
-    starts = starts.astype(np.int64)
     return _anneal(rule, matrix, front, counts, swings, caps, starts, steps, heat, seed % 2**32)
 
 
@@ -171,3 +175,59 @@ def _anneal(
                 deploy(allocation, army, matrix, source, moved)
                 deploy(allocation, army, matrix, target, -moved)
     return found
+
+
+def _own_outcomes(
+    rules: Rules, enemies: Array, scale: int, ranking: Ranking, allocations: Array
+) -> Array:
+    """Return what each allocation gets against each enemy, under a user's scoring rule."""
+    armies = allocations.astype(enemies.dtype) * scale
+    if ranking.by_mean:
+        return wars.scores(rules, armies, enemies, scale)
+    payoffs = wars.payoffs(rules, armies, enemies, scale)
+    for_a_win, for_a_loss = np.array(ranking.swings) / np.mean(ranking.swings)
+    return payoffs * np.where(payoffs > 0, for_a_win, for_a_loss)
+
+
+def _anneal_together(
+    objective: Callable[[Array], Array],
+    caps: Array,
+    here: Array,
+    steps: int,
+    heat: float,
+    seed: int,
+) -> Array:
+    """Take the steps of `_anneal` in Python, all walks together, so that one call scores many."""
+    rng = np.random.default_rng(seed)
+    now = objective(here)
+    found = here.copy()
+    best = now.copy()
+    for step in range(steps):
+        there = _moved(here, caps, rng)
+        tried = objective(there)
+        temperature = heat * (1 - step / steps)
+        is_kept = now - tried <= temperature * rng.exponential(size=len(here))
+        here[is_kept] = there[is_kept]
+        now[is_kept] = tried[is_kept]
+        is_record = now > best
+        found[is_record] = here[is_record]
+        best[is_record] = now[is_record]
+    return found
+
+
+def _moved(allocations: Array, caps: Array, rng: np.random.Generator) -> Array:
+    """Each with soldiers moved between two battles: mostly a few, now and then all, or a swap."""
+    count, battles = allocations.shape
+    rows = np.arange(count)
+    source = (rng.random(allocations.shape) * (allocations > 0)).argmax(axis=1)
+    target = (source + rng.integers(1, battles, count)) % battles
+    at_source = allocations[rows, source]
+    at_target = allocations[rows, target]
+    drawn = ((at_source + 2.0) ** (rng.random(count) ** 2)).astype(np.int64)
+    swaps = rng.random(count) < 0.1
+    moved = np.where(swaps, at_source - at_target, np.minimum(at_source, drawn))
+    moved = np.clip(moved, at_source - caps[source], caps[target] - at_target)
+    changed = allocations.copy()
+    changed[rows, source] -= moved
+    changed[rows, target] += moved
+    return changed

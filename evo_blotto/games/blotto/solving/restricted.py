@@ -4,6 +4,7 @@ import numpy as np
 
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.games.blotto.game import Blotto
+from evo_blotto.games.blotto.replies.allocations import diverse
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.matrix_game import equilibrium, tidy
 
@@ -91,13 +92,7 @@ def _varied(candidates: Array, earned: Array, par: float, known: Array, wanted: 
     ranked = candidates[best].astype(int)
     seen = {tuple(row) for row in known.tolist()}
     is_new = [tuple(row) not in seen for row in ranked.tolist()]
-    left = ranked[is_new]
-    chosen: list[Array] = []
-    while len(left) and len(chosen) < wanted:
-        chosen.append(left[0])
-        distances = np.abs(left - left[0]).sum(axis=1)
-        left = left[distances > 2]
-    return np.array(chosen, int).reshape(-1, known.shape[1])
+    return diverse(ranked[is_new], wanted, radius=2)
 
 
 def _grown(game: Blotto, payoffs: Array, old: list[Array], new: list[Array]) -> Array:

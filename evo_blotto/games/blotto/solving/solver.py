@@ -19,8 +19,7 @@ from evo_blotto.games.blotto.replies import knapsack
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Solving
 from evo_blotto.games.blotto.solving.fictitious import fictitious_play
-from evo_blotto.games.blotto.solving.oracles import Oracle, oracle
-from evo_blotto.games.blotto.solving.proving import Prover
+from evo_blotto.games.blotto.solving.oracles import Oracle, Prover, oracle
 from evo_blotto.games.blotto.solving.restricted import SIMPLEX_SIZE, RestrictedGame
 
 
@@ -82,7 +81,7 @@ def solve(
     plan = Solving.of(settings)
     game = smallest_game(rules)
     deadline = time.monotonic() + plan.time_limit
-    best = None
+    best: Solution | None = None
     seed = plan.seed or 0
     oracles = [oracle(game, side, seed) for side in range(game.sides)]
     prover = None
@@ -90,7 +89,10 @@ def solve(
         prover = Prover(game, plan.time_limit)
         oracles = [prover.helping(side, each) for side, each in enumerate(oracles)]
     try:
-        for best in _best_so_far(game, oracles, plan.tolerance, deadline, seed):
+        for defences in _rounds(game, oracles, plan.tolerance, deadline, seed):
+            if best:
+                defences = list(map(_less_exploitable, best.defences, defences))
+            best = Solution(game, defences)
             watch(best)
             reserved = prover.seconds_needed() if prover else 0
             is_late = time.monotonic() + reserved > deadline
@@ -149,19 +151,7 @@ def _is_quick_to_solve(game: Blotto) -> bool:
     return max(game.replies.listing_cost(side) for side in (0, 1)) <= 10**6
 
 
-def _best_so_far(
-    game: Blotto, oracles: list[Oracle], tolerance: float, deadline: float, seed: int
-) -> Iterator[Solution]:
-    """After each round, each side's least exploitable mixture of all rounds."""
-    best: list[Defence] = []
-    for defences in _rounds(game, oracles, tolerance, deadline, seed):
-        if not best:
-            best = defences
-        best = [_safer(old, new) for old, new in zip(best, defences)]
-        yield Solution(game, best)
-
-
-def _safer(old: Defence, new: Defence) -> Defence:
+def _less_exploitable(old: Defence, new: Defence) -> Defence:
     return new if new.reply.payoff < old.reply.payoff else old
 
 
