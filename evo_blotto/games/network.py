@@ -1,4 +1,4 @@
-"""A feed-forward network, run for many individuals at once.
+"""This feed-forward network runs for many individuals at once.
 
 Its weights are one flat vector: layer by layer, neuron by neuron, a weight for each input and then
 the bias.
@@ -18,7 +18,7 @@ ONE = np.float32(1)
 
 
 class Networks(NamedTuple):
-    """Networks of one shape. The last axis is the lane, with a network in each."""
+    """These networks have one shape. The last axis is the lane, with a network in each."""
 
     layers: Array
     #: Whether the activation is tanh. If not, it is a clip to [-1, 1].

@@ -1,4 +1,4 @@
-"""What Pong and tanks share: genomes of weights, and matches that are few and down to luck."""
+"""Pong and tanks share genomes of weights, and matches that are few and noisy."""
 
 import math
 import struct
@@ -29,6 +29,8 @@ SAMPLE = 16
 class Neural(Game):
     #: The training matches behind a payoff against a mixture, and behind one that is kept.
     training_sample = 16
+    #: The most by which one player's shaped reward can exceed the other's.
+    widest_lead: float
 
     def __init__(self, rules: Settings, sides: int, genes: int, bound: float) -> None:
         super().__init__(rules, sides)
@@ -39,19 +41,16 @@ class Neural(Game):
         self.real_genes = [1] * sides
 
     @abstractmethod
-    def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
-        """The payoff of one match for each pair. Matches with the same `luck` start alike."""
+    def winners(
+        self, first: Array, second: Array, pairs: Pairs, streams: Array, seed: int
+    ) -> Array:
+        """Return each pair's payoff in one match. Equal `streams` share random numbers."""
 
     @abstractmethod
     def training(
-        self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int
+        self, first: Array, second: Array, pairs: Pairs, streams: Array, seed: int
     ) -> tuple[Array, int]:
-        """Like `earnings`, with `luck` as in `winners`."""
-
-    @property
-    @abstractmethod
-    def widest_lead(self) -> float:
-        """The most by which one player's earnings can exceed the other's."""
+        """Return shaped rewards as `earnings` does, with `streams` as in `winners`."""
 
     def random_genome(self, side: int) -> Genome:
         return self.legal(np.random.uniform(-1, 1, self.genes) * min(1, self.bound))
@@ -96,13 +95,13 @@ class NeuralPayoffs(Payoffs):
     noise = 0.9
 
     def paired(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
-        pair, luck = every_pair(lineups.shape[1], self.matches_per_payoff)
-        winners = self.game.winners(groups[0], groups[1], lineups[:, pair], luck, seed)
+        pair, streams = every_pair(lineups.shape[1], self.matches_per_payoff)
+        winners = self.game.winners(groups[0], groups[1], lineups[:, pair], streams, seed)
         return both_seats(winners.reshape(-1, self.matches_per_payoff).mean(axis=1))
 
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
-        pairs, luck = _sample(len(mine), theirs, SAMPLE, seed)
-        winners = self.game.winners(mine, theirs.genomes, pairs, luck, seed)
+        pairs, streams = _sample(len(mine), theirs, SAMPLE, seed)
+        winners = self.game.winners(mine, theirs.genomes, pairs, streams, seed)
         return winners.reshape(-1, SAMPLE).mean(axis=1)
 
     def reward_table(
@@ -110,30 +109,30 @@ class NeuralPayoffs(Payoffs):
     ) -> tuple[Array, int]:
         repeats = self.game.training_sample if lasting else 1
         pairs = every_pair(len(mine), len(theirs)).repeat(repeats, axis=1)
-        luck = np.tile(np.arange(len(theirs) * repeats), len(mine))
-        leads, played = self._leads(mine, theirs, pairs, luck, seed)
+        streams = np.tile(np.arange(len(theirs) * repeats), len(mine))
+        leads, played = self._leads(mine, theirs, pairs, streams, seed)
         return leads.reshape(len(mine), len(theirs), repeats).mean(axis=2), played
 
     def expected_reward(
         self, side: int, mine: Array, theirs: Mixture, seed: int
     ) -> tuple[Array, int]:
         sample = self.game.training_sample
-        pairs, luck = _sample(len(mine), theirs, sample, seed)
-        leads, played = self._leads(mine, theirs.genomes, pairs, luck, seed)
+        pairs, streams = _sample(len(mine), theirs, sample, seed)
+        leads, played = self._leads(mine, theirs.genomes, pairs, streams, seed)
         return leads.reshape(-1, sample).mean(axis=1), played
 
     def _leads(
-        self, mine: Array, theirs: Array, pairs: Pairs, luck: Array, seed: int
+        self, mine: Array, theirs: Array, pairs: Pairs, streams: Array, seed: int
     ) -> tuple[Array, int]:
-        earned, played = self.game.training(mine, theirs, pairs, luck, seed)
+        earned, played = self.game.training(mine, theirs, pairs, streams, seed)
         return (earned[:, 0] - earned[:, 1]) / self.game.widest_lead, played
 
 
 def _sample(players: int, theirs: Mixture, sample: int, seed: int) -> tuple[Pairs, Array]:
-    """Pairs and their luck, such that all players get the same opponents and the same luck."""
-    rows, luck = every_pair(players, sample)
-    opponents = theirs.spread(sample, seed)[luck]
-    return np.array([rows, opponents]), luck
+    """Return pairs and their `streams`, so that all get the same opponents and random numbers."""
+    rows, streams = every_pair(players, sample)
+    opponents = theirs.spread(sample, seed)[streams]
+    return np.array([rows, opponents]), streams
 
 
 class NeuralReplies(Replies):

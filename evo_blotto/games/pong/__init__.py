@@ -1,4 +1,4 @@
-"""Pong: neural paddles that learn by playing each other."""
+"""In Pong, neural paddles learn by playing each other."""
 
 import lazy_loader
 

@@ -1,5 +1,5 @@
-from .assembly import toolbox as toolbox
 from .challenge import Challenge as Challenge
+from .game import toolbox as toolbox
 from .match import Controller as Controller
 from .match import State as State
 from .match import play as play

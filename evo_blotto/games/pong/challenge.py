@@ -1,4 +1,4 @@
-"""A person's matches against a saved network. The page keeps the time, and asks for ticks."""
+"""A person plays against a saved network. The page keeps the time, and asks for ticks."""
 
 from collections import Counter
 from typing import Any
@@ -9,21 +9,12 @@ from evo_blotto.core import challenge
 from evo_blotto.core.challenge import Message
 from evo_blotto.core.player import Player
 from evo_blotto.games.pong import kernel
-from evo_blotto.games.pong.match import Controller, Ongoing, State
+from evo_blotto.games.pong.match import Controller, OngoingMatch, State
 from evo_blotto.games.pong.referee import Referee
 from evo_blotto.settings import InputError, checked, real, whole
 
 MOST_AT_ONCE = 60
 HEIGHT = real(-float(kernel.HALF_WIDTH), float(kernel.HALF_WIDTH))
-
-
-class Hand:
-    """Moves the person's paddle to a height, as fast as the rules let any paddle go."""
-
-    goal: float | None = None
-
-    def tick(self, state: State) -> float:
-        return 0 if self.goal is None else self.goal - state.y
 
 
 class Challenge(challenge.Challenge):
@@ -36,7 +27,8 @@ class Challenge(challenge.Challenge):
         self.referee = Referee(opponent, rules)
         self.opponent = self.referee.players[0]
         self.rng = rng
-        self.hand = Hand()
+        #: The height to which the person wants the paddle moved.
+        self.goal: float | None = None
         #: How many matches were won (1), tied (0) and lost (-1).
         self.results: Counter[int] = Counter()
         #: Of the present match. A tab that names another has been overtaken.
@@ -44,10 +36,14 @@ class Challenge(challenge.Challenge):
         self.match = self._new_match()
         self.match.tick()  # Nobody plays this one. It loads the kernel, before the clock runs.
 
-    def _new_match(self) -> Ongoing:
+    def _new_match(self) -> OngoingMatch:
         (weights,) = self.opponent.draw(1, self.rng)
         network = Controller(weights, self.referee.game.shapes[0])
-        return Ongoing(self.hand, network, self.referee.rules, int(self.rng.integers(2**62)))
+        return OngoingMatch(self, network, self.referee.rules, int(self.rng.integers(2**62)))
+
+    def tick(self, state: State) -> float:
+        """Move the person's paddle to its goal, as fast as the rules let any paddle go."""
+        return 0 if self.goal is None else self.goal - state.y
 
     def scene(self) -> Message:
         court = [kernel.HALF_LENGTH, kernel.HALF_WIDTH, kernel.HALF_PADDLE]
@@ -71,7 +67,7 @@ class Challenge(challenge.Challenge):
         """Play some ticks, but none past the end of a rally."""
         ticks = checked("ticks", request.get("ticks"), whole(1, MOST_AT_ONCE))
         goal = request.get("goal")
-        self.hand.goal = None if goal is None else checked("goal", goal, HEIGHT)
+        self.goal = None if goal is None else checked("goal", goal, HEIGHT)
         match = self.match
         if not self.number or request.get("match") != self.number or not match.going:
             raise InputError("this match is over, or another tab has started a new one")

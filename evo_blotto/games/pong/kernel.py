@@ -1,4 +1,4 @@
-"""The rules of Pong, compiled.
+"""These kernels hold the rules of Pong.
 
 Matches are played side by side in lanes, and a lane is refilled as its match ends. The ball's
 horizontal speed never changes, so it takes exactly LEG ticks from the centre to a paddle. All lanes
@@ -26,9 +26,13 @@ BALL_SPEED = F(HALF_LENGTH / LEG)
 PADDLE_SPEED = F(5)
 SERVE_SPEED = F(5)
 LANES = 64
+#: A network's inputs are in these units: the ball's place and velocity, and then each paddle's.
+BALL_UNITS = (F(LEG), HALF_LENGTH, F(1), BALL_SPEED)
+PADDLE_UNITS = (HALF_LENGTH, PADDLE_SPEED)
+UNITS = BALL_UNITS + PADDLE_UNITS + PADDLE_UNITS
 
-#: Who moves a paddle. Python does for an OUTSIDER.
-NETWORK, STILL, FOLLOWER, PREDICTOR, OUTSIDER = range(5)
+#: Who moves a paddle. Python does for an EXTERNAL.
+NETWORK, STILL, FOLLOWER, PREDICTOR, EXTERNAL = range(5)
 #: The rows of `Court.state`. The ball's x is counted in ticks from the centre.
 #: Paddles' rows come in pairs, left first.
 X = 0
@@ -39,16 +43,16 @@ PADDLE = 4
 VELOCITY = 6
 WANTED = 8
 #: The rows of `Court.counts`. Those before RALLY_TICKS are a match's result.
-#: MISSED sums the distances missed by, and STRAYED those from the paddle's middle to every ball.
+#: MISSED sums the distances missed by, and OFF_CENTRE those from the paddle's middle to every ball.
 POINTS = 0
 RETURNS = 2
 MISSED = 4
-STRAYED = 6
+OFF_CENTRE = 6
 TICKS = 8
 RALLIES = 9
 RALLY_TICKS = 10
-LUCK = 11
-SPIN = 12
+RNG = 11
+SIGN = 12
 MATCH = 13
 
 
@@ -90,34 +94,24 @@ def side(rules: Rules, genomes: Array, lanes: int = LANES) -> Side:
 def _observe(state: Array, inputs: Array, who: int, n: int) -> None:
     """The right side sees the field turned half a circle, so one network can play either side."""
     rows = (X, Y, HEADING, VY, PADDLE + who, VELOCITY + who, PADDLE + 1 - who, VELOCITY + 1 - who)
-    units = (
-        F(LEG),
-        HALF_LENGTH,
-        F(1),
-        BALL_SPEED,
-        HALF_LENGTH,
-        PADDLE_SPEED,
-        HALF_LENGTH,
-        PADDLE_SPEED,
-    )
     for i in range(8):
         seen = inputs[i]
         real = state[np.int64(rows[i])]
-        scale = F(1 - 2 * who) / units[i]
+        scale = F(1 - 2 * who) / UNITS[i]
         for lane in range(n):
             seen[lane] = real[lane] * scale
 
 
 @inlined
 def decide(player: Side, wanted: Array, turn: np.float32, n: int) -> None:
-    """The velocity that each controller wants, from its inputs. `turn` is -1 on the right side."""
+    """Set each controller's wanted velocity from its inputs. `turn` is -1 on the right side."""
     seen = player.nets.values
     if player.kind == NETWORK:
         forward(player.nets, n)
         output = seen[len(seen) - 1]
         for lane in range(n):
             wanted[lane] = turn * PADDLE_SPEED * output[lane]
-    elif player.kind != OUTSIDER:
+    elif player.kind != EXTERNAL:
         for lane in range(n):
             goal = seen[1, lane] * HALF_LENGTH
             if player.kind == PREDICTOR:
@@ -161,8 +155,8 @@ def _tick(state: Array, left: Side, right: Side, n: int) -> None:
 
 @inlined
 def _draw(counts: Array) -> np.float32:
-    counts[LUCK] = np.uint32(counts[LUCK] + random_bits.STRIDE)
-    return random_bits.uniform(np.uint32(counts[LUCK]))
+    counts[RNG] = np.uint32(counts[RNG] + random_bits.STRIDE)
+    return random_bits.uniform(np.uint32(counts[RNG]))
 
 
 @inlined
@@ -170,8 +164,8 @@ def _serve(state: Array, counts: Array) -> None:
     """A rally starts with all in the middle. Serves go to each side in turn."""
     for row in range(len(state)):
         state[row] = 0
-    state[HEADING] = counts[SPIN] * (1 - 2 * (counts[RALLIES] % 2))
-    state[VY] = counts[SPIN] * SERVE_SPEED * (2 * _draw(counts) - 1)
+    state[HEADING] = counts[SIGN] * (1 - 2 * (counts[RALLIES] % 2))
+    state[VY] = counts[SIGN] * SERVE_SPEED * (2 * _draw(counts) - 1)
     counts[RALLY_TICKS] = 0
 
 
@@ -185,15 +179,15 @@ def _start(field: Court, left: Side, right: Side, lane: int, matches: Array, num
         player = right if who else left
         for gene in range(player.genomes.shape[1]):
             player.nets.weights[gene, lane] = player.genomes[match[who], gene]
-    counts[LUCK] = random_bits.counter(match[2], 0)
-    counts[SPIN] = match[3]
+    counts[RNG] = random_bits.counter(match[2], 0)
+    counts[SIGN] = match[3]
     counts[MATCH] = number
     _serve(field.state[:, lane], counts)
 
 
 @inlined
 def _judge(field: Court, lane: int) -> bool:
-    """After a leg: a hit or a miss, if the ball is at a paddle. False ends the match."""
+    """Judge a hit or a miss, if the ball is at a paddle. Return whether the match goes on."""
     state = field.state[:, lane]
     counts = field.counts[:, lane]
     counts[TICKS] += LEG
@@ -202,7 +196,7 @@ def _judge(field: Court, lane: int) -> bool:
     over = counts[RALLY_TICKS] >= field.rally_ticks
     if state[X] and not over:
         gap = abs(state[Y] - state[PADDLE + who]) - HALF_PADDLE
-        counts[STRAYED + who] += int(gap + HALF_PADDLE)
+        counts[OFF_CENTRE + who] += int(gap + HALF_PADDLE)
         if gap > 0:
             counts[POINTS + 1 - who] += 1
             counts[MISSED + who] += int(gap)
@@ -211,9 +205,9 @@ def _judge(field: Court, lane: int) -> bool:
             # A normal draw, by the Box–Muller transform.
             radius = math.sqrt(-2 * math.log(1 - _draw(counts)))
             noise = radius * math.cos(2 * math.pi * _draw(counts))
-            spun = state[VY] + state[VELOCITY + who] + counts[SPIN] * field.noise * noise
+            deflected = state[VY] + state[VELOCITY + who] + counts[SIGN] * field.noise * noise
             state[HEADING] = -state[HEADING]
-            state[VY] = min(max(spun, -BALL_SPEED), BALL_SPEED)
+            state[VY] = min(max(deflected, -BALL_SPEED), BALL_SPEED)
             counts[RETURNS + who] += 1
     if over:
         counts[RALLIES] += 1
@@ -234,9 +228,9 @@ def _move_lane(array: Array, source: int, target: int) -> None:
 
 @compiled
 def play_all(field: Court, left: Side, right: Side, matches: Array) -> Array:
-    """The result of each match: a row of `left`, a row of `right`, a seed, and a spin of 1 or -1.
+    """Play the matches. Each is a row of `left`, a row of `right`, a seed, and a sign.
 
-    The opposite spin gives the same luck on the field turned half a circle.
+    The opposite sign gives the same luck on the field turned half a circle.
     """
     results = np.zeros((len(matches), RALLY_TICKS), np.int64)
     busy = min(LANES, len(matches))
@@ -270,7 +264,7 @@ def start_one(field: Court, left: Side, right: Side, matches: Array) -> None:
 
 @compiled
 def tick_one(field: Court, left: Side, right: Side, shown: Array) -> bool:
-    """One tick of the match in lane 0. False ends the match.
+    """Play one tick of the match in lane 0, and return whether the match goes on.
 
     `shown` gets the state before any new serve.
     """

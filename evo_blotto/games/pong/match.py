@@ -1,4 +1,4 @@
-"""One match, tick by tick: for replays, and for controllers written in Python."""
+"""One match is played tick by tick, for replays and for controllers written in Python."""
 
 import math
 from numbers import Real
@@ -16,7 +16,7 @@ BUILT_IN = {"follower": kernel.FOLLOWER, "predictor": kernel.PREDICTOR, "still":
 
 
 class State(NamedTuple):
-    """What a controller sees, in units and units a tick. It always seems to defend x = -200.
+    """A controller sees this, in units and units a tick. It always seems to defend x = -200.
 
     Args:
         ball_x: The ball's place along the court.
@@ -40,7 +40,7 @@ class State(NamedTuple):
 
 
 class Controller:
-    """A built-in controller by name, or a network by its weights and the rules with its shape.
+    """A controller is a built-in one by name, or a network by its weights and its rules.
 
     Args:
         strategy: A network's weights, or the name of a built-in paddle.
@@ -61,7 +61,7 @@ class Controller:
         return kernel.side(self.rules, self.genomes, 1)
 
     def tick(self, state: State) -> float:
-        """The velocity that the paddle wants.
+        """Return the velocity that the paddle wants.
 
         Args:
             state: What it sees in this tick.
@@ -104,7 +104,7 @@ class Match(NamedTuple):
 
 
 def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Match:
-    """A match between any two controllers.
+    """Play a match between any two controllers.
 
     Args:
         left: A built-in name, weights, a `Controller`, or an object of your own with `tick`.
@@ -112,7 +112,7 @@ def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Ma
         rules: The game's rules.
         seed: It decides the serves.
     """
-    match = Ongoing(left, right, rules, checked("seed", seed, SEED) % 2**63)
+    match = OngoingMatch(left, right, rules, checked("seed", seed, SEED) % 2**63)
     frames = []
     while match.going:
         frames.append(match.tick())
@@ -120,8 +120,8 @@ def play(left: Any, right: Any, rules: Rules | None = None, seed: int = 0) -> Ma
     return Match(match.rallies, np.array(frames), returns.tolist())
 
 
-class Ongoing:
-    """A match that goes on a tick at a time. It takes what `play` takes."""
+class OngoingMatch:
+    """This match goes on a tick at a time. It takes what `play` takes."""
 
     def __init__(self, left: Any, right: Any, rules: Rules | None, seed: int) -> None:
         self.players = [
@@ -138,16 +138,18 @@ class Ongoing:
         kernel.start_one(self.field, self.first, self.second, matches(row, row, np.array([seed])))
 
     def tick(self) -> list[float]:
-        """Returns the ball's x and y, and each paddle's y."""
+        """Play a tick, and return the ball's x and y, and each paddle's y."""
         state = self.field.state[:, 0]
         counts = self.field.counts[:, 0]
         for who, side in enumerate((self.first, self.second)):
-            if side.kind == kernel.OUTSIDER:
+            if side.kind == kernel.EXTERNAL:
                 state[kernel.WANTED + who] = _ask(self.players[who], state, who)
         self.going = kernel.tick_one(self.field, self.first, self.second, self.shown)
         self.ticks += 1
         if counts[kernel.RALLIES] > len(self.rallies):
-            self.rallies.append(_rally(counts, self.ticks))
+            returns = int(counts[kernel.RETURNS] + counts[kernel.RETURNS + 1])
+            score = (int(counts[kernel.POINTS]), int(counts[kernel.POINTS + 1]))
+            self.rallies.append(Rally(self.ticks, returns, score))
         shown = self.shown.tolist()
         ball_x = shown[kernel.X] * (200 / kernel.LEG)  # The kernel counts it in ticks.
         return [ball_x, shown[kernel.Y], shown[kernel.PADDLE], shown[kernel.PADDLE + 1]]
@@ -157,23 +159,17 @@ def _side(player: Any) -> kernel.Side:
     """The kernel moves a plain `Controller`. Any other, even a subclass, is asked at each tick."""
     if type(player) is Controller:
         return player.side()
-    return kernel.side(Rules(), np.array([[kernel.OUTSIDER]]), 1)
-
-
-def _rally(counts: Array, ticks: int) -> Rally:
-    returns = int(counts[kernel.RETURNS] + counts[kernel.RETURNS + 1])
-    score = (int(counts[kernel.POINTS]), int(counts[kernel.POINTS + 1]))
-    return Rally(ticks, returns, score)
+    return kernel.side(Rules(), np.array([[kernel.EXTERNAL]]), 1)
 
 
 def matches(lefts: Array, rights: Array, seeds: Array) -> Array:
-    """Rows for the kernel. Whether the first serve goes left or right alternates with the seed."""
-    spins = 1 - 2 * (seeds % 2)
-    return np.column_stack([lefts, rights, seeds, spins]).astype(np.int64)
+    """Return rows for the kernel. The first serve's direction alternates with the seed."""
+    signs = 1 - 2 * (seeds % 2)
+    return np.column_stack([lefts, rights, seeds, signs]).astype(np.int64)
 
 
 def _ask(player: Any, state: Array, who: int) -> float:
-    """The velocity that a Python controller wants. The right side sees the field turned round."""
+    """Ask a Python controller for its velocity. The right side sees the field turned round."""
     turn = 1 if who == 0 else -1
     seen = (turn * state).tolist()
     opponent = 1 - who

@@ -1,4 +1,4 @@
-"""The ways to evolve paddles."""
+"""These are the ways to evolve paddles."""
 
 from evo_blotto.core.pieces import REAL_GENES, ZERO_SUM, Choice
 from evo_blotto.engine.menu import Defaults, Menu

@@ -1,4 +1,4 @@
-"""Single matches, for `play` and `tournament`."""
+"""The referee plays single matches, for `play` and `tournament`."""
 
 from typing import Any
 
@@ -55,12 +55,8 @@ class Referee(BuiltInReferee):
     def tell(self, first: Array, second: Array, seed: int) -> Story:
         match = play(self._controller(0, first), self._controller(1, second), self.rules, seed)
         ours, theirs = match.score
-        if ours > theirs:
-            verdict = f"The {SIDES[0]} side wins"
-        elif theirs > ours:
-            verdict = f"The {SIDES[1]} side wins"
-        else:
-            verdict = "The match is a tie"
+        winner = _leader(ours, theirs)
+        verdict = f"The {winner} side wins" if winner else "The match is a tie"
         ending = f"{verdict}, {max(match.score)} to {min(match.score)}."
         left, right = [player.label[-24:] for player in self.players]
         replay = pictures.replay(match, "Pong", left, right)
@@ -74,6 +70,12 @@ class Referee(BuiltInReferee):
         return Controller(strategy, self.game.shapes[side])
 
 
+def _leader(first: int, second: int) -> str | None:
+    if first == second:
+        return None
+    return SIDES[0] if first > second else SIDES[1]
+
+
 def _rows(rallies: list[Rally]) -> list[list[str]]:
     rows = []
     before = Rally(ticks=0, returns=0, score=(0, 0))
@@ -81,12 +83,7 @@ def _rows(rallies: list[Rally]) -> list[list[str]]:
         ticks = after.ticks - before.ticks
         returns = after.returns - before.returns
         ours, theirs = after.score
-        if ours > before.score[0]:
-            winner = SIDES[0]
-        elif theirs > before.score[1]:
-            winner = SIDES[1]
-        else:
-            winner = "nobody"
+        winner = _leader(ours - before.score[0], theirs - before.score[1]) or "nobody"
         rows.append([str(number), str(ticks), str(returns), winner, f"{ours} : {theirs}"])
         before = after
     return rows

@@ -1,4 +1,4 @@
-"""The rule options of Pong, and the shape of the networks that play it."""
+"""These are the rule options of Pong, and the shape of the networks that play it."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Tanks: two teams of neural tanks that learn to find and destroy the enemy base."""
+"""Two teams of neural tanks learn to find and destroy each other's base."""
 
 import lazy_loader
 

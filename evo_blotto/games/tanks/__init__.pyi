@@ -1,4 +1,4 @@
-from .assembly import toolbox as toolbox
+from .game import toolbox as toolbox
 from .menu import MENU as MENU
 from .referee import NOTATION as NOTATION
 from .referee import Referee as Referee

@@ -1,6 +1,8 @@
-"""Tanks as the engine sees it. An individual is one tank, and a strategy is a team."""
+"""This is tanks as the engine sees it. An individual is one tank, and a strategy is a team."""
 
 import math
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -8,16 +10,16 @@ from evo_blotto.core.individual import Genome, Population, genomes
 from evo_blotto.core.limits import MOST_GENES, Extent, Limits
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.replies import Reply
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.games.neural import Neural, NeuralReplies
 from evo_blotto.games.tanks import kernel
-from evo_blotto.games.tanks.match import BUILT_IN, Games, Starts, genes, joined, play, starts, trial
+from evo_blotto.games.tanks.match import BUILT_IN, genes, play, starts, trial
+from evo_blotto.games.tanks.menu import MENU, SHAPING, SPARRING, TEAMS
+from evo_blotto.games.tanks.pictures import TanksView
 from evo_blotto.games.tanks.rules import BOUND, HEALTH, NEW, TEAM, Rules
-from evo_blotto.games.tanks.view import TanksView
 from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 from evo_blotto.settings import InputError
-
-#: The games that are set up at a time, since each gets a copy of its teams.
-AT_ONCE = 256
 
 
 class Tanks(Neural):
@@ -29,6 +31,7 @@ class Tanks(Neural):
     def __init__(self, rules: Rules, shaping: float = 0) -> None:
         super().__init__(rules, sides=2, genes=genes(rules), bound=BOUND)
         self.shaping = shaping
+        self.widest_lead = 2 + shaping
         self.view = TanksView(rules)
         self.limits = TanksLimits(rules)
         measured = {name: BUILT_IN[name] for name in ("idle", "scripted")}
@@ -38,46 +41,35 @@ class Tanks(Neural):
         payoffs = self.winners(groups[0], groups[1], lineups, np.arange(lineups.shape[1]), seed)
         return np.column_stack([payoffs, -payoffs])
 
-    def winners(self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int) -> Array:
-        start = starts(self.rules, luck.max() + 1, seed)
-        return self._play(first, second, pairs, start.of(luck)).winners
+    def winners(
+        self, first: Array, second: Array, pairs: Pairs, streams: Array, seed: int
+    ) -> Array:
+        start = starts(self.rules, streams.max() + 1, seed)
+        return play(self.rules, first, second, start.of(streams), pairs=pairs).winners
 
     def earnings(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
         return self.training(first, second, pairs, pairs[1], seed)
 
     def training(
-        self, first: Array, second: Array, pairs: Pairs, luck: Array, seed: int
+        self, first: Array, second: Array, pairs: Pairs, streams: Array, seed: int
     ) -> tuple[Array, int]:
         """A tank's four clones play one game against a rival's, for 2, 1 or 0 points plus shaping.
 
         The shaping is a share: half for closing the whole way, and half for shooting the base away.
         """
-        start = starts(self.rules, luck.max() + 1, seed, training=True)
-        games = self._play(first, second, pairs, start.of(luck))
+        start = starts(self.rules, streams.max() + 1, seed, training=True)
+        games = play(self.rules, first, second, start.of(streams), pairs=pairs)
         earned = 1 + np.outer(games.winners, (1, -1))
         if self.shaping:
             closed = games.progress().mean(axis=2)
             shelled = np.minimum(1, games.tanks(kernel.SHELLED).sum(axis=2) / HEALTH)
             earned = earned + self.shaping * (closed + shelled) / 2
-        return earned, int(games.outcomes[:, kernel.TICKS].sum())
-
-    @property
-    def widest_lead(self) -> float:
-        return 2 + self.shaping
-
-    def _play(self, first: Array, second: Array, pairs: Pairs, start: Starts) -> Games:
-        parts = []
-        for game in range(0, pairs.shape[1], AT_ONCE):
-            cut = slice(game, game + AT_ONCE)
-            blue = first[pairs[0, cut]]
-            red = second[pairs[1, cut]]
-            parts.append(play(self.rules, blue, red, start.of(cut)))
-        return joined(parts)
+        return earned, games.ticks
 
     def trial(
         self, team: Genome, rival: Genome | str, map: int | str = NEW, count: int = 200
     ) -> Array:
-        """A team's shares of wins, draws and losses, on that map or on unseen ones."""
+        """Return a team's shares of wins, draws and losses, on that map or on unseen ones."""
         return trial(self.rules.on(map), team, rival, count)
 
 
@@ -110,7 +102,7 @@ class TanksReplies(NeuralReplies):
         return Mixture.of(np.resize(genomes(population), (teams, TEAM * self.game.genes)).tolist())
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
-        """A short search among teams of four clones, since every try costs many games."""
+        """Search briefly among teams of four clones, since every try costs many games."""
         reply = self.climbed_reply(side, theirs, seed, restarts=4 * effort, steps=10)
         return reply._replace(genome=reply.genome * TEAM)
 
@@ -119,3 +111,23 @@ class TanksReplies(NeuralReplies):
 
     def measure_every(self, size: int) -> int:
         return 5
+
+
+def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
+    """Return a DEAP toolbox for these rules, ready for `evolve`.
+
+    Args:
+        rules: The game's `Rules`. Without them, the defaults hold.
+        **settings: The command line's options with underscores, such as `algorithm="roaming"`.
+    """
+    rules = rules or Rules()
+    method = choose(MENU, settings)
+    if rules.map is None:
+        rules = rules.on(method.defaults["map"])
+    if rules.bearings is None:
+        rules = replace(rules, bearings=method.defaults.get("bearings"))
+    if method.evaluation in (TEAMS, SPARRING):  # They pay by formulas of their own.
+        return assemble(Tanks(rules), method)
+    game = Tanks(rules, method.read(SHAPING))
+    game.payoffs.block = 8  # So that even a small round robin keeps several cores busy.
+    return assemble(game, method)

@@ -1,4 +1,4 @@
-"""The rules of tanks, compiled. A few games are played side by side, so their networks run at once.
+"""These kernels play a few games of tanks side by side, so that their networks run at once.
 
 A game has ten bodies: blue's four tanks, blue's base, and then the same for red. Within a tick
 everyone looks, then everyone moves, and then everyone fires, so the bodies' order favours nobody.
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from evo_blotto.games.network import Networks, forward
 from evo_blotto.games.tanks import rules as r
 from evo_blotto.games.tanks.rules import TEAM
-from evo_blotto.games.tanks.terrain import COS, SIN, clear, rays, touches
+from evo_blotto.games.tanks.terrain import COS, SIN, collides, line_of_sight, rays
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
 
@@ -48,7 +48,7 @@ HALF_TURN = math.tan(math.pi / r.HEADINGS)
 
 
 class Field(NamedTuple):
-    """Games in progress. The first axis of each array is the game."""
+    """These are games in progress. The first axis of each array is the game."""
 
     ticks: int
     speed: float
@@ -65,7 +65,7 @@ class Field(NamedTuple):
 
 @inlined
 def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> None:
-    """A tank's 17 inputs. The rays start along the turret and go round counter-clockwise."""
+    """Set a tank's 17 inputs. The rays start along the turret and go round counter-clockwise."""
     x = bodies[me, X]
     y = bodies[me, Y]
     heading = int(bodies[me, HEADING])
@@ -87,7 +87,7 @@ def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> Non
         inputs[row, lane] = 0
         in_cone = along * abs(along) > CONE * squared
         alive = bodies[other, HEALTH] > 0
-        if (in_cone & alive) and clear(rocks, x, y, dx, dy):
+        if (in_cone & alive) and line_of_sight(rocks, x, y, dx, dy):
             inputs[row, lane] = 1
             if place > TEAM and squared <= r.RANGE**2:
                 bodies[other, MET] = 1
@@ -96,7 +96,7 @@ def sense(bodies: Array, rocks: Array, me: int, inputs: Array, lane: int) -> Non
 
 @inlined
 def take_bearings(bodies: Array, me: int, inputs: Array, lane: int) -> None:
-    """After `sense`, two more inputs: for the nearest enemy tank in sight, and for the enemy base.
+    """After `sense`, set two more inputs: for the nearest enemy tank in sight, and for the base.
 
     Each is how far left of the turret's line that lies, in its own radii and cut to ±1.
     """
@@ -120,7 +120,7 @@ def take_bearings(bodies: Array, me: int, inputs: Array, lane: int) -> None:
 
 @inlined
 def _choose(movement: Array, turret: Array, lane: int) -> tuple[int, bool]:
-    """The turn and whether to drive.
+    """Return the turn and whether to drive.
 
     The sums stand in for sigmoids, which keep their order and pass 0.5 where a sum passes 0.
     """
@@ -165,7 +165,7 @@ def _move(bodies: Array, rocks: Array, me: int, turn: int, step: float) -> None:
         return
     ours, theirs = (TEAM, BODIES - 1) if me < TEAM else (BODIES - 1, TEAM)
     gap = math.sqrt((bodies[theirs, X] - x) ** 2 + (bodies[theirs, Y] - y) ** 2) - TOUCH
-    if touches(rocks, x, y):
+    if collides(rocks, x, y):
         bodies[me, BUMPED] = 1
     elif gap >= 0 and (bodies[ours, X] - x) ** 2 + (bodies[ours, Y] - y) ** 2 >= TOUCH**2:
         bodies[me, X] = x
@@ -219,7 +219,7 @@ def _strike(bodies: Array, me: int) -> None:
 
 @inlined
 def judge(bodies: Array, late: bool) -> tuple[int, int]:
-    """The ending, or -1 if the game goes on, and the winner."""
+    """Return the ending, or -1 if the game goes on, and the winner."""
     blue_base = bodies[TEAM, HEALTH]
     red_base = bodies[BODIES - 1, HEALTH]
     blue = False
@@ -242,7 +242,7 @@ def judge(bodies: Array, late: bool) -> tuple[int, int]:
 
 @inlined
 def _lane(drivers: tuple[int, int], game: int, side: int) -> int:
-    """The lane of a team's first tank. Only the teams that networks drive have lanes."""
+    """Return the lane of a team's first tank. Only the teams that networks drive have lanes."""
     blue = int(drivers[0] == NETWORK)
     red = int(drivers[1] == NETWORK)
     return TEAM * (game * (blue + red) + side * blue)

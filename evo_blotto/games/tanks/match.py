@@ -1,6 +1,7 @@
-"""Setting up games for the kernel, and reading what happened in them."""
+"""Games are set up here for the kernel, and what happened in them is read."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,11 +12,11 @@ from evo_blotto.core.referee import shares
 from evo_blotto.games.network import Networks, networks, weight_count
 from evo_blotto.games.tanks import kernel, terrain
 from evo_blotto.games.tanks.rules import HEADINGS, HEALTH, LAST_MAP, NEW, TEAM, Rules
-from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.arrays import Array, Pairs
 
 #: A team of one gene stands for the built-in driver with that number.
 BUILT_IN = {"idle": kernel.IDLE, "scripted": kernel.SCRIPTED, "flanking": kernel.FLANKING}
-#: The luck of `trial`, which is not the logbook's.
+#: The seed of `trial`, which is not the logbook's.
 TRIAL = 2**63
 #: The games played side by side.
 BATCH = 8
@@ -25,13 +26,13 @@ BASES = [TEAM, kernel.BODIES - 1]
 PLACES = np.concatenate([terrain.HOME, -terrain.HOME])
 #: Blue's turrets start at 75°, with the enemy base out of sight, give or take this many headings.
 FACING = 25
-SWAY = 3
+JITTER = 3
 #: How far each of a team's tanks has to go.
-WAY = np.linalg.norm(PLACES[:TEAM] - PLACES[-1], axis=1) - kernel.TOUCH
+START_GAP = np.linalg.norm(PLACES[:TEAM] - PLACES[-1], axis=1) - kernel.TOUCH
 
 
 class Starts(NamedTuple):
-    """All the luck in some games: each one's map seed, and where blue's turrets point.
+    """All that is random in a game is its map's seed, and where blue's turrets point.
 
     Red's point the opposite way.
     """
@@ -44,7 +45,7 @@ class Starts(NamedTuple):
 
 
 class Games(NamedTuple):
-    """Finished games, in the kernel's columns."""
+    """These are finished games, in the kernel's columns."""
 
     bodies: Array
     outcomes: Array
@@ -55,25 +56,25 @@ class Games(NamedTuple):
     def winners(self) -> Array:
         return self.outcomes[:, kernel.WINNER]
 
+    @property
+    def ticks(self) -> int:
+        return int(self.outcomes[:, kernel.TICKS].sum())
+
     def tanks(self, column: int) -> Array:
-        """That column by game, side and tank."""
+        """Return that column by game, side and tank."""
         return self.bodies[:, TANKS, column]
 
     def progress(self, column: int = kernel.CLOSEST) -> Array:
-        """The share of its way to the enemy base that each tank closed."""
-        return np.maximum(0, 1 - self.tanks(column) / WAY)
+        """Return the share of its way to the enemy base that each tank closed."""
+        return np.maximum(0, 1 - self.tanks(column) / START_GAP)
 
 
-def joined(parts: list[Games]) -> Games:
-    return Games(
-        bodies=np.concatenate([part.bodies for part in parts]),
-        outcomes=np.concatenate([part.outcomes for part in parts]),
-        film=np.concatenate([part.film for part in parts]),
-    )
+def joined(parts: Iterable[Games]) -> Games:
+    return Games(*(np.concatenate(arrays) for arrays in zip(*parts)))
 
 
 def genes(rules: Rules) -> int:
-    """The weights of one tank: its movement net, and then its turret net."""
+    """Count the weights of one tank: its movement net, and then its turret net."""
     return sum(map(weight_count, rules.layers))
 
 
@@ -83,12 +84,12 @@ def starts(rules: Rules, count: int, seed: int, training: bool = False) -> Start
     first = 2**41 if training else LAST_MAP + 1
     drawn = rng.integers(2**40, size=(count, 1 + TEAM))
     maps = first + drawn[:, 0] if rules.map == NEW else np.full(count, rules.map)
-    sways = drawn[:, 1:] % (2 * SWAY + 1) - SWAY
-    return Starts(maps, FACING + sways)
+    jitters = drawn[:, 1:] % (2 * JITTER + 1) - JITTER
+    return Starts(maps, FACING + jitters)
 
 
 def field(rules: Rules, blue: Array, red: Array, start: Starts) -> kernel.Field:
-    """A game between each row of `blue` and that of `red`.
+    """Set up a game between each row of `blue` and that of `red`.
 
     A row is four tanks, one to be cloned, or a built-in.
     """
@@ -124,20 +125,20 @@ def _driver(teams: Array) -> int:
 
 
 def _bodies(games: int, blue_headings: Array) -> Array:
-    """Every tank and base at the start of each game."""
+    """Return every tank and base at the start of each game."""
     bodies = np.zeros((games, kernel.BODIES, kernel.COLUMNS))
     bodies[:, :, [kernel.X, kernel.Y]] = PLACES
     bodies[:, :, kernel.HEALTH] = HEALTH
     bodies[:, :, kernel.TARGET] = -1
     red_headings = blue_headings + HEADINGS // 2
     bodies[:, TANKS, kernel.HEADING] = np.stack([blue_headings, red_headings], axis=1) % HEADINGS
-    bodies[:, TANKS, kernel.GAP] = WAY
-    bodies[:, TANKS, kernel.CLOSEST] = WAY
+    bodies[:, TANKS, kernel.GAP] = START_GAP
+    bodies[:, TANKS, kernel.CLOSEST] = START_GAP
     return bodies
 
 
 def _networks(rules: Rules, blue: Array, red: Array) -> tuple[Networks, Networks]:
-    """The movement nets and the turret nets, with a lane for each tank that they drive."""
+    """Return the movement nets and the turret nets, with a lane for each tank that they drive."""
     team_genes = TEAM * genes(rules)
     by_game = np.zeros((len(blue), 0))
     for teams in (blue, red):
@@ -174,21 +175,26 @@ def play(
     start: Starts,
     every: int = 0,
     columns: int = kernel.HEADING,
+    pairs: Pairs | None = None,
 ) -> Games:
-    """A game for each start. Either side is a team for each game, or a single one for all."""
+    """Play a game for each start, between the rows of `blue` and `red` that `pairs` lists.
+
+    Without `pairs`, either side is a team for each game, or a single one for all.
+    """
+    blue, red = np.atleast_2d(blue, red)
     count = len(start.maps)
-    blue = np.broadcast_to(blue, (count, np.shape(blue)[-1]))
-    red = np.broadcast_to(red, (count, np.shape(red)[-1]))
+    if pairs is None:
+        pairs = np.array([np.broadcast_to(np.arange(len(teams)), count) for teams in (blue, red)])
     parts = []
     for first in range(0, count, BATCH):
         batch = slice(first, first + BATCH)
-        games = field(rules, blue[batch], red[batch], start.of(batch))
+        games = field(rules, blue[pairs[0, batch]], red[pairs[1, batch]], start.of(batch))
         parts.append(finish(games, every, columns))
     return joined(parts)
 
 
 def trial(rules: Rules, team: Genome, rival: Genome | str, count: int) -> Array:
-    """A team's shares of wins, draws and losses against another team, or a built-in by name."""
+    """Return a team's shares of wins, draws and losses against a team, or a built-in by name."""
     theirs = [BUILT_IN[rival]] if isinstance(rival, str) else rival
     games = play(rules, np.array(team), np.array(theirs), starts(rules, count, TRIAL))
     return shares(games.winners)[:3].mean(axis=1)

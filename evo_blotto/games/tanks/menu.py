@@ -1,14 +1,42 @@
-"""The ways to evolve tanks."""
+"""These are the ways to evolve tanks, with GISMO's crossover and mutation."""
 
+import random
 from typing import Any
 
+import numpy as np
+
+from evo_blotto.core.individual import Individual
 from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Choice, Evaluation, Piece
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.engine.variation import GENE_RATE
 from evo_blotto.games import neural
-from evo_blotto.games.tanks.operators import nudge_weights, swap_half
 from evo_blotto.games.tanks.rules import NEW, USUAL_MAP
 from evo_blotto.settings import SHARE, Setting, choice, real, whole
+
+
+def swap_half(first: Individual, second: Individual) -> tuple[Individual, Individual]:
+    """Swap half of the weights.
+
+    They are one stretch that starts anywhere and wraps round, so that most neurons stay whole.
+    """
+    half = len(first) // 2
+    start = random.randrange(len(first))
+    stop = start + half
+    wrapped = max(0, stop - len(first))
+    for part in (slice(start, stop), slice(0, wrapped)):
+        first[part], second[part] = second[part], first[part]
+    return first, second
+
+
+def nudge_weights(
+    individual: Individual, gene_rate: float = 0.1, step: float = 0.02
+) -> tuple[Individual]:
+    """Move each weight with that chance, one step up or down."""
+    chosen = np.random.random(len(individual)) < gene_rate
+    for gene in np.flatnonzero(chosen).tolist():
+        individual[gene] += step if random.random() < 0.5 else -step
+    return (individual,)
+
 
 SHAPING = Setting(
     "shaping",
@@ -38,7 +66,7 @@ TEAMS = Evaluation(
     ),
 )
 SPARRING = Evaluation(
-    "evo_blotto.games.tanks.sparring:sparring",
+    "evo_blotto.games.tanks.training:sparring",
     name="sparring",
     title="sparring",
     about="A tank's four clones play the scripted team, and are paid for wins and for damage.",

@@ -1,24 +1,44 @@
-"""Where the tanks went, what they did there, and how their games ended."""
+"""This is how tanks appear in reports: where they went, what they did, and how games ended."""
 
 import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evo_blotto.core.individual import Genome
+from evo_blotto.core.memory import trained_on
 from evo_blotto.core.run_log import RunLog
+from evo_blotto.core.view import View
+from evo_blotto.games.neural import show_weights
 from evo_blotto.games.tanks import kernel
-from evo_blotto.games.tanks.match import BASES, PLACES, TANKS
-from evo_blotto.games.tanks.rules import BASE_RADIUS, HALF_HEIGHT, HALF_WIDTH, TEAM, Rules
+from evo_blotto.games.tanks.match import BASES, PLACES, TANKS, genes, trial
+from evo_blotto.games.tanks.replay import record_game, replay
+from evo_blotto.games.tanks.rules import (
+    BASE_RADIUS,
+    COLOURS,
+    HALF_HEIGHT,
+    HALF_WIDTH,
+    NEW,
+    TEAM,
+    Rules,
+)
 from evo_blotto.games.tanks.terrain import mountains
-from evo_blotto.games.tanks.training import MOST, MOST_PATHS, kept_paths
+from evo_blotto.games.tanks.training import MILESTONES, MOST, MOST_PATHS, kept_paths
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.views.blocks import NARROW, Block, Picture
+from evo_blotto.views.blocks import NARROW, Block, Finding, Picture
 from evo_blotto.views.charts import by_generation, on_one_axes, over_time
+from evo_blotto.wording import counted, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+#: The games from which a report picks a replay.
+TAKES = 8
+OPPONENTS = {
+    "idle": "stands still, and fires at what crosses its line",
+    "scripted": "knows the map, and takes the shortest way to the enemy base",
+}
 PAINTS = ("#0072B2", "#D55E00")
 #: Each team's dashes, and the mark where a path ends, which tell the teams apart in greyscale.
 DASHES = ("-", (0, (4, 2)))
@@ -41,8 +61,72 @@ ENDING_LOOKS = (
 MOST_STEPS = 200
 
 
+class TanksView(View):
+    title = "tanks"
+    genome_word = "weights"
+    match_word = "game"
+    matches_word = "ticks"
+    opponents = OPPONENTS
+    about_population = "The population is dealt into teams, which are played as a mixture."
+    colours = PAINTS
+    curves = (("mean", "Mean fitness"), ("closed", "Tanks that came most of the way"))
+    rules: Rules
+
+    def side_name(self, side: int) -> str:
+        return f"{COLOURS[side]} team"
+
+    def show(self, genome: Genome, side: int) -> str:
+        return f"{TEAM} tanks of {show_weights(genome, genes(self.rules))}"
+
+    def findings(self, log: RunLog, side: int) -> list[Finding]:
+        # Only evaluation in teams keeps these columns, and has an absolute fitness.
+        findings = _behaviour_findings(log, side) if "closed" in log.columns else []
+        rivals = {"idle": "which stands still"}
+        if trained_on(log.last.memory):
+            rivals["scripted"] = "which they trained against"
+            rivals["flanking"] = "which goes round the midfield, and which they never met"
+        team = log.last_champion(side).strategy
+        for rival, who in rivals.items():
+            wins, _, _ = trial(self.rules.on(NEW), team, rival, count=100)
+            meaning = f"The last champions, on 100 unseen maps, against the {rival} team, {who}."
+            findings.append(Finding(f"Wins against {rival} on new maps", f"{wins:.0%}", meaning))
+        return findings
+
+    def opening(self, log: RunLog) -> list[Block]:
+        last = log.last.number
+        earlier = [number for number in MILESTONES if 0 < number < last]
+        replays = []
+        for number in [*earlier, last]:
+            blue = log.champions_of(0, [number])
+            red = log.champions_of(1, [number])
+            title = f"Generation {number:,}: the fiercest of {TAKES} games between the champions"
+            replays.append(
+                replay(record_game(self.rules, blue, red, 0, TAKES))._replace(title=title)
+            )
+        return [*paths(log, self.rules), *replays, *endings(log)]
+
+    def pictures(self, log: RunLog, side: int) -> list[Block]:
+        return _behaviour_plot(log, side)
+
+
+def _behaviour_findings(log: RunLog, side: int) -> list[Finding]:
+    first = log.row(side)
+    last = log.row(side - 2)
+    findings = []
+    if log.last.number:
+        change = f"{first['mean']:.3g} → {last['mean']:.3g}"
+        findings.append(Finding("Mean fitness", change, "In generation 0, and in the last."))
+    enemy = COLOURS[1 - side]
+    meaning = f"The last generation's tanks that came {MOST:.0%} of the way to the {enemy} base."
+    findings.append(Finding("Came most of the way", percent(last["closed"]), meaning))
+    games = counted(sum(last[f"ended_{way}"] for way in kernel.ENDINGS), "game")
+    meaning = f"How often the {enemy} base fell in the last generation's {games}."
+    findings.append(Finding("Bases destroyed", f"{last['bases_destroyed']:,}", meaning))
+    return findings
+
+
 def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
-    """The map with a line for each tank in a film, and a mark where it ended."""
+    """Draw the map with a line for each tank in a film, and a mark where it ended."""
     for left, bottom, right, top in rocks.tolist():
         axes.fill(
             [left, right, right, left], [bottom, bottom, top, top], color="#b5ae9d", linewidth=0
@@ -69,7 +153,7 @@ def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
 
 
 def paths(log: RunLog, rules: Rules) -> list[Block]:
-    """Maps of where the tanks went, in the generations whose paths were kept.
+    """Return maps of where the tanks went, in the generations whose paths were kept.
 
     Args:
         log: The run.
@@ -99,13 +183,13 @@ def paths(log: RunLog, rules: Rules) -> list[Block]:
 
 
 def _height(maps: int, columns: int, width: float) -> float:
-    """The inches that these maps need, each with its title."""
+    """Return the inches that these maps need, each with its title."""
     map_height = width / columns * HALF_HEIGHT / HALF_WIDTH
     return math.ceil(maps / columns) * (map_height + 0.3)
 
 
 def _counts(log: RunLog) -> Array:
-    """The games that ended by each rule (rows) in each generation."""
+    """Return the games that ended by each rule (rows) in each generation."""
     return np.array([log.series(f"ended_{way}")[1] for way in kernel.ENDINGS])
 
 
@@ -135,7 +219,7 @@ def endings(log: RunLog) -> list[Block]:
     return [on_one_axes("How the games ended", caption, plot)]
 
 
-def deeds(log: RunLog, side: int) -> list[Block]:
+def _behaviour_plot(log: RunLog, side: int) -> list[Block]:
     if "closed" not in log.columns:
         return []
 

@@ -1,4 +1,4 @@
-"""Single games, for `play` and `tournament`. The first side is blue."""
+"""The referee plays single games, for `play` and `tournament`. The first side is blue."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +12,7 @@ from evo_blotto.core.referee import Batch, BuiltInReferee, Story, shares
 from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.game import Tanks
 from evo_blotto.games.tanks.match import BASES, BUILT_IN, TANKS, genes
-from evo_blotto.games.tanks.replay import filmed, replay, standing
+from evo_blotto.games.tanks.replay import record_game, replay, standing
 from evo_blotto.games.tanks.rules import (
     BOUND,
     COLOURS,
@@ -36,7 +36,7 @@ NOTATION = TanksNotation(BUILT_IN)
 
 
 def shape_of(player: Player, sizes: list[int], bearings: bool | None) -> Rules:
-    """Rules with the shape of a player's networks, which its number of weights tells.
+    """Return rules with the shape of a player's networks, which its number of weights tells.
 
     The first of the possible hidden `sizes` is the usual one.
     """
@@ -59,7 +59,7 @@ def shape_of(player: Player, sizes: list[int], bearings: bool | None) -> Rules:
 
 
 def widened(teams: Array, shape: Rules, wanted: Rules) -> Array:
-    """The same networks with silent inputs and neurons, so that teams of any shapes can meet."""
+    """Pad the networks with silent inputs and neurons, so that teams of any shapes can meet."""
     tanks = teams.reshape(-1, genes(shape))
     hidden = shape.hidden
     added = wanted.hidden - hidden
@@ -78,7 +78,7 @@ def widened(teams: Array, shape: Rules, wanted: Rules) -> Array:
 
 
 def events(frames: Array) -> Iterator[tuple[int, str]]:
-    """Each turn of events, and its tick."""
+    """Yield the tick and the description of each event."""
     for side, colour in enumerate(COLOURS):
         enemy = COLOURS[1 - side]
         # For each event, whether it has happened by each tick.
@@ -98,7 +98,7 @@ def events(frames: Array) -> Iterator[tuple[int, str]]:
 
 
 def _rows(frames: Array) -> list[list[str]]:
-    """The events in order, each with both sides' tanks and their bases' health."""
+    """Return the events in order, each with both sides' tanks and their bases' health."""
     in_order = sorted(events(frames), key=lambda event: event[0])
     rows = []
     for tick, event in [(0, "the game starts"), *in_order]:
@@ -133,18 +133,18 @@ class Referee(BuiltInReferee):
     def describe(self) -> str:
         return f"{self.rules} The first side is blue."
 
-    def _alike(self, *teams: Array) -> list[Array]:
+    def _widened(self, *teams: Array) -> list[Array]:
         return [
             widened(team, shape, self.rules) if shape else team
             for team, shape in zip(teams, self.shapes)
         ]
 
     def outcomes(self, batch: Batch) -> Array:
-        return self.game.outcomes(self._alike(*batch.groups), batch.lineups, batch.seed)
+        return self.game.outcomes(self._widened(*batch.groups), batch.lineups, batch.seed)
 
     def tell(self, first: Array, second: Array, seed: int) -> Story:
-        blue, red = self._alike(first[None], second[None])
-        film = filmed(self.rules, blue, red, seed)
+        blue, red = self._widened(first[None], second[None])
+        film = record_game(self.rules, blue, red, seed)
         names = tuple(
             f"{player.label[-24:]} ({colour})" for player, colour in zip(self.players, COLOURS)
         )

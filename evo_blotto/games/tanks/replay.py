@@ -1,23 +1,13 @@
-"""One game, filmed tick by tick, as moving shapes."""
+"""One game is recorded tick by tick, and replayed as moving shapes."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from evo_blotto.games.tanks import kernel, terrain
+from evo_blotto.games.tanks import rules as r
 from evo_blotto.games.tanks.match import BASES, TANKS, play, starts
-from evo_blotto.games.tanks.rules import (
-    BASE_RADIUS,
-    COLOURS,
-    CONE,
-    HALF_HEIGHT,
-    HALF_WIDTH,
-    HEADINGS,
-    HEALTH,
-    RANGE,
-    TANK_RADIUS,
-    Rules,
-)
+from evo_blotto.games.tanks.rules import COLOURS, Rules
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.replay import Outline, Replay, Sprite, box
 
@@ -27,15 +17,15 @@ WRECK = "#454b52"
 FIRE = "#F0E442"
 WHITE = "#ffffff"
 GREEN = "#2FD49B"
-DEGREES = 360 / HEADINGS
+DEGREES = 360 / r.HEADINGS
 #: The ticks for which a shot stays in the picture.
-AFTERGLOW = 5
+TRAIL_TICKS = 5
 
 #: A sprite and its pose at each tick.
 Actor = tuple[Sprite, Array]
 
 
-class Take(NamedTuple):
+class Recording(NamedTuple):
     rocks: Array
     #: frames[tick, body], in the kernel's columns. Tick 0 is the start.
     frames: Array
@@ -62,34 +52,34 @@ class Take(NamedTuple):
         return f"{verdict} after {len(self.frames) - 1:,} ticks: {how}."
 
 
-def filmed(rules: Rules, blue: Array, red: Array, seed: int, takes: int = 1) -> Take:
-    """A game between two teams. Of several takes, the one in which the most health was lost."""
+def record_game(rules: Rules, blue: Array, red: Array, seed: int, takes: int = 1) -> Recording:
+    """Play `takes` games between two teams, and return the one in which most health was lost."""
     start = starts(rules, takes, seed)
     games = play(rules, blue, red, start, 1, kernel.COLUMNS)
     take = games.bodies[:, :, kernel.HEALTH].sum(axis=1).argmin()
     ending, winner, ticks = games.outcomes[take].tolist()
     rocks = terrain.mountains(int(start.maps[take]), rules.mountains)
-    return Take(rocks, games.film[take, : ticks + 1], ending, winner)
+    return Recording(rocks, games.film[take, : ticks + 1], ending, winner)
 
 
-def replay(film: Take, names: tuple[str, ...] = COLOURS) -> Replay:
+def replay(film: Recording, names: tuple[str, ...] = COLOURS) -> Replay:
     frames = film.frames.astype(float)
     actors = _actors(film.rocks, frames)
     sprites = [sprite for sprite, _ in actors]
     poses = np.stack([poses for _, poses in actors], axis=1)
-    size = (int(2 * HALF_WIDTH), int(2 * HALF_HEIGHT))
+    size = (int(2 * r.HALF_WIDTH), int(2 * r.HALF_HEIGHT))
     about = f"{film.result()} Sight goes on beyond the cones, which end at the range of the guns."
     return Replay("Tanks", about, size, 40, sprites, poses, _captions(frames, names))
 
 
 def _actors(rocks: Array, frames: Array) -> list[Actor]:
-    """Everything in the picture, from the bottom layer up."""
+    """Return everything in the picture, from the bottom layer up."""
     tanks = []
     bases = []
     for side, paint in enumerate(PAINTS):
         tanks += [(frames[:, body], paint) for body in TANKS[side]]
         bases.append((frames[:, BASES[side]], paint))
-    disc = _disc(BASE_RADIUS)
+    disc = _disc(r.BASE_RADIUS)
     hull = box(20, 16)
     barrel = [(x + 8, y) for x, y in box(18, 3)]
 
@@ -106,9 +96,9 @@ def _actors(rocks: Array, frames: Array) -> list[Actor]:
         actors.append((Sprite(hull, paint), _poses(tank)))
         actors.append((Sprite(barrel, WHITE), _poses(tank)))
     for base, _ in bases:
-        actors += _health_bar(base, BASE_RADIUS)
+        actors += _health_bar(base, r.BASE_RADIUS)
     for tank, _ in tanks:
-        actors += _health_bar(tank, TANK_RADIUS + 3)
+        actors += _health_bar(tank, r.TANK_RADIUS + 3)
     for tank, _ in tanks:
         actors += _shell(tank)
     return actors
@@ -127,7 +117,7 @@ def _disc(radius: float, corners: int = 24) -> Outline:
 
 
 def _poses(body: Array, shown: Array | int | None = None) -> Array:
-    """Where a body is. It is shown while it lives, unless `shown` says otherwise."""
+    """Return where a body is. It is shown while it lives, unless `shown` says otherwise."""
     if shown is None:
         shown = body[:, kernel.HEALTH] > 0
     scale = np.broadcast_to(shown, len(body))
@@ -136,25 +126,25 @@ def _poses(body: Array, shown: Array | int | None = None) -> Array:
 
 
 def _cone(rocks: Array, tank: Array, paint: str) -> Actor:
-    """A fan of the kernel's own rays, so mountains cut it short."""
-    half = round(CONE / 2 / DEGREES)
+    """Draw the cone as a fan of the kernel's own rays, so that mountains cut it short."""
+    half = round(r.CONE / 2 / DEGREES)
     x = tank[:, kernel.X].copy()
     y = tank[:, kernel.Y].copy()
     headings = tank[:, kernel.HEADING].astype(int)
     fan = np.zeros((len(tank), 2 * half + 2, 2))
     for corner, turn in enumerate(range(-half, half + 1), 1):
-        reach = np.minimum(RANGE, terrain.views(rocks, x, y, headings + turn))
+        reach = np.minimum(r.RANGE, terrain.views(rocks, x, y, headings + turn))
         fan[:, corner] = np.outer(reach, (terrain.COS[turn], terrain.SIN[turn]))
     return Sprite(fan.round(), paint, 0.13), _poses(tank)
 
 
 def _health_bar(body: Array, radius: float) -> list[Actor]:
     poses = _poses(body)
-    poses[:, 1] = np.minimum(poses[:, 1] + radius + 7, HALF_HEIGHT - 3)  # Above it, on the field.
+    poses[:, 1] = np.minimum(poses[:, 1] + radius + 7, r.HALF_HEIGHT - 3)  # Above it, on the field.
     poses[:, 2] = 0  # It doesn't turn with the body.
     whole = box(2 * radius, 4)
     remaining = np.tile(whole, (len(body), 1, 1))
-    right_edge = radius * (2 * body[:, [kernel.HEALTH]] / HEALTH - 1)
+    right_edge = radius * (2 * body[:, [kernel.HEALTH]] / r.HEALTH - 1)
     remaining[:, 1:3, 0] = right_edge
     return [(Sprite(whole, WRECK), poses), (Sprite(remaining, GREEN), poses)]
 
@@ -163,10 +153,10 @@ def _shell(tank: Array) -> list[Actor]:
     """A shell lands in the tick that it is fired. Its trail then draws in toward the burst."""
     ticks = np.arange(len(tank))
     fires = tank[:, kernel.TARGET] >= 0
-    last_fired = np.maximum.accumulate(np.where(fires, ticks, -AFTERGLOW))
+    last_fired = np.maximum.accumulate(np.where(fires, ticks, -TRAIL_TICKS))
     # For each tick, the tank as it was at its latest shot.
     shot = tank[np.maximum(0, last_fired)]
-    glow = np.maximum(0, 1 - (ticks - last_fired) / AFTERGLOW)
+    glow = np.maximum(0, 1 - (ticks - last_fired) / TRAIL_TICKS)
 
     headings = shot[:, kernel.HEADING].astype(int)
     directions = np.column_stack([terrain.COS[headings], terrain.SIN[headings]])
@@ -175,27 +165,20 @@ def _shell(tank: Array) -> list[Actor]:
     trail = np.tile([(0, -1.5), (0, 1.5), (0, 0)], (len(tank), 1, 1))
     trail[:, 2, 0] = -shot[:, kernel.SHOT] * glow
     shrinking = np.column_stack([poses[:, :3], glow])
-    return [(Sprite(trail, FIRE), poses), (Sprite(_star(), FIRE), shrinking)]
-
-
-def _star() -> Outline:
-    """A disc with every other corner drawn halfway in."""
-    outline = _disc(11, corners=12)
-    for corner in range(1, len(outline), 2):
-        x, y = outline[corner]
-        outline[corner] = (x / 2, y / 2)
-    return outline
+    star = _disc(11, corners=12)
+    star[1::2] = [(x / 2, y / 2) for x, y in star[1::2]]
+    return [(Sprite(trail, FIRE), poses), (Sprite(star, FIRE), shrinking)]
 
 
 def standing(frame: Array, side: int) -> tuple[int, int]:
-    """A side's tanks that are left, and its base's health."""
+    """Return a side's tanks that are left, and its base's health."""
     tanks = np.count_nonzero(frame[TANKS[side], kernel.HEALTH])
     base = frame[BASES[side], kernel.HEALTH]
     return int(tanks), int(base)
 
 
 def _captions(frames: Array, names: tuple[str, ...]) -> list[tuple[int, str]]:
-    """A line at the start, and a new one whenever a body is hurt."""
+    """Return a line at the start, and a new one whenever a body is hurt."""
     health = frames[:, :, kernel.HEALTH]
     hurt = np.diff(health, axis=0).any(axis=1)
     changes = 1 + np.flatnonzero(hurt)

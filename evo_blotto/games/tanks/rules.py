@@ -1,4 +1,4 @@
-"""The measurements and rule options of tanks, and the shape of the networks that drive them."""
+"""These are the measurements and rule options of tanks, and the shape of their networks."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -78,7 +78,7 @@ class Rules(Settings):
 
     @property
     def layers(self) -> tuple[list[int], list[int]]:
-        """Of the movement net and of the turret net."""
+        """Return the layers of the movement net and of the turret net."""
         return [self.inputs, self.hidden, 1], [self.inputs, self.hidden, 3]
 
     def on(self, map: int | str) -> "Rules":

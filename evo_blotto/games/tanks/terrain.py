@@ -1,4 +1,4 @@
-"""Maps, and what can be seen across them.
+"""These functions make maps, and find what can be seen across them.
 
 The origin is the field's centre. A map looks the same when turned half a circle, and since that
 only changes signs, even rounding treats both colours alike. A mountain is a row of left, bottom,
@@ -37,7 +37,7 @@ Rock = tuple[float, float, float, float]
 
 @lru_cache(maxsize=1024)
 def mountains(seed: int, count: int) -> Array:
-    """The map with that seed: mountains with sides of 50 to 100, in opposite pairs."""
+    """Return the map with that seed: mountains with sides of 50 to 100, in opposite pairs."""
     draw = random.Random(seed).uniform
     while True:
         placed: list[Rock] = []
@@ -55,17 +55,17 @@ def mountains(seed: int, count: int) -> Array:
 
 
 def _gap(rock: Rock, other: Rock) -> float:
-    """The wider of the gaps in x and in y between two mountains."""
+    """Return the wider of the gaps in x and in y between two mountains."""
     left, bottom, right, top = rock
     other_left, other_bottom, other_right, other_top = other
     return max(other_left - right, other_bottom - top, left - other_right, bottom - other_top)
 
 
 @inlined
-def _crossing(
+def _intersection(
     rocks: Array, rock: int, x: float, y: float, per_x: float, per_y: float
 ) -> tuple[float, float]:
-    """Where a line enters and leaves a mountain, by the slab method.
+    """Return where a line enters and leaves a mountain, by the slab method.
 
     If it misses, it leaves first. `per_x` is 1 over its step in x.
     """
@@ -80,7 +80,7 @@ def _crossing(
 
 @inlined
 def rays(rocks: Array, x: float, y: float, heading: int) -> tuple[float, float]:
-    """The distance to a mountain or the edge along that heading, and the opposite way."""
+    """Return the distance to a mountain or the edge along that heading, and the opposite way."""
     per_x = SECANT[heading]
     per_y = COSECANT[heading]
     across = HALF_WIDTH * abs(per_x)
@@ -88,27 +88,27 @@ def rays(rocks: Array, x: float, y: float, heading: int) -> tuple[float, float]:
     ahead = min(across - x * per_x, up - y * per_y)
     behind = min(across + x * per_x, up + y * per_y)
     for rock in range(len(rocks)):
-        enters, leaves = _crossing(rocks, rock, x, y, per_x, per_y)
+        enters, leaves = _intersection(rocks, rock, x, y, per_x, per_y)
         ahead = min(ahead, enters if (enters <= leaves) & (enters >= 0) else math.inf)
         behind = min(behind, -leaves if (enters <= leaves) & (leaves <= 0) else math.inf)
     return ahead, behind
 
 
 @inlined
-def clear(rocks: Array, x: float, y: float, dx: float, dy: float) -> bool:
-    """Whether no mountain lies between a point and the one that far from it."""
+def line_of_sight(rocks: Array, x: float, y: float, dx: float, dy: float) -> bool:
+    """Tell whether no mountain lies between a point and the one that far from it."""
     per_x = 1 / dx
     per_y = 1 / dy
     blocked = False
     for rock in range(len(rocks)):
-        enters, leaves = _crossing(rocks, rock, x, y, per_x, per_y)
+        enters, leaves = _intersection(rocks, rock, x, y, per_x, per_y)
         blocked |= max(enters, 0.0) <= min(leaves, 1.0)
     return not blocked
 
 
 @inlined
-def touches(rocks: Array, x: float, y: float) -> bool:
-    """Whether a tank there would overlap a mountain."""
+def collides(rocks: Array, x: float, y: float) -> bool:
+    """Tell whether a tank there would overlap a mountain."""
     touching = False
     for rock in range(len(rocks)):
         outside = max(
@@ -120,7 +120,7 @@ def touches(rocks: Array, x: float, y: float) -> bool:
 
 @compiled
 def views(rocks: Array, x: Array, y: Array, headings: Array) -> Array:
-    """How far one can see from each point along its heading."""
+    """Return how far one can see from each point along its heading."""
     seen = np.zeros(len(x))
     for i in range(len(x)):
         seen[i] = rays(rocks, x[i], y[i], headings[i] % HEADINGS)[0]
@@ -128,20 +128,20 @@ def views(rocks: Array, x: Array, y: Array, headings: Array) -> Array:
 
 
 @compiled
-def _legs(rocks: Array, points: Array) -> Array:
-    """The distance between each two points, or infinity where a mountain is in the way."""
+def _visibility_graph(rocks: Array, points: Array) -> Array:
+    """Return the distance between each two points, or infinity where a mountain is in the way."""
     lengths = np.zeros((len(points), len(points)))
     for i in range(len(points)):
         for j in range(len(points)):
             dx = points[j, 0] - points[i, 0]
             dy = points[j, 1] - points[i, 1]
-            is_clear = clear(rocks, points[i, 0], points[i, 1], dx, dy)
+            is_clear = line_of_sight(rocks, points[i, 0], points[i, 1], dx, dy)
             lengths[i, j] = math.hypot(dx, dy) if is_clear else math.inf
     return lengths
 
 
 def routes(rocks: Array) -> Array:
-    """For each blue tank, the corners on its shortest way to the red base, padded with that base.
+    """Return the corners on each blue tank's shortest way to the red base, padded with that base.
 
     The ways are found by Bellman–Ford, among the points that can see each other.
     """
@@ -150,14 +150,14 @@ def routes(rocks: Array) -> Array:
     corners = np.column_stack([left, bottom, right, bottom, right, top, left, top]).reshape(-1, 2)
     # Point 0 is the red base, and the tanks come next.
     points = np.concatenate([-HOME[TEAM:], HOME[:TEAM], corners])
-    legs = _legs(rocks + 1.6 * TANK_RADIUS * outward, points)
-    np.fill_diagonal(legs, np.inf)
-    legs[0, 0] = 0  # Only at the base may a route stand still.
+    lengths = _visibility_graph(rocks + 1.6 * TANK_RADIUS * outward, points)
+    np.fill_diagonal(lengths, np.inf)
+    lengths[0, 0] = 0  # Only at the base may a route stand still.
 
-    to_base = legs[:, 0]
+    to_base = lengths[:, 0]
     for _ in points:
-        to_base = (legs + to_base).min(axis=1)
-    onward = (legs + to_base).argmin(axis=1)
+        to_base = (lengths + to_base).min(axis=1)
+    onward = (lengths + to_base).argmin(axis=1)
 
     here = np.arange(1, TEAM + 1)
     stops = []

@@ -1,4 +1,4 @@
-"""A generation's games, the fitness that they earn, and what the logbook and the report keep."""
+"""These are the evaluations of tanks, in teams and by sparring, and what a run keeps of them."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evo_blotto.core.individual import Population, assign, genome_at, genomes, ranking, side_of
-from evo_blotto.core.memory import Memory, State, count_played
+from evo_blotto.core.memory import Memory, State, count_played, note_trained_on
 from evo_blotto.core.run_log import Champion, Generation
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox, rules_of
@@ -53,7 +53,7 @@ class Filming(State):
 
 @dataclass
 class Paths(State):
-    """Where the tanks went in one generation. It is stored under that generation's number."""
+    """This is where the tanks went in one generation. It is stored under that number."""
 
     prefix = ""
     paths: Array
@@ -96,14 +96,14 @@ def team_games(
 
 
 def fitness(games: Games, distance: str, penalty: float, siege: float) -> Array:
-    """By game, side and tank: 100 for closing the whole way, and `siege` for a base's health."""
+    """Pay each tank 100 for closing the whole way, and `siege` for a base's whole health."""
     progress = games.progress(kernel.CLOSEST if distance == "closest" else kernel.GAP)
     shelled = np.minimum(1, games.tanks(kernel.SHELLED) / HEALTH)
     return (100 * progress + siege * shelled) * (1 - penalty * games.tanks(kernel.BUMPED))
 
 
 def tally(games: Games, side: int) -> list[Any]:
-    """A value for each of COLUMNS."""
+    """Return a value for each of COLUMNS."""
     enemy = 1 - side
     closed = np.mean(games.progress()[:, side] >= MOST)
     mountain_hits = games.tanks(kernel.BUMPED)[:, side].sum()
@@ -125,8 +125,8 @@ def _play_deal(toolbox: Toolbox, teams: list[Array], filmed: bool) -> Games:
     games_per_task = math.ceil(toolbox.game.payoffs.block / TEAM)
     cuts = blocks(count, games_per_task)
     tasks = [(teams[0][cut], teams[1][cut], start.of(cut)) for cut in cuts]
-    games = joined(list(toolbox.map(partial(_play_task, rules, every), tasks)))
-    count_played(toolbox.memory, int(games.outcomes[:, kernel.TICKS].sum()))
+    games = joined(toolbox.map(partial(_play_task, rules, every), tasks))
+    count_played(toolbox.memory, games.ticks)
     if filmed:
         _keep_paths(toolbox.memory, games.film[:MOST_PATHS].astype(np.float16), int(start.maps[0]))
     return games
@@ -145,7 +145,7 @@ def _keep_paths(memory: Memory, paths: Array, map: int) -> None:
 
 
 def kept_paths(last: Generation) -> dict[int, Paths]:
-    """By generation, the paths that a run still has."""
+    """Return the paths that a run still has, by generation."""
     kept = {}
     for number in sorted({*MILESTONES, last.number}):
         paths = Paths.load(last.memory, number)
@@ -155,7 +155,7 @@ def kept_paths(last: Generation) -> dict[int, Paths]:
 
 
 def record_team(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any], Champion]:
-    """The usual row with the generation's tallies.
+    """Return the usual row with the generation's tallies.
 
     The champion is the four fittest tanks under the first one's id, or four clones of a centre.
     """
@@ -168,6 +168,33 @@ def record_team(toolbox: Toolbox, population: Population) -> tuple[dict[str, Any
     centre = CentrePlace.load(toolbox.memory, side_of(population))
     places = [centre.place] if centre else ranking(population)[:TEAM]
     weights: list[float] = []
-    for seat in range(TEAM):  # With fewer than four tanks, some take two seats.
+    for seat in range(TEAM):  # With fewer than four tanks, some take several seats.
         weights += genome_at(population, places[seat % len(places)])
     return row, best._replace(strategy=weights)
+
+
+def sparring(toolbox: Toolbox, *populations: Population, games: int = 1) -> None:
+    """A tank's four clones play `scripted`, on the same maps as all others of the generation.
+
+    A game is worth 2, 1 or 0 points, and up to 4 more for damaging and destroying its tanks.
+    Nobody outraces a team that knows the map, so they must learn to stop it.
+    """
+    rules = rules_of(toolbox, Rules)
+    for population in populations:  # Colours make no difference, so both play as blue.
+        start = starts(rules, games, draw_seed(), training=True)
+        tanks = genomes(population)
+        tasks = [tanks[rows] for rows in blocks(len(tanks), 16)]
+        played = joined(toolbox.map(partial(_play_scripted, rules, start), tasks))
+        count_played(toolbox.memory, played.ticks)
+        enemies = played.tanks(kernel.HEALTH)[:, 1]
+        damage = 1 - enemies.mean(axis=1) / HEALTH
+        kills = (enemies == 0).mean(axis=1)
+        points = 1 + played.winners + 2 * damage + 2 * kills
+        assign(population, points.reshape(len(tanks), games).mean(axis=1).round(6))
+    note_trained_on(toolbox.memory, "scripted")
+
+
+def _play_scripted(rules: Rules, start: Starts, tanks: Array) -> Games:
+    games = len(start.maps)
+    each_in_turn = start.of(np.tile(np.arange(games), len(tanks)))
+    return play(rules, tanks.repeat(games, axis=0), np.array([kernel.SCRIPTED]), each_in_turn)

@@ -11,9 +11,9 @@ from evo_blotto.core.individual import Individual
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks import match, terrain, training
-from evo_blotto.games.tanks.operators import nudge_weights, swap_half
+from evo_blotto.games.tanks.menu import nudge_weights, swap_half
 from evo_blotto.games.tanks.referee import widened
-from evo_blotto.games.tanks.replay import filmed
+from evo_blotto.games.tanks.replay import record_game
 
 RULES = tanks.Rules(map="new")
 BLUE_BASE, RED, RED_BASE = 4, 5, 9
@@ -106,7 +106,10 @@ def test_what_stops_a_tank_and_what_it_costs():
 
 def test_fitness_is_the_share_of_the_way_less_the_penalty():
     games = scene({})[0]
-    games.bodies[0, :4, k.CLOSEST], games.bodies[0, :4, k.GAP] = match.WAY * [[0, 0.25, 0.25, 1], [0.5, 0.25, 2, 1]]
+    games.bodies[0, :4, k.CLOSEST], games.bodies[0, :4, k.GAP] = match.START_GAP * [
+        [0, 0.25, 0.25, 1],
+        [0.5, 0.25, 2, 1],
+    ]
     games.bodies[0, 1, k.BUMPED], games.bodies[0, 3, k.SHELLED] = 1, 40
     assert training.fitness(games, "closest", 0.9, 0)[0, 0] == pytest.approx([100, 7.5, 75, 0])
     assert training.fitness(games, "final", 0, 50)[0, 0] == pytest.approx([50, 75, 0, 20])
@@ -179,7 +182,7 @@ def test_a_game_is_the_same_alone_in_a_batch_on_film_and_widened(trained):
     games = match.play(RULES, blue, red, start)
     for n in (0, 7, 10):
         assert np.array_equal(match.play(RULES, blue[n], red[n], start.of([n])).bodies[0], games.bodies[n])
-    assert np.array_equal(filmed(RULES, blue[0], red[0], 5).frames[-1], games.bodies[0].astype(np.float32))
+    assert np.array_equal(record_game(RULES, blue[0], red[0], 5).frames[-1], games.bodies[0].astype(np.float32))
     for wanted in (wide, replace(wide, bearings=True)):
         teams = [widened(team, tanks.Rules(), wanted) for team in (blue, red)]
         assert np.array_equal(match.play(wanted, *teams, start).bodies, games.bodies)

@@ -11,7 +11,7 @@ from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.engine.pairing import round_robin
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks import kernel as k
-from evo_blotto.games.tanks.replay import filmed, replay
+from evo_blotto.games.tanks.replay import record_game, replay
 
 SMALL = tanks.Rules(ticks=60, hidden=2)
 RED_BASE = 9
@@ -82,7 +82,7 @@ def test_play_sets_runs_and_built_ins_against_each_other(cli):
 
 
 def test_a_replay_shows_cones_cut_by_mountains_shells_and_health():
-    film = filmed(tanks.Rules(map=3), np.array([k.SCRIPTED]), np.array([k.IDLE]), 0)
+    film = record_game(tanks.Rules(map=3), np.array([k.SCRIPTED]), np.array([k.IDLE]), 0)
     shown = replay(film)
 
     def corners(sprite, tick):
