@@ -1,4 +1,4 @@
-"""Party combat: choose whom each unit attacks, and be the side with units left."""
+"""In party combat, a side chooses whom each unit attacks, and wins by having units left."""
 
 import lazy_loader
 

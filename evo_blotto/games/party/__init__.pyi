@@ -1,5 +1,5 @@
-from .assembly import toolbox as toolbox
 from .exact import odds as odds
+from .game import toolbox as toolbox
 from .menu import MENU as MENU
 from .referee import NOTATION as NOTATION
 from .referee import Referee as Referee

@@ -1,4 +1,4 @@
-"""Party combat's two ways of scoring. Fitness is the mean score a battle over a whole life."""
+"""Party combat has two evaluations of its own. Fitness is the mean score a battle over a life."""
 
 from functools import partial
 from itertools import permutations, product
@@ -10,9 +10,8 @@ from evo_blotto.core.memory import count_played, note_trained_on
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox, rules_of
 from evo_blotto.engine.steady_state import draw_groups
-from evo_blotto.games.party.kernel import fight
-from evo_blotto.games.party.opponents import opponents
-from evo_blotto.games.party.rules import Rules
+from evo_blotto.games.party.kernel import fight, seated
+from evo_blotto.games.party.rules import Rules, opponents
 from evo_blotto.numerics.arrays import Array, blocks
 
 BATTLES_A_TASK = 50_000
@@ -27,19 +26,16 @@ def against_baseline(
         newborn = [individual for individual in population if not individual.pedigree.matches]
         if not newborn:
             continue
-        ours = genomes(newborn)
         theirs = opponents(rules_of(toolbox, Rules), 1 - side)[baseline].genomes
         our_rows = np.arange(len(newborn))
-        their_rows = np.zeros(len(newborn), int)
-        if side == 0:
-            scores = _fight(toolbox, ours, theirs, np.column_stack([our_rows, their_rows]), series)
-        else:
-            scores = _fight(toolbox, theirs, ours, np.column_stack([their_rows, our_rows]), series)
+        pairs = np.column_stack(seated(side, our_rows, np.zeros_like(our_rows)))
+        first, second = seated(side, genomes(newborn), theirs)
+        scores = _fight(toolbox, first, second, pairs, series, alternate=False)
         _credit(newborn, our_rows, scores[:, side], series)
 
 
 def in_tournaments(toolbox: Toolbox, *populations: Population, series: int = 5) -> None:
-    """A series for every ordered pair in each tournament, or against the other side's members."""
+    """Play a series for every ordered pair in a tournament, or against the other side's members."""
     groups = [draw_groups(toolbox, population) for population in populations]
     two_sides = len(populations) == 2
     meetings: list[tuple[int, ...]] = []
@@ -61,26 +57,17 @@ def in_tournaments(toolbox: Toolbox, *populations: Population, series: int = 5) 
 
 
 def _fight(
-    toolbox: Toolbox,
-    first: Array,
-    second: Array,
-    pairs: Array,
-    series: int,
-    alternate: bool = False,
+    toolbox: Toolbox, first: Array, second: Array, pairs: Array, series: int, alternate: bool
 ) -> Array:
-    """Both sides' mean scores in each pair's series."""
+    """Return both sides' mean scores in each pair's series."""
     count_played(toolbox.memory, len(pairs) * series)
     number = np.arange(len(pairs))
     seeds = draw_seed() + number
     first_movers = number % 2 if alternate else np.zeros_like(number)
     pairs = np.column_stack([pairs, seeds, first_movers])
     tasks = [pairs[rows] for rows in blocks(len(pairs), max(1, BATTLES_A_TASK // series))]
-    scores = toolbox.map(partial(_scores, rules_of(toolbox, Rules), first, second, series), tasks)
-    return np.concatenate(list(scores))
-
-
-def _scores(rules: Rules, first: Array, second: Array, series: int, pairs: Array) -> Array:
-    return fight(rules, first, second, pairs, series)[:, 2:]
+    play = partial(fight, rules_of(toolbox, Rules), first, second, length=series)
+    return np.concatenate(list(toolbox.map(play, tasks)))[:, 2:]
 
 
 def _credit(population: Population, who: Array, scores: Array, series: int) -> None:
@@ -89,10 +76,7 @@ def _credit(population: Population, who: Array, scores: Array, series: int) -> N
     sums = np.bincount(who, scores) * series
     for individual, count, total in zip(population, counts.tolist(), sums.tolist()):
         if count:
-            earlier = (
-                individual.pedigree.matches * fitness_of(individual)
-                if individual.pedigree.matches
-                else 0
-            )
-            individual.pedigree.matches += count
-            individual.fitness.values = (round((earlier + total) / individual.pedigree.matches, 9),)
+            pedigree = individual.pedigree
+            earlier = pedigree.matches * fitness_of(individual) if pedigree.matches else 0
+            pedigree.matches += count
+            individual.fitness.values = (round((earlier + total) / pedigree.matches, 9),)

@@ -1,4 +1,4 @@
-"""Exact odds, by dynamic programming over every unit's health.
+"""Exact odds are found by dynamic programming over every unit's health.
 
 Within a round, the odds also depend on who was standing when it began. So each set of standing
 units gets a pass of its own, smaller sets first, over all healths from low to high and all turns
@@ -22,7 +22,7 @@ MOST_STEPS = 2 * 10**10
 
 
 def odds(rules: Rules, first: Any, second: Any, mover: int = 0) -> tuple[float, float]:
-    """The exact chances that the first side wins, and that the second does.
+    """Return the exact chances that the first side wins, and that the second does.
 
     Args:
         rules: The game's rules.
@@ -48,7 +48,7 @@ def odds(rules: Rules, first: Any, second: Any, mover: int = 0) -> tuple[float, 
 
 
 def check_size(rules: Rules, pairs: int = 1) -> list[Array]:
-    """The healths that each unit can have, from 0 up. Refuses a battle with too many states."""
+    """Return the healths that each unit can have, from 0 up, or refuse if there are too many."""
     levels = []
     for side, party in enumerate(rules.parties):
         attacks = {enemy.attack for enemy in rules.parties[1 - side] if enemy.attack}
@@ -72,7 +72,7 @@ def check_size(rules: Rules, pairs: int = 1) -> list[Array]:
 
 
 def _reachable_healths(full: int, attacks: set[int]) -> Array:
-    """What any number of those attacks can leave of full health, from 0 up."""
+    """Return what any number of those attacks can leave of full health, from 0 up."""
     reachable = np.zeros(full + 1, bool)
     reachable[full] = True
     for attack in attacks:
@@ -83,7 +83,7 @@ def _reachable_healths(full: int, attacks: set[int]) -> Array:
 
 @compiled
 def _odds(rules: Arena, sizes: Array, after: Array, weights: Array, turns: Array) -> complex:
-    """The first side's chance as the real part and the second's as the imaginary, both at once."""
+    """Return the first side's chance as the real part, and the second's as the imaginary."""
     count = len(sizes)
     strides = np.cumprod(sizes) // sizes
     # value[state, k] holds the odds before turn k.

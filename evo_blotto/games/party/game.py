@@ -1,26 +1,34 @@
-"""Party combat as the engine sees it."""
+"""This is party combat as the engine sees it, and its toolbox."""
 
 import math
 import random
 from functools import partial
+from itertools import permutations
+from typing import Any
 
 import numpy as np
 
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
-from evo_blotto.core.limits import Limits
+from evo_blotto.core.limits import MOST_LINEAR_SIZE, Limits
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import Payoffs, both_seats
+from evo_blotto.core.pieces import REAL_GENES
 from evo_blotto.core.replies import Replies, Reply, against, best_of, climb, starting_points
-from evo_blotto.games.party.kernel import fight
-from evo_blotto.games.party.operators import retarget
-from evo_blotto.games.party.opponents import opponents
-from evo_blotto.games.party.rules import Rules
-from evo_blotto.games.party.view import PartyView
+from evo_blotto.core.toolbox import Toolbox
+from evo_blotto.engine.assembly import assemble, choose
+from evo_blotto.games.party.kernel import fight, seated
+from evo_blotto.games.party.menu import MENU, MOST_WEIGHT, SERIES, retarget
+from evo_blotto.games.party.pictures import PartyView
+from evo_blotto.games.party.rules import Rules, opponents
 from evo_blotto.numerics.arrays import Array, Lineups, every_pair
+from evo_blotto.settings import InputError
 
 #: The largest weight in a reply. Any positive weight is legal, whatever a method breeds within.
-SHARPEST = 10**9
+MOST_REPLY_WEIGHT = 10**9
+MOST_BLOWS = 5000
+#: The battles behind a payoff of the measures, where evolution itself needs no payoffs.
+MEASURED_SERIES = 1000
 
 
 class Party(Game):
@@ -66,7 +74,7 @@ class Party(Game):
         return not math.isnan(rows.clip(1, self.high, out=rows).sum())
 
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
-        """One battle each. The sides take turns to move first."""
+        """Play one battle for each lineup. The sides take turns to move first."""
         each = np.arange(lineups.shape[1])
         battles = np.column_stack([*lineups, seed + each, each % 2])
         won = fight(self.rules, groups[0], groups[1], battles, 1)
@@ -97,18 +105,15 @@ class Battles(Payoffs):
         return both_seats(wins[:, 0] - wins[:, 1])
 
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
-        """An estimate, in which all of `mine` get the same opponents and the same luck."""
+        """Estimate it, with the same opponents and common random numbers for all of `mine`."""
         draws = self.sample // 2 if len(theirs.genomes) > 1 else 1
         our_rows, draw = every_pair(len(mine), draws)
         their_rows = theirs.spread(draws, seed)[draw]
         seeds = (seed % 2**30 << 32) + draw
         first_movers = np.zeros_like(draw)
-        if side == 0:
-            series = np.column_stack([our_rows, their_rows, seeds, first_movers])
-            wins = fight(self.rules, mine, theirs.genomes, series, self.sample // draws)
-        else:
-            series = np.column_stack([their_rows, our_rows, seeds, first_movers])
-            wins = fight(self.rules, theirs.genomes, mine, series, self.sample // draws)
+        first, second = seated(side, mine, theirs.genomes)
+        series = np.column_stack([*seated(side, our_rows, their_rows), seeds, first_movers])
+        wins = fight(self.rules, first, second, series, self.sample // draws)
         payoffs = wins[:, side] - wins[:, 1 - side]
         return payoffs.reshape(len(mine), draws).mean(axis=1)
 
@@ -119,23 +124,21 @@ class Battles(Payoffs):
 
 
 class PartyReplies(Replies):
+    game: Party
     history_size = 48
     exploit_every = 10
 
-    def __init__(self, game: Party) -> None:
-        super().__init__(game)
-        self.rules = game.rules
-
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
-        return opponents(self.rules, side)
+        return opponents(self.game.rules, side)
 
     def nudge(self, genome: Genome, side: int) -> Genome:
-        _, enemies = self.rules.shape(side)
-        return retarget(list(genome), enemies, SHARPEST)
+        _, enemies = self.game.rules.shape(side)
+        return retarget(list(genome), enemies, MOST_REPLY_WEIGHT)
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
-        """A search on ever larger samples, which also starts from the built-in strategies."""
-        built_in = [each.genomes for each in opponents(self.rules, side).values()]
+        """Hill-climb on ever larger samples, starting from the built-in strategies too."""
+        rules = self.game.rules
+        built_in = [each.genomes for each in opponents(rules, side).values()]
         models = theirs if self.sides == 1 else None
         drawn = starting_points(partial(self.game.random_genome, side), models, 4 * effort, seed)
         best = np.concatenate([*built_in, drawn])
@@ -144,14 +147,46 @@ class PartyReplies(Replies):
         rough = (200, 40 * min(effort, 3), 1 + effort // 2)
         fine = (2000, 12 * min(effort, 8), 1)
         for sample, steps, kept in (rough, fine):
-            battles = Battles(self.rules, sample=sample * min(effort, 2))
+            battles = Battles(rules, sample=sample * min(effort, 2))
             ends = climb(against(battles, side, theirs), nudge, best, steps, seed + sample)
-            judge = Battles(self.rules, sample=5 * battles.sample)
+            judge = Battles(rules, sample=5 * battles.sample)
             ranking = np.argsort(-judge.expected(side, ends, theirs, seed))
             best = ends[ranking[:kept]]
 
         # The winner of a noisy contest looks better than it is, so it is scored on fresh luck.
-        judge = Battles(self.rules, sample=10_000 * effort)
+        judge = Battles(rules, sample=10_000 * effort)
         reply = best_of(against(judge, side, theirs), best, seed + 1)
         plain = [int(weight) if weight == int(weight) else weight for weight in reply.genome]
         return reply._replace(genome=plain)
+
+
+def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
+    """Return a DEAP toolbox for these rules, ready for `evolve`.
+
+    Args:
+        rules: The game's `Rules`. Without them, the defaults hold.
+        **settings: The command line's options with underscores, such as `algorithm="pso"`.
+    """
+    rules = rules or Rules()
+    method = choose(MENU, settings)
+    _check_blows(rules)
+    has_own_series = SERIES in method.evaluation.settings.values()
+    game = Party(
+        rules,
+        series=MEASURED_SERIES if has_own_series else method.read(SERIES),
+        gene=float if method.needs(REAL_GENES) else int,
+        high=method.read(MOST_WEIGHT),
+    )
+    if method.evaluation.is_linear:
+        game.limits = Limits(game.genes(0), MOST_LINEAR_SIZE)
+    return assemble(game, method)
+
+
+def _check_blows(rules: Rules) -> None:
+    for party, enemies in permutations(rules.parties):
+        weakest = min((enemy.attack for enemy in enemies if enemy.attack), default=math.inf)
+        blows = sum(math.ceil(unit.health / weakest) for unit in party)
+        if blows > MOST_BLOWS:
+            raise InputError(
+                f"a battle could take {blows:,} blows, and evolution's limit is {MOST_BLOWS:,}"
+            )

@@ -1,4 +1,4 @@
-"""The rules of a battle, compiled. Battles are fought side by side in lanes, without branches."""
+"""These kernels fight battles side by side in lanes, without branches."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,7 +18,7 @@ ONE = np.float32(1)
 
 
 class Arena(NamedTuple):
-    """The rules as the kernel reads them. The first side's units are numbered first."""
+    """These are the rules as the kernel reads them. The first side's units are numbered first."""
 
     attack: Array
     health: Array
@@ -30,7 +30,7 @@ class Arena(NamedTuple):
 
 
 class Lanes(NamedTuple):
-    """Battles in progress. The last axis of each array is the lane."""
+    """These are battles in progress. The last axis of each array is the lane."""
 
     #: weights[attacker, i] is for the enemy's unit i.
     weights: Array
@@ -38,7 +38,7 @@ class Lanes(NamedTuple):
     #: 1 for the units that were alive when the round began, and so could be picked as targets.
     standing: Array
     forces: Array
-    luck: Array
+    rng: Array
     #: Scratch: the roll of the dice, and the damage on its way.
     roll: Array
     blow: Array
@@ -64,7 +64,7 @@ def lanes(rules: Rules) -> Lanes:
         health=np.zeros((count, LANES), np.float32),
         standing=np.zeros((count, LANES), np.float32),
         forces=np.zeros((2, LANES), np.float32),
-        luck=np.zeros(LANES, np.uint32),
+        rng=np.zeros(LANES, np.uint32),
         roll=np.zeros(LANES, np.float32),
         blow=np.zeros(LANES, np.float32),
     )
@@ -74,7 +74,7 @@ def lanes(rules: Rules) -> Lanes:
 def _enter(
     rules: Arena, field: Lanes, lane: int, first: Array, second: Array, seed: int, battle: int
 ) -> None:
-    """Set a lane up for a new battle, whose luck depends on its seed and number alone."""
+    """Set a lane up for a new battle, whose random numbers depend on its seed and number alone."""
     split = rules.split
     count = len(rules.attack)
     for unit in range(count):
@@ -85,19 +85,19 @@ def _enter(
         for j in range(count - split):
             field.weights[i, j, lane] = first[i * (count - split) + j]
             field.weights[split + j, i, lane] = second[j * split + i]
-    field.luck[lane] = counter(seed, battle)
+    field.rng[lane] = counter(seed, battle)
 
 
 @inlined
 def _act(rules: Arena, field: Lanes, unit: int, n: int) -> None:
-    """One unit's attack in every lane, on a target picked by roulette wheel.
+    """Make one unit attack in every lane, on a target picked by roulette selection.
 
     Picking now among those that were standing is the same as picking at the start of the round.
     """
     enemies = range(rules.split, len(rules.attack)) if unit < rules.split else range(rules.split)
     roll = field.roll
     blow = field.blow
-    luck = field.luck
+    rng = field.rng
     attack = rules.attack[unit]
     able = field.standing[unit] if rules.simultaneous else field.health[unit]
     for lane in range(n):
@@ -110,8 +110,8 @@ def _act(rules: Arena, field: Lanes, unit: int, n: int) -> None:
         for lane in range(n):
             roll[lane] += weight[lane] * standing[lane]
     for lane in range(n):
-        luck[lane] += STRIDE
-        roll[lane] *= uniform(luck[lane])
+        rng[lane] += STRIDE
+        roll[lane] *= uniform(rng[lane])
     for i, enemy in enumerate(enemies):
         weight = field.weights[unit, i]
         standing = field.standing[enemy]
@@ -147,7 +147,7 @@ def _new_round(rules: Arena, field: Lanes, n: int) -> None:
 
 @inlined
 def _ended(field: Lanes, lane: int) -> bool:
-    """Whether a side has no units left, or no living unit can do harm."""
+    """Tell whether a side has no units left, or no living unit can do harm."""
     return field.forces[0, lane] * field.forces[1, lane] < ARMED
 
 
@@ -210,9 +210,9 @@ def series(
 def transcript(
     rules: Arena, field: Lanes, first: Array, second: Array, seed: int
 ) -> tuple[list[Array], Array]:
-    """One battle, in which the first side moves first.
+    """Fight one battle, in which the first side moves first.
 
-    Returns all health before it and after each turn, and its totals.
+    Return all health before it and after each turn, and its totals.
     """
     _enter(rules, field, 0, first, second, seed, 0)
     healths = [field.health[:, 0].copy()]
@@ -228,7 +228,7 @@ def transcript(
 
 
 def scored(rules: Rules, totals: Array, length: int) -> Array:
-    """From each series' totals to both sides' shares of wins, then both sides' mean scores."""
+    """Turn each series' totals into both sides' shares of wins, then their mean scores."""
     wins, survivors, spared = np.split(totals / length, 3, axis=-1)
     sizes = np.array(rules.shape(0))
     living = np.array([sum(unit.health > 0 for unit in party) for party in rules.parties])
@@ -241,8 +241,13 @@ def scored(rules: Rules, totals: Array, length: int) -> Array:
     return np.concatenate([wins, for_wins + otherwise], axis=-1)
 
 
+def seated(side: int, ours: Array, theirs: Array) -> tuple[Array, Array]:
+    """Return the first side's array and then the second's, where `ours` is that side's."""
+    return (theirs, ours) if side else (ours, theirs)
+
+
 def fight(rules: Rules, first: Array, second: Array, pairs: Array, length: int) -> Array:
-    """Play a series for each pair. Returns both sides' shares of wins, then their mean scores.
+    """Play a series for each pair, and return both sides' shares of wins, then their mean scores.
 
     Args:
         rules: The game's rules.

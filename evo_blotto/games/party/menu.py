@@ -1,14 +1,16 @@
-"""The ways to evolve target priorities."""
+"""These are the ways to evolve target priorities, which are a matrix kept as a flat list."""
 
+import math
+import random
 from typing import Any
 
 from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Choice, Evaluation, Piece
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.engine.variation import GENE_RATE
-from evo_blotto.games.party.operators import redraw, regroup, swap_rows
-from evo_blotto.games.party.opponents import NAMES
+from evo_blotto.games.party.rules import NAMES
 from evo_blotto.settings import Setting, choice, whole
 
+Weights = list[Any]
 SERIES = Setting("series", 2000, "Battles a pairing.", whole(1, 10**6))
 MOST_WEIGHT = Setting("most_weight", 99, "The largest weight that is bred.", whole(2, 10**9))
 BASELINE = Setting(
@@ -32,6 +34,57 @@ AGAINST_BASELINE = Evaluation(
     suggests={"fading": 0},
     is_linear=True,
 )
+
+
+def swap_rows(
+    first: Weights, second: Weights, shapes: list[tuple[int, int]]
+) -> tuple[Weights, Weights]:
+    """Apply one-point crossover between rows. `shapes` is the matrix's shape on each side."""
+    rows, columns = shapes[getattr(first, "side", 0)]
+    if rows > 1:
+        cut = random.randrange(1, rows) * columns
+        first[cut:], second[cut:] = second[cut:], first[cut:]
+    return first, second
+
+
+def redraw(weights: Weights, gene_rate: float = 0.1, high: int = 99) -> tuple[Weights]:
+    """Draw some weights anew."""
+    weights[:] = [
+        random.randint(1, high) if random.random() < gene_rate else weight for weight in weights
+    ]
+    return (weights,)
+
+
+def regroup(weights: Weights, shapes: list[tuple[int, int]], high: int = 99) -> tuple[Weights]:
+    """Apply `retarget` once or more. A party gains by agreeing, so single changes seldom help."""
+    _, columns = shapes[getattr(weights, "side", 0)]
+    retarget(weights, columns, high)
+    while random.random() < 0.5:
+        retarget(weights, columns, high)
+    return (weights,)
+
+
+def retarget(weights: Weights, columns: int, high: int) -> Weights:
+    """Make one unit, or all, copy a row, swap two targets or rescale one, in place."""
+    rows = range(0, len(weights), columns)
+    model = random.choice(rows)
+    target = random.randrange(columns)
+    other = random.randrange(columns)
+    copied = weights[model : model + columns]
+    move = random.random()
+    factor = math.exp(random.gauss(0, math.log(high) / 2))
+    rescaled = min(max(round(copied[target] * factor), 1), high)
+    changed = rows if random.random() < 0.5 else [random.choice(rows)]
+    for row in changed:
+        here = row + target
+        there = row + other
+        if move < 0.2:
+            weights[row : row + columns] = copied
+        elif move < 0.45:
+            weights[here], weights[there] = weights[there], weights[here]
+        else:
+            weights[here] = rescaled
+    return weights
 
 
 def _shapes(game: Any) -> dict[str, Any]:

@@ -1,20 +1,28 @@
-"""Who targets whom, as a picture and in words."""
+"""This is how party combat appears in reports: who targets whom, as a picture and in words."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from evo_blotto.core.individual import Genome
+from evo_blotto.core.run_log import RunLog
+from evo_blotto.core.view import View
 from evo_blotto.games.party.rules import Rules, Unit
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.views.blocks import Picture
+from evo_blotto.views.blocks import Block, Picture
 from evo_blotto.views.charts import on_one_axes
 from evo_blotto.wording import listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+OPPONENTS = {
+    "uniform": "attacks any enemy, each equally likely",
+    "weakest": "attacks the enemy with the least starting health",
+    "hardest-hitter": "attacks the enemy with the most attack",
+    "attack-per-health": "attacks the enemy with the most attack for its starting health",
+}
 NEARLY_ALWAYS = 0.9
 #: A larger matrix has no room for its weights in print.
 MOST_NUMBERS = 150
@@ -24,22 +32,49 @@ LABEL_WIDTH = 0.17
 SINGULAR = {"go for": "goes for", "favour": "favours", "have": "has"}
 
 
+class PartyView(View):
+    title = "party"
+    genome_word = "weights"
+    match_word = "battle"
+    matches_word = "battles"
+    opponents = OPPONENTS
+    rules: Rules
+
+    def as_json(self, genome: Genome, side: int) -> list[Any]:
+        return np.array(genome, object).reshape(self.rules.shape(side)).tolist()
+
+    def show(self, genome: Genome, side: int) -> str:
+        rows = [",".join(map(_short, row)) for row in self.as_json(genome, side)]
+        return "[[" + "],[".join(rows) + "]]"
+
+    def explain(self, genome: Genome, side: int) -> str:
+        return who_targets_whom(self.rules, genome, side)
+
+    def pictures(self, log: RunLog, side: int) -> list[Block]:
+        return [targets(self.rules, log.last_champion(side).strategy, side)]
+
+
+def _short(weight: float) -> str:
+    """Write a weight as in 1e6, and not as in 1e+06."""
+    return f"{weight:.3g}".replace("+0", "").replace("+", "")
+
+
 def _chances(rules: Rules, genome: Genome, side: int) -> Array:
-    """Each unit's chance of picking each enemy in the first round."""
+    """Return each unit's chance of picking each enemy in the first round."""
     alive = [unit.health > 0 for unit in rules.parties[1 - side]]
     weights = np.reshape(genome, rules.shape(side)) * alive
     return weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
 
 
 def who_targets_whom(rules: Rules, genome: Genome, side: int) -> str:
-    units_by_habit: dict[tuple[str, str], list[int]] = {}
+    by_preference: dict[tuple[str, str], list[int]] = {}
     chances = _chances(rules, genome, side)
     for row, unit in enumerate(rules.parties[side]):
         if unit.health:
-            habit = _habit(chances[row], rules.parties[1 - side])
-            units_by_habit.setdefault(habit, []).append(row + 1)
+            preference = _preference(chances[row], rules.parties[1 - side])
+            by_preference.setdefault(preference, []).append(row + 1)
     sentences = []
-    for (verb, rest), units in units_by_habit.items():
+    for (verb, rest), units in by_preference.items():
         if len(units) == 1:
             sentences.append(f"Unit {units[0]} {SINGULAR[verb]} {rest}.")
         else:
@@ -47,8 +82,8 @@ def who_targets_whom(rules: Rules, genome: Genome, side: int) -> str:
     return " ".join(sentences)
 
 
-def _habit(chances: Array, enemies: tuple[Unit, ...]) -> tuple[str, str]:
-    """A verb and the rest of its sentence. Only very unequal chances make an order of targets."""
+def _preference(chances: Array, enemies: tuple[Unit, ...]) -> tuple[str, str]:
+    """Return a verb and the rest of its sentence. Only very unequal chances make an order."""
     first, *rest = np.argsort(-chances, kind="stable").tolist()
     favourite = f"enemy {first + 1} ({enemies[first]})"
     if chances[first] >= NEARLY_ALWAYS:
@@ -61,7 +96,7 @@ def _habit(chances: Array, enemies: tuple[Unit, ...]) -> tuple[str, str]:
 
 
 def targets(rules: Rules, genome: Genome, side: int) -> Picture:
-    """A heat map of whom each unit attacks.
+    """Return a heat map of whom each unit attacks.
 
     Args:
         rules: The game's rules.

@@ -1,4 +1,4 @@
-"""Single battles and their odds, for `play` and `tournament`."""
+"""The referee plays single battles and finds their odds, for `play` and `tournament`."""
 
 from itertools import pairwise, product
 from typing import Any
@@ -11,16 +11,11 @@ from evo_blotto.core.player import SIDES, Player
 from evo_blotto.core.referee import TALLY, BuiltInReferee, Story, shares
 from evo_blotto.games.party import exact, kernel
 from evo_blotto.games.party.game import Party
-from evo_blotto.games.party.opponents import NAMES, opponents
-from evo_blotto.games.party.rules import Rules
+from evo_blotto.games.party.rules import NAMES, Rules, opponents
 from evo_blotto.numerics.arrays import Array
 
-
-class PartyNotation(Notation):
-    form = "a matrix: rows of equally many numbers, as in [[3,1],[1,2]]"
-
-
-NOTATION = PartyNotation(NAMES)
+NOTATION = Notation(NAMES)
+NOTATION.form = "a matrix: rows of equally many numbers, as in [[3,1],[1,2]]"
 
 
 class Referee(BuiltInReferee):
@@ -78,7 +73,7 @@ class Referee(BuiltInReferee):
 
 
 def _blows(rules: Rules, healths: list[Array]) -> list[list[str]]:
-    """A row for each blow, from all units' health before the battle and after each turn."""
+    """Return a row for each blow, from all health before the battle and after each turn."""
     names = []
     for side, party in zip(SIDES, rules.parties):
         names += [f"{side} {number}" for number in range(1, len(party) + 1)]

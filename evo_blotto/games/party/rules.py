@@ -1,13 +1,15 @@
-"""The rule options of party combat."""
+"""These are the rule options of party combat, and the built-in strategies that follow from them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.player import SIDES
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import FLAG, InputError, Kind, Settings, real, setting, whole
@@ -20,6 +22,13 @@ PRESETS = {
 }
 MOST_UNITS = 30
 MOST_STRENGTH = 10_000
+#: Each focus-fire strategy ranks its targets by one of these, judged by a unit as it starts.
+THREATS: dict[str, Callable[["Unit"], float]] = {
+    "weakest": lambda unit: -unit.health,
+    "hardest-hitter": lambda unit: unit.attack,
+    "attack-per-health": lambda unit: unit.attack / max(1, unit.health),
+}
+NAMES = ("uniform", *THREATS)
 
 
 class Unit(NamedTuple):
@@ -31,7 +40,7 @@ class Unit(NamedTuple):
 
 
 def units(party: str) -> tuple[Unit, ...]:
-    """From a preset's name, or from attack:health pairs with commas or spaces between."""
+    """Read a preset's name, or attack:health pairs with commas or spaces between."""
     text = PRESETS.get(party.lower(), party)
     text = re.sub(r"\s*:\s*", ":", text).strip()
     items = re.split(r"\s*[,;]\s*|\s+", text)
@@ -47,7 +56,7 @@ def _read_unit(text: str) -> Unit:
 
 
 def _read_party(party: Any) -> str:
-    """The one spelling of a party, so that equal parties are equal texts."""
+    """Return the one spelling of a party, so that equal parties are equal texts."""
     return ",".join(str(unit) for unit in units(str(party)))
 
 
@@ -87,7 +96,7 @@ class Rules(Settings):
         return len(self.parties[side]), len(self.parties[1 - side])
 
     def matrix(self, weights: Any, side: int, label: str) -> Array:
-        """A user's strategy, as a matrix or row after row, checked."""
+        """Check a user's strategy, given as a matrix or row after row, and return the matrix."""
         rows, columns = self.shape(side)
         matrix = np.array(weights, object)
         if matrix.shape not in ((rows, columns), (rows * columns,)):
@@ -106,7 +115,7 @@ class Rules(Settings):
         return matrix.astype(float).reshape(rows, columns)
 
     def turns(self, mover: int) -> list[tuple[int, int]]:
-        """The side and the unit of each turn in a round."""
+        """Return the side and the unit of each turn in a round."""
         turns = []
         for unit in range(max(self.shape(0))):
             for side in (mover, 1 - mover):
@@ -121,3 +130,17 @@ class Rules(Settings):
         else:
             order = "Units take turns, and the first move alternates"
         return f"Party combat with {self.party} (attack:health) {against}. {order}."
+
+
+@lru_cache(maxsize=16)
+def opponents(rules: Rules, side: int) -> dict[str, Mixture]:
+    """Return the built-in strategies. Among equal threats, the earlier unit is targeted first."""
+    rows, columns = rules.shape(side)
+    # Each target weighs this many times the next, within what single precision can hold.
+    step = min(1000, 1e30 ** (1 / columns))
+    strategies: dict[str, Array] = {"uniform": np.ones(columns)}
+    for name, threat in THREATS.items():
+        order = np.argsort([-threat(unit) for unit in rules.parties[1 - side]], kind="stable")
+        ranks = order.argsort()
+        strategies[name] = float(step) ** (columns - 1 - ranks)
+    return {name: Mixture(np.tile(row, rows)[None], np.ones(1)) for name, row in strategies.items()}
