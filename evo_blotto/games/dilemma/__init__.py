@@ -1,4 +1,4 @@
-"""The repeated prisoner's dilemma: players on a grid copy what pays, or a GA breeds machines."""
+"""In the repeated prisoner's dilemma, players on a grid copy what pays, or a GA breeds machines."""
 
 import lazy_loader
 

@@ -1,7 +1,7 @@
-from .assembly import toolbox as toolbox
+from .game import toolbox as toolbox
 from .grid.population import Grid as Grid
 from .invasion import fixation as fixation
-from .live.game import LiveGame as LiveGame
+from .live import LiveGame as LiveGame
 from .menu import MENU as MENU
 from .notation import NOTATION as NOTATION
 from .referee import Referee as Referee

@@ -1,4 +1,4 @@
-"""What machines earn on average, worked out exactly and without playing.
+"""This works out exactly what machines earn on average, without playing.
 
 A match is a Markov chain on the pairs of the two machines' states. Its distribution is carried
 forward a game at a time.
@@ -19,7 +19,7 @@ Genomes = Array | Sequence[Sequence[Any]]
 
 
 def expected_payouts(rules: Rules, first: Genomes, second: Genomes) -> Array:
-    """By machine of `first` and of `second`, what each of the two expects to earn per game.
+    """Return both players' expected payout per game, by machine of `first` and of `second`.
 
     Args:
         rules: The game's rules.
@@ -40,7 +40,7 @@ def expected_payouts(rules: Rules, first: Genomes, second: Genomes) -> Array:
 def _outcomes(
     first: kernel.Tables, ours: Array, second: kernel.Tables, theirs: Array, games: int
 ) -> Array:
-    """For each pair of machines, how many games are expected to end in CC, CD, DC and DD."""
+    """Return, for each pair, how many games are expected to end in CC, CD, DC and DD."""
     counts = np.zeros((len(ours), len(theirs), 4))
     now = np.empty((ours.shape[1], theirs.shape[1]))
     following = np.empty_like(now)

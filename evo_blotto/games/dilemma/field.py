@@ -1,4 +1,4 @@
-"""A field of given strategies to breed against, and others that are held out to judge by."""
+"""Machines can be bred against a field of given strategies, and tested on held-out ones."""
 
 import json
 import os
@@ -11,10 +11,10 @@ from typing import Any
 from evo_blotto.games.dilemma.genome import (
     Machine,
     State,
-    behaviour,
+    canonical_form,
     genome_of,
+    minimised,
     opposite,
-    smallest,
     start_of,
     states,
 )
@@ -38,41 +38,41 @@ class Field:
     def of(cls, against: Any, held_out: Any, relatives: int) -> "Field":
         """Without `held_out`, the built-in strategies that are not in the field are held out."""
         opponents = _machines(against)
-        judges = BY_NAME if held_out is None else _machines(held_out)
-        met = _playing_like(judges, opponents)
+        test_set = BY_NAME if held_out is None else _machines(held_out)
+        met = playing_like(test_set, opponents)
         if met and held_out is not None:
             raise InputError(
                 f"held_out has {met[0]}, and a strategy in the field plays just like it. "
                 "Leave it out of one of the two"
             )
-        return cls(opponents, {name: judges[name] for name in judges if name not in met}, relatives)
+        return cls(
+            opponents, {name: test_set[name] for name in test_set if name not in met}, relatives
+        )
 
     @cached_property
     def everyone(self) -> list[Machine]:
-        """The opponents and their relatives, which are the same in every run.
+        """Return the opponents and their relatives, which are the same in every run.
 
         Where a relative would play like a strategy that judges the run, its original stands in.
         """
-        judges = {behaviour(each, 0) for each in [*self.held_out.values(), *BY_NAME.values()]}
-        luck = random.Random(0)
+        test_set = {
+            canonical_form(each, 0) for each in [*self.held_out.values(), *BY_NAME.values()]
+        }
+        rng = random.Random(0)
         met = list(self.opponents.values())
         for machine in self.opponents.values():
             for _ in range(self.relatives):
-                relative = smallest(_relative(machine, luck))
-                met.append(machine if behaviour(relative, 0) in judges else relative)
+                relative = minimised(_relative(machine, rng))
+                met.append(machine if canonical_form(relative, 0) in test_set else relative)
         return met
 
-    def includes(self, machines: dict[str, Machine]) -> list[str]:
-        """The names of those machines that are in the field, under whatever name."""
-        return _playing_like(machines, self.opponents)
 
-
-def _relative(machine: Machine, luck: random.Random) -> Machine:
-    """The machine with one move reversed, or with its start or one next state drawn anew."""
+def _relative(machine: Machine, rng: random.Random) -> Machine:
+    """Return the machine with one move reversed, or its start or one next state drawn anew."""
     rows = states(machine)
     # Only `random` gives the same numbers in every version of Python.
-    gene = int(luck.random() * (3 * len(rows) + 1))
-    any_state = int(luck.random() * len(rows))
+    gene = int(rng.random() * (3 * len(rows) + 1))
+    any_state = int(rng.random() * len(rows))
     place, column = divmod(gene, 3)
     if place == len(rows):
         return genome_of(any_state, rows)
@@ -87,10 +87,10 @@ def _relative(machine: Machine, luck: random.Random) -> Machine:
     return genome_of(start_of(machine), rows)
 
 
-def _playing_like(machines: dict[str, Machine], others: dict[str, Machine]) -> list[str]:
-    """Those that differ only under noise are too close to judge each other."""
-    ways = {behaviour(machine, 0) for machine in others.values()}
-    return [name for name, machine in machines.items() if behaviour(machine, 0) in ways]
+def playing_like(machines: dict[str, Machine], others: dict[str, Machine]) -> list[str]:
+    """Return the names of those `machines` that play like one of `others` without noise."""
+    ways = {canonical_form(machine, 0) for machine in others.values()}
+    return [name for name, machine in machines.items() if canonical_form(machine, 0) in ways]
 
 
 def _machines(stored: Any) -> dict[str, Machine]:
@@ -100,7 +100,7 @@ def _machines(stored: Any) -> dict[str, Machine]:
 
 
 def strategy_list(setting: str) -> Kind:
-    """It keeps the machines themselves, as JSON would give them back, so a run needs no file."""
+    """Return a kind of setting that keeps the machines themselves, so that a run needs no file."""
 
     def read(value: Any) -> Any:
         if isinstance(value, str | os.PathLike):
@@ -119,7 +119,7 @@ def _text(entry: Any) -> str:
 
 
 def _expanded(entry: Any, setting: str) -> list[Any]:
-    """The entries that a folder or the word textbook stands for."""
+    """Return the entries that a folder or the word textbook stands for."""
     text = _text(entry)
     name = text.lower()
     if name == WHOLE_TEXTBOOK:

@@ -26,12 +26,12 @@ class State(NamedTuple):
     successors: tuple[int, ...]
 
     @property
-    def minds_own_move(self) -> bool:
+    def depends_on_own_move(self) -> bool:
         return self.successors[:2] != self.successors[2:]
 
 
 def opposite(chance: float) -> float:
-    """The chance of the other move. Rounded, so that 0.7 gives 0.3 and not 0.30000000000000004."""
+    """Return the chance of the other move, rounded so that 0.7 gives exactly 0.3."""
     return round(1 - chance, 12)
 
 
@@ -50,8 +50,8 @@ def states(machine: Sequence[Any]) -> list[State]:
 
 
 def genome_of(start: int, rows: Sequence[State]) -> Machine:
-    """In the short form, if that can say it."""
-    is_long = any(state.minds_own_move for state in rows)
+    """Return the machine's genome, in the short form if that can express it."""
+    is_long = any(state.depends_on_own_move for state in rows)
     genes: list[float] = [LONG_FORM, start] if is_long else [start]
     for move, successors in rows:
         genes.append(int(move) if move in (C, D) else float(move))
@@ -60,41 +60,41 @@ def genome_of(start: int, rows: Sequence[State]) -> Machine:
 
 
 def memory_one(after: Sequence[float], first: float = 1) -> Machine:
-    """From the chances of cooperating after CC, CD, DC and DD, and in the first game."""
+    """Return the machine with these chances of cooperating after CC, CD, DC, DD, and at first."""
     by_outcome = (1, 2, 3, 4)
     rows = [State(opposite(chance), by_outcome) for chance in (first, *after)]
-    return smallest(genome_of(0, rows))
+    return minimised(genome_of(0, rows))
 
 
 def has_chance(machine: Sequence[Any]) -> bool:
     return any(state.move not in (C, D) for state in states(machine))
 
 
-def smallest(machine: Sequence[Any]) -> Machine:
-    """The machine with the fewest states that plays the same.
+def minimised(machine: Sequence[Any]) -> Machine:
+    """Return the machine with the fewest states that plays the same.
 
     States that play alike are merged, and numbered in the order in which a breadth-first search
     from the start finds them. So any two machines that play the same give the same one.
     """
     rows = states(machine)
-    kinds = _kinds(rows)
+    classes = _equivalence_classes(rows)
     start = start_of(machine)
     reached = [start]
-    numbers = {kinds[start]: 0}
+    numbers = {classes[start]: 0}
     for state in reached:  # The list grows as the search goes on.
         for successor in rows[state].successors:
-            if kinds[successor] not in numbers:
-                numbers[kinds[successor]] = len(reached)
+            if classes[successor] not in numbers:
+                numbers[classes[successor]] = len(reached)
                 reached.append(successor)
 
     kept = []
     for state in reached:
         move, successors = rows[state]
-        kept.append(State(move, tuple(numbers[kinds[each]] for each in successors)))
+        kept.append(State(move, tuple(numbers[classes[each]] for each in successors)))
     return genome_of(0, kept)
 
 
-def behaviour(machine: Sequence[Any], noise: float) -> Machine:
+def canonical_form(machine: Sequence[Any], noise: float) -> Machine:
     """Return a form that two machines share just if they play alike, with noise or without.
 
     Without noise a sure move is always made, so what would follow the other move doesn't matter.
@@ -103,21 +103,21 @@ def behaviour(machine: Sequence[Any], noise: float) -> Machine:
     for place, (move, successors) in enumerate(rows):
         if move in (C, D) and not noise:
             rows[place] = State(move, (successors[2:] if move == D else successors[:2]) * 2)
-    return smallest(genome_of(start_of(machine), rows))
+    return minimised(genome_of(start_of(machine), rows))
 
 
-def _kinds(rows: list[State]) -> list[float]:
-    """A number for each state, shared by those that play alike, by Moore's partition refinement.
+def _equivalence_classes(rows: list[State]) -> list[float]:
+    """Number the states so that equivalent ones are equal, by Moore's partition refinement.
 
-    States stay of one kind for as long as their moves and their successors' kinds agree.
+    States stay of one class for as long as their moves and their successors' classes agree.
     """
-    kinds = [state.move for state in rows]
+    classes = [state.move for state in rows]
     while True:
         numbers: dict[tuple[float, ...], int] = {}
         refined: list[float] = []
         for move, successors in rows:
-            behaviour = (move, *(kinds[each] for each in successors))
-            refined.append(numbers.setdefault(behaviour, len(numbers)))
-        if len(numbers) == len(set(kinds)):
+            signature = (move, *(classes[each] for each in successors))
+            refined.append(numbers.setdefault(signature, len(numbers)))
+        if len(numbers) == len(set(classes)):
             return refined
-        kinds = refined
+        classes = refined

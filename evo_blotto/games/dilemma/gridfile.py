@@ -1,4 +1,4 @@
-"""Reading a starting grid from a text file: a line for each row, and a strategy in each cell."""
+"""A starting grid is read from a text file, with a line a row and a strategy in each cell."""
 
 import re
 import reprlib
@@ -23,7 +23,7 @@ Rows = dict[int, list[str]]
 
 
 def read_grid(path: Path, names: Sequence[str], others: bool) -> list[list[str]]:
-    """The strategy's name for each square.
+    """Return the strategy's name for each square.
 
     With `others`, any built-in strategy may appear beside `names`.
     """
@@ -51,7 +51,7 @@ def read_grid(path: Path, names: Sequence[str], others: bool) -> list[list[str]]
 
 
 def _known_spellings(names: Sequence[str], others: bool) -> dict[str, str]:
-    """The strategy that each spelling stands for. `names` have the first claim."""
+    """Return the strategy that each spelling stands for. `names` have the first claim."""
     if not others:
         return _spellings(names)
     # These get no single letters, or a title such as "Start" would read as a row.
@@ -60,7 +60,7 @@ def _known_spellings(names: Sequence[str], others: bool) -> dict[str, str]:
 
 
 def _spellings(names: Sequence[str]) -> dict[str, str]:
-    """Each name, and its initials and first letter where no other name shares them."""
+    """Return each name, and its initials and first letter where no other name shares them."""
     claims: dict[str, list[str]] = {}
     for name in names:
         initials = "".join(part[0] for part in name.split("-"))
@@ -77,22 +77,18 @@ def _split_at_marks(line: str) -> list[str]:
 
 
 def _split_into_letters(line: str) -> list[str]:
-    """A cell for each letter, after any label."""
+    """Return a cell for each letter, after any label."""
     fields = re.split(f"[{SEPARATORS}]", line.rstrip(SEPARATORS))
     return list(fields[-1].strip("\"'"))
 
 
 def _best_split(lines: list[str], known: dict[str, str]) -> Split:
-    """The way of cutting lines that finds the most strategies in the first fifty."""
+    """Return the way of cutting lines that finds the most strategies in the first fifty."""
     opening = [line for line in lines if line.strip()][:50]
     cached_word = cache(word)
 
     def score(split: Split) -> int:
-        total = 0
-        for line in opening:
-            cells = map(cached_word, split(line))
-            total += max(0, _lead(cells, known))
-        return total
+        return sum(max(0, _lead(map(cached_word, split(line)), known)) for line in opening)
 
     splits: list[Split] = [_split_at_marks, str.split, _split_into_letters]
     return max(splits, key=score)
@@ -108,7 +104,7 @@ def _cells(lines: list[str], split: Split) -> Rows:
 
 
 def _lead(cells: Iterable[str], known: dict[str, str]) -> int:
-    """How many more of the cells are strategies than are not."""
+    """Return how many more of the cells are strategies than are not."""
     filled = [cell for cell in cells if cell]
     if filled[:3] == ["a", "b", "c"]:  # A spreadsheet's column heads only look like initials.
         return 0
@@ -118,7 +114,7 @@ def _lead(cells: Iterable[str], known: dict[str, str]) -> int:
 
 
 def _grid_lines(likely: Rows, width: int, split: Split, known: dict[str, str]) -> list[int]:
-    """The numbers of the lines that belong to the grid, and not to titles and notes around it."""
+    """Return the numbers of the grid's lines, without the titles and notes around it."""
     # A line of nothing but strategies belongs, even if it is cut short.
     sound = set()
     for number, row in likely.items():
@@ -131,20 +127,15 @@ def _grid_lines(likely: Rows, width: int, split: Split, known: dict[str, str]) -
 
 
 def _label_columns(rows: Rows, known: dict[str, str]) -> int:
-    """How many columns at the left hold labels."""
+    """Count the columns at the left that hold labels."""
     count = 0
     for column in zip(*rows.values()):
-        if not _labels(column, known):
+        filled = [cell for cell in column if cell]
+        # Labels all differ, which tells them from a strategy that the user forgot to name.
+        if len(set(filled).difference(known)) < len(filled):
             break
         count += 1
     return count
-
-
-def _labels(column: Sequence[str], known: dict[str, str]) -> bool:
-    """Labels all differ, which tells them from a strategy that the user forgot to name."""
-    filled = [cell for cell in column if cell]
-    unknown = set(filled).difference(known)
-    return len(unknown) == len(filled)
 
 
 def _check_cells(path: Path, rows: Rows, margin: int, known: dict[str, str], hint: str) -> None:

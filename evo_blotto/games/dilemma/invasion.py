@@ -1,4 +1,4 @@
-"""The probability of fixation: how often a lone mutant's strategy takes over a population."""
+"""The probability of fixation is how often a lone mutant's strategy takes over a population."""
 
 from typing import Any, NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.games.dilemma.expected import expected_payouts
-from evo_blotto.games.dilemma.grid import copying
+from evo_blotto.games.dilemma.grid import operators
 from evo_blotto.games.dilemma.kernel import below, draw
 from evo_blotto.games.dilemma.menu import Invasion
 from evo_blotto.games.dilemma.rules import Rules, refuse_grid_rules
@@ -75,7 +75,7 @@ def fixation(mutant: Any, resident: Any, rules: Rules | None = None, **settings:
 
 
 def _scores(rules: Rules, machines: list[Any], invasion: Invasion) -> Array:
-    """By the number of mutants, what the learner is given for a resident and for a mutant."""
+    """Return what the learner is given for a resident and a mutant, by the number of mutants."""
     earns = expected_payouts(rules, machines, machines)[:, :, 0]
     size = invasion.size
     mutants = np.arange(size + 1)
@@ -86,11 +86,11 @@ def _scores(rules: Rules, machines: list[Any], invasion: Invasion) -> Array:
     if invasion.learner == "fermi":
         return invasion.strength * payouts
     gains = (payouts - min(*rules.payoffs, 0)).round(12)
-    return copying.moran_fitness(gains, invasion.strength)
+    return operators.moran_fitness(gains, invasion.strength)
 
 
 def _log_rates(scores: Array, is_moran: bool) -> tuple[Array, Array]:
-    """For 1 to size − 1 mutants, the logarithms of the chances that an update adds or takes one."""
+    """Return the log chances that an update adds a mutant and takes one, for 1 to size − 1."""
     size = len(scores) - 1
     mutants = np.arange(1, size)
     residents = size - mutants
@@ -106,22 +106,22 @@ def _log_rates(scores: Array, is_moran: bool) -> tuple[Array, Array]:
 
 
 def _log_products(log_up: Array, log_down: Array) -> Array:
-    """The logarithms of 1, g1, g1 × g2, ..., where g is the chance down over the chance up."""
+    """Return the logs of 1, g1, g1 × g2, ..., where g is the chance down over the chance up."""
     return np.concatenate([[0], np.cumsum(log_down - log_up)])
 
 
 def _closed_form(log_up: Array, log_down: Array) -> float:
-    """1 / (1 + g1 + g1 × g2 + ...), as in chapter 6 of Nowak's "Evolutionary Dynamics", 2006."""
+    """Return 1 / (1 + g1 + g1 × g2 + ...), from Nowak's "Evolutionary Dynamics", 2006, ch. 6."""
     chance = float(np.exp(-np.logaddexp.reduce(_log_products(log_up, log_down))))
     return chance if chance > 10**20 * TINY else 0.0
 
 
 def _mean_updates(log_up: Array, log_down: Array) -> float:
-    """How long a run takes on average, summed from its stays at each number of mutants."""
+    """Return the mean absorption time, by summing the sojourn times at each number of mutants."""
     products = _log_products(log_up, log_down)
     from_here_on = np.logaddexp.accumulate(products[::-1])[::-1]
-    stays = from_here_on[1:] - from_here_on[0] - products[1:] - log_up
-    return float(np.exp(min(np.logaddexp.reduce(stays), 600)))
+    sojourn_times = from_here_on[1:] - from_here_on[0] - products[1:] - log_up
+    return float(np.exp(min(np.logaddexp.reduce(sojourn_times), 600)))
 
 
 def _too_long(work: float, size: int) -> str:
@@ -135,7 +135,7 @@ def _too_long(work: float, size: int) -> str:
 
 @compiled
 def _invade(scores: Array, is_moran: bool, seed: int, first_run: int, last_run: int) -> int:
-    """In how many of these runs the mutants take over. Strategy 1 is theirs."""
+    """Count the runs in which the mutants take over. Strategy 1 is theirs."""
     size = len(scores) - 1
     strategies = np.empty(size, np.uint8)
     each = np.empty(size)
@@ -154,12 +154,12 @@ def _invade(scores: Array, is_moran: bool, seed: int, first_run: int, last_run: 
                     each[player] = scores[mutants, strategies[player]]
                 scored_for = mutants
             chosen[0] = below(draw(stream, 2 * update), size)
-            luck = np.int64(draw(stream, 2 * update + 1))
+            update_seed = np.int64(draw(stream, 2 * update + 1))
             before = strategies[chosen[0]]
             if is_moran:
-                copying.moran_updates(strategies, each, chosen, 0, 0, luck, strategies)
+                operators.moran_updates(strategies, each, chosen, 0, 0, update_seed, strategies)
             else:
-                copying.fermi_updates(strategies, each, chosen, 0, 0, luck, strategies)
+                operators.fermi_updates(strategies, each, chosen, 0, 0, update_seed, strategies)
             if strategies[chosen[0]] != before:
                 mutants += -1 if before else 1
             update += 1
@@ -168,7 +168,7 @@ def _invade(scores: Array, is_moran: bool, seed: int, first_run: int, last_run: 
 
 
 def wilson(hits: int, tries: int) -> tuple[float, float]:
-    """A 95% interval for a share, which stays sound when there are few hits or none."""
+    """Return Wilson's 95% interval for a share, which stays sound with few hits or none."""
     z = 1.959964
     middle = (hits + z**2 / 2) / (tries + z**2)
     half = z * (hits * (tries - hits) / tries + z**2 / 4) ** 0.5 / (tries + z**2)

@@ -1,4 +1,4 @@
-"""The rules, compiled: one game, and from it a match between machines."""
+"""These kernels play one game, and from it a match between machines."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -38,11 +38,11 @@ class Tables(NamedTuple):
     #: By machine and state, the chance that it means to defect.
     chances: Array
     #: Whether no machine leaves a move to chance, so that `tables` says it all.
-    plain: bool
+    deterministic: bool
 
 
 def padded(genomes: Sequence[Sequence[Any]]) -> Array:
-    """Short genomes are filled up with states that nothing leads to."""
+    """Return the genomes as an array, with short ones padded by unreachable states."""
     longest = max(map(len, genomes))
     return np.array([list(genome) + [0] * (longest - len(genome)) for genome in genomes])
 
@@ -70,18 +70,18 @@ def machines(genomes: Array | Sequence[Sequence[Any]]) -> Tables:
 
 
 def defecting(machines: Tables, noise: float) -> Array:
-    """By machine and state, the chance that its move comes out as a defection."""
+    """Return, by machine and state, the chance that its move comes out as a defection."""
     return machines.chances * (1 - noise) + (1 - machines.chances) * noise
 
 
-def odds_of(machines: Tables, noise: float) -> Array:
-    """A state defects when 32 random bits fall below this. One draw settles its slip as well."""
+def thresholds_of(machines: Tables, noise: float) -> Array:
+    """Return each state's threshold: it defects when 32 random bits fall below, noise included."""
     return np.rint(defecting(machines, noise) * 2**32).astype(U)
 
 
 @inlined
 def draw(seed: Seed, index: int) -> np.uint64:
-    """That stream's 64 bits at that place, by SplitMix64.
+    """Return that stream's 64 bits at that place, by SplitMix64.
 
     The engine's 20 bits are too few to pick among a million players.
     """
@@ -93,15 +93,15 @@ def draw(seed: Seed, index: int) -> np.uint64:
 
 @inlined
 def below(bits: np.uint64, count: int) -> np.int64:
-    """A number in range(count), from the upper 40 bits."""
+    """Return a number in range(count), from the upper 40 bits."""
     return np.int64(((bits >> U(24)) * U(count)) >> U(40))
 
 
 @inlined
-def made(
+def noisy_moves(
     mine: np.uint8, theirs: np.uint8, noise: np.uint64, seed: int, game: int
 ) -> tuple[np.uint8, np.uint8]:
-    """The moves that two players make in a game, from those they meant. Both see them as made."""
+    """Return the two moves that are made in a game, given those meant. Both see them as made."""
     if not noise:
         return mine, theirs
     bits = draw(seed, game)
@@ -111,20 +111,22 @@ def made(
 
 
 @inlined
-def gambled(mine: np.uint64, theirs: np.uint64, seed: int, game: int) -> tuple[np.uint8, np.uint8]:
-    """The moves that two players make in a game, from their states' `odds`."""
+def mixed_moves(
+    mine: np.uint64, theirs: np.uint64, seed: int, game: int
+) -> tuple[np.uint8, np.uint8]:
+    """Return the two moves that are made in a game, given their states' thresholds."""
     bits = draw(seed, game)
     return np.uint8((bits >> U(32)) < mine), np.uint8((bits & U(0xFFFFFFFF)) < theirs)
 
 
 @inlined
-def following(mine: np.uint8, theirs: np.uint8) -> np.uint64:
+def next_column(mine: np.uint8, theirs: np.uint8) -> np.uint64:
     """Return the column with a player's next state."""
     return U(NEXT + 2 * mine + theirs)
 
 
 @inlined
-def paid(payoffs: Array, mine: np.uint8, theirs: np.uint8) -> np.int64:
+def payoff(payoffs: Array, mine: np.uint8, theirs: np.uint8) -> np.int64:
     return payoffs[U(2 * mine + theirs)]
 
 
@@ -133,18 +135,18 @@ def play_matches(
     terms: Terms,
     first: Tables,
     second: Tables,
-    odds: tuple[Array, Array] | None,
+    thresholds: tuple[Array, Array] | None,
     pairs: Array,
     games: int,
     lengths: Array | None,
     seed: int,
     moves: Array,
 ) -> Array:
-    """A match for each row of `pairs`: both scores in units, then how often each side defected.
+    """Play each row of `pairs`, and return both scores in units and both sides' defections.
 
-    Where `moves` has a row for each game, it gets the two moves. `odds` is None where all machines
-    are plain. Numba compiles that case on its own, so those pay nothing for chance.
-    `lengths` has each match's games, where they are not all `games` long.
+    Where `moves` has a row for each game, it gets the two moves. `thresholds` is None where all
+    machines are deterministic. Numba compiles that case on its own, so those pay nothing for
+    chance. `lengths` has each match's games, where they are not all `games` long.
     """
     results = np.empty((len(pairs), 4), np.int64)
     before = 0
@@ -162,15 +164,17 @@ def play_matches(
         suffered = np.int64(0)
         for game in range(games):
             number = before + game
-            if odds is None:
+            if thresholds is None:
                 meant = ours[state, MOVE]
-                move, reply = made(meant, theirs[other, MOVE], terms.noise, seed, number)
+                move, reply = noisy_moves(meant, theirs[other, MOVE], terms.noise, seed, number)
             else:
-                move, reply = gambled(odds[0][i, state], odds[1][j, other], seed, number)
-            state = ours[state, following(move, reply)]
-            other = theirs[other, following(reply, move)]
-            score = score + paid(terms.payoffs, move, reply)
-            against = against + paid(terms.payoffs, reply, move)
+                move, reply = mixed_moves(
+                    thresholds[0][i, state], thresholds[1][j, other], seed, number
+                )
+            state = ours[state, next_column(move, reply)]
+            other = theirs[other, next_column(reply, move)]
+            score = score + payoff(terms.payoffs, move, reply)
+            against = against + payoff(terms.payoffs, reply, move)
             defections = defections + np.int64(move)
             suffered = suffered + np.int64(reply)
             if len(moves):
@@ -194,11 +198,13 @@ def matches(
     moves: Array | None = None,
     lengths: Array | None = None,
 ) -> Array:
-    """`play_matches` between first[lefts[i]] and second[rights[i]], for each i."""
+    """Call `play_matches` on first[lefts[i]] and second[rights[i]], for each i."""
     pairs = np.column_stack([lefts, rights]).astype(np.int64)
     if moves is None:
         moves = np.empty((0, 2), np.uint8)
-    odds = None
-    if not (first.plain and second.plain):
-        odds = odds_of(first, rules.noise), odds_of(second, rules.noise)
-    return play_matches(terms(rules), first, second, odds, pairs, rules.games, lengths, seed, moves)
+    thresholds = None
+    if not (first.deterministic and second.deterministic):
+        thresholds = thresholds_of(first, rules.noise), thresholds_of(second, rules.noise)
+    return play_matches(
+        terms(rules), first, second, thresholds, pairs, rules.games, lengths, seed, moves
+    )

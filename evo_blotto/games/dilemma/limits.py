@@ -1,14 +1,17 @@
-"""How large a grid or a round robin of machines may be."""
+"""These limits say how large a grid or a round robin of machines may be."""
 
 import math
-from dataclasses import dataclass
+from typing import Any
 
 from evo_blotto.core.limits import Extent, Limits
+from evo_blotto.core.pieces import Method
+from evo_blotto.games.dilemma import menu
 from evo_blotto.games.dilemma.field import Field
 from evo_blotto.games.dilemma.grid import torus
-from evo_blotto.games.dilemma.grid.turn import MOST_MEMORIES, cast
+from evo_blotto.games.dilemma.grid.timeline import CHANGES
+from evo_blotto.games.dilemma.grid.turn import MOST_MEMORIES, kernel_rules
 from evo_blotto.games.dilemma.rules import MOST_SIDE, Rules
-from evo_blotto.settings import InputError
+from evo_blotto.settings import InputError, Setting
 
 USUAL_SIDE = 40
 #: The most games in a round, whose opponents are all drawn at once, and in a turn.
@@ -16,6 +19,11 @@ MOST_IN_ROUND = 100_000_000
 MOST_IN_TURN = 1_000_000_000
 #: The most games in a generation of machines, which is about a minute's worth.
 MOST_GAMES = 10**10
+
+
+def check_count(count: float, what: str, limit: int, whose: str = "the limit") -> None:
+    if count > limit:
+        raise InputError(f"that makes {count:,.0f} {what}, and {whose} is {limit:,}")
 
 
 class MachineLimits(Limits):
@@ -36,20 +44,25 @@ class MachineLimits(Limits):
         return size
 
 
-@dataclass
 class GridLimits(Limits):
-    rules: Rules
-    matcher: str
-    #: None where neither the matcher nor the learner looks at a neighbourhood.
-    radius: int | None
-    bias: float
-    self_play: bool
-    updates: int
-    memory_check: bool
-    has_changes: bool
+    """The built-in matcher and learner decide which sizes fit, even beside a user's own."""
+
+    def __init__(self, rules: Rules, method: Method) -> None:
+        def if_used(setting: Setting, otherwise: Any) -> Any:
+            return method.read(setting) if setting.name in method.values else otherwise
+
+        self.rules = rules
+        method.read(menu.LEARNER.setting)
+        self.matcher = method.read(menu.MATCHER.setting)
+        self.radius = if_used(menu.RADIUS, None)
+        self.bias = if_used(menu.BIAS, 1)
+        self.self_play = if_used(menu.SELF_PLAY, False)
+        self.updates = if_used(menu.UPDATES, 1)
+        self.memory_check = method.read(menu.MEMORY_CHECK)
+        self.has_changes = CHANGES.name in method.values
 
     def checked_size(self, size: int | None) -> int:
-        """The number of players, if such a grid can play a turn."""
+        """Return the number of players, if such a grid can play a turn."""
         if self.rules.side:
             side = self.rules.side
         elif size:
@@ -66,15 +79,8 @@ class GridLimits(Limits):
             )
 
         in_round = self.games_in_round(side**2)
-        in_turn = in_round * self.rules.rounds
-        if in_round > MOST_IN_ROUND:
-            raise InputError(
-                f"that makes {in_round:,} games in a round, and the limit is {MOST_IN_ROUND:,}"
-            )
-        if in_turn > MOST_IN_TURN:
-            raise InputError(
-                f"that makes {in_turn:,} games in a turn, and the limit is {MOST_IN_TURN:,}"
-            )
+        check_count(in_round, "games in a round", MOST_IN_ROUND)
+        check_count(in_round * self.rules.rounds, "games in a turn", MOST_IN_TURN)
         return side**2
 
     def _why_not(self, size: int, side: int) -> str:
@@ -105,8 +111,8 @@ class GridLimits(Limits):
         """Refuse a new run that would not fit if each player remembered all whom it meets."""
         if self.has_changes and {"match", "learn", "breed"}.intersection(run.replaced):
             raise InputError("changes go only with the built-in matchers and learners")
-        forgetful = cast(self.rules).forgetful
-        if not self.memory_check or run.begun or "match" in run.replaced or forgetful.all():
+        memoryless = kernel_rules(self.rules).memoryless
+        if not self.memory_check or run.begun or "match" in run.replaced or memoryless.all():
             return
         in_turn = self.games_in_round(run.size) * self.rules.rounds
         planned = in_turn * (run.generations + 1)

@@ -1,4 +1,4 @@
-"""Reading a machine as a user writes it: as JSON with states, as memory-one chances, or flat."""
+"""A machine is read as a user writes it: as JSON with states, as memory-one chances, or flat."""
 
 import json
 import re
@@ -25,7 +25,7 @@ SURE_MOVES = {"c": 1, "cooperate": 1, "d": 0, "defect": 0}
 
 
 def word(text: str) -> str:
-    """One spelling of a name, with nothing in it that a spreadsheet or a page would act on."""
+    """Return one spelling of a name, with nothing that a spreadsheet or a page would act on."""
     return re.sub(r"[\W_]+", "-", text.lower()).strip("-")
 
 
@@ -37,7 +37,7 @@ def parse(text: str, label: str) -> Any:
 
 
 def read_machine(value: Any, label: str = "a machine") -> Machine:
-    """A checked genome, from either JSON form or from a genome."""
+    """Return a checked genome, from either JSON form or from a genome."""
     if not isinstance(value, Mapping):
         return _from_genes(value.tolist() if hasattr(value, "tolist") else value, label)
     fields = _plain_keys(value)
@@ -114,7 +114,7 @@ def _from_chances(fields: dict[str, Any], label: str) -> Machine:
 
 
 def _chance(move: Any, what: str) -> float:
-    """The chance of cooperating, from a letter, a word, a number, a fraction or a percentage."""
+    """Read the chance of cooperating from a letter, word, number, fraction or percentage."""
     text = str(move).strip().lower()
     if text in SURE_MOVES:
         return SURE_MOVES[text]

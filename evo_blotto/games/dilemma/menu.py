@@ -1,4 +1,4 @@
-"""How strategies spread: on the grid by a matcher and a learner, or by breeding state machines."""
+"""Strategies spread on the grid by a matcher and a learner, or by breeding state machines."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -72,7 +72,7 @@ HELD_OUT = Setting(
 
 @dataclass(frozen=True)
 class Invasion(Settings):
-    """The settings of `fixation`."""
+    """These are the settings of `fixation`."""
 
     size: int = setting(16, "The players, of whom one is the mutant.", whole(2, 1000))
     runs: int = setting(10_000, "How many times the mutant tries.", whole(1, 10**8))
@@ -83,7 +83,7 @@ class Invasion(Settings):
 
     @property
     def strength(self) -> float:
-        """The learner's intensity of selection."""
+        """Return the learner's intensity of selection."""
         used, unused = (INTENSITY, BETA) if self.learner == "moran" else (BETA, INTENSITY)
         if getattr(self, unused.name) is not None:
             raise InputError(f"{unused.name} would have no effect with learner {self.learner}")
@@ -108,13 +108,15 @@ MATCHER = Choice(
     "Whom a player on the grid meets.",
     {
         "neighborhood": Piece(
-            f"{HERE}.grid.matchers:neighborhood", {"radius": RADIUS, "bias": BIAS}, from_game=_games
+            f"{HERE}.grid.operators:neighborhood",
+            {"radius": RADIUS, "bias": BIAS},
+            from_game=_games,
         ),
-        "random": Piece(f"{HERE}.grid.matchers:anyone", from_game=_games),
+        "random": Piece(f"{HERE}.grid.operators:anyone", from_game=_games),
         "all-neighbors": Piece(
-            f"{HERE}.grid.matchers:all_neighbors", {"radius": RADIUS, "self_play": SELF_PLAY}
+            f"{HERE}.grid.operators:all_neighbors", {"radius": RADIUS, "self_play": SELF_PLAY}
         ),
-        "everyone": Piece(f"{HERE}.grid.matchers:everyone"),
+        "everyone": Piece(f"{HERE}.grid.operators:everyone"),
     },
 )
 #: The matchers that don't read the rules' `games`.
@@ -125,13 +127,13 @@ LEARNER = Choice(
     "learner",
     "Whose strategy it takes next.",
     {
-        "neighborhood": Piece(f"{HERE}.grid.learners:best_neighbor", {"radius": RADIUS}),
-        "overall": Piece(f"{HERE}.grid.learners:overall"),
-        "random": Piece(f"{HERE}.grid.learners:at_random"),
-        "moran": Piece(f"{HERE}.grid.learners:moran", MORAN),
-        "fermi": Piece(f"{HERE}.grid.learners:fermi", FERMI),
-        "local-moran": Piece(f"{HERE}.grid.learners:moran", MORAN | {"radius": RADIUS}),
-        "local-fermi": Piece(f"{HERE}.grid.learners:fermi", FERMI | {"radius": RADIUS}),
+        "neighborhood": Piece(f"{HERE}.grid.operators:best_neighbor", {"radius": RADIUS}),
+        "overall": Piece(f"{HERE}.grid.operators:overall"),
+        "random": Piece(f"{HERE}.grid.operators:at_random"),
+        "moran": Piece(f"{HERE}.grid.operators:moran", MORAN),
+        "fermi": Piece(f"{HERE}.grid.operators:fermi", FERMI),
+        "local-moran": Piece(f"{HERE}.grid.operators:moran", MORAN | {"radius": RADIUS}),
+        "local-fermi": Piece(f"{HERE}.grid.operators:fermi", FERMI | {"radius": RADIUS}),
     },
 )
 GRID = "a grid of players"
@@ -163,7 +165,7 @@ IMITATION = Breeding(
     population=GRID,
 )
 FIELD = Evaluation(
-    f"{HERE}.machines.operators:against_field",
+    f"{HERE}.machines:against_field",
     name="field",
     title="a field",
     about="Each machine plays a match with each of some given strategies.",
@@ -174,9 +176,9 @@ MENU = Menu(
     operators={
         "match": MATCHER,
         "learn": LEARNER,
-        "mate": Piece(f"{HERE}.machines.operators:swap_states"),
-        "mutate": Piece(f"{HERE}.machines.operators:redraw_genes", {"gene_rate": GENE_RATE}),
-        "record": Piece(f"{HERE}.machines.operators:record", takes_toolbox=True),
+        "mate": Piece(f"{HERE}.machines:swap_states"),
+        "mutate": Piece(f"{HERE}.machines:redraw_genes", {"gene_rate": GENE_RATE}),
+        "record": Piece(f"{HERE}.machines:record", takes_toolbox=True),
     },
     settings=(STATES, AGAINST, RELATIVES, HELD_OUT, MEMORY_CHECK),
     schemes=(ON_THE_GRID, IMITATION, FIELD),

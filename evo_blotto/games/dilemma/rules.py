@@ -1,4 +1,4 @@
-"""The rule options of the dilemma: the payoffs, the length of a turn, and the first grid."""
+"""The dilemma's rules are the payoffs, the length of a turn, and the first grid."""
 
 import math
 import os
@@ -78,7 +78,7 @@ def payoff_text(value: float) -> str:
 
 
 def _read_payoff(value: Any) -> float:
-    """A minus that is copied from a book is not the keyboard's."""
+    """Read a payoff, whose minus sign may have been copied from a book."""
     text = str(value).replace("−", "-").replace("–", "-")
     return float(exact_payoff(real(-1000, 1000, Fraction).read(text)))
 
@@ -105,7 +105,7 @@ def _read_start(value: Any) -> str | tuple[str, ...]:
 
 
 def _read_row(row: Any) -> str:
-    """A row of a grid as it is stored, from that form or from strategies' numbers."""
+    """Return a row of a grid as it is stored, from that form or from strategies' numbers."""
     if isinstance(row, str):
         return row
     number = whole(0, len(DIGITS) - 1)
@@ -213,7 +213,7 @@ class Rules(Settings):
 
     @property
     def payoffs(self) -> tuple[float, float, float, float]:
-        """What a player gets, at 2 × its own move + the opponent's."""
+        """Return what a player gets, at 2 × its own move + the opponent's."""
         return self.reward, self.sucker, self.temptation, self.punishment
 
     @cached_property
@@ -223,7 +223,7 @@ class Rules(Settings):
 
     @property
     def title(self) -> str:
-        """The game's name, which follows from the order of its payoffs."""
+        """Return the game's name, which follows from the order of its payoffs."""
         if self.temptation > self.reward > self.punishment >= self.sucker:
             return "The prisoner's dilemma"
         if self.reward > self.temptation >= self.punishment > self.sucker:
@@ -251,7 +251,7 @@ class Rules(Settings):
 
 @dataclass(frozen=True)
 class MatchRules(Rules):
-    """The rules of `play` and `tournament`, whose matches may end by chance and run code."""
+    """These are the rules of `play` and `tournament`, where matches may end by chance."""
 
     games: int = setting(
         None,
@@ -284,7 +284,7 @@ class MatchRules(Rules):
 
 
 def changed_rules(rules: Rules) -> list[str]:
-    """The names of the rules that are not as usual under their preset."""
+    """Return the names of the rules that are not as usual under their preset."""
     usual = Rules(preset=rules.preset).asdict()
     return [name for name, value in rules.asdict().items() if value != usual[name]]
 

@@ -1,4 +1,4 @@
-"""Strategies by name: the built-in ones, lists of them, and how any machine is spelt."""
+"""Strategies go by name. Here are the built-in ones, lists of them, and how a machine is spelt."""
 
 import os
 import re
@@ -13,10 +13,10 @@ from evo_blotto.games.dilemma.genome import (
     C,
     D,
     Machine,
-    behaviour,
+    canonical_form,
     memory_one,
+    minimised,
     opposite,
-    smallest,
     states,
 )
 from evo_blotto.games.dilemma.machinefile import parse, read_machine, word
@@ -57,16 +57,16 @@ COLUMNS = ("generation", "side", "best", "mean", "cooperation", "played", "genom
 
 def built_in_name(machine: Sequence[Any], noise: float) -> str | None:
     """Return the name of the built-in strategy that plays just like it under that noise."""
-    return _names(bool(noise)).get(behaviour(machine, noise))
+    return _names(bool(noise)).get(canonical_form(machine, noise))
 
 
 @cache
 def _names(has_noise: bool) -> dict[Machine, str]:
-    return {behaviour(machine, has_noise): name for name, machine in BY_NAME.items()}
+    return {canonical_form(machine, has_noise): name for name, machine in BY_NAME.items()}
 
 
 def show(machine: Sequence[Any], noise: float = 0) -> str:
-    """The built-in strategy that it plays like, or its smallest form, as in 0:C→0/1 1:D→0/0.
+    """Return the built-in strategy that it plays like, or its minimal form, as in 0:C→0/1 1:D→0/0.
 
     A move by chance is shown as the chance of cooperating, as in 1:30%C→0/1.
 
@@ -77,8 +77,8 @@ def show(machine: Sequence[Any], noise: float = 0) -> str:
     if name := built_in_name(machine, noise):
         return name
     parts = []
-    for number, state in enumerate(states(smallest(machine))):
-        successors = state.successors if state.minds_own_move else state.successors[:2]
+    for number, state in enumerate(states(minimised(machine))):
+        successors = state.successors if state.depends_on_own_move else state.successors[:2]
         parts.append(f"{number}:{_letter(state.move)}→{'/'.join(map(str, successors))}")
     return " ".join(parts)
 
@@ -90,7 +90,7 @@ def _letter(move: float) -> str:
 
 
 def explain(machine: Sequence[Any], noise: float) -> str:
-    """How to read what `show` gives for a bred machine, where that is not a name."""
+    """Say how to read what `show` gives for a bred machine, where that is not a name."""
     if built_in_name(machine, noise):
         return ""
     return (
@@ -102,7 +102,7 @@ def explain(machine: Sequence[Any], noise: float) -> str:
 def read_strategies(
     value: Any, setting: str = "strategies", most: int = MOST_STRATEGIES
 ) -> tuple[Strategy, ...]:
-    """From names and JSON files, in a list or with commas between.
+    """Read strategies from names and JSON files, in a list or with commas between.
 
     A list may also hold (name, machine) pairs.
     """
@@ -135,7 +135,7 @@ def read_strategy(entry: Any, setting: str) -> Strategy:
         given, value = entry
         name = word(str(given))
         machine = read_machine(value, name)
-    if name in BY_NAME and smallest(machine) == smallest(BY_NAME[name]):
+    if name in BY_NAME and minimised(machine) == minimised(BY_NAME[name]):
         return name
     # The names in WITH_CHANCE are free, since a run folder may hold a user's own joss.
     is_taken = name in BUILT_IN or name in COLUMNS

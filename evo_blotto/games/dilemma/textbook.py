@@ -1,4 +1,4 @@
-"""The field called "textbook": strategies from the literature, none of which is built in.
+"""The field called "textbook" has strategies from the literature, none of which is built in.
 
 Their names are those of the Axelrod library, and they play as they do there, under noise too.
 Run folders refer to this field by its name alone, so its members must stay as they are.

@@ -16,8 +16,8 @@ from evo_blotto.core.individual import genomes
 from evo_blotto.engine import loop
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma import kernel
-from evo_blotto.games.dilemma.genome import smallest
-from evo_blotto.games.dilemma.grid import learners, matchers
+from evo_blotto.games.dilemma.genome import minimised
+from evo_blotto.games.dilemma.grid import operators
 from evo_blotto.games.dilemma.machinefile import read_machine
 from evo_blotto.games.dilemma.strategies import BUILT_IN, show
 
@@ -62,7 +62,7 @@ def test_a_match_agrees_with_the_oracle(first, second, games):
     payoffs = {"CC": 4, "DC": 7, "CD": 2, "DD": 1}
     ours, theirs, *scores = oracle.match(oracle.from_json(first), oracle.from_json(second), games, payoffs)
     expected = [[scores[0], scores[1], ours.count("D"), theirs.count("D")]]
-    for spell in (read_machine, lambda machine: smallest(read_machine(machine))):
+    for spell in (read_machine, lambda machine: minimised(read_machine(machine))):
         assert results(spell(first), spell(second), games=games, reward=4, temptation=7, sucker=2).tolist() == expected
 
 
@@ -71,7 +71,7 @@ def test_the_smallest_machine_has_a_state_for_each_way_to_go_on(machine):
     strategy = oracle.from_json(machine)
     pasts = ["".join(moves) for length in range(6) for moves in itertools.product("CD", repeat=length)]
     ways = {tuple(strategy("", past + future) for future in pasts) for past in pasts}
-    assert len(smallest(read_machine(machine))) // 3 == len(ways)
+    assert len(minimised(read_machine(machine))) // 3 == len(ways)
 
 
 def test_a_machine_is_shown_as_the_strategy_it_plays_like():
@@ -134,15 +134,15 @@ def test_neighbors_are_the_full_square(side, radius):
     grid = grid_of([0] * side**2)
     expected = [oracle.neighbors(player, side, radius) for player in range(side**2)]
     assert len(expected[0]) == {1: 8, 2: 24, 3: 48}[radius]
-    assert np.sort(matchers.all_neighbors(grid, radius, False)).tolist() == expected
-    assert [sorted(set(row)) for row in matchers.neighborhood(grid, 1000, radius, 1).tolist()] == expected
-    assert all(player in row for player, row in enumerate(matchers.all_neighbors(grid, radius, True)))
+    assert np.sort(operators.all_neighbors(grid, radius, False)).tolist() == expected
+    assert [sorted(set(row)) for row in operators.neighborhood(grid, 1000, radius, 1).tolist()] == expected
+    assert all(player in row for player, row in enumerate(operators.all_neighbors(grid, radius, True)))
 
 
 @pytest.mark.parametrize("bias", [0, 0.3, None])
 def test_a_matcher_picks_each_opponent_as_often_as_it_should(bias):
     grid, games = grid_of([0] * 25), 40_000
-    picked = matchers.anyone(grid, games) if bias is None else matchers.neighborhood(grid, games, 1, bias)
+    picked = operators.anyone(grid, games) if bias is None else operators.neighborhood(grid, games, 1, bias)
     for player, row in enumerate(picked):
         expected = np.full(25, 1 / 24 if bias is None else (1 - bias) / 16)
         expected[oracle.neighbors(player, 5, 1)] = 1 / 24 if bias is None else bias / 8
@@ -155,12 +155,12 @@ def test_everyone_learns_at_once_from_the_old_grid(side, radius, spread, seed):
     radius, rng = min(radius, (side - 1) // 2), np.random.default_rng(seed)
     grid = grid_of(rng.integers(12, size=side**2), rng.integers(-spread, spread, side**2))
     allowed = oracle.models(grid.strategies.tolist(), grid.payouts.tolist(), side, radius)
-    assert all(map(set.__contains__, allowed, learners.best_neighbor(grid, radius).tolist()))
+    assert all(map(set.__contains__, allowed, operators.best_neighbor(grid, radius).tolist()))
 
 
 def test_equally_paid_neighbors_are_equally_likely_models():
     grid = grid_of([1, 2, 2, 0, 0, 0, 0, 0, 0], [5, 5, 5, 0, 1, 0, 0, 0, 0])
-    taken = np.array([learners.best_neighbor(grid, 1) for _ in range(3000)])
+    taken = np.array([operators.best_neighbor(grid, 1) for _ in range(3000)])
     assert (taken[:, :3] == [1, 2, 2]).all()
     assert np.bincount(taken[:, 4]) / 3000 == pytest.approx([0, 1 / 3, 2 / 3], abs=0.03)
 
@@ -175,9 +175,9 @@ def test_payouts_that_are_equal_on_paper_are_equal():
 
 def test_the_overall_and_random_learners():
     grid = grid_of([0, 0, 0, 1] * 10_000, [1, 1, 1, 9] * 10_000)
-    assert np.bincount(learners.overall(grid), minlength=3) / 40_000 == pytest.approx([0.25, 0.75, 0], abs=0.01)
-    assert np.bincount(learners.at_random(grid)) / 40_000 == pytest.approx([1 / 3] * 3, abs=0.01)
-    assert learners.overall(grid_of([0, 1, 2, 1], [0] * 4)).tolist() == [0, 1, 2, 1]
+    assert np.bincount(operators.overall(grid), minlength=3) / 40_000 == pytest.approx([0.25, 0.75, 0], abs=0.01)
+    assert np.bincount(operators.at_random(grid)) / 40_000 == pytest.approx([1 / 3] * 3, abs=0.01)
+    assert operators.overall(grid_of([0, 1, 2, 1], [0] * 4)).tolist() == [0, 1, 2, 1]
 
 
 def test_mutants_take_any_strategy():
@@ -240,7 +240,7 @@ def test_memory_that_outgrows_the_limit_stops_the_run(monkeypatch):
         ("learn", lambda grid: grid.strategies.fill(0), "read-only"),
         ("learn", lambda grid: grid.neighbors(2), "needs a side of 5"),
         ("population", lambda n: [0] * 15, "population operator"),
-        ("matcher", matchers.anyone, "Register it as 'match'"),
+        ("matcher", operators.anyone, "Register it as 'match'"),
     ],
 )
 def test_a_faulty_operator_is_named(alias, operator, fault):

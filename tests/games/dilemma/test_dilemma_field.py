@@ -12,7 +12,7 @@ from dilemma_oracle import as_json
 from evo_blotto import evolve, load, resume
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.expected import expected_payouts
-from evo_blotto.games.dilemma.genome import smallest
+from evo_blotto.games.dilemma.genome import minimised
 from evo_blotto.games.dilemma.strategies import BUILT_IN, BY_NAME
 from evo_blotto.games.dilemma.textbook import TEXTBOOK
 from evo_blotto.report.run.page import report_blocks
@@ -51,14 +51,14 @@ def test_breeding_finds_the_best_reply_to_a_small_field():
 
 
 def test_no_judge_gets_into_training_under_another_name():
-    assert len({*map(smallest, TEXTBOOK.values()), *map(smallest, BY_NAME.values())}) == 28 + 12
+    assert len({*map(minimised, TEXTBOOK.values()), *map(minimised, BY_NAME.values())}) == 28 + 12
     assert list(dilemma.toolbox(against=[("copycat", BUILT_IN["tit-for-tat"]), "joss"]).game.field.held_out) == [
         name for name in BY_NAME if name not in ("tit-for-tat", "joss")
     ]
     field = dilemma.toolbox(against="two-tits-for-tat,bully", held_out="anti-tit-for-tat", relatives=50).game.field
-    ways = set(map(smallest, field.everyone))
+    ways = set(map(minimised, field.everyone))
     assert len(field.everyone) == 102 and len(ways) > 10
-    assert ways.isdisjoint(map(smallest, [*BY_NAME.values(), TEXTBOOK["anti-tit-for-tat"]]))
+    assert ways.isdisjoint(map(minimised, [*BY_NAME.values(), TEXTBOOK["anti-tit-for-tat"]]))
 
 
 def test_only_the_textbook_has_relatives_unasked():

@@ -14,7 +14,7 @@ from evo_blotto.cli.fixation import fixation
 from evo_blotto.engine import loop
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma import invasion
-from evo_blotto.games.dilemma.grid import learners, matchers
+from evo_blotto.games.dilemma.grid import operators
 
 PRISON = {"reward": -1, "temptation": 0, "sucker": -3, "punishment": -2}
 
@@ -113,7 +113,7 @@ def test_a_well_mixed_grid_fixes_as_the_closed_form_says(learner, strength):
 
 
 def test_everyone_is_each_other_player_once():
-    rows = matchers.everyone(grid_of([0] * 9, [])).tolist()
+    rows = operators.everyone(grid_of([0] * 9, [])).tolist()
     assert [sorted(row) for row in rows] == [[other for other in range(9) if other != me] for me in range(9)]
 
 
@@ -121,8 +121,8 @@ def test_everyone_is_each_other_player_once():
 def test_each_model_is_copied_as_often_as_it_should_be(radius):
     strategies, payouts = np.random.randint(12, size=36), np.random.randint(-8, 8, 36)
     grid = grid_of(strategies, payouts, games=4, lowest_payoff=-2)
-    by_moran = np.array([learners.moran(grid, 0.9, 36, radius) for _ in range(3000)])
-    by_fermi = np.array([learners.fermi(grid, 1.5, 36, radius) for _ in range(3000)])
+    by_moran = np.array([operators.moran(grid, 0.9, 36, radius) for _ in range(3000)])
+    by_fermi = np.array([operators.fermi(grid, 1.5, 36, radius) for _ in range(3000)])
     for player in (0, 17, 35):
         others = oracle.neighbors(player, 6, radius or 3)
         parents = others if radius else range(36)

@@ -18,7 +18,7 @@ from PIL import Image
 from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.cli.watch import save_run
 from evo_blotto.games import dilemma
-from evo_blotto.games.dilemma.grid.looks import keys
+from evo_blotto.games.dilemma.pictures import keys
 from evo_blotto.games.dilemma.strategies import BY_NAME
 from evo_blotto.report.drawing.film_gif import gif
 
@@ -54,7 +54,7 @@ def seen(show):
 
 
 def test_the_show_is_the_run_with_that_seed(monkeypatch):
-    monkeypatch.setattr("evo_blotto.games.dilemma.live.history.MOST_POINTS", 4)
+    monkeypatch.setattr("evo_blotto.games.dilemma.history.MOST_POINTS", 4)
     show = noisy()
     run = evolve(dilemma.toolbox(dilemma.Rules(side=9, noise=0.05), mutation_rate=0.2), generations=11, seed=5)
     for _ in range(11):
@@ -114,7 +114,7 @@ def lesson():
 
 @pytest.mark.parametrize("limit", ["MOST_KEPT", "MOST_BYTES"])
 def test_any_turn_comes_back_as_it_was_from_bounded_memory(limit, monkeypatch):
-    monkeypatch.setattr(f"evo_blotto.games.dilemma.live.history.{limit}", 3)
+    monkeypatch.setattr(f"evo_blotto.games.dilemma.history.{limit}", 3)
     show, views = lesson()
     for turn in [*range(12, -1, -1), 9, 3, 12]:
         show.go_to(turn)
@@ -140,7 +140,7 @@ def test_a_reset_or_a_change_to_the_past_can_be_taken_back():
 
 
 def test_the_original_outlasts_any_number_of_tries_and_each_try_can_come_back(monkeypatch):
-    monkeypatch.setattr("evo_blotto.games.dilemma.live.shelf.MOST_ASIDE", 3)
+    monkeypatch.setattr("evo_blotto.games.dilemma.history.MOST_ASIDE", 3)
     show = noisy(6)
     original, tries = seen(show), {}
     for number in range(2, 7):

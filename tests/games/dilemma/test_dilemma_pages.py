@@ -111,7 +111,7 @@ def test_space_takes_up_a_typed_value_and_play_leaves_a_half_typed_one(stage, pa
     rounds, turn = page.get_by_label("Rounds per turn"), page.locator("#turn")
     rounds.fill("3")
     press(page, "Space")
-    assert stage.show.history.script.values_in(0)["rounds"] == 3
+    assert stage.show.history.schedule.values_in(0)["rounds"] == 3
     press(page, "End", "Backspace")
     expect(turn).not_to_have_text(turn.inner_text())
     expect(rounds).to_have_value("")

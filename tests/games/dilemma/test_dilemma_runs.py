@@ -10,7 +10,7 @@ import pytest
 
 from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.games import dilemma
-from evo_blotto.games.dilemma.grid import learners, matchers
+from evo_blotto.games.dilemma.grid import operators
 
 STATES = [{"move": "D", "on_cooperate": 1, "on_defect": 0}, {"move": "C", "on_cooperate": 0, "on_defect": 0}]
 TEASER = json.dumps({"start": 0, "states": STATES})
@@ -50,7 +50,7 @@ def test_a_resumed_run_is_an_unbroken_one(options, cli, monkeypatch, no_reports)
 def test_ctrl_c_in_the_middle_of_a_turn_saves_the_turn_before(no_reports, monkeypatch):
     def toolbox():
         made = dilemma.toolbox(dilemma.Rules(side=8, rounds=2, noise=0.1))
-        made.register("learn", learners.best_neighbor, radius=2)
+        made.register("learn", operators.best_neighbor, radius=2)
         return made
 
     def interrupt(*_):
@@ -70,10 +70,10 @@ def test_ctrl_c_in_the_middle_of_a_turn_saves_the_turn_before(no_reports, monkey
 
 def test_a_run_with_a_registered_matcher_resumes():
     toolbox = dilemma.toolbox(dilemma.Rules(preset="nowak-may", side=5, games=5), matcher="random", learner="overall")
-    toolbox.register("match", matchers.anyone, games=7)
+    toolbox.register("match", operators.anyone, games=7)
     evolve(toolbox, generations=1, seed=1, out="run", report=False)
     assert resume("run", 2, report=False).row(-1)["played"] == 3 * 25 * 7
-    toolbox.register("matcher", matchers.anyone)
+    toolbox.register("matcher", operators.anyone)
     with pytest.raises(InputError, match="Register it as 'match'"):
         evolve(toolbox)
 

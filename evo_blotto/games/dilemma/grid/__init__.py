@@ -1,1 +1,1 @@
-"""The grid of players: who meets whom, and who copies whom."""
+"""On the grid, players meet each other and copy each other's strategies."""

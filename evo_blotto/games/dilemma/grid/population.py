@@ -1,4 +1,4 @@
-"""The grid as a population: arrays with an entry for each player, row by row."""
+"""A grid is a population kept as arrays, with an entry for each player, row by row."""
 
 import math
 from collections.abc import Callable
@@ -17,14 +17,14 @@ MOST_FILMED = 8_000_000
 
 
 def frozen(array: Array) -> Array:
-    """Read-only, so that no matcher or learner changes a grid that is still needed."""
+    """Make the array read-only, so that no operator changes a grid that is still needed."""
     array.flags.writeable = False
     return array
 
 
 @dataclass(eq=False)
 class Grid:
-    """The population of a run on the grid: `strategies` has each player's place in `names`."""
+    """This is the population on the grid. `strategies` has each player's place in `names`."""
 
     names: list[str]
     #: Each player's strategy, as an index into `names`.
@@ -50,21 +50,21 @@ class Grid:
         return math.isqrt(len(self))
 
     def neighbors(self, radius: int = 1, itself: bool = False) -> Array:
-        """For each player, a row of the players in the square around it."""
+        """Return, for each player, a row of the players in the square around it."""
         return torus.neighbors(self.side, radius, itself)
 
     def census(self) -> tuple[Array, Array]:
-        """How many play each strategy, and their summed payouts."""
+        """Return how many play each strategy, and their summed payouts."""
         return torus.census(self.strategies, self.payouts, len(self.names))
 
     def gains(self) -> Array:
-        """The payouts as they would be if the payoffs were raised until none is negative."""
+        """Return the payouts with the payoffs shifted up until none is negative."""
         # Rounded, so that a player who got the lowest payoff every time has exactly 0.
         floor = round(self.games * min(self.lowest_payoff, 0), 6)
         return self.payouts - floor
 
     def followed_by(self, strategies: Array) -> "Grid":
-        """The next turn's grid."""
+        """Return the next turn's grid."""
         turn = self.turn + 1
         film = self.film
         stride = self.stride
@@ -90,7 +90,7 @@ class Grid:
 
 
 def first_strategies(n: int, rules: Rules) -> Array:
-    """Each player's strategy at the start."""
+    """Return each player's strategy at the start."""
     if isinstance(rules.start, tuple):
         letters = np.frombuffer("".join(rules.start).encode(), np.uint8)
         digits = np.frombuffer(DIGITS.encode(), np.uint8)
@@ -101,7 +101,7 @@ def first_strategies(n: int, rules: Rules) -> Array:
 
 
 def _lone_defector(n: int, rules: Rules) -> Array:
-    """A defector in the middle, among players of the first other strategy."""
+    """Return a defector in the middle, among players of the first other strategy."""
     defector = rules.names.index("defector")
     other = 1 if defector == 0 else 0
     side = math.isqrt(n)
@@ -112,7 +112,7 @@ def _lone_defector(n: int, rules: Rules) -> Array:
 
 
 def _mix(n: int, rules: Rules) -> Array:
-    """Dealt out and shuffled, since a draw for each square would leave the shares uneven."""
+    """Deal the strategies out and shuffle, since independent draws would miss the shares."""
     shares = np.array(rules.shares or [1] * len(rules.names), float)
     running_counts = np.rint(n * shares.cumsum() / shares.sum())
     counts = np.diff(running_counts, prepend=0).astype(int)

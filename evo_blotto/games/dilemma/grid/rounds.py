@@ -1,8 +1,16 @@
-"""A round on the grid, compiled, with what the players remember of each other."""
+"""These kernels play a round on the grid, with what the players remember of each other."""
 
 import numpy as np
 
-from evo_blotto.games.dilemma.kernel import MOVE, Terms, U, following, gambled, made, paid
+from evo_blotto.games.dilemma.kernel import (
+    MOVE,
+    Terms,
+    U,
+    mixed_moves,
+    next_column,
+    noisy_moves,
+    payoff,
+)
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
 
@@ -19,7 +27,7 @@ def _key(player: int, opponent: int) -> int:
 
 @inlined
 def _slot(table: Array, key: int) -> np.uint64:
-    """Where the hash table has this key, or would have it, by linear probing.
+    """Return the slot where the hash table has this key, or would have it, by linear probing.
 
     Its length is a power of two, and it is never full.
     """
@@ -32,7 +40,7 @@ def _slot(table: Array, key: int) -> np.uint64:
 
 @inlined
 def _remember(table: Array, key: int, state: np.uint8) -> bool:
-    """Returns whether that took a new slot."""
+    """Store the state under that key, and return whether that took a new slot."""
     slot = _slot(table, key)
     new = not table[slot]
     table[slot] = key | np.int64(state)
@@ -49,7 +57,7 @@ def hashed(memories: Array, slots: int) -> Array:
 
 @compiled
 def listed(table: Array) -> Array:
-    """The memories in a table. One that is back at the start state says nothing, and is dropped."""
+    """Return the memories in a table, without those that are back at the start state."""
     memories = np.empty(np.count_nonzero(table), np.int64)
     count = 0
     for memory in table:
@@ -63,8 +71,8 @@ def listed(table: Array) -> Array:
 def play_round(
     terms: Terms,
     tables: Array,
-    odds: Array | None,
-    forgetful: Array,
+    thresholds: Array | None,
+    memoryless: Array,
     strategies: Array,
     opponents: Array,
     first: int,
@@ -75,8 +83,8 @@ def play_round(
 ) -> tuple[int, int, int]:
     """Let each player from `first` on play each in its row of `opponents`, and add to its score.
 
-    Stops before a player whose games might need more than `room` new slots in the memories' table.
-    Returns the next player, the room that is left, and the defections so far.
+    Stop before a player whose games might need more than `room` new slots in the memories' table.
+    Return the next player, the room that is left, and the defections so far.
     """
     games = opponents.shape[1]
     defections = np.int64(0)
@@ -91,22 +99,26 @@ def play_round(
             their_key = _key(opponent, player)
             state = np.uint8(0)
             other = np.uint8(0)
-            if not forgetful[mine]:
+            if not memoryless[mine]:
                 state = np.uint8(table[_slot(table, ours_key)])
-            if not forgetful[theirs]:
+            if not memoryless[theirs]:
                 other = np.uint8(table[_slot(table, their_key)])
             number = player * games + game
-            if odds is None:
+            if thresholds is None:
                 meant = tables[mine, state, MOVE]
-                move, reply = made(meant, tables[theirs, other, MOVE], terms.noise, seed, number)
+                move, reply = noisy_moves(
+                    meant, tables[theirs, other, MOVE], terms.noise, seed, number
+                )
             else:
-                move, reply = gambled(odds[mine, state], odds[theirs, other], seed, number)
+                move, reply = mixed_moves(
+                    thresholds[mine, state], thresholds[theirs, other], seed, number
+                )
             # A player has one memory of itself, so against itself it makes one move.
             reply = move if opponent == player else reply
-            scores[player] += paid(terms.payoffs, move, reply)
+            scores[player] += payoff(terms.payoffs, move, reply)
             defections += np.int64(move) + np.int64(reply)
-            ours_next = tables[mine, state, following(move, reply)]
-            their_next = tables[theirs, other, following(reply, move)]
+            ours_next = tables[mine, state, next_column(move, reply)]
+            their_next = tables[theirs, other, next_column(reply, move)]
             if ours_next != state:
                 room -= _remember(table, ours_key, ours_next)
             if their_next != other:
@@ -118,7 +130,7 @@ def play_round(
 def play_fixed_round(
     terms: Terms, moves: Array, strategies: Array, opponents: Array, scores: Array
 ) -> int:
-    """`play_round` where no strategy ever changes its move, so a score follows from a count."""
+    """Play a round in which no strategy ever changes its move, so a score follows from a count."""
     fixed = np.empty(len(strategies), np.uint8)
     for player in range(len(strategies)):
         fixed[player] = moves[strategies[player]]
@@ -135,8 +147,8 @@ def play_fixed_round(
             )
         for game in range(games - games % 3, games):
             suffered += np.int64(fixed[row[U(game)]])
-        well = paid(terms.payoffs, move, np.uint8(0))
-        badly = paid(terms.payoffs, move, np.uint8(1))
+        well = payoff(terms.payoffs, move, np.uint8(0))
+        badly = payoff(terms.payoffs, move, np.uint8(1))
         scores[player] += (games - suffered) * well + suffered * badly
         defections += games * np.int64(move) + suffered
     return int(defections)

@@ -1,11 +1,10 @@
-"""A grid whose settings change as it runs, or whose squares are painted, as on the live page.
+"""A grid's settings can change as it runs, and its squares be painted, as on the live page.
 
 The run's `changes` setting lists them, so its folder opens and goes on like any other. An entry is
 {"turn": 5, "set": {"noise": 0.1}, "paint": {"defector": [12, 13]}}, where either of the last two
 may be left out. That turn's grid is painted first, and then plays and learns by the new settings.
 """
 
-from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +28,7 @@ Change = dict[str, Any]
 
 
 def values_of(toolbox: Toolbox) -> Values:
-    """All that can change. What no piece reads now has the value that it would start with."""
+    """Return all that can change. What no piece reads now has its starting value."""
     known = toolbox.method.defaults | toolbox.method.values | toolbox.game.rules.pick(*RULES)
     return {name: read(name, known.get(name, each.default)) for name, each in CHANGEABLE.items()}
 
@@ -39,7 +38,7 @@ def read(name: str, value: Any) -> Any:
 
 
 def in_effect(values: Values) -> Values:
-    """Without the settings that the chosen matcher and learner don't read."""
+    """Return the values without those that the chosen matcher and learner don't read."""
     matcher = MATCHER.options[values["matcher"]]
     learner = LEARNER.options[values["learner"]]
     idle = set(OF_PIECES).difference(matcher.settings, learner.settings)
@@ -92,15 +91,14 @@ CHANGES = Setting(
 
 @dataclass
 class Timeline:
-    #: The turns in which settings change, in order, and the toolbox that has the new ones.
-    turns: list[int] = field(default_factory=list)
-    toolboxes: list[Toolbox] = field(default_factory=list)
+    #: By each turn in which settings change, the toolbox that has the new ones.
+    toolboxes: dict[int, Toolbox] = field(default_factory=dict)
     #: By turn and strategy, the squares that are painted.
     paint: dict[int, dict[int, list[int]]] = field(default_factory=dict)
 
     def in_force(self, turn: int, first: Toolbox) -> Toolbox:
-        begun = bisect_right(self.turns, turn)
-        return self.toolboxes[begun - 1] if begun else first
+        begun = [since for since in self.toolboxes if since <= turn]
+        return self.toolboxes[max(begun)] if begun else first
 
     def painted(self, turn: int, strategies: Array) -> Array:
         if turn not in self.paint:

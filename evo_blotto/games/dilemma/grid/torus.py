@@ -1,4 +1,4 @@
-"""The grid's geometry, compiled: who is near whom, and who nearby earned most.
+"""These kernels know the grid's geometry: who is near whom, and who nearby earned most.
 
 Players are numbered row by row.
 """
@@ -15,7 +15,7 @@ from evo_blotto.settings import InputError, checked, whole
 
 
 def check(side: int, radius: int, bias: float = 1) -> None:
-    """The kernels trust this: a neighbourhood fits, and leaves someone out if any are to be far."""
+    """Refuse a neighbourhood that doesn't fit, or leaves nobody far. The kernels rely on this."""
     width = 2 * checked("radius", radius, whole(1, 500)) + 1
     if width > side:
         raise InputError(
@@ -30,7 +30,7 @@ def check(side: int, radius: int, bias: float = 1) -> None:
 
 @lru_cache(maxsize=2)
 def neighbors(side: int, radius: int, itself: bool) -> Array:
-    """A row for each player. Read-only, since it is shared."""
+    """Return a row of neighbours for each player. It is read-only, since it is shared."""
     check(side, radius)
     players = np.arange(side * side, dtype=np.uint32).reshape(side, side)
     steps = range(-radius, radius + 1)
@@ -47,13 +47,13 @@ def neighbors(side: int, radius: int, itself: bool) -> Array:
 
 @inlined
 def _wrapped(place: int, side: int) -> int:
-    """`place % side` for a place less than a side off the grid, without a division."""
+    """Return `place % side` for a place less than a side off the grid, without a division."""
     return place + side * (place < 0) - side * (place >= side)
 
 
 @compiled
 def near_or_far(side: int, radius: int, bias: float, games: int, seed: int) -> Array:
-    """For each player and game, a neighbour with probability `bias`, or else a non-neighbour."""
+    """Draw each game's opponent: a neighbour with probability `bias`, or else a non-neighbour."""
     width = 2 * radius + 1
     # Every step from a player to another, counted from its square's corner: the neighbours first.
     steps = np.empty((side * side - 1, 2), np.int32)
@@ -84,7 +84,7 @@ def near_or_far(side: int, radius: int, bias: float, games: int, seed: int) -> A
 
 
 #: Payouts, for each a bit for every strategy that earns it, and where to start in both.
-Offers = tuple[Array, Array, int]
+Candidates = tuple[Array, Array, int]
 #: The strategy that a set of bits stands for, or SEVERAL.
 SEVERAL = 255
 STRATEGY_OF = np.full(1 << MOST_STRATEGIES, SEVERAL, np.uint8)
@@ -92,7 +92,9 @@ STRATEGY_OF[1 << np.arange(MOST_STRATEGIES)] = range(MOST_STRATEGIES)
 
 
 @inlined
-def _best_of(first: Offers, second: Offers, third: Offers, best: Offers, count: int) -> None:
+def _best_of(
+    first: Candidates, second: Candidates, third: Candidates, best: Candidates, count: int
+) -> None:
     """Place by place, `best` gets the top payout of the three, and all strategies that earn it."""
     for i in range(count):
         one = U(first[2] + i)
@@ -114,7 +116,7 @@ def _best_of(first: Offers, second: Offers, third: Offers, best: Offers, count: 
 def _one_of_the_best(
     strategies: Array, payouts: Array, row: int, column: int, radius: int, best: float, seed: int
 ) -> int:
-    """The strategy of a neighbour that earned `best`, drawn by reservoir sampling."""
+    """Return the strategy of a neighbour that earned `best`, drawn by reservoir sampling."""
     side = len(strategies)
     seen = 0
     chosen = 0
@@ -132,7 +134,7 @@ def _one_of_the_best(
 
 @compiled
 def imitate(strategies: Array, payouts: Array, radius: int, seed: int) -> Array:
-    """Each square's next strategy: its best-paid neighbour's if that earned strictly more.
+    """Give each square its best-paid neighbour's strategy, if that earned strictly more.
 
     Among equals the lot decides. The best in a square is the best of its columns' bests, so the
     work grows with the radius and not the area.
@@ -186,7 +188,7 @@ def imitate(strategies: Array, payouts: Array, radius: int, seed: int) -> Array:
 
 @compiled
 def census(strategies: Array, payouts: Array, count: int) -> tuple[Array, Array]:
-    """How many play each strategy, and their summed payouts."""
+    """Return how many play each strategy, and their summed payouts."""
     # Four tallies side by side, since neighbours tend to be alike and would wait for the same sum.
     players = np.zeros((4, count), np.int64)
     sums = np.zeros((4, count))

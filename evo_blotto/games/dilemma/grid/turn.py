@@ -1,4 +1,4 @@
-"""A turn on the grid, as the pieces that the one loop calls: play, record, learn."""
+"""The engine's loop calls these pieces for a turn on the grid: play, record and learn."""
 
 import math
 import reprlib
@@ -12,7 +12,7 @@ from evo_blotto.core.run_log import Champion
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import OperatorError, Toolbox, rules_of
 from evo_blotto.games.dilemma import kernel
-from evo_blotto.games.dilemma.genome import smallest, states
+from evo_blotto.games.dilemma.genome import minimised, states
 from evo_blotto.games.dilemma.grid import rounds
 from evo_blotto.games.dilemma.grid.population import Grid, frozen
 from evo_blotto.games.dilemma.grid.timeline import timeline_of
@@ -24,47 +24,47 @@ from evo_blotto.settings import InputError
 MOST_MEMORIES = 50_000_000
 
 
-class Cast(NamedTuple):
-    """The rules and the strategies as the kernel reads them."""
+class KernelRules(NamedTuple):
+    """These are the rules and the strategies as the kernel reads them."""
 
     terms: kernel.Terms
     tables: Array
-    #: None where all the machines are plain.
-    odds: Array | None
+    #: None where all the machines are deterministic.
+    thresholds: Array | None
     #: Whether each strategy has one state, and so nothing to remember.
-    forgetful: Array
+    memoryless: Array
 
 
 @lru_cache(maxsize=8)
-def cast(rules: Rules) -> Cast:
-    machines = [smallest(genome) for genome in rules.genomes]
-    forgetful = np.array([len(states(machine)) == 1 for machine in machines])
+def kernel_rules(rules: Rules) -> KernelRules:
+    machines = [minimised(genome) for genome in rules.genomes]
+    memoryless = np.array([len(states(machine)) == 1 for machine in machines])
     everyone = kernel.machines(machines)
-    odds = None if everyone.plain else kernel.odds_of(everyone, rules.noise)
-    return Cast(kernel.terms(rules), everyone.tables, odds, forgetful)
+    thresholds = None if everyone.deterministic else kernel.thresholds_of(everyone, rules.noise)
+    return KernelRules(kernel.terms(rules), everyone.tables, thresholds, memoryless)
 
 
 def play_turn(toolbox: Toolbox, grid: Grid) -> None:
     """Play the turn's rounds, and set every payout."""
     in_force = timeline_of(toolbox).in_force(grid.turn, toolbox)
     rules = rules_of(in_force, Rules)
-    terms, tables, odds, forgetful = cast(rules)
+    terms, tables, thresholds, memoryless = kernel_rules(rules)
     scores = np.zeros(len(grid), np.int64)
     played = 0
     defections = 0
-    recall = _Recall(rules, grid)
+    memories = _MemoryTable(rules, grid)
     for _ in range(rules.rounds):
         matched = _called(in_force, "match", grid)
         opponents = _numbers(
             toolbox, "match", matched, rows=len(grid), axes=2, limit=len(grid), kind=np.uint32
         )
         played += opponents.size
-        if forgetful.all() and odds is None and not terms.noise:
+        if memoryless.all() and thresholds is None and not terms.noise:
             moves = tables[:, 0, kernel.MOVE].copy()
             defections += rounds.play_fixed_round(terms, moves, grid.strategies, opponents, scores)
         else:
-            defections += recall.play_round(opponents, scores)
-    recall.put_back()
+            defections += memories.play_round(opponents, scores)
+    memories.put_back()
     grid.payouts = frozen(scores / rules.unit)
     grid.cooperation = 1 - defections / (2 * played)
     grid.games = played // len(grid)
@@ -72,11 +72,11 @@ def play_turn(toolbox: Toolbox, grid: Grid) -> None:
     count_played(toolbox.memory, played)
 
 
-class _Recall:
-    """A grid's memories as a hash table, for one turn. Play pauses whenever it has to grow."""
+class _MemoryTable:
+    """It holds a grid's memories as a hash table for one turn. Play pauses while it grows."""
 
     def __init__(self, rules: Rules, grid: Grid) -> None:
-        self.cast = cast(rules)
+        self.kernel_rules = kernel_rules(rules)
         self.grid = grid
         self.room = 0
         self.table: Array | None = None
@@ -92,7 +92,14 @@ class _Recall:
                 self.table = self._larger_table(needed)
                 self.room = len(self.table) // 2 - len(grid.memories)
             player, self.room, more = rounds.play_round(
-                *self.cast, grid.strategies, opponents, player, self.table, self.room, seed, scores
+                *self.kernel_rules,
+                grid.strategies,
+                opponents,
+                player,
+                self.table,
+                self.room,
+                seed,
+                scores,
             )
             defections += more
         return defections
@@ -116,7 +123,7 @@ class _Recall:
 
 
 def learn_and_mutate(toolbox: Toolbox, grid: Grid, mutation_rate: float = 0) -> Array:
-    """Everyone's next strategy, all from the same old grid. A mutant takes any strategy."""
+    """Return everyone's next strategy, all from the same old grid. A mutant takes any strategy."""
     in_force = timeline_of(toolbox).in_force(grid.turn, toolbox)
     if in_force is not toolbox:
         return in_force.breed(grid)
@@ -178,7 +185,7 @@ def _strategies(
 def _numbers(
     toolbox: Toolbox, alias: str, returned: Any, rows: int, axes: int, limit: int, kind: type
 ) -> Array:
-    """What an operator returned, checked, since the kernels look numbers up without asking."""
+    """Check what an operator returned, since the kernels index with it unchecked."""
     try:
         array = np.asarray(returned)
     except ValueError:  # Rows of unequal length.

@@ -1,16 +1,23 @@
-"""How machines that are bred appear in reports, among themselves or against a field."""
+"""This is how bred machines appear in reports, among themselves or against a field."""
+
+from functools import partial
+
+import numpy as np
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.view import View
 from evo_blotto.games.dilemma import strategies
 from evo_blotto.games.dilemma.expected import expected_payouts
-from evo_blotto.games.dilemma.field import Field
-from evo_blotto.games.dilemma.machines import SAMPLE, built_in_payouts, held_out_scores, pictures
+from evo_blotto.games.dilemma.field import Field, playing_like
+from evo_blotto.games.dilemma.genome import D, minimised, states
+from evo_blotto.games.dilemma.machines import SAMPLE, built_in_payouts, held_out_scores
+from evo_blotto.games.dilemma.pictures import cooperation, trend
 from evo_blotto.games.dilemma.rules import Rules
 from evo_blotto.games.dilemma.strategies import BUILT_IN, BY_NAME
-from evo_blotto.games.dilemma.trends import cooperation, trend
-from evo_blotto.views.blocks import Block, Finding
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.views.blocks import Block, Finding, Table
+from evo_blotto.views.charts import about_smoothing, draw_lines, on_one_axes, over_time
 from evo_blotto.wording import counted, listing
 
 
@@ -52,7 +59,7 @@ class MachinesView(View):
         standing = (
             f"Against the built-in strategies, the eight without chance, {self.in_training}, "
             f"the first champion earns {earned[0]:z.2f} a game and the last {earned[-1]:z.2f}. "
-            f"The best of them, {best}, earns {scores[best]:z.2f} in that company."
+            f"The best of them, {best}, earns {scores[best]:z.2f} against the same eight."
         )
         if self.rules.noise:
             standing += f" Under noise these are estimates, from {SAMPLE} matches each."
@@ -67,14 +74,17 @@ class MachinesView(View):
         ]
 
     def opening(self, log: RunLog) -> list[Block]:
-        return [
-            cooperation(log, sampled=True),
-            pictures.against_built_in(log, self.in_training),
-        ]
+        lines = {"": log.series("vs_built_in")}
+        caption = (
+            "Each champion's mean payout against the eight built-in strategies without chance, "
+            f"{self.in_training}."
+        )
+        scores = over_time("Against the built-in strategies", caption, lines, "payout per game")
+        return [cooperation(log, sampled=True), scores]
 
     def pictures(self, log: RunLog, side: int) -> list[Block]:
         earned = built_in_payouts(self.rules, log.champion)
-        return pictures.champion_tables(log.champion, list(BUILT_IN), earned)
+        return [_machine_table(log.champion), _matches_table(list(BUILT_IN), earned)]
 
 
 class FieldView(MachinesView):
@@ -83,7 +93,7 @@ class FieldView(MachinesView):
     def __init__(self, rules: Rules, states: int, field: Field) -> None:
         super().__init__(rules, states)
         self.field = field
-        met = field.includes(BUILT_IN)
+        met = playing_like(BUILT_IN, field.opponents)
         if met:
             self.in_training = f"of which the field has {listing(met)}"
         if field.held_out:
@@ -135,9 +145,39 @@ class FieldView(MachinesView):
     def opening(self, log: RunLog) -> list[Block]:
         if not self.field.held_out:
             return super().opening(log)
-        return [pictures.against_held_out(log, *self._best_built_in())]
+        best, to_beat = self._best_built_in()
+        generations, earned = log.series("vs_held_out")
+        lines = {
+            "the champion": (generations, earned),
+            best: (generations[[0, -1]], np.full(2, to_beat)),
+        }
+        caption = (
+            "What each champion can expect against the strategies that are held out, "
+            "beside the built-in strategy that does best against them."
+        )
+        # Its axis needn't reach 0, which would hide the gap between the two.
+        plot = partial(draw_lines, lines=lines, label="payout per game")
+        return [on_one_axes("Against those held out", caption + about_smoothing(lines), plot)]
 
     def pictures(self, log: RunLog, side: int) -> list[Block]:
         opponents = self.field.held_out or BUILT_IN
         (earned,) = expected_payouts(self.rules, [log.champion], list(opponents.values()))
-        return pictures.champion_tables(log.champion, list(opponents), earned)
+        return [_machine_table(log.champion), _matches_table(list(opponents), earned)]
+
+
+def _machine_table(genome: Genome) -> Table:
+    rows = []
+    for state, (move, successors) in enumerate(states(minimised(genome))):
+        verb = "defect" if move == D else "cooperate"
+        rows.append([state, verb, *successors[:2]])
+    caption = "The smallest machine that plays the same. It starts in state 0."
+    columns = ["state", "move", "next, if the opponent cooperates", "if it defects"]
+    return Table("The last champion", caption, columns, rows)
+
+
+def _matches_table(opponents: list[str], earned: Array) -> Table:
+    rows = [
+        [name, f"{ours:z.2f}", f"{theirs:z.2f}"] for name, (ours, theirs) in zip(opponents, earned)
+    ]
+    columns = ["opponent", "the champion earns", "the opponent earns"]
+    return Table("Its matches", "Payouts per game.", columns, rows)

@@ -1,4 +1,4 @@
-"""A process that forks for each match, and stops one that hangs. It runs no strategy itself."""
+"""A host process forks for each match, and stops one that hangs. It runs no strategy itself."""
 
 import gc
 import mmap
@@ -25,7 +25,7 @@ class Job(NamedTuple):
     seconds_a_move: float
     seconds_a_match: float
     #: Whether what the strategies print goes to standard error, and not nowhere.
-    is_heard: bool
+    shows_output: bool
 
 
 class Host:
@@ -43,13 +43,13 @@ class Host:
         for match in job.matches:
             for side in match.sides:
                 self._prepare(side)
-            outcome = self._forked(match, job, is_apart=False)
+            outcome = self._forked(match, job, is_isolated=False)
             # A library is imported here once, and not by each match. The match is then played
             # again, so that its luck doesn't depend on whether it was the first to need it.
             while self._import(outcome.libraries):
-                outcome = self._forked(match, job, is_apart=False)
-            if job.is_heard or isinstance(outcome.result, Fault):
-                outcome = self._forked(match, job, is_apart=True)
+                outcome = self._forked(match, job, is_isolated=False)
+            if job.shows_output or isinstance(outcome.result, Fault):
+                outcome = self._forked(match, job, is_isolated=True)
             if isinstance(outcome.result, Fault):
                 return outcome.result
             results.append(outcome.result)
@@ -64,7 +64,7 @@ class Host:
             self._prepare(side.wrapper)
 
     def _import(self, libraries: list[str]) -> bool:
-        """Returns whether any was new."""
+        """Import the libraries, and return whether any was new."""
         new = [name for name in libraries if name not in self.libraries]
         self.libraries.update(new)
         for name in new:
@@ -72,8 +72,8 @@ class Host:
                 import_module(name)
         return bool(new)
 
-    def _forked(self, match: Match, job: Job, is_apart: bool) -> Outcome:
-        now = memoryview(mmap.mmap(-1, 16)).cast("q")
+    def _forked(self, match: Match, job: Job, is_isolated: bool) -> Outcome:
+        progress = memoryview(mmap.mmap(-1, 16)).cast("q")
         reader, writer = Pipe(duplex=False)
         gc.freeze()  # Or the match's collector would touch, and so copy, all that is held here.
         with reader, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -82,50 +82,52 @@ class Host:
                 try:
                     self.client.close()
                     os.setpgid(0, 0)
-                    _settle_in(folder, is_heard=job.is_heard and is_apart)
-                    writer.send(play(match, now, is_apart))
+                    _enter_folder(folder, shows_output=job.shows_output and is_isolated)
+                    writer.send(play(match, progress, is_isolated))
                 finally:
                     os._exit(0)
             writer.close()
             try:
-                return self._watched(reader, now, job)
+                return self._watched(reader, progress, job)
             finally:
                 os.kill(child, signal.SIGKILL)
                 with suppress(OSError):  # Its group has the sides, and whatever they started.
                     os.killpg(child, signal.SIGKILL)
                 os.waitpid(child, 0)
 
-    def _watched(self, reader: Connection, now: memoryview, job: Job) -> Outcome:
+    def _watched(self, reader: Connection, progress: memoryview, job: Job) -> Outcome:
         """Time is counted in ticks, so that a pause of the whole program is nobody's fault."""
         ticks_by_seat = [0, 0]
         ticks_of_move = 0
         before = None
         while not (ready := wait([reader, self.client], TICK)):
-            seat, game = now
+            seat, game = progress
             ticks_by_seat[seat] += 1
             ticks_of_move = ticks_of_move + 1 if (seat, game) == before else 0
             before = seat, game
             if game != STARTING and ticks_of_move * TICK >= job.seconds_a_move:
-                return _fault(now, f"took more than {job.seconds_a_move:g} seconds for a move")
+                return _fault(progress, f"took more than {job.seconds_a_move:g} seconds for a move")
             if ticks_by_seat[seat] * TICK >= job.seconds_a_match:
-                return _fault(now, f"took more than {job.seconds_a_match:g} seconds for a match")
+                return _fault(
+                    progress, f"took more than {job.seconds_a_match:g} seconds for a match"
+                )
         if self.client in ready:  # It says nothing during a job, so it has gone.
             raise EOFError
         try:
             return reader.recv()
         except EOFError:
-            return _fault(now, ENDED)
+            return _fault(progress, ENDED)
 
 
-def _fault(now: memoryview, deed: str) -> Outcome:
-    return Outcome(Fault(now[0], now[1], deed), [])
+def _fault(progress: memoryview, description: str) -> Outcome:
+    return Outcome(Fault(progress[0], progress[1], description), [])
 
 
-def _settle_in(folder: str, is_heard: bool) -> None:
-    """An empty working folder, so that no match finds the files that another wrote there."""
+def _enter_folder(folder: str, shows_output: bool) -> None:
+    """Work in an empty folder, so that no match finds the files that another wrote."""
     os.chdir(folder)
     tempfile.tempdir = folder
-    if is_heard:
+    if shows_output:
         signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # Its group is not the terminal's.
         sys.stdout = sys.stderr
     else:

@@ -1,4 +1,4 @@
-"""Starting hosts, and handing matches to them. Each thread that plays has a host to itself."""
+"""This starts hosts, and hands matches to them. Each thread that plays has a host to itself."""
 
 import os
 import subprocess
@@ -33,7 +33,7 @@ class _Started:
             )
 
     def close(self) -> None:
-        """The host sees that, stops any match and ends."""
+        """Close the connection, at which the host stops any match and ends."""
         self.connection.close()
         self.process.wait()
 
@@ -41,14 +41,14 @@ class _Started:
 _idle: list[_Started] = []
 
 
-def played(matches: list[Match], is_heard: bool = False) -> list[bytes] | Fault:
-    """Each match's games as `Outcome` has them, or else the first fault."""
+def played(matches: list[Match], shows_output: bool = False) -> list[bytes] | Fault:
+    """Return each match's games as `Outcome` has them, or else the first fault."""
     try:
         started = _idle.pop()
     except IndexError:
         started = _Started()
     try:
-        started.connection.send(host.Job(matches, SECONDS_A_MOVE, SECONDS_A_MATCH, is_heard))
+        started.connection.send(host.Job(matches, SECONDS_A_MOVE, SECONDS_A_MATCH, shows_output))
         results = started.connection.recv()
     except (EOFError, ConnectionError):
         started.close()

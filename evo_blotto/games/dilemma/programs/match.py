@@ -1,4 +1,4 @@
-"""One match in plain Python. It runs in a process that ends with it.
+"""One match is played here in plain Python, in a process that ends with it.
 
 Both sides share that process, which is quick. One side can then upset the other, as by closing
 `sys.stdout`, so a match with a fault is played again with a process for each side.
@@ -19,10 +19,10 @@ from typing import Any, NamedTuple
 
 from evo_blotto.games.dilemma import genome
 from evo_blotto.games.dilemma.programs.program import (
+    MatchAttributes,
     Move,
     NoMoveError,
     Program,
-    Terms,
     WrapperError,
 )
 from evo_blotto.user_code import is_users_file
@@ -36,7 +36,7 @@ ENDED = "ended the process that it ran in"
 
 class Match(NamedTuple):
     sides: tuple[Program | genome.Machine, ...]
-    terms: Terms
+    terms: MatchAttributes
     games: int
     seed: int
 
@@ -46,7 +46,7 @@ class Fault(NamedTuple):
     #: Counted from 1, or STARTING.
     game: int
     #: As in "returned None".
-    deed: str
+    description: str
     is_the_wrappers: bool = False
 
 
@@ -68,7 +68,7 @@ def _another_random() -> ModuleType:
 RANDOMS = [_another_random(), _another_random()]
 
 
-class Surroundings:
+class Environment:
     """Within a `with` block, imports get one side's own modules and random generators."""
 
     def __init__(self, seat: int, seed: int) -> None:
@@ -112,33 +112,33 @@ class _FaultError(Exception):
     """It brings the fault of a side that has a process of its own."""
 
 
-def play(match: Match, now: memoryview, is_apart: bool) -> Outcome:
-    """`now` is kept at the seat and the game of the side that is running, for the host to see."""
-    luck = random.Random(match.seed)
-    random.seed(luck.getrandbits(64))  # Libraries draw from this one.
-    seats = [Surroundings(seat, luck.getrandbits(64)) for seat in (0, 1)]
+def play(match: Match, progress: memoryview, is_isolated: bool) -> Outcome:
+    """Play the match, and keep the running side's seat and game in `progress` for the host."""
+    rng = random.Random(match.seed)
+    random.seed(rng.getrandbits(64))  # Libraries draw from this one.
+    seats = [Environment(seat, rng.getrandbits(64)) for seat in (0, 1)]
     result: bytes | Fault
     try:
         players = []
         for seat, side in enumerate(match.sides):
-            now[0] = seat
+            progress[0] = seat
             if isinstance(side, Program):
                 start = partial(_program, side, match.terms, seats[seat])
-                players.append(_in_its_own_process(start, now) if is_apart else start())
+                players.append(_in_its_own_process(start, progress) if is_isolated else start())
             else:
-                players.append(_machine(side, luck))
-        result = _moves(match, players, luck, now)
+                players.append(_machine(side, rng))
+        result = _moves(match, players, rng, progress)
     except BaseException as error:  # Even sys.exit() is only that side's fault.
-        result = _fault(error, now)
+        result = _fault(error, progress)
     return Outcome(result, seats[0].libraries + seats[1].libraries)
 
 
-def _program(program: Program, terms: Terms, surroundings: Surroundings) -> Move:
-    with surroundings:
-        its_move = program.start(terms, surroundings.modules)
+def _program(program: Program, terms: MatchAttributes, environment: Environment) -> Move:
+    with environment:
+        its_move = program.start(terms, environment.modules)
 
     def move(mine: list[str], theirs: list[str]) -> str:
-        with surroundings:  # It gets copies, which it is free to change.
+        with environment:  # It gets copies, which it is free to change.
             letter = its_move(mine.copy(), theirs.copy())
         if not isinstance(letter, str) or letter not in LETTERS:
             raise _IllegalMoveError(reprlib.repr(letter))
@@ -147,7 +147,7 @@ def _program(program: Program, terms: Terms, surroundings: Surroundings) -> Move
     return move
 
 
-def _in_its_own_process(start: Callable[[], Move], now: memoryview) -> Move:
+def _in_its_own_process(start: Callable[[], Move], progress: memoryview) -> Move:
     """Fork, start the side there in an empty folder, and return what asks it for its moves."""
     ours, its_end = Pipe()
     if not os.fork():
@@ -159,7 +159,7 @@ def _in_its_own_process(start: Callable[[], Move], now: memoryview) -> Move:
             while True:
                 its_end.send(its_move(*map(list, its_end.recv())))
         except BaseException as error:
-            its_end.send(_fault(error, now))
+            its_end.send(_fault(error, progress))
         finally:
             os._exit(0)
     its_end.close()
@@ -168,7 +168,7 @@ def _in_its_own_process(start: Callable[[], Move], now: memoryview) -> Move:
         try:
             received = ours.recv()
         except (EOFError, ConnectionError):
-            received = Fault(now[0], now[1], ENDED)
+            received = Fault(progress[0], progress[1], ENDED)
         if isinstance(received, Fault):
             raise _FaultError(received)
         return received
@@ -181,18 +181,18 @@ def _in_its_own_process(start: Callable[[], Move], now: memoryview) -> Move:
     return move
 
 
-def _moves(match: Match, players: list[Move], luck: random.Random, now: memoryview) -> bytes:
+def _moves(match: Match, players: list[Move], rng: random.Random, progress: memoryview) -> bytes:
     noise = match.terms.noise
     histories: list[list[str]] = [[], []]
     games = bytearray()
     moves = [genome.C, genome.C]
     for game in range(1, match.games + 1):
-        now[1] = game
+        progress[1] = game
         for seat in (0, 1):
-            now[0] = seat
+            progress[0] = seat
             letter = players[seat](histories[seat], histories[1 - seat])
             moves[seat] = LETTERS.index(letter)
-            if noise and luck.random() < noise:
+            if noise and rng.random() < noise:
                 moves[seat] = 1 - moves[seat]
         histories[0].append(LETTERS[moves[0]])
         histories[1].append(LETTERS[moves[1]])
@@ -200,7 +200,7 @@ def _moves(match: Match, players: list[Move], luck: random.Random, now: memoryvi
     return bytes(games)
 
 
-def _machine(machine: genome.Machine, luck: random.Random) -> Move:
+def _machine(machine: genome.Machine, rng: random.Random) -> Move:
     states = genome.states(machine)
     state = states[genome.start_of(machine)]
 
@@ -209,20 +209,20 @@ def _machine(machine: genome.Machine, luck: random.Random) -> Move:
         if mine:
             last_game = 2 * LETTERS.index(mine[-1]) + LETTERS.index(theirs[-1])
             state = states[state.successors[last_game]]
-        return "D" if luck.random() < state.move else "C"
+        return "D" if rng.random() < state.move else "C"
 
     return move
 
 
-def _fault(error: BaseException, now: memoryview) -> Fault:
+def _fault(error: BaseException, progress: memoryview) -> Fault:
     if isinstance(error, _FaultError):
         return error.args[0]
     if isinstance(error, WrapperError) and error.__cause__:
-        return Fault(now[0], now[1], _deed(error.__cause__), is_the_wrappers=True)
-    return Fault(now[0], now[1], _deed(error))
+        return Fault(progress[0], progress[1], _description(error.__cause__), is_the_wrappers=True)
+    return Fault(progress[0], progress[1], _description(error))
 
 
-def _deed(error: BaseException) -> str:
+def _description(error: BaseException) -> str:
     if isinstance(error, NoMoveError):
         return f"has no function {error}"
     if isinstance(error, _IllegalMoveError):
@@ -230,8 +230,8 @@ def _deed(error: BaseException) -> str:
     if isinstance(error, SyntaxError):  # Its text has the file and the line.
         return f"raised {type(error).__name__}: {error}"
     message = " ".join(str(error)[:LONGEST_MESSAGE].split())
-    deed = f"raised {type(error).__name__}" + (f": {message}" if message else "")
+    description = f"raised {type(error).__name__}" + (f": {message}" if message else "")
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if is_users_file(frame.filename):
-            return f"{deed} ({os.path.basename(frame.filename)}, line {frame.lineno})"
-    return deed
+            return f"{description} ({os.path.basename(frame.filename)}, line {frame.lineno})"
+    return description

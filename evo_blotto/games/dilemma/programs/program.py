@@ -1,4 +1,4 @@
-"""The kinds of strategy that are code, and how each is started for a match."""
+"""These are the kinds of strategy that are code, and how each is started for a match."""
 
 import hashlib
 import inspect
@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 Move = Callable[[list[str], list[str]], Any]
 
 
-class Terms(NamedTuple):
-    """What the Axelrod library tells its players about a match."""
+class MatchAttributes(NamedTuple):
+    """This is what the Axelrod library tells its players about a match."""
 
     #: Reward, sucker, temptation and punishment.
     payoffs: tuple[float, float, float, float]
@@ -39,15 +39,15 @@ class Program(ABC):
     label: str
 
     def __str__(self) -> str:
-        """What tells it from other players. Its luck depends on this."""
+        """Return what tells it from other players. Its seed depends on this."""
         return self.label
 
     def libraries(self) -> list[str]:
-        """The modules that it is known to need."""
+        """Return the modules that it is known to need."""
         return []
 
     @abstractmethod
-    def start(self, terms: Terms, modules: dict[str, Any]) -> Move:
+    def start(self, terms: MatchAttributes, modules: dict[str, Any]) -> Move:
         """Make it anew. It adds any modules that it brings along to `modules`."""
 
 
@@ -61,7 +61,7 @@ class PythonFile(Program):
     def __str__(self) -> str:
         return f"{self.label} {hashlib.sha256(self.source.encode()).hexdigest()}"
 
-    def start(self, terms: Terms, modules: dict[str, Any]) -> Move:
+    def start(self, terms: MatchAttributes, modules: dict[str, Any]) -> Move:
         if not self.wrapper:
             return _move_of(self._loaded("__strategy__", modules), "move(mine, theirs)")
         try:
@@ -101,7 +101,7 @@ class Function(Program):
     def libraries(self) -> list[str]:
         return ["evo_blotto.parallel.parcel"]
 
-    def start(self, terms: Terms, modules: dict[str, Any]) -> Move:
+    def start(self, terms: MatchAttributes, modules: dict[str, Any]) -> Move:
         from evo_blotto.parallel.parcel import unpacked
 
         function, its_modules = unpacked(self.content)
@@ -117,7 +117,7 @@ class AxelrodPlayer(Function):
     def libraries(self) -> list[str]:
         return [*super().libraries(), "axelrod"]
 
-    def start(self, terms: Terms, modules: dict[str, Any]) -> Move:
+    def start(self, terms: MatchAttributes, modules: dict[str, Any]) -> Move:
         import axelrod
 
         make_player: Any = super().start(terms, modules)

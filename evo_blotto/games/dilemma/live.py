@@ -1,4 +1,4 @@
-"""The simulation behind the live page: the one loop, with settings that change between turns."""
+"""The live page runs the engine's loop, with settings that change between turns."""
 
 from typing import Any
 
@@ -6,11 +6,10 @@ import numpy as np
 
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.games.dilemma import assembly, pictures
-from evo_blotto.games.dilemma.grid import looks, timeline
-from evo_blotto.games.dilemma.limits import GridLimits
-from evo_blotto.games.dilemma.live.history import History, Script
-from evo_blotto.games.dilemma.live.shelf import Shelf
+from evo_blotto.games.dilemma import game, pictures
+from evo_blotto.games.dilemma.grid import timeline
+from evo_blotto.games.dilemma.history import Archive, History, Schedule
+from evo_blotto.games.dilemma.limits import GridLimits, check_count
 from evo_blotto.games.dilemma.menu import LEARNER, MATCHER
 from evo_blotto.games.dilemma.rules import Rules
 from evo_blotto.settings import InputError, checked, choice, refuse_unknown, whole
@@ -53,11 +52,11 @@ class LiveGame(Watchable):
     def __init__(self, rules: dict[str, Any], settings: dict[str, Any], seed: int | None) -> None:
         self.rules = Rules.of(rules)
         self.given_seed = seed
-        self.keys = looks.keys(self.rules.names)
-        toolbox = assembly.toolbox(self.rules, **settings)
+        self.keys = pictures.keys(self.rules.names)
+        toolbox = game.toolbox(self.rules, **settings)
         _check_size(toolbox)
         self.history = self._new_history(timeline.values_of(toolbox))
-        self.shelf = Shelf()
+        self.archive = Archive()
 
     @property
     def turn(self) -> int:
@@ -65,10 +64,10 @@ class LiveGame(Watchable):
 
     @property
     def values(self) -> dict[str, Any]:
-        return self.history.script.values_in(self.turn)
+        return self.history.schedule.values_in(self.turn)
 
     def _new_history(self, values: dict[str, Any]) -> History:
-        return History(Script(self.rules, seed_or_new(self.given_seed), {0: values}))
+        return History(Schedule(self.rules, seed_or_new(self.given_seed), {0: values}))
 
     def step(self) -> None:
         self.history.go_to(self.turn + 1)
@@ -79,12 +78,12 @@ class LiveGame(Watchable):
     def reset(self) -> None:
         new = self._new_history(self.values)
         # After a second reset, the run that the first set aside must still be on offer.
-        if self.history.reached or self.history.script.paint or not self.shelf.runs:
-            self.shelf.reset(self.history)
+        if self.history.reached or self.history.schedule.paint or not self.archive.runs:
+            self.archive.reset(self.history)
         self.history = new
 
     def restore(self, number: Any = None) -> None:
-        self.history = self.shelf.swap(self.history, number)
+        self.history = self.archive.swap(self.history, number)
 
     def adjust(self, values: dict[str, Any]) -> None:
         refuse_unknown(values, list(timeline.CHANGEABLE))
@@ -97,8 +96,8 @@ class LiveGame(Watchable):
         if not changed:
             return
         with ControlError.about(list(changed)[-1]):
-            _check_size(assembly.with_values(self.rules, self.values | changed))
-            self._rewrite(self.history.script.with_values(self.turn, self.values | changed))
+            _check_size(game.with_values(self.rules, self.values | changed))
+            self._rewrite(self.history.schedule.with_values(self.turn, self.values | changed))
 
     def paint(self, name: Any, squares: Any, width: Any) -> None:
         grid = self.history.grid
@@ -115,13 +114,13 @@ class LiveGame(Watchable):
         is_another = grid.strategies != grid.names.index(name)
         painted = dict.fromkeys(np.flatnonzero(under_brush.ravel() & is_another).tolist(), name)
         if painted:
-            self._rewrite(self.history.script.with_paint(self.turn, painted))
+            self._rewrite(self.history.schedule.with_paint(self.turn, painted))
 
-    def _rewrite(self, script: Script) -> None:
-        """Play the present turn again by that script, with the same luck."""
-        new = History(script, past=self.history)
+    def _rewrite(self, schedule: Schedule) -> None:
+        """Play the present turn again by that schedule, with the same luck."""
+        new = History(schedule, past=self.history)
         if self.turn < self.history.reached:
-            self.shelf.branch(self.history)
+            self.archive.branch(self.history)
         self.history = new
 
     def scene(self) -> Scene:
@@ -132,14 +131,14 @@ class LiveGame(Watchable):
         note = (
             f"In this turn's games {percent(grid.cooperation)} of moves cooperate, "
             f"for a mean payout of {grid.payouts.mean():z,.1f}. "
-            f"This is run {self.shelf.shown.number}, with seed {self.history.script.seed}."
+            f"This is run {self.archive.shown.number}, with seed {self.history.schedule.seed}."
         )
         return Scene(
             title=rules.title,
             squares=grid.strategies.reshape(grid.side, -1),
             points=self.history.points(),
             reached=self.history.reached,
-            aside=self.shelf.listed(),
+            aside=self.archive.listed(),
             note=note,
             values=self.values,
             idle=sorted(self.values.keys() - timeline.in_effect(self.values).keys()),
@@ -149,8 +148,8 @@ class LiveGame(Watchable):
         return pictures.film_up_to(self.history.grid)
 
     def recipe(self) -> Recipe:
-        script = self.history.script.up_to(self.turn)
-        return Recipe(script.toolbox(), self.turn, script.seed)
+        schedule = self.history.schedule.up_to(self.turn)
+        return Recipe(schedule.toolbox(), self.turn, schedule.seed)
 
 
 def _check_size(toolbox: Toolbox) -> None:
@@ -158,8 +157,4 @@ def _check_size(toolbox: Toolbox) -> None:
     assert isinstance(limits, GridLimits)
     size = limits.checked_size(None)
     games = limits.games_in_round(size) * limits.rules.rounds
-    if games > MOST_LIVE_GAMES:
-        raise InputError(
-            f"that makes {games:,} games in a turn, "
-            f"and the live page's limit is {MOST_LIVE_GAMES:,}"
-        )
+    check_count(games, "games in a turn", MOST_LIVE_GAMES, "the live page's limit")

@@ -1,1 +1,0 @@
-"""The simulation behind the live page."""
