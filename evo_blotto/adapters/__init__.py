@@ -1,1 +1,1 @@
-"""Games that others wrote. Each adapter needs its own package: `pettingzoo` or `open_spiel`."""
+"""Adapters bring in games that others wrote. They need `pettingzoo` or `open_spiel`."""

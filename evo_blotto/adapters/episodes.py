@@ -1,20 +1,21 @@
-"""Playing a PettingZoo environment, turn-based or parallel."""
+"""A PettingZoo environment is played here, turn-based or parallel, by its agents' policies."""
 
 import math
 import random
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
-from evo_blotto.adapters.agents import MASK, Agent, for_a_function
-from evo_blotto.adapters.policies import Policy
+from evo_blotto.adapters.individuals import Policy, best_legal
 from evo_blotto.core.seeds import seeded
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 #: An episode of more moves is taken to be endless.
@@ -25,6 +26,78 @@ TRIAL_MOVES = 1000
 RENDER_MODES = ("ansi", "rgb_array")
 #: Gives a move, from the agent's name, its observation and the mask in its info.
 Chooser = Callable[[str, Any, Any], Any]
+MASK = "action_mask"
+
+
+class Agent:
+    def __init__(self, name: str, observation_space: Any, action_space: Any) -> None:
+        self.name = name
+        self.seen_space = _without_mask(observation_space)
+        self.action_space = action_space
+        if not self.seen_space.is_np_flattenable:
+            raise InputError(f"{name}'s observations must have a fixed size: {observation_space}")
+        if not isinstance(action_space, spaces.Discrete | spaces.Box):
+            raise InputError(f"{name}'s moves must be Discrete or a Box: {action_space}")
+        self.inputs = int(spaces.flatdim(self.seen_space))
+        self.outputs = int(spaces.flatdim(action_space))
+
+    def split(self, observation: Any, mask: Any = None) -> tuple[Any, Any]:
+        """Return what the agent sees, and the mask of legal moves if there is one."""
+        if not isinstance(observation, Mapping) or MASK not in observation:
+            return observation, mask
+        seen = {key: part for key, part in observation.items() if key != MASK}
+        return seen, observation[MASK]
+
+    def flattened(self, seen: Any) -> Array:
+        if not self.inputs:
+            return np.zeros(0)
+        declared = self.seen_space.keys() if isinstance(self.seen_space, spaces.Dict) else ()
+        if isinstance(seen, Mapping) and set(seen) != set(declared):
+            if list(seen) != ["observation"]:
+                raise InputError(
+                    f"{self.name}'s observation has the keys {list(seen)}, "
+                    f"and its space is {self.seen_space}"
+                )
+            return self.flattened(seen["observation"])
+        inputs = np.asarray(spaces.flatten(self.seen_space, seen), float)
+        if len(inputs) != self.inputs:
+            raise InputError(
+                f"{self.name}'s observation has {len(inputs):,} numbers, "
+                f"and its space is {self.seen_space}"
+            )
+        return inputs
+
+    def move(self, policy: Policy, genome: Array, observation: Any, mask: Any = None) -> Any:
+        seen, mask = self.split(observation, mask)
+        return self.move_for(policy.preferences(genome, self.flattened(seen)), mask)
+
+    def move_for(self, outputs: Array, mask: Any) -> Any:
+        space = self.action_space
+        if isinstance(space, spaces.Discrete):
+            return int(space.start) + best_legal(outputs, mask)
+        move = outputs.reshape(space.shape).copy()
+        bounded = space.bounded_below & space.bounded_above
+        low = space.low[bounded].astype(float)
+        high = space.high[bounded].astype(float)
+        move[bounded] = low + (high - low) * (np.tanh(move[bounded]) + 1) / 2
+        if space.dtype.kind != "f":
+            move = move.round()
+        return np.asarray(move.clip(space.low, space.high), space.dtype)
+
+
+def for_a_function(seen: Any) -> Any:
+    """PettingZoo's usual wrapping, a dict with the one key "observation", is taken off."""
+    is_wrapped = isinstance(seen, Mapping) and list(seen) == ["observation"]
+    return seen["observation"] if is_wrapped else seen
+
+
+def _without_mask(space: Any) -> Any:
+    if not isinstance(space, spaces.Dict):
+        return space
+    parts = [(key, part) for key, part in space.items() if key != MASK]
+    if [key for key, _ in parts] == ["observation"]:
+        return space["observation"]
+    return spaces.Dict(parts)
 
 
 class Episodes:
@@ -60,7 +133,7 @@ class Episodes:
         return {name: value for name, value in vars(self).items() if name != "env"}
 
     def play(self, *players: Any) -> float | tuple[float, ...]:
-        """Each is a genome, or a function from the observation and the mask to a move."""
+        """Play an episode. A player is a genome, or a function of the observation and the mask."""
         rewards = dict.fromkeys(self.agents, 0.0)
         for _ in self._episode(players, rewards):
             pass
@@ -68,14 +141,14 @@ class Episodes:
 
     @property
     def render_mode(self) -> str | None:
-        """Of those that return a frame, the one that the user chose, or else the first on offer."""
+        """Return the user's mode if that gives frames, or else the first on offer that does."""
         chosen = getattr(self.env, "render_mode", None)
         offered = getattr(self.env.unwrapped, "metadata", {}).get("render_modes", ())
         modes = [mode for mode in RENDER_MODES if mode in offered]
         return chosen if chosen in RENDER_MODES else next(iter(modes), None)
 
     def show(self, *players: Any) -> Iterator[Any]:
-        """The environment's own rendering, after each step that changes it."""
+        """Yield the environment's own rendering, after each step that changes it."""
         bare = self.env.unwrapped
         usual = getattr(bare, "render_mode", None)
         if getattr(self.env, "render_mode", None) not in RENDER_MODES:
@@ -118,7 +191,7 @@ class Episodes:
         return self._moves(choose, self._seed_for(by_name), rewards)
 
     def _seed_for(self, players: dict[str, Any]) -> int:
-        """Drawing one marks a game of luck. Without, it still differs from match to match."""
+        """Draw a seed in a stochastic game. In any other, derive it from the genomes."""
         if self.has_luck:
             return random.getrandbits(31)
         genomes = [player for player in players.values() if not callable(player)]
@@ -164,27 +237,27 @@ class Episodes:
             yield
 
     def shows_luck(self) -> bool:
-        """Whether the same random moves ever go another way under another seed."""
+        """Tell whether the same random moves ever go another way under another seed."""
         moves = 0
         for episode in range(TRIAL_EPISODES):
-            story = self._trial(episode, seed=2 * episode)
-            if story != self._trial(episode, seed=2 * episode + 1):
+            trajectory = self._trial(episode, seed=2 * episode)
+            if trajectory != self._trial(episode, seed=2 * episode + 1):
                 return True
-            moves += len(story)
+            moves += len(trajectory)
             if moves > TRIAL_MOVES:
                 break
         return False
 
     def _trial(self, episode: int, seed: int) -> list[Any]:
-        """All that the agents see and earn in an episode of random moves."""
+        """Return all that the agents see and earn in an episode of random moves."""
         preferences = np.random.default_rng(episode)
-        story: list[Any] = []
+        trajectory: list[Any] = []
 
         def choose(name: str, observation: Any, mask: Any) -> Any:
             agent = self.agents[name]
             seen, mask = agent.split(observation, mask)
             move = agent.move_for(preferences.normal(size=agent.outputs), mask)
-            story.append((name, zlib.crc32(agent.flattened(seen).tobytes()), repr(move)))
+            trajectory.append((name, zlib.crc32(agent.flattened(seen).tobytes()), repr(move)))
             return move
 
         rewards = dict.fromkeys(self.agents, 0.0)
@@ -192,5 +265,5 @@ class Episodes:
             for _ in islice(self._moves(choose, seed, rewards), TRIAL_MOVES):
                 pass
         if not self.env.agents:
-            story.append(self.result(rewards))
-        return story
+            trajectory.append(self.result(rewards))
+        return trajectory

@@ -1,4 +1,4 @@
-"""The whole tree of an OpenSpiel game, in sequence form (von Stengel, 1996).
+"""The whole tree of an OpenSpiel game is kept in sequence form (von Stengel, 1996).
 
 A *table* has a gene for each of a player's information states: the place of its move among the
 legal ones. A *sequence* is a player's own moves up to some point, and a *plan* has, for each
@@ -27,8 +27,8 @@ EMPTY = 0
 NO_STATE = "never to move"
 
 
-class Decisions:
-    """One player's information states. Each comes after those on the way to it."""
+class InformationStates:
+    """These are one player's information states. Each comes after those on the way to it."""
 
     def __init__(self, moves: dict[str, list[int]], parents: list[int]) -> None:
         if not moves:  # A player who never moves still needs a gene.
@@ -47,13 +47,13 @@ class Decisions:
         return [(0, len(legal) - 1) for legal in self.moves.values()]
 
     def fit(self, tables: Array) -> bool:
-        """Whether these are tables of this player."""
+        """Tell whether these are tables of this player."""
         if tables.dtype.kind not in "iu" or tables.shape[1:] != self.counts.shape:
             return False
         return bool(tables.min() >= 0 and (tables.max(axis=0) < self.counts).all())
 
     def plans(self, tables: Array, tremble: float = 0.0) -> Array:
-        """Each table's plan, if it makes a random move with the chance `tremble`."""
+        """Return each table's realisation plan, if it moves at random with chance `tremble`."""
         if not self.fit(tables):  # The compiled loop would write out of bounds.
             raise InputError("a table must have the place of a legal move for each state")
         plans = np.empty((len(tables), self.sequences))
@@ -64,30 +64,32 @@ class Decisions:
     def mean_plan(self, mixture: Mixture) -> Array:
         tables, probabilities = mixture
         plan = np.zeros(self.sequences)
-        for rows in _few_at_a_time(len(tables), self.sequences):
+        for rows in _chunks(len(tables), self.sequences):
             plan += np.einsum("t,ts->s", probabilities[rows], self.plans(tables[rows]))
         return plan
 
-    def collected(self, tables: Array, worths: Array, tremble: float = 0.0) -> Array:
-        """What each table earns, given what each sequence is worth."""
+    def expected_payoffs(
+        self, tables: Array, sequence_payoffs: Array, tremble: float = 0.0
+    ) -> Array:
+        """Return what each table earns, given what each sequence is worth."""
         earned = np.empty(len(tables))
-        for rows in _few_at_a_time(len(tables), self.sequences):
-            earned[rows] = np.einsum("ts,s->t", self.plans(tables[rows], tremble), worths)
+        for rows in _chunks(len(tables), self.sequences):
+            earned[rows] = np.einsum("ts,s->t", self.plans(tables[rows], tremble), sequence_payoffs)
         return earned
 
-    def best_table(self, worths: Array) -> tuple[Genome, float]:
-        """The table that collects most, given what each sequence is worth, and how much that is."""
-        worths = worths.copy()
+    def best_table(self, sequence_payoffs: Array) -> tuple[Genome, float]:
+        """Return the best response and its payoff, given each sequence's payoff."""
+        sequence_payoffs = sequence_payoffs.copy()
         table = [0] * len(self.moves)
         for gene in reversed(range(len(table))):
-            choices = worths[self.firsts[gene] : self.firsts[gene] + self.counts[gene]]
+            choices = sequence_payoffs[self.firsts[gene] : self.firsts[gene] + self.counts[gene]]
             table[gene] = int(choices.argmax())
-            worths[self.parents[gene]] += choices[table[gene]]
-        return table, float(worths[EMPTY])
+            sequence_payoffs[self.parents[gene]] += choices[table[gene]]
+        return table, float(sequence_payoffs[EMPTY])
 
 
-def _few_at_a_time(count: int, width: int) -> list[slice]:
-    """Rows of an array that wide, so few that they take little memory."""
+def _chunks(count: int, width: int) -> list[slice]:
+    """Cut the rows of an array that wide into slices that take little memory."""
     step = max(1, 2**20 // width)
     return [slice(start, start + step) for start in range(0, count, step)]
 
@@ -101,31 +103,31 @@ def _fill_plans(
         plan[EMPTY] = 1
         for gene in range(len(parents)):
             reach = plan[parents[gene]]
-            by_accident = reach * tremble / counts[gene]
+            trembled = reach * tremble / counts[gene]
             for place in range(counts[gene]):
-                plan[firsts[gene] + place] = by_accident
+                plan[firsts[gene] + place] = trembled
             plan[firsts[gene] + tables[row, gene]] += reach * (1 - tremble)
 
 
 class GameTree:
     """It holds only numbers and names, so it can go to a worker even where the game can't."""
 
-    def __init__(self, game: Any, even_share: float = 0.0) -> None:
-        """`even_share` is taken from every return, which makes a constant sum 0."""
+    def __init__(self, game: Any, offset: float = 0.0) -> None:
+        """`offset` is taken from every return, which makes a constant sum 0."""
         if not game.get_type().provides_information_state_string:
             raise InputError('this game has no information states to list. Use policy="network"')
         if _is_far_too_large(game):
             raise _too_large(f"{MOST_NODES:,} nodes")
-        walk = _Walk(game.num_players(), even_share)
+        walk = _Walk(game.num_players(), offset)
         walk.visit(game.new_initial_state(), (EMPTY,) * game.num_players(), 1.0, 0)
-        self.players = list(map(Decisions, walk.moves, walk.parents))
+        self.players = list(map(InformationStates, walk.moves, walk.parents))
         #: For each player, its sequence at each end of the game.
         self.ends = np.array(list(walk.ends)).T.copy()
         #: For each player, its return at each end, times the chance that luck leads there.
         self.returns = np.array(list(walk.ends.values())).T.copy()
 
-    def worths(self, player: int, plans: Sequence[Array]) -> Array:
-        """What each of that player's sequences earns against the others' plans."""
+    def sequence_payoffs(self, player: int, plans: Sequence[Array]) -> Array:
+        """Return what each of that player's sequences earns against the others' plans."""
         earned = self.returns[player]
         for other, plan in enumerate(plans):
             if other != player:
@@ -133,30 +135,30 @@ class GameTree:
         return np.bincount(self.ends[player], earned, self.players[player].sequences)
 
     def returns_by_player(self, *tables: Array) -> tuple[Array, ...]:
-        """For each player, its exact return in each match, given its table in each."""
+        """Return each player's exact return in each match, given its table in each."""
         matches = len(tables[0])
         returns = np.zeros((len(self.players), matches))
-        for rows in _few_at_a_time(matches, self.ends.shape[1]):
+        for rows in _chunks(matches, self.ends.shape[1]):
             reached = np.array(True)
-            for decisions, ends, its_tables in zip(self.players, self.ends, tables):
-                is_played = decisions.plans(its_tables[rows]) > 0
+            for states, ends, its_tables in zip(self.players, self.ends, tables):
+                is_played = states.plans(its_tables[rows]) > 0
                 reached = reached & is_played[:, ends]
             _add_returns(returns[:, rows], reached, self.returns)
         # Rounded, so that equal sums of other terms are equal.
         return tuple(returns.round(12) + 0.0)
 
     def play(self, first: Array, second: Array) -> Array:
-        """The first player's returns, in a zero-sum game of two."""
+        """Return the first player's returns, in a zero-sum game of two."""
         return self.returns_by_player(first, second)[0]
 
     def gains(self, mixtures: Sequence[Mixture]) -> list[float]:
-        """What each player gains by its best reply to the others' mixtures."""
+        """Return what each player gains by its best reply to the others' mixtures."""
         plans = [each.mean_plan(mixture) for each, mixture in zip(self.players, mixtures)]
         gains = []
-        for player, decisions in enumerate(self.players):
-            worths = self.worths(player, plans)
-            _, most = decisions.best_table(worths)
-            gains.append(max(0.0, most - float(worths @ plans[player])))
+        for player, states in enumerate(self.players):
+            sequence_payoffs = self.sequence_payoffs(player, plans)
+            _, most = states.best_table(sequence_payoffs)
+            gains.append(max(0.0, most - float(sequence_payoffs @ plans[player])))
         return gains
 
 
@@ -170,10 +172,10 @@ def _add_returns(totals: Array, reached: Array, returns: Array) -> None:
 
 
 class _Walk:
-    """What a walk through the tree has seen so far."""
+    """It holds what a walk through the tree has seen so far."""
 
-    def __init__(self, players: int, even_share: float) -> None:
-        self.even_share = even_share
+    def __init__(self, players: int, offset: float) -> None:
+        self.offset = offset
         self.nodes = 0
         self.moves: list[dict[str, list[int]]] = [{} for _ in range(players)]
         self.parents: list[list[int]] = [[] for _ in range(players)]
@@ -190,7 +192,7 @@ class _Walk:
         if depth > MOST_MOVES:
             raise _too_large(f"{MOST_MOVES} moves in a row")
         if state.is_terminal():
-            returns = np.array(state.returns()) - self.even_share
+            returns = np.array(state.returns()) - self.offset
             self.ends[sequences] = self.ends.get(sequences, 0) + chance * returns
         elif state.is_chance_node():
             for move, its_chance in state.chance_outcomes():
@@ -205,7 +207,7 @@ class _Walk:
                 self.visit(state.child(move), tuple(onward), chance, depth + 1)
 
     def _first_from(self, key: str, moves: list[int], player: int, so_far: tuple[int, ...]) -> int:
-        """The sequence that ends in this information state's first move."""
+        """Return the sequence that ends in this information state's first move."""
         if key not in self.known[player]:
             if len(self.known[player]) == MOST_STATES:
                 raise _too_large(f"{MOST_STATES:,} information states for one player")
@@ -228,16 +230,16 @@ class _Walk:
 
 
 def _is_far_too_large(game: Any) -> bool:
-    """By Knuth's estimate from random games, which saves a long walk that would be in vain.
+    """Judge by Knuth's estimate from random games, which saves a long walk in vain.
 
     Each is right on average, so for a tree that fits it is this high once in 100 games at most.
     """
-    luck = random.Random(0)
-    too_high = [_estimate_exceeds(game, 100 * MOST_NODES, luck) for _ in range(5)]
+    rng = random.Random(0)
+    too_high = [_estimate_exceeds(game, 100 * MOST_NODES, rng) for _ in range(5)]
     return sum(too_high) >= 3
 
 
-def _estimate_exceeds(game: Any, limit: int, luck: random.Random) -> bool:
+def _estimate_exceeds(game: Any, limit: int, rng: random.Random) -> bool:
     state = game.new_initial_state()
     ends = 1
     for _ in range(MOST_MOVES):
@@ -245,7 +247,7 @@ def _estimate_exceeds(game: Any, limit: int, luck: random.Random) -> bool:
             break
         moves = state.legal_actions()
         ends *= len(moves)
-        state.apply_action(luck.choice(moves))
+        state.apply_action(rng.choice(moves))
     return ends > limit
 
 

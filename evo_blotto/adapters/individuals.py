@@ -1,6 +1,7 @@
-"""The individuals of an adapter's plain DEAP toolbox, and the way back from its run."""
+"""An adapter's individuals are policies. Here are their toolboxes, and the way back from a run."""
 
 import random
+import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from deap import base, tools
 
 from evo_blotto.core.toolbox import alias_of
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.run.result import Run
 from evo_blotto.settings import InputError
 
@@ -17,7 +19,7 @@ class Most(base.Fitness):
 
 
 class Genes(list[Any]):
-    """A policy's genome."""
+    """This is a policy's genome."""
 
     def __init__(self, genes: Iterable[Any] = ()) -> None:
         super().__init__(genes)
@@ -25,7 +27,7 @@ class Genes(list[Any]):
 
 
 def toolbox_of_weights(genes: Sequence[int]) -> base.Toolbox:
-    """It lacks a `play`. `genes` has the length of each population's genomes."""
+    """Return a toolbox without `play`. `genes` has the length of each population's genomes."""
     plain = base.Toolbox()
     for side, count in enumerate(genes):
         plain.register(alias_of("individual", side), random_weights, count)
@@ -39,14 +41,14 @@ def random_weights(genes: int) -> Genes:
 
 
 def perturb(weights: Genes, sigma: float, share: float) -> tuple[Genes]:
-    """Gaussian mutation. Four decimals keep the run folder small."""
+    """Apply Gaussian mutation. Four decimals keep the run folder small."""
     steps = np.random.normal(0, sigma, len(weights)) * (np.random.random(len(weights)) < share)
     weights[:] = (weights + steps).round(4).tolist()
     return (weights,)
 
 
 def toolbox_of_tables(counts: Sequence[list[int]]) -> base.Toolbox:
-    """It lacks a `play`. `counts` has, for each population and gene, how many moves there are."""
+    """Return a toolbox without `play`. `counts` has the moves for each population and gene."""
     plain = base.Toolbox()
     for side, its_counts in enumerate(counts):
         plain.register(alias_of("individual", side), random_table, its_counts)
@@ -60,7 +62,7 @@ def random_table(counts: list[int]) -> Genes:
 
 
 def change_a_move(table: list[int], counts: Any) -> tuple[list[int]]:
-    """Only one, since a change off the table's own path is lost beside the effect of one on it."""
+    """Change one move only, since a change on the table's own path would mask any off it."""
     gene = random.randrange(len(table))
     moves = int(counts[gene])
     if moves > 1:
@@ -68,8 +70,8 @@ def change_a_move(table: list[int], counts: Any) -> tuple[list[int]]:
     return (table,)
 
 
-def host_of(run: Run) -> Any:
-    """The object whose method plays the run's matches, or None if it has none."""
+def owner_of_play(run: Run) -> Any:
+    """Return the object whose method plays the run's matches, or None if it has none."""
     play = getattr(run.game.script, "play", None)
     if play is None:
         return None
@@ -85,3 +87,50 @@ def lacks_the_game(run: Run, what: str) -> InputError:
 
 def champion_of(run: Run, side: int) -> list[Any]:
     return list(run.presented(run.last_champion(side).strategy, side))
+
+
+class TablePolicy:
+    """It has a row of preferences for each observation. Observations share rows by a hash."""
+
+    def __init__(self, moves: int, rows: int) -> None:
+        self.moves = moves
+        self.rows = rows
+        self.genes = rows * moves
+
+    def preferences(self, genome: Array, observation: Array) -> Array:
+        start = zlib.crc32(observation.tobytes()) % self.rows * self.moves
+        return genome[start : start + self.moves]
+
+
+class NetworkPolicy:
+    """This network has one hidden layer of tanh neurons."""
+
+    def __init__(self, inputs: int, hidden: int, moves: int) -> None:
+        self.hidden = hidden
+        self.moves = moves
+        self.first_layer = hidden * (inputs + 1)
+        self.genes = self.first_layer + moves * (hidden + 1)
+
+    def preferences(self, genome: Array, observation: Array) -> Array:
+        # Each neuron has a weight for each input, and then its bias.
+        first = genome[: self.first_layer].reshape(self.hidden, -1)
+        second = genome[self.first_layer :].reshape(self.moves, -1)
+        hidden = np.tanh(first[:, :-1] @ observation + first[:, -1])
+        return second[:, :-1] @ hidden + second[:, -1]
+
+
+Policy = TablePolicy | NetworkPolicy
+
+
+def best_legal(preferences: Array, mask: Any) -> int:
+    if mask is None:
+        return int(preferences.argmax())
+    return int(np.where(mask, preferences, -np.inf).argmax())
+
+
+def check_size(policy: Policy, most: int, who: str) -> None:
+    if policy.genes > most:
+        raise InputError(
+            f"a policy for {who} would have {policy.genes:,} genes, and {most:,} is the most. "
+            "Give a smaller policy, or a game with smaller observations"
+        )

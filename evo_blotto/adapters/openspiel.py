@@ -1,4 +1,4 @@
-"""OpenSpiel's games, with a population for each player."""
+"""OpenSpiel's games are evolved with a population for each player."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from evo_blotto.adapters.game_tree import NO_STATE, Decisions, GameTree
+from evo_blotto.adapters.game_tree import NO_STATE, GameTree, InformationStates
 from evo_blotto.adapters.individuals import (
     champion_of,
-    host_of,
+    check_size,
     lacks_the_game,
+    owner_of_play,
     toolbox_of_tables,
     toolbox_of_weights,
 )
-from evo_blotto.adapters.playouts import Playouts
-from evo_blotto.adapters.policies import check_size
-from evo_blotto.adapters.spiel_frames import frames
+from evo_blotto.adapters.playouts import Playouts, frames
 from evo_blotto.adapters.tables import table_toolbox
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.toolbox import Toolbox
@@ -34,7 +33,7 @@ LUCK = 10
 
 
 def toolbox(game: Any, policy: str = "table", hidden: int = 16, **settings: Any) -> Toolbox:
-    """A toolbox with a population for each player.
+    """Return a toolbox with a population for each player.
 
     Args:
         game: A `pyspiel.Game`, or its name with any parameters, as in "kuhn_poker(players=3)".
@@ -48,7 +47,9 @@ def toolbox(game: Any, policy: str = "table", hidden: int = 16, **settings: Any)
     hidden = checked("hidden", hidden, whole(1, 1000))
     game = _loaded(game)
     if policy == "table":
-        tree = GameTree(game, even_share=game.utility_sum() / 2 if _is_a_duel(game) else 0.0)
+        tree = GameTree(
+            game, offset=game.utility_sum() / 2 if _is_constant_sum_of_two(game) else 0.0
+        )
         made = _with_tables(game, tree, settings)
         made.register("show", frames, game, partial(_by_table, tree))
     else:
@@ -70,7 +71,7 @@ def _by_network(playouts: Playouts, weights: Any, state: Any) -> int:
 
 
 def _with_tables(game: Any, tree: GameTree, settings: dict[str, Any]) -> Toolbox:
-    if _is_a_duel(game):
+    if _is_constant_sum_of_two(game):
         return table_toolbox(tree, _stakes(game), _name(game), **settings)
     plain = toolbox_of_tables([each.counts.tolist() for each in tree.players])
     plain.register("play", batched(tree.returns_by_player))
@@ -83,7 +84,7 @@ def _with_networks(game: Any, playouts: Playouts, settings: dict[str, Any]) -> T
     genes = playouts.network.policy.genes
     has_chance = game.get_type().chance_mode != GameType.ChanceMode.DETERMINISTIC
     luck = settings.pop("luck", LUCK if has_chance else 0)
-    if _is_a_duel(game):
+    if _is_constant_sum_of_two(game):
         weights = ((-1.0, 1.0),) * genes
         rules = own.Rules(weights, weights, stakes=_stakes(game), luck=luck, name=_name(game))
         return own.toolbox(rules, playouts.play, **settings)
@@ -94,7 +95,7 @@ def _with_networks(game: Any, playouts: Playouts, settings: dict[str, Any]) -> T
 
 
 def tabular_policy(game: Any, run: Run) -> Any:
-    """The result of a run with tables, as OpenSpiel's TabularPolicy.
+    """Return the result of a run with tables, as OpenSpiel's TabularPolicy.
 
     Args:
         game: The run's game, as it was given to `toolbox`. With simultaneous moves, the policy is
@@ -106,9 +107,9 @@ def tabular_policy(game: Any, run: Run) -> Any:
     game = _loaded(game)
     tree = GameTree(game)
     policy = TabularPolicy(game)
-    for decisions, mixture in zip(tree.players, _tables_of(run, tree)):
-        plan = decisions.mean_plan(mixture)
-        for first, (state, moves) in zip(decisions.firsts, decisions.moves.items()):
+    for states, mixture in zip(tree.players, _tables_of(run, tree)):
+        plan = states.mean_plan(mixture)
+        for first, (state, moves) in zip(states.firsts, states.moves.items()):
             # By Kuhn's theorem, only the tables whose own moves lead here count.
             chances = plan[first : first + len(moves)]
             if state != NO_STATE and chances.any():
@@ -117,21 +118,21 @@ def tabular_policy(game: Any, run: Run) -> Any:
 
 
 def nash_conv(run: Run) -> float:
-    """What the players of a run's result gain by their best replies, summed over the players.
+    """Return what the players of a run's result gain by their best replies, summed over them.
 
     It is exact, and equals OpenSpiel's `nash_conv` of `tabular_policy`.
 
     Args:
         run: A run with tables. For networks only a bound is known: see `run.findings()`.
     """
-    host = host_of(run)
-    if isinstance(host, GameTree):
-        return sum(host.gains(_tables_of(run, host)))
+    owner = owner_of_play(run)
+    if isinstance(owner, GameTree):
+        return sum(owner.gains(_tables_of(run, owner)))
     # The folder of a zero-sum game of two has its best replies' payoffs.
     exploits = [audit.of_result for audit in run.audits if audit.of_result]
     if exploits and all(exploit.exact for exploit in exploits):
         return sum(exploit.payoff for exploit in exploits) * run.setup["rules"]["stakes"]
-    if exploits or isinstance(host, Playouts):
+    if exploits or isinstance(owner, Playouts):
         raise InputError(
             "only a lower bound is known of what beats a network, and run.findings() has it"
         )
@@ -139,7 +140,7 @@ def nash_conv(run: Run) -> float:
 
 
 def exploitability(run: Run) -> float:
-    """`nash_conv` over the number of players. In a constant-sum game it is OpenSpiel's own.
+    """Return `nash_conv` over the number of players, as OpenSpiel does in a constant-sum game.
 
     Args:
         run: A run with tables.
@@ -148,7 +149,7 @@ def exploitability(run: Run) -> float:
 
 
 def champion_policy(run: Run, player: int = 0) -> Callable[[Any], int]:
-    """A player's last champion, as a function from a state in which it is to move to its move.
+    """Return a player's last champion, as a function from a state where it is to move to its move.
 
     Where the result is a mixture, the champion is only a part of it. `tabular_policy` has all.
 
@@ -156,14 +157,14 @@ def champion_policy(run: Run, player: int = 0) -> Callable[[Any], int]:
         run: A run of a toolbox from this adapter.
         player: The player, counted from 0.
     """
-    host = host_of(run)
-    if not isinstance(host, GameTree | Playouts):
+    owner = owner_of_play(run)
+    if not isinstance(owner, GameTree | Playouts):
         raise lacks_the_game(run, "an OpenSpiel game")
     player = checked("player", player, whole(0, run.sides - 1))
     genome = champion_of(run, player)
-    if isinstance(host, Playouts):
-        return partial(_in_turn, player, partial(host.network.move, np.array(genome)))
-    states = host.players[player].moves.items()
+    if isinstance(owner, Playouts):
+        return partial(_in_turn, player, partial(owner.network.move, np.array(genome)))
+    states = owner.players[player].moves.items()
     moves = {state: legal[place] for (state, legal), place in zip(states, genome)}
     return partial(_in_turn, player, partial(_look_up, moves))
 
@@ -181,19 +182,21 @@ def _look_up(moves: dict[str, int], state: Any) -> int:
 
 
 def _tables_of(run: Run, tree: GameTree) -> list[Mixture]:
-    """Each player's result."""
+    """Return each player's result."""
     mixtures = []
     for side in range(run.sides):
         genomes, probabilities = run.result(side).mixture
         mixtures.append(Mixture(np.asarray(genomes), probabilities))
     tables = [mixture.genomes for mixture in mixtures]
-    if len(tables) != len(tree.players) or not all(map(Decisions.fit, tree.players, tables)):
+    if len(tables) != len(tree.players) or not all(
+        map(InformationStates.fit, tree.players, tables)
+    ):
         raise InputError("this run doesn't have table policies for that game")
     return mixtures
 
 
 def _loaded(game: Any) -> Any:
-    """The game in a form in which one player moves at a time."""
+    """Return the game in a form in which one player moves at a time."""
     if isinstance(game, str):
         game = _by_name(game)
     if not isinstance(game, pyspiel.Game):
@@ -219,8 +222,8 @@ def _by_name(name: str) -> Any:
         raise InputError(f"OpenSpiel can't make {name}: {error}") from None
 
 
-def _is_a_duel(game: Any) -> bool:
-    """Whether there are two players, and one's gain is the other's loss."""
+def _is_constant_sum_of_two(game: Any) -> bool:
+    """Tell whether there are two players, and one's gain is the other's loss."""
     constant_sums = (GameType.Utility.ZERO_SUM, GameType.Utility.CONSTANT_SUM)
     return game.num_players() == 2 and game.get_type().utility in constant_sums
 

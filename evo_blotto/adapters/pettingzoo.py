@@ -1,4 +1,4 @@
-"""PettingZoo's environments as plain DEAP toolboxes."""
+"""PettingZoo's environments become plain DEAP toolboxes."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,10 +7,17 @@ from typing import Any
 import numpy as np
 from deap import base
 
-from evo_blotto.adapters.agents import Agent
-from evo_blotto.adapters.episodes import Episodes
-from evo_blotto.adapters.individuals import champion_of, host_of, lacks_the_game, toolbox_of_weights
-from evo_blotto.adapters.policies import NetworkPolicy, Policy, TablePolicy, check_size
+from evo_blotto.adapters.episodes import Agent, Episodes
+from evo_blotto.adapters.individuals import (
+    NetworkPolicy,
+    Policy,
+    TablePolicy,
+    champion_of,
+    check_size,
+    lacks_the_game,
+    owner_of_play,
+    toolbox_of_weights,
+)
 from evo_blotto.report.run.result import Run
 from evo_blotto.settings import InputError, checked, choice, whole
 
@@ -26,7 +33,7 @@ def toolbox(
     teams: Sequence[Sequence[str]] = (),
     has_luck: bool | None = None,
 ) -> base.Toolbox:
-    """A plain DEAP toolbox with a seat for each agent, in the order of `possible_agents`.
+    """Return a plain DEAP toolbox with a seat for each agent, in the order of `possible_agents`.
 
     Args:
         make_env: An environment, turn-based or parallel, or a function that makes one.
@@ -70,7 +77,7 @@ def toolbox(
 
 
 def champion_policy(run: Run, agent: str) -> Callable[..., Any]:
-    """The last champion of an agent's population, as a function from an observation to a move.
+    """Return an agent's last champion, as a function from an observation to a move.
 
     The function takes the mask of legal moves as a second argument, unless the observation has it.
 
@@ -78,7 +85,7 @@ def champion_policy(run: Run, agent: str) -> Callable[..., Any]:
         run: A run of a toolbox from this adapter.
         agent: The agent's name in the environment.
     """
-    episodes = host_of(run)
+    episodes = owner_of_play(run)
     if not isinstance(episodes, Episodes):
         raise lacks_the_game(run, "a PettingZoo environment")
     _check_names([agent], episodes.agents)
@@ -88,19 +95,19 @@ def champion_policy(run: Run, agent: str) -> Callable[..., Any]:
 
 
 def _seats(agents: dict[str, Agent], teams: Sequence[Sequence[str]]) -> tuple[int, ...]:
-    """Each agent's population. They are numbered in the order of their first agents."""
+    """Return each agent's population. They are numbered in the order of their first agents."""
     if not all(isinstance(team, list | tuple) for team in teams):
         raise InputError(f"teams must be lists of agents' names, such as {[list(agents)[:2]]}")
-    captains = {}
+    first_members = {}
     for team in teams:
         _check_names(team, agents)
         for name in team:
-            if name in captains:
+            if name in first_members:
                 raise InputError(f"teams names {name} twice")
-            captains[name] = team[0]
+            first_members[name] = team[0]
             _check_alike(agents[team[0]], agents[name])
     sides: dict[str, int] = {}
-    return tuple(sides.setdefault(captains.get(name, name), len(sides)) for name in agents)
+    return tuple(sides.setdefault(first_members.get(name, name), len(sides)) for name in agents)
 
 
 def _check_names(names: Sequence[str], agents: dict[str, Agent]) -> None:

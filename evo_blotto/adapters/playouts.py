@@ -1,20 +1,21 @@
-"""Playing an OpenSpiel game with a network for each player."""
+"""An OpenSpiel game is played here move by move, by networks or for a replay."""
 
 import pickle
 import random
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyspiel
 
-from evo_blotto.adapters.policies import NetworkPolicy, best_legal
+from evo_blotto.adapters.individuals import NetworkPolicy, best_legal
 from evo_blotto.core.individual import Genome
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 
 class StateNetwork:
-    """A network that is shown a state of the game."""
+    """This network is shown a state of the game."""
 
     def __init__(self, game: Any, hidden: int) -> None:
         kind = game.get_type()
@@ -51,19 +52,46 @@ class Playouts:
         return vars(self)
 
     def returns(self, *genomes: Genome) -> tuple[float, ...]:
-        """What each player earns in one game."""
+        """Return what each player earns in one game."""
         weights = list(map(np.array, genomes))
         state = self.game.new_initial_state()
         while not state.is_terminal():
             if state.is_chance_node():
-                moves, chances = zip(*state.chance_outcomes())
-                (move,) = random.choices(moves, chances)
+                move = _chance_move(state)
             else:
                 move = self.network.move(weights[state.current_player()], state)
             state.apply_action(move)
         return tuple(state.returns())
 
     def play(self, first: Genome, second: Genome) -> float:
-        """The first player's return, also where the two sum to a constant other than 0."""
+        """Return the first player's return, also where the two sum to a constant other than 0."""
         ours, theirs = self.returns(first, second)
         return (ours - theirs) / 2
+
+
+def _chance_move(state: Any) -> int:
+    moves, chances = zip(*state.chance_outcomes())
+    return random.choices(moves, chances)[0]
+
+
+def frames(game: Any, mover: Callable[[Any, Any], int], *genomes: Any) -> list[str]:
+    """Tell a game in OpenSpiel's words. One seed gives it the same chance moves as `Playouts`."""
+    state = game.new_initial_state()
+    told = []
+    had_chance = False
+    while not state.is_terminal():
+        player = state.current_player()
+        if state.is_chance_node():
+            move = _chance_move(state)
+            who = "Chance"
+            had_chance = True
+        else:
+            move = mover(genomes[player], state)
+            who = f"Player {player}"
+        words = state.action_to_string(player, move)
+        state.apply_action(move)
+        told.append(f"{who}: {words}\n{state}".rstrip())
+    returns = ", ".join(f"{earned:zg}" for earned in state.returns())
+    last = told.pop() if told else str(state)
+    ending = "Returns in this one draw of chance" if had_chance else "Returns"
+    return [*told, f"{last}\n{ending}: {returns}"]

@@ -1,4 +1,4 @@
-"""A zero-sum game of two players with tables, whose payoffs come from its sequence form."""
+"""In a zero-sum game of two players with tables, payoffs come from the sequence form."""
 
 from array import array
 from contextlib import suppress
@@ -86,7 +86,7 @@ class TableGame(Bounded):
 
 
 class Tables(Genes):
-    """The same genes as any whole ones, checked without a loop in Python."""
+    """These are the same genes as any whole ones, checked without a loop in Python."""
 
     def within_bounds(self, genome: Genome, side: int) -> Genome:
         _, highest = self.limits[side]
@@ -110,21 +110,25 @@ class SequencePayoffs(OwnPayoffs):
     def features(self, side: int, genomes: Array) -> Array:
         return self.tree.players[side].plans(genomes)
 
-    def _worths(self, side: int, their_plan: Array) -> Array:
+    def _sequence_payoffs(self, side: int, their_plan: Array) -> Array:
         assert self.stakes
-        return self.tree.worths(side, [their_plan, their_plan]) / self.stakes
+        return self.tree.sequence_payoffs(side, [their_plan, their_plan]) / self.stakes
 
     def reward_against(self, side: int, mine: Array, their_mean: Array) -> Array:
-        return self.tree.players[side].collected(mine, self._worths(side, their_mean), TREMBLE)
+        return self.tree.players[side].expected_payoffs(
+            mine, self._sequence_payoffs(side, their_mean), TREMBLE
+        )
 
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
         their_mean = self.tree.players[1 - side].mean_plan(theirs)
-        return self.tree.players[side].collected(mine, self._worths(side, their_mean))
+        return self.tree.players[side].expected_payoffs(
+            mine, self._sequence_payoffs(side, their_mean)
+        )
 
     def best_table(self, side: int, theirs: Mixture) -> tuple[Genome, float]:
         """Only the measures ask for it, and evolution never sees it."""
         their_mean = self.tree.players[1 - side].mean_plan(theirs)
-        return self.tree.players[side].best_table(self._worths(side, their_mean))
+        return self.tree.players[side].best_table(self._sequence_payoffs(side, their_mean))
 
 
 class TableReplies(BoundedReplies):

@@ -12,7 +12,7 @@ pyspiel = pytest.importorskip("pyspiel")
 from open_spiel.python.algorithms import expected_game_score, exploitability  # noqa: E402
 
 from evo_blotto.adapters import openspiel  # noqa: E402
-from evo_blotto.adapters.game_tree import Decisions  # noqa: E402
+from evo_blotto.adapters.game_tree import InformationStates  # noqa: E402
 
 
 def their_nash_conv(name, run):
@@ -56,12 +56,12 @@ def test_a_mixture_of_tables_earns_what_its_policy_does():
 
 
 def test_a_trembling_table_sometimes_leaves_its_path():
-    decisions = Decisions({"start": [0, 1], "after 1": [0, 1, 2]}, parents=[0, 2])
+    states = InformationStates({"start": [0, 1], "after 1": [0, 1, 2]}, parents=[0, 2])
     table = np.array([[0, 2]])
-    assert decisions.plans(table).tolist() == [[1, 1, 0, 0, 0, 0]]
-    assert decisions.plans(table, 0.3)[0] == pytest.approx([1, 0.85, 0.15, 0.015, 0.015, 0.12])
+    assert states.plans(table).tolist() == [[1, 1, 0, 0, 0, 0]]
+    assert states.plans(table, 0.3)[0] == pytest.approx([1, 0.85, 0.15, 0.015, 0.015, 0.12])
     with pytest.raises(InputError):
-        decisions.plans(np.array([[0, 3]]))
+        states.plans(np.array([[0, 3]]))
 
 
 def test_the_sums_of_a_history_are_those_of_its_tables_and_survive_a_pause():
@@ -71,10 +71,10 @@ def test_the_sums_of_a_history_are_those_of_its_tables_and_survive_a_pause():
     whole = evolve(toolbox(), 6, 30, 1, effort=0)
     evolve(toolbox(), 6, 13, 1, "run", effort=0, report=False)
     paused = resume("run", 30, toolbox(), report=False)
-    for side, decisions in enumerate(whole.game.tree.players):
+    for side, states in enumerate(whole.game.tree.players):
         memory = paused.last.memory
         weights = memory[f"History.weights{side}"]
-        mean = decisions.mean_plan(whole.found(side).mixture)
+        mean = states.mean_plan(whole.found(side).mixture)
         assert memory[f"Sums.features{side}"] / weights.sum() == pytest.approx(mean)
 
 

@@ -1,1 +1,1 @@
-"""The live page and its server."""
+"""This package has the live pages and their server."""

@@ -1,4 +1,4 @@
-"""The page on which a person plays against what evolved."""
+"""On this page a person plays against what evolved."""
 
 import secrets
 import threading

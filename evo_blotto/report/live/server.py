@@ -1,4 +1,4 @@
-"""The server of the live pages, which answers only this machine and only its own page."""
+"""The server of the live pages answers only this machine, and only its own page."""
 
 import json
 import re
@@ -21,7 +21,7 @@ POLICY = (
 
 
 class Page(ABC):
-    """What stands behind a page."""
+    """It answers a page's requests."""
 
     template: str
     #: What the page may ask for, beside "state".
@@ -31,14 +31,14 @@ class Page(ABC):
 
     @abstractmethod
     def answer(self, action: str, values: dict[str, Any]) -> dict[str, Any] | bytes:
-        """An object for JSON, or a GIF."""
+        """Return an object for JSON, or a GIF."""
 
     def close(self) -> None:
         return
 
 
 class LiveServer(ThreadingHTTPServer):
-    """Threads, since each tab holds a connection open while it waits for news."""
+    """It uses threads, since each tab holds a connection open while it waits for news."""
 
     def __init__(self, page: Page, port: int) -> None:
         self.page = page
@@ -109,7 +109,7 @@ class _Visit(BaseHTTPRequestHandler):
         return True
 
     def _values(self) -> dict[str, Any]:
-        """Only JSON, which a browser won't send for another site without asking first."""
+        """Accept only JSON, which a browser won't send for another site without asking first."""
         try:
             length = int(self.headers.get("Content-Length", ""))
             if self.headers.get_content_type() == "application/json" and 0 < length <= MOST_BYTES:

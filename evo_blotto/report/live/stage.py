@@ -1,4 +1,4 @@
-"""All the state of the live page. Every tab is a view of it, and keeps none of its own."""
+"""The stage has all the state of the live page. Every tab is a view of it."""
 
 import secrets
 import threading
@@ -65,7 +65,7 @@ class Stage(Page):
         self.paused.set()
 
     def newer_than(self, seen: dict[str, Any]) -> State:
-        """The state as soon as it is not the one that a tab has seen, or nothing after a while."""
+        """Return the state once it differs from what a tab has seen, or nothing after a while."""
 
         def is_new() -> bool:
             return (seen.get("id"), seen.get("version")) != (self.id, self.state["version"])
@@ -76,7 +76,7 @@ class Stage(Page):
 
     @contextmanager
     def _acting(self, pause: bool = False) -> Iterator[None]:
-        """One action at a time, and all tabs hear of it. A mistake pauses the play."""
+        """Run one action at a time, and tell all tabs of it. A mistake pauses the play."""
         if pause:
             self.paused.set()
         with self.busy:
@@ -185,7 +185,7 @@ class Stage(Page):
 
 
 def _in_words(error: Exception) -> str:
-    """Without the system's number for it."""
+    """Describe the error without the system's number for it."""
     if not isinstance(error, OSError) or not error.strerror:
         return str(error)
     return f"{error.filename or 'its folder'} can't be written ({error.strerror.lower()})"
