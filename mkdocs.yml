@@ -3,6 +3,27 @@ site_description: A laboratory for competitive coevolution, built on DEAP
 site_dir: build/site
 theme: readthedocs
 hooks: [docs/site_hook.py]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            extensions: [docs/griffe_extension.py]
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_symbol_type_heading: true
+            separate_signature: true
+            show_source: false
+            show_bases: false
+            show_labels: false
+            show_attribute_values: false
+            show_if_no_docstring: true
+            docstring_section_style: list
+            members: false
+            inherited_members: true
 not_in_nav: /output/*/README.md
 validation:
   omitted_files: warn

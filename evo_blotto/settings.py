@@ -40,7 +40,7 @@ def plainly(value: Fraction) -> float | Fraction:
 
 
 def whole(low: int, high: int) -> Kind:
-    """The kind of a setting that is a whole number.
+    """Return the kind of a setting that is a whole number.
 
     Args:
         low: Its lowest value.
@@ -57,6 +57,14 @@ def whole(low: int, high: int) -> Kind:
 
 
 def real(low: float, high: float, keep: Callable[[Fraction], object] = float) -> Kind:
+    """Return the kind of a setting that is a real number.
+
+    Args:
+        low: Its lowest value.
+        high: Its highest.
+        keep: The function that makes the value of the exact fraction that was given.
+    """
+
     def read(value: object) -> object:
         if not exactly(low) <= exactly(value) <= exactly(high):
             raise ValueError(value)

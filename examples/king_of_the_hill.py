@@ -4,11 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evo_blotto.core.individual import assign, genomes
-from evo_blotto.core.memory import State
-from evo_blotto.core.pieces import Evaluation
-from evo_blotto.engine.matches import points_against
-from evo_blotto.settings import Setting, whole
+from evo_blotto.extend import Evaluation, Setting, State, assign, genomes, points_against, whole
 
 
 @dataclass

@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from evo_blotto.core.individual import genomes
-from evo_blotto.core.pieces import MEASURING
-from evo_blotto.measures.measure import Measure
-from evo_blotto.views.blocks import Finding
-from evo_blotto.views.charts import over_time
+from evo_blotto.extend import MEASURING, Finding, Measure, genomes, over_time
 
 
 class Upsets(Measure):
@@ -17,7 +13,7 @@ class Upsets(Measure):
         everyone = [genomes(population) for population in moment.generation.populations]
         rows = []
         for side, champion in enumerate(moment.champions):
-            payoffs = run.game.comparing.table(side, np.array([champion]), everyone, seed=0)
+            payoffs = run.game.replies.table(side, np.array([champion]), everyone, seed=0)
             rows.append({"upsets": float(np.mean(payoffs < 0))})
         return rows
 

@@ -1,16 +1,18 @@
 """The manual's commands and code run, and its links lead somewhere."""
 
+import ast
+import inspect
 import re
-import runpy
 import shlex
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
 import pytest
 
-from evo_blotto import load
+from evo_blotto import extend, load
 from places import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -21,6 +23,25 @@ SHORTER = {
     "--algorithm roaming": "--generations 2",
     "watch": "--no-browser",
     "challenge": "--no-browser",
+}
+PACKAGES = ["evo_blotto", "evo_blotto.extend", "evo_blotto.experiment"]
+PACKAGES += [f"evo_blotto.games.{game}" for game in ("blotto", "party", "pong", "tanks", "dilemma", "own")]
+PACKAGES += ["evo_blotto.adapters.openspiel", "evo_blotto.adapters.pettingzoo"]
+#: A game exports these for the commands alone.
+FOR_COMMANDS = {"Challenge", "LiveGame", "Referee", "NOTATION", "COMMANDS"}
+EARLIER_HOMES = {
+    "core.game": "Game",
+    "core.individual": "assign genomes",
+    "core.memory": "State",
+    "core.pieces": "Evaluation Breeding MEASURING ZERO_SUM REAL_GENES",
+    "engine.matches": "meet in_pairs points_against payoff_columns against_mixture",
+    "engine.registry": "SCHEMES",
+    "engine.variation": "select offspring",
+    "measures.measure": "Measure",
+    "measures.registry": "MEASURES",
+    "settings": "Setting Settings whole",
+    "views.blocks": "Finding",
+    "views.charts": "over_time",
 }
 
 
@@ -92,10 +113,39 @@ def test_the_files_that_the_manual_names_exist():
         assert (ROOT / name).exists() or any(file.endswith(f"/{name}") for file in files), name
 
 
-def test_the_reference_is_complete_and_up_to_date():
-    """If it is out of date, run docs/make_api.py."""
-    script = runpy.run_path(ROOT / "docs" / "make_api.py")
-    gaps = []
-    text = script["page"](gaps)
-    assert gaps == []
-    assert text == script["PAGE"].read_text("utf-8")
+def exported(module):
+    """Return its `__all__`, or else the public functions that it defines."""
+    functions = inspect.getmembers(module, inspect.isfunction)
+    own = [name for name, each in functions if each.__module__ == module.__name__ and not name.startswith("_")]
+    return set(getattr(module, "__all__", own)) - FOR_COMMANDS
+
+
+def imported_names():
+    scripts = [*ROOT.glob("experiments/*.py"), *ROOT.glob("examples/*.py")]
+    sources = [path.read_text("utf-8") for path in scripts if path.name != "rebuild.py"]  # That one is no model.
+    for source in sources + [code for page in PAGES for code in blocks(page, "python")]:
+        for line in ast.walk(ast.parse(source)):
+            if isinstance(line, ast.ImportFrom) and line.module.startswith("evo_blotto"):
+                yield from (f"{line.module}.{alias.name}" for alias in line.names)
+
+
+def named(path):
+    module, _, name = path.rpartition(".")
+    return getattr(import_module(module), name, None) or import_module(path)
+
+
+def test_the_reference_has_every_public_name():
+    listed = re.findall(r"^::: (.*)", (ROOT / "docs/reference/api.md").read_text("utf-8"), re.MULTILINE)
+    things = list(map(named, listed))
+    public = set(imported_names())
+    for package in map(import_module, PACKAGES):
+        public |= {f"{package.__name__}.{name}" for name in exported(package)}
+    missing = [path for path in public if not any(named(path) is thing for thing in things)]
+    assert [path for path in missing if not inspect.ismodule(named(path))] == []
+    assert [path for path, thing in zip(listed, things) if callable(thing) and not thing.__doc__] == []
+
+
+@pytest.mark.parametrize(("module", "names"), EARLIER_HOMES.items())
+def test_what_earlier_manuals_imported_is_still_there(module, names):
+    for name in names.split():
+        assert named(f"evo_blotto.{module}.{name}") is getattr(extend, name)
