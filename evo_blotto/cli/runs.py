@@ -24,7 +24,7 @@ from evo_blotto.cli.options import (
 )
 from evo_blotto.cli.starting import start_options, starts
 from evo_blotto.cli.terminal import note, print_json, print_mixture, progress, say
-from evo_blotto.runs.figure_files import FIGURES
+from evo_blotto.runs.figure_files import FIGURES, figures_beside
 from evo_blotto.runs.files import unused
 from evo_blotto.runs.plan import Plan
 from evo_blotto.settings import InputError
@@ -171,13 +171,13 @@ def _summary(run: "evo_blotto.Run") -> dict[str, Any]:
 )
 @json_option
 def compare(folders: tuple[Path, ...], out: Path | None, as_json: bool) -> None:
-    """Put the runs in FOLDERS side by side on one page."""
-    from evo_blotto import api
-    from evo_blotto.report.run.comparison import figures_of
+    """Put the runs in FOLDERS side by side on one page, and name the best."""
+    from evo_blotto.report.run.comparison import PAGE
 
-    comparison = api.compare(*folders)
+    comparison = evo_blotto.compare(*folders)
     path = comparison.save(out or unused(RUNS / "compare"))
+    figures = figures_beside(path, PAGE)
     if as_json:
-        print_json({"out": str(path), "figures": str(figures_of(path))})
+        print_json({"out": str(path), "figures": str(figures), "best": comparison.best})
     else:
-        say(f"Figures: {figures_of(path)}", f"Report: {path}")
+        say(str(comparison.ranking), f"Figures: {figures}", f"Report: {path}")

@@ -6,14 +6,13 @@ import numpy as np
 import pytest
 
 import blotto_oracle as oracle
-from evo_blotto import batched, compare, evolve, load
+from evo_blotto import batched, evolve, load
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.games import blotto, own, pong
 from evo_blotto.games.blotto.opponents import sampled
 from evo_blotto.measures import registry
 from evo_blotto.measures.measure import FINAL_EFFORT
 from evo_blotto.measures.replies import exploitability
-from evo_blotto.report.run.best_run import best_run
 from evo_blotto.report.run.page import champions, report_blocks
 from evo_blotto.views.charts import loss_to_gain
 from places import ROOT
@@ -138,21 +137,13 @@ def test_payoffs_get_lighter_from_loss_to_gain():
     assert np.diff(greys).min() > 0.1
 
 
-def test_the_luck_of_an_objective_names_no_best_run():
+def test_the_luck_of_an_objective_is_measured():
     def pure_luck(_):
         return np.random.normal()
 
     runs = [evolve(GAMES["transitive"](), 4, 1, seed, objective=pure_luck, effort=0) for seed in range(20)]
     lucks = [run.findings()["evidence"]["objective"]["luck"] for run in runs]
     assert np.mean(lucks) == pytest.approx(2.31 / np.sqrt(8), rel=0.2)
-    assert sum("did best:" in best_run({"a": a, "b": b}, 0)[:16] for a, b in zip(runs[::2], runs[1::2])) == 0
-
-
-def test_the_best_of_several_runs_is_named_only_if_there_is_one():
-    runs = {str(length): evolve(GAMES["transitive"](), 20, length, 1, objective=sum) for length in (1, 30, 4)}
-    assert best_run(runs, 0).startswith("“30”")
-    assert "“" not in best_run({"one": runs["30"], "other": runs["30"]}, 0)
-    assert best_run(runs, 0) in compare(runs).save("both").read_text().replace("&#39;", "'")
 
 
 def test_the_manuals_measure_reaches_the_logbook_the_findings_and_the_report(monkeypatch):

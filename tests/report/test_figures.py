@@ -65,7 +65,7 @@ def test_an_old_folder_gets_figures_and_overwrite_takes_only_those_away(cli):
     evolve(blotto.toolbox(), 4, 0, 1, "run", overwrite=True, report=False)
     assert svgs("run/figures") == ["mine"]
 
-    assert cli("compare run --out paper.html --json") == {"out": "paper.html", "figures": "paper-figures"}
+    assert cli("compare run --out paper.html --json") == {"out": "paper.html", "figures": "paper-figures", "best": None}
     assert svgs("paper-figures") == sorted(api.compare("run").figures())
 
 
