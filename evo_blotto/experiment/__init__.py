@@ -1,10 +1,8 @@
 """Experiments: several toolboxes, each run over the same seeds, with the results written up."""
 
 import inspect
-import math
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +10,17 @@ import click
 
 from evo_blotto.cli.options import given, options, overwrite_option, run_command
 from evo_blotto.cli.terminal import note, say
-from evo_blotto.experiment.lab import Lab, folder_name, method_in_words
+from evo_blotto.experiment.lab import Lab, folder_name
 from evo_blotto.measures.replies import exploitability
 from evo_blotto.parallel.stopping import saved_on_sigterm
-from evo_blotto.ratings.significance import clearly_positive, interval
+from evo_blotto.ratings.significance import Measurement, clearly_positive, interval
 from evo_blotto.report.run.result import Run
 from evo_blotto.report.study.figures import dots, draw_mean
-from evo_blotto.report.study.scores import Measure, late, with_interval
+from evo_blotto.report.study.scores import Metric, late, with_interval
 from evo_blotto.report.study.write_up import WriteUp, check_place
 from evo_blotto.runs.files import check_writable, locked
 from evo_blotto.runs.plan import Plan
-from evo_blotto.settings import InputError, Settings, refuse_unknown, setting, whole
+from evo_blotto.settings import InputError, refuse_unknown
 from evo_blotto.views.blocks import Picture
 
 __all__ = [
@@ -30,7 +28,8 @@ __all__ = [
     "PROGRESS",
     "RESULT",
     "Lab",
-    "Measure",
+    "Measurement",
+    "Metric",
     "Picture",
     "clearly_positive",
     "dots",
@@ -42,25 +41,23 @@ __all__ = [
     "with_interval",
 ]
 
+#: Scripts also know `Metric` by this name.
+Measure = Metric
 PLAN_OPTIONS = ("size", "generations", "threads", "workers")
-PROGRESS = Measure("Champion against uniform", late("vs_uniform"), +1)
+SEEDS = click.IntRange(1, 10_000)
+PROGRESS = Metric("Champion against uniform", late("vs_uniform"), +1)
 EXPLOITABILITY = [
-    Measure("Champion exploitability", late("exploitability"), -1),
-    Measure("Population exploitability", late("population_exploitability"), -1),
+    Metric("Champion exploitability", late("exploitability"), -1),
+    Metric("Population exploitability", late("population_exploitability"), -1),
 ]
 
 
-def _exploitability_of_result(run: Run) -> float:
+def _exploitability_of_result(run: Run) -> Measurement | None:
     exploit = run.audits[0].of_result
-    return exploit.amount if exploit else math.nan
+    return Measurement(exploit.amount, is_lower_bound=not exploit.exact) if exploit else None
 
 
-RESULT = Measure("Result exploitability", _exploitability_of_result, -1)
-
-
-@dataclass(frozen=True)
-class Seeds(Settings):
-    seeds: int = setting(20, "Run every variant with seeds 1 to N.", whole(1, 10_000))
+RESULT = Metric("Result exploitability", _exploitability_of_result, -1)
 
 
 def experiment(
@@ -108,11 +105,11 @@ def _command(
         name = folder_name(title)[:60] or "experiment"
         maker = ""
 
-    @options(Seeds)
+    @click.option("--seeds", default=20, show_default=True, type=SEEDS, help="Use seeds 1 to N.")
     @options(Plan, *PLAN_OPTIONS)
     @click.option("--out", type=click.Path(path_type=Path), default="output", show_default=True)
     @overwrite_option
-    def command(out: Path, seeds: str | None, overwrite: bool, **values: Any) -> WriteUp:
+    def command(out: Path, seeds: int, overwrite: bool, **values: Any) -> WriteUp:
         # A script's own option is not for the runs, though it be called --seed or --time-limit.
         plan = given(Plan, {name: values[name] for name in PLAN_OPTIONS})
         Plan.of(plan)  # Refuses a wrong value before any work starts.
@@ -120,14 +117,14 @@ def _command(
         check_place(out / name)
         if overwrite:
             plan["overwrite"] = True
-        lab = Lab(name, about, out, Seeds.of({"seeds": seeds}).seeds, plan, lists_runs=is_typed)
+        lab = Lab(name, about, out, seeds, plan, lists_runs=is_typed)
         own_values = {name: values[name] for name in values if name not in PLAN_OPTIONS}
         without = " without overwrite" if overwrite else ""
         advice = f"The runs are saved. To go on, run the experiment again{without}."
         try:
             with saved_on_sigterm(advice):
                 body(lab, **own_values)
-                lab.say("## Method", method_in_words(lab) + maker)
+                lab.say("## Method", lab.method() + maker)
                 write_up = lab.write_up()
                 with locked(lab.runs, waits=True):  # Copies of the script write it in turn.
                     path = write_up.save()

@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, nullcontext
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -14,21 +14,19 @@ from evo_blotto.cli.terminal import note, progress
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.experiment.running import Job, Maker, finished_runs
 from evo_blotto.report.study.figures import Axis
-from evo_blotto.report.study.scores import Measure, Results, Scores, as_text
+from evo_blotto.report.study.scores import Metric, Results, Scores, as_text
 from evo_blotto.report.study.write_up import Study
 from evo_blotto.runs.plan import ENDLESS, UNSAVED, Plan
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
 
-#: The settings of a grid that go to `evolve`. All others go to the toolbox.
+#: These settings of a grid go to `evolve`. All others go to the toolbox.
 GRID_PLAN = ("size", "generations", "budget")
-MOST_SQUARES = 400
+MOST_COMBINATIONS = 400
 
 
 class Lab(Study):
-    """A study that can also run toolboxes.
-
-    `experiment` makes one, and hands it to your function.
+    """A lab runs toolboxes, and writes them up. `experiment` hands one to your function.
 
     Args:
         name: The experiment's name. Run folders go to OUT/runs/NAME, and the write-up to OUT/NAME.
@@ -54,9 +52,8 @@ class Lab(Study):
         self.seeds = seeds
         self.plan = plan
         self.lists_runs = lists_runs
-        #: Each plan that was run, in words. A dict serves as a set that keeps its order.
+        #: These describe the plans and games that were run. The dict is a set that keeps its order.
         self.plans: dict[str, None] = {}
-        #: The rules of each game that was played, in words.
         self.games: set[str] = set()
 
     def run(self, variants: dict[str, Maker], topic: str = "", **plan: Any) -> Results:
@@ -76,7 +73,7 @@ class Lab(Study):
         self,
         make: Callable[..., Toolbox],
         settings: Mapping[str, Iterable[Any]],
-        measures: Sequence[Measure],
+        measures: Sequence[Metric],
         topic: str = "",
         **plan: Any,
     ) -> list[Scores]:
@@ -91,10 +88,9 @@ class Lab(Study):
         """
         values = {name: _values_of(name, given) for name, given in settings.items()}
         count = math.prod(map(len, values.values()))
-        if not values or not measures or count > MOST_SQUARES:
-            raise InputError(
-                f"a grid needs settings, measures, and at most {MOST_SQUARES} combinations"
-            )
+        if not values or not measures or count > MOST_COMBINATIONS:
+            limit = f"at most {MOST_COMBINATIONS} combinations"
+            raise InputError(f"a grid needs settings, metrics, and {limit}")
         squares = {}
         planned: dict[str, tuple[Maker, dict[str, Any]]] = {}
         for combination in product(*values.values()):
@@ -135,7 +131,7 @@ class Lab(Study):
         with (
             parallel.on_threads(how.threads),
             parallel.on_local_processes(how.workers),
-            self._progress() as show,
+            nullcontext(_listed) if self.lists_runs else progress(transient=True) as show,
             closing(finished_runs(tasks)) as finished,
         ):
             for number, (run, worker) in finished:
@@ -145,34 +141,38 @@ class Lab(Study):
                 show(len(runs), len(jobs), text)
         results = {label: [runs[label, seed] for seed in seeds] for label in variants}
         self._note_plans(results)
+        self.note_repeats(results, topic)
         self.run_table.rows_of(results, topic)
         return results
-
-    @contextmanager
-    def _progress(self) -> Iterator[Callable[[float, float, str], None]]:
-        if self.lists_runs:
-            yield lambda done, total, text: note(text)
-        else:
-            with progress(transient=True) as show:
-                yield show
 
     def _note_plans(self, results: Results) -> None:
         for label, runs in results.items():
             self.games.add(runs[0].game.view.describe())
             setup = runs[0].setup
-            budget = setup["budget"]
+            budget = setup["budget"] or 0
             least = min(run.row(-1)["played"] for run in runs)
             unit = runs[0].game.view.matches_word
-            if budget and least >= budget:
+            length = counted(setup["generations"], "generation")
+            if least >= budget > 0:
                 length = f"{budget:,} {unit}"
-            else:
-                length = counted(setup["generations"], "generation")
             self.plans[f"population {setup['size']:,} for {length}"] = None
-            if budget and least < budget:
-                self.found(
-                    "Unequal budgets",
-                    f"{label} ran out of generations after {least:,} of {budget:,} {unit}.",
-                )
+            if least < budget:
+                finding = f"{label} ran out of generations after {least:,} of {budget:,} {unit}."
+                self.found("Unequal budgets", finding)
+
+    def method(self) -> str:
+        """Describe the game, the seeds and the plans, in Markdown."""
+        game = f"{as_text(*self.games)} " if len(self.games) == 1 else ""
+        text = f"Seeds 1 to {self.seeds}" if self.seeds > 1 else "Seed 1"
+        if self.plans:
+            text += ", " + ", or ".join(self.plans)
+        if self.seeds > 1:
+            text += ". ± is half the width of a 95% interval over seeds"
+        return f"{game}{text}. [results.csv](results.csv) has a row for each run."
+
+
+def _listed(done: float, total: float, text: str) -> None:
+    note(text)
 
 
 def _values_of(name: str, given: Any) -> list[Any]:
@@ -199,14 +199,3 @@ def _folder_names(labels: list[str], topic: str) -> dict[str, str]:
     if labels and len(set(folders.values())) == len(labels):
         return folders
     raise InputError(f"variants need labels that differ in their letters or digits, not {labels}")
-
-
-def method_in_words(lab: Lab) -> str:
-    text = f"{as_text(*lab.games)} " if len(lab.games) == 1 else ""
-    text += f"Seeds 1 to {lab.seeds}" if lab.seeds > 1 else "Seed 1"
-    if lab.plans:
-        text += ", " + ", or ".join(lab.plans)
-    text += "."
-    if lab.seeds > 1:
-        text += " ± is half the width of a 95% interval over seeds."
-    return f"{text} [results.csv](results.csv) has a row for each run."

@@ -32,26 +32,26 @@ from evo_blotto.wording import counted
 
 Maker = Callable[[], Toolbox]
 #: These keywords of `evolve` take objects that the script goes on to read.
-WATCHERS = {"watch", "stats", "halloffame"}
-#: The seconds between two looks at the runs that other copies hold. They grow, to spare NFS.
+CALLBACKS = {"watch", "stats", "halloffame"}
+#: The seconds between two polls of the runs that other copies hold grow, to spare NFS.
 FIRST_PAUSE = 0.1
 LONGEST_PAUSE = 10
 
 
 class Job(NamedTuple):
     make: Maker
-    #: The keywords for `evolve`.
+    #: These are the keywords for `evolve`.
     plan: dict[str, Any]
 
 
-#: A run, and the name of the process that made it.
+#: It holds a run, and the name of the process that made it.
 Finished = tuple[Run, str]
 #: None stands for a run whose folder another process holds.
 Attempt = Finished | None
 
 
 def finished_runs(jobs: list[Job]) -> Generator[tuple[int, Finished], None, None]:
-    """Each run with its job's number. They come in order, unless another process holds some."""
+    """Yield each run with its job's number, in order unless another process holds some."""
     left = dict(enumerate(jobs))
     free = list(left)
     try:
@@ -60,13 +60,13 @@ def finished_runs(jobs: list[Job]) -> Generator[tuple[int, Finished], None, None
                 if attempt:
                     del left[number]
                     yield number, attempt
-            free = _once_some_are_free(left)
+            free = _wait_for_free(left)
     finally:
         if processes := parallel.local_processes():
             processes.let_save()
 
 
-def _once_some_are_free(left: dict[int, Job]) -> list[int]:
+def _wait_for_free(left: dict[int, Job]) -> list[int]:
     """The script needs all these runs before it can go on, so there is nothing to do but wait."""
     pause = FIRST_PAUSE
     while True:
@@ -80,28 +80,28 @@ def _once_some_are_free(left: dict[int, Job]) -> list[int]:
 
 
 def _attempts(jobs: list[Job]) -> Iterator[Attempt]:
-    """In the jobs' order."""
+    """Try each job, and yield the attempts in the jobs' order."""
     processes = parallel.local_processes()
     workers = parallel.workers()
     # Where a generation keeps far more workers busy than there are runs, the runs take turns.
-    is_narrow = 2 * len(jobs) < workers and 2 * len(jobs) < _width(jobs[0])
+    is_narrow = 2 * len(jobs) < workers and 2 * len(jobs) < _most_tasks(jobs[0])
     if is_narrow or (workers == 1 and not processes):
         return (_run(job.make(), job.plan) for job in jobs)
     if processes and not processes.were_asked_for:
-        return _spread_unasked(jobs, processes)
-    sent = parallel.spread_python(partial(_on_a_worker, jobs, _our_state()), range(len(jobs)))
+        return _spread_if_it_pays(jobs, processes)
+    sent = parallel.spread_python(partial(_on_a_worker, jobs, _patches()), range(len(jobs)))
     return (_with_its_game(finished, job.make(), job.plan) for job, finished in zip(jobs, sent))
 
 
-def _spread_unasked(jobs: list[Job], processes: LocalProcesses) -> Iterator[Attempt]:
+def _spread_if_it_pays(jobs: list[Job], processes: LocalProcesses) -> Iterator[Attempt]:
     """Every toolbox is made here. Its run goes elsewhere if it has no code of the user's."""
     waiting: deque[tuple[Future[Any], Toolbox, Job]] = deque()
     pays = False
     for done, job in enumerate(jobs, 1):
         toolbox = job.make()
-        if pays and not job.plan.keys() & WATCHERS:
+        if pays and not job.plan.keys() & CALLBACKS:
             made = Job(partial(_same, toolbox), job.plan)
-            work = partial(parallel.alone, partial(_on_a_worker, [made], _our_state()))
+            work = partial(parallel.alone, partial(_on_a_worker, [made], _patches()))
             if is_all_library_code(work):
                 waiting.append((processes.submit(Parcel(work), [0]), toolbox, job))
                 continue
@@ -154,8 +154,8 @@ def _where_it_ended(out: Path) -> dict[str, int]:
     return {"generations": reached} if has_ended else {}
 
 
-def _on_a_worker(jobs: list[Job], our_state: dict[str, dict[str, Any]], number: int) -> Attempt:
-    for module, variables in our_state.items():
+def _on_a_worker(jobs: list[Job], patches: dict[str, dict[str, Any]], number: int) -> Attempt:
+    for module, variables in patches.items():
         vars(import_module(module)).update(variables)
     attempt = _run(jobs[number].make(), jobs[number].plan)
     if attempt:
@@ -167,15 +167,13 @@ def _on_a_worker(jobs: list[Job], our_state: dict[str, dict[str, Any]], number: 
 
 
 def _with_its_game(attempt: Attempt, toolbox: Toolbox, plan: dict[str, Any]) -> Attempt:
-    if attempt:
-        run, _ = attempt
-        if not hasattr(run, "game"):
-            run.game = runnable(toolbox, game_settings(plan)).game
+    if attempt and not hasattr(attempt[0], "game"):
+        attempt[0].game = runnable(toolbox, game_settings(plan)).game
     return attempt
 
 
-def _our_state() -> dict[str, dict[str, Any]]:
-    """By module, what a script may have set in evo-blotto: its constants, and any function."""
+def _patches() -> dict[str, dict[str, Any]]:
+    """Return by module what a script may have set in evo-blotto: constants and functions."""
     state = {}
     for name, module in list(sys.modules.items()):
         if name.startswith(("evo_blotto.engine.", "evo_blotto.games.", "evo_blotto.measures.")):
@@ -190,8 +188,8 @@ def _may_be_set(name: str, value: Any) -> bool:
     return name.isupper() and isinstance(value, int | float)
 
 
-def _width(job: Job) -> int:
-    """The most tasks that a run hands out at once, found by playing its first generation."""
+def _most_tasks(job: Job) -> int:
+    """Count the most tasks that a run hands out at once, by playing its first generation."""
     toolbox = job.make()
     counts = [1]
 

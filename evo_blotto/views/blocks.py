@@ -16,7 +16,7 @@ NARROW = 4.3
 
 
 class Picture(NamedTuple):
-    """A figure for a report or a write-up, which is drawn when it is needed.
+    """A picture is a figure for a report or a write-up, which is drawn when it is needed.
 
     Args:
         title: Its heading, which also names its file.
@@ -40,9 +40,9 @@ class Table(NamedTuple):
     caption: str
     columns: list[str]
     rows: Sequence[Sequence[object]]
-    #: Whether it is read both ways, and so must keep its shape on a narrow screen.
+    #: A matrix is read both ways, and so keeps its shape on a narrow screen.
     is_matrix: bool = False
-    #: If it would fill many pages: the rows to print, counted from 0.
+    #: If it would fill many pages, only these rows are printed. They count from 0.
     printed: Collection[int] = ()
 
 
@@ -51,7 +51,7 @@ class Heading(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """A row of the verdict's table.
+    """A finding is a row of the verdict's table.
 
     Args:
         name: What was measured.
@@ -65,7 +65,7 @@ class Finding(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """One side's verdict."""
+    """A summary is one side's verdict."""
 
     headline: str
     findings: list[Finding]
@@ -74,7 +74,7 @@ class Summary(NamedTuple):
 
 
 class Key(NamedTuple):
-    """How one kind of square looks. Its mark and dashes tell it apart where its colour can't."""
+    """A legend's key gives a kind of square a colour, and a mark and dashes for greyscale."""
 
     name: str
     colour: str
@@ -83,7 +83,7 @@ class Key(NamedTuple):
 
 
 class Film(NamedTuple):
-    """A square grid over time."""
+    """A film shows a square grid over time."""
 
     title: str
     caption: str

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.colors import Colormap
     from matplotlib.figure import Figure
 
-#: By label: the generations, and the values.
+#: It holds each line's generations and values, by its label.
 Lines = dict[str, tuple[Array, Array]]
 
 #: Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -35,9 +35,9 @@ DASHES = [
 MARKERS = "os^Dvx+P*"
 #: A line with more points than this would be a solid block, so it is smoothed.
 MOST_POINTS = 400
-#: The same for a plot of several jagged lines, which hide each other much sooner.
+#: Several jagged lines hide each other much sooner, so they are smoothed past this many points.
 MOST_CROWDED = 60
-#: The most points of a smoothed line, apart from its ends.
+#: A smoothed line has at most this many points, apart from its ends.
 SMOOTH_POINTS = 100
 #: For laying out a legend: the letters that fit in an inch, the room that a line's sample takes in
 #: letters, and the inches of a row.
@@ -47,7 +47,7 @@ ROW_HEIGHT = 0.21
 
 
 def line_style(number: int) -> dict[str, Any]:
-    """The colour, dashes and marker of a line, as keywords of `plot`.
+    """Return the colour, dashes and marker of a line, as keywords of `plot`.
 
     Args:
         number: Which of the plot's lines it is, counted from 0.
@@ -62,7 +62,7 @@ def line_style(number: int) -> dict[str, Any]:
 
 
 def loss_to_gain() -> "Colormap":
-    """Colours for payoffs. They get lighter from loss to gain, so greyscale tells them apart."""
+    """Return colours for payoffs, which get lighter from loss to gain, to survive greyscale."""
     from matplotlib.colors import LinearSegmentedColormap
 
     return LinearSegmentedColormap.from_list("payoff", ["#67001F", "#969696", "#BFE3FF"])
@@ -74,7 +74,7 @@ def by_generation(axes: "Axes", label: str) -> None:
 
 
 def whole_ticks(axes: "Axes", which: Literal["x", "y", "both"] = "both") -> None:
-    """Whole numbers, and so few that those of a long run don't touch on a narrow plot.
+    """Put ticks at whole numbers, and so few that a long run's don't touch on a narrow plot.
 
     Args:
         axes: The plot.
@@ -114,7 +114,7 @@ def draw_lines(
 
 
 def smoothed(generations: Array, values: Array, most: int) -> tuple[Array, Array, Array, Array]:
-    """For each stretch of a line: its middle generation, and its mean, lowest and highest value.
+    """Return the middle generation and the mean, lowest and highest value of each stretch.
 
     The first and the last value stay as they are. A gap, which is NaN, counts for nothing.
     """
@@ -134,14 +134,14 @@ def smoothed(generations: Array, values: Array, most: int) -> tuple[Array, Array
 
 
 def about_smoothing(lines: Lines, most: int = MOST_POINTS) -> str:
-    """The sentence that a caption needs where `draw_lines` smooths, with a space before it."""
+    """Return the sentence that a caption needs where `draw_lines` smooths, after a space."""
     if all(len(values) <= most for _, values in lines.values()):
         return ""
     return " A line over a faint band is a smoothed mean, and the band spans the single values."
 
 
 def _entries(axes: "Axes") -> tuple[list[Any], list[str]]:
-    """What has a label, and the labels. Matplotlib's own list leaves out any that start with _."""
+    """Return the labelled artists and their labels. Matplotlib omits any that start with _."""
     lines = [line for line in axes.get_lines() if np.size(line.get_xdata())]
     labels = {artist: str(artist.get_label() or "") for artist in [*lines, *axes.collections]}
     named = {
@@ -152,8 +152,8 @@ def _entries(axes: "Axes") -> tuple[list[Any], list[str]]:
     return list(named), list(named.values())
 
 
-def _letters(text: str) -> float:
-    """About how wide a text is, in small letters. Capitals and Chinese letters are wider."""
+def _width(text: str) -> float:
+    """Estimate how wide a text is, in small letters. Capitals and Chinese letters are wider."""
     width = 0.0
     for letter in text:
         if unicodedata.east_asian_width(letter) in "WF":
@@ -166,19 +166,19 @@ def _letters(text: str) -> float:
 
 
 def _wrapped(label: str, room: float) -> str:
-    if _letters(label) <= room:
+    if _width(label) <= room:
         return label
-    return textwrap.fill(label, int(len(label) * room / _letters(label)))
+    return textwrap.fill(label, int(len(label) * room / _width(label)))
 
 
 def legend(figure: "Figure", axes: "Axes") -> None:
-    """A legend above the plot, where it hides no line. The figure grows to make room for it."""
+    """Put a legend above the plot, where it hides no line. The figure grows to make room for it."""
     artists, labels = _entries(axes)
     if not artists:
         return
     room = int(figure.bbox.width / figure.dpi * LETTERS_AN_INCH)
     labels = [_wrapped(label, room - SAMPLE_LETTERS) for label in labels]
-    widest = max(_letters(line) for label in labels for line in label.splitlines())
+    widest = max(_width(line) for label in labels for line in label.splitlines())
     columns = max(1, min(len(labels), int(room / (widest + SAMPLE_LETTERS))))
     figure.legend(artists, labels, loc="outside upper center", ncols=columns, handlelength=3)
 
@@ -194,7 +194,7 @@ def on_one_axes(
     size: tuple[float, float] = (8, 3.2),
     narrow_height: float | None = None,
 ) -> Picture:
-    """A picture on a single pair of axes.
+    """Return a picture on a single pair of axes.
 
     Args:
         title: Its heading, which also names its file.
@@ -227,7 +227,7 @@ def over_time(
     styles: Sequence[dict[str, Any]] = (),
     most: int = MOST_POINTS,
 ) -> Picture:
-    """A picture of lines over the generations.
+    """Return a picture of lines over the generations.
 
     Args:
         title: Its heading, which also names its file.

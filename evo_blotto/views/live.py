@@ -21,7 +21,7 @@ class Control(NamedTuple):
 
 
 class ControlError(InputError):
-    """A mistake whose message belongs beside one control."""
+    """The message of this mistake belongs beside one control."""
 
     control: str
 
@@ -37,7 +37,7 @@ class ControlError(InputError):
 
 
 def plain_number(name: str, typed: Any) -> Any:
-    """A number as books print it or as people type it, in Python's spelling: −1,9 is -1.9."""
+    """Respell a number as Python does, however books print it or people type it: −1,9 is -1.9."""
     if not isinstance(typed, str):
         return typed
     text = re.sub("^[−–]", "-", typed.strip())
@@ -49,12 +49,12 @@ def plain_number(name: str, typed: Any) -> Any:
 
 
 class Aside(NamedTuple):
-    """A run that `restore` can bring back."""
+    """It describes an archived run, which `restore` can bring back."""
 
     number: int
     turn: int
     about: str
-    #: Whether it comes back unless another is asked for.
+    #: The run on offer comes back unless another is asked for.
     is_offered: bool
 
 
@@ -114,12 +114,12 @@ class Watchable(ABC):
 
     @abstractmethod
     def scene(self) -> Scene:
-        """What there is to see."""
+        """Return what the page shows now."""
 
     @abstractmethod
     def film(self) -> Film:
-        """The run up to the present turn, as pictures."""
+        """Return the run up to the present turn, as pictures."""
 
     @abstractmethod
     def recipe(self) -> Recipe:
-        """The run up to the present turn, for a run folder."""
+        """Return the run up to the present turn, for a run folder."""

@@ -1,6 +1,7 @@
 """What a user's own experiment gets: statistics, CSV files, grids, figures and notebooks."""
 
 import csv
+import random
 import re
 from functools import partial
 from pathlib import Path
@@ -10,13 +11,25 @@ import pytest
 from matplotlib.figure import Figure
 from scipy import stats
 
-from evo_blotto import InputError, load
-from evo_blotto.experiment import PROGRESS, Lab, Measure, Picture, experiment, interval, with_interval
-from evo_blotto.games import blotto
+from evo_blotto import InputError, evolve, load
+from evo_blotto.experiment import (
+    EXPLOITABILITY,
+    PROGRESS,
+    RESULT,
+    Lab,
+    Measurement,
+    Metric,
+    Picture,
+    experiment,
+    interval,
+    late,
+    with_interval,
+)
+from evo_blotto.games import blotto, own
 from evo_blotto.ratings.significance import all_pairs, holm
 from evo_blotto.report.study.write_up import NO_ANSWER, Study
 
-SCORE = Measure("Score", float, +1)
+SCORE = Metric("Score", float, +1)
 QUICK = {"report": False, "effort": 0, "generations": 2}
 
 
@@ -59,7 +72,7 @@ def test_holms_correction():
 def test_the_pairs_file_agrees_with_scipy(study):
     results = {label: np.random.normal(shift, 1, 9) for shift, label in enumerate("abc")}
     study.compare(results, [SCORE])
-    study.write()
+    study.write_up().save()
     pairs = read_csv("study/pairs.csv")
     assert [row["first"] + row["second"] for row in pairs] == ["ab", "ac", "bc"]
     for row in pairs:
@@ -83,7 +96,9 @@ def test_a_gap_that_never_varies_is_clear_only_with_enough_seeds():
 def test_findings_tell_a_real_gap_from_luck(study):
     noise = np.random.normal(0, 1, (2, 20))
     (scores,) = study.compare({"good": noise[0] + 5, "twin|": noise[0][::-1] + 4.99, "bad": noise[1]}, [SCORE])
-    assert re.search(r"“good” does best.*its lead over “twin\\\|” could be luck", study.write().read_text("utf-8"))
+    assert re.search(
+        r"“good” does best.*its lead over “twin\\\|” could be luck", study.write_up().save().read_text("utf-8")
+    )
     assert scores.below("bad")
     assert scores.above("good", "bad")
     assert not scores.above("good")
@@ -96,7 +111,7 @@ def test_an_answer_falls_with_its_data(gap, study):
     (scores,) = study.score({"a": np.random.normal(gap, 1, 9), "b": np.random.normal(0, 1, 9)}, [SCORE])
     study.answer("A wins.", given=scores.above("a"))
     study.answer("That is because of this.")
-    text = study.write().read_text("utf-8")
+    text = study.write_up().save().read_text("utf-8")
     stands = gap > 0
     assert ("A wins." in text) == ("because" in text) == stands
     assert (NO_ANSWER in text) == ("does best" in text) == (not stands)
@@ -104,7 +119,7 @@ def test_an_answer_falls_with_its_data(gap, study):
 
 def test_labels_stay_text_and_missing_values_stay_empty(study):
     study.compare({"=1+1": [1, np.nan, 3], "-0.5": [2, 2, 5], "<b>$a$": [np.nan] * 3}, [SCORE])
-    text = study.write().read_text("utf-8")
+    text = study.write_up().save().read_text("utf-8")
     rows = [(row["variant"], row["seed"], row["Score"]) for row in read_csv("study/results.csv")]
     assert rows[:4] == [("'=1+1", "1", "1"), ("'=1+1", "2", ""), ("'=1+1", "3", "3"), ("-0.5", "1", "2")]
     assert [row["seeds"] for row in read_csv("study/pairs.csv")] == ["2", "0", "0"]
@@ -115,17 +130,88 @@ def test_labels_stay_text_and_missing_values_stay_empty(study):
 def test_two_comparisons_keep_their_own_figures_and_columns(study):
     for scores in ([1, 2], [5, 9]):
         study.compare({"a": scores}, [SCORE])
-    figures = re.findall(r"\((figures/.*\.svg)\)", study.write().read_text())
+    figures = re.findall(r"\((figures/.*\.svg)\)", study.write_up().save().read_text())
     assert len({Path("study", name).read_bytes() for name in figures}) == 2
     assert Path("study/results.csv").read_text().splitlines()[1:] == [",a,1,1,5", ",a,2,2,9"]
 
 
 def test_the_page_never_shows_a_figure_that_was_edited_before(study):
     study.figure(Picture("Mine", "", lambda figure: figure.add_subplot()))
-    study.write()
+    study.write_up().save()
     Path("study/figures/mine.svg").write_text("edited")
-    assert "(figures/mine-2.svg)" in study.write().read_text()
+    assert "(figures/mine-2.svg)" in study.write_up().save().read_text()
     assert Path("study/figures/mine.svg").read_text() == "edited"
+
+
+def larger(first, second):
+    return (sum(first) - sum(second)) / 4
+
+
+def test_a_lower_bound_stays_one_in_every_table_figure_and_file(study):
+    bound = Metric("Found", lambda value: Measurement(value, is_lower_bound=value > 1), -1)
+    study.compare({"exact": [0.1, 0.2, 0.3], "searched": [5, 5.2, 5.1]}, [bound, SCORE])
+    write_up = study.write_up()
+    text = write_up.save().read_text("utf-8")
+    assert "| exact | 0.200 ± 0.248 | 0.200 ± 0.248 |\n| searched | at least 5.100 ± 0.248 | 5.100 ± 0.248 |" in text
+    assert ["does best" in line for line in text.splitlines() if line.startswith(("- **Found", "- **Score"))] == [
+        False,
+        True,
+    ]
+    rows = read_csv("study/results.csv")
+    assert [(row["Found"], row["Found (bound)"]) for row in rows[2:4]] == [("0.3", ""), ("5", "at least")]
+    pairs = read_csv("study/pairs.csv")
+    assert [(row["first_bound"], row["second_bound"]) for row in pairs] == [("", "at least"), ("", "")]
+    assert [axes.get_xlabel() for axes in write_up.figure().axes] == ["at least", ""]
+
+
+@pytest.mark.parametrize("is_searched", [True, False])
+def test_the_ready_made_metrics_know_a_search_from_an_exact_reply(is_searched):
+    make = partial(own.toolbox, own.Rules([(0.0, 1.0)] * 4), larger) if is_searched else blotto.toolbox
+    lab = Lab("bounds", "", Path("here"), 2, {"size": 4, "generations": 2, "report": False, "effort": 2})
+    results = lab.run({"a": make})
+    all_scores = lab.compare(results, [RESULT, *EXPLOITABILITY, PROGRESS])
+    lab.curves(results, "exploitability", "Curve")
+    assert [scores.text("a").startswith("at least") for scores in all_scores] == [is_searched] * 3 + [False]
+    assert ("at least" in lab.write_up().figure("curve").axes[0].get_ylabel()) == is_searched
+
+
+def test_curves_and_late_means_cope_with_empty_cells(study):
+    runs = [evolve(blotto.toolbox(), 6, 4, seed) for seed in (1, 2, 3)]
+    for run, cells in zip(runs, [[None, 1, 2, 3, 4], [0, None, None, None, 8], [None] * 5]):
+        for row, cell in zip(run.logbook, cells):
+            row["exploitability"] = cell
+    study.curves({"gaps": runs[:2], "none": runs[2:]}, "exploitability", "Curve")
+    with_gaps, empty = study.write_up().figure().axes[0].lines
+    assert with_gaps.get_xydata().tolist() == [[1, 1.5], [2, 3], [3, 4.5], [4, 6]]
+    assert not len(empty.get_xdata())
+    assert list(map(late("exploitability"), runs)) == pytest.approx([3.5, 8, np.nan], nan_ok=True)
+
+
+def test_identical_runs_count_once_and_bear_out_no_answer():
+    def frozen(shift):
+        """It ignores the run's seed."""
+        toolbox = own.toolbox(own.Rules([(0.0, 1.0)] * 4), larger)
+        generator = random.Random(shift)
+        toolbox.register("individual", lambda: [generator.random() for _ in range(4)])
+        return toolbox
+
+    lab = Lab("same", "", Path("here"), 7, {"size": 4, "generations": 0, "report": False, "effort": 0})
+    results = lab.run({"a": partial(frozen, 0), "b": partial(frozen, 1)})
+    (scores,) = lab.compare(results, [PROGRESS])
+    lab.answer("They differ.", given=True)
+    write_up = lab.write_up()
+    assert scores.mean("a") != scores.mean("b")
+    assert not scores.apart("a", "b")
+    assert "±" not in scores.text("a")
+    assert (write_up.pairs[0]["seeds"], np.isnan(write_up.pairs[0]["p"])) == (1, True)
+    assert ["repeats_a_seed" in row for row in write_up.results] == [False, *[True] * 6] * 2
+    assert (write_up.markdown.count("Identical runs"), "They differ." in write_up.markdown) == (2, False)
+
+
+def test_runs_that_only_end_alike_are_independent(study):
+    runs = [evolve(own.toolbox(own.Rules([(0, 9)], stakes=9), larger), 10, 30, seed, effort=0) for seed in range(5)]
+    (scores,) = study.score({"a": runs}, [Metric("Gene", lambda run: run.champion[0])])
+    assert scores.known("a").tolist() == [9] * 5
 
 
 def test_a_grid_is_one_call():
@@ -203,8 +289,8 @@ def test_an_experiment_runs_in_a_notebook():
     from nbformat import v4
 
     code = """
-from evo_blotto.experiment import PROGRESS, experiment
-from evo_blotto.games import blotto
+from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, RESULT, late, experiment
+from evo_blotto.games import blotto, own
 from evo_blotto.parallel import local
 
 local.WORTH_STARTING = float("inf")

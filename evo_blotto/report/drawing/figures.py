@@ -61,13 +61,13 @@ def png(picture: Picture) -> bytes:
 
 
 def narrow(picture: Picture) -> Picture:
-    """For a phone, where the usual width would shrink the text past reading."""
+    """Narrow it for a phone, where the usual width would shrink the text past reading."""
     _, height = picture.size
     return picture._replace(size=(NARROW, picture.narrow_height or height))
 
 
 def figure_of(picture: Picture, axes: Axes | None = None) -> Figure:
-    """A new figure, or the one that holds `axes`, with the picture drawn there."""
+    """Draw the picture on `axes`, or else on a new figure, and return the whole figure."""
     with matplotlib.rc_context(STYLE):
         if axes is None:
             figure = NotebookFigure(picture.size, dpi=110, layout="constrained")
@@ -108,11 +108,11 @@ def _fit_texts(drawing: Figure | Axes) -> None:
         if more:
             text.set_fontfamily([*text.get_fontfamily(), *more])
     for axes in drawing.findobj(Axes):
-        _allow_formulas(axes)
+        _allow_mathtext(axes)
 
 
-def _allow_formulas(axes: Axes) -> None:
-    """Wherever no dollar sign stands now. A log scale needs them, and so may a user's new label."""
+def _allow_mathtext(axes: Axes) -> None:
+    """Allow mathtext in labels without a dollar sign. A log scale needs it, and so may a user."""
     texts = [axes.xaxis.label, axes.yaxis.label, axes.title]
     for axis in (axes.xaxis, axes.yaxis):
         if isinstance(axis.get_major_formatter(), ScalarFormatter | LogFormatter):
@@ -146,7 +146,7 @@ def _saved(picture: Picture, kind: str, dpi: int, metadata: dict[str, None]) -> 
 
 
 def named(blocks: Sequence[Block]) -> dict[str, Picture]:
-    """The pictures among the blocks, by names that serve as file names too.
+    """Return the pictures among the blocks, by names that serve as file names too.
 
     A name is made from the title, and from the heading that the picture stands under.
     """

@@ -60,7 +60,7 @@ def gif(film: Film) -> bytes:
 
 
 def _tiles(film: Film, scale: int) -> Array:
-    """For each key, the pixels of one square."""
+    """Return the pixels of one square for each key."""
     tiles = []
     for place, key in enumerate(film.keys):
         tile = Image.new("P", (scale, scale), FIRST_KEY + place)

@@ -10,7 +10,7 @@ USUAL_FONT = "DejaVu Sans"
 
 
 def fonts_for(text: str) -> list[FontEntry]:
-    """The installed fonts that the text needs beside the usual one."""
+    """Return the installed fonts that the text needs beside the usual one."""
     fonts: list[FontEntry] = []
     for letter in text:
         if letter.isascii() or any(_has(font.fname, letter) for font in fonts):

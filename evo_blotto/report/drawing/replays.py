@@ -24,7 +24,7 @@ HEADER = 20
 
 
 def packed(replay: Replay) -> dict[str, Any]:
-    """The replay as the page's player reads it.
+    """Return the replay as the page's player reads it.
 
     A track is one number over time. It is stored as its changes from tick to tick, which are small
     and repeat, and so compress.
@@ -54,7 +54,7 @@ def packed(replay: Replay) -> dict[str, Any]:
 
 
 def speed_up(replay: Replay) -> int:
-    """How many times faster than life its GIF runs. A long match is sped up, never cut."""
+    """Return how many times faster than life its GIF runs. A long match is sped up, never cut."""
     frames = len(replay.poses) * GIF_RATE / replay.ticks_a_second
     return math.ceil(frames / MOST_FRAMES)
 
@@ -70,7 +70,7 @@ def _solid(sprite: Sprite) -> str:
 
 
 def _corners(replay: Replay, sprite: Sprite, pose: Array, tick: int) -> list[tuple[float, float]]:
-    """The sprite's corners in the image, whose origin is at the top left."""
+    """Return the sprite's corners in the image, whose origin is at the top left."""
     width, height = replay.size
     x, y, angle, scale = pose
     # As complex numbers, points are turned by a multiplication.

@@ -3,7 +3,8 @@
 import math
 import textwrap
 from collections.abc import Mapping
-from functools import reduce
+from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,21 +14,14 @@ from matplotlib.ticker import EngFormatter
 
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.ratings.significance import interval
+from evo_blotto.report.run.comparison import SEARCHED, has_lower_bounds
 from evo_blotto.report.run.result import Run
-from evo_blotto.report.study.scores import Results, Scores, decimals_for
+from evo_blotto.report.study.scores import Results, Scores, are_repeats, as_text, decimals_for
 from evo_blotto.settings import InputError
+from evo_blotto.views import charts
 from evo_blotto.views.blocks import Picture
-from evo_blotto.views.charts import (
-    COLOURS,
-    MOST_POINTS,
-    SMOOTH_POINTS,
-    by_generation,
-    line_style,
-    on_one_axes,
-    whole_ticks,
-)
 
-#: By `Measure.better`, what follows a measure's name in a plot.
+#: By `Metric.better`, this follows a metric's name in a plot.
 ARROWS = {+1: " ↑", -1: " ↓", 0: ""}
 PANELS_IN_A_ROW = 4
 #: A larger heat map has no room for numbers in its squares.
@@ -35,18 +29,18 @@ MOST_NUMBERED = 12
 
 
 class Axis(NamedTuple):
-    """A setting of a grid, with its values as text."""
+    """It is a setting of a grid, with its values as text."""
 
     name: str
     values: list[str]
 
 
 def heading(scores: Scores) -> str:
-    return scores.measure.name + ARROWS[np.sign(scores.measure.better)]
+    return scores.metric.name + ARROWS[np.sign(scores.metric.better)]
 
 
 def dots(title: str, panels: Mapping[str, Scores], variant: str = "") -> Picture:
-    """A picture of several scores side by side, with a dot for each variant and seed.
+    """Return a picture of several scores side by side, with a dot for each variant and seed.
 
     Args:
         title: The picture's title.
@@ -63,8 +57,9 @@ def dots(title: str, panels: Mapping[str, Scores], variant: str = "") -> Picture
             if len(values):
                 mean, half = interval(values)
                 axes.plot(values, np.full(len(values), row), ".", color="#bbbbbb")
-                axes.errorbar(mean, row, xerr=half, fmt="o", color=COLOURS[0], capsize=3)
+                axes.errorbar(mean, row, xerr=half, fmt="o", color=charts.COLOURS[0], capsize=3)
         axes.set_title(_wrapped(name, 80 // columns))
+        axes.set_xlabel(panels[name].bound().strip())
         axes.locator_params("x", nbins=4)
         axes.set(yticks=range(len(labels)), yticklabels=labels, ylim=(len(labels) - 0.5, -0.5))
 
@@ -76,17 +71,17 @@ def dots(title: str, panels: Mapping[str, Scores], variant: str = "") -> Picture
         for spare in grid[len(panels) :]:
             spare.remove()
 
-    def draw_on(axes: Axes) -> None:
-        draw_panel(axes, next(iter(panels)))
-
-    if all(_has_several_seeds(scores.results) for scores in panels.values()):
+    if any(_has_several_seeds(scores.results) for scores in panels.values()):
         caption = "Grey dots are seeds, and bars are 95% intervals of the mean."
     else:
         caption = "Each dot is one run."
     if any(name.endswith((ARROWS[+1], ARROWS[-1])) for name in panels):
         caption += " ↑ means that more is better, and ↓ that less is."
+    if any(scores.bound() for scores in panels.values()):
+        caption += " An axis that says “at least” shows lower bounds."
     size = (min(9, 4 + 2 * columns), rows * (1.1 + 0.34 * len(labels)))
-    return Picture(title, caption, draw, size, draw_on if len(panels) == 1 else None)
+    draw_on = partial(draw_panel, name=next(iter(panels))) if len(panels) == 1 else None
+    return Picture(title, caption, draw, size, draw_on)
 
 
 def _wrapped(title: str, letters: int) -> str:
@@ -106,7 +101,7 @@ def heat_map(title: str, scores: Scores, down: Axis, across: Axis) -> Picture:
 
     def draw_on(axes: Axes) -> None:
         image = axes.imshow(means, "Blues", origin="lower", aspect="auto", interpolation="none")
-        axes.figure.colorbar(image, ax=axes, label=heading(scores))
+        axes.figure.colorbar(image, ax=axes, label=scores.bound() + heading(scores))
         axes.set(xlabel=across.name, ylabel=down.name)
         axes.set_xticks(range(len(across.values)), across.values)
         axes.set_yticks(range(len(down.values)), down.values)
@@ -120,9 +115,9 @@ def heat_map(title: str, scores: Scores, down: Axis, across: Axis) -> Picture:
                 text = f"{mean:z,.{decimals}f}"
                 axes.text(column, row, text, ha="center", va="center", color=colour)
 
-    what = "the mean over seeds" if _has_several_seeds(scores.results) else "a single run each"
+    what = "the mean over seeds" if _has_several_seeds(scores.results) else "one run's value"
     size = (min(9, max(6, 2.5 + 0.6 * len(across.values))), min(8, 1.8 + 0.5 * len(down.values)))
-    caption = f"{scores.measure.name}: {what}."
+    caption = f"{scores.metric.name}: {scores.bound()}{what}."
     return Picture(title, caption, lambda figure: draw_on(figure.add_subplot()), size, draw_on)
 
 
@@ -136,7 +131,7 @@ def draw_mean(axes: Axes, steps: Array, by_seed: Array, label: str) -> None:
         label: The line's name in the legend.
     """
     mean, half = interval(by_seed)
-    style = line_style(len(axes.get_lines()))
+    style = charts.line_style(len(axes.get_lines()))
     axes.plot(steps, mean, label=label, markevery=max(1, len(steps) // 8), **style)
     axes.fill_between(steps, mean - half, mean + half, color=style["color"], alpha=0.15, lw=0)
 
@@ -144,69 +139,57 @@ def draw_mean(axes: Axes, steps: Array, by_seed: Array, label: str) -> None:
 def curves(results: Results, column: str, title: str) -> Picture:
     """Runs on a budget go by matches played, since their generations may differ in cost."""
     all_runs = [run for runs in results.values() for run in runs]
+    for run in all_runs:
+        if not column.endswith(SEARCHED) and not len(run.series(column)[0]):
+            raise InputError(f"the logbook has no {column}. It has {', '.join(run.columns)}")
     on_a_budget = all(run.setup["budget"] for run in all_runs)
     units = {run.game.view.matches_word for run in all_runs}
     unit = units.pop() if len(units) == 1 else "matches"
-    by_step = _by_matches if on_a_budget else _by_generation
-    lines = {label: by_step(runs, column) for label, runs in results.items()}
+    has_bounds = any(has_lower_bounds(run, column) for run in all_runs)
+    quantity = f"{title}, at least" if has_bounds else title
+    lines = {label: _by_seed(runs, column, on_a_budget) for label, runs in results.items()}
 
+    caption = f"{quantity}: a single run each."
     if _has_several_seeds(results):
-        caption = f"{title}: the mean over seeds, with its 95% interval."
-    else:
-        caption = f"{title}: a single run each."
-    if any(len(steps) > MOST_POINTS for steps, _ in lines.values()):
+        caption = f"{quantity}: the mean over seeds, with its 95% interval."
+    if any(len(steps) > charts.MOST_POINTS for steps, _ in lines.values()):
         caption += " A long curve is smoothed, by the mean of each stretch of generations."
+    for label, (steps, _) in lines.items():
+        if not len(steps):
+            caption += f" “{as_text(label)}” has too few values for a curve."
 
     def plot(axes: Axes) -> None:
+        charts.by_generation(axes, quantity.lower())
         if on_a_budget:
-            axes.set(xlabel=f"{unit} played", ylabel=title.lower())
-            whole_ticks(axes, "x")
+            axes.set_xlabel(f"{unit} played")
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        else:
-            by_generation(axes, title.lower())
         for label, (steps, by_seed) in lines.items():
-            if len(steps) > MOST_POINTS:
-                steps = _stretches(steps)
-                by_seed = _stretches(by_seed)
+            if len(steps) > charts.MOST_POINTS:
+                smoothed = [charts.smoothed(steps, row, charts.MOST_POINTS) for row in by_seed]
+                steps = smoothed[0][0]
+                by_seed = np.array([means for _, means, _, _ in smoothed])
             draw_mean(axes, steps, by_seed, label if len(lines) > 1 else "")
 
-    return on_one_axes(title, caption, plot, (8, 3.6))
+    return charts.on_one_axes(title, caption, plot, (8, 3.6))
 
 
-def _by_generation(runs: list[Run], column: str) -> tuple[Array, Array]:
-    """The generations that every run has measured, and a row of values for each run."""
-    lines = [_measured(run, column) for run in runs]
-    generations = reduce(np.intersect1d, [when for when, _ in lines])
-    return generations, np.array([values[np.isin(when, generations)] for when, values in lines])
+def _by_seed(runs: list[Run], column: str, by_matches: bool) -> tuple[Array, Array]:
+    """Return the steps that all the runs with values span, and a row of values for each run.
 
-
-def _by_matches(runs: list[Run], column: str) -> tuple[Array, Array]:
-    """Numbers of matches that every run has reached, and a row of values for each run.
-
-    Seeds may play unequally many in a generation, so they are read off at the first seed's points.
+    Seeds differ in their gaps and in what they play, so all are read at the first one's points.
     """
     lines = []
-    for run in runs:
-        generations, values = _measured(run, column)
-        lines.append((np.interp(generations, *run.series("played")), values))
-    start = max(played[0] for played, _ in lines)
-    end = min(played[-1] for played, _ in lines)
-    steps = np.unique(np.clip([start, *lines[0][0], end], start, end))
-    return steps, np.array([np.interp(steps, played, values) for played, values in lines])
-
-
-def _measured(run: Run, column: str) -> tuple[Array, Array]:
-    generations, values = run.up_to_the_end(column)
-    if not len(generations):
-        raise InputError(f"the logbook has no {column}. It has {', '.join(run.columns)}")
-    return generations, values
-
-
-def _stretches(values: Array) -> Array:
-    """Means along the last axis. The random start stays a point of its own."""
-    parts = [values[..., :1], *np.array_split(values[..., 1:], SMOOTH_POINTS, axis=-1)]
-    return np.stack([part.mean(axis=-1) for part in parts], axis=-1)
+    for run in compress(runs, ~are_repeats(runs)):
+        steps, values = run.up_to_the_end(column)
+        if len(steps):
+            lines.append((np.interp(steps, *run.series("played")) if by_matches else steps, values))
+    start = max((steps[0] for steps, _ in lines), default=math.inf)
+    end = min((steps[-1] for steps, _ in lines), default=0)
+    if start > end:
+        return np.zeros(0), np.zeros((1, 0))
+    shared = np.unique(np.clip([start, *lines[0][0], end], start, end))
+    return shared, np.array([np.interp(shared, steps, values) for steps, values in lines])
 
 
 def _has_several_seeds(results: Results) -> bool:
-    return all(len(runs) > 1 for runs in results.values())
+    return any(np.count_nonzero(~are_repeats(runs)) > 1 for runs in results.values())

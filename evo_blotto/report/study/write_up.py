@@ -3,30 +3,20 @@
 import base64
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.ratings.significance import interval
 from evo_blotto.report.drawing.figures import named, png, svg
 from evo_blotto.report.showing import Illustrated
 from evo_blotto.report.study import figures as study_figures
+from evo_blotto.report.study import tables
 from evo_blotto.report.study.figures import Axis
-from evo_blotto.report.study.scores import Measure, Results, Scores, as_text, late, with_interval
-from evo_blotto.report.study.tables import (
-    PAIR_COLUMNS,
-    RUN_COLUMNS,
-    Row,
-    RunTable,
-    as_csv,
-    as_markdown,
-    pairs_as_markdown,
-)
+from evo_blotto.report.study.scores import Metric, Results, Scores, are_repeats, as_text
 from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import FIGURES, write_figures
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Picture
-
-__all__ = ["Measure", "Results", "Study", "WriteUp", "interval", "late", "with_interval"]
 
 PAGE = "README.md"
 RESULTS = "results.csv"
@@ -42,27 +32,31 @@ ABOUT_PAIRS = (
     "A difference is the first variant less the second, seed by seed. The effect size is that "
     "difference in standard deviations (Cohen's d). The p-value is a paired t-test's, corrected by "
     "Holm's method for the pairs in its table, and a difference is *clear* if that is under 0.05. "
-    "[pairs.csv](pairs.csv) has every pair for every measure."
+    "[pairs.csv](pairs.csv) has every pair for every metric."
+)
+ABOUT_BOUNDS = (
+    "“At least” marks a lower bound, which is what a search found. The true value may be far "
+    "higher, so a gap between bounds doesn't show which true value is the lower."
 )
 
 
 class Study:
-    """Collects text, tables and figures, and writes them as README.md in a folder."""
+    """It collects text, tables and figures, and writes them as README.md in a folder."""
 
     def __init__(self, folder: Path, title: str, introduction: str) -> None:
         self.folder = folder
         self.opening = [f"# {title}", introduction]
-        #: The answer's sentences, and whether the data bear them all out.
+        #: The answer is printed only if the data bear all its sentences out.
         self.sentences: list[str] = []
         self.is_borne_out = True
         self.findings: list[str] = []
-        #: Worked out from each comparison, for where there is no answer.
+        #: These findings are worked out from each comparison, and stand in for an answer.
         self.rankings: list[str] = []
-        #: Markdown, and figures by their place in `pictures`. The main ones follow the answer.
+        #: A part is Markdown, or a place in `pictures`. The main figures follow the answer.
         self.parts: list[str | int] = []
         self.main_figures: list[str | int] = []
         self.pictures: list[tuple[str, Picture]] = []
-        self.run_table = RunTable()
+        self.run_table = tables.RunTable()
         self.scored: list[tuple[str, Scores]] = []
 
     def answer(self, text: str, given: bool = True) -> None:
@@ -82,7 +76,8 @@ class Study:
             subject: The words in bold that open the item.
             finding: The rest, in Markdown.
         """
-        self.findings.append(_bullet(subject, finding))
+        if _bullet(subject, finding) not in self.findings:
+            self.findings.append(_bullet(subject, finding))
 
     def say(self, *paragraphs: str) -> None:
         """Add paragraphs of Markdown.
@@ -99,7 +94,7 @@ class Study:
             columns: The headings.
             rows: The cells of each row.
         """
-        self.say(as_markdown(columns, rows))
+        self.say(tables.as_markdown(columns, rows))
 
     def figure(self, picture: Picture, name: str = "", main: bool = False) -> None:
         """Add a figure of your own.
@@ -118,7 +113,7 @@ class Study:
         place.append(len(self.pictures))
         self.pictures.append((name or picture.title, picture))
 
-    def score(self, results: Results, measures: Sequence[Measure], topic: str = "") -> list[Scores]:
+    def score(self, results: Results, measures: Sequence[Metric], topic: str = "") -> list[Scores]:
         """Measure every run, for the CSV files and the table of pairs, and show nothing else.
 
         Args:
@@ -126,22 +121,37 @@ class Study:
             measures: What to measure. The scores of each are returned.
             topic: It tells these rows from those of other comparisons.
         """
-        all_scores = [Scores(results, measure) for measure in measures]
+        all_scores = [Scores(results, metric) for metric in measures]
+        if self.note_repeats(results, topic):
+            self.is_borne_out = False
         for scores in all_scores:
             self.run_table.add(scores, topic)
             self.scored.append((topic, scores))
-            if scores.measure.better:
+            if scores.bound():
+                self.found("Lower bounds", ABOUT_BOUNDS)
+            if scores.metric.better:
                 self.rankings.append(_bullet(_subject(topic, scores), scores.finding()))
         return all_scores
+
+    def note_repeats(self, results: Results, topic: str) -> bool:
+        """Add a finding for each variant that has identical runs, and tell whether any has."""
+        repeats = {label: are_repeats(runs).sum() for label, runs in results.items()}
+        for label in filter(repeats.get, results):
+            self.found(
+                ", ".join(filter(None, ["Identical runs", topic, label])),
+                f"{repeats[label]} of {len(results[label])} came out identical to an earlier "
+                "seed's. They are not independent, so means, intervals and tests leave them out.",
+            )
+        return any(repeats.values())
 
     def compare(
         self,
         results: Results,
-        measures: Sequence[Measure],
+        measures: Sequence[Metric],
         variant: str = "variant",
         topic: str = "",
     ) -> list[Scores]:
-        """A table and a plot of every measure for every variant.
+        """Add a table and a plot of every metric for every variant.
 
         Args:
             results: The runs by label, as `run` returns them.
@@ -150,7 +160,7 @@ class Study:
             topic: The heading of the section.
         """
         if not measures:
-            raise InputError("a comparison needs at least one measure")
+            raise InputError("a comparison needs at least one metric")
         all_scores = self.score(results, measures, topic)
         rows = [[label, *(scores.text(label) for scores in all_scores)] for label in results]
         self.say(_heading(topic))
@@ -160,9 +170,9 @@ class Study:
         return all_scores
 
     def compare_on_grid(
-        self, results: Results, measures: Sequence[Measure], down: Axis, across: Axis, topic: str
+        self, results: Results, measures: Sequence[Metric], down: Axis, across: Axis, topic: str
     ) -> list[Scores]:
-        """A heat map and a table for each measure. The variants are the squares, row by row."""
+        """Add a heat map and a table for each metric. The variants are the squares, row by row."""
         all_scores = self.score(results, measures, topic)
         for scores in all_scores:
             title = _subject(topic, scores)
@@ -184,9 +194,6 @@ class Study:
         """
         self.figure(study_figures.curves(results, column, title), main=main)
 
-    def write(self) -> Path:
-        return self.write_up().save()
-
     def write_up(self) -> "WriteUp":
         names = named([picture._replace(title=name) for name, picture in self.pictures])
         pictures = {name: picture for name, (_, picture) in zip(names, self.pictures)}
@@ -196,13 +203,9 @@ class Study:
         ]
         parts = [*self.opening, *self._summary(), *self.parts, *self._pair_tables()]
         paragraphs = [figures[part] if isinstance(part, int) else part for part in parts]
-        pairs = [
-            {"topic": topic, "measure": scores.measure.name} | pair._asdict()
-            for topic, scores in self.scored
-            for pair in scores.pairs
-        ]
+        pairs = [row for topic, scores in self.scored for row in tables.pair_rows(scores, topic)]
         markdown = "\n\n".join(filter(None, paragraphs)) + "\n"
-        return WriteUp(self.folder, markdown, pictures, self.run_table.rows, pairs)
+        return WriteUp(self.folder / PAGE, markdown, pictures, self.run_table.rows, pairs)
 
     def _summary(self) -> list[str | int]:
         has_answer = bool(self.sentences) and self.is_borne_out
@@ -220,32 +223,28 @@ class Study:
         if not compared:
             return []
         parts = ["## All pairs", ABOUT_PAIRS]
-        judged = [(topic, scores) for topic, scores in compared if scores.measure.better]
+        judged = [(topic, scores) for topic, scores in compared if scores.metric.better]
         for topic, scores in judged or compared:
             if len(scores.pairs) <= MOST_PAIRS:
-                parts += [f"### {as_text(_subject(topic, scores))}", pairs_as_markdown(scores)]
+                parts += [
+                    f"### {as_text(_subject(topic, scores))}",
+                    tables.pairs_as_markdown(scores),
+                ]
         return parts
 
 
+@dataclass(repr=False, eq=False)
 class WriteUp(Illustrated):
-    """A finished experiment. `results` and `pairs` are the rows of its two CSV files."""
+    """It is a finished experiment. `results` and `pairs` are the rows of its two CSV files."""
 
-    def __init__(
-        self,
-        folder: Path,
-        markdown: str,
-        pictures: dict[str, Picture],
-        results: list[Row],
-        pairs: list[Row],
-    ) -> None:
-        self.path = folder / PAGE
-        self.markdown = markdown
-        self._pictures = pictures
-        self.results = results
-        self.pairs = pairs
+    path: Path
+    markdown: str
+    _pictures: dict[str, Picture]
+    results: list[tables.Row]
+    pairs: list[tables.Row]
 
     def pictures(self) -> dict[str, Picture]:
-        """In the order of the page, so that the main one comes first."""
+        """Return them in the order of the page, so that the main one comes first."""
         in_order = sorted(self._pictures, key=lambda name: self.markdown.find(f"/{name}.svg)"))
         return {name: self._pictures[name] for name in in_order}
 
@@ -253,8 +252,8 @@ class WriteUp(Illustrated):
         folder = self.path.parent
         check_place(folder)
         svgs = {name: svg(picture) for name, picture in self._pictures.items()}
-        seals.write(folder / RESULTS, as_csv(RUN_COLUMNS, self.results), EXPERIMENT)
-        seals.write(folder / PAIRS, as_csv(PAIR_COLUMNS, self.pairs), EXPERIMENT)
+        seals.write(folder / RESULTS, tables.as_csv(tables.RUN_COLUMNS, self.results), EXPERIMENT)
+        seals.write(folder / PAIRS, tables.as_csv(tables.PAIR_COLUMNS, self.pairs), EXPERIMENT)
         files = write_figures(folder / FIGURES, PAGE, svgs)
 
         def address(name: str) -> str:
@@ -275,7 +274,7 @@ class WriteUp(Illustrated):
         return f"<The write-up in {self.path}>"
 
     def _repr_markdown_(self) -> str:
-        """For a notebook, which keeps the figures in itself. Not every one shows an SVG there."""
+        """A notebook keeps the figures in itself, and not every one shows an SVG there."""
 
         def address(name: str) -> str:
             return "data:image/png;base64," + base64.b64encode(png(self._pictures[name])).decode()
@@ -291,7 +290,7 @@ def check_place(folder: Path) -> None:
 
 
 def _subject(topic: str, scores: Scores) -> str:
-    return f"{scores.measure.name}, {topic}" if topic else scores.measure.name
+    return f"{scores.metric.name}, {topic}" if topic else scores.metric.name
 
 
 def _heading(topic: str) -> str:
