@@ -1,4 +1,4 @@
-"""Running evolution: the loop, observed by the measures, the run folder and the report."""
+"""These functions make, continue, open and compare runs."""
 
 import inspect
 import math
@@ -18,13 +18,14 @@ from evo_blotto.games.own.game_class import outline
 from evo_blotto.parallel import stopping
 from evo_blotto.report.notebook_bar import in_notebook, notebook_bar
 from evo_blotto.report.run.result import Run
-from evo_blotto.runs import folder, making, seals, start
+from evo_blotto.runs import folder, seals, start
 from evo_blotto.runs.claiming import claimed
 from evo_blotto.runs.continuing import continue_saved
 from evo_blotto.runs.figure_files import FIGURES
 from evo_blotto.runs.plan import ENDLESS, Plan
+from evo_blotto.runs.run import Callback
 from evo_blotto.runs.setup import describe, describe_objective, evaluation_of, register_again
-from evo_blotto.runs.statistics import fields_of
+from evo_blotto.runs.statistics import fields_of, halls_of, update_halls
 from evo_blotto.settings import InputError
 
 if TYPE_CHECKING:
@@ -129,8 +130,12 @@ def evolve(
     run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
     _attach(run, toolbox, stats, halloffame, objective)
     deadline = math.inf if plan.time_limit is None else started + plan.time_limit
-    halls = making.halls_of(halloffame, run.sides)
-    onlookers = making.Onlookers([watch] if watch else [], halls, until, deadline)
+    halls = halls_of(halloffame, run.sides)
+    callbacks: list[Callback] = []
+    if halls:
+        callbacks.append(lambda run: update_halls(halls, run.last))
+    if watch:
+        callbacks.append(watch)
 
     with ExitStack() as stack:
         stack.enter_context(borrowed())
@@ -138,18 +143,20 @@ def evolve(
         stack.enter_context(parallel.on_local_processes(plan.workers))
         if in_notebook():
             show = stack.enter_context(notebook_bar(transient=True))
-            onlookers.watchers.append(lambda run: show(*run.progress()))
+            callbacks.append(lambda run: show(*run.progress()))
         if path is None:
-            making.make(run, toolbox, [], onlookers)
+            run.make(toolbox, callbacks, until, deadline)
             return run
         stack.enter_context(
             stopping.saved_on_sigterm(f"The run in {path} is saved, and can be resumed.")
         )
-        onlookers.watchers.append(stopping.stop_if_asked)
+        callbacks.append(stopping.stop_if_asked)
         stack.enter_context(claimed(path, toolbox.game.view.keeps_lineage, overwrite, report))
-        marks = continue_saved(run, toolbox, path)
+        marks = continue_saved(run, toolbox, path, halls)
         saved_generation = run.last.number
-        making.make(run, toolbox, marks, onlookers)
+        with folder.Writer(run, toolbox, marks) as writer:
+            run.make(toolbox, [writer.append, *callbacks], until, deadline)
+            writer.write_setup()  # A run that has ended early has fewer generations.
         _finish(run, path, report, is_as_saved=run.last.number == saved_generation)
     return run
 
@@ -181,7 +188,7 @@ def _finish(run: Run, out: Path, report: bool, is_as_saved: bool) -> None:
 
 
 def _has_its_report(out: Path) -> bool:
-    """Whether the report is there, and was written after all else of the run."""
+    """Tell whether the report is there, and was written after all else of the run."""
     written = [out / name for name in (folder.SETUP, folder.CHECKPOINT, folder.FITNESS)]
     if not seals.is_ours(out / folder.REPORT, folder.RUN) or not (out / FIGURES).is_dir():
         return False
@@ -196,7 +203,7 @@ def _opened(source: Any) -> Any:
 
 
 def game_settings(keywords: dict[str, Any]) -> dict[str, Any]:
-    """Those of `evolve`'s keywords that say how a plain toolbox is to be run."""
+    """Return those of `evolve`'s keywords that say how a plain toolbox is to be run."""
     ours = inspect.signature(evolve).parameters.keys() - set(OF_THE_GAME)
     return {name: value for name, value in keywords.items() if name not in ours}
 
@@ -280,7 +287,7 @@ def compare(*runs: Run | Folder | Mapping[str, Run | Folder]) -> "Comparison":
 
 
 def _complete(toolbox: Toolbox, plan: Plan, begun: bool, sources: list[Any]) -> Plan:
-    """The plan with the game's usual values wherever the user gave none."""
+    """Return the plan with the game's usual values wherever the user gave none."""
     game = toolbox.game
     values = {name: toolbox.method.defaults[name] for name in ("size", "generations", "effort")}
     values["size"] = start.usual_size(sources, values["size"])
@@ -299,7 +306,7 @@ def _complete(toolbox: Toolbox, plan: Plan, begun: bool, sources: list[Any]) -> 
 
 
 def _longest(toolbox: Toolbox, extent: Extent) -> int:
-    """No end, or about the most generations that the game's limits allow."""
+    """Return ENDLESS, or about the most generations that the game's limits allow."""
     generations = ENDLESS
     while generations > extent.generations:
         try:

@@ -11,20 +11,20 @@ from typing import Any, NamedTuple, Self
 
 
 class InputError(ValueError):
-    """A mistake in what the user gave. The command line prints it and exits 2."""
+    """This is a mistake in what the user gave. The command line prints it and exits 2."""
 
 
 class Kind(NamedTuple):
-    """A setting's legal values: in words, and as a reader that raises ValueError on any other."""
+    """A kind gives a setting's legal values in words, and reads them or raises ValueError."""
 
     range: str
     read: Callable[[Any], Any]
-    #: Is applied first to what was typed on the command line, and never to what a file holds.
+    #: It is applied first to what was typed on the command line, and never to what a file holds.
     as_typed: Callable[[str], Any] = str
 
 
 def exactly(value: object) -> Fraction:
-    """The number as it was typed, so that 0.1 is one tenth."""
+    """Return the number as it was typed, so that 0.1 is one tenth."""
     text = str(value)
     # Fraction would spend hours on 1e999999999.
     if len(text) > 60 or ("/" not in text and abs(Decimal(text).adjusted()) > 60):
@@ -33,7 +33,7 @@ def exactly(value: object) -> Fraction:
 
 
 def plainly(value: Fraction) -> float | Fraction:
-    """The int or float that `exactly` reads back as this very number, if there is one."""
+    """Return the int or float that `exactly` reads back as this very number, if there is one."""
     if value.denominator == 1:
         return int(value)
     return float(value) if exactly(float(value)) == value else value
@@ -104,7 +104,7 @@ def checked(name: str, value: object, kind: Kind) -> Any:
 
 
 class Setting(NamedTuple):
-    """A setting, declared once for its check, its option and its entry in setup.json.
+    """A setting is declared once, for its check, its option and its entry in setup.json.
 
     Args:
         name: Its keyword, which is also its option.
@@ -134,7 +134,7 @@ def setting(default: Any, help: str, kind: Kind) -> Any:
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """Checks each field as it is made. Fields may be given as text, as the command line does."""
+    """This dataclass checks its fields. They may be given as text, as the command line does."""
 
     def __post_init__(self) -> None:
         for name, default, _, kind in self.declared():
@@ -152,7 +152,7 @@ class Settings:
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> Self:
-        """Like the constructor, with a clear error for a misspelt name."""
+        """Call the constructor, with a clear error for a misspelt name."""
         refuse_unknown(values, [setting.name for setting in cls.declared()])
         return cls(**values)
 
@@ -160,5 +160,5 @@ class Settings:
         return {name: getattr(self, name) for name in names}
 
     def asdict(self) -> dict[str, Any]:
-        """The settings as JSON would give them back. A fraction that no float equals is text."""
+        """Return the settings as JSON would give them back. A fraction that is no float is text."""
         return json.loads(json.dumps(dataclasses.asdict(self), default=str))

@@ -1,4 +1,4 @@
-"""Getting a toolbox that the engine can run: from what a user gives, or from a run's setup."""
+"""These make a toolbox that the engine can run, from what a user gives or from a run's setup."""
 
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from evo_blotto.settings import InputError, refuse_unknown
 
 
 def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
-    """A game's toolbox as it is, or one that is made from a plain DEAP toolbox or from a `Game`."""
+    """Return a game's toolbox as it is, or make one from a plain DEAP toolbox or a `Game`."""
     if isinstance(toolbox, Toolbox | Game):
         settings = _without_seating(toolbox, settings)
     if isinstance(toolbox, Toolbox):
@@ -68,7 +68,7 @@ def settings_for(toolbox: Any, setup: Setup) -> dict[str, Any]:
 
 
 def from_setup(setup: Setup, out: Path) -> Toolbox:
-    """It has none of the user's functions, so it can always show a run, and not always play."""
+    """Return a toolbox without the user's functions. It can show a run, but not always play."""
     if is_a_users_class(setup["game"]):
         unknown = {"sides": folder.saved_sides(out), "title": setup["game"], "about": ""}
         absent = game_class.Absent(setup["game"], setup.get("outline", unknown))
@@ -87,7 +87,7 @@ def from_setup(setup: Setup, out: Path) -> Toolbox:
 
 
 def unknown_parts(setup: Setup) -> list[str]:
-    """Of the evaluation and the breeding, those that a script added to the registry."""
+    """Return "evaluation" and "breeding", where the run's is one that a script has added."""
     menu = games.package(setup["game"]).MENU
     chosen = {part: setup["method"][part] for part in PARTS if part in setup["method"]}
     return [part for part, name in chosen.items() if name not in menu.all_schemes(part)]

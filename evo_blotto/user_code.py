@@ -1,4 +1,4 @@
-"""Telling a user's own files and modules from those of Python, of libraries and of evo-blotto."""
+"""These tell a user's own files and modules from those of Python, libraries and evo-blotto."""
 
 import json
 import site
@@ -22,7 +22,7 @@ def is_users_file(name: str) -> bool:
 
 
 def users_modules() -> dict[str, ModuleType]:
-    """By name, the imported modules that are the user's Python, apart from the script itself."""
+    """Return by name the imported modules that are the user's, apart from the script itself."""
     found = {}
     for name, module in list(sys.modules.items()):
         if type(module) is not ModuleType or name == "__main__":
@@ -43,7 +43,7 @@ def _library_folders() -> list[Path]:
 
 @cache
 def _installed_from_a_folder() -> set[Path]:
-    """The files of packages such as a user's own game after `pip install .`."""
+    """Return the files of packages such as a user's own game after `pip install .`."""
     files = set()
     for package in distributions():
         origin = json.loads(package.read_text("direct_url.json") or "{}")

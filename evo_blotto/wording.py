@@ -1,4 +1,4 @@
-"""Numbers and genomes in sentences."""
+"""These functions put numbers and genomes into sentences."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ MOST_SHOWN = 200
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
-    """A count with its noun: "1 generation", "2,000 generations".
+    """Return a count with its noun, such as "1 generation" or "2,000 generations".
 
     Args:
         count: The number.
@@ -20,7 +20,7 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 
 
 def signed(value: float, form: str = ".2f") -> str:
-    """A number with its sign, and without one where it rounds to 0.
+    """Return a number with its sign, and without one where it rounds to 0.
 
     Args:
         value: The number.
@@ -31,12 +31,12 @@ def signed(value: float, form: str = ".2f") -> str:
 
 
 def shortened(value: float) -> float:
-    """To three decimals, or to three digits where that shows more."""
+    """Round to three decimals, or to three digits where that shows more."""
     return round(value, 3) if abs(value) >= 0.1 else float(f"{value:.3g}")
 
 
 def percent(share: float) -> str:
-    """Rounding never makes a few look like none, or nearly all like all.
+    """Return a percentage, which never makes a few look like none, or nearly all like all.
 
     Args:
         share: A number from 0 to 1.
@@ -49,7 +49,7 @@ def percent(share: float) -> str:
 
 
 def listing(items: Sequence[object], joint: str = "and") -> str:
-    """As in "a, b and c".
+    """Join the items, as in "a, b and c".
 
     Args:
         items: At least one thing to list.

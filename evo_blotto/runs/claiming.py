@@ -1,4 +1,4 @@
-"""Taking a folder for a run, in such a way that no file of anyone else's is lost."""
+"""A run claims its folder in such a way that no file of anyone else's is lost."""
 
 import os
 from collections.abc import Iterator
@@ -54,7 +54,7 @@ def _refuse_strangers(out: Path, tables: tuple[str, ...]) -> None:
 
 
 def _files_of_the_run(out: Path, tables: tuple[str, ...]) -> list[Path]:
-    """The saved run's files, in an order in which they can be removed. Each must be unedited."""
+    """Return the saved run's files, in a safe order for removal. Each must be unedited."""
     setup = folder.read_setup(out)
     folder.check_unedited(out, setup)
     if not setup.keys() <= KEYS:

@@ -1,4 +1,4 @@
-"""The folder of figures beside a page. Users keep files of their own there, and edit ours."""
+"""A page has a folder of figures. Users keep files of their own there, and edit ours."""
 
 import os
 import sys
@@ -10,7 +10,7 @@ FIGURES = "figures"
 
 
 def _owner(page: str, path: Path) -> str:
-    """With the figure's own name, so that a copy which a user has renamed is the user's."""
+    """The owner includes the figure's name, so that a renamed copy counts as the user's."""
     return f"{page}/{path.name}"
 
 
@@ -26,7 +26,7 @@ def remove_figures(folder: Path, page: str, but: frozenset[Path] = frozenset()) 
 
 
 def write_figures(folder: Path, page: str, svgs: dict[str, bytes]) -> dict[str, Path]:
-    """Write NAME.svg for each name, and remove the page's earlier figures. Returns the files."""
+    """Write NAME.svg for each name, remove the page's earlier figures, and return the files."""
     if folder.exists() and not folder.is_dir():
         print(f"The figures were not saved, since {folder} is a file.", file=sys.stderr)
         return {}
@@ -46,5 +46,5 @@ def write_figures(folder: Path, page: str, svgs: dict[str, bytes]) -> dict[str, 
 
 
 def figures_beside(page: Path, usual_name: str) -> Path:
-    """The folder for a page's figures. A page that the user has named gets one of its own."""
+    """Return the folder for a page's figures. A page that the user has named gets its own."""
     return page.with_name(FIGURES if page.name == usual_name else f"{page.stem}-{FIGURES}")

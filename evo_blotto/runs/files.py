@@ -1,4 +1,4 @@
-"""Files that survive a kill: ones replaced whole, and tables that only grow."""
+"""These files survive a kill, since they are replaced whole or only grow."""
 
 import csv
 import io
@@ -107,7 +107,7 @@ def check_writable(folder: Path) -> None:
 
 
 def unused(path: Path) -> Path:
-    """A new folder path-1, path-2, ... Making it claims the name against other processes."""
+    """Make the first free folder of path-1, path-2 and so on, which claims that name."""
     path.parent.mkdir(parents=True, exist_ok=True)
     number = 1
     while True:
@@ -120,7 +120,7 @@ def unused(path: Path) -> Path:
 
 
 class Mark(NamedTuple):
-    """How much of a table a checkpoint vouches for."""
+    """A mark is the length and the checksum of a table at the time of a checkpoint."""
 
     length: int = 0
     crc: int = 0
@@ -130,7 +130,7 @@ class Mark(NamedTuple):
 
 
 class Table:
-    """A CSV file whose cells are JSON.
+    """A table is a CSV file whose cells are JSON.
 
     Rows past the mark were written after the checkpoint, and are dropped.
     """
@@ -159,7 +159,7 @@ class Table:
 
 
 def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any]]:
-    """Line by line, since a long run's lineage can be larger than memory."""
+    """Read it line by line, since a long run's lineage can be larger than memory."""
     lines = _lines(path, mark.length, _line_ends(path, mark))
     csv.field_size_limit(2**31 - 1)  # A genome is one cell.
     rows = csv.reader(map(bytes.decode, lines))
@@ -171,7 +171,7 @@ def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any
 
 
 def is_as_written(path: Path, mark: Mark, generation: int) -> bool:
-    """Whether the table holds what the mark vouches for, and past that only later generations."""
+    """Tell whether the table matches its mark, and past that has only later generations."""
     try:
         newline = _line_ends(path, mark)
     except InputError:
@@ -192,7 +192,7 @@ def is_as_written(path: Path, mark: Mark, generation: int) -> bool:
 
 
 def _line_ends(path: Path, mark: Mark) -> str | None:
-    """The `newline` with which the file reads as the run wrote it.
+    """Return the `newline` with which the file reads as the run wrote it.
 
     That is "" for the file as it is, or None if another program has changed its line ends.
     """
@@ -219,7 +219,7 @@ def _chunks(path: Path, length: int) -> Iterator[bytes]:
 
 
 def _lines(path: Path, length: float, newline: str | None) -> Iterator[bytes]:
-    """The lines in the first `length` bytes. `newline` is as `_line_ends` gives it."""
+    """Yield the lines in the first `length` bytes. `newline` is as `_line_ends` gives it."""
     as_it_is = newline == ""
     encoding = "utf-8" if as_it_is else "utf-8-sig"
     with path.open(encoding=encoding, errors="replace", newline=newline) as file:
@@ -234,7 +234,7 @@ def _lines(path: Path, length: float, newline: str | None) -> Iterator[bytes]:
 
 
 def _cell(value: Any) -> Any:
-    """Python's own text for these would not be JSON."""
+    """Write a value as JSON where Python's own text for it is none."""
     is_special = isinstance(value, float) and not math.isfinite(value)
     if is_special or isinstance(value, list | dict | bool):
         return json.dumps(value, default=str)

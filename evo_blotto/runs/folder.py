@@ -1,26 +1,26 @@
-"""The run folder: reading one, and writing one as the run goes."""
+"""This module reads a run folder, and writes one as the run goes."""
 
 import io
 import json
 import os
+import platform
 import time
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evo_blotto.core.game import from_stored
 from evo_blotto.core.run_log import Champion, Generation
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.runs import seals
+from evo_blotto.runs import seals, upgrade
 from evo_blotto.runs.files import Mark, Table, read_table, replace
-from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.run import Birth, RecordedRun
-from evo_blotto.runs.setup import FORMAT, Setup, settings_of
+from evo_blotto.runs.setup import FORMAT, Setup, deciding_settings, settings_of, versions
 from evo_blotto.settings import InputError
 from evo_blotto.wording import listing
 
@@ -41,6 +41,29 @@ SOLUTION = "strategy.json"
 EARLIER = "earlier."
 #: The least time between checkpoints. When they are written changes no result.
 SECONDS = 2
+
+
+class Provenance(NamedTuple):
+    """A checkpoint notes this, to recognise an edited setup.json and an upgrade."""
+
+    #: A checksum for each setting that decides the run's course.
+    checksums: dict[str, int]
+    #: What `libraries` gave when the latest generations were made.
+    libraries: dict[str, str]
+    upgraded_at: int = 0
+
+
+def libraries() -> dict[str, str]:
+    """Return the versions of all that can change a run's course from outside."""
+    names = ("evo-blotto", "deap", "numpy", "numba", "highspy", "python")
+    return {name: versions()[name] for name in names} | {"processor": platform.machine()}
+
+
+def _checksums(setup: Setup) -> dict[str, int]:
+    return {
+        name: zlib.crc32(json.dumps(value, sort_keys=True).encode())
+        for name, value in deciding_settings(setup).items()
+    }
 
 
 @contextmanager
@@ -72,7 +95,7 @@ def _checkpoint_of(folder: Path) -> Iterator[Any]:
 
 
 def begun(folder: Path) -> bool:
-    """Whether a run there has saved a generation, and so has something to go on from or to lose."""
+    """Tell whether a run there has saved a generation, and so has something to lose."""
     return (folder / CHECKPOINT).exists()
 
 
@@ -85,6 +108,7 @@ def read_setup(folder: Path) -> Setup:
             raise InputError(
                 f"{folder} has format {setup['format']}, and needs a newer evo-blotto than this one"
             )
+        setup = upgrade.with_current_calls(setup)
         settings_of(setup)
     return setup
 
@@ -93,9 +117,9 @@ def check_unedited(folder: Path, setup: Setup) -> None:
     """Refuse a setup.json that no longer says how the run was made."""
     if not begun(folder):
         return
-    with _checkpoint_of(folder) as saved:
-        provenance = _provenance(saved)
-    edited = provenance.edited(setup) if provenance else []
+    now = _checksums(setup)
+    before = saved_provenance(folder).checksums
+    edited = [name for name, checksum in before.items() if now.get(name) != checksum]
     if edited:
         raise InputError(
             f"{folder / SETUP} was edited, and no longer says how the run was made "
@@ -111,9 +135,14 @@ def check_nothing_is_lost(folder: Path) -> None:
 
 
 def saved_data_files(folder: Path) -> dict[str, str]:
-    """By name, the checksum of each file that the run's rules have read."""
+    """Return by name the checksum of each file that the run's rules have read."""
     with _checkpoint_of(folder) as saved:
         return dict(saved["data_files"].tolist()) if "data_files" in saved else {}
+
+
+def saved_provenance(folder: Path) -> Provenance:
+    with _checkpoint_of(folder) as saved:
+        return Provenance(*upgrade.provenance_in(saved))
 
 
 def saved_sides(folder: Path) -> int:
@@ -122,7 +151,7 @@ def saved_sides(folder: Path) -> int:
 
 
 def saved_marks(folder: Path) -> tuple[list[Mark], int]:
-    """The mark of each table that the run has, and the generation that they reach to."""
+    """Return the mark of each table that the run has, and the generation that they reach to."""
     with _checkpoint_of(folder) as saved:
         return [Mark(*mark) for mark in saved["marks"].tolist()], int(saved["generation"])
 
@@ -141,7 +170,7 @@ def restore(run: RecordedRun, toolbox: Toolbox) -> list[Mark]:
         run.last = _generation(saved, "", toolbox)
         if EARLIER + "generation" in saved:
             run.earlier = _generation(saved, EARLIER, toolbox)
-        run.provenance = _provenance(saved)
+    run.upgraded_at = saved_provenance(run.out).upgraded_at
     marks, _ = saved_marks(run.out)
     for name, mark in zip(TABLES, marks):
         try:
@@ -183,14 +212,6 @@ def _fill(run: RecordedRun, name: str, rows: Iterator[dict[str, Any]]) -> None:
             run.births.append(Birth(row["generation"], row["id"], row["parents"], row["fitness"]))
 
 
-def _provenance(saved: Any) -> Provenance | None:
-    """The first folders of format 1 have none."""
-    if "provenance" not in saved:
-        return None
-    fields = json.loads(saved["provenance"].tobytes())
-    return Provenance(*fields)
-
-
 def _generation(saved: Any, prefix: str, toolbox: Toolbox) -> Generation:
     def part(name: str) -> dict[str, Any]:
         start = f"{prefix}{name}."
@@ -214,7 +235,7 @@ def _arrays(generation: Generation, prefix: str, toolbox: Toolbox) -> dict[str, 
 
 
 class Writer:
-    """Appends each generation to the tables. Checkpoints now and then, and however it is left."""
+    """It appends each generation to the tables, and checkpoints now and then and on any exit."""
 
     def __init__(self, run: RecordedRun, toolbox: Toolbox, marks: list[Mark]) -> None:
         assert run.out
@@ -224,8 +245,7 @@ class Writer:
         self.marks = marks
         self.tables: list[Table] = []
         self.unsaved: tuple[Generation, Generation, list[Mark]] | None = None
-        since = run.provenance.since if run.provenance else 0
-        self.provenance = Provenance.of(run.setup, since)
+        self.provenance = Provenance(_checksums(run.setup), libraries(), run.upgraded_at)
         self.due = 0.0
 
     def __enter__(self) -> "Writer":
@@ -249,9 +269,8 @@ class Writer:
             for table in self.tables:
                 table.file.close()
 
-    def append(self) -> None:
+    def append(self, run: RecordedRun) -> None:
         """Write the run's latest generation."""
-        run = self.run
         rows = [run.row(place) for place in range(-run.game.sides, 0)]
         champions = []
         for row, champion in zip(rows, run.last_champions):

@@ -1,4 +1,4 @@
-"""The settings that every run has, whatever its game."""
+"""A plan holds the settings that every run has, whatever its game."""
 
 from dataclasses import dataclass
 

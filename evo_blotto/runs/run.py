@@ -1,6 +1,7 @@
-"""A run while it is made: its generations are bred, recorded and measured."""
+"""A run is made by breeding, recording and measuring its generations."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,8 +18,8 @@ from evo_blotto.engine import loop
 from evo_blotto.measures import registry
 from evo_blotto.measures.measure import MeasuredRun, Moment
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.compiling import interruptible
 from evo_blotto.runs.plan import ENDLESS
-from evo_blotto.runs.provenance import Provenance
 from evo_blotto.runs.setup import Setup
 from evo_blotto.runs.start import starting_genomes
 from evo_blotto.runs.statistics import compiled_row
@@ -32,6 +33,9 @@ ALONG_THE_WAY = 0.6
 LEAST_POINTS = 10
 #: The key of `closing_rows` in `conclusions`.
 CLOSING = "_closing"
+
+#: It is called with the run after each generation.
+Callback = Callable[[Any], Any]
 
 
 class Birth(NamedTuple):
@@ -53,11 +57,10 @@ class RecordedRun(MeasuredRun):
         self.births: list[Birth] = []
         #: A generation shortly before the last, from which a replay can reach the last.
         self.earlier = NOTHING
-        self.provenance: Provenance | None = None
+        #: The generation from which on upgraded libraries have bred it differently, or 0.
+        self.upgraded_at = 0
         #: The script's DEAP Statistics, while it runs.
         self.stats: Any = None
-        #: The columns of ours that the logbook of an earlier release lacks, and so never gets.
-        self.left_out: set[str] = set()
         #: The names of the conclusions that the folder holds.
         self.saved_conclusions: set[str] = set()
 
@@ -69,7 +72,7 @@ class RecordedRun(MeasuredRun):
         return self.last.number >= self.setup["generations"]
 
     def progress(self) -> tuple[int, int, str]:
-        """For a progress bar: the generations done, those due, and a line of text."""
+        """Return the generations done, those due, and a line of text, for a progress bar."""
         done = self.last.number
         total = self.setup["generations"]
         best = self.row(-self.sides)["best"]  # The first side's.
@@ -78,12 +81,37 @@ class RecordedRun(MeasuredRun):
         return done, done if self.finished else total, text
 
     def bred(self, toolbox: Toolbox, last: Generation = NOTHING) -> Iterator[Generation]:
-        """The generations that the toolbox breeds for this run, from its start or after `last`."""
+        """Yield the generations that the toolbox breeds, from the run's start or after `last`."""
         given = starting_genomes(self.setup, self.game) if last.number < 0 else []
         return loop.generations(toolbox, self.setup["size"], self.setup["seed"], last, given)
 
-    def record(self, toolbox: Toolbox, generation: Generation) -> None:
+    def make(
+        self,
+        toolbox: Toolbox,
+        callbacks: Sequence[Callback],
+        until: Callback | None,
+        deadline: float,
+    ) -> None:
+        """Breed and record the generations that it lacks. `deadline` is as in time.monotonic."""
+        generations = self.bred(toolbox, self.last)
+        with interruptible():
+            while not self.finished:
+                has_begun = self.last.number >= 0
+                if has_begun and (time.monotonic() >= deadline or (until and until(self))):
+                    self.setup["generations"] = self.last.number  # So it is finished like any run.
+                    break
+                self._record(toolbox, next(generations))
+                for callback in callbacks:
+                    callback(self)
+        self.stats = None  # It may hold lambdas, which would keep the run from being pickled.
+
+    def _record(self, toolbox: Toolbox, generation: Generation) -> None:
         """Log a generation, with the measures when they are due."""
+        if self.setup["budget"] and not memory.played(generation.memory):
+            raise InputError(
+                "budget counts matches, and this run's evaluate plays none that are counted. "
+                "Give generations, time_limit or until"
+            )
         records = [toolbox.record(population) for population in generation.populations]
         champions = [champion.strategy for _, champion in records]
         measured = self._measured(generation, champions)
@@ -91,7 +119,7 @@ class RecordedRun(MeasuredRun):
             row: Row = {"generation": generation.number}
             if self.sides > 1:
                 row["side"] = side
-            row |= {name: cell for name, cell in own_columns.items() if name not in self.left_out}
+            row |= own_columns
             row |= self.statistics(generation.populations[side])
             row["played"] = memory.played(generation.memory)
             self.add_row(row | measured[side])
@@ -105,7 +133,7 @@ class RecordedRun(MeasuredRun):
         self.saved_conclusions = set()
 
     def _is_due(self, number: int, gap: int) -> bool:
-        """It doesn't depend on the run's length, so a run that is extended keeps its logbook."""
+        """The schedule doesn't depend on the run's length, so extending keeps the logbook."""
         if number % gap == 0:
             return True
         is_a_power_of_two = number.bit_count() == 1
@@ -129,7 +157,7 @@ class RecordedRun(MeasuredRun):
         return rows
 
     def _allowance_in(self, generation: Generation) -> float:
-        """Its share of what has been played since the measurement before."""
+        """Return the measures' share of the matches played since the measurement before."""
         number = generation.number
         gap = self.setup["measure_every"]
         since_last = 1
@@ -144,7 +172,7 @@ class RecordedRun(MeasuredRun):
         self.closing_rows()
 
     def closing_rows(self) -> list[Row]:
-        """The cells that the last generation's rows would have, had it been measured."""
+        """Return the cells that the last generation's rows would have, had it been measured."""
         if CLOSING not in self.conclusions and self.can_play:
             champions = [champion.strategy for champion in self.last_champions]
             allowance = self._allowance_in(self.last)
@@ -184,7 +212,7 @@ class RecordedRun(MeasuredRun):
         return born
 
     def ancestry(self, id: int) -> list[Birth]:
-        """That individual and all its ancestors, oldest first."""
+        """Return that individual and all its ancestors, oldest first."""
         self.require("lineage.csv")
         wanted = {id}
         family = []
@@ -197,6 +225,6 @@ class RecordedRun(MeasuredRun):
         return family[::-1]
 
     def saved(self) -> dict[str, Any]:
-        """Each side's result as JSON."""
+        """Return each side's result as JSON."""
         results = [self.found(side) for side in range(self.sides)]
         return as_document(results[0].game, [result.mixture for result in results])

@@ -1,4 +1,4 @@
-"""The one rule for writing: replace or remove only a file that is ours and unedited.
+"""We replace or remove only a file that is ours and unedited.
 
 A file shows that by its seal, a checksum of its content and of its owner, such as "report".
 Pages, pictures and JSON hold their seal. A CSV file has no place for it, so its seal is in a hidden
@@ -103,7 +103,7 @@ def _sealed_png(picture: bytes, owner: str) -> bytes:
 
 
 def _text_chunk(text: bytes) -> bytes:
-    """A comment as PNG holds it: its length, its type, its content and a checksum."""
+    """Return a comment as PNG holds it: its length, its type, its content and a checksum."""
     content = b"Comment\0" + text
     checksum = zlib.crc32(b"tEXt" + content)
     return struct.pack(">I", len(content)) + b"tEXt" + content + struct.pack(">I", checksum)

@@ -1,10 +1,9 @@
-"""setup.json: all that decides a run's course, to continue it and to tell it from any other."""
+"""setup.json holds all that decides a run's course, to continue it and to tell it from another."""
 
 import hashlib
 import inspect
 import json
 import platform
-import re
 import reprlib
 from functools import cache, partial
 from importlib.metadata import version
@@ -35,7 +34,7 @@ LIKELY_SLIPS = {
 LIMITS = ("generations", "budget", "memory_check")
 #: The setting that stands for the code of a user's game.
 BEHAVIOUR = "hash of test matches"
-#: Stands for the toolbox itself among an operator's arguments.
+#: This stands for the toolbox itself among an operator's arguments.
 TOOLBOX = "<toolbox>"
 AGAINST_FIELD = "evo_blotto.against_field"
 #: A setting can be a whole starting grid.
@@ -43,14 +42,8 @@ MOST_SPELT = 1000
 
 #: All that a setup.json may hold.
 KEYS = {"format", "game", "rules", "behaviour", "method", "operators", "registered", "versions"}
-KEYS |= {
-    "start_from",
-    "stats",
-    "objective",
-    "dense_start",
-    "outline",
-    *(each.name for each in Plan.declared()),
-}
+KEYS |= {"start_from", "stats", "objective", "dense_start", "outline"}
+KEYS |= {each.name for each in Plan.declared()}
 
 Setup = dict[str, Any]
 
@@ -75,14 +68,14 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     for alias in aliases:
         if getattr(toolbox, alias, None):
             call = _call(toolbox, replaced.get(alias, getattr(toolbox, alias)))
-            setup["operators"][alias] = name_of(call["name"])
+            setup["operators"][alias] = call["name"].removeprefix("evo_blotto.")
     setup["registered"] = {alias: _call(toolbox, piece) for alias, piece in replaced.items()}
-    setup["versions"] = dict(_versions())
+    setup["versions"] = dict(versions())
     return setup
 
 
 @cache  # Looking them up takes as long as a hundred generations.
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
 
 
@@ -118,7 +111,7 @@ def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
 
 
 def differences(old: Setup, new: Setup) -> list[str]:
-    """How the run that `old` describes differs from `new`, apart from its length."""
+    """Say how the run that `old` describes differs from `new`, apart from its length."""
     found = _changed_settings(old, new) + _edited_sources(old, new)
     # A changed setting explains a changed operator, which then needs no mention.
     return found or _changed_operators(old, new)
@@ -168,7 +161,7 @@ def _changed_operators(old: Setup, new: Setup) -> list[str]:
 
 
 def settings_of(setup: Setup) -> dict[str, Any]:
-    """Every setting and every operator of the user's, in one flat dict."""
+    """Return every setting and every operator of the user's, in one flat dict."""
     registered = {f"{alias} operator": call for alias, call in setup["registered"].items()}
     plan = {each.name: setup.get(each.name) for each in Plan.declared() if each.name not in UNSAVED}
     settings = {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"]
@@ -184,24 +177,22 @@ def settings_of(setup: Setup) -> dict[str, Any]:
 
 
 def deciding_settings(setup: Setup) -> dict[str, Any]:
-    """Those that decide what each generation is, and not just where the run ends."""
+    """Return the settings that decide what each generation is, and not just where the run ends."""
     settings = settings_of(setup)
-    return {name: _without_hashes(value) for name, value in settings.items() if name not in LIMITS}
+    return {name: _without_sources(value) for name, value in settings.items() if name not in LIMITS}
 
 
-def _without_hashes(value: Any) -> Any:
-    """An operator without the hashes of its code, which format 1 folders have in two forms."""
+def _without_sources(value: Any) -> Any:
+    """Leave out the hashes of operators' sources, and the name of a field's file."""
     if isinstance(value, dict):
-        hashes = ("code", "source") if "arguments" in value else ()
-        if hashes and value.get("name") == AGAINST_FIELD:
-            # The entries decide the run. The name of their file, which old folders lack, doesn't.
-            keywords = {key: item for key, item in value["keywords"].items() if key != "source"}
-            value = value | {"keywords": keywords}
-        return {key: _without_hashes(item) for key, item in value.items() if key not in hashes}
+        if "arguments" in value:
+            value = {key: item for key, item in value.items() if key != "source"}
+            if value.get("name") == AGAINST_FIELD:
+                value["keywords"] = value["keywords"].copy()
+                value["keywords"].pop("source", None)
+        return {key: _without_sources(item) for key, item in value.items()}
     if isinstance(value, list) and not all(isinstance(item, int | float) for item in value):
-        return [_without_hashes(item) for item in value]
-    if isinstance(value, str):
-        return re.sub(r"^(\w+) [0-9a-f]{16}$", r"\1", value)
+        return [_without_sources(item) for item in value]
     return value
 
 
@@ -212,7 +203,7 @@ def has_own_code(setup: Setup) -> bool:
 def register_again(toolbox: Toolbox, setup: Setup) -> None:
     """Repeat the registrations that the run's script made.
 
-    Only those of built-in pieces, since a folder never names an import.
+    That works only for built-in pieces, since a folder never names an import.
     """
     known = {name: piece.load() for name, piece in _built_in(toolbox).items()}
     script = toolbox.game.script
@@ -229,7 +220,7 @@ def register_again(toolbox: Toolbox, setup: Setup) -> None:
 
 
 def evaluation_of(toolbox: Toolbox, setup: Setup) -> Evaluation | None:
-    """The declared evaluation that the run uses, whether its settings or its script chose it."""
+    """Return the run's declared evaluation, whether its settings or its script chose it."""
     call = setup["registered"].get("evaluate")
     if call is None:
         evaluation = toolbox.method.evaluation
@@ -240,17 +231,13 @@ def evaluation_of(toolbox: Toolbox, setup: Setup) -> Evaluation | None:
 
 
 def _built_in(toolbox: Toolbox) -> dict[str, Piece]:
-    """By name, the pieces on the game's menu that are our own."""
+    """Return by name the pieces on the game's menu that are our own."""
     named = {_name(piece.load()): piece for piece in toolbox.method.known}
     return {name: piece for name, piece in named.items() if name.startswith("evo_blotto.")}
 
 
-def name_of(full_name: str) -> str:
-    return full_name.removeprefix("evo_blotto.")
-
-
 def spell(value: Any) -> str:
-    """A setting's value for people to read."""
+    """Return a setting's value for people to read."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, dict) and value.get("name") == AGAINST_FIELD and value["keywords"]:
@@ -259,7 +246,7 @@ def spell(value: Any) -> str:
     if isinstance(value, dict) and "name" in value:
         given = [reprlib.repr(argument) for argument in value["arguments"] if argument != TOOLBOX]
         given += [f"{name}={reprlib.repr(option)}" for name, option in value["keywords"].items()]
-        function = name_of(value["name"])
+        function = value["name"].removeprefix("evo_blotto.")
         return f"{function}({', '.join(given)})" if given else function
     text = "not set" if value is None else str(value)
     if isinstance(value, list) and value and not isinstance(value[0], list):
@@ -268,7 +255,7 @@ def spell(value: Any) -> str:
 
 
 def _call(toolbox: Toolbox, piece: Any) -> dict[str, Any]:
-    """A registered function and its arguments, as JSON."""
+    """Return a registered function and its arguments, as JSON."""
 
     def plain(value: Any) -> Any:
         if value is toolbox:
@@ -295,7 +282,7 @@ def _is_library(name: str) -> bool:
 
 
 def _source_hash(function: Any) -> str | None:
-    """It shows an edit that a replay doesn't reach. None for code that was typed at a prompt."""
+    """The hash shows an edit that a replay doesn't reach. Code typed at a prompt has none."""
     try:
         source = inspect.getsource(_definition(function))
     except (OSError, TypeError):
@@ -304,7 +291,7 @@ def _source_hash(function: Any) -> str | None:
 
 
 def _name(function: Any) -> str:
-    """A name without its module, since ours may move, and a script's is another under SCOOP."""
+    """Leave out the module, since ours may move, and a script's is another under SCOOP."""
     definition = _definition(function)
     package = str(getattr(definition, "__module__", None)).partition(".")[0]
     if package in ("evo_blotto", "deap"):
@@ -313,5 +300,5 @@ def _name(function: Any) -> str:
 
 
 def _definition(function: Any) -> Any:
-    """The function itself, or the class of an object that can be called."""
+    """Return the function itself, or the class of an object that can be called."""
     return function if hasattr(function, "__qualname__") else type(function)

@@ -1,4 +1,4 @@
-"""Starting a run from given genomes, or from another run's last population.
+"""A run can start from given genomes, or from another run's last population.
 
 The genomes are made legal once and kept in setup.json, so the run never needs their source again.
 """
@@ -29,7 +29,7 @@ ROUNDING = 1e-4
 
 
 class Start(NamedTuple):
-    """One side's starting genomes, as setup.json holds them."""
+    """These are one side's starting genomes, as setup.json holds them."""
 
     #: The run that they come from, in words, or "" if they were given one by one.
     origin: str
@@ -37,16 +37,12 @@ class Start(NamedTuple):
     genomes: list[str]
 
 
-class Saved(list[Start]):
-    """Every side's, from a setup.json."""
-
-
-def starts_in(setup: dict[str, Any]) -> Saved:
-    return Saved(Start(**side) for side in setup.get("start_from", []))
+def starts_in(setup: dict[str, Any]) -> list[Start]:
+    return [Start(**side) for side in setup.get("start_from", [])]
 
 
 def starting_genomes(setup: dict[str, Any], game: Game) -> list[list[Genome]]:
-    """For each side, the genomes that take the first places of generation 0."""
+    """Return for each side the genomes that take the first places of generation 0."""
     return [[_read(game, text) for text in start.genomes] for start in starts_in(setup)]
 
 
@@ -60,7 +56,7 @@ def _read(game: Game, text: str) -> Genome:
 
 
 def fingerprint(setup: dict[str, Any]) -> str:
-    """What tells this starting population from any other."""
+    """Return a text that tells this starting population from any other."""
     genomes = [start.genomes for start in starts_in(setup)]
     digest = hashlib.sha256(json.dumps(genomes).encode()).hexdigest()[:12]
     return f"{counted(sum(map(len, genomes)), 'genome')} (hash {digest})"
@@ -85,7 +81,7 @@ def start_in_words(setup: dict[str, Any], view: View) -> str:
 
 
 def usual_size(sources: list[Any], usual: int | None) -> int | None:
-    """A run's size unless the user gives one: that of the run that it starts from, or enough."""
+    """Return the default size: that of the run that it starts from, or enough for the genomes."""
     sizes = [source.setup["size"] for source in sources if isinstance(source, RunLog)]
     counts = [len(source) for source in sources if isinstance(source, list)]
     if not sizes and not counts:
@@ -94,7 +90,7 @@ def usual_size(sources: list[Any], usual: int | None) -> int | None:
 
 
 def per_side(toolbox: Toolbox, first: Any, second: Any) -> list[Any]:
-    """For each side: a run, a list of genomes, a `Start`, or None. Empty if nothing is given."""
+    """Return each side's run, genomes, `Start` or None, or an empty list if nothing is given."""
     if first is None and second is None:
         return []
     if toolbox.method.breeding.population:
@@ -103,8 +99,8 @@ def per_side(toolbox: Toolbox, first: Any, second: Any) -> list[Any]:
         )
     if second is not None and toolbox.game.sides == 1:
         raise InputError("enemy_start_from would have no effect, since there is one population")
-    if isinstance(first, Saved):
-        return list(first)
+    if isinstance(first, list) and first and isinstance(first[0], Start):  # It is being resumed.
+        return first
     of_the_rest = first if isinstance(first, RunLog) else None
     sources = [of_the_rest] * toolbox.game.sides
     sources[0] = _as_source(first, KEYWORDS[0])
@@ -126,7 +122,7 @@ def _as_source(source: Any, keyword: str) -> Any:
 
 
 def prepared(toolbox: Toolbox, sources: list[Any], size: int) -> list[dict[str, Any]]:
-    """The entry `start_from` of setup.json."""
+    """Return the entry `start_from` of setup.json."""
     starts = []
     for side, source in enumerate(sources):
         with seeded("start", side):  # Repair may draw.
@@ -193,7 +189,7 @@ def _presented(toolbox: Toolbox, genome: Genome, side: int, name: str) -> Any:
 def _adopted(
     toolbox: Toolbox, genome: Any, side: int, which: str, count: int
 ) -> tuple[Genome, bool]:
-    """The engine's legal genome for one of `count` given ones, and whether repair changed it."""
+    """Return a legal genome for one of `count` given ones, and whether repair changed it."""
     try:
         legal = adopt(toolbox, genome, side)
     except (ValueError, TypeError, OverflowError) as error:

@@ -1,4 +1,4 @@
-"""DEAP's Statistics and MultiStatistics as columns of the logbook."""
+"""DEAP's Statistics become columns of the logbook, and its halls of fame see every generation."""
 
 import re
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from deap import tools
 
-from evo_blotto.core.run_log import Row
+from evo_blotto.core.run_log import Generation, Row
 from evo_blotto.settings import InputError
 
 #: By column: its chapter, which is empty for a plain Statistics, and its name there.
@@ -50,3 +50,19 @@ def compiled_row(stats: Any, fields: Fields, population: list[Any]) -> Row:
         # Of a fitness with one objective, max gives a tuple of one number.
         row[column] = value.item() if value.size == 1 else value.tolist()
     return row
+
+
+def halls_of(halloffame: Any, sides: int) -> list[Any]:
+    if halloffame is None:
+        return []
+    halls = halloffame if isinstance(halloffame, list | tuple) else [halloffame]
+    if len(halls) > sides or not all(isinstance(hall, tools.HallOfFame) for hall in halls):
+        raise InputError(
+            "halloffame must be DEAP's HallOfFame or ParetoFront, or one for each side"
+        )
+    return list(halls)
+
+
+def update_halls(halls: list[Any], generation: Generation) -> None:
+    for hall, population in zip(halls, generation.populations):
+        hall.update(list(population))

@@ -1,21 +1,42 @@
-"""All that is needed to open the folders of earlier releases."""
+"""This module has all that serves only the folders of earlier releases."""
 
+import json
+import re
 import sys
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.runs import seals
-from evo_blotto.runs.folder import FITNESS, REPORT, RUN
+from evo_blotto.runs.run import RecordedRun
 
 #: In 0.7.0 these came to breed differently, and a script's own operators came to run as written.
 REDESIGNED = ("fictitious-play", "cma-es", "sep-cma-es", "mirrored-es")
 BEFORE_THE_REDESIGN = ("0.1.", "0.2.", "0.3.", "0.4.", "0.5.", "0.6.")
+#: In these, the logbook of a plain toolbox had no diversity. It can't gain a column.
+BEFORE_DIVERSITY = ("0.1.", "0.2.", "0.3.", "0.4.")
 #: Up to 0.4.0 a report had no seal, and this near its start.
 OLD_OPENING = b'initial-scale=1">\n<title>Evolving '
 
 
-def brought_up_to_date(setup: dict[str, Any]) -> dict[str, Any]:
+def with_current_calls(setup: dict[str, Any]) -> dict[str, Any]:
+    """In 0.1.0 a function had a hash of its bytecode, as the key "code" or after its name."""
+    if not setup["versions"]["evo-blotto"].startswith("0.1."):
+        return setup
+    calls = json.dumps(setup["registered"])
+    calls = re.sub(r', "code": "[0-9a-f]{16}"', "", calls)
+    calls = re.sub(r'"(\w+) [0-9a-f]{16}"', r'"\1"', calls)
+    return setup | {"registered": json.loads(calls)}
+
+
+def provenance_in(checkpoint: Any) -> list[Any]:
+    """Return the fields of its `Provenance`, which are empty in the first folders of 0.1.0."""
+    if "provenance" not in checkpoint:
+        return [{}, {}]
+    return json.loads(checkpoint["provenance"].tobytes())
+
+
+def comparable(setup: dict[str, Any]) -> dict[str, Any]:
     """Return an earlier setup.json in the terms of this release, to compare it with a new one."""
     if not setup["versions"]["evo-blotto"].startswith(BEFORE_THE_REDESIGN):
         return setup
@@ -23,9 +44,21 @@ def brought_up_to_date(setup: dict[str, Any]) -> dict[str, Any]:
     return setup | {"operators": {}}
 
 
-def columns_left_out(columns: Collection[str]) -> set[str]:
-    """Up to 0.4.0, the logbook of a plain toolbox had no diversity. It can't gain a column."""
-    return {"diversity"}.difference(columns)
+def keep_the_logbooks_form(run: RecordedRun, toolbox: Toolbox, old: dict[str, Any]) -> None:
+    """Let a run go on with the measurements and the columns that its release gave it."""
+    if "dense_start" not in old:
+        del run.setup["dense_start"]
+    lacks_diversity = not run.game.is_flat and "diversity" not in run.columns
+    if not lacks_diversity or not old["versions"]["evo-blotto"].startswith(BEFORE_DIVERSITY):
+        return
+    record = toolbox.record
+
+    def without_diversity(population: Any) -> Any:
+        row, champion = record(population)
+        row.pop("diversity", None)
+        return row, champion
+
+    toolbox.record = toolbox.assembled["record"] = without_diversity
 
 
 def may_breed_otherwise(setup: dict[str, Any], version: str) -> bool:
@@ -36,16 +69,17 @@ def may_breed_otherwise(setup: dict[str, Any], version: str) -> bool:
 
 
 def unsealed_report(out: Path) -> list[Path]:
-    """The report and the plot of a release without seals. Nothing shows if they were edited."""
-    if not (out / REPORT).is_file():
+    """Return the report and the plot of a release without seals, which may have been edited."""
+    report = out / "report.html"
+    if not report.is_file():
         return []
-    page = (out / REPORT).read_bytes().replace(b"\r\n", b"\n")
+    page = report.read_bytes().replace(b"\r\n", b"\n")
     if OLD_OPENING not in page[:200] or seals.SEAL in page:
         return []
-    plot = out / FITNESS
-    if plot.is_file() and not seals.is_ours(plot, RUN):
-        return [plot, out / REPORT]
-    return [out / REPORT]
+    plot = out / "fitness.png"
+    if plot.is_file() and not seals.is_ours(plot, "run"):
+        return [plot, report]
+    return [report]
 
 
 def set_aside(paths: list[Path]) -> None:

@@ -14,7 +14,7 @@ import blotto_oracle as oracle
 from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.games import blotto, party, pong
 from evo_blotto.games.blotto.operators import random_allocation
-from evo_blotto.runs import provenance
+from evo_blotto.runs import folder
 from setups import SETUPS, SIZE, contents
 
 elsewhere = types.SimpleNamespace(step=1)
@@ -90,17 +90,15 @@ def test_returning_a_finished_run_breeds_only_a_few_generations():
 
 
 @pytest.mark.parametrize("own_operator", [False, True])
-def test_a_run_goes_on_after_an_upgrade_and_says_that_it_differs(own_operator, monkeypatch, capsys, request):
+def test_a_run_goes_on_after_an_upgrade_and_says_that_it_differs(own_operator, monkeypatch, capsys):
     def go_on(generations):
         return stepping(lambda _: 2, generations) if own_operator else resume("run", generations, report=False)
 
     stepping(lambda _: 2, 9) if own_operator else evolve(blotto.toolbox(), 12, 9, 1, "run", report=False)
     before = load("run").logbook
-    randint, version = np.random.randint, provenance.version
+    randint, libraries = np.random.randint, folder.libraries()
     monkeypatch.setattr(np.random, "randint", lambda *given, **named: randint(*given, **named)[::-1])
-    monkeypatch.setattr(provenance, "version", lambda name: "99" if name == "numpy" else version(name))
-    provenance.libraries.cache_clear()
-    request.addfinalizer(provenance.libraries.cache_clear)
+    monkeypatch.setattr(folder, "libraries", lambda: libraries | {"numpy": "99"})
     assert go_on(20).logbook[:10] == before
     said = capsys.readouterr().err
     assert "to 99)" in said
@@ -109,7 +107,7 @@ def test_a_run_goes_on_after_an_upgrade_and_says_that_it_differs(own_operator, m
     assert capsys.readouterr().err == "Continued the saved run in run from generation 20.\n"
 
 
-def test_an_upgrade_that_draws_as_before_does_not_excuse_an_edit():
+def test_an_upgrade_from_before_the_checkpoint_does_not_excuse_an_edit():
     stepping(lambda _: 1)
     setup = json.loads(Path("run/setup.json").read_text())
     setup["versions"]["numpy"] = "2.0"
