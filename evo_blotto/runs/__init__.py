@@ -1,1 +1,1 @@
-"""The run folder: what it holds, and how it is written and read."""
+"""This package makes a run, and writes, reads and continues its folder."""
