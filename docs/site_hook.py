@@ -6,7 +6,8 @@ from mkdocs.structure.files import File
 
 ROOT = Path(__file__).parent.parent
 SHOWN = ["README.md", "CHANGELOG.md", "LICENSE", "docs/**/*.md", "docs/*.gif", "examples/*.*", "experiments/*.py"]
-SHOWN += ["output/README.md", "output/*/*.*", "output/*/figures/*", "evo_blotto/games/dilemma/textbook.py"]
+SHOWN += ["output/README.md", "output/*/*.*", "output/*/figures/*"]
+SHOWN += ["evo_blotto/games/blotto/assembly.py", "evo_blotto/games/dilemma/textbook.py"]
 
 
 def on_files(files, config):
