@@ -25,6 +25,8 @@ Population = Sequence[Any]
 UNBORN = -1
 #: These attributes are notes on an individual, and no part of its genome.
 NOTES = {"fitness", "history_index", "pedigree"}
+NOTES_AND_SIDE = {*NOTES, "side"}
+NUMBERS = {int, float, bool}
 
 
 class Encoding:
@@ -122,6 +124,8 @@ class Pedigree:
     results: Array | None = None
     #: A child's genome as `repair` left it, so that it isn't repaired twice.
     repaired: Genome | None = None
+    #: A copy of its numbers beside their frozen genome, which holds while they are the same.
+    frozen: tuple[list[Any], Genome] | None = None
 
     def __deepcopy__(self, memo: object) -> "Pedigree":
         """A copy shares it, until the engine gives that one of its own."""
@@ -169,19 +173,19 @@ class Individual(list[Any]):
 def clone(individual: Any) -> Any:
     """Copy an individual as `copy.deepcopy` does, but much faster where it is a list of numbers."""
     kind: Any = type(individual)
-    attributes = vars(individual)
+    attributes = individual.__dict__
     is_plain = kind is Individual or (
         isinstance(individual, list)
         and not hasattr(kind, "__deepcopy__")
-        and set(map(type, individual)) <= {int, float, bool}
+        and set(map(type, individual)) <= NUMBERS
     )
-    if not is_plain or not attributes.keys() - NOTES <= {"side"}:
+    if not is_plain or not attributes.keys() <= NOTES_AND_SIDE:
         return copy.deepcopy(individual)
     twin = kind.__new__(kind)
     list.extend(twin, individual)
-    vars(twin).update(attributes)
+    twin.__dict__ = attributes.copy()
     twin.fitness = type(individual.fitness)()
-    vars(twin.fitness).update(vars(individual.fitness))
+    twin.fitness.__dict__ = individual.fitness.__dict__.copy()
     return twin
 
 

@@ -1,7 +1,7 @@
 """DEAP's toolbox, with the types of what a run finds on it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -161,7 +161,7 @@ def call(toolbox: Any, alias: str, *individuals: Any, **keywords: Any) -> Any:
         raise OperatorError(toolbox, alias, fault, given) from error
 
 
-def checked_children(toolbox: Any, alias: str, parents: list[Any], children: Any) -> Any:
+def checked_children(toolbox: Any, alias: str, parents: Sequence[Any], children: Any) -> Any:
     """Return what `mate` or `mutate` has returned, if that is a child for each parent."""
     is_tuple = type(children) in (tuple, list) and len(children) == len(parents)
     if not is_tuple or any(child is None or np.isscalar(child) for child in children):

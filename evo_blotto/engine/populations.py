@@ -4,14 +4,17 @@ import copy
 import json
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from evo_blotto import parallel
 from evo_blotto.core.individual import (
-    NOTES,
+    NOTES_AND_SIDE,
+    clone,
     UNBORN,
     Genome,
     Individual,
@@ -32,7 +35,7 @@ from evo_blotto.core.memory import State, new_id
 from evo_blotto.core.run_log import Champion, Row
 from evo_blotto.core.seeds import seeded
 from evo_blotto.core.storage import Storage
-from evo_blotto.core.toolbox import OperatorError, Toolbox, call
+from evo_blotto.core.toolbox import OperatorError, Toolbox, bare, call
 from evo_blotto.numerics.arrays import CACHED_GENES, Array, blocks
 from evo_blotto.settings import InputError
 
@@ -64,36 +67,59 @@ def newcomer(toolbox: Toolbox, made: Any, side: int, like: Any = None) -> Any:
 
 
 def cloned(toolbox: Toolbox, individual: Any) -> Any:
-    """Copy it by the toolbox's `clone`. The copy has a fitness of its own, with the same values."""
-    twin = toolbox.operator("clone", individual.pedigree.side)(individual)
-    if twin is individual or type(twin) is not type(individual):
-        raise OperatorError(toolbox, "clone", "must return a new individual of the same class")
-    if vars(twin).get("fitness", individual.fitness) is individual.fitness:
-        twin.fitness = copy.deepcopy(individual.fitness)
-    twin.fitness.wvalues = individual.fitness.wvalues
-    return twin
+    return cloner(toolbox, individual.pedigree.side)(individual)
+
+
+def cloner(toolbox: Toolbox, side: int) -> Callable[[Any], Any]:
+    """Return the side's `clone`. A user's is checked, and its copy gets a fitness of its own."""
+    alias = toolbox.alias_for("clone", side)
+    if bare(getattr(toolbox, alias)) is clone:
+        return clone
+
+    def checked_clone(individual: Any) -> Any:
+        twin = call(toolbox, alias, individual)
+        if twin is individual or type(twin) is not type(individual):
+            raise OperatorError(toolbox, alias, "must return a new individual of the same class")
+        if vars(twin).get("fitness", individual.fitness) is individual.fitness:
+            twin.fitness = copy.deepcopy(individual.fitness)
+        twin.fitness.wvalues = individual.fitness.wvalues
+        twin.pedigree = individual.pedigree
+        return twin
+
+    return checked_clone
 
 
 def repair(toolbox: Toolbox, individual: Any) -> None:
-    """Make it legal by its side's `repair`, which may work in place or return the mended genes."""
-    pedigree = individual.pedigree
-    alias = toolbox.alias_for("repair", pedigree.side)
+    repairer(toolbox, individual.pedigree.side)(individual)
+
+
+def repairer(toolbox: Toolbox, side: int) -> Callable[[Any], None]:
+    """Return a function that makes an individual legal, by its side's `repair`.
+
+    That may work in place, or return the mended genes.
+    """
+    alias = toolbox.alias_for("repair", side)
     function = getattr(toolbox, alias)
+    encoding = toolbox.game.encodings[side]
     if not function:
-        return
-    is_for_lists = pedigree.encoding.is_flat and not isinstance(individual, list)
-    given = Individual(individual.tolist(), pedigree.side) if is_for_lists else individual
-    if pedigree.encoding.is_flat and toolbox.assembled.get(alias) == function:
+        return lambda individual: None
+    if not encoding.is_flat or function is not toolbox.assembled.get(alias):
+        function = partial(call, toolbox, alias)
+
+    def make_legal(individual: Any) -> None:
+        given = individual
+        if encoding.is_flat and not isinstance(individual, list):  # A game's repair takes lists.
+            given = Individual(individual.tolist(), side)
         mended = function(given)
-    else:
-        mended = call(toolbox, alias, given)
-    if isinstance(mended, tuple):
-        (mended,) = mended
-    if mended is None:
-        mended = given
-    if mended is not individual:
-        set_genes(individual, mended)
-    pedigree.repaired = pedigree.encoding.genome(individual)
+        if mended is None:
+            mended = given
+        elif isinstance(mended, tuple):
+            (mended,) = mended
+        if mended is not individual:
+            set_genes(individual, mended)
+        individual.pedigree.repaired = encoding.genome(individual)
+
+    return make_legal
 
 
 def admit(toolbox: Toolbox, members: Population, side: int, before: Population) -> Population:
@@ -113,19 +139,21 @@ def admit(toolbox: Toolbox, members: Population, side: int, before: Population) 
     encoding = toolbox.game.encodings[side]
     places = {pedigree.id: place for place, pedigree in enumerate(pedigrees(before))}
     like = example_of(before) if before else None
+    make_legal = repairer(toolbox, side)
     population = []
     taken = set()
     for member in members:
         known: Any = getattr(member, "pedigree", None)
-        if known is None or (known.id not in places and member.fitness.wvalues):
+        is_from_another_run = known and known.id not in places and member.fitness.wvalues
+        if known is None or is_from_another_run or known.side != side:
             member = newcomer(toolbox, member, side, like)
         elif known.id in places or known.id in taken:
             member = _descendant(toolbox, member, None if known.id in taken else before, places)
         else:
-            id = new_id(toolbox.memory) if known.id == UNBORN else known.id
-            enrol(member, Pedigree(side, encoding, id, known.parents))
+            if known.id == UNBORN:
+                known.id = new_id(toolbox.memory)
             if known.repaired is None or known.repaired != encoding.genome(member):
-                repair(toolbox, member)
+                make_legal(member)
         member.pedigree.repaired = None
         taken.add(member.pedigree.id)
         population.append(member)
@@ -143,8 +171,9 @@ def _descendant(
     encoding = known.encoding
     twin = cloned(toolbox, member)  # The last generation must stay as it was.
     if elder is member or (elder is not None and encoding.genome(elder) == encoding.genome(member)):
-        life = known.age + 1, known.matches
-        return enrol(twin, Pedigree(known.side, encoding, known.id, known.parents, *life))
+        twin.pedigree = Pedigree(known.side, encoding, known.id, known.parents, known.age + 1)
+        twin.pedigree.matches = known.matches
+        return twin
     del twin.fitness.values
     enrol(twin, Pedigree(known.side, encoding, new_id(toolbox.memory), (known.id,)))
     repair(toolbox, twin)
@@ -280,7 +309,7 @@ def pack(population: Population) -> dict[str, Array]:
 
 def _attributes(individual: Any) -> dict[str, Any]:
     """A user's class in a flat game may have some, such as the `strategy` of self-adaptation."""
-    return {name: each for name, each in vars(individual).items() if name not in {*NOTES, "side"}}
+    return {name: each for name, each in vars(individual).items() if name not in NOTES_AND_SIDE}
 
 
 def unpack(toolbox: Toolbox, arrays: dict[str, Array], side: int) -> Population:

@@ -7,7 +7,8 @@ their identity, and are looked after. Any other function runs as it is written, 
 import copy
 import random
 import reprlib
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ from evo_blotto.core.individual import (
     side_of,
 )
 from evo_blotto.core.toolbox import OperatorError, Toolbox, bare, call, checked_children
-from evo_blotto.engine.populations import cloned, repair
+from evo_blotto.engine.populations import cloned, cloner, repairer
 from evo_blotto.engine.selection import roulette_shares
 from evo_blotto.settings import SHARE, InputError, Setting
 
@@ -142,56 +143,69 @@ def offspring(
     if not parents:
         return []
     side = side_of(parents)
-    mate = toolbox.alias_for("mate", side)
-    mutate = toolbox.alias_for("mutate", side)
-    children = [_child_of(toolbox, parent) for parent in parents]
+    mate = checked_operator(toolbox, "mate", side)
+    mutate = checked_operator(toolbox, "mutate", side)
+    children = _children_of(toolbox, parents)
     for place in range(1, len(children), 2):
         if random.random() < crossover_rate:
-            first, second = vary(toolbox, mate, children[place - 1 : place + 1])
+            first, second = mate(children[place - 1], children[place])
             first.pedigree.parents += second.pedigree.parents
             second.pedigree.parents = first.pedigree.parents[::-1]
             children[place - 1 : place + 1] = first, second
     for place, child in enumerate(children):
         if random.random() < mutation_rate:
-            (children[place],) = vary(toolbox, mutate, [child])
+            (children[place],) = mutate(child)
     return children
 
 
-def _child_of(toolbox: Toolbox, parent: Any) -> Any:
-    known = parent.pedigree
-    child = cloned(toolbox, parent)
-    child.fitness.wvalues = ()
-    pedigree = Pedigree(known.side, known.encoding, UNBORN, (known.id,))
-    if toolbox.operator("repair", known.side):
-        pedigree.repaired = known.encoding.genome(child)
-    return enrol(child, pedigree)
+def _children_of(toolbox: Toolbox, parents: Population) -> list[Any]:
+    """Each is a clone with a pedigree of its own, and no fitness yet."""
+    side = side_of(parents)
+    encoding = toolbox.game.encodings[side]
+    has_repair = toolbox.operator("repair", side) is not None
+    children = list(map(cloner(toolbox, side), parents))
+    for child in children:
+        child.fitness.wvalues = ()
+        child.pedigree = Pedigree(side, encoding, UNBORN, (child.pedigree.id,))
+        if has_repair:
+            child.pedigree.repaired = encoding.genome(child)
+    return children
 
 
-def vary(toolbox: Toolbox, alias: str, children: list[Any]) -> list[Any]:
-    """Apply `mate` or `mutate`, and return its results, repaired and with the same pedigrees."""
+def checked_operator(toolbox: Toolbox, alias: str, side: int) -> Callable[..., Sequence[Any]]:
+    """Return the side's `mate` or `mutate`. Its results are repaired, and keep their pedigrees."""
+    alias = toolbox.alias_for(alias, side)
     if getattr(toolbox, alias) is None:
-        return children
-    if len(children) == 2 and _has_arrays(children[0]):
-        results = _mate_arrays(toolbox, alias, children)
-    else:
-        results = call(toolbox, alias, *children)
-    checked_children(toolbox, alias, children, results)
-    varied = []
-    try:
-        for child, result in zip(children, results):
-            varied.append(child if result is child else _in_place_of(toolbox, child, result))
-        for child in varied:
-            repair(toolbox, child)
-    except OperatorError:
-        raise
-    except (ValueError, TypeError, ArithmeticError) as error:
-        fault = f"made no legal genome ({error})"
-        raise OperatorError(toolbox, alias, fault, results) from error
-    return varied
+        return lambda *children: children
+    make_legal = repairer(toolbox, side)
+
+    def vary(*children: Any) -> Sequence[Any]:
+        if len(children) == 2 and _has_arrays(children[0]):
+            results = _mate_arrays(toolbox, alias, children)
+        else:
+            results = call(toolbox, alias, *children)
+        is_a_tuple = type(results) is tuple and len(results) == len(children)
+        is_in_place = is_a_tuple and results[0] is children[0] and results[-1] is children[-1]
+        try:
+            if not is_in_place:
+                checked_children(toolbox, alias, children, results)
+                results = list(map(partial(_in_place_of, toolbox), children, results))
+            for child in results:
+                make_legal(child)
+        except OperatorError:
+            raise
+        except (ValueError, TypeError, ArithmeticError) as error:
+            fault = f"made no legal genome ({error})"
+            raise OperatorError(toolbox, alias, fault, results) from error
+        return results
+
+    return vary
 
 
 def _in_place_of(toolbox: Toolbox, child: Any, result: Any) -> Any:
     """An operator may return bare genes, or an individual that it keeps or returns twice."""
+    if result is child:
+        return child
     if type(result) is type(child):
         result = cloned(toolbox, enrol(result, getattr(result, "pedigree", child.pedigree)))
     else:
@@ -205,7 +219,7 @@ def _has_arrays(individual: Any) -> bool:
     return isinstance(individual, np.ndarray) or isinstance(strategy, np.ndarray)
 
 
-def _mate_arrays(toolbox: Toolbox, alias: str, children: list[Any]) -> Any:
+def _mate_arrays(toolbox: Toolbox, alias: str, children: Sequence[Any]) -> Any:
     """A swap of NumPy slices loses the first parent's genes, and leaves the second as it was."""
     if bare(getattr(toolbox, alias)) in SWAPPING:
         call(toolbox, alias, *map(_with_copying_slices, children))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import NOTES, Genome, Population, enrol
+from evo_blotto.core.individual import NOTES, NOTES_AND_SIDE, Genome, Population, enrol
 from evo_blotto.core.storage import UNSTORABLE, Storage
 from evo_blotto.games.own.frozen import FrozenEncoding, Named, Vector, from_stored, vector_of
 from evo_blotto.numerics.arrays import Array
@@ -25,16 +25,16 @@ class Codec(FrozenEncoding):
         self.fitness_kind = type(example.fitness)
         self.storage = Storage(psets)
         self.attributes = frozenset(vars(example).keys() - NOTES)
-        self.notes = {*NOTES, "side"} - self.attributes
+        self.notes = NOTES_AND_SIDE - self.attributes
         #: How many objectives the matches give, where `evaluate` adds further ones.
         self.objectives: int | None = None
         (self.example,) = self.genome(example)
 
     def genome(self, individual: Any) -> Genome:
-        names = vars(individual).keys() - self.notes
-        vector = None if names or type(individual) is not self.kind else vector_of(individual)
-        if vector:
-            return [vector]
+        if type(individual) is self.kind and vars(individual).keys() <= self.notes:
+            genome = _as_a_vector(individual)
+            if genome:
+                return genome
         try:
             stored = self.storage.stored(individual, self._attributes(individual))
         except UNSTORABLE as error:
@@ -127,6 +127,17 @@ class Codec(FrozenEncoding):
 
     def presented_population(self, population: Population) -> list[Any]:
         return list(population)
+
+
+def _as_a_vector(individual: Any) -> Genome | None:
+    """A member's list is frozen once, since comparing it with a copy is far quicker."""
+    pedigree = vars(individual).get("pedigree") if isinstance(individual, list) else None
+    if pedigree and pedigree.frozen and pedigree.frozen[0] == individual:
+        return pedigree.frozen[1].copy()
+    vector = vector_of(individual)
+    if pedigree and vector:
+        pedigree.frozen = individual.copy(), [vector]
+    return [vector] if vector else None
 
 
 def unstorable(error: Exception) -> InputError:
