@@ -8,12 +8,16 @@ from evo_blotto.experiment import Measure, Picture, experiment
 
 PLAN = {"size": 20, "generations": 40, "effort": 0}
 DRIFTING = {"evaluation": "sampled", "sample": 5, "cxpb": 0, "mutpb": 1, "elitism": 0}
+#: Every child mutates, and nobody survives.
+AFRESH = {"cxpb": 0, "mutpb": 1, "elitism": 0}
 #: By name: the game, the true verdict, and its settings.
 GAMES = {
     "transitive": (games.transitive, "improved", {}),
     "noisy": (games.noisy, "improved", {}),
     "minimised": (games.minimised, "improved", {}),
     "general-sum": (games.general_sum, "improved", {}),
+    "three players": (games.three_players, "improved", {"players": 3}),
+    "transitive, by an objective": (games.transitive, "improved", {"objective": sum}),
     "bred backwards": (games.backwards, "worse", {"elitism": 0}),
     "rock, paper, scissors": (games.rock_paper_scissors, "unclear", {}),
     "a circle": (games.circle, "unclear", {}),
@@ -21,6 +25,9 @@ GAMES = {
     "general-sum luck": (games.general_sum_luck, "unclear", {}),
     "disengaged": (partial(games.hosts_and_parasites, 50, 80), "unclear", DRIFTING),
 }
+for name in ("transitive", "noisy", "general-sum", "three players", "transitive, by an objective"):
+    make, _, settings = GAMES[name]
+    GAMES[f"{name}, with nothing inherited"] = (partial(games.without_inheritance, make), "unclear", settings | AFRESH)
 VERDICTS = ["improved", "worse", "unclear"]
 PATHOLOGIES = ["cycles", "disengaged"]
 
@@ -42,11 +49,12 @@ def draw(intervals, figure):
 def main(lab):
     """How often the verdict is right
 
-    Does the verdict find progress where there is some, and none where there is none? In the first five games, the
+    Does the verdict find progress where there is some, and none where there is none? In the first seven games, the
     player with more ones among its bits is the better, or with fewer in the minimised one. Noise drowns a lead of a
-    few ones in the second, and the fifth breeds from the worst. In the next four no strategy is better than another,
-    because the game is a cycle or mere luck. In the last, the parasites start so far ahead that the hosts, who are
-    judged, only drift.
+    few ones in the second, and the seventh breeds from the worst. In the next four no strategy is better than
+    another, because the game is a cycle or mere luck. In the next, the parasites start so far ahead that the hosts,
+    who are judged, only drift. In the last five some strategies are better than others, but every child is drawn
+    afresh, so the run is a random search.
     """
     rows = []
     intervals = {}

@@ -96,6 +96,26 @@ def circle():
     return toolbox
 
 
+def three_players():
+    def play(first, second, third):
+        ones = [each.sum(axis=1) for each in (first, second, third)]
+        return tuple(np.sign(each - sum(ones) / 3) for each in ones)
+
+    return with_bits(play)
+
+
+def draw_afresh(bits):
+    bits[:] = np.random.randint(2, size=len(bits)).tolist()
+    return (bits,)
+
+
+def without_inheritance(make):
+    """That game, with a mutation that draws every bit anew."""
+    toolbox = make()
+    toolbox.register("mutate", draw_afresh)
+    return toolbox
+
+
 def flip(ones, down, up):
     """The one gene counts the ones among 100 bits, which flip down and up with these chances."""
     ones[0] += int(np.random.binomial(100 - ones[0], up) - np.random.binomial(ones[0], down))

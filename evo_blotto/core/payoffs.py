@@ -133,6 +133,10 @@ class Payoffs:
         """
         return summed(self.rewards, first, second, seed)
 
+    def as_fitness(self, payoffs: Array) -> Array:
+        """A bounded payoff becomes 0 to 2 points, as a match does. Any other keeps its scale."""
+        return (1 + payoffs).round(9) if self.is_bounded else payoffs
+
     def rounded(self, payoff: float, decimals: int) -> float:
         """Round to that many decimals, or to more where all payoffs are small."""
         more = max(0, -round(math.log10(self.scale)))

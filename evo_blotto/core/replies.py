@@ -12,13 +12,16 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import Payoffs
 from evo_blotto.core.seeds import draw_seed, seeded
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.settings import InputError
 
+ABOUT_LUCK = (
+    "For luck, draw from the global random or numpy.random and not from a generator of your own, "
+    "and set luck"
+)
 #: It gives each genome's payoff against the strategy that is to be beaten, under a seed's luck.
 Score = Callable[[Array, int], Array]
-#: Under luck a figure rests on at least this many matches, and on this many pairings, whose spread
-#: shows its standard error.
+#: Under luck a figure rests on at least this many matches.
 LEAST_MEASURED = 100
-LEAST_TRIALS = 10
 
 
 class Reply(NamedTuple):
@@ -29,16 +32,6 @@ class Reply(NamedTuple):
     exact: bool
     #: By how much luck may have raised `payoff`.
     margin_of_error: float = 0.0
-
-
-class Deviation(NamedTuple):
-    """A champion among the other sides' champions, or with one population among its copies."""
-
-    earns: float
-    #: How much more it could earn if it alone changed. A lower bound, or None without effort.
-    gain: float | None
-    #: What it would change to.
-    reply: Genome
 
 
 class Replies:
@@ -67,6 +60,10 @@ class Replies:
     def within(self, matches: float) -> Self:
         """Return these replies for a measurement of at most that many matches, if they are slow."""
         return self
+
+    def can_search(self) -> bool:
+        """Tell whether the allowance pays for a search that could be expected to find anything."""
+        return True
 
     def measure_every(self, size: int) -> int:
         """Return the generations between measurements at which they cost no more than evolution."""
@@ -102,39 +99,10 @@ class Replies:
         """Return a good reply after some steps uphill, if `best_reply` may miss those."""
         return genome
 
-    def deviation(
-        self, side: int, champions: list[Genome], known: Array, seed: int, effort: int
-    ) -> Deviation:
-        """Search for a better genome in a general-sum game. It is no worse than any of `known`."""
-        own = champions[side]
-        profile = [np.array([champion]) for champion in champions]
-        before = self._trials(side, own, profile, seed + 2)
-        earns = float(before.mean())
-        if not effort:
-            return Deviation(earns, None, own)
-
-        def score(mine: Array, luck: int) -> Array:
-            return self.table(side, mine, profile, luck)[:, 0]
-
-        candidates = np.concatenate([self.candidates(score, side, own, seed, effort), known])
-        reply = best_of(score, candidates, seed).genome
-        after = self._trials(side, reply, profile, seed + 3)
-        gain = float(after.mean()) - earns
-        standard_error = math.sqrt((before.var() + after.var()) / before.size)
-        if gain <= 2 * standard_error:
-            return Deviation(earns, 0.0, own)
-        return Deviation(earns, gain, reply)
-
     def candidates(self, score: Score, side: int, own: Genome, seed: int, effort: int) -> Array:
-        """Return some genomes that may be worth changing to. These are random ones."""
+        """Return some genomes worth trying in a general-sum game. These are random ones."""
         with seeded("deviation", seed):
             return np.array([self.game.random_genome(side) for _ in range(25 * effort)])
-
-    def _trials(self, side: int, genome: Genome, profile: list[Array], seed: int) -> Array:
-        repeats = 1
-        if self.has_luck:
-            repeats = max(LEAST_TRIALS, math.ceil(LEAST_MEASURED / self.payoffs.matches_per_payoff))
-        return self.table(side, np.array([genome] * repeats), profile, seed)
 
     def measured(self, side: int, genome: Genome, theirs: Mixture, seed: int) -> float:
         """Return the expected payoff, from as many matches as a reported figure needs."""
@@ -143,7 +111,9 @@ class Replies:
         profile = [theirs.genomes] * self.sides
         if self.sides > 1:  # Its own side's other seats go to copies of it.
             profile[side] = np.array([genome] * len(theirs.genomes))
-        trials = self._trials(side, genome, profile, seed + 2)
+        repeats = math.ceil(LEAST_MEASURED / self.payoffs.matches_per_payoff)
+        copies = np.array([genome] * (repeats if self.has_luck else 1))
+        trials = self.table(side, copies, profile, seed + 2)
         return float(trials.mean(axis=0) @ theirs.probabilities)
 
     def margin_of_error(self) -> float:
@@ -156,6 +126,12 @@ class Replies:
 
     def as_mixture(self, population: Population) -> Mixture:
         return Mixture.of(genomes(population).tolist())
+
+
+def check_repeated(again: Array, before: Array | float) -> None:
+    """Refuse to call a figure exact if its matches come out differently a second time."""
+    if not np.allclose(again, before, rtol=1e-5, atol=1e-9 * np.abs(before).max()):
+        raise InputError(f"play gave two results for the same match. {ABOUT_LUCK}")
 
 
 def against(payoffs: Payoffs, side: int, theirs: Mixture) -> Score:

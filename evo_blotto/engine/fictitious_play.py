@@ -159,7 +159,7 @@ def fictitious_play(
         else:
             theirs = histories[rival].opponents(sample)
             scores = against_mixture(toolbox, game, side, group, theirs)
-        assign(populations[side], (1 + scores / zero_sum_of(game).scale).round(9))
+        assign(populations[side], game.payoffs.as_fitness(scores))
         best = np.argsort(-scores, kind="stable")[:winners]
         known = _genome_set_of(toolbox, side, histories[side])
         joined = histories[side].joined(group[best], known)
@@ -208,7 +208,7 @@ FICTITIOUS_PLAY = Evaluation(
     fictitious_play,
     name="fictitious-play",
     title="fictitious play",
-    about="Fitness is 1 plus the payoff against a history of past winners, which is the result.",
+    about="Fitness is what one earns against a history of past winners, which is the result.",
     is_algorithm=True,
     needs=(ZERO_SUM,),
     settings={

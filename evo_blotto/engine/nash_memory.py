@@ -17,11 +17,8 @@ from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.matches import against_mixture
 from evo_blotto.numerics.arrays import Array, distinct_rows
-from evo_blotto.numerics.matrix_game import equilibrium
+from evo_blotto.numerics.matrix_game import TOLERANCE, equilibrium_at_any_scale, magnitude
 from evo_blotto.settings import FLAG, Setting, whole
-
-#: A strategy joins the archive when it beats the equilibrium by more than the solver's error.
-EDGE = 1e-7
 
 
 @dataclass
@@ -44,13 +41,15 @@ class Archive(State):
     def value_for(self, side: int) -> float:
         return -self.value if side else self.value
 
-    def solved(self, scale: float) -> "Archive":
+    def solved(self) -> "Archive":
         """With the equilibrium found anew. The old probabilities are the solver's warm start."""
-        found = equilibrium(self.payoffs / scale, (self.probabilities[0], self.probabilities[-1]))
+        found = equilibrium_at_any_scale(
+            self.payoffs, (self.probabilities[0], self.probabilities[-1])
+        )
         if len(self.archive) == 1:  # A game against oneself is fair.
             return dataclasses.replace(self, probabilities=[found.first], value=0.0)
         probabilities = [found.first, found.second]
-        return dataclasses.replace(self, probabilities=probabilities, value=found.value * scale)
+        return dataclasses.replace(self, probabilities=probabilities, value=found.value)
 
     def trimmed(self, capacity: int) -> "Archive":
         """With only the strategies in the equilibrium, and that many that were in it last."""
@@ -84,21 +83,21 @@ def nash_memory(
     archive = Archive.load(toolbox.memory) or _founded(toolbox, game, groups)
     # Where luck plays a part, most who seem to beat the mixture don't, and each costs many matches.
     most_winners = 1 if zero_sum_of(game).noise else capacity
-
-    scale = zero_sum_of(game).scale
+    # A strategy joins when it beats the equilibrium by more than the solver's error.
+    error = TOLERANCE * magnitude(
+        archive.payoffs, archive.probabilities[0], archive.probabilities[-1]
+    )
 
     winners = []
     for side, population in enumerate(populations):
         distinct, places = distinct_rows(groups[side])
         scores = against_mixture(toolbox, game, side, distinct, archive.mixture(game.rival(side)))
-        assign(population, (1 + scores[places] / scale).round(9))
-        leads = (scores - archive.value_for(side)) / scale
-        winners.append(
-            _new_winners(archive.archive[side], distinct, scores, leads > EDGE, most_winners)
-        )
+        assign(population, game.payoffs.as_fitness(scores[places]))
+        wins = scores - archive.value_for(side) > error
+        winners.append(_new_winners(archive.archive[side], distinct, scores, wins, most_winners))
 
     if any(len(group) for group in winners):
-        archive = _joined(toolbox, game, archive, winners).solved(scale).trimmed(capacity)
+        archive = _joined(toolbox, game, archive, winners).solved().trimmed(capacity)
     archive.store(toolbox.memory)
 
 
@@ -159,7 +158,7 @@ NASH_MEMORY = Evaluation(
     nash_memory,
     name="nash-memory",
     title="Nash memory",
-    about="Fitness is 1 plus the payoff against an archive's equilibrium, which is the result.",
+    about="Fitness is what one earns against an archive's equilibrium, which is the result.",
     is_algorithm=True,
     needs=(ZERO_SUM,),
     settings={

@@ -14,13 +14,13 @@ import numpy as np
 from evo_blotto import parallel
 from evo_blotto.core.individual import (
     NOTES_AND_SIDE,
-    clone,
     UNBORN,
     Genome,
     Individual,
     Pedigree,
     Population,
     as_samples,
+    clone,
     encoding_of,
     enrol,
     example_of,

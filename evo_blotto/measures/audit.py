@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from evo_blotto.core.replies import Deviation
-from evo_blotto.measures.deviation import last_deviation
+from evo_blotto.measures.deviation import Deviation, last_deviation
 from evo_blotto.measures.exploitability import last_exploits
 from evo_blotto.measures.measure import MeasuredRun
 from evo_blotto.measures.opponents import FixedOpponents

@@ -3,6 +3,7 @@
 import numpy as np
 
 from evo_blotto.core.pieces import COMPARING
+from evo_blotto.measures.exploitability import of_the_result
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Finding
@@ -28,7 +29,9 @@ class Disengagement(Measure):
         assert run.game.comparing
         flat = np.flatnonzero(_is_flat(run, 0) & _is_flat(run, 1))
         losing = None
-        if len(flat):
+        exploits = [of_the_result(run, side) for side in (0, 1)]
+        is_solved = all(exploit and exploit.is_optimal for exploit in exploits)
+        if len(flat) and not is_solved:
             sample = flat[np.linspace(0, len(flat) - 1, MATCHES).astype(int)].tolist()
             champions = [run.champions_of(side, sample) for side in (0, 1)]
             first, second = (
@@ -66,6 +69,10 @@ def has_only_drifted(run: MeasuredRun, side: int) -> bool:
 
 
 def _is_flat(run: MeasuredRun, side: int) -> Array:
-    """For each generation, whether different members all have the same fitness."""
+    """Tell for each generation whether all members have the same fitness.
+
+    Copies of one genome always do. That counts only in a zero-sum game, where less is a loss.
+    """
     best, mean, distinct = (run.series(column, side)[1] for column in ("best", "mean", "distinct"))
-    return np.isclose(best, mean, rtol=1e-9, atol=1e-9) & (distinct > 1)
+    is_flat = np.isclose(best, mean, rtol=1e-9, atol=1e-9)
+    return is_flat & ((distinct > 1) | run.game.payoffs.is_zero_sum)

@@ -59,6 +59,9 @@ class ChampionAgainstChampion(Measure):
         }
 
     def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
+        return self.details(run, side)[1:] if self.findings(run, side).get("cycles") else []
+
+    def details(self, run: MeasuredRun, side: int) -> list[Finding]:
         if not run.last.number or not self.findings(run, side):
             return []
         data = run.concluded(self.name)[side]
@@ -82,7 +85,8 @@ class ChampionAgainstChampion(Measure):
     def notes(self, run: MeasuredRun, side: int) -> list[str]:
         found = self.findings(run, side)
         if found.get("cycles"):
-            return ["Against cycling, evolve a mixture with nash-memory or fictitious-play."]
+            usual = "Against cycling, evolve a mixture with nash-memory or fictitious-play."
+            return [run.game.view.advice() or usual]
         if found.get("forgetting"):
             return [
                 "The last champion loses to early opponents that were once beaten. "

@@ -8,7 +8,7 @@ import numpy as np
 
 from evo_blotto.core import memory
 from evo_blotto.core.game import Game
-from evo_blotto.core.individual import Genome
+from evo_blotto.core.individual import Genome, example_of, has_individuals
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Need, Result
 from evo_blotto.core.run_log import Generation, Row, RunLog
@@ -83,6 +83,15 @@ class Measure:
 
     def rows(self, run: "MeasuredRun", side: int) -> list[Finding]:
         """Its rows in the verdict's table.
+
+        Args:
+            run: The run.
+            side: The population, counted from 0.
+        """
+        return []
+
+    def details(self, run: "MeasuredRun", side: int) -> list[Finding]:
+        """Return further rows, which a newcomer can do without. Only the report has them.
 
         Args:
             run: The run.
@@ -195,12 +204,14 @@ class MeasuredRun(RunLog):
 
     def minimises(self, side: int) -> bool:
         population = self.last.populations[side]
-        if not isinstance(population, list):
+        if not has_individuals(population):
             return False
-        return (self.game.weights(side) or population[0].fitness.weights)[0] < 0
+        return (self.game.weights(side) or example_of(population).fitness.weights)[0] < 0
 
     def ending_in(self, column: str, side: int, last: float) -> tuple[Array, Array]:
         """A measure's series, with the last measurement as its end."""
         generations, values = self.series(column, side)
         earlier = generations < self.last.number
-        return np.append(generations[earlier], self.last.number), np.append(values[earlier], last)
+        return np.append(generations[earlier], self.last.number).astype(int), np.append(
+            values[earlier], last
+        )

@@ -8,18 +8,18 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.core.run_log import Row
 from evo_blotto.core.seeds import seeded
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun, Moment
+from evo_blotto.measures.trend import change_of, early_and_late, is_beyond_luck
+from evo_blotto.numerics.arrays import Array
+from evo_blotto.ratings.significance import Measurement
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Block, Finding
 from evo_blotto.views.charts import over_time
 
-#: The late champions and the random individuals that the test scores.
-LATE = 8
+#: The random individuals that the test scores.
 RANDOM = 40
-#: A change must pass this many standard deviations. By luck alone, one in 20 would.
+#: The late champions must stand out from those by this many standard deviations.
 CLEAR = 2
 AGREEING = 0.75
-#: A 95% interval reaches this many standard errors to each side, by Student's t for LATE scores.
-LUCK = 2.31
 
 
 class Objective(Measure):
@@ -43,8 +43,8 @@ class Objective(Measure):
     def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
         data = run.concluded(self.name)[side]
         meaning = (
-            "The script's own objective for generation 0's champion, and its mean for those of the "
-            f"last quarter. Random individuals have {data['random']:z.4g}, "
+            "The script's own objective for generation 0's champion, and its mean for the late "
+            f"champions. Random individuals have {data['random']:z.4g}, "
             f"give or take {data['spread']:.2g}."
         )
         return [Finding("Objective", f"{data['start']:z.4g} → {data['end']:z.4g}", meaning)]
@@ -58,37 +58,34 @@ class Objective(Measure):
 def _test(run: MeasuredRun, side: int) -> Data:
     """The late champions must differ from the first, and by more than drift would bring."""
 
-    def scores(genomes: list[Genome]) -> list[float]:
-        return [_score(run, genome, side) for genome in genomes]
+    def scores(genomes: list[Genome]) -> Array:
+        return np.array([_score(run, genome, side) for genome in genomes])
 
-    last = run.last.number
-    generations = np.linspace(math.ceil(0.75 * last), last, LATE).round().astype(int).tolist()
-    first = scores(run.champions_of(side, [0] * LATE).tolist())  # It may involve luck.
-    late = scores(run.champions_of(side, generations).tolist())
+    first, last = early_and_late(run.last.number)
+    early = scores(run.champions_of(side, first).tolist())
+    late = scores(run.champions_of(side, last).tolist())
     at_random = scores([run.game.random_genome(side) for _ in range(RANDOM)])
-    again = scores(run.champions_of(side, generations).tolist())
+    again = scores(run.champions_of(side, last).tolist())
 
-    start, end = float(np.mean(first)), float(np.mean(late))
-    spread = float(np.std(at_random, ddof=1))
+    start = float(early[0])
+    end = float(late.mean())
+    spread = float(at_random.std(ddof=1))
     direction = np.sign(end - start)
-    agreeing = np.mean(direction * (np.array(late) - start) > 0)
-    is_beyond_luck = abs(end - start) > CLEAR * np.std(first) * math.sqrt(2 / LATE)
-    is_beyond_drift = direction * (end - np.mean(at_random)) > CLEAR * spread
+    agreeing = np.mean(direction * (late - start) > 0)
+    is_beyond_drift = direction * (end - at_random.mean()) > CLEAR * spread
     # A few lucky individuals can make the spread wide, so passing them all counts too.
-    is_beyond_drift |= direction * end > max(direction * np.array([*at_random, start]))
-    change = "unclear"
-    if last and agreeing >= AGREEING and is_beyond_luck and is_beyond_drift:
-        change = "improved" if direction > 0 else "worse"
-    reference = {"random": float(np.mean(at_random)), "spread": spread}
-    variance_by_luck = np.mean((np.array(late) - again) ** 2) / 2
-    luck = LUCK * math.sqrt(variance_by_luck / LATE)
+    is_beyond_drift |= direction * end > max(direction * at_random)
+    is_clear = agreeing >= AGREEING and is_beyond_drift and is_beyond_luck(early, late)
+    standard_error = math.sqrt(np.mean((late - again) ** 2) / 2 / len(late))
     return {
-        "change": change,
+        "change": change_of(end - start, is_clear),
         "start": start,
         "end": end,
-        "luck": luck,
-        "last": late[-1],
-    } | reference
+        "luck": Measurement(end, standard_error, len(late)).margin_of_error(),
+        "last": float(late[-1]),
+        "random": float(at_random.mean()),
+        "spread": spread,
+    }
 
 
 def _score(run: MeasuredRun, genome: Genome, side: int) -> float:

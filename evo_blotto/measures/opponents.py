@@ -44,6 +44,12 @@ class FixedOpponents(Measure):
         return found
 
     def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
+        """The verdict has the first opponent, and any that the script names or trains against."""
+        names = list(result_scores(run, side))
+        built_in = set(run.game.view.opponents) - {*names[:1], run.trained_on}
+        return [row for row, name in zip(self.details(run, side), names) if name not in built_in]
+
+    def details(self, run: MeasuredRun, side: int) -> list[Finding]:
         data = run.concluded(self.name)[side]
         subject = "The mixture's" if run.has_mixture else "The champion's"
         rows: list[Finding] = []

@@ -1,16 +1,14 @@
 """Whether the late champions are better than the first, by a test with a known error rate.
 
 There are two yardsticks: random strategies, and the run's own champions from start to end. Against
-each opponent of a yardstick, the late champions' mean payoff is compared with the first one's.
-A t-test over the opponents says whether the difference is more than luck and the choice of
-opponents explain. Every yardstick that is able to show a change must show the same one.
+each, a t-test over its opponents says whether the late champions earn more than the first. All
+yardsticks that can show a change must show the same one, and in one of them the change must be
+beyond the luck of who became champion.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
 
 from evo_blotto.core.pieces import COMPARING
 from evo_blotto.core.replies import Replies
@@ -20,7 +18,15 @@ from evo_blotto.measures.disengagement import has_only_drifted
 from evo_blotto.measures.exploitability import of_the_result
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun
 from evo_blotto.measures.opponents import payoff_text
+from evo_blotto.measures.trend import (
+    LEAST_LATE,
+    MOST_LATE,
+    change_of,
+    early_and_late,
+    is_beyond_luck,
+)
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.ratings.significance import Measurement
 from evo_blotto.views.blocks import Finding
 
 #: What this measure may play, as a share of what evolution has played.
@@ -35,7 +41,6 @@ SMALL = 0.015
 CEILING = 0.8
 LEAST_OPPONENTS = 40
 MOST_OPPONENTS = 200
-MOST_LATE = 8
 MOST_PAST = 24
 TITLES = {"random": "random strategies", "champions": "of the run's champions"}
 
@@ -51,6 +56,12 @@ class Yardstick(NamedTuple):
     #: None where the run goes by the worst or the best match.
     p: float | None
     opponents: int
+    #: Whether the luck of who became champion could explain the change.
+    may_be_luck: bool = False
+
+    @property
+    def claim(self) -> str:
+        return "unclear" if self.may_be_luck else self.change
 
 
 class Progress(Measure):
@@ -58,11 +69,11 @@ class Progress(Measure):
     needs = (COMPARING,)
 
     def conclude(self, run: MeasuredRun) -> list[Data]:
-        assert run.game.comparing
+        assert run.game.replies
         if not run.last.number:
             return [{} for _ in range(run.sides)]
-        comparing = run.game.comparing.within(run.allowance(SHARE) / run.sides)
-        count = min(MOST_OPPONENTS, max(LEAST_OPPONENTS, 4 * comparing.history_size))
+        replies = run.game.replies.within(run.allowance(SHARE) / run.sides)
+        count = min(MOST_OPPONENTS, max(LEAST_OPPONENTS, 4 * replies.history_size))
         with seeded("progress", run.setup["seed"]):
             at_random = [
                 np.array([run.game.random_genome(side) for _ in range(count)])
@@ -70,11 +81,11 @@ class Progress(Measure):
             ]
         past = run.sample(min(MOST_PAST, count // 4))
         champions = [run.champions_of(side, past) for side in range(run.sides)]
-        repeats = max(1, count // len(past)) if comparing.has_luck else 1
+        repeats = max(1, count // len(past)) if replies.has_luck else 1
         return [
             {
-                "random": _yardstick(run, comparing, side, at_random, 1)._asdict(),
-                "champions": _yardstick(run, comparing, side, champions, repeats)._asdict(),
+                "random": _yardstick(run, replies, side, at_random, 1)._asdict(),
+                "champions": _yardstick(run, replies, side, champions, repeats)._asdict(),
             }
             for side in range(run.sides)
         ]
@@ -86,27 +97,45 @@ class Progress(Measure):
             return {"progress": "unclear"}
         if run.has_mixture and of_the_result(run, side):
             return {"progress": _by_exploitability(run, side)}
-        yardsticks = [Yardstick(**each) for each in run.concluded(self.name)[side].values()]
-        changes = {each.change for each in yardsticks if not each.shows_nothing}
-        return {"progress": changes.pop() if len(changes) == 1 else "unclear"}
+        return {"progress": _by_yardsticks(_yardsticks(run, side))}
 
     def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
+        """The row is that of a yardstick which bears the verdict out."""
+        rows = self.details(run, side)
+        if not rows or run.concluded("objective"):
+            return []
+        yardsticks = _yardsticks(run, side)
+        verdict = _by_yardsticks(yardsticks)
+        fitting = [row for row, each in zip(rows, yardsticks) if each.claim == verdict]
+        if fitting:
+            return [fitting[0]._replace(name="Progress")]
+        return [Finding("Progress", "unclear", "Two yardsticks show opposite changes.")]
+
+    def details(self, run: MeasuredRun, side: int) -> list[Finding]:
         if run.has_mixture and of_the_result(run, side):
             return []
-        late = "the mixture's" if run.has_mixture else "that of the last quarter's champions"
-        rows: list[Finding] = []
-        for name, data in run.concluded(self.name)[side].items():
-            yardstick = Yardstick(**data)
+        late = "the mixture's" if run.has_mixture else "that of the late champions"
+        payoff = "payoff" if _aggregate(run) == "mean" else f"{_aggregate(run)} payoff"
+        rows = []
+        for name, yardstick in zip(TITLES, _yardsticks(run, side)):
             value = f"{payoff_text(run, yardstick.start)} → {payoff_text(run, yardstick.end)}"
-            whom = f"{yardstick.opponents} {TITLES[name]}"
-            payoff = "payoff" if _aggregate(run) == "mean" else f"{_aggregate(run)} payoff"
-            if rows:
-                meaning = f"The same against {whom}, from start to end."
-            else:
-                meaning = f"Against {whom}: the {payoff} of generation 0's champion, and {late}."
-            meaning += f" {_in_words(yardstick)}"
+            meaning = (
+                f"Against {yardstick.opponents} {TITLES[name]}: the {payoff} of generation 0's "
+                f"champion, and {late}. {_in_words(yardstick)}"
+            )
             rows.append(Finding(f"Test against {name}", value, meaning))
         return rows
+
+
+def _yardsticks(run: MeasuredRun, side: int) -> list[Yardstick]:
+    data = run.concluded(Progress.name)[side]
+    return [Yardstick(**data[name]) for name in TITLES if name in data]
+
+
+def _by_yardsticks(yardsticks: list[Yardstick]) -> str:
+    changes = {each.change for each in yardsticks if not each.shows_nothing}
+    is_claimed = any(each.claim != "unclear" for each in yardsticks)
+    return changes.pop() if len(changes) == 1 and is_claimed else "unclear"
 
 
 def _in_words(yardstick: Yardstick) -> str:
@@ -114,81 +143,52 @@ def _in_words(yardstick: Yardstick) -> str:
         return "They are too weak or too strong to show a change."
     if yardstick.change == "unclear":
         return "That is no clear change."
+    if yardstick.may_be_luck:
+        return "The luck of who became champion could explain that."
     return f"That is a clear {'gain' if yardstick.change == 'improved' else 'loss'}."
 
 
 def _yardstick(
-    run: MeasuredRun, comparing: Replies, side: int, company: list[Array], repeats: int
+    run: MeasuredRun, replies: Replies, side: int, profile: list[Array], repeats: int
 ) -> Yardstick:
     """Where luck plays a part, each opponent is met `repeats` times."""
-    late = _late(run, side, min(MOST_LATE, max(3, comparing.history_size // 4)))
-    first = run.champions_of(side, [0] * (len(late) // 2 + 1 if comparing.has_luck else 1))
-    repeated = [each.repeat(repeats, axis=0) for each in company]
-    seed = 2 * run.setup["seed"] % 2**30 + side
-    if first.shape[1] == late.shape[1]:
-        payoffs = comparing.table(side, np.concatenate([first, late]), repeated, seed)
-    else:  # In tanks, a champion is a whole team, and a member of a mixture is one tank.
-        tables = [comparing.table(side, group, repeated, seed) for group in (first, late)]
-        payoffs = np.concatenate(tables)
-    lowest, highest = float(payoffs.min()), float(payoffs.max())
-    payoffs = payoffs.reshape(len(payoffs), -1, repeats).mean(axis=2)
-    if _aggregate(run) != "mean":
-        by_champion = AGGREGATES[_aggregate(run)](payoffs, axis=1)
-        small = SMALL * (highest - lowest)
-        return _of_extremes(by_champion[: len(first)], by_champion[len(first) :], small, payoffs)
-    start = payoffs[: len(first)].mean(axis=0)
-    gains = payoffs[len(first) :] - start  # By late champion and opponent.
+    most_late = min(MOST_LATE, max(LEAST_LATE, replies.history_size // 4))
+    first, last = early_and_late(run.last.number, most_late)
+    groups = [run.champions_of(side, first), run.champions_of(side, last)]
+    if run.has_mixture:
+        mixture = run.found(side).mixture
+        groups[1] = mixture.genomes[mixture.spread(len(last), 0)]
+    repeated = [each.repeat(repeats, axis=0) for each in profile]
+    seed = 4 * run.setup["seed"] % 2**30 + 2 * side
+    tables = [replies.table(side, group, repeated, seed + n) for n, group in enumerate(groups)]
+    played = np.concatenate([tables[0][:1], tables[1]])
+    small = SMALL * float(np.ptp(played))
+    early, late = (table.reshape(len(table), -1, repeats).mean(axis=2) for table in tables)
 
-    by_opponent = gains.mean(axis=0)
-    gain = float(by_opponent.mean())
-    p = _p_value(by_opponent)
-    agreeing = np.mean(gains.mean(axis=1) * gain > 0)
-    is_clear = p < ERROR_RATE and agreeing >= AGREEING and abs(gain) > SMALL * (highest - lowest)
-    change = "unclear"
-    if is_clear:
-        change = "improved" if gain > 0 else "worse"
+    aggregate = AGGREGATES[_aggregate(run)]
+    early_strengths = aggregate(early, axis=1)
+    late_strengths = aggregate(late, axis=1)
+    start = float(early_strengths[0])
+    end = float(late_strengths.mean())
+    gain = end - start
+    agreeing = np.mean((late_strengths - start) * gain > 0)
+    if _aggregate(run) == "mean":
+        p = Measurement.mean_of(late.mean(axis=0) - early[0]).p_value()
+        is_clear = p < ERROR_RATE and agreeing >= AGREEING and abs(gain) > small
+    else:  # One match decides each figure, so there is no mean for a t-test.
+        p = None
+        is_clear = agreeing == 1 and abs(gain) > small
 
-    is_at_an_end = (payoffs == highest).mean() >= CEILING or (payoffs == lowest).mean() >= CEILING
-    shows_nothing = not is_clear and (is_at_an_end or not gains.any())
-    first_mean = float(start.mean())
-    return Yardstick(change, bool(shows_nothing), first_mean, first_mean + gain, p, len(start))
+    compared = np.concatenate([early[:1], late])
+    at_an_end = max((compared == played.max()).mean(), (compared == played.min()).mean())
+    shows_nothing = not is_clear and (at_an_end >= CEILING or (late == early[0]).all())
+    may_be_luck = not is_beyond_luck(early_strengths, late_strengths)
+    change = change_of(gain, bool(is_clear))
+    return Yardstick(change, bool(shows_nothing), start, end, p, late.shape[1], may_be_luck)
 
 
 def _aggregate(run: MeasuredRun) -> str:
     return run.setup["method"].get("aggregate", "mean")
-
-
-def _of_extremes(first: Array, late: Array, small: float, payoffs: Array) -> Yardstick:
-    """For a run that goes by the worst match or the best. All late champions must pass the first.
-
-    One match decides each figure, so there is no mean for a t-test. Under luck, `first` has several
-    tries of the first champion, and the late ones must pass them all.
-    """
-    change = "unclear"
-    if late.min() > first.max() + small:
-        change = "improved"
-    elif late.max() < first.min() - small:
-        change = "worse"
-    start, end = float(first.mean()), float(late.mean())
-    return Yardstick(change, not np.ptp(payoffs), start, end, None, payoffs.shape[1])
-
-
-def _late(run: MeasuredRun, side: int, count: int) -> Array:
-    """Champions from the last quarter of the run, or draws from its mixture."""
-    if run.has_mixture:
-        mixture = run.found(side).mixture
-        return mixture.genomes[mixture.spread(count, 0)]
-    generations = np.linspace(math.ceil(0.75 * run.last.number), run.last.number, count)
-    return run.champions_of(side, generations.round().astype(int).tolist())
-
-
-def _p_value(differences: Array) -> float:
-    """That of a two-sided t-test of whether their mean is 0."""
-    mean = differences.mean()
-    error = differences.std(ddof=1) / math.sqrt(len(differences))
-    if not error:
-        return 0.0 if mean else 1.0
-    return float(2 * stdtr(len(differences) - 1, -abs(mean) / error))
 
 
 def _by_exploitability(run: MeasuredRun, side: int) -> str:
@@ -197,12 +197,11 @@ def _by_exploitability(run: MeasuredRun, side: int) -> str:
     The last search is the stronger, so a bound that has fallen hasn't done so for want of trying.
     """
     last = of_the_result(run, side)
-    assert last and run.game.zero_sum
-    first = run.row(side)
-    margin = SMALL * run.game.zero_sum.scale + 2 * last.margin_of_error
-    fall = first["mixture_exploitability"] - last.amount
-    if not run.last.number or abs(fall) <= margin:
+    assert last
+    generations, amounts = run.series("mixture_exploitability", side)
+    if not len(generations) or generations[0] == run.last.number:
         return "unclear"
-    if fall > 0:
-        return "improved"
-    return "worse" if first["mixture_exact"] else "unclear"
+    fall = amounts[0] - last.amount
+    is_clear = abs(fall) > SMALL * run.game.payoffs.scale + 2 * last.margin_of_error
+    was_exact = run.series("mixture_exact", side)[1][0]
+    return change_of(fall, is_clear and (fall > 0 or was_exact))

@@ -1,23 +1,25 @@
 """Where all cooperate: the score of the team, and its members."""
 
-import math
-
 import numpy as np
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.pieces import COOPERATION
-from evo_blotto.core.run_log import Generation, Row
+from evo_blotto.core.replies import check_repeated
+from evo_blotto.core.run_log import Row
+from evo_blotto.core.seeds import draw_seed, seeded
 from evo_blotto.engine.lineups import best_team
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun, Moment
+from evo_blotto.measures.trend import change_of, early_and_late, is_beyond_luck
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.ratings.significance import Measurement
 from evo_blotto.views.blocks import Block, Finding, Table
 from evo_blotto.views.charts import over_time
 
 #: The matches behind a score where luck plays a part: along the way, and at the end.
 TRIES = 30
 LAST_TRIES = 400
-#: A change must pass this many standard errors. By luck alone, one in 80 would.
-CLEAR = 2.5
+#: Where none is known of, the result plays this often all the same, to see that there is none.
+REPLAYS = 10
 
 
 class TeamScore(Measure):
@@ -30,25 +32,34 @@ class TeamScore(Measure):
         return super().applies(run) and (run.can_play or self.name in run.conclusions)
 
     def columns(self, run: MeasuredRun, moment: Moment) -> list[Row]:
-        scores = _scores(run, moment.generation, moment.champions, TRIES)
-        return [{"team_score": _as_played(run, scores)} for _ in range(run.sides)]
+        best = best_team(run.game, moment.generation.memory)
+        team = [moment.champions[side] for side in run.game.seats]
+        score = best.score if best else _played(run, team, TRIES, moment.generation.number).mean()
+        return [{"team_score": _as_played(run, score)} for _ in range(run.sides)]
 
     def conclude(self, run: MeasuredRun) -> list[Data]:
-        champions = [champion.strategy for champion in run.last_champions]
-        end = _scores(run, run.last, champions, LAST_TRIES)
-        is_the_best = best_team(run.game, run.last.memory) is not None
-        if is_the_best or not run.last.number:
-            start = np.array([_sign(run) * run.row(0)["team_score"]])
+        best = best_team(run.game, run.last.memory)
+        end = _played(run, run.team_genomes(), LAST_TRIES, "end")
+        if not run.game.has_luck:
+            check_repeated(end, best.score if best else end[0])
+        if best or not run.last.number:
+            start = Measurement(_sign(run) * run.row(0)["team_score"])
         else:
-            first = [run.champions_of(side, [0])[0].tolist() for side in range(run.sides)]
-            start = _played(run, first, LAST_TRIES, seed=0)
-        gain = end.mean() - start.mean()
-        error = math.sqrt(start.var() / len(start) + end.var() / len(end))
-        change = "unclear"
-        if run.last.number and abs(gain) > CLEAR * error:
-            change = "improved" if gain > 0 else "worse"
-        found = {"start": _as_played(run, start), "end": _as_played(run, end), "change": change}
-        return [found | {"is_the_best": is_the_best} for _ in range(run.sides)]
+            start = _mean(_played(run, _champions(run, 0), LAST_TRIES, "start"))
+        early, late = (
+            np.array([_played(run, _champions(run, each), TRIES, each).mean() for each in part])
+            for part in early_and_late(run.last.number)
+        )
+        gain = _mean(end).minus(start)
+        is_clear = _mean(end).is_ahead_of(start) or start.is_ahead_of(_mean(end))
+        found = {
+            "start": _as_played(run, start.value),
+            "end": _as_played(run, _mean(end).value),
+            "standard_error": _mean(end).standard_error,
+            "change": change_of(gain.value, is_clear and is_beyond_luck(early, late)),
+            "is_the_best": best is not None,
+        }
+        return [found for _ in range(run.sides)]
 
     def findings(self, run: MeasuredRun, side: int) -> Data:
         data = run.concluded(self.name)[side]
@@ -97,20 +108,23 @@ def _sign(run: MeasuredRun) -> int:
     return -1 if run.game.weights(0)[0] < 0 else 1
 
 
-def _as_played(run: MeasuredRun, scores: Array) -> float:
-    return _sign(run) * float(scores.mean()) + 0.0  # Adding 0 turns -0 into 0.
+def _as_played(run: MeasuredRun, score: float) -> float:
+    return _sign(run) * float(score) + 0.0  # Adding 0 turns -0 into 0.
 
 
-def _scores(run: MeasuredRun, generation: Generation, champions: list[Genome], tries: int) -> Array:
-    """That of the best team so far, where one is kept, and else some of the champions' team."""
-    best = best_team(run.game, generation.memory)
-    if best:
-        return np.array([best.score])
-    return _played(run, champions, tries, generation.number)
+def _mean(scores: Array) -> Measurement:
+    return Measurement.mean_of(scores) if np.ptp(scores) else Measurement(float(scores[0]))
 
 
-def _played(run: MeasuredRun, champions: list[Genome], tries: int, seed: int) -> Array:
-    game = run.game
-    groups = [np.array([champions[side]]) for side in game.seats]
-    lineups = np.zeros((len(game.seats), tries if game.has_luck else 1), int)
-    return game.outcomes(groups, lineups, seed)[:, 0]
+def _champions(run: MeasuredRun, generation: int) -> list[Genome]:
+    return [run.champions_of(side, [generation])[0].tolist() for side in run.game.seats]
+
+
+def _played(run: MeasuredRun, team: list[Genome], tries: int, purpose: int | str) -> Array:
+    """Return the team's scores in fresh matches, whose luck follows the run's seed."""
+    if not run.game.has_luck:
+        tries = REPLAYS if purpose == "end" else 1
+    with seeded("team", run.setup["seed"], purpose):
+        seed = draw_seed()
+    groups = [np.array([member]) for member in team]
+    return run.game.outcomes(groups, np.zeros((len(team), tries), int), seed)[:, 0]

@@ -9,6 +9,9 @@ from evo_blotto.numerics.arrays import Array
 if TYPE_CHECKING:
     import highspy
 
+#: The solver's error, as a share of the largest payoff.
+TOLERANCE = 1e-7
+
 
 class Equilibrium(NamedTuple):
     #: The probability of each row, and of each column.
@@ -43,6 +46,32 @@ def equilibrium(payoffs: Array, near: tuple[Array, Array] | None = None) -> Equi
     second = np.array(answer.row_dual[:-1])
     value = answer.col_value[-1]
     return Equilibrium(tidy(first), tidy(second), value)
+
+
+def equilibrium_at_any_scale(
+    payoffs: Array, near: tuple[Array, Array] | None = None
+) -> Equilibrium:
+    """Return one whose error is small beside the payoffs among the strategies that it plays.
+
+    One huge payoff, such as a forfeit's, would drown the others in the solver's tolerance. So while
+    the answer can be exploited, the largest payoffs are clipped, and the game is solved again.
+    """
+    sizes = np.abs(payoffs)
+    bound = sizes.max() or 1.0
+    answers = []
+    while bound:
+        first, second, _ = equilibrium(payoffs.clip(-bound, bound) / bound, near)
+        gap = (payoffs @ second).max() - (first @ payoffs).min()
+        answers.append((gap, Equilibrium(first, second, float(first @ payoffs @ second))))
+        if gap <= 10 * TOLERANCE * magnitude(payoffs, first, second):
+            break
+        bound = 1000 * sizes[sizes < bound / 10_000].max(initial=0)
+    return min(answers, key=lambda answer: answer[0])[1]
+
+
+def magnitude(payoffs: Array, first: Array, second: Array) -> float:
+    """Return the size of the largest payoff that these two mixtures meet with any real chance."""
+    return float(np.abs(payoffs[np.ix_(first > 1e-6, second > 1e-6)]).max())
 
 
 def _linear_program(payoffs: Array) -> "highspy.Highs":

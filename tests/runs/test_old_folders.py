@@ -11,7 +11,7 @@ from setups import SETUPS
 
 ARCHIVES = Path(old_scripts.__file__).parent / "format-1"
 #: The evolution strategies' champions and fictitious play's tuning have changed, and a script's own class is kept.
-BRED_OTHERWISE = ("-es", "fictitious-play", "own-class")
+BRED_OTHERWISE = ("-es", "fictitious-play", "own-class", "nash-memory")
 
 
 def recorded():

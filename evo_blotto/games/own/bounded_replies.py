@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import Any, Self
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.replies import Reply, against, best_of
+from evo_blotto.core.replies import Reply, check_repeated
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.own.genes import Genes
 from evo_blotto.games.own.play import PLAYING
 from evo_blotto.games.own.replies import SAMPLE, OwnReplies, Watched
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.numerics.matrix_game import equilibrium
+from evo_blotto.numerics.matrix_game import equilibrium_at_any_scale
 
 #: The most matches that are ever spent on an exact answer.
 MOST_MATCHES = 500_000
@@ -48,7 +48,15 @@ class BoundedReplies(OwnReplies):
         every = self.few(side, len(theirs.genomes))
         if every is None:
             return super().best_reply(side, theirs, seed, effort)
-        return best_of(against(self.payoffs, side, theirs), every, seed, exact=True)
+        earned = self.payoffs.expected(side, every, theirs, seed)
+        best = int(earned.argmax())
+        # Along the way only the best reply plays again, and in the last measurement all do.
+        rows = slice(None) if effort > 1 else slice(best, best + 1)
+        check_repeated(self.game.payoffs.expected(side, every[rows], theirs, seed), earned[rows])
+        return Reply(every[best].tolist(), float(earned[best]), exact=True)
+
+    def can_search(self) -> bool:
+        return super().can_search() or all(self.few(side, 1) is not None for side in (0, -1))
 
     def value(self) -> tuple[float, float]:
         second = self.few(1, 1) if self.sides == 2 else None
@@ -57,7 +65,8 @@ class BoundedReplies(OwnReplies):
             return super().value()
         known = _table(self.genes, self.matches.hashed)
         if "value" not in known:
-            known["value"] = equilibrium(self.payoffs.table(0, first, [second])).value
+            table = self.payoffs.table(0, first, [second])
+            known["value"] = equilibrium_at_any_scale(table).value
         return known["value"], known["value"]
 
     def measure_every(self, size: int) -> int:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.core.individual import Genome
+from evo_blotto.core.replies import ABOUT_LUCK
 from evo_blotto.core.seeds import seeded, states
 from evo_blotto.games.own.frozen import Named
 from evo_blotto.games.own.play import PLAYING, Play
@@ -76,10 +77,7 @@ class Matches:
             return ""
         self.hashed = self._hash_of_test_matches()
         if self._hash_of_test_matches() != self.hashed:
-            raise InputError(
-                "play or repair gave two results for the same match. For luck, draw from the "
-                "global random or numpy.random and not from a generator of your own, and set luck"
-            )
+            raise InputError(f"play or repair gave two results for the same match. {ABOUT_LUCK}")
         return self.hashed
 
     def _hash_of_test_matches(self) -> str:

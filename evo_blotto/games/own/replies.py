@@ -39,6 +39,8 @@ REPLIES = 3
 #: A compiled game may always spend this many matches on a measurement.
 CHEAP = 20_000
 MOST_FOR_HISTORY = 500_000
+#: A search with fewer tries would too often report 0 for a strategy that is easily beaten.
+LEAST_TRIES = 100
 #: The steps uphill from a good reply that the run already holds.
 LAST_STEPS = 12
 #: The seconds between two lines of progress.
@@ -67,6 +69,10 @@ class Watched(Payoffs):
         self.inner = inner
         self.cache = cache
         self.progress = Progress()
+
+    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
+        self.progress.add(lineups.shape[1])
+        return self.inner.outcomes(groups, lineups, seed)
 
     def paired(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         if self.cache is None:
@@ -110,6 +116,9 @@ class OwnReplies(Replies):
             limited.allowance = max(0, limited.allowance - self._cost_of_opponents()) / REPLIES
         limited.history_size = self._history_size(matches)
         return limited
+
+    def can_search(self) -> bool:
+        return self.allowance >= LEAST_TRIES * self.matches.per_pairing
 
     def _history_size(self, allowance: float) -> int:
         affordable = math.isqrt(int(min(allowance, MOST_FOR_HISTORY)) // self.matches.per_pairing)

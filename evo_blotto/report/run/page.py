@@ -53,6 +53,10 @@ def report_blocks(run: RecordedRun) -> list[Block]:
 
 def _side_blocks(run: RecordedRun, side: int) -> list[Block]:
     blocks = _mixture_blocks(run, side) if run.has_mixture else []
+    details = [row for measure in run.measures for row in measure.details(run, side)]
+    if details:
+        columns = ["figure", "value", "meaning"]
+        blocks.append(Table("The figures behind the verdict", "", columns, details))
     for measure in run.measures:
         blocks += measure.blocks(run, side)
     blocks += extras.further_objectives(run, side)

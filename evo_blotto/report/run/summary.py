@@ -7,11 +7,11 @@ from itertools import zip_longest
 from typing import Any
 
 from evo_blotto.measures.disengagement import has_only_drifted
-from evo_blotto.measures.exploitability import of_the_result
+from evo_blotto.measures.exploitability import LONGEST_REPLY, of_the_result
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.runs.setup import AGAINST_FIELD
 from evo_blotto.runs.start import start_in_words
-from evo_blotto.views.blocks import Summary
+from evo_blotto.views.blocks import Finding, Summary
 from evo_blotto.wording import counted, listing
 
 #: What a run has found unless one of its measures says otherwise.
@@ -60,7 +60,8 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
     else:
         headline = _of_fitness(run, side)
 
-    rows = view.findings(run, side)
+    rows = [_result(run, side)] if run.game.replies else []
+    rows += view.findings(run, side)
     if run.game.comparing and run.game.comparing.has_luck:
         # A user's class is taken to have luck unless it says otherwise.
         plays = "may play" if "outline" in run.setup else "plays"
@@ -69,7 +70,22 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
         rows += measure.rows(run, side)
         notes += measure.notes(run, side)
     whose = f"The {view.side_name(side)}. " if run.sides > 1 else ""
-    return Summary(whose + headline, rows, [note for note in notes if note])
+    return Summary(whose + headline, rows, [note for note in dict.fromkeys(notes) if note])
+
+
+def _result(run: RecordedRun, side: int) -> Finding:
+    game, mixture = run.found(side)
+    likeliest = int(mixture.probabilities.argmax())
+    shown = game.view.show(mixture.genomes[likeliest].tolist(), side)
+    if len(shown) > LONGEST_REPLY:
+        shown = shown[:LONGEST_REPLY].rstrip("…") + "…"
+    if run.has_mixture:
+        chance = mixture.probabilities[likeliest]
+        meaning = f"The likeliest is {shown}, with a probability of {chance:.2g}."
+        return Finding("Result", f"a mixture of {len(mixture.genomes):,}", meaning)
+    if len(shown) <= WIDEST_CELL:
+        return Finding("Result", shown, "The champion of the last generation.")
+    return Finding("Result", "the last champion", f"It is {shown}" + ("" if "…" in shown else "."))
 
 
 def _of_a_team(run: RecordedRun) -> Summary:
