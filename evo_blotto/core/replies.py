@@ -95,9 +95,11 @@ class Replies:
         trials = [self.measured(side, genome, theirs, each) for each in seeds]
         return Reply(genome, float(np.mean(trials)), exact=False)
 
-    def improved(self, side: int, genome: Genome, theirs: Mixture, seed: int) -> Genome:
-        """Return a good reply after some steps uphill, if `best_reply` may miss those."""
-        return genome
+    def improved(
+        self, side: int, known: Array, theirs: Mixture, seed: int, effort: int, matches: float
+    ) -> list[Genome]:
+        """Return the replies of a last search from the best `known` ones, if the game has one."""
+        return []
 
     def candidates(self, score: Score, side: int, own: Genome, seed: int, effort: int) -> Array:
         """Return some genomes worth trying in a general-sum game. These are random ones."""

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 #: What the last measurements may play, as a share of what evolution has played.
-FOR_THE_END = 0.4
+FOR_THE_END = 0.3
 CHALLENGERS = (
     " In this run a champion is only the mixture's latest challenger, and isn't meant to improve."
 )

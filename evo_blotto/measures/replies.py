@@ -16,7 +16,7 @@ from evo_blotto.numerics.arrays import Array
 NOTHING = 1e-6
 #: Against a large mixture, known strategies first meet this many of it. The best few then meet all.
 SCREENED = 50
-FINALISTS = 5
+FINALISTS = 30
 MOST_PAIRINGS = 200_000
 
 
@@ -71,16 +71,27 @@ def exploitability(
 
 
 def no_worse_than(
-    exploit: Exploit, game: Game, side: int, mixture: Mixture, known: Sequence[Array], seed: int
+    exploit: Exploit,
+    game: Game,
+    side: int,
+    mixture: Mixture,
+    known: Sequence[Array],
+    seed: int,
+    last_search: tuple[int, float] | None = None,
 ) -> Exploit:
-    """That exploit, or a better one from the `known` strategies and their neighbours."""
+    """Return that exploit, or a better one among the `known` strategies.
+
+    `last_search` has the effort and the matches for a search that starts from the best of those.
+    """
     replies = measuring_of(game)
     replier = game.rival(side)
     found = [exploit]
     for group in filter(len, known):
-        best = _best_known(replies, replier, group, mixture, seed)
-        improved = replies.improved(replier, best, mixture, seed)
-        for genome in [best] if improved == best else [best, improved]:
+        ranked = _ranked(replies, replier, group, mixture, seed)
+        candidates = ranked[:1].tolist()
+        if last_search:
+            candidates += replies.improved(replier, ranked[:FINALISTS], mixture, seed, *last_search)
+        for genome in candidates:
             # The winner of a noisy contest looks better than it is, so it meets fresh luck.
             seeds = range(seed + 2, seed + 2 + replies.retrials)
             trials = [replies.measured(replier, genome, mixture, each) for each in seeds]
@@ -99,21 +110,23 @@ def at_least_the_opponents(
     if not name or -scores[name] <= exploit.payoff:
         return exploit
     members = replies.fixed_opponents(replier)[name].genomes
-    best = _best_known(replies, replier, members, mixture, 0)
+    best = _ranked(replies, replier, members, mixture, 0)[0].tolist()
     reply = Reply(best, -scores[name], False, replies.margin_of_error())
     return _as_an_exploit(replies, replier, reply)._replace(opponent=name)
 
 
-def _best_known(replies: Replies, side: int, group: Array, theirs: Mixture, seed: int) -> Genome:
-    payoffs = replies.payoffs
+def _ranked(replies: Replies, side: int, group: Array, theirs: Mixture, seed: int) -> Array:
+    """Return the group's best strategies against that mixture, best first."""
+
+    def best_first(genomes: Array, opponent: Mixture) -> Array:
+        earned = replies.payoffs.expected(side, genomes, opponent, seed)
+        return genomes[np.argsort(-earned, kind="stable")]
+
     is_too_much = len(group) * len(theirs.genomes) > MOST_PAIRINGS
     if len(theirs.genomes) > SCREENED and is_too_much:
         sample = Mixture.of(theirs.genomes[theirs.spread(SCREENED, seed)].tolist())
-        order = np.argsort(-payoffs.expected(side, group, sample, seed), kind="stable")
-        group = group[order[:FINALISTS]]
-    if len(group) > 1:
-        group = group[[payoffs.expected(side, group, theirs, seed).argmax()]]
-    return group[0].tolist()
+        group = best_first(group, sample)[:FINALISTS]
+    return best_first(group, theirs) if len(group) > 1 else group
 
 
 def _as_an_exploit(replies: Replies, replier: int, reply: Reply) -> Exploit:

@@ -73,6 +73,15 @@ class Genes(Players):
             if random.random() < 0.7:
                 return self.legal(genome, side)
 
+    def child(self, parents: list[Genome], side: int) -> Genome:
+        """It comes from a step of differential evolution, or from crossover and a nudge."""
+        first, second, third = np.array(parents)
+        if random.random() < 0.4 and parents[1] != parents[2]:
+            return self.legal((first + random.random() * (second - third)).tolist(), side)
+        if random.random() < 0.7:
+            first = np.where(np.random.random(len(first)) < 0.5, first, second)
+        return self.nudged(first.tolist(), side)
+
     def legal(self, genome: Genome, side: int) -> Genome:
         """Within its bounds, and mended by the user's repair."""
         genome = self.within_bounds(genome, side)

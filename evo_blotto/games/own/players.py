@@ -40,6 +40,10 @@ class Players(ABC):
         """Return a genome near this one."""
 
     @abstractmethod
+    def child(self, parents: list[Genome], side: int) -> Genome:
+        """Return a child of three parents, for the search for a reply."""
+
+    @abstractmethod
     def genome(self, individual: Any, side: int) -> Genome:
         """Return the genome of a player that the user has given."""
 
@@ -140,6 +144,17 @@ class PlainPlayers(Players):
             operators, "mutate", [player], call(operators, "mutate", player)
         )
         return self.genome(mutant, side)
+
+    def child(self, parents: list[Genome], side: int) -> Genome:
+        """Only the script's own operators are sure to make genomes that its rules allow."""
+        operators = self.operators[side]
+        genome = parents[0]
+        if operators.mate and random.random() < 0.7:
+            pair = [self.player(parent, side) for parent in parents[:2]]
+            first, _ = checked_children(operators, "mate", pair, call(operators, "mate", *pair))
+            genome = self.genome(first, side)
+        is_new = genome not in parents
+        return genome if is_new and random.random() < 0.5 else self.nudged(genome, side)
 
     def _with_noise(self, genome: Genome, side: int) -> Genome:
         """Without a mutation, real genes take a step of any size, and others are drawn anew."""

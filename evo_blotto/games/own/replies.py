@@ -2,9 +2,10 @@
 
 import copy
 import math
+import random
 import sys
 import time
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -19,10 +20,8 @@ from evo_blotto.core.replies import (
     Score,
     against,
     best_of,
-    climb,
-    starting_points,
 )
-from evo_blotto.core.seeds import seeded
+from evo_blotto.core.seeds import draw_seed, seeded
 from evo_blotto.games.own.frozen import Named
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.payoffs import OwnPayoffs
@@ -41,8 +40,10 @@ CHEAP = 20_000
 MOST_FOR_HISTORY = 500_000
 #: A search with fewer tries would too often report 0 for a strategy that is easily beaten.
 LEAST_TRIES = 100
-#: The steps uphill from a good reply that the run already holds.
-LAST_STEPS = 12
+#: The most genomes that a search tries for each unit of effort, and the last one by default.
+TRIES = 500
+LAST_TRIES = 2000
+MOST_IN_A_RESTART = 8000
 #: The seconds between two lines of progress.
 QUIET = 3
 
@@ -171,44 +172,71 @@ class OwnReplies(Replies):
         pairings = self.allowance / self.matches.per_pairing
         if self.matches.luck:
             pairings /= 2  # The rest is for the figures that are reported.
-        pairings = max(0, pairings - len(theirs.genomes))  # The reply has yet to be scored.
-        met = theirs
-        if pairings < 30 * len(
-            met.genomes
-        ):  # Many tries against a few teach more than the reverse.
-            drawn = theirs.spread(max(1, int(pairings / 30)), seed)
-            met = Mixture.of(theirs.genomes[drawn].tolist())
-        score = against(self.payoffs, side, met)
         models = theirs if self.sides == 1 else None
-        genome = self._climbed(score, side, models, pairings / len(met.genomes), effort, seed)
+        met = _affordable_part(theirs, pairings / 30, seed)
+        tries = min(pairings / len(met.genomes), TRIES * effort)
+        genome = self._evolved(against(self.payoffs, side, met), side, models, tries, seed)
         # The winner of a noisy contest looks better than it is, so it is scored on fresh luck.
         payoff = self.measured(side, genome, theirs, seed + 2)
         return Reply(genome, payoff, False, self.margin_of_error())
 
     def candidates(self, score: Score, side: int, own: Genome, seed: int, effort: int) -> Array:
-        tries = max(0, self.allowance / self.matches.per_pairing / 2 - 1)
-        return np.array([self._climbed(score, side, Mixture.of([own]), tries, effort, seed)])
+        tries = min(self.allowance / self.matches.per_pairing / 2, TRIES * effort)
+        return np.array([self._evolved(score, side, Mixture.of([own]), tries, seed)])
 
-    def _climbed(
-        self, score: Score, side: int, models: Mixture | None, tries: float, effort: int, seed: int
+    def improved(
+        self, side: int, known: Array, theirs: Mixture, seed: int, effort: int, matches: float
+    ) -> list[Genome]:
+        if self.matches.is_fast:
+            matches = max(2 * matches, CHEAP if self.matches.is_compiled else 0)
+        pairings = matches / self.matches.per_pairing
+        met = _affordable_part(theirs, pairings / LEAST_TRIES, seed)
+        tries = min(pairings / len(met.genomes), LAST_TRIES * (1 + 12 * (effort - 1)))
+        genomes = [genome for genome in known.tolist() if type(genome[0]) is not Named]
+        if not genomes:
+            return []
+        score = against(self.payoffs, side, met)
+        restarts = math.ceil(tries / MOST_IN_A_RESTART)
+        return [
+            self._evolved(score, side, Mixture.of(genomes), tries / restarts, seed + 2 * restart)
+            for restart in range(restarts)
+        ]
+
+    def _evolved(
+        self, score: Score, side: int, known: Mixture | None, tries: float, seed: int
     ) -> Genome:
-        """Hill-climb with restarts, and score about that many genomes at most."""
-        tries = int(min(tries, 16 * effort * 62))
-        restarts = max(2, min(16 * effort, tries // 15))
-        steps = max(0, tries // restarts - 2)
-        starts = starting_points(partial(self.players.random_genome, side), models, restarts, seed)
-        ends = climb(score, partial(self.nudge, side=side), starts, steps, seed)
-        return best_of(score, ends, seed + 1).genome
+        """Search by a (μ + λ) evolution strategy that scores about that many genomes.
 
-    def improved(self, side: int, genome: Genome, theirs: Mixture, seed: int) -> Genome:
-        pairings = self.allowance / self.matches.per_pairing / 2
-        climbers = int(min(8, pairings / LAST_STEPS / len(theirs.genomes)))
-        if type(genome[0]) is Named or not climbers:
-            return genome
-        score = against(self.payoffs, side, theirs)
-        starts = np.array([genome] * climbers)
-        ends = climb(score, partial(self.nudge, side=side), starts, LAST_STEPS, seed)
-        return best_of(score, ends, seed + 1).genome
+        Only one parent of each score survives, so they stay diverse on a plateau, and μ shrinks as
+        the tries run out.
+        """
+        mu = max(2, int(tries / 20))
+        lambda_ = max(2, int(tries / 40))
+        generations = max(0, int((tries - mu) / lambda_) - 1)
+        with seeded("reply", seed):
+            luck = draw_seed()  # All are compared on common random numbers.
+            starts = known.genomes[known.spread(mu, seed)].tolist() if known else []
+            starts += [self.players.random_genome(side) for _ in range(mu // 2 if known else mu)]
+            parents = Mixture.of(starts).genomes
+            scores = score(parents, luck)
+            for generation in range(generations):
+                _, best_first = np.unique(-scores, return_index=True)
+                survivors = best_first[: max(3, int(mu * (1 - generation / generations)))]
+                pool = parents[survivors].tolist()
+                families = [random.choices(pool, k=3) for _ in range(lambda_)]
+                children = np.array([self.players.child(family, side) for family in families])
+                # Children come first, so that they replace a parent with the same score.
+                parents = np.concatenate([children, parents[survivors]])
+                scores = np.concatenate([score(children, luck), scores[survivors]])
+        finalists = parents[np.argsort(-scores, kind="stable")[: lambda_ if self.has_luck else 1]]
+        return best_of(score, finalists, seed + 1).genome
+
+
+def _affordable_part(theirs: Mixture, most: float, seed: int) -> Mixture:
+    """Many tries against a few opponents teach more than a few tries against many."""
+    if len(theirs.genomes) <= most:
+        return theirs
+    return Mixture.of(theirs.genomes[theirs.spread(max(1, int(most)), seed)].tolist())
 
 
 @lru_cache(8)  # `behaviour` is in the key, since what the user's functions read may change.
