@@ -119,7 +119,7 @@ class Game(ABC):
 
     @property
     def is_flat(self) -> bool:
-        """Genomes are rows of numbers, unless they stand for a plain toolbox's individuals."""
+        """Genomes are flat rows of genes, except on a plain toolbox, where each is frozen whole."""
         return self.encodings[0].is_flat
 
     @property

@@ -1,7 +1,7 @@
 """Individuals and populations, and how they become arrays of genomes.
 
-A population holds the user's own objects, as in DEAP. What the engine notes on each is in its one
-attribute `pedigree`, so that no attribute of the user's is overwritten.
+A population holds the user's own objects, as in DEAP. The engine gives each a `pedigree` for its
+notes, and the number of its `side`, which a game's operators read.
 """
 
 import copy
@@ -128,7 +128,7 @@ class Pedigree:
     frozen: tuple[list[Any], Genome] | None = None
 
     def __deepcopy__(self, memo: object) -> "Pedigree":
-        """A copy shares it, until the engine gives that one of its own."""
+        """A clone shares it, which tells the engine whose clone that is."""
         return self
 
 
@@ -262,6 +262,10 @@ def example_of(population: Population) -> Any:
     return population.like if type(population) is Samples else population[0]
 
 
+def has_a_users_class(population: Any) -> bool:
+    return has_individuals(population) and type(example_of(population)) is not Individual
+
+
 def encoding_of(population: Population) -> Encoding:
     pedigree = getattr(example_of(population), "pedigree", None)
     return pedigree.encoding if pedigree else FLAT
@@ -317,8 +321,10 @@ def fittest(individuals: Population, k: int) -> list[Any]:
 
 def fitness_of(individual: Any) -> float:
     """Return its first objective as it was earned, without the weight."""
-    wvalue = individual.fitness.wvalues[0]
-    weight = individual.fitness.weights[0]
+    return unweighted(individual.fitness.wvalues[0], individual.fitness.weights[0])
+
+
+def unweighted(wvalue: float, weight: float) -> float:
     return wvalue if weight == 1 else wvalue / weight + 0.0  # Adding 0 turns -0 into 0.
 
 

@@ -9,6 +9,7 @@ import inspect
 import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,19 @@ class Storage:
             attributes = {name: self.stored(each) for name, each in named if name not in NOTES}
         if attributes:
             stored["attributes"] = attributes
+        return stored
+
+    def attributes(
+        self, individual: Any, notes: Collection[str], required: Collection[str] = ()
+    ) -> dict[str, Any]:
+        """Store all but its `notes`. Others may be left out too, as a compiled tree has to be."""
+        stored = {}
+        for name, value in vars(individual).items():
+            if name in required:
+                stored[name] = self.stored(value)
+            elif name not in notes:
+                with suppress(*UNSTORABLE):
+                    stored[name] = self.stored(value)
         return stored
 
     def _contents(self, value: Any) -> dict[str, Any]:

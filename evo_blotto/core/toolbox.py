@@ -66,7 +66,7 @@ class Toolbox(base.Toolbox):
         self.memory: Memory = {}
         #: Whether its breeding keeps a state that can't be saved, as a user's `update` does.
         self.has_foreign_state = False
-        #: By alias, what the method registered. Anything else came from the user.
+        #: By alias, what it held when it was made. Anything else was registered over that later.
         self.assembled: dict[str, Callable[..., Any]] = {}
 
     def register(self, alias: str, function: Any, *arguments: Any, **keywords: Any) -> None:
@@ -95,25 +95,27 @@ class Toolbox(base.Toolbox):
 
 
 class Repairing(partial[Any]):
-    """It repairs an operator's children, so that a hand-written loop gets legal ones too."""
+    """It repairs an operator's children, so that a hand-written loop gets legal ones too.
 
-    bare: Callable[..., Any]
+    `evolve` bypasses it through `call`, since it checks the children before it repairs them.
+    """
+
+    unrepaired: Callable[..., Any]
     toolbox: Toolbox
 
     @classmethod
     def around(cls, registered: partial[Any], toolbox: Toolbox) -> Self:
         repairing = cls(registered.func, *registered.args, **registered.keywords)
-        vars(repairing).update(vars(registered), bare=registered, toolbox=toolbox)
+        vars(repairing).update(vars(registered), unrepaired=registered, toolbox=toolbox)
         return repairing
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        children = self.bare(*arguments, **keywords)
+        children = self.unrepaired(*arguments, **keywords)
         if isinstance(children, tuple) and hasattr(self.toolbox, "repair"):
             side = getattr(arguments[0], "side", 0) if arguments else 0
             for child in children:
                 legal = Individual(child, side)
-                self.toolbox.operator("repair", side)(legal)
-                set_genes(child, legal)
+                set_genes(child, mended(legal, self.toolbox.operator("repair", side)(legal)))
         return children
 
 
@@ -148,12 +150,19 @@ class OperatorError(InputError):
         return InputError, self.args
 
 
+def mended(individual: Any, returned: Any) -> Any:
+    """Return the legal genes, from a `repair` that has worked in place or has returned them."""
+    if returned is None:
+        return individual
+    return returned[0] if isinstance(returned, tuple) else returned
+
+
 def call(toolbox: Any, alias: str, *individuals: Any, **keywords: Any) -> Any:
     """Call an operator without repairing its results, and name it if it fails."""
     function = getattr(toolbox, alias)
     try:
         if type(function) is Repairing:
-            return function.bare(*individuals, **keywords)
+            return function.unrepaired(*individuals, **keywords)
         return function(*individuals, **keywords)
     except Exception as error:
         fault = f"failed with {type(error).__name__}: {error}"

@@ -7,7 +7,7 @@ from evo_blotto.core.game import Game
 from evo_blotto.core.individual import clone
 from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Method, Need, Piece, Scheme
 from evo_blotto.core.toolbox import ForPopulations, Toolbox, alias_of, bare
-from evo_blotto.engine import populations
+from evo_blotto.engine import checkpoint, populations
 from evo_blotto.engine.menu import HELP, PARTS, USUAL, Menu
 from evo_blotto.settings import InputError, checked, refuse_unknown
 
@@ -109,7 +109,7 @@ def assemble(game: Game, method: Method) -> Toolbox:
 
 
 def configure(toolbox: Toolbox, method: Method, usual: Method | None = None) -> Toolbox:
-    """Register the method's pieces. Where the toolbox holds the `usual` one, only what differs."""
+    """Register the method's pieces. A toolbox that holds the `usual` method keeps what fits."""
     game = toolbox.game
     _check_players(game, method.evaluation)
     for scheme in (method.evaluation, method.breeding):
@@ -125,6 +125,7 @@ def configure(toolbox: Toolbox, method: Method, usual: Method | None = None) -> 
     registered = usual.pieces if usual else {}
     for alias in registered.keys() - method.pieces.keys():
         toolbox.unregister(alias)
+    # A registration stays unless a given setting is about it, or the method has another piece.
     chosen = {alias for name in method.given for alias in method.readers[name]}
     for alias, (piece, keywords) in method.pieces.items():
         if alias in chosen or registered.get(alias) != (piece, keywords):
@@ -139,8 +140,8 @@ def configure(toolbox: Toolbox, method: Method, usual: Method | None = None) -> 
 def _register_bookkeeping(toolbox: Toolbox) -> None:
     toolbox.register("admit", populations.admit, toolbox)
     toolbox.register("record", populations.record, toolbox)
-    toolbox.register("pack", populations.pack)
-    toolbox.register("unpack", populations.unpack, toolbox)
+    toolbox.register("pack", checkpoint.pack)
+    toolbox.register("unpack", checkpoint.unpack, toolbox)
     for side in range(1, max(2, toolbox.game.sides)):
         for alias in ("individual", "population"):
             toolbox.register(alias_of(alias, side), getattr(toolbox, alias), side=side)

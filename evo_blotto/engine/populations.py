@@ -1,7 +1,6 @@
-"""Making a population, recording it in the logbook, and storing it as arrays."""
+"""Making a population, admitting the next one, and recording each in the logbook."""
 
 import copy
-import json
 import math
 from collections import Counter
 from collections.abc import Callable
@@ -13,7 +12,6 @@ import numpy as np
 
 from evo_blotto import parallel
 from evo_blotto.core.individual import (
-    NOTES_AND_SIDE,
     UNBORN,
     Genome,
     Individual,
@@ -29,13 +27,12 @@ from evo_blotto.core.individual import (
     pedigrees,
     set_genes,
     side_of,
+    unweighted,
     weighted,
 )
 from evo_blotto.core.memory import State, new_id
 from evo_blotto.core.run_log import Champion, Row
-from evo_blotto.core.seeds import seeded
-from evo_blotto.core.storage import Storage
-from evo_blotto.core.toolbox import OperatorError, Toolbox, bare, call
+from evo_blotto.core.toolbox import OperatorError, Toolbox, bare, call, mended
 from evo_blotto.numerics.arrays import CACHED_GENES, Array, blocks
 from evo_blotto.settings import InputError
 
@@ -83,7 +80,7 @@ def cloner(toolbox: Toolbox, side: int) -> Callable[[Any], Any]:
         if vars(twin).get("fitness", individual.fitness) is individual.fitness:
             twin.fitness = copy.deepcopy(individual.fitness)
         twin.fitness.wvalues = individual.fitness.wvalues
-        twin.pedigree = individual.pedigree
+        twin.pedigree = getattr(individual, "pedigree", None)
         return twin
 
     return checked_clone
@@ -103,20 +100,17 @@ def repairer(toolbox: Toolbox, side: int) -> Callable[[Any], None]:
     encoding = toolbox.game.encodings[side]
     if not function:
         return lambda individual: None
-    if not encoding.is_flat or function is not toolbox.assembled.get(alias):
+    is_the_games = encoding.is_flat and function is toolbox.assembled.get(alias)
+    if not is_the_games:  # If a game's own repair fails, the fault is the operator's before it.
         function = partial(call, toolbox, alias)
 
     def make_legal(individual: Any) -> None:
         given = individual
         if encoding.is_flat and not isinstance(individual, list):  # A game's repair takes lists.
             given = Individual(individual.tolist(), side)
-        mended = function(given)
-        if mended is None:
-            mended = given
-        elif isinstance(mended, tuple):
-            (mended,) = mended
-        if mended is not individual:
-            set_genes(individual, mended)
+        genes = mended(given, function(given))
+        if genes is not individual:
+            set_genes(individual, genes)
         individual.pedigree.repaired = encoding.genome(individual)
 
     return make_legal
@@ -141,43 +135,48 @@ def admit(toolbox: Toolbox, members: Population, side: int, before: Population) 
     like = example_of(before) if before else None
     make_legal = repairer(toolbox, side)
     population = []
-    taken = set()
+    ids = set()
     for member in members:
-        known: Any = getattr(member, "pedigree", None)
-        is_from_another_run = known and known.id not in places and member.fitness.wvalues
-        if known is None or is_from_another_run or known.side != side:
+        pedigree: Any = getattr(member, "pedigree", None)
+        if pedigree is None or pedigree.side != side:
             member = newcomer(toolbox, member, side, like)
-        elif known.id in places or known.id in taken:
-            member = _descendant(toolbox, member, None if known.id in taken else before, places)
-        else:
-            if known.id == UNBORN:
-                known.id = new_id(toolbox.memory)
-            if known.repaired is None or known.repaired != encoding.genome(member):
+        elif pedigree.id in ids:
+            member = _child_of(toolbox, member)
+        elif pedigree.id in places:
+            member = _survivor_or_child(toolbox, member, before[places[pedigree.id]])
+        elif member.fitness.wvalues:  # It has been evaluated elsewhere, as in a hall of fame.
+            member = newcomer(toolbox, member, side, like)
+        else:  # It is new from `offspring` or `population`, and may have been changed since.
+            if pedigree.id == UNBORN:
+                pedigree.id = new_id(toolbox.memory)
+            if pedigree.repaired is None or pedigree.repaired != encoding.genome(member):
                 make_legal(member)
         member.pedigree.repaired = None
-        taken.add(member.pedigree.id)
+        ids.add(member.pedigree.id)
         population.append(member)
     if not before:
         _check_weights(population)
     return encoding.as_stored(population)
 
 
-def _descendant(
-    toolbox: Toolbox, member: Any, before: Population | None, places: dict[int, int]
-) -> Any:
-    """A member with a known id has survived if it is unchanged, and else it is that one's child."""
-    known = member.pedigree
-    elder = before[places[known.id]] if before else None
-    encoding = known.encoding
-    twin = cloned(toolbox, member)  # The last generation must stay as it was.
-    if elder is member or (elder is not None and encoding.genome(elder) == encoding.genome(member)):
-        twin.pedigree = Pedigree(known.side, encoding, known.id, known.parents, known.age + 1)
-        twin.pedigree.matches = known.matches
-        return twin
-    del twin.fitness.values
-    enrol(twin, Pedigree(known.side, encoding, new_id(toolbox.memory), (known.id,)))
-    repair(toolbox, twin)
-    return twin
+def _survivor_or_child(toolbox: Toolbox, member: Any, original: Any) -> Any:
+    """The member has the `original`'s id. It has survived unless its genes have changed."""
+    old = member.pedigree
+    if member is not original and old.encoding.genome(member) != old.encoding.genome(original):
+        return _child_of(toolbox, member)
+    survivor = cloned(toolbox, member)  # The last generation must stay as it was.
+    survivor.pedigree = Pedigree(old.side, old.encoding, old.id, old.parents, old.age + 1)
+    survivor.pedigree.matches = old.matches
+    return survivor
+
+
+def _child_of(toolbox: Toolbox, member: Any) -> Any:
+    parent = member.pedigree
+    child = cloned(toolbox, member)
+    del child.fitness.values
+    child.pedigree = Pedigree(parent.side, parent.encoding, new_id(toolbox.memory), (parent.id,))
+    repair(toolbox, child)
+    return child
 
 
 def _repair_rows(toolbox: Toolbox, rows: Array, side: int) -> bool:
@@ -229,7 +228,7 @@ def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
     side = side_of(population)
     row: Row = {}
     for objective, weight in enumerate(_weights(toolbox, population)):
-        values = [_unweighted(wvalues[objective], weight) for wvalues in weighted(population)]
+        values = [unweighted(wvalues[objective], weight) for wvalues in weighted(population)]
         suffix = f"_{objective + 1}" if objective else ""
         row["best" + suffix] = max(values) if weight > 0 else min(values)
         row["mean" + suffix] = round(math.fsum(values) / len(values), 9)
@@ -243,16 +242,12 @@ def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
 
 
 def champion_at(toolbox: Toolbox, population: Population, place: int) -> Champion:
-    fitness = _unweighted(weighted(population)[place][0], _weights(toolbox, population)[0])
+    fitness = unweighted(weighted(population)[place][0], _weights(toolbox, population)[0])
     return Champion(pedigrees(population)[place].id, fitness, genome_at(population, place))
 
 
 def _weights(toolbox: Toolbox, population: Population) -> tuple[float, ...]:
     return toolbox.game.weights(side_of(population)) or example_of(population).fitness.weights
-
-
-def _unweighted(wvalue: float, weight: float) -> float:
-    return wvalue if weight == 1 else wvalue / weight + 0.0  # Adding 0 turns -0 into 0.
 
 
 def _distinct(rows: Array) -> int:
@@ -280,63 +275,3 @@ def diversity(rows: Array, span: float) -> float:
 
     parts = parallel.on_this_machine(total, blocks(rows.shape[1], max(1, CACHED_GENES // size)))
     return round(sum(parts) / max(1, math.comb(size, 2)) / span, 6)
-
-
-def pack(population: Population) -> dict[str, Array]:
-    """Turn an evaluated population into arrays for the checkpoint. A missing parent is -1."""
-    lives = pedigrees(population)
-    parents = np.full((len(lives), max(len(life.parents) for life in lives)), -1)
-    for row, life in zip(parents, lives):
-        row[: len(life.parents)] = life.parents
-    fitness = np.array(weighted(population))
-    weights = np.array(example_of(population).fitness.weights)
-    is_flat = encoding_of(population).is_flat
-    arrays = {
-        "genomes": genomes(population),
-        "fitness": fitness[:, 0] if len(weights) == 1 else fitness,
-        "weight": (weights if is_flat else np.abs(weights)).squeeze(),
-        "ids": np.array([life.id for life in lives]),
-        "lives": np.array([(life.age, life.matches) for life in lives]),
-        "parents": parents,
-    }
-    if lives[0].results is not None:
-        arrays["results"] = np.array([life.results for life in lives])
-    if is_flat and not as_samples(population) and any(map(_attributes, population)):
-        stored = [Storage().stored(_attributes(member)) for member in population]
-        arrays["attributes"] = np.array(list(map(json.dumps, stored)))
-    return arrays
-
-
-def _attributes(individual: Any) -> dict[str, Any]:
-    """A user's class in a flat game may have some, such as the `strategy` of self-adaptation."""
-    return {name: each for name, each in vars(individual).items() if name not in NOTES_AND_SIDE}
-
-
-def unpack(toolbox: Toolbox, arrays: dict[str, Array], side: int) -> Population:
-    """Make the population again, of the class that the toolbox's operators give."""
-    encoding = toolbox.game.encodings[side]
-    like = None
-    storage = Storage()
-    if encoding.is_flat and any(
-        "individual" in each or "population" in each for each in toolbox.replaced()
-    ):
-        with seeded("class"):
-            like = toolbox.operator("population", side)(n=1)[0]
-        like = like if hasattr(like, "fitness") else None
-        storage.stored(_attributes(like) if like is not None else {})  # It learns their classes.
-    weights = tuple(np.atleast_1d(arrays.get("weight", 1.0)).tolist())
-    names = ("genomes", "ids", "parents", "fitness", "lives")
-    population = []
-    for genome, id, parents, fitness, life in zip(*(arrays[name].tolist() for name in names)):
-        known_parents = tuple(parent for parent in parents if parent >= 0)
-        member = encoding.individual(genome, like)
-        if type(member) is Individual:
-            member.fitness.weights = weights
-        member.fitness.wvalues = tuple(fitness) if len(weights) > 1 else (fitness,)
-        population.append(enrol(member, Pedigree(side, encoding, id, known_parents, *life)))
-    for member, results in zip(population, arrays.get("results", ())):
-        member.pedigree.results = results
-    for member, text in zip(population, arrays.get("attributes", ())):
-        if like is not None:
-            vars(member).update(storage.value(json.loads(text)))
-    return population

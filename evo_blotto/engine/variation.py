@@ -19,12 +19,13 @@ from evo_blotto.core.individual import (
     Individual,
     Pedigree,
     Population,
+    clone,
     enrol,
     fitnesses,
     side_of,
 )
 from evo_blotto.core.toolbox import OperatorError, Toolbox, bare, call, checked_children
-from evo_blotto.engine.populations import cloned, cloner, repairer
+from evo_blotto.engine.populations import cloner, repairer
 from evo_blotto.engine.selection import roulette_shares
 from evo_blotto.settings import SHARE, InputError, Setting
 
@@ -72,11 +73,10 @@ def select(toolbox: Toolbox, population: Population, k: int) -> list[Any]:
 
 
 def _checked_selection(toolbox: Toolbox, alias: str, population: Population, k: int) -> list[Any]:
-    is_ours = bare(getattr(toolbox, alias)).__module__ in (
-        "deap.tools.selection",
-        roulette_shares.__module__,
-    )
-    may_be_roulette = not is_ours and sum(fitnesses(population)) < 1e-6
+    # Zero-sum fitness adds up to 0, give or take rounding, which a roulette selection can't share.
+    module = bare(getattr(toolbox, alias)).__module__
+    is_known = module in ("deap.tools.selection", roulette_shares.__module__)
+    may_be_roulette = not is_known and sum(fitnesses(population)) < 1e-6
     state = random.getstate() if may_be_roulette else None
     hint = f". {_ON_ROULETTE}" if may_be_roulette else ""
     try:
@@ -92,9 +92,23 @@ def _checked_selection(toolbox: Toolbox, alias: str, population: Population, k: 
         fault = f"must return a list of {k} individuals, and returned {count}"
         raise OperatorError(toolbox, alias, f"{fault}{reprlib.repr(parents)}{hint}")
     is_one_parent = k >= SIGNIFICANT_PARENTS and all(each is parents[0] for each in parents)
-    if state and is_one_parent and random.getstate() != state:
+    if state and is_one_parent and _is_proportional(toolbox, alias, population, k, state):
         raise OperatorError(toolbox, alias, f"drew one parent for everyone{hint}")
     return list(parents)
+
+
+def _is_proportional(
+    toolbox: Toolbox, alias: str, population: Population, k: int, state: tuple[Any, ...]
+) -> bool:
+    """A large tournament picks one parent too, but does so however the fitness is shifted."""
+    shifted = list(map(clone, population))
+    for member, share in zip(shifted, roulette_shares(population).tolist()):
+        member.fitness.wvalues = (share + 1, *member.fitness.wvalues[1:])
+    after = random.getstate()
+    random.setstate(state)
+    parents = getattr(toolbox, alias)(shifted, k)
+    random.setstate(after)
+    return len(set(map(id, parents))) != 1
 
 
 def _by_roulette(toolbox: Toolbox, alias: str, population: Population, k: int) -> list[Any]:
@@ -167,7 +181,7 @@ def _children_of(toolbox: Toolbox, parents: Population) -> list[Any]:
     for child in children:
         child.fitness.wvalues = ()
         child.pedigree = Pedigree(side, encoding, UNBORN, (child.pedigree.id,))
-        if has_repair:
+        if has_repair:  # A clone of a legal parent is legal.
             child.pedigree.repaired = encoding.genome(child)
     return children
 
@@ -207,7 +221,7 @@ def _in_place_of(toolbox: Toolbox, child: Any, result: Any) -> Any:
     if result is child:
         return child
     if type(result) is type(child):
-        result = cloned(toolbox, enrol(result, getattr(result, "pedigree", child.pedigree)))
+        result = cloner(toolbox, child.pedigree.side)(result)
     else:
         result = child.pedigree.encoding.converted(result, child)
     result.fitness.wvalues = ()

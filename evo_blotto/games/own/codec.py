@@ -5,7 +5,6 @@ its items and its attributes.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,8 @@ class Codec(FrozenEncoding):
         self.notes = NOTES_AND_SIDE - self.attributes
         #: How many objectives the matches give, where `evaluate` adds further ones.
         self.objectives: int | None = None
-        (self.example,) = self.genome(example)
+        #: A repaired genome, whose shape and type an evolution strategy's samples get.
+        self.example: Any = None
 
     def genome(self, individual: Any) -> Genome:
         if type(individual) is self.kind and vars(individual).keys() <= self.notes:
@@ -36,7 +36,8 @@ class Codec(FrozenEncoding):
             if genome:
                 return genome
         try:
-            stored = self.storage.stored(individual, self._attributes(individual))
+            attributes = self.storage.attributes(individual, self.notes, self.attributes)
+            stored = self.storage.stored(individual, attributes)
         except UNSTORABLE as error:
             raise unstorable(error) from None
         if type(individual) is self.kind:
@@ -44,17 +45,6 @@ class Codec(FrozenEncoding):
             if list(stored) in (["items"], ["text"]):
                 (stored,) = stored.values()
         return [from_stored(stored)]
-
-    def _attributes(self, individual: Any) -> dict[str, Any]:
-        """One that was added later is left out if it can't be stored, as a compiled tree can't."""
-        stored = {}
-        for name, value in vars(individual).items():
-            if name in self.attributes:
-                stored[name] = self.storage.stored(value)
-            elif name not in self.notes:
-                with suppress(*UNSTORABLE):
-                    stored[name] = self.storage.stored(value)
-        return stored
 
     def individual(self, genome: Genome, like: Any = None) -> Any:
         """Make a new individual of the user's class, with no fitness yet."""

@@ -64,8 +64,8 @@ def from_deap(
     elif len(seats) > 2 or cooperative or settings.get("aggregate"):
         raise InputError("players, cooperative and aggregate need a play, and the toolbox has none")
 
-    own = PlainPlayers(registered.operators, registered.psets())
-    weights = tuple(codec.fitness_kind.weights for codec in own.codecs)
+    individuals = PlainPlayers(registered.operators, registered.psets())
+    weights = tuple(codec.fitness_kind.weights for codec in individuals.codecs)
     if cooperative and len({each[0] > 0 for each in weights}) > 1:
         raise InputError("all share one score, so all fitnesses must maximise, or all minimise")
     rules = PlainRules(
@@ -74,23 +74,25 @@ def from_deap(
         opponents=[_in_words(named) for named in by_side] if any(by_side) else None,
         seats=seats if len(seats) > 2 else None,
         cooperative=cooperative or None,
-        **_found_by_playing(Matches(checked_play, own, seats), luck),
+        **_found_by_playing(Matches(checked_play, individuals, seats), luck),
     )
 
-    matches = Matches(checked_play, own, seats, rules.luck)
+    matches = Matches(checked_play, individuals, seats, rules.luck)
     matches.functions = registered.functions()
-    matches.is_repeatable = not own.generated
+    matches.is_repeatable = not individuals.generated
     for side, named in enumerate(by_side):
         for label, opponent in named.items():
-            matches.opponents[side][label] = _opponent(own, label, opponent, side)
+            matches.opponents[side][label] = _opponent(individuals, label, opponent, side)
             if callable(opponent):
                 matches.functions[f"opponent {label} in seat {side + 1}"] = opponent
 
-    toolbox = plain.assembled(rules, matches, own, _method_settings(own.operators, settings))
+    toolbox = plain.toolbox_of(
+        rules, matches, individuals, _method_settings(individuals.operators, settings)
+    )
     if getattr(user.map, "func", None) is not map:
         toolbox.register("map", user.map)
     for side in range(sides):
-        _add_operators(toolbox, own, side)
+        _add_operators(toolbox, individuals, side)
     if hasattr(user, "show"):
         toolbox.register("show", user.show)
         matches.show = user.show
@@ -100,10 +102,11 @@ def from_deap(
         _add_further_objectives(toolbox, registered)
     elif hasattr(user, "evaluate"):
         _add_evaluate(toolbox, matches, user.evaluate)
-    for batch in own.generated.values():
+    for batch in individuals.generated.values():
         toolbox.method.defaults["size"] = len(batch)
     if cooperative and not rules.luck:  # The best team's score is at hand, and costs no match.
         toolbox.method.defaults["measure_every"] = 1
+    # A run knows the script by `matches.functions`, so these count as no later replacements.
     toolbox.assembled |= toolbox.replaced()
     return toolbox
 
@@ -192,6 +195,7 @@ def _breeding(toolbox: Toolbox, players: PlainPlayers, side: int) -> Callable[..
     can_vary = any(each.mate or each.mutate for each in players.operators)
     if "mutate" in method.breeding.uses and not can_vary:
         raise InputError('nothing would ever change, since the toolbox has no "mate" or "mutate"')
+    # The first side's `select` has chosen the run's breeding. A further side may need another.
     is_by_default = method.breeding is GENERATIONAL and not _fixes_the_breeding(method.given)
     if is_by_default and selects_survivors(own.select):
         rates = {name: method.values[name] for name in SYNONYMS.values()}
@@ -199,12 +203,12 @@ def _breeding(toolbox: Toolbox, players: PlainPlayers, side: int) -> Callable[..
     return toolbox.assembled["breed"]
 
 
-def _opponent(own: PlainPlayers, name: str, opponent: Any, side: int) -> Genome:
+def _opponent(players: PlainPlayers, name: str, opponent: Any, side: int) -> Genome:
     if not re.fullmatch(r"[\w -]+", name) or name == "uniform":
         raise InputError(f"an opponent needs a plain name other than uniform, not {name!r}")
     if callable(opponent):
-        return own.named(name if side else f"{name} ", opponent)  # Both sides may use one name.
-    return own.genome(copy.deepcopy(opponent), side)
+        return players.named(name if side else f"{name} ", opponent)  # Both sides may use one name.
+    return players.genome(copy.deepcopy(opponent), side)
 
 
 def _in_words(named: Mapping[str, Any]) -> dict[str, str]:

@@ -1,4 +1,8 @@
-"""Playing a user's game: seeded and checked, with a list of genomes for each seat."""
+"""Playing a user's game. Every match passes `Matches._played`, where it is seeded and checked.
+
+`play` never gets a population's own members. They come here as genomes, from which new players are
+made, so that a match is the same in any process and can't change the run.
+"""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -20,8 +24,8 @@ from evo_blotto.views.flipbook import Flipbook
 TEST_MATCHES = 40
 
 
-class Bench(NamedTuple):
-    """Those who may take a seat. Lineups count through the arrays of genomes as through one."""
+class Pool(NamedTuple):
+    """These genomes may take a seat. Lineups count through the arrays as through one."""
 
     side: int
     parts: tuple[Array, ...]
@@ -48,7 +52,7 @@ class Matches:
         #: The user's function that tells a match, if there is one.
         self.show: Callable[..., Any] | None = None
         self.swaps_seats = seats == (0, 0)
-        #: The matches in which a player meets one company, with a turn in each of its seats.
+        #: The matches in which a player meets one set of opponents, with a turn in each of its seats.
         self.per_pairing = max(1, luck) * max(map(seats.count, seats))
         #: `behaviour` as the script found it.
         self.hashed = ""
@@ -92,32 +96,32 @@ class Matches:
         with seeded("test", turn=PLAYING):
             drawn = [list(map(self.players.random_genome, self.seats)) for _ in range(count)]
             by_seat = zip(self.seats, zip(*drawn))
-            benches = [Bench(side, (np.array(genomes, object),)) for side, genomes in by_seat]
+            pools = [Pool(side, (np.array(genomes, object),)) for side, genomes in by_seat]
             lineups = np.tile(np.arange(count), (len(self.seats), 1))
             with self._watching_luck(0) as luck:
-                results = self._one_by_one(benches, lineups)
+                results = self._one_by_one(pools, lineups)
         return results, any(luck)
 
     def results(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
         """What `play` returns in a game of two, by pair, repeat and seating."""
         seatings = [pairs]
-        benches = [Bench(0, (first,)), Bench(self.seats[1], (second,))]
+        pools = [Pool(0, (first,)), Pool(self.seats[1], (second,))]
         if self.swaps_seats:
-            benches = [Bench(0, (first,) if second is first else (first, second))] * 2
+            pools = [Pool(0, (first,) if second is first else (first, second))] * 2
             pairs = pairs + np.array([[0], [0 if second is first else len(first)]])
             seatings = [pairs, pairs[::-1]]
         repeats = max(1, self.luck)
         lineups = np.stack(seatings * repeats, axis=2).reshape(2, -1)
-        results = self._played(benches, lineups, seed)
+        results = self._played(pools, lineups, seed)
         return results.reshape(-1, repeats, len(seatings), *results.shape[1:])
 
     def seated(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         """What `play` returns for each lineup, with the players in just these seats."""
-        shared: dict[tuple[int, int], Bench] = {}
-        benches = []
+        shared: dict[tuple[int, int], Pool] = {}
+        pools = []
         for side, group in zip(self.seats, groups):
-            benches.append(shared.setdefault((side, id(group)), Bench(side, (group,))))
-        return self._played(benches, lineups, seed)
+            pools.append(shared.setdefault((side, id(group)), Pool(side, (group,))))
+        return self._played(pools, lineups, seed)
 
     def shown(self, genomes: list[Genome], seed: int) -> Flipbook:
         """What `show` makes of the match that `seated` plays with these genomes and this seed."""
@@ -128,13 +132,13 @@ class Matches:
         with seeded(seed, turn=PLAYING), self._watching_luck(seed):
             return flipbook(self.show, players)
 
-    def _played(self, benches: list[Bench], lineups: Lineups, seed: int) -> Array:
+    def _played(self, pools: list[Pool], lineups: Lineups, seed: int) -> Array:
         if self.play is None:
             raise InputError(
                 "this run's game is in its script, which a run folder doesn't hold. "
                 "Run the script again, or in Python give its toolbox to load, resume or play"
             )
-        groups: list[Any] = _for_each(benches, self._numbers) if self.play.is_fast else [None]
+        groups: list[Any] = _for_each(pools, self._numbers) if self.play.is_fast else [None]
         are_arrays = all(group is not None for group in groups)
         results = None
         if are_arrays and self.play.is_compiled:  # It needs no lock, so threads can share it.
@@ -145,7 +149,7 @@ class Matches:
                 if are_arrays and self.play.is_batched:
                     results = self.play.batch(groups, lineups)
                 if results is None:
-                    results = self._one_by_one(benches, lineups)
+                    results = self._one_by_one(pools, lineups)
             has_luck = any(luck)
         if has_luck and not self.luck:
             raise InputError(
@@ -178,24 +182,24 @@ class Matches:
         if self.play.is_compiled:
             luck.append(next_draws() != untouched)
 
-    def _numbers(self, bench: Bench) -> Array | None:
-        parts = [self.players.numbers(part, bench.side) for part in bench.parts]
+    def _numbers(self, pool: Pool) -> Array | None:
+        parts = [self.players.numbers(part, pool.side) for part in pool.parts]
         arrays = [part for part in parts if part is not None]
         if len(arrays) < len(parts) or len({each.shape[1:] for each in arrays}) > 1:
             return None
         return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
-    def _one_by_one(self, benches: list[Bench], lineups: Lineups) -> Array:
+    def _one_by_one(self, pools: list[Pool], lineups: Lineups) -> Array:
         assert self.play
-        groups = _for_each(benches, lambda bench: self._players(bench.genomes(), bench.side))
+        groups = _for_each(pools, lambda pool: self._players(pool.genomes(), pool.side))
         by_seat = [[group[row] for row in rows] for group, rows in zip(groups, lineups.tolist())]
         if self.players.are_copied:
             return self.play.each([list(map(_copied, seat)) for seat in by_seat])
         results = self.play.each(by_seat)
-        distinct = {id(bench): (bench, group) for bench, group in zip(benches, groups)}
-        for bench, group in distinct.values():
-            if not self._are_unchanged(group, bench.genomes(), bench.side):
-                raise self._blame_a_change(benches, lineups)
+        distinct = {id(pool): (pool, group) for pool, group in zip(pools, groups)}
+        for pool, group in distinct.values():
+            if not self._are_unchanged(group, pool.genomes(), pool.side):
+                raise self._blame_a_change(pools, lineups)
         return results
 
     def _players(self, genomes: list[Genome], side: int) -> list[Any]:
@@ -216,10 +220,10 @@ class Matches:
             for player, genome in zip(players, genomes)
         )
 
-    def _blame_a_change(self, benches: list[Bench], lineups: Lineups) -> InputError:
+    def _blame_a_change(self, pools: list[Pool], lineups: Lineups) -> InputError:
         """Play again with a check after every match, to name the one that changed a genome."""
         assert self.play
-        by_seat = [bench.genomes() for bench in benches]
+        by_seat = [pool.genomes() for pool in pools]
         for lineup in lineups.T.tolist():
             genomes = [[seat[row]] for seat, row in zip(by_seat, lineup)]
             players = list(map(self._players, genomes, self.seats))
@@ -231,11 +235,11 @@ class Matches:
         return self.play.error(fault, as_they_were)
 
 
-def _for_each(benches: list[Bench], make: Any) -> list[Any]:
-    """What `make` gives for each seat's bench. Seats that share a bench share that too."""
-    distinct = {id(bench): bench for bench in benches}
-    made = {key: make(bench) for key, bench in distinct.items()}
-    return [made[id(bench)] for bench in benches]
+def _for_each(pools: list[Pool], make: Any) -> list[Any]:
+    """What `make` gives for each seat's pool. Seats that share a pool share that too."""
+    distinct = {id(pool): pool for pool in pools}
+    made = {key: make(pool) for key, pool in distinct.items()}
+    return [made[id(pool)] for pool in pools]
 
 
 def _copied(player: Any) -> Any:

@@ -20,7 +20,7 @@ SCORES_A_MATCH = (
 ONE_OR_ALL = (
     "It is given one individual. If it takes whole populations, mark it @evo_blotto.batched"
 )
-#: An `evaluate` that one of DEAP's penalties decorates has one of these as its code.
+#: An `evaluate` that one of DEAP's penalties decorates is known by its wrapper's identity.
 PENALTIES = (
     tools.DeltaPenalty(None, 0)(len).__code__,
     tools.ClosestValidPenalty(None, None, 0)(len).__code__,
@@ -73,6 +73,7 @@ def with_objectives(
     further = []
     violations = []
     for evaluate, population in zip(evaluators, populations):
+        # `evaluate` gets an empty fitness, as in DEAP. A lifetime's score comes back for the game.
         before = [member.fitness.wvalues[:of_the_game] for member in population]
         for member in population:
             member.fitness = type(member.fitness)()

@@ -46,10 +46,10 @@ MENU = Menu(
 def toolbox(rules: Rules, **settings: Any) -> Toolbox:
     """Return a toolbox that can show a run which is opened without its script, but not play."""
     own = PlainPlayers()
-    return assembled(rules, Matches(None, own, rules.seating, rules.luck), own, settings)
+    return toolbox_of(rules, Matches(None, own, rules.seating, rules.luck), own, settings)
 
 
-def assembled(
+def toolbox_of(
     rules: Rules, matches: Matches, own: PlainPlayers, settings: dict[str, Any]
 ) -> Toolbox:
     method = choose(menu_for(MENU, rules.seating, bool(rules.cooperative), settings), settings)

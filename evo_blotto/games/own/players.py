@@ -4,7 +4,6 @@ import copy
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from deap import base
 
 from evo_blotto.core.individual import Genome, set_genes
 from evo_blotto.core.seeds import seeded
-from evo_blotto.core.toolbox import call, checked_children
+from evo_blotto.core.toolbox import call, checked_children, mended
 from evo_blotto.games.own.codec import Codec, unstorable
 from evo_blotto.games.own.frozen import Named, Vector, genes_of, stacked, vector_of
 from evo_blotto.games.own.play import PLAYING
@@ -78,6 +77,13 @@ class PlainPlayers(Players):
         #: By side, the first of those. They stand in for random ones where there are no others.
         self.first_batches = copy.deepcopy(self.generated)
         self.codecs = [self._codec(psets, side) for side in range(len(operators))]
+        #: Some random genomes of each side as numbers, or None unless they are vectors.
+        self.samples: list[Array | None] = []
+        with seeded("samples", turn=PLAYING):
+            for side, codec in enumerate(self.codecs):
+                genes = [self.random_genome(side)[0] for _ in range(SAMPLES)]
+                self.samples.append(stacked(genes))
+                codec.example = genes[0]
 
     def __getstate__(self) -> dict[str, Any]:
         """A task needs neither a strategy's state nor its samples."""
@@ -101,17 +107,6 @@ class PlainPlayers(Players):
                 raise unstorable(ValueError("it doesn't come back the same"))
         return codec
 
-    @cached_property
-    def samples(self) -> list[Array | None]:
-        """These are random genomes of each side as numbers, or None unless they are vectors."""
-        samples = []
-        with seeded("samples", turn=PLAYING):
-            for side, codec in enumerate(self.codecs):
-                genes = [self.random_genome(side)[0] for _ in range(SAMPLES)]
-                codec.example = genes[0]  # Unlike its first example, this one is repaired.
-                samples.append(stacked(genes))
-        return samples
-
     def drawn(self, side: int) -> Any:
         """Return a random individual, which is not repaired yet."""
         operators = self.operators[side]
@@ -125,11 +120,9 @@ class PlainPlayers(Players):
         """The individual is repaired in place first."""
         individual = self.codecs[side].converted(individual)
         if self.operators[side].repair:
-            mended = call(self.operators[side], "repair", individual)
-            if isinstance(mended, tuple):
-                (mended,) = mended
-            if mended is not None and mended is not individual:
-                set_genes(individual, mended)
+            genes = mended(individual, call(self.operators[side], "repair", individual))
+            if genes is not individual:
+                set_genes(individual, genes)
         return self.codecs[side].genome(individual)
 
     def random_genome(self, side: int) -> Genome:

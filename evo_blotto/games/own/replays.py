@@ -16,14 +16,14 @@ def replays(log: RunLog, matches: Matches, cooperative: bool) -> list[Block]:
     last = log.last.number
     books: list[Block] = []
     for generation in sorted({last // 20, last // 2, last}):
-        genomes, company = _lineup(log, matches, generation, cooperative)
+        genomes, who = _lineup(log, matches, generation, cooperative)
         title = f"A match of generation {generation:,}"
         try:
             book = matches.shown(genomes, seed=0)  # The same luck for all, so that they compare.
         except InputError as error:  # The rest of the report is worth having all the same.
             warnings.warn(f"generation {generation} has no replay: {error}", stacklevel=1)
             book = Flipbook("", f"It can't be replayed, since {error}.", {})
-        books.append(book._replace(title=title, caption=f"{company} {book.caption}".strip()))
+        books.append(book._replace(title=title, caption=f"{who} {book.caption}".strip()))
     return books
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evo_blotto.core.individual import encoding_of, has_a_users_class
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Result
 from evo_blotto.core.run_log import Champion
@@ -31,9 +32,12 @@ class Run(RecordedRun, Illustrated):
     def champion(self) -> Any:
         """The first side's last champion."""
         champion = self.last_champion(0)
-        if self.game.is_flat:
+        population = self.last.populations[0]
+        if self.game.is_flat and not has_a_users_class(population):
             return champion.strategy
-        members = [each for each in self.last.populations[0] if each.pedigree.id == champion.id]
+        members = [each for each in population if each.pedigree.id == champion.id]
+        if not members or encoding_of(members).genome(members[0]) != champion.strategy:
+            return champion.strategy  # It is a team of tanks, or one that a `record` has made up.
         return self.as_the_users(members)[0]
 
     @property
