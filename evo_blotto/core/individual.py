@@ -180,7 +180,10 @@ def clone(individual: Any) -> Any:
         and set(map(type, individual)) <= NUMBERS
     )
     if not is_plain or not attributes.keys() <= NOTES_AND_SIDE:
-        return copy.deepcopy(individual)
+        twin = copy.deepcopy(individual)
+        if attributes.keys() != vars(twin).keys():  # A Counter's copy loses them, for one.
+            vars(twin).update(copy.deepcopy(attributes))
+        return twin
     twin = kind.__new__(kind)
     list.extend(twin, individual)
     twin.__dict__ = attributes.copy()
@@ -260,10 +263,6 @@ def has_individuals(population: Any) -> bool:
 def example_of(population: Population) -> Any:
     """Return an individual of the population's class and side."""
     return population.like if type(population) is Samples else population[0]
-
-
-def has_a_users_class(population: Any) -> bool:
-    return has_individuals(population) and type(example_of(population)) is not Individual
 
 
 def encoding_of(population: Population) -> Encoding:
@@ -356,9 +355,3 @@ def assign(population: Population, scores: Array, results: Array | None = None) 
     if results is not None:
         for pedigree, row in zip(pedigrees(population), results, strict=True):
             pedigree.results = row
-
-
-def refuse_minimising(populations: Sequence[Population], who: str) -> None:
-    for population in populations:
-        if encoding_of(population).weights(example_of(population))[0] < 0:
-            raise InputError(f"{who} seeks the highest payoff, so no weight may be negative")

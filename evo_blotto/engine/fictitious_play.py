@@ -17,7 +17,6 @@ from evo_blotto.core.individual import (
     assign,
     genome_at,
     genomes,
-    refuse_minimising,
 )
 from evo_blotto.core.memory import Memory, State, count_played
 from evo_blotto.core.mixture import Mixture
@@ -27,7 +26,7 @@ from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.crowding import Retired
 from evo_blotto.engine.matches import against_mixture
-from evo_blotto.engine.populations import random_population
+from evo_blotto.engine.populations import random_population, refuse_minimising
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import Setting, whole
 

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from evo_blotto.core.game import Game, zero_sum_of
-from evo_blotto.core.individual import Population, assign, genomes, refuse_minimising
+from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.memory import Memory, State, count_played
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import SYMMETRY, ZERO_SUM, Evaluation, Result
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.matches import against_mixture
+from evo_blotto.engine.populations import refuse_minimising
 from evo_blotto.numerics.arrays import Array, distinct_rows
 from evo_blotto.numerics.matrix_game import TOLERANCE, equilibrium_at_any_scale, magnitude
 from evo_blotto.settings import FLAG, Setting, whole

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -126,8 +126,8 @@ def admit(toolbox: Toolbox, members: Population, side: int, before: Population) 
         raise OperatorError(toolbox, toolbox.alias_for("breed", side), fault)
     samples = as_samples(members)
     if samples and _repair_rows(toolbox, samples.rows, side):
-        for pedigree in samples.pedigrees:
-            pedigree.id = new_id(toolbox.memory)
+        for each in samples.pedigrees:
+            each.id = new_id(toolbox.memory)
         return samples
 
     encoding = toolbox.game.encodings[side]
@@ -193,6 +193,12 @@ def _check_weights(population: Population) -> None:
         raise InputError(
             f"all need the same fitness weights, none of them 0, and one has {min(found)}"
         )
+
+
+def refuse_minimising(populations: Sequence[Population], who: str) -> None:
+    for population in populations:
+        if encoding_of(population).weights(example_of(population))[0] < 0:
+            raise InputError(f"{who} seeks the highest payoff, so no weight may be negative")
 
 
 def adopt(toolbox: Toolbox, given: Any, side: int) -> Genome:

@@ -70,7 +70,7 @@ class Deviations(Measure):
         deviation = last_deviation(run, side)
         assert deviation
         value = f"{deviation.earns:z.4g}"
-        meaning = f"What the champion, its generation's fittest, earns in a match {_among_whom(run, side)}"
+        meaning = f"What the champion earns in a match {_among_whom(run, side)}"
         if run.last.number:
             value = f"{run.row(side)['earns']:z.4g} → {value}"
             meaning += ": at the start, and at the end"

@@ -17,6 +17,8 @@ from evo_blotto.views.charts import over_time
 
 #: The random individuals that the test scores.
 RANDOM = 40
+#: The last champion is scored this often, which shows the luck in a score.
+REPEATS = 12
 #: The late champions must stand out from those by this many standard deviations.
 CLEAR = 2
 AGREEING = 0.75
@@ -65,7 +67,7 @@ def _test(run: MeasuredRun, side: int) -> Data:
     early = scores(run.champions_of(side, first).tolist())
     late = scores(run.champions_of(side, last).tolist())
     at_random = scores([run.game.random_genome(side) for _ in range(RANDOM)])
-    again = scores(run.champions_of(side, last).tolist())
+    repeated = scores(run.champions_of(side, last[-1:] * REPEATS).tolist())
 
     start = float(early[0])
     end = float(late.mean())
@@ -76,12 +78,12 @@ def _test(run: MeasuredRun, side: int) -> Data:
     # A few lucky individuals can make the spread wide, so passing them all counts too.
     is_beyond_drift |= direction * end > max(direction * at_random)
     is_clear = agreeing >= AGREEING and is_beyond_drift and is_beyond_luck(early, late)
-    standard_error = math.sqrt(np.mean((late - again) ** 2) / 2 / len(late))
+    standard_error = float(np.std(repeated - repeated[0], ddof=1)) / math.sqrt(len(late))
     return {
         "change": change_of(end - start, is_clear),
         "start": start,
         "end": end,
-        "luck": Measurement(end, standard_error, len(late)).margin_of_error(),
+        "luck": Measurement(end, standard_error, REPEATS - 1).margin_of_error(),
         "last": float(late[-1]),
         "random": float(at_random.mean()),
         "spread": spread,

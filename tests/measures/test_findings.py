@@ -141,9 +141,9 @@ def test_the_luck_of_an_objective_is_measured():
     def pure_luck(_):
         return np.random.normal()
 
-    runs = [evolve(GAMES["transitive"](), 4, 1, seed, objective=pure_luck, effort=0) for seed in range(20)]
+    runs = [evolve(GAMES["transitive"](), 4, 20, seed, objective=pure_luck, effort=0) for seed in range(20)]
     lucks = [run.findings()["evidence"]["objective"]["luck"] for run in runs]
-    assert np.mean(lucks) == pytest.approx(2.31 / np.sqrt(8), rel=0.2)
+    assert np.mean(lucks) == pytest.approx(2.2 / np.sqrt(12), rel=0.2)
 
 
 def test_the_manuals_measure_reaches_the_logbook_the_findings_and_the_report(monkeypatch):

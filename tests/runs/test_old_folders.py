@@ -10,8 +10,8 @@ from evo_blotto import load
 from setups import SETUPS
 
 ARCHIVES = Path(old_scripts.__file__).parent / "format-1"
-#: The evolution strategies' champions and fictitious play's tuning have changed, and a script's own class is kept.
-BRED_OTHERWISE = ("-es", "fictitious-play", "own-class", "nash-memory")
+#: These may go on differently from an unbroken run, for reasons that the changelog gives under 0.7.0.
+BRED_OTHERWISE = ("-es", "fictitious-play", "own-class", "nash-memory", "sparring", "dilemma-1-ga", "dilemma-1-hall")
 
 
 def recorded():

@@ -52,7 +52,7 @@ class Matches:
         #: The user's function that tells a match, if there is one.
         self.show: Callable[..., Any] | None = None
         self.swaps_seats = seats == (0, 0)
-        #: The matches in which a player meets one set of opponents, with a turn in each of its seats.
+        #: The matches in which a player meets given opponents, with a turn in each of its seats.
         self.per_pairing = max(1, luck) * max(map(seats.count, seats))
         #: `behaviour` as the script found it.
         self.hashed = ""

@@ -139,13 +139,17 @@ class PlainPlayers(Players):
         return self.genome(mutant, side)
 
     def child(self, parents: list[Genome], side: int) -> Genome:
-        """Only the script's own operators are sure to make genomes that its rules allow."""
+        """Only the script's own operators are sure to make genomes that its rules allow.
+
+        Crossover would bloat genomes that vary in size, so it is kept to those that don't.
+        """
         operators = self.operators[side]
         genome = parents[0]
-        if operators.mate and random.random() < 0.7:
+        if operators.mate and self.samples[side] is not None and random.random() < 0.7:
             pair = [self.player(parent, side) for parent in parents[:2]]
             first, _ = checked_children(operators, "mate", pair, call(operators, "mate", *pair))
-            genome = self.genome(first, side)
+            if len(first) == len(self.player(genome, side)):
+                genome = self.genome(first, side)
         is_new = genome not in parents
         return genome if is_new and random.random() < 0.5 else self.nudged(genome, side)
 

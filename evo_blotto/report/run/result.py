@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evo_blotto.core.individual import encoding_of, has_a_users_class
+from evo_blotto.core.individual import Individual, encoding_of, example_of, has_individuals
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Result
 from evo_blotto.core.run_log import Champion
@@ -33,7 +33,10 @@ class Run(RecordedRun, Illustrated):
         """The first side's last champion."""
         champion = self.last_champion(0)
         population = self.last.populations[0]
-        if self.game.is_flat and not has_a_users_class(population):
+        is_own_class = (
+            has_individuals(population) and type(example_of(population)) is not Individual
+        )
+        if self.game.is_flat and not is_own_class:
             return champion.strategy
         members = [each for each in population if each.pedigree.id == champion.id]
         if not members or encoding_of(members).genome(members[0]) != champion.strategy:
