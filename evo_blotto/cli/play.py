@@ -46,7 +46,7 @@ class Playing(Settings):
 
 
 class _Outcome(NamedTuple):
-    """What was played: for --json, and as a table with a closing sentence."""
+    """It holds what was played, for --json and as a table with a closing sentence."""
 
     result: dict[str, Any]
     columns: list[str]

@@ -66,7 +66,7 @@ def _has_code(game: str, sides: tuple[str, ...]) -> bool:
 
     reader = SideReader(game)
     for side in sides:
-        files = reader.unfolded(side).players if reader.is_folder_of_players(side) else [side]
+        files = reader.list_folder(side).players if reader.is_folder_of_players(side) else [side]
         if any(reader.notation.program(file, file) for file in files):
             return True
     return False

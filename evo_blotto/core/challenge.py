@@ -26,4 +26,4 @@ class Challenge(ABC):
 
     @abstractmethod
     def scene(self) -> Message:
-        """All that a page needs when it opens."""
+        """Return all that a page needs when it opens."""

@@ -13,7 +13,7 @@ from evo_blotto.settings import InputError
 
 
 class Notation:
-    """As it is, a strategy is typed as a JSON list of numbers."""
+    """Unless a subclass says otherwise, a strategy is typed as a JSON list of numbers."""
 
     #: The endings of the files that a folder of players holds, if the game takes such folders.
     suffixes: tuple[str, ...] = ()
@@ -32,15 +32,15 @@ class Notation:
         return self.names
 
     def named(self, text: str, side: int) -> Player | None:
-        """The built-in strategy, if this is the name of one."""
+        """Return the built-in strategy, if this is the name of one."""
         return Player(text.lower()) if text.lower() in self.names else None
 
     def program(self, given: Any, label: str) -> Mixture | None:
-        """The strategy, if the game takes players that are code and this is one."""
+        """Return the strategy, if the game takes players that are code and this is one."""
         return None
 
     def typed(self, text: str) -> Mixture:
-        """A strategy as typed. Raises ValueError if the text is none."""
+        """Read a strategy as typed. Raise ValueError if the text is none."""
         if not text.lstrip().startswith("["):
             raise ValueError(text)
         try:
@@ -49,15 +49,19 @@ class Notation:
             raise InputError(f"{text[:60]} must be {self.form}") from None
 
     def document(self, content: str, label: str) -> Mixture | None:
-        """The strategy in a file, where the game has a format of its own and the file is in it."""
+        """Return the strategy in a file, if that is in a format of the game's own."""
         return None
 
     def individuals(self, strategy: Array, genes: int) -> list[Array]:
-        """Those that make up a strategy, where an individual has that many genes."""
+        """Split a strategy into individuals that have that many genes."""
         return [strategy]
 
+    def from_run(self, mixture: Mixture, side: int, label: str) -> Mixture:
+        """Return a run's strategy. A built-in game's referee checks later that it is legal."""
+        return mixture
+
     def from_python(self, strategy: Any, side: int, label: str) -> Mixture:
-        """A strategy that is given as an object, such as a list."""
+        """Read a strategy that is given as an object, such as a list."""
         try:
             return self.typed(json.dumps(strategy, default=lambda numbers: numbers.tolist()))
         except InputError:

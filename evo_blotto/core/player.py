@@ -13,18 +13,18 @@ SIDES = ("first", "second")
 
 
 class Player(NamedTuple):
-    """A side as the user gave it: a mixture, or just a built-in name until the rules are known."""
+    """It is a side as it was given: a mixture, or a built-in name until the rules are known."""
 
     label: str
     mixture: Mixture | None = None
     shuffled: bool = False
     #: The rules that a run folder or a saved mixture was made under.
     rules: dict[str, Any] | None = None
-    #: Draws that many genomes, where there are too many to list and `mixture` is only a sample.
+    #: It draws that many genomes, where there are too many to list and `mixture` is only a sample.
     sampler: Callable[[int, np.random.Generator], Array] | None = None
 
     def or_built_in(self, genomes: Mapping[str, Any]) -> "Player":
-        """With its mixture filled in, if it is just a name."""
+        """Return it with its mixture filled in, if it is just a name."""
         if self.mixture:
             return self
         genome = np.atleast_1d(genomes[self.label])
@@ -38,7 +38,7 @@ class Player(NamedTuple):
         return rng.permuted(drawn, axis=1) if self.shuffled else drawn
 
     def draw_rows(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-        """The same as some genomes and a row number for each draw, which spares copying them."""
+        """Return some genomes and a row number for each draw, which spares copying them."""
         if self.sampler or self.shuffled:
             return self.draw(count, rng), np.arange(count)
         assert self.mixture is not None

@@ -19,14 +19,14 @@ BATCH = 10_000
 
 
 class Batch(NamedTuple):
-    """Some matches, as `Game.outcomes` takes them."""
+    """It holds some matches, as `Game.outcomes` takes them."""
 
     groups: list[Array]
     lineups: Lineups
     seed: int
 
     def in_seat(self, seat: int) -> Array:
-        """A genome for each match."""
+        """Return a genome for each match."""
         return self.groups[seat][self.lineups[seat]]
 
 
@@ -48,7 +48,7 @@ class Referee:
         self.luck = game.has_luck
 
     def batches(self, matches: int, rng: np.random.Generator) -> Iterator[Batch]:
-        """That many matches, for each of which the players draw anew from their mixtures."""
+        """Yield that many matches, for each of which the players draw anew from their mixtures."""
         for played in range(0, matches, BATCH):
             count = min(BATCH, matches - played)
             groups, rows = zip(*(player.draw_rows(count, rng) for player in self.players))
@@ -65,12 +65,12 @@ class Referee:
         return nullcontext()
 
     def shape(self) -> list[Any] | None:
-        """What beside its genomes settles how the first player plays."""
+        """Return what beside its genomes settles how the first player plays."""
         return None
 
 
 class Story(NamedTuple):
-    """One match, told step by step as a table and a closing sentence."""
+    """It is one match, told step by step as a table and a closing sentence."""
 
     columns: list[str]
     rows: list[list[str]]
@@ -104,7 +104,7 @@ class BuiltInReferee(Referee, ABC):
 
     @staticmethod
     def overruled(given: Mapping[str, Any]) -> tuple[str, ...]:
-        """The rules that those given take the place of, and so are not taken from a run."""
+        """Return the rules that those given replace, and that so are not taken from a run."""
         return ()
 
     def shape(self) -> list[Any]:
@@ -116,20 +116,20 @@ class BuiltInReferee(Referee, ABC):
 
     @abstractmethod
     def tell(self, first: Array, second: Array, seed: int) -> Story:
-        """One match between two genomes."""
+        """Tell one match between two genomes."""
 
     def figures(self, batch: Batch) -> Array:
-        """A row for each of `keys`, and a column for each match."""
+        """Return a row for each of `keys`, and a column for each match."""
         return shares(self.outcomes(batch)[:, 0])
 
     def reported(self, means: dict[str, float]) -> dict[str, Any]:
-        """What users get of the means of `keys`."""
+        """Return what users get of the means of `keys`."""
         return means
 
     def tally(
         self, matches: int, rng: np.random.Generator, watch: Callable[[int], None]
     ) -> dict[str, float]:
-        """The mean of each of `keys`. `watch` is told how many matches have been played."""
+        """Return the mean of each of `keys`. `watch` is told how many matches have been played."""
         self.check_size(matches)
         sums = np.zeros(len(self.keys))
         for number, batch in enumerate(self.batches(matches, rng)):
@@ -141,5 +141,5 @@ class BuiltInReferee(Referee, ABC):
 
 
 def shares(payoffs: Array | float) -> Array:
-    """A row for each name in TALLY."""
+    """Return a row for each name in TALLY."""
     return np.array([payoffs > 0, payoffs == 0, payoffs < 0, payoffs])

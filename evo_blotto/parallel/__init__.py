@@ -31,7 +31,7 @@ _processes: ContextVar[Any] = ContextVar("processes", default=None)
 
 
 def cores() -> int:
-    """The cores that this process may use, which in a scheduler's job are the job's."""
+    """Return the cores that this process may use, which in a scheduler's job are the job's."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     given = cores_here()
     return min(usable or 1, given) if given else usable or 1
@@ -63,12 +63,12 @@ def _limit_numeric_libraries(most: int) -> None:
 
 
 def threads() -> int:
-    """The threads that `spread` would use here. Under SCOOP it is one for each worker."""
+    """Return the threads that `spread` would use here. Under SCOOP it is one for each worker."""
     return _threads.get() or (1 if scoop.IS_RUNNING else cores())
 
 
 def workers() -> int:
-    """The SCOOP workers that `spread` would use here, counting this process."""
+    """Return the SCOOP workers that `spread` would use here, counting this process."""
     if not scoop.IS_RUNNING:
         return 1
     from evo_blotto.parallel.workarounds import at_root
@@ -92,7 +92,7 @@ def on_threads(count: int | None) -> Iterator[None]:
 
 
 def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-    """The default `toolbox.map`, which gives the results in the tasks' order.
+    """This is the default `toolbox.map`. It gives the results in the tasks' order.
 
     It uses SCOOP's workers, or the processes that `workers=` asked for, or else threads.
 
@@ -111,7 +111,7 @@ def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterato
 
 
 def on_this_machine(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
-    """`spread` on threads alone, for a function that is not worth sending, or can't be sent.
+    """Map on threads alone, for a function that is not worth sending, or can't be sent.
 
     Args:
         function: It is called with each task.
@@ -125,7 +125,7 @@ def on_this_machine(function: Callable[[Task], Result], tasks: list[Task]) -> It
 
 
 def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-    """`spread` for plain Python. Never on threads: it holds the GIL and uses global generators.
+    """Map plain Python, but never on threads: it holds the GIL and uses global generators.
 
     Args:
         function: It is called with each task.
@@ -165,13 +165,13 @@ def on_local_processes(asked_for: int | None) -> Iterator[None]:
 
 
 def local_processes() -> "LocalProcesses | None":
-    """The processes of the enclosing `on_local_processes`, if work may go to them."""
+    """Return the processes of the enclosing `on_local_processes`, if work may go to them."""
     processes = _processes.get()
     return processes if processes and processes.count > 1 and not scoop.IS_RUNNING else None
 
 
 def has_other_processes(map: Any) -> bool:
-    """Whether a run's `toolbox.map` may send tasks elsewhere.
+    """Tell whether a run's `toolbox.map` may send tasks elsewhere.
 
     Args:
         map: The function that is registered as `map`.
@@ -182,7 +182,7 @@ def has_other_processes(map: Any) -> bool:
 
 
 def safe_map(piece: Any) -> Any:
-    """The map that a run uses in place of the registered one.
+    """Return the map that a run uses in place of the registered one.
 
     Args:
         piece: The function that is registered as `map`.

@@ -14,7 +14,7 @@ from scoop.utils import localHostnames
 from evo_blotto.parallel.pool import in_background
 from evo_blotto.parallel.visit import MARK
 
-# ssh ends after three missed signs of life, so a host that is silent for 15 seconds is gone.
+# ssh ends after three missed keepalives, so a host that is silent for 15 seconds is gone.
 SSH = [
     "-x",
     "-T",
@@ -33,7 +33,7 @@ class Offer(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """What the command line asks for."""
+    """It holds what the command line asks for."""
 
     #: The first host runs the script.
     offers: list[Offer]
@@ -55,7 +55,7 @@ def is_local(name: str) -> bool:
 
 @cache
 def _own_names() -> set[str]:
-    """This machine's names, with and without their domain, and the scheduler's name for it."""
+    """Return this machine's names, with and without their domain, and the scheduler's for it."""
     names = {socket.gethostname(), socket.getfqdn()}
     names |= {name.partition(".")[0] for name in names}
     names |= {*localHostnames, os.environ.get("SLURMD_NODENAME", "localhost")}
@@ -91,8 +91,9 @@ class Host:
             "size": size,
             "folder": self.folder,
             "nice": plan.nice,
+            "script": plan.script,
+            "path": plan.path,
         }
-        orders |= {"script": plan.script, "path": plan.path}
         inherited = []
         if is_local(self.name):
             orders["input"] = script_input
@@ -112,7 +113,7 @@ class Host:
     def _start(
         self, module: list[str], tunnels: list[str], **options: Any
     ) -> subprocess.Popen[bytes]:
-        """Run a module of ours on the host. Its input is its lifeline: it stops when that ends."""
+        """Run a module of ours on the host. It stops when its standard input ends."""
         plan = self.plan
         words = [plan.python, "-m", *module]
         if plan.pythonpath:
@@ -130,5 +131,5 @@ class Host:
         )
 
     def exit_code(self) -> int | None:
-        """None while all is well."""
+        """Return None while all is well."""
         return (self.keeper or self.visit).poll()

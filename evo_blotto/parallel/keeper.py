@@ -14,7 +14,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from evo_blotto.parallel.stopping import SAVING
+from evo_blotto.parallel.stopping import GO_ON, SAVING
 from evo_blotto.parallel.visit import exit_on_signals
 
 # By -c, since SCOOP fills the main module with the script's names.
@@ -28,10 +28,7 @@ Workers = dict[int, subprocess.Popen[bytes]]
 
 
 def keep(orders: dict[str, Any], workers: Workers) -> int:
-    """Start the workers and watch them.
-
-    Returns the exit code of the script, or of a worker that didn't start.
-    """
+    """Run the workers, and return the exit code of the script, or of one that didn't start."""
     if "tunnel" in orders and not os.path.exists(orders["tunnel"]):
         raise OSError("its ssh server must allow the forwarding of Unix sockets")
     os.nice(orders["nice"])
@@ -56,9 +53,8 @@ def keep(orders: dict[str, Any], workers: Workers) -> int:
             if begun and rank > 0:
                 kill(workers.pop(rank))
             elif code < 0:
-                advice = "To go on, give the same command again."
                 print(
-                    f"Error: worker {rank} was killed by signal {-code}. {advice}", file=sys.stderr
+                    f"Error: worker {rank} was killed by signal {-code}. {GO_ON}", file=sys.stderr
                 )
                 return 128 - code
             else:

@@ -20,13 +20,13 @@ from scoop.broker.brokerzmq import Broker
 from evo_blotto.parallel import seating
 from evo_blotto.parallel.hosts import Host, Plan, is_local
 from evo_blotto.parallel.pool import in_background
+from evo_blotto.parallel.stopping import GO_ON
 from evo_blotto.parallel.visit import versions
 from evo_blotto.wording import counted
 
 #: The seconds that workers get to start, and to save and stop.
 STARTING = 120
 STOPPING = 10
-GO_ON = "To go on, give the same command again."
 
 
 class Ended(Exception):
@@ -61,7 +61,7 @@ def launch(plan: Plan) -> int:
 
 
 def _hosts_to_visit(plan: Plan) -> list[str]:
-    """Those that get a worker, or all if that depends on cores that are not yet known."""
+    """Return those that get a worker, or all if that depends on cores that are not yet known."""
     if all(offer.workers for offer in plan.offers):
         return list(dict.fromkeys(seating.seats(plan.offers, plan.wanted, {})))
     return list(dict.fromkeys(offer.host for offer in plan.offers))
@@ -121,7 +121,7 @@ def _run(plan: Plan, seats: list[str], hosts: list[Host], hub: str) -> int:
     for host in hosts:
         assert host.keeper and host.keeper.stdin
         with suppress(BrokenPipeError):
-            host.keeper.stdin.write(b"\n")  # The word to start the script.
+            host.keeper.stdin.write(b"\n")  # This line starts the script.
 
     first = hosts[0]
     while (code := first.exit_code()) is None:

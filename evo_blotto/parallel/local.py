@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from evo_blotto.parallel import stopping
@@ -40,7 +40,7 @@ class LocalProcesses:
         self.has_told = False
 
     def map(self, function: Callable[[Any], Any], tasks: list[Any]) -> Iterator[Any]:
-        """The results in order."""
+        """Yield the results in order."""
         done = 0
         seconds = 0.0
         can_go = not self.has_told
@@ -62,8 +62,10 @@ class LocalProcesses:
         yield from self._elsewhere(function, tasks[done:])
 
     def pays(self, seconds_each: float, tasks: int) -> bool:
-        in_sight = seconds_each * tasks
-        is_enough = in_sight > WORTH_SENDING and self.seconds_here + in_sight > WORTH_STARTING
+        seconds_left = seconds_each * tasks
+        is_enough = (
+            seconds_left > WORTH_SENDING and self.seconds_here + seconds_left > WORTH_STARTING
+        )
         return self.count > 1 and tasks > 1 and is_enough
 
     def tell_if_slow(self) -> None:
@@ -83,10 +85,10 @@ class LocalProcesses:
         """Start some tasks on one process. `results_of` reads the future."""
         import loky
 
-        calls = pack_call(_each, (function, tasks))
+        calls = pack_call(partial(_each, function), tasks)
         if self.executor is None:
             self.executor = loky.ProcessPoolExecutor(
-                self.count, initializer=_begin, initargs=(os.getpid(),), env=ONE_THREAD
+                self.count, initializer=_initialise, initargs=(os.getpid(),), env=ONE_THREAD
             )
         future = self.executor.submit(answer, calls)
         self.unfinished.add(future)
@@ -121,14 +123,14 @@ def results_of(future: Future[Any]) -> list[Any]:
     return unpack_answer(content, trace, "a process")
 
 
-def _begin(parent: int) -> None:
+def _initialise(parent: int) -> None:
     # If one process ended on SIGTERM, loky would kill the others while they save their runs.
     signal.signal(signal.SIGTERM, stopping.stop_soon)
     _end_with(parent)
 
 
 def _end_with(parent: int) -> None:
-    """So that no process goes on writing a run folder after the script was killed."""
+    """Exit with the parent, so that nothing writes a run folder after the script was killed."""
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -139,6 +141,5 @@ def _end_with(parent: int) -> None:
         in_background(watch)
 
 
-def _each(call: tuple[Callable[[Any], Any], list[Any]]) -> list[Any]:
-    function, tasks = call
+def _each(function: Parcel, tasks: list[Any]) -> list[Any]:
     return [function(task) for task in tasks]

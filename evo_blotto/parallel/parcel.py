@@ -36,7 +36,7 @@ _classes: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
 
 
 class Parcel:
-    """Calls the function, here or wherever it is unpickled. It is packed once for all tasks."""
+    """It calls the function, here or wherever it is unpickled, and is packed once for all tasks."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
@@ -59,7 +59,7 @@ class Parcel:
 
 
 def is_all_library_code(value: Any) -> bool:
-    """Whether it holds nothing that a user wrote, and so does the same in any process."""
+    """Tell whether it holds nothing that a user wrote, and so does the same in any process."""
     try:
         return not _packed(value)[1]
     except Exception:
@@ -67,7 +67,7 @@ def is_all_library_code(value: Any) -> bool:
 
 
 def pickled(value: Any) -> bytes:
-    """For a task and for its result, which hold data alone."""
+    """Pickle a task or its result, which hold data alone."""
     content = io.BytesIO()
     _Pickler(content, {}).dump(value)
     return content.getvalue()
@@ -84,7 +84,7 @@ class _Received:
 
 
 def unpacked(content: bytes) -> tuple[Callable[..., Any], dict[str, Any]]:
-    """A new copy of a parcel's function, and by name the modules that its imports should get."""
+    """Return a new copy of a parcel's function, and the modules that its imports should get."""
     unpickler = pickle.Unpickler(io.BytesIO(content))
     function = unpickler.load()
     modules = unpickler.load()
@@ -110,7 +110,7 @@ def _in_place_of_imports(modules: dict[str, Any]) -> Iterator[None]:
 
 
 def _packed(value: Any) -> tuple[bytes, bool]:
-    """The value and then the modules that it needs, and whether any of it is a user's code."""
+    """Pickle the value and the modules that it needs, and tell whether any is a user's code."""
     modules = users_modules()
     content = io.BytesIO()
     pickler = _Pickler(content, modules)
@@ -119,8 +119,8 @@ def _packed(value: Any) -> tuple[bytes, bool]:
         pickler.dump(value)
         while needed := [*pickler.imported_later(), *pickler.created()]:
             pickler.dump(needed)
-        shells = pickler.shells.items()
-        pickler.dump({name: shell if shell.is_sent else None for name, shell in shells})
+        stubs = pickler.stubs.items()
+        pickler.dump({name: stub if stub.is_sent else None for name, stub in stubs})
     return content.getvalue(), pickler.has_user_code
 
 
@@ -137,8 +137,8 @@ def _by_value(modules: dict[str, ModuleType]) -> Iterator[None]:
                 cloudpickle.unregister_pickle_by_value(modules[name])
 
 
-class _Shell:
-    """Arrives as an empty module. The module and its functions then fill that same one."""
+class _ModuleStub:
+    """It arrives as an empty module. The module and its functions then fill that same one."""
 
     def __init__(self, module: ModuleType) -> None:
         self.module = module
@@ -152,39 +152,39 @@ class _Shell:
 
 
 class _Globals(dict[str, Any]):
-    """Arrives as the dict of a shell."""
+    """It arrives as the dict of a stub."""
 
-    def __init__(self, shell: _Shell) -> None:
-        self.shell = shell
+    def __init__(self, stub: _ModuleStub) -> None:
+        self.stub = stub
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return vars, (self.shell,)
+        return vars, (self.stub,)
 
 
 class _Pickler(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO, modules: dict[str, ModuleType]) -> None:
         super().__init__(file)
-        self.shells = {name: _Shell(module) for name, module in modules.items()}
+        self.stubs = {name: _ModuleStub(module) for name, module in modules.items()}
         self.has_user_code = False
         self.is_in_a_parcel = False
         #: The names and texts in the code that was sent.
-        self.words: set[str] = set()
+        self.identifiers: set[str] = set()
         self.sent_classes: set[str] = set()
-        for shell in self.shells.values():
-            self.globals_ref[id(vars(shell.module))] = _Globals(shell)
+        for stub in self.stubs.values():
+            self.globals_ref[id(vars(stub.module))] = _Globals(stub)
 
     def imported_later(self) -> list[ModuleType]:
-        """The user's modules that an import inside a function may ask for, and their packages."""
-        named = [name for name in self.shells if name.rpartition(".")[2] in self.words]
+        """Return the user's modules that a function may import, and their packages."""
+        named = [name for name in self.stubs if name.rpartition(".")[2] in self.identifiers]
         return [
-            shell.module
-            for name, shell in self.shells.items()
-            if not shell.is_filled and any(f"{each}.".startswith(f"{name}.") for each in named)
+            stub.module
+            for name, stub in self.stubs.items()
+            if not stub.is_filled and any(f"{each}.".startswith(f"{name}.") for each in named)
         ]
 
     def created(self) -> list[type]:
-        """The further classes that the code may look up in deap.creator. They arrive in there."""
-        named = sorted(self.words - self.sent_classes)
+        """Return further classes that the code may look up in deap.creator. They arrive there."""
+        named = sorted(self.identifiers - self.sent_classes)
         named = [name for name in named if type(vars(creator).get(name)) is creator.MetaCreator]
         self.sent_classes.update(named)
         return [vars(creator)[name] for name in named]
@@ -193,10 +193,10 @@ class _Pickler(cloudpickle.Pickler):
         if isinstance(value, FunctionType | type) and self._is_users(value):
             self.has_user_code = True
         if isinstance(value, Parcel) and self.is_in_a_parcel:  # As when one map calls another.
-            return _same, (value.function,)
+            return _identity, (value.function,)
         if isinstance(value, CodeType):
             texts = [each for each in (*value.co_names, *value.co_consts) if isinstance(each, str)]
-            self.words.update(word for text in texts for word in text.split("."))
+            self.identifiers.update(word for text in texts for word in text.split("."))
             for inner in value.co_consts:
                 if isinstance(inner, CodeType):
                     self.reducer_override(inner)
@@ -207,8 +207,8 @@ class _Pickler(cloudpickle.Pickler):
             _classes[token] = value
             has_its_name = vars(creator).get(value.__name__) is value
             return _created, (token, has_its_name, *value.reduce_args)
-        if isinstance(value, ModuleType) and value.__name__ in self.shells:
-            return self._whole(self.shells[value.__name__])
+        if isinstance(value, ModuleType) and value.__name__ in self.stubs:
+            return self._whole(self.stubs[value.__name__])
         if isinstance(value, CACHED_FUNCTION) and self._is_users(value):
             return _cached_anew, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, LOCKS):
@@ -225,18 +225,18 @@ class _Pickler(cloudpickle.Pickler):
             return False
         # A library's closure, such as a decorator of DEAP's History, may fill a user's object.
         is_a_closure = "<locals>" in definition.__qualname__
-        return is_a_closure or module in ("__main__", *self.shells) or module not in sys.modules
+        return is_a_closure or module in ("__main__", *self.stubs) or module not in sys.modules
 
-    def _whole(self, shell: _Shell) -> tuple[Any, ...]:
+    def _whole(self, stub: _ModuleStub) -> tuple[Any, ...]:
         self.has_user_code = True
-        shell.is_filled = True
+        stub.is_filled = True
         unsent = ("__builtins__", "__loader__", "__spec__")
-        variables = {name: each for name, each in vars(shell.module).items() if name not in unsent}
-        return _same, (shell,), variables
+        variables = {name: each for name, each in vars(stub.module).items() if name not in unsent}
+        return _identity, (stub,), variables
 
 
 def _culprit(error: Exception) -> str:
-    """The user's variable that fails with this error."""
+    """Name the user's variable that fails with this error."""
     scripts = {"__main__": sys.modules["__main__"]} | users_modules()
     for module_name, module in scripts.items():
         for name, value in _variables(module):
@@ -249,7 +249,7 @@ def _culprit(error: Exception) -> str:
 
 
 def _variables(module: ModuleType) -> Iterator[tuple[str, Any]]:
-    """Its data and that of its classes. Code and toolboxes fail only for the sake of some data."""
+    """Yield its data and that of its classes. Code and toolboxes fail only because of data."""
     for name, value in vars(module).items():
         if isinstance(value, type) and value.__module__ == module.__name__:
             for attribute, each in vars(value).items():
@@ -279,7 +279,7 @@ def _created(token: str, has_its_name: bool, name: str, base: type, members: Any
     return kind
 
 
-def _same(value: Any) -> Any:
+def _identity(value: Any) -> Any:
     return value
 
 

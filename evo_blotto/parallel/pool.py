@@ -33,7 +33,7 @@ class Job(Future[Any]):
 
 
 class WorkerPool:
-    """The workers that have joined this process. The socket's folder must keep all others out."""
+    """It holds the workers that have joined. The socket's folder must keep all others out."""
 
     def __init__(self, path: str, lost: Callable[[str], None]) -> None:
         """`lost` is called with the name of each worker that goes."""
@@ -41,10 +41,10 @@ class WorkerPool:
         self.lost = lost
         self.names: list[str] = []
         self.waiting: SimpleQueue[Job] = SimpleQueue()
-        in_background(self._admit)
+        in_background(self._accept)
 
     def map(self, function: Parcel, tasks: list[Any]) -> Iterator[Any]:
-        """The results in order. The caller works too, so this ends even if every worker is lost."""
+        """Yield the results in order. The caller works too, so this ends without any worker."""
         jobs = deque(Job(function, task) for task in tasks)
         for job in jobs:
             self.waiting.put(job)
@@ -61,7 +61,7 @@ class WorkerPool:
                 job.wanted = False
 
     def _next(self, seconds: float) -> Job | None:
-        """The next job that is still wanted."""
+        """Return the next job that is still wanted."""
         with suppress(Empty):
             while True:
                 job = self.waiting.get(timeout=seconds)
@@ -69,7 +69,7 @@ class WorkerPool:
                     return job
         return None
 
-    def _admit(self) -> None:
+    def _accept(self) -> None:
         while True:
             accepted, _ = self.server.accept()
             in_background(self._feed, Connection(accepted.detach()))
@@ -83,7 +83,7 @@ class WorkerPool:
             while not worker.poll():  # An idle worker has nothing to say, so this is its end.
                 job = self._next(1)
                 if job:
-                    _have_done(job, worker, name)
+                    _dispatch(job, worker, name)
                 job = None
         if job and job.starts >= MOST_LOSSES:
             job.set_exception(
@@ -99,7 +99,7 @@ class WorkerPool:
 of_this_script: WorkerPool | None = None
 
 
-def _have_done(job: Job, worker: Connection, name: str) -> None:
+def _dispatch(job: Job, worker: Connection, name: str) -> None:
     worker.send_bytes(pack_call(job.function, job.task))
     # A worker that was dead already never answers, and is not held against the task.
     worker.recv_bytes()
@@ -137,7 +137,7 @@ def pack_call(function: Callable[[Any], Any], task: Any) -> bytes:
 
 
 def answer(call: bytes) -> tuple[bytes, str]:
-    """The pickled result of a call, or its pickled error with the traceback."""
+    """Return the pickled result of a call, or its pickled error with the traceback."""
     try:
         stopping.stop_if_asked()
         function, task = pickle.loads(call)

@@ -15,7 +15,7 @@ MOST_HOSTS = 4096
 
 
 def cores_here() -> int | None:
-    """The cores that the job gives to this process, or None outside a job."""
+    """Return the cores that the job gives to this process, or None outside a job."""
     if cores := _number("SLURM_CPUS_ON_NODE"):
         # The copies that srun starts on a node share its cores.
         copies = _counts("SLURM_STEP_TASKS_PER_NODE")
@@ -27,7 +27,7 @@ def cores_here() -> int | None:
 
 
 def nodes() -> dict[str, int]:
-    """The job's cores on each node, of which this one is "localhost". It is empty outside a job."""
+    """Return the job's cores by node, with this one as "localhost". Outside a job it is empty."""
     if listed := os.environ.get("SLURM_JOB_NODELIST") or os.environ.get("SLURM_NODELIST"):
         return _slurm_nodes(host_names(listed))
 
@@ -66,7 +66,7 @@ def _with_localhost(cores: dict[str, int], this_node: str) -> dict[str, int]:
 
 
 def host_names(listed: str) -> list[str]:
-    """The hosts of a list in SLURM's notation, such as "gpu,node[08-10,12]"."""
+    """Return the hosts of a list in SLURM's notation, such as "gpu,node[08-10,12]"."""
     names: list[str] = []
     for pattern in re.split(r",(?![^\[]*])", listed):  # At the commas outside brackets.
         choices = [
@@ -99,7 +99,7 @@ def _number(variable: str) -> int:
 
 
 def _counts(variable: str) -> list[int]:
-    """A count for each node. SLURM writes 72, 72 and 36 as "72(x2),36"."""
+    """Return a count for each node. SLURM writes 72, 72 and 36 as "72(x2),36"."""
     counts = []
     for count, times in re.findall(r"(\d+)(?:\(x(\d+)\))?", os.environ.get(variable, "")):
         counts += [int(count)] * int(times or 1)
@@ -108,7 +108,7 @@ def _counts(variable: str) -> list[int]:
 
 @cache
 def _lines(node_file: str) -> list[list[str]]:
-    """The words of each line. A container may have the job's variables and lack its files."""
+    """Split each line into words. A container may have the job's variables and lack its files."""
     if not Path(node_file).is_file():
         return []
     return [line.split() for line in Path(node_file).read_text().splitlines() if line.strip()]

@@ -14,7 +14,7 @@ MOST_A_CORE = 16
 
 
 def default_offers() -> list[Offer]:
-    """The nodes of the scheduler's job, or else this machine."""
+    """Offer the nodes of the scheduler's job, or else this machine."""
     nodes = scheduler.nodes() or {"localhost": parallel.cores()}
     return [Offer(_host(name), cores) for name, cores in nodes.items()]
 
@@ -61,7 +61,7 @@ def _host(name: str) -> str:
 
 
 def seats(offers: list[Offer], wanted: int | None, cores: dict[str, int]) -> list[str]:
-    """A host's name for each worker. `cores` has those of the hosts that offer all they have.
+    """Return each worker's host. `cores` has those of the hosts that offer all they have.
 
     As in SCOOP, the workers that are wanted fill the hosts in order, and the rest are dealt out.
     """

@@ -36,7 +36,7 @@ def stop_unless_wanted() -> None:
 
 
 def map_on_futures(function: Parcel, tasks: list[Any]) -> Iterator[Any]:
-    """Our tasks as plain SCOOP futures. They don't survive the loss of a worker."""
+    """Run our tasks as plain SCOOP futures. They don't survive the loss of a worker."""
     calls = [pack_call(function, task) for task in tasks]
     for result, trace in futures.map(answer, calls):
         yield unpack_answer(result, trace, "a worker")

@@ -16,6 +16,7 @@ from contextlib import contextmanager
 TERMINATED = 128 + signal.SIGTERM
 #: The seconds that a process gets to save its run.
 SAVING = 8
+GO_ON = "To go on, give the same command again."
 
 #: Whether this process has been told to stop.
 was_asked = False
@@ -64,13 +65,13 @@ def _stems_from_sigterm(error: BaseException | None) -> bool:
 
 
 def stop_if_asked(*_: object) -> None:
-    """For a worker, and for a script whose exception was swallowed, as by a bare `except`."""
+    """Stop a worker, or a script whose exception was swallowed, as by a bare `except`."""
     if was_asked:
         raise Terminated(TERMINATED)
 
 
 def stop_now(number: int, _: object) -> None:
-    """The script's handler. A second signal does nothing, since it would cut the saving short."""
+    """Stop the script. A second signal does nothing, since it would cut the saving short."""
     global was_asked
     if was_asked:
         return
@@ -79,13 +80,13 @@ def stop_now(number: int, _: object) -> None:
 
 
 def stop_soon(*_: object) -> None:
-    """The handler of a worker that the script will end."""
+    """Handle the signal in a worker that the script will end."""
     global was_asked
     was_asked = True
 
 
 def exit_once_saved(*_: object) -> None:
-    """The handler of a worker whose tasks run on another thread."""
+    """Handle the signal in a worker whose tasks run on another thread."""
     stop_soon()
     deadline = time.monotonic() + SAVING
     while _open_blocks and time.monotonic() < deadline:

@@ -15,7 +15,7 @@ from evo_blotto.settings import InputError
 
 
 def at_root() -> bool:
-    """Whether this is the script itself, and not a task that it handed out."""
+    """Tell whether this is the script itself, and not a task that it handed out."""
     if threading.current_thread() is not threading.main_thread():
         return False
     if not scoop.IS_ORIGIN and _control.execQueue is None:
@@ -27,7 +27,7 @@ def at_root() -> bool:
 
 
 def use_one_thread() -> None:
-    """For the numeric libraries that are loaded, and those that will be."""
+    """Limit the numeric libraries that are loaded, and those that will be."""
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     threadpool_limits(1)
@@ -48,9 +48,8 @@ def use_unix_sockets(folder: str, rank: int) -> None:
 
     def create_unbound(channel: Any, socket_type: int) -> Any:
         socket = create_socket(channel, socket_type)
-        socket.reconnect_ivl = (
-            -1
-        )  # Once the folder is removed, anyone could make another of that name.
+        # Once the folder is removed, anyone could make another of that name.
+        socket.reconnect_ivl = -1
         if socket_type == zmq.DEALER:
             scoop.worker = f"worker {rank}".encode()
         return _Unbound(socket) if socket_type == zmq.ROUTER else socket
@@ -87,10 +86,7 @@ def send_tracebacks(rank: int) -> None:
 
 
 def shut_down_promptly() -> None:
-    """Don't wait for ever to say goodbye to a dead broker.
-
-    Do it once, though SCOOP asks again as Python ends.
-    """
+    """Don't wait for ever on a dead broker, and shut down once, though SCOOP asks again at exit."""
     shut_down = ZMQCommunicator.shutdown
 
     def shut_down_once(channel: Any) -> None:

@@ -29,7 +29,7 @@ JOINING = 10
 
 @cache
 def orders() -> dict[str, Any]:
-    """What the launcher asks of this host. Read before the script's arguments replace ours."""
+    """Return the launcher's orders. They are read before the script's arguments replace ours."""
     return json.loads(sys.argv[2])
 
 
@@ -103,7 +103,7 @@ def _lead(bootstrap: Bootstrap, script: str) -> None:
 
 
 def _run(script: str) -> list[object]:
-    """The script's exit code.
+    """Run the script, and return its exit code.
 
     It is in a list, since SCOOP takes any exception for a crash and has None for its own end.
     """
@@ -139,7 +139,7 @@ def _gather_workers() -> None:
 
 
 class Invitation:
-    """A constant for SCOOP to share. Unpickling it makes a worker join the pool."""
+    """SCOOP shares it as a constant. Unpickling it makes a worker join the pool."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _accept, ()

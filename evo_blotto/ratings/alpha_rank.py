@@ -14,14 +14,14 @@ POPULATION = 50
 
 
 def log_fixation(gains: Array) -> Array:
-    """The logarithm of the chance that one mutant takes over, if it earns that much more."""
-    pull = np.maximum(ALPHA * np.abs(gains), 1e-300)
-    if_fitter = np.log(np.expm1(-pull) / np.expm1(-POPULATION * pull))
-    return np.where(gains < 0, if_fitter - (POPULATION - 1) * pull, if_fitter)
+    """Return the logarithm of the chance that one mutant takes over, if it earns that much more."""
+    selection = np.maximum(ALPHA * np.abs(gains), 1e-300)
+    if_fitter = np.log(np.expm1(-selection) / np.expm1(-POPULATION * selection))
+    return np.where(gains < 0, if_fitter - (POPULATION - 1) * selection, if_fitter)
 
 
 def alpha_rank(payoffs: Array) -> Array:
-    """For one population that plays in pairs. `payoffs` has what the row earns against the column.
+    """Rate one population that plays in pairs, by what the row earns against the column.
 
     Of any two, one takes over from the other at least as often as by drift. So the time spent
     doesn't hang on tiny chances, and plain linear equations give it.

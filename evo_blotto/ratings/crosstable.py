@@ -1,108 +1,159 @@
-"""The results of every player against every other, and how far luck may have moved them."""
+"""The results of every player against every other, and how far luck may have moved them.
+
+Two players meet in *rounds* of two matches, one from each seat. The larger sum wins the round.
+"""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.ratings.significance import ROUNDING
+
+#: What a round can pay for each of its matches, where a match pays 1, 0 or -1.
+ROUND_PAYOFFS = np.array([1, 0.5, 0, -0.5, -1])
+#: Jeffreys' prior is half a win and half a loss.
+PRIOR = np.array([0.5, 0, 0, 0, 0.5])
 
 
-class Seating(NamedTuple):
-    """The matches of one player in the first seat against one in the second."""
+class Pairing(NamedTuple):
+    """These are the results of two players against each other, over both seats."""
 
-    #: What each of the two earns in a match, on average, and the covariance of that over matches.
+    #: What each of the two earns in a match, on average, and the covariance of that over rounds.
     earnings: Array
     covariance: Array
-    #: The shares of the matches that the first wins, ties and loses.
+    #: The share of the rounds with each of `ROUND_PAYOFFS`. Any other win counts as 1.
     results: Array
     #: How many were played, or 0 if these are exact expectations.
-    matches: int
-    #: Whether every match paid the first 1, 0 or -1, and the second the opposite.
+    rounds: int
+    #: Whether every match paid one player 1, 0 or -1, and the other the opposite.
     is_win_or_lose: bool
 
     @classmethod
-    def of(cls, earned: Array, chances: Array | None = None) -> "Seating":
-        """From what each player earned, in a row for each and a column for each match.
+    def sampled(cls, home: Array, away: Array) -> Self:
+        """Sum up some rounds. Both arrays have a row for each player, and a column for each round.
 
-        With `chances` the matches are all that can happen, and each is that likely.
+        The first player has the first seat in `home`, and the second seat in `away`.
         """
-        lead = np.sign(earned[0] - earned[1])
-        is_win_or_lose = np.array_equal(earned, [lead, -lead])
-        results = np.average([lead > 0, lead == 0, lead < 0], axis=1, weights=chances)
-        earnings = np.average(earned, axis=1, weights=chances)
-        if chances is not None:
-            return cls(earnings, np.zeros((2, 2)), results, 0, is_win_or_lose)
-        return cls(earnings, np.cov(earned), results, len(lead), is_win_or_lose)
+        earned = (home + away) / 2
+        is_win_or_lose = _is_win_or_lose(home) and _is_win_or_lose(away)
+        lead = without_rounding_error(earned[0] - earned[1], _tolerance(home, away))
+        result = earned[0] if is_win_or_lose else np.sign(lead)
+        results = (result == ROUND_PAYOFFS[:, None]).mean(axis=1)
+        covariance = np.cov(earned - earned[:, :1])  # It is exactly 0 if nothing varied.
+        return cls(earned.mean(axis=1), covariance, results, len(lead), is_win_or_lose)
+
+    @classmethod
+    def exact(cls, home: Array, away: Array, home_chances: Array, away_chances: Array) -> Self:
+        """Sum up all the matches that can happen, each of which has its chance."""
+        earnings = np.average(home, 1, home_chances) + np.average(away, 1, away_chances)
+        leads = home[0] - home[1]
+        deficits = away[1] - away[0]
+        order = np.argsort(deficits)
+        cumulative = np.append(0, away_chances[order].cumsum()) / away_chances.sum()
+        tolerance = _tolerance(home, away)
+        smaller = np.searchsorted(deficits[order], leads - tolerance, "left")
+        no_larger = np.searchsorted(deficits[order], leads + tolerance, "right")
+        wins = np.average(cumulative[smaller], weights=home_chances)
+        losses = 1 - np.average(cumulative[no_larger], weights=home_chances)
+        results = np.array([wins, 0, 1 - wins - losses, 0, losses])
+        is_win_or_lose = _is_win_or_lose(home) and _is_win_or_lose(away)
+        return cls(earnings / 2, np.zeros((2, 2)), results, 0, is_win_or_lose)
+
+
+def _is_win_or_lose(earned: Array) -> bool:
+    lead = np.sign(earned[0] - earned[1])
+    return np.array_equal(earned, [lead, -lead])
+
+
+def _tolerance(home: Array, away: Array) -> Array:
+    """Return the rounding error of a lead, which for each home match depends on its own size."""
+    return ROUNDING * (np.abs(home).max(axis=0) + np.abs(away).max(axis=0).min())
+
+
+def without_rounding_error(values: Array, tolerance: Array | float) -> Array:
+    return np.where(np.abs(values) > tolerance, values, 0.0)
 
 
 class Crosstable(NamedTuple):
-    """By the row's player and the column's, as means over both seats."""
+    """Both tables go by the row's player and the column's."""
 
-    #: What the row earns in a match.
+    #: What the row earns in a match, as the mean over both seats.
     payoffs: Array
-    #: The share of the matches that the row wins, with a tie as half a win.
+    #: The share of the rounds that the row wins, with a tie as half a win.
     shares: Array
 
     def among(self, players: Array) -> "Crosstable":
-        """The table of these rows, in this order. A row may come more than once."""
+        """Return the table of these rows, in this order. A row may come more than once."""
         cells = np.ix_(players, players)
         return Crosstable(self.payoffs[cells], self.shares[cells])
 
 
 class Results:
-    """All the seatings of a tournament, by the numbers of their first and second player."""
+    """It holds all the pairings of a tournament, by the numbers of their two players."""
 
-    def __init__(self, players: int, seatings: Mapping[tuple[int, int], Seating]) -> None:
+    def __init__(
+        self, players: int, pairings: Mapping[tuple[int, int], Pairing], is_zero_sum: bool
+    ) -> None:
         self.players = players
-        # The shapes are spelt out, since copies of a single player have no seatings at all.
-        self.cells = tuple(np.array(list(seatings), int).reshape(-1, 2).T)
-        self.earnings = np.reshape([each.earnings for each in seatings.values()], (-1, 2))
-        self.covariances = np.array([each.covariance for each in seatings.values()])
-        self.results = np.reshape([each.results for each in seatings.values()], (-1, 3))
-        self.matches = np.array([each.matches for each in seatings.values()])
-        self.is_win_or_lose = all(each.is_win_or_lose for each in seatings.values())
-
-    @property
-    def is_exact(self) -> bool:
-        return not self.matches.any()
+        found = pairings.values()
+        # The shapes are spelt out, since copies of a single player have no pairings at all.
+        self.cells = np.array(list(pairings), int).reshape(-1, 2).T
+        self.earnings = np.reshape([each.earnings for each in found], (-1, 2))
+        self.covariances = np.reshape([each.covariance for each in found], (-1, 2, 2))
+        self.results = np.reshape([each.results for each in found], (-1, len(PRIOR)))
+        self.rounds = np.array([each.rounds for each in found], int)
+        self.is_win_or_lose = all(each.is_win_or_lose for each in found)
+        # A clean sweep may be luck. Scores that never varied are those of players without chance.
+        self.has_luck = self.rounds > 0
+        if self.is_win_or_lose:
+            self.has_luck &= self.cells[0] != self.cells[1]  # Twins break even.
+        elif not is_zero_sum:
+            self.has_luck &= self.covariances.any(axis=(1, 2))
+        self.counts = (self.results * self.rounds[:, None])[self.has_luck]
+        # Elo adds up all of a player's rounds, so its opponents share one prior between them.
+        self.posterior = self.counts + PRIOR / max(1, players - 1)
 
     def table(self) -> Crosstable:
-        return self._table(self.earnings, self.results)
+        """Return the estimates. The shares have the prior that their plausible values have."""
+        return self._table(self.earnings, self.posterior)
 
     def plausible_tables(self, count: int, rng: np.random.Generator) -> Iterator[Crosstable]:
-        """Tables that endless matches might give, drawn by how well they fit the matches played.
+        """Yield draws from the posterior of the table that endless matches would give.
 
-        The chances of a win, a tie and a loss are drawn from Dirichlet's distribution. Half a win
-        and half a loss are added, as in Jeffreys' interval, so a clean sweep is not taken as sure.
-        Any other mean payoff is drawn from Student's distribution.
+        The chances of a round's results have Dirichlet's distribution, so a clean sweep is not
+        taken as sure. Any other mean payoff has Student's distribution.
         """
-        sampled = self.matches > 0
-        matches = self.matches[sampled, None]
-        counts = self.results[sampled] * matches + [0.5, 0, 0.5]
-        variances, axes = np.linalg.eigh(self.covariances[sampled])
-        standard_errors = np.sqrt(variances.clip(min=0) / matches)
-
+        lucky = self.has_luck
+        errors = sampling_errors(self.covariances[lucky], self.rounds[lucky, None], rng)
         for _ in range(count):
-            results = self.results.copy()
-            weights = rng.gamma(counts)
-            results[sampled] = weights / weights.sum(axis=1, keepdims=True)
-
             earnings = self.earnings.copy()
             if self.is_win_or_lose:
-                lead = results[sampled, 0] - results[sampled, 2]
-                earnings[sampled] = np.column_stack([lead, -lead])
+                weights = rng.gamma(self.counts + PRIOR)
+                payoffs = weights @ ROUND_PAYOFFS / weights.sum(axis=1)
+                earnings[lucky] = np.column_stack([payoffs, -payoffs])
             else:
-                errors = standard_errors * rng.standard_t(matches - 1, standard_errors.shape)
-                earnings[sampled] += np.einsum("sij,sj->si", axes, errors)
-            yield self._table(earnings, results)
+                earnings[lucky] += next(errors)
+            yield self._table(earnings, rng.gamma(self.posterior))
 
-    def _table(self, earnings: Array, results: Array) -> Crosstable:
-        """A seating that is missing counts as a tie in which nobody earns anything."""
-        as_first, as_second, lead = np.zeros((3, self.players, self.players))
-        as_first[self.cells] = earnings[:, 0]
-        as_second[self.cells] = earnings[:, 1]
-        lead[self.cells] = results[:, 0] - results[:, 2]
-        payoffs = (as_first + as_second.T) / 2
-        shares = 0.5 + (lead - lead.T) / 4
-        return Crosstable(payoffs, shares)
+    def _table(self, earnings: Array, weights: Array) -> Crosstable:
+        """A pairing that is missing counts as a tie in which nobody earns anything."""
+        results = self.results.copy()
+        results[self.has_luck] = weights / weights.sum(axis=1, keepdims=True)
+        first, second = self.cells
+        payoffs, leads = np.zeros((2, self.players, self.players))
+        payoffs[first, second] = earnings[:, 0]
+        payoffs[second, first] = earnings[:, 1]
+        leads[first, second] = results @ np.sign(ROUND_PAYOFFS)
+        return Crosstable(payoffs, 0.5 + (leads - leads.T) / 2)
+
+
+def sampling_errors(
+    covariances: Array, samples: Array | int, rng: np.random.Generator
+) -> Iterator[Array]:
+    """Yield, without end, plausible errors in rows of means over that many samples each."""
+    variances, axes = np.linalg.eigh(covariances)
+    standard_errors = np.sqrt(variances.clip(min=0) / samples)
+    while True:
+        yield np.matvec(axes, standard_errors * rng.standard_t(samples - 1, variances.shape))

@@ -1,16 +1,18 @@
 """Rating a field in a game for many, from what each seat earns in every lineup."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from evo_blotto.core.payoffs import Seats, seats_of
 from evo_blotto.numerics.arrays import Array, Lineups
 from evo_blotto.ratings.alpha_rank import log_fixation
-from evo_blotto.ratings.ratings import ranks
+
+
+class LineupRatings(NamedTuple):
+    alpha_rank: Array
+    mean_score: Array
 
 
 def count_profiles(seats: Seats, players: int) -> int:
@@ -37,14 +39,14 @@ class Profiles:
         self.examples: Lineups = self.lineups[:, first]
 
     def payoffs(self, earned: Array) -> Array:
-        """By lineup and seat, what that player earns on that side, over its whole profile."""
+        """Return, by lineup and seat, what that player earns on that side over the profile."""
         sides = np.array(self.seats)
         kinds = (self.of_lineup[:, None] * len(sides) + sides) * self.players + self.lineups.T
         totals = np.bincount(kinds.ravel(), earned.ravel())
         return totals[kinds] / np.bincount(kinds.ravel())[kinds]
 
     def alpha_rank(self, payoffs: Array) -> Array:
-        """The share of time in each profile, where every seat has a population of its own."""
+        """Return the share of time in each profile, where every seat has its own population."""
         from evo_blotto.numerics.markov import stationary
 
         count = self.examples.shape[1]
@@ -61,69 +63,11 @@ class Profiles:
         return stationary(log_rates)
 
     def by_player(self, shares: Array) -> Array:
-        """Each player's part of all seats, where the profiles have those shares of the time."""
+        """Return each player's part of all seats, where the profiles have those shares of the time."""
         by_seat = [np.bincount(row, shares, self.players) for row in self.examples]
-        return np.mean(by_seat, axis=0)
+        return np.mean(by_seat, axis=0).round(9)  # Rounding errors must not split ranks.
 
     def mean_scores(self, earned: Array) -> Array:
-        """Each player's mean over all seats and all company."""
+        """Return each player's mean over all seats and all opponent profiles."""
         players = self.lineups.T.ravel()
         return np.bincount(players, earned.ravel()) / np.bincount(players)
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class LineupStandings:
-    """All arrays and lists are in the order in which the players were given."""
-
-    game: str
-    description: str
-    seats: Seats
-    names: list[str]
-    #: With an axis for the player in each seat, and a last one for what each seat earns.
-    payoffs: Array
-    #: Each player's "alpha_rank" and "mean_score".
-    figures: dict[str, Array]
-    #: For those that have them, the lower and the upper ends of the 95% intervals.
-    intervals: dict[str, tuple[Array, Array]]
-    #: The profiles in which evolution spends most time: the share, the players and their payoffs.
-    prevailing: list[tuple[float, list[int], list[float]]]
-    #: The matches of each lineup and the seed of their luck, or None where the results are exact.
-    matches: int | None
-    seed: int | None
-
-    ranked_by = "alpha_rank"
-
-    @cached_property
-    def ranks(self) -> list[int]:
-        return ranks(self.figures["alpha_rank"].round(9))
-
-    @property
-    def order(self) -> list[int]:
-        """The players' numbers, best first."""
-        places = list(zip(self.ranks, -self.figures["mean_score"], self.names))
-        return sorted(range(len(places)), key=places.__getitem__)
-
-    @property
-    def players(self) -> list[dict[str, Any]]:
-        """Each player's name, rank and ratings."""
-        players = []
-        for number, (name, rank) in enumerate(zip(self.names, self.ranks)):
-            player: dict[str, Any] = {"name": name, "rank": rank}
-            for figure, values in self.figures.items():
-                player[figure] = float(values[number])
-            for figure, ends in self.intervals.items():
-                player[f"{figure}_interval"] = [float(end[number]) for end in ends]
-            players.append(player)
-        return players
-
-    def asdict(self) -> dict[str, Any]:
-        """As JSON can hold it."""
-        found = {
-            "game": self.game,
-            "seats": list(self.seats),
-            "ranked_by": self.ranked_by,
-            "exact": self.matches is None,
-            "players": self.players,
-            "payoffs": self.payoffs.tolist(),
-        }
-        return found | ({"matches": self.matches, "seed": self.seed} if self.matches else {})

@@ -1,22 +1,21 @@
 """From a tournament's table to each player's ratings."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.max_entropy import max_entropy_equilibrium
 from evo_blotto.ratings.alpha_rank import alpha_rank
-from evo_blotto.ratings.crosstable import Crosstable
+from evo_blotto.ratings.crosstable import Crosstable, without_rounding_error
 from evo_blotto.ratings.elo import elo
-
-#: A difference below this share of the largest payoff comes from rounding.
-ROUNDING = 1e-12
+from evo_blotto.ratings.significance import LEVEL, ROUNDING, Measurement
 
 
 class Ratings(NamedTuple):
-    """Each has a value, or a row, for each player as listed."""
+    """Each rating has a value, or a row, for each player as listed."""
 
     payoffs: Array
     #: The mean of the player's row of payoffs.
@@ -44,39 +43,37 @@ def ratings(table: Crosstable, rows: Array, self_play: bool) -> Ratings:
     points = elo(with_copies.shares)[first_copy]
 
     # In a zero-sum game these are the payoffs themselves.
-    dust = ROUNDING * np.abs(table.payoffs).max()
-    leads = _without_dust((table.payoffs - table.payoffs.T) / 2, dust)
+    tolerance = ROUNDING * np.abs(table.payoffs).max()
+    leads = without_rounding_error((table.payoffs - table.payoffs.T) / 2, tolerance)
     mixture = max_entropy_equilibrium(leads)
     against_nash = np.where(mixture > 0, 0, leads @ mixture).clip(max=0)
     return Ratings(
-        payoffs=_without_dust(table.among(rows).payoffs, dust),
-        mean_score=_without_dust(mean_score, dust)[rows],
+        payoffs=without_rounding_error(table.among(rows).payoffs, tolerance),
+        mean_score=without_rounding_error(mean_score, tolerance)[rows],
         elo=points.round(6)[rows] + 0.0,  # Adding 0 turns -0 into 0.
         nash=(mixture / copies).round(14)[rows],
-        against_nash=_without_dust(against_nash, dust)[rows],
+        against_nash=without_rounding_error(against_nash, tolerance)[rows],
         alpha_rank=alpha_rank(with_copies.payoffs)[first_copy].round(14)[rows],
     )
 
 
-def intervals(found: Ratings, plausible: Iterable[Ratings]) -> tuple[Ratings, Ratings]:
-    """The lower and the upper ends of the middle 95% of the plausible ratings.
+def interval(found: Array, draws: Sequence[Array] | Array) -> tuple[Array, Array]:
+    """Return both ends of the middle 95% of the draws, stretched to take in what was found.
 
-    An interval is stretched to take in what was found, which after a clean sweep is at its end.
+    That matters at the end of a scale, as for a payoff of 1 after a clean sweep.
     """
-    lows = []
-    highs = []
-    for value, draws in zip(found, zip(*plausible)):
-        low, high = np.quantile(draws, [0.025, 0.975], axis=0)
-        lows.append(np.minimum(low, value))
-        highs.append(np.maximum(high, value))
-    return Ratings(*lows), Ratings(*highs)
+    # Unlike NumPy's usual quantiles, Weibull's leave out just 5% however few the draws are.
+    low, high = np.quantile(draws, [LEVEL / 2, 1 - LEVEL / 2], axis=0, method="weibull")
+    return np.minimum(low, found), np.maximum(high, found)
+
+
+def lead(found: Array, draws: Array) -> Measurement:
+    """Return a lead with its standard error. Draws may be skewed, so their lower tail sets that."""
+    low, _ = interval(found, draws)
+    return Measurement(float(found), float((found - low) / ndtri(1 - LEVEL / 2)))
 
 
 def ranks(values: Array) -> list[int]:
-    """1 for the largest. Equal values share a rank, and the next ranks are then left out."""
-    dust = ROUNDING * np.abs(values).max()
-    return [1 + int((values > value + dust).sum()) for value in values]
-
-
-def _without_dust(values: Array, dust: float) -> Array:
-    return np.where(np.abs(values) > dust, values, 0.0)
+    """Give the largest rank 1. Equal values share a rank, and the next ranks are then left out."""
+    tolerance = ROUNDING * np.abs(values).max()
+    return [1 + int((values > value + tolerance).sum()) for value in values]

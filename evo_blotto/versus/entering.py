@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from numbers import Number
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from evo_blotto import games, toolboxes
 from evo_blotto.core.game import Game
@@ -29,13 +29,8 @@ Named = list[tuple[str, Any]]
 LeftOut = list[tuple[str, str]]
 
 
-class Entered(NamedTuple):
-    names: list[str]
-    roster: Roster
-    left_out: LeftOut
-
-
-def entered(game: Any, players: Any, rules: dict[str, Any]) -> Entered:
+def entered(game: Any, players: Any, rules: dict[str, Any]) -> tuple[list[str], Roster, LeftOut]:
+    """Return the players' names, their roster, and the entries that can't play."""
     if isinstance(players, Iterator):  # It is read twice.
         players = list(players)
     if isinstance(game, str):
@@ -50,14 +45,14 @@ def entered(game: Any, players: Any, rules: dict[str, Any]) -> Entered:
 
     reader = SideReader(game)
     listed = _named(reader.notation.names if players is None else players)
-    named, left_out = _unfolded(reader, listed, rules.get("wrapper"))
+    named, left_out = _with_folders_expanded(reader, listed, rules.get("wrapper"))
     if not isinstance(players, Mapping):
         named, left_out = _without_shared_folder(reader, named, left_out)
     names = [name for name, _ in named]
     check_enough(names, left_out)
     if reader.game in games.GAMES:
-        return Entered(names, _of_a_built_in(game, reader, named, rules), left_out)
-    return Entered(names, _of_a_users_game(game, reader, named), left_out)
+        return names, _of_a_built_in(game, reader, named, rules), left_out
+    return names, _of_a_users_game(game, reader, named), left_out
 
 
 def _of_a_built_in(
@@ -124,7 +119,7 @@ def _by_side(name: str, side: Any, sides: int) -> tuple[Any, ...]:
 
 
 def _seating_of(toolbox: Any, sides: list[Any], rules: dict[str, Any]) -> dict[str, Any]:
-    """A tournament's `rules` for a plain toolbox, with the seats that go without saying.
+    """Return the `rules` for a plain toolbox, with the seats where those are not given.
 
     Those are the ones that its `play` names, or else those of the runs among the `sides`.
     """
@@ -188,19 +183,19 @@ def _name_of(side: Any, place: int) -> str:
     return os.fspath(side) if isinstance(side, str | os.PathLike) else shown(side)
 
 
-def _unfolded(reader: SideReader, named: Named, wrapper: Any) -> tuple[Named, LeftOut]:
+def _with_folders_expanded(reader: SideReader, named: Named, wrapper: Any) -> tuple[Named, LeftOut]:
     """Each strategy in a folder of them becomes a player. The `wrapper` may lie among those."""
     players: Named = []
     left_out: LeftOut = []
     for name, side in named:
         if reader.is_folder_of_players(side):
-            folder = reader.unfolded(side)
+            folder = reader.list_folder(side)
             players += [(str(Path(name, Path(file).name)), file) for file in folder.players]
             left_out += folder.left_out
         else:
             players.append((name, side))
     if wrapper and os.path.isfile(wrapper):
-        files = [side for _, side in players if reader.is_handed_in(side)]
+        files = [side for _, side in players if reader.is_submission(side)]
         copies = [file for file in files if os.path.samefile(file, wrapper)]
         players = [each for each in players if not any(each[1] is copy for copy in copies)]
     return players, left_out
@@ -210,7 +205,7 @@ def _without_shared_folder(
     reader: SideReader, named: Named, left_out: LeftOut
 ) -> tuple[Named, LeftOut]:
     """Files that are handed in are named without the organiser's folder."""
-    files = [name for name, side in named if reader.is_handed_in(side)]
+    files = [name for name, side in named if reader.is_submission(side)]
     files += [name for name, _ in left_out]
     if not files:
         return named, left_out

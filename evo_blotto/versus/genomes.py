@@ -13,7 +13,7 @@ from evo_blotto.versus.sides import SideReader, run_folder_in
 
 
 def genomes_in(game: Game, text: str, side: int) -> list[Any]:
-    """Each strategy of a side as `play` takes it, or those in a file that lists several."""
+    """Return each strategy of a side as `play` takes it, or those in a file that lists several."""
     reader = SideReader(game)
     with seeded("sample"):
         genes = len(game.random_genome(min(side, game.sides - 1)))

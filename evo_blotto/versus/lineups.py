@@ -1,14 +1,16 @@
 """A tournament of a game for many, or of one in which all cooperate: every lineup is played."""
 
-from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from evo_blotto.numerics.arrays import Array, Lineups
-from evo_blotto.ratings.lineups import Profiles, count_profiles
+from evo_blotto.ratings.crosstable import sampling_errors
+from evo_blotto.ratings.lineups import LineupRatings, Profiles, count_profiles
 from evo_blotto.settings import InputError
 from evo_blotto.versus.roster import Roster
+from evo_blotto.versus.round_robin import Watch
 
 MOST_LINEUPS = 100_000
 #: The work for alpha-rank grows with the cube of the profiles. Its intervals repeat that work.
@@ -24,10 +26,8 @@ MOST_PREVAILING = 10
 LEAST_SHARE = 0.001
 
 
-def rated(
-    roster: Roster, matches: int | None, seed: int, watch: Callable[[int, int, str], None]
-) -> dict[str, Any]:
-    """The fields of `LineupStandings` that come from playing."""
+def rated(roster: Roster, matches: int | None, seed: int, watch: Watch) -> dict[str, Any]:
+    """Return the fields of `LineupStandings` that come from playing."""
     game = roster.game
     players = len(roster.sides)
     _check_size(game.seats, players)
@@ -40,10 +40,13 @@ def rated(
     roster.check_size(count * matches)
 
     rng = np.random.default_rng(seed)
-    earned, errors = _played(roster, profiles.lineups, matches, rng, watch)
+    earned, covariances = _played(roster, profiles.lineups, matches, rng, watch)
     payoffs = profiles.payoffs(earned)
     shares = profiles.alpha_rank(payoffs)
-    figures = {"alpha_rank": profiles.by_player(shares), "mean_score": profiles.mean_scores(earned)}
+    draws = []
+    if game.has_luck:
+        for errors in islice(sampling_errors(covariances, matches, rng), DRAWS):
+            draws.append(_plausible_ratings(profiles, earned + errors))
     prevailing = []
     for profile in np.argsort(-shares, kind="stable")[:MOST_PREVAILING]:
         lineup = profiles.examples[:, profile]
@@ -52,8 +55,10 @@ def rated(
             prevailing.append((float(shares[profile]), lineup.tolist(), by_seat.tolist()))
     return {
         "payoffs": earned.reshape(*profiles.shape, -1),
-        "figures": figures,
-        "intervals": _intervals(profiles, figures, earned, errors, rng) if game.has_luck else {},
+        "ratings": LineupRatings(profiles.by_player(shares), profiles.mean_scores(earned)),
+        "rated_by": LineupRatings._fields,
+        "draws": draws,
+        "seats": game.seats,
         "prevailing": prevailing,
         "matches": matches if game.has_luck else None,
         "seed": seed if game.has_luck else None,
@@ -73,7 +78,7 @@ def _check_size(seats: tuple[int, ...], players: int) -> None:
 
 
 def _genomes_by_seat(roster: Roster) -> list[Array]:
-    """For each seat an array, with a row for each player."""
+    """Return an array for each seat, with a row for each player."""
     groups = []
     for players in zip(*roster.sides):
         genomes = []
@@ -87,13 +92,9 @@ def _genomes_by_seat(roster: Roster) -> list[Array]:
 
 
 def _played(
-    roster: Roster,
-    lineups: Lineups,
-    matches: int,
-    rng: np.random.Generator,
-    watch: Callable[[int, int, str], None],
+    roster: Roster, lineups: Lineups, matches: int, rng: np.random.Generator, watch: Watch
 ) -> tuple[Array, Array]:
-    """By lineup, the mean of what each seat earns, and the covariance of those means."""
+    """Return, by lineup, the mean and the covariance of what the seats earn in a match."""
     groups = _genomes_by_seat(roster)
     seats, count = lineups.shape
     totals = np.zeros((count, seats))
@@ -112,28 +113,12 @@ def _played(
         watch(int(which[-1]) + 1, count, f"{which[-1] + 1:,} of {count:,} lineups")
     means = totals / matches
     spread = products / matches - means[:, :, None] * means[:, None, :]
-    return first + means, spread / max(1, matches - 1)
+    return first + means, spread * matches / max(1, matches - 1)
 
 
-def _intervals(
-    profiles: Profiles,
-    figures: dict[str, Array],
-    earned: Array,
-    covariances: Array,
-    rng: np.random.Generator,
-) -> dict[str, tuple[Array, Array]]:
-    """The middle 95% of the ratings of tables that endless matches might give."""
-    variances, axes = np.linalg.eigh(covariances)
-    standard_errors = np.sqrt(variances.clip(min=0))
-    draws: dict[str, list[Array]] = {"mean_score": []}
-    for _ in range(DRAWS):
-        plausible = earned + np.einsum("lij,lj->li", axes, rng.normal(0, standard_errors))
-        draws["mean_score"].append(profiles.mean_scores(plausible))
-        if profiles.examples.shape[1] <= MOST_WITH_INTERVALS:
-            shares = profiles.alpha_rank(profiles.payoffs(plausible))
-            draws.setdefault("alpha_rank", []).append(profiles.by_player(shares))
-    intervals = {}
-    for figure, values in draws.items():
-        low, high = np.quantile(values, [0.025, 0.975], axis=0)
-        intervals[figure] = np.minimum(low, figures[figure]), np.maximum(high, figures[figure])
-    return intervals
+def _plausible_ratings(profiles: Profiles, earned: Array) -> LineupRatings:
+    """Rate a plausible table. The alpha-ranks are NaN where they would take too long."""
+    alpha_ranks = np.full(profiles.players, np.nan)
+    if profiles.examples.shape[1] <= MOST_WITH_INTERVALS:
+        alpha_ranks = profiles.by_player(profiles.alpha_rank(profiles.payoffs(earned)))
+    return LineupRatings(alpha_ranks, profiles.mean_scores(earned))

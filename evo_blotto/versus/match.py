@@ -14,10 +14,13 @@ from evo_blotto.core.referee import Referee
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.report.notebook_bar import in_notebook
+from evo_blotto.report.showing import Replays
 from evo_blotto.settings import SEED, InputError, checked, refuse_unknown, whole
 from evo_blotto.versus.settling import under_the_rules_of
-from evo_blotto.versus.showing import present
 from evo_blotto.versus.sides import SideReader
+from evo_blotto.views.flipbook import Flipbook
+from evo_blotto.wording import counted
 
 
 def play(
@@ -93,5 +96,21 @@ def _as_the_script_returns(
         results.append(script.seated(*batch))
         if show and count == 1 and script.show:
             genomes = [batch.in_seat(seat)[0].tolist() for seat in range(len(batch.groups))]
-            present(script.shown(genomes, batch.seed))
+            _show(script.shown(genomes, batch.seed))
     return np.concatenate(results)
+
+
+def _show(book: Flipbook) -> None:
+    if in_notebook():
+        from IPython.display import display
+
+        display(Replays([book._replace(title="The match")]))
+        return
+    texts = [frame for frame in book.frames.values() if isinstance(frame, str)]
+    pictures = len(book.frames) - len(texts)
+    if pictures:
+        texts.append(f"The match has {counted(pictures, 'picture')}, which a notebook would show.")
+    if book.caption:
+        texts.append(book.caption)
+    has_long_frames = any("\n" in text for text in texts)
+    print(*texts, sep="\n\n" if has_long_frames else "\n")

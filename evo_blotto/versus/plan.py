@@ -6,12 +6,12 @@ from evo_blotto import games
 from evo_blotto.settings import FLAG, SEED, Settings, setting, whole
 
 MOST_PLAYERS = 200
-#: Of all pairs together.
+#: This limit is for all pairs together.
 MOST_MATCHES = 10**9
 
 
 def match_rules(game: str) -> type[Settings]:
-    """A game's rules, with any that only `play` and `tournament` take."""
+    """Return a game's rules, with any that only `play` and `tournament` take."""
     package = games.package(game)
     return getattr(package, "MatchRules", package.Rules)
 

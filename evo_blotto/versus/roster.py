@@ -13,10 +13,10 @@ import numpy as np
 
 from evo_blotto.core.game import Game
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.player import Player
+from evo_blotto.core.player import Player, PlayerError
 from evo_blotto.core.referee import BATCH, Batch, Referee
-from evo_blotto.numerics.arrays import every_pair
-from evo_blotto.ratings.crosstable import Seating
+from evo_blotto.numerics.arrays import Array, every_pair
+from evo_blotto.ratings.crosstable import Pairing
 from evo_blotto.settings import InputError
 from evo_blotto.versus.plan import MOST_MATCHES
 
@@ -29,7 +29,7 @@ SAMPLE_OF_LISTED = 20
 
 @dataclass
 class Roster:
-    """The players of a tournament as they were listed, and the game that they have agreed on."""
+    """It holds a tournament's players as they were listed, and their game."""
 
     title: str
     #: The rules, in words and as JSON.
@@ -37,7 +37,7 @@ class Roster:
     rules: dict[str, Any]
     #: For each player, how it plays in each seat.
     sides: list[list[Player]]
-    #: Seats some of them.
+    #: It makes the referee for some of them.
     referee_for: Callable[[list[Player]], Referee]
     #: For each player, its match against itself.
     referees: list[Referee]
@@ -49,7 +49,7 @@ class Roster:
 
     @cached_property
     def fingerprints(self) -> list[int]:
-        """One for each player, from what it plays. Copies have the same."""
+        """Return a number for each player, from what it plays. Copies have the same."""
         return [_fingerprint(referee) for referee in self.referees]
 
     @cached_property
@@ -68,20 +68,32 @@ class Roster:
             share_with_code = 1 - (len(without) / len(self.referees)) ** 2
             with_code[0].check_size(round(matches * share_with_code))
 
-    def seating(self, first: int, second: int, matches: int | None, seed: int) -> Seating:
-        """Half of a pair's matches. The seed alone and these two players settle their luck."""
-        referee = self.referee_for([self.sides[first][0], self.sides[second][1]])
-        ways = math.prod(map(_ways_to_play, referee.players))
-        if not referee.luck and ways <= self.most_listed:
-            return _listed(referee)
-        usual = self.usual_matches if referee.luck else self.most_listed // SAMPLE_OF_LISTED
-        rng = np.random.default_rng([seed, self.fingerprints[first], self.fingerprints[second]])
-        batches = referee.batches(math.ceil((matches or usual) / 2), rng)
-        return Seating.of(np.vstack([referee.outcomes(batch) for batch in batches]).T)
+    def pairing(self, first: int, second: int, matches: int | None, seed: int) -> Pairing:
+        """Play a pair from both seats. A PlayerError's `seat` is 0 if `first` is at fault."""
+        seatings = list(dict.fromkeys([(first, second), (second, first)]))  # Twins need only one.
+        referees = [self.referee_for([self.sides[i][0], self.sides[j][1]]) for i, j in seatings]
+        has_luck = any(referee.luck for referee in referees)
+        ways = max(math.prod(map(_ways_to_play, referee.players)) for referee in referees)
+        if not has_luck and ways <= self.most_listed:
+            earned, chances = zip(*map(_listed, referees))
+            return Pairing.exact(earned[0], earned[-1][::-1], chances[0], chances[-1])
+
+        usual = self.usual_matches if has_luck else self.most_listed // SAMPLE_OF_LISTED
+        samples = []
+        for seating, referee in zip(seatings, referees):
+            # The seed and these two players alone settle their luck.
+            rng = np.random.default_rng([seed, *(self.fingerprints[each] for each in seating)])
+            batches = referee.batches(math.ceil((matches or usual) / 2), rng)
+            try:
+                samples.append(np.vstack([referee.outcomes(batch) for batch in batches]).T)
+            except PlayerError as error:
+                error.seat = (first, second).index(seating[error.seat])
+                raise
+        return Pairing.sampled(samples[0], samples[-1][::-1])
 
 
 def _fingerprint(referee: Referee) -> int:
-    """A number that depends on what is played, and not on its name or its place in the list."""
+    """Hash what is played, and not its name or its place in the list."""
     contents: list[Any] = [referee.shape()]
     for player in referee.players:
         genomes, probabilities = _mixture(player)
@@ -107,7 +119,7 @@ def _ways_to_play(player: Player) -> float:
 
 
 def _in_every_order(player: Player) -> Mixture:
-    """A shuffled player as a plain mixture."""
+    """Return a shuffled player as a plain mixture."""
     genomes, probabilities = _mixture(player)
     if not player.shuffled:
         return Mixture(genomes, probabilities)
@@ -117,8 +129,8 @@ def _in_every_order(player: Player) -> Mixture:
     return Mixture(reordered, probabilities.repeat(len(orders)) / len(orders))
 
 
-def _listed(referee: Referee) -> Seating:
-    """Every genome of one against every genome of the other, which leaves nothing to luck."""
+def _listed(referee: Referee) -> tuple[Array, Array]:
+    """Play every genome against every other, and return the earnings and chances of each match."""
     ours, theirs = map(_in_every_order, referee.players)
     pairs = every_pair(len(ours.genomes), len(theirs.genomes))
     earned = [
@@ -126,4 +138,4 @@ def _listed(referee: Referee) -> Seating:
         for start in range(0, pairs.shape[1], BATCH)
     ]
     chances = ours.probabilities[pairs[0]] * theirs.probabilities[pairs[1]]
-    return Seating.of(np.vstack(earned).T, chances)
+    return np.vstack(earned).T, chances

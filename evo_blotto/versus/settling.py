@@ -12,7 +12,7 @@ from evo_blotto.settings import InputError
 def inherited_rules(
     players: list[Player], rules: dict[str, Any], referee: type[BuiltInReferee]
 ) -> dict[str, Any]:
-    """The rules that the players were made under, for whatever the user left open."""
+    """Return the rules that the players were made under, for whatever the user left open."""
     inherited: dict[str, Any] = {}
     sources: dict[str, str] = {}
     for player in players:
@@ -31,7 +31,7 @@ def inherited_rules(
 
 
 def under_the_rules_of(game: Game, players: list[Player]) -> tuple[list[Player], dict[str, Any]]:
-    """The players for a toolbox's game, and the rules that they share.
+    """Return the players for a toolbox's game, and the rules that they share.
 
     A run keeps the shape of its own networks. Any other player gets the game's.
     """
@@ -44,13 +44,13 @@ def under_the_rules_of(game: Game, players: list[Player]) -> tuple[list[Player],
 
 
 def for_all_pairs(game: str, sides: list[list[Player]], given: dict[str, Any]) -> dict[str, Any]:
-    """A tournament's rules. Left to itself, each pair would read its own off its players."""
+    """Settle a tournament's rules. Left to itself, each pair would infer its own."""
     referee = games.package(game).Referee
     players = [player for side in sides for player in side]
     rules = inherited_rules(players, given, referee) | given
     # A built-in name fits any rules, and so tells nothing about them.
-    telling = next((side for side in sides if side[0].mixture), sides[0])
-    found = against_itself(game, telling, rules).rules.asdict()
+    example = next((side for side in sides if side[0].mixture), sides[0])
+    found = against_itself(game, example, rules).rules.asdict()
     return {name: found[name] for name in referee.implied if name not in referee.personal} | rules
 
 
@@ -69,8 +69,8 @@ def against_itself(game: str, side: list[Player], rules: dict[str, Any]) -> Buil
 
 def _fits_one_seat(game: str, side: list[Player], rules: dict[str, Any]) -> bool:
     package = games.package(game)
-    stand_in = Player(package.NOTATION.names[0])
-    for players in ([side[0], stand_in], [stand_in, side[1]]):
+    placeholder = Player(package.NOTATION.names[0])
+    for players in ([side[0], placeholder], [placeholder, side[1]]):
         try:
             package.Referee(players, rules)
         except InputError:

@@ -47,12 +47,12 @@ class SideReader:
         if isinstance(given, str | os.PathLike):
             read = self._from_text if isinstance(given, str) else self._from_path
             player = read(os.fspath(given), side)
-            return player._replace(label=label) if label and self.is_handed_in(given) else player
+            return player._replace(label=label) if label and self.is_submission(given) else player
         program = self.notation.program(given, label)
         return Player(label, program or self.notation.from_python(given, side, label))
 
     def _from_text(self, text: str, side: int) -> Player:
-        """As a name, a typed strategy or a path, in that order."""
+        """Read it as a name, a typed strategy or a path, in that order."""
         named = self.notation.named(text, side)
         if named:
             return named
@@ -64,7 +64,7 @@ class SideReader:
         if program:
             return Player(text, program)
         if self.is_folder_of_players(text):
-            files = self.unfolded(text).players
+            files = self.list_folder(text).players
             if len(files) != 1:
                 raise InputError(
                     f"{text} holds {counted(len(files), 'strategy', 'strategies')}. "
@@ -84,7 +84,7 @@ class SideReader:
         raise InputError(f"{text:.200} is no strategy, file or run folder{ending}")
 
     def typed(self, text: str) -> Mixture | None:
-        """None if it is no typed strategy. One that is typed wrongly is an error."""
+        """Return None if it is no typed strategy. One that is typed wrongly is an error."""
         try:
             return self.notation.typed(text)
         except InputError:
@@ -92,7 +92,7 @@ class SideReader:
         except (ValueError, ArithmeticError):
             return None
 
-    def is_handed_in(self, given: Any) -> bool:
+    def is_submission(self, given: Any) -> bool:
         """Tell whether it is a file of the kind that a folder of players holds."""
         is_file = isinstance(given, str | os.PathLike) and os.path.isfile(given)
         return is_file and Path(given).suffix.lower() in self.notation.suffixes
@@ -105,7 +105,7 @@ class SideReader:
         is_a_run = os.path.lexists(Path(given, SETUP))
         return os.path.isdir(given) and not is_a_name and not is_a_run
 
-    def unfolded(self, folder: str | os.PathLike[str]) -> Folder:
+    def list_folder(self, folder: str | os.PathLike[str]) -> Folder:
         """A file that can't be read is left out, so that the others can still play."""
         found = Folder([], [])
         for path in sorted(Path(folder).iterdir()):
@@ -125,7 +125,7 @@ class SideReader:
         return found
 
     def _from_run(self, run: RecordedRun, generation: str | None, side: int, label: str) -> Player:
-        """Its result, or else its champion of that generation."""
+        """Take its result, or else its champion of that generation."""
         self._check_game(run.game.name, label)
         if self.notation.sides not in (None, run.sides):
             raise InputError(f"{label} is a run of another game than this toolbox's")
@@ -136,6 +136,7 @@ class SideReader:
             number = checked(f"the generation in {label}", generation, whole(0, run.last.number))
             game = run.game
             mixture = Mixture.of(run.champions_of(side, [number]).tolist())
+        mixture = self.notation.from_run(mixture, side, label)
         return Player(label, mixture, game.shuffled, game.rules.asdict())
 
     def _from_file(self, text: str, side: int) -> Player:
@@ -177,7 +178,7 @@ class SideReader:
 
 
 def run_folder_in(text: str) -> tuple[str | None, str | None]:
-    """The run folder that FOLDER or FOLDER@N names, if there is one, and N."""
+    """Return the run folder that FOLDER or FOLDER@N names, if there is one, and N."""
     if os.path.exists(Path(text, SETUP)):
         return text, None
     folder, _, generation = text.rpartition("@")

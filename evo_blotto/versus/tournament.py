@@ -1,8 +1,7 @@
 """Tournaments: every player against every other, and ratings from the results."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,35 +9,34 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evo_blotto.core.seeds import seed_or_new
-from evo_blotto.numerics.arrays import Array
-from evo_blotto.ratings.crosstable import Results
 from evo_blotto.ratings.ecology import ecology as ecological_rounds
 from evo_blotto.ratings.ecology import ecology_intervals
-from evo_blotto.ratings.lineups import LineupStandings
-from evo_blotto.ratings.ratings import Ratings, intervals, ratings
-from evo_blotto.ratings.standings import Standings
+from evo_blotto.ratings.ratings import Ratings, ratings
+from evo_blotto.ratings.standings import LineupStandings, Ranking, Standings
 from evo_blotto.report.showing import Illustrated, in_a_notebook
-from evo_blotto.report.tournament import lineups as lineups_text
-from evo_blotto.report.tournament import text as tournament_text
+from evo_blotto.report.tournament import text
 from evo_blotto.report.tournament.headline import headline
 from evo_blotto.runs import seals
 from evo_blotto.runs.figure_files import figures_beside, write_figures
 from evo_blotto.settings import InputError
-from evo_blotto.versus.entering import check_enough, entered
+from evo_blotto.versus.entering import LeftOut, check_enough, entered
 from evo_blotto.versus.lineups import rated
 from evo_blotto.versus.plan import TournamentPlan
+from evo_blotto.versus.roster import Roster
 from evo_blotto.versus.round_robin import Watch, round_robin
-from evo_blotto.views.blocks import Picture, Table
+from evo_blotto.views.blocks import Picture
 
 PAGE = "tournament.html"
 TOURNAMENT = "tournament"
 #: The plausible tables that the intervals are read from.
 DRAWS = 400
+ZERO_SUM_RATINGS = ("elo", "nash", "against_nash", "mean_score")
+#: Where both players can gain, what counts is to earn much, and not to beat the other.
+GENERAL_SUM_RATINGS = ("mean_score", "elo", "nash", "against_nash", "alpha_rank")
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Tournament(Standings, Illustrated):
-    """What `tournament` returns."""
+class Shown(Ranking, Illustrated):
+    """It shows a ranking as text, in a notebook, as figures and as a page."""
 
     def pictures(self) -> dict[str, Picture]:
         from evo_blotto.report.drawing.figures import named
@@ -54,57 +52,32 @@ class Tournament(Standings, Illustrated):
         """
         from evo_blotto.report.tournament.page import page
 
-        return _saved(out, *page(self))
+        path = page_path(Path(out))
+        content, svgs = page(self)
+        seals.write(path, content, TOURNAMENT)
+        write_figures(figures_beside(path, PAGE), path.name, svgs)
+        return path
 
     def _repr_html_(self) -> str:
-        from evo_blotto.report.tournament.page import blocks
+        from evo_blotto.report.tournament.page import summary
 
-        lead = " ".join(headline(self))
-        shown = 3 if self.left_out else 2
-        return in_a_notebook([lead], [tournament_text.method(self)], blocks(self)[:shown])
+        return in_a_notebook([" ".join(headline(self))], [text.method(self)], summary(self))
 
     def __repr__(self) -> str:
-        lines = _as_lines(tournament_text.ranking(self))
+        table = text.ranking(self)
+        rows = [list(map(str, row)) for row in (table.columns, *table.rows)]
+        widths = [max(map(len, column)) for column in zip(*rows)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         lines += [f"Left out: {name} {reason}" for name, reason in self.left_out]
         return "\n".join([*headline(self), "", *lines])
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class LineupTournament(LineupStandings, Illustrated):
-    """What `tournament` returns for a game of more than two, or one in which all cooperate."""
-
-    def pictures(self) -> dict[str, Picture]:
-        from evo_blotto.report.drawing.figures import named
-
-        return named(lineups_text.blocks(self))
-
-    def save(self, out: str | os.PathLike[str]) -> Path:
-        """Write the page, as NAME.html or into a folder. Only an unedited one is replaced."""
-        from evo_blotto.report.page import page_and_figures
-
-        lead = [lineups_text.headline(self)]
-        about = [self.description, lineups_text.method(self)]
-        return _saved(out, *page_and_figures("Tournament", lead, about, lineups_text.blocks(self)))
-
-    def _repr_html_(self) -> str:
-        lead = [lineups_text.headline(self)]
-        return in_a_notebook(lead, [lineups_text.method(self)], lineups_text.blocks(self))
-
-    def __repr__(self) -> str:
-        return "\n".join([lineups_text.headline(self), "", *_as_lines(lineups_text.ranking(self))])
+class Tournament(Standings, Shown):
+    """`tournament` returns this for a game of two who compete."""
 
 
-def _saved(out: str | os.PathLike[str], content: bytes, svgs: dict[str, bytes]) -> Path:
-    path = page_path(Path(out))
-    seals.write(path, content, TOURNAMENT)
-    write_figures(figures_beside(path, PAGE), path.name, svgs)
-    return path
-
-
-def _as_lines(table: Table) -> list[str]:
-    rows = [table.columns, *([str(cell) for cell in row] for row in table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+class LineupTournament(LineupStandings, Shown):
+    """`tournament` returns this for a game of more than two, or one in which all cooperate."""
 
 
 def tournament(
@@ -135,8 +108,8 @@ def tournament(
         out: A folder for the page, or its file NAME.html.
         watch: A function that is told the steps done, those due, and what they are.
         **rules: A built-in game's rules, with the dilemma's `wrapper`. For plain toolboxes,
-            `play`, `seats`, `cooperative`,
-            `luck` and `opponents`. `seats` may also be their number.
+            `play`, `seats`, `cooperative`, `luck` and `opponents`. `seats` may also be their
+            number.
     """
     plan = TournamentPlan(matches, seed, self_play, ecology)
     if out is not None:
@@ -144,39 +117,47 @@ def tournament(
     names, roster, left_out = entered(game, players, rules)
     seed = seed_or_new(plan.seed)
     watch = watch or (lambda *_: None)
-    if not roster.game.is_a_duel:
-        if plan.ecology or not plan.self_play:
-            raise InputError("ecology and self_play need two players who compete")
-        of_many = LineupTournament(
-            game=roster.title,
-            description=roster.description,
-            seats=roster.game.seats,
-            names=names,
-            **rated(roster, plan.matches, seed, watch),
-        )
-        if out is not None:
-            of_many.save(out)
-        return of_many
+    found: Tournament | LineupTournament
+    if roster.game.is_a_duel:
+        found = _of_pairs(roster, names, left_out, plan, seed, watch)
+    elif plan.ecology or not plan.self_play:
+        raise InputError("ecology and self_play need two players who compete")
+    else:
+        played = rated(roster, plan.matches, seed, watch)
+        found = LineupTournament(roster.title, roster.description, names, left_out, **played)
+    if out is not None:
+        found.save(out)
+    return found
 
+
+def _of_pairs(
+    roster: Roster,
+    names: list[str],
+    left_out: LeftOut,
+    plan: TournamentPlan,
+    seed: int,
+    watch: Watch,
+) -> Tournament:
     is_zero_sum = roster.game.zero_sum is not None
     self_play = plan.self_play and not is_zero_sum
     results, rows, faults = round_robin(roster, plan.matches, seed, watch)
-    left_out += [(names[place], reason) for place, reason in faults.items()]
+    left_out = left_out + [(names[place], reason) for place, reason in faults.items()]
     names = [name for place, name in enumerate(names) if place not in faults]
     check_enough(names, left_out)
 
+    draws: list[Ratings] = []
+    share_intervals = None
     with threadpool_limits(1):  # Threads only slow down algebra on tables this small.
         found = ratings(results.table(), rows, self_play)
         shares = ecological_rounds(found.payoffs, plan.ecology) if plan.ecology else None
-        ends = None
-        ends_of_shares = None
-        if not results.is_exact:
-            plausible = list(_plausible(results, rows, self_play, seed, watch))
-            ends = intervals(found, plausible)
-            if shares is not None:
-                tables = np.array([each.payoffs for each in plausible])
-                ends_of_shares = ecology_intervals(shares, tables)
-    standings = Tournament(
+        if results.rounds.any():
+            for table in results.plausible_tables(DRAWS, np.random.default_rng(seed)):
+                watch(len(draws), DRAWS, "working out the intervals")
+                draws.append(ratings(table, rows, self_play))
+        if draws and shares is not None:
+            tables = np.array([each.payoffs for each in draws])
+            share_intervals = ecology_intervals(shares, found.payoffs, tables)
+    return Tournament(
         game=roster.title,
         description=roster.description,
         rules=roster.rules,
@@ -185,28 +166,17 @@ def tournament(
         names=names,
         left_out=left_out,
         ratings=found,
-        intervals=ends,
-        matches=2 * int(results.matches.max()) if ends else None,
-        seed=seed if ends else None,
+        rated_by=ZERO_SUM_RATINGS if is_zero_sum else GENERAL_SUM_RATINGS,
+        draws=draws,
+        matches=2 * int(results.rounds.max()) if draws else None,
+        seed=seed if draws else None,
         ecology=shares,
-        ecology_intervals=ends_of_shares,
+        ecology_intervals=share_intervals,
     )
-    if out is not None:
-        standings.save(out)
-    return standings
-
-
-def _plausible(
-    results: Results, rows: Array, self_play: bool, seed: int, watch: Watch
-) -> Iterator[Ratings]:
-    tables = results.plausible_tables(DRAWS, np.random.default_rng(seed))
-    for done, table in enumerate(tables):
-        watch(done, DRAWS, "working out the intervals")
-        yield ratings(table, rows, self_play)
 
 
 def page_path(out: Path) -> Path:
-    """Where the page goes, if it can be written there without losing anything."""
+    """Return where the page goes, if it can be written there without losing anything."""
     path = out if out.suffix.lower() in (".html", ".htm") else out / PAGE
     seals.check_replaceable(path, TOURNAMENT)
     return path

@@ -1,15 +1,17 @@
 """Elo, the maximum-entropy Nash mixture and the ecological rounds, on tables alone."""
 
 from fractions import Fraction
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
 from evo_blotto.numerics.max_entropy import max_entropy_equilibrium
-from evo_blotto.ratings.crosstable import Results, Seating
+from evo_blotto.ratings.crosstable import Pairing, Results
 from evo_blotto.ratings.ecology import ecology
 from evo_blotto.ratings.elo import elo
+from evo_blotto.ratings.ratings import interval
 
 CYCLE = np.array([[0, 1, -1], [-1, 0, 1], [1, -1, 0]], float)
 
@@ -89,10 +91,45 @@ def test_clean_sweeps_have_finite_ratings():
     assert (np.diff(ladder) < 0).all()
 
 
+def zero_sum(earned):
+    return np.array([earned, -earned])
+
+
 def plausible_payoffs(earned):
-    """Those of a player whose matches from the second seat were all exact ties."""
-    results = Results(2, {(0, 1): Seating.of(np.array([earned, -earned]))})
-    return [2 * table.payoffs[0, 1] for table in results.plausible_tables(4000, np.random.default_rng(1))]
+    """These are the payoffs of a player that earned the same in both matches of each round."""
+    results = Results(2, {(0, 1): Pairing.sampled(zero_sum(earned), zero_sum(earned))}, True)
+    return [table.payoffs[0, 1] for table in results.plausible_tables(4000, np.random.default_rng(1))]
+
+
+def test_an_exact_pairing_is_the_sum_over_every_two_matches():
+    rng = np.random.default_rng(1)
+    home, away = rng.integers(5, size=(2, 9)) / 10, rng.integers(5, size=(2, 6)) / 10
+    home_chances, away_chances = rng.dirichlet(np.ones(9)), rng.dirichlet(np.ones(6))
+    share = 0
+    for i, j in product(range(9), range(6)):
+        ours, theirs = (10 * (home[:, i] + away[:, j])).round()
+        share += home_chances[i] * away_chances[j] * (1 + np.sign(ours - theirs)) / 2
+    table = Results(2, {(0, 1): Pairing.exact(home, away, home_chances, away_chances)}, False).table()
+    assert table.shares[0, 1] == pytest.approx(share)
+    assert table.payoffs[1, 0] == pytest.approx((home[1] @ home_chances + away[1] @ away_chances) / 2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("true", "rounds"), [([-150, -50, 0, 200], 100), ([-600, -200, 200, 600], 10)])
+def test_elo_intervals_hold_the_true_ratings(true, rounds):
+    rng = np.random.default_rng(1)
+    held = []
+    for _ in range(100):
+        pairings = {}
+        for i, j in combinations(range(4), 2):
+            wins = rng.random((2, rounds)) < 1 / (1 + 10 ** ((true[j] - true[i]) / 400))
+            pairings[i, j] = Pairing.sampled(*map(zero_sum, 2.0 * wins - 1))
+        results = Results(4, pairings, True)
+        found = elo(results.table().shares)
+        low, high = interval(found, [elo(each.shares) for each in results.plausible_tables(100, rng)])
+        assert ((low < found) & (found < high)).all()
+        held.append((low <= true) & (true <= high))
+    assert 0.92 <= np.mean(held) <= 0.99
 
 
 @pytest.mark.parametrize("wins", [14, 20])

@@ -70,18 +70,79 @@ def test_uniform_in_your_own_game(most, is_exact):
     assert found.payoffs[0, 1] == pytest.approx((most - 2 * (most // 4)) / (most + 1), abs=0.015)
 
 
-@pytest.mark.slow
-def test_the_shares_intervals_hold_those_of_the_exact_payoffs():
-    machines = list(BY_NAME.values())
-    truth = ecology(expected_payouts(dilemma.Rules(noise=0.05), machines, machines)[:, :, 0], 1000)[-1]
-    for seed in (1, 6):
-        found = tournament("dilemma", noise=0.05, ecology=1000, seed=seed)
+def shares_held(truth, seeds, players=None, **settings):
+    """Count the seeds in which every player's interval holds its true final share."""
+    held = 0
+    for seed in range(seeds):
+        found = tournament("dilemma", players, seed=seed, **settings)
         low, high = np.transpose([player["final_share_interval"] for player in found.players])
+        held += ((low - 1e-9 <= truth) & (truth <= high + 1e-9)).all()
         chances = np.array([player["chance_of_largest_share"] for player in found.players])
-        assert ((low - 0.01 <= truth) & (truth <= high + 0.01)).all()
         assert chances.sum() == pytest.approx(1)
-        assert chances[truth.argmax()] > 0
         assert ("not settled" in headline(found)[-1]) == (chances.max() < 0.95)
+    return held
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("generations", [50, 1000])
+def test_the_shares_intervals_hold_those_of_the_exact_payoffs(generations):
+    machines = list(BY_NAME.values())
+    truth = ecology(expected_payouts(dilemma.Rules(noise=0.05), machines, machines)[:, :, 0], generations)[-1]
+    assert shares_held(truth, 20, noise=0.05, ecology=generations) >= 19
+
+
+@pytest.mark.slow
+def test_the_shares_intervals_hold_equal_shares():
+    """None of these defects first, so all earn the same, and only the matches' lengths differ."""
+    nice = ["cooperator", "tit-for-tat", "grudger", "tit-for-two-tats", "win-stay-lose-shift"]
+    assert shares_held(0.2, 40, nice, end_chance=0.1, ecology=300) >= 37
+
+
+def test_the_shares_intervals_shrink_with_the_root_of_the_matches():
+    widths = []
+    for matches in (100, 10_000):
+        found = tournament("dilemma", ["joss", "grudger", "random"], games=10, ecology=5, matches=matches, seed=1)
+        widths.append(np.ptp(found.players[0]["final_share_interval"]))
+    assert widths[1] < 0.01
+    assert 6 < widths[0] / widths[1] < 16
+
+
+@pytest.mark.parametrize("luck", [0, 1])
+@pytest.mark.parametrize("enemy_genome", [None, [(0, 9)]])
+def test_ordered_players_are_ranked_though_the_first_seat_always_gains(enemy_genome, luck):
+    def play(attack, guard):
+        return (1 + attack[0]) / (2 + attack[0] + guard[0]) + (random.random() / 100 if luck else 0)
+
+    toolbox = own.toolbox(own.Rules([(0, 9)], enemy_genome, luck=luck), play)
+    found = tournament(toolbox, [([n], [n]) if enemy_genome else [n] for n in (0, 4, 9)], matches=40, seed=1)
+    assert found.ranks == [3, 2, 1]
+    assert found.ratings.elo[0] < -300 < 300 < found.ratings.elo[2]
+
+
+def test_sums_that_differ_by_rounding_alone_are_a_tie():
+    table = [[0, 0.1 + 0.2], [0.3, 0]]
+    found = tournament(own.toolbox(own.Rules([(0, 1)]), lambda one, other: table[one[0]][other[0]]), [[0], [1]])
+    assert found.ranks == [1, 1]
+
+
+@pytest.mark.parametrize("players", [2, 7])
+def test_after_clean_sweeps_elo_lies_inside_its_interval(players):
+    toolbox = own.toolbox(own.Rules([(0, 9)], luck=1), lambda one, other: np.sign(one[0] - other[0]))
+    found = tournament(toolbox, [[n] for n in range(players)], matches=20, seed=1)
+    for player in found.players:
+        low, high = player["elo_interval"]
+        assert low + 20 < player["elo"] < high - 20
+    assert found.is_ahead(players - 1, 0)
+
+
+@pytest.mark.slow
+def test_programs_without_chance_get_no_intervals():
+    found = tournament("dilemma", [lambda mine, theirs: "D", "cooperator", "tit-for-tat"], games=5, seed=1)
+    assert np.array_equal(found.intervals[0].elo, found.intervals[1].elo)
+    assert found.ratings.elo == pytest.approx(
+        tournament("dilemma", ["defector", *found.names[1:]], games=5).ratings.elo
+    )
+    assert "[" not in repr(found)
 
 
 def test_a_clear_takeover_is_certain():

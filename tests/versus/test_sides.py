@@ -5,11 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from deap import creator
+from many_games import shares
 
 import evo_blotto
 from evo_blotto import InputError, check_game, evolve, load, tournament
 from evo_blotto.core.game import Game
-from evo_blotto.games import blotto, dilemma, party, pong, tanks
+from evo_blotto.games import blotto, dilemma, own, party, pong, tanks
 from evo_blotto.settings import Settings
 
 
@@ -61,6 +63,90 @@ def test_a_game_for_two_needs_only_its_outcomes():
     assert run.logbook[0]["played"] == 190
     assert evo_blotto.play(game, run, [1, 2, 3]) == (21, -21)
     assert tournament(game, [[1, 1, 1], run]).payoffs.tolist() == [[0, -24], [24, 0]]
+
+
+def lead(first, second):
+    return np.sign(sum(first) - sum(second))
+
+
+def plain(repair=None):
+    toolbox = shares(3)
+    toolbox.register("play", lead)
+    if repair:
+        toolbox.register("repair", repair)
+    return toolbox
+
+
+def rescaled(genes):
+    return [gene / sum(genes) for gene in genes]
+
+
+@pytest.mark.parametrize(
+    ("game", "legal", "illegal"),
+    [
+        (blotto.toolbox, [5, 5, 5, 5], [[9, 9, 9, 9], [21, -1, 0, 0], [4.5, 5.5, 5, 5], [10, 10]]),
+        (party.toolbox, "uniform", [[0] * 9, [-1] * 9, [1] * 8]),
+        (pong.toolbox, "follower", [[0.5] * 3]),
+        (tanks.toolbox, "scripted", [[0.5] * 3]),
+        (dilemma.toolbox, "defector", [[0, 0, 0, 7], [0, 2, 0, 0]]),
+        (
+            lambda: own.toolbox(own.Rules([(0, 9)] * 2), lead),
+            [0, 9],
+            [[0, 10], [0.5, 1], [1], [[1], [2]], ["a", "b"], 7],
+        ),
+        (lambda: own.toolbox(own.Rules([(0, 9)] * 2), lead, repair=sorted), [1, 2], [[2, 1]]),
+        (plain, [0, 1, 0.5], [[0, 1, 1.5], [0, 1, 1 + 1e-9], np.array([-1, 0, 0]), creator.Gainer([2, 0, 0])]),
+        (lambda: plain(rescaled), [0.7, 0.2, 0.1], [[7, 2, 1], [0.333] * 3]),
+        (lambda: Larger(Settings()), [0, 9, 9], [[0, 9, 10], [1, 2], [1, 2, float("nan")]]),
+    ],
+)
+def test_an_illegal_genome_is_refused_and_not_repaired(game, legal, illegal):
+    game = game()
+    evo_blotto.play(game, legal, legal)
+    for genome in illegal:
+        before = repr(genome)
+        with pytest.raises(InputError):
+            evo_blotto.play(game, legal, genome)
+        with pytest.raises(InputError):
+            tournament(game, {"good": legal, "bad": genome})
+        assert repr(genome) == before
+
+
+@pytest.mark.parametrize(
+    ("kind", "repair", "legal", "illegal"),
+    [
+        (set, lambda items: items.discard(0), {1, 2}, {0, 1}),
+        (list, lambda rows: [sorted(row) for row in rows], [[1, 2], [3]], [[2, 1], [3]]),
+        (np.ndarray, lambda genes: genes / genes.sum(), np.float32([0.1, 0.2, 0.35, 0.35]), np.float32([1, 1, 1, 1])),
+    ],
+)
+def test_individuals_of_other_kinds_are_refused_too(kind, repair, legal, illegal):
+    individual = creator.MetaCreator("Other", kind, {"fitness": creator.Earned})
+    toolbox = plain(repair)
+    toolbox.register("individual", lambda: individual(legal))
+    toolbox.register("play", lambda first, second: len(first) - len(second))
+    assert evo_blotto.play(toolbox, legal, legal) == 0
+    with pytest.raises(InputError, match="seat 2 is no legal genome"):
+        evo_blotto.play(toolbox, legal, illegal)
+
+
+def test_a_run_that_was_bred_under_looser_rules_is_refused():
+    def capped(genes):
+        genes[:] = [min(gene, 0.01) for gene in genes]
+
+    wide, narrow = (own.toolbox(own.Rules([(0, most)]), lead) for most in (999, 9))
+    for loose, strict in ((wide, narrow), (plain(), plain(capped))):
+        run = evolve(loose, 6, 1, 1, effort=0)
+        assert evo_blotto.play(loose, run, run) == 0
+        with pytest.raises(InputError, match="seat 1 is no legal genome"):
+            evo_blotto.play(strict, run, run)
+
+
+@pytest.mark.parametrize("algorithm", ["mirrored-es", "cma-es", "pso"])
+def test_an_evolution_strategys_centre_is_legal(algorithm):
+    toolbox = plain(lambda genes: rescaled([max(gene, 0.01) for gene in genes]) if min(genes) < 0 else rescaled(genes))
+    run = evolve(toolbox, 6, 8, 1, effort=0, algorithm=algorithm)
+    assert evo_blotto.play(toolbox, run, run) == 0
 
 
 def test_a_game_without_any_way_to_play_is_refused():

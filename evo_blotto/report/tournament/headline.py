@@ -3,22 +3,23 @@
 import numpy as np
 
 from evo_blotto.ratings.ecology import is_largest
-from evo_blotto.ratings.standings import Standings
+from evo_blotto.ratings.significance import LEVEL
+from evo_blotto.ratings.standings import Ranking, Standings
 from evo_blotto.report.tournament.names import short_names
 from evo_blotto.wording import counted, listing, percent, signed
 
 #: A sentence names at most this many players.
 MOST_NAMED = 4
-#: What has at least this chance counts as settled.
-SURE = 0.95
+#: What the text calls each rating that can settle the ranks.
+RANKED_BY = {"elo": "Elo rating", "mean_score": "mean score", "alpha_rank": "alpha-rank"}
 
 
-def headline(standings: Standings) -> list[str]:
-    """On the ranking, on who is ahead of whom, and on any ecological rounds or absent entries."""
+def headline(standings: Ranking) -> list[str]:
+    """Tell who leads, who is ahead of whom, who takes over, and whether entries are absent."""
     sentences = [_who_leads(standings)]
-    if standings.is_zero_sum:
+    if isinstance(standings, Standings) and standings.is_zero_sum:
         sentences.append(_who_is_ahead_of_all(standings))
-    if standings.ecology is not None:
+    if isinstance(standings, Standings) and standings.ecology is not None:
         sentences.append(_who_takes_over(standings))
     if standings.left_out:
         count = counted(len(standings.left_out), "entry was", "entries were")
@@ -31,8 +32,8 @@ def share_text(share: float) -> str:
     return f"{min(share, 0.999):.1%}" if share < 1 - 1e-9 else "100.0%"
 
 
-def _who_leads(standings: Standings) -> str:
-    what = "Elo rating" if standings.is_zero_sum else "mean score"
+def _who_leads(standings: Ranking) -> str:
+    what = RANKED_BY[standings.ranked_by]
     leaders = [player for player in standings.order if standings.ranks[player] == 1]
     if len(leaders) == len(standings.names):
         where = " in the matches played" if standings.intervals else ""
@@ -42,22 +43,23 @@ def _who_leads(standings: Standings) -> str:
     claim = f"highest {what} {verb} {_named(standings, leaders)}"
     if not standings.intervals:
         return f"The {claim}."
+    if not standings.interval_of(standings.ranked_by):
+        return f"In the matches played, the {claim}."
 
-    low, high = (getattr(end, standings.ranked_by) for end in standings.intervals)
     others = standings.order[len(leaders) :]
-    close = [player for player in others if high[player] >= low[leaders].min()]
+    close = [each for each in others if not all(standings.is_ahead(one, each) for one in leaders)]
     if close:
         return (
-            f"In the matches played, the {claim}. That may be luck, "
-            f"since the intervals leave room for {_named(standings, close)}."
+            f"In the matches played, the {claim}. "
+            f"The lead over {_named(standings, close)} may be luck."
         )
     return f"In the matches played, the {claim}." if is_shared else f"The {claim}."
 
 
 def _who_is_ahead_of_all(standings: Standings) -> str:
-    """By mean payoffs. A player that is ahead on average may still lose many single matches."""
+    """Judge by mean payoffs. Whoever is ahead on average may still lose many single matches."""
     payoffs = standings.payoffs
-    low, high = (end.payoffs for end in standings.intervals or [standings.ratings] * 2)
+    low, high = standings.interval_of("payoffs") or (payoffs, payoffs)
     if not payoffs.any():
         where = "In the matches played" if standings.intervals else "On average"
         return f"{where}, every pair breaks even."
@@ -100,14 +102,14 @@ def _who_takes_over(standings: Standings) -> str:
         f"{after}, {_named(standings, largest)} {verb} of the population, "
         f"{share_text(last.max())}{each}"
     )
-    doubt = standings.ecology_intervals
-    if doubt is None:
+    intervals = standings.ecology_intervals
+    if intervals is None:
         return f"{claim}."
 
-    chances = doubt.chance_of_largest
-    if chances[largest].min() >= SURE:
-        low = share_text(doubt.low[-1, largest].min())
-        high = share_text(doubt.high[-1, largest].max())
+    chances = intervals.chance_of_largest
+    if chances[largest].min() >= 1 - LEVEL:
+        low = share_text(intervals.low[-1, largest].min())
+        high = share_text(intervals.high[-1, largest].max())
         # The chance is itself estimated from some hundred tables, and so is never given as 100%.
         chance = percent(min(chances[largest].min(), 0.999))
         return f"{claim} [{low}, {high}]. The chance that nobody has more is {chance}."
@@ -123,8 +125,8 @@ def _who_takes_over(standings: Standings) -> str:
     )
 
 
-def _named(standings: Standings, players: list[int]) -> str:
-    """Quoted, since a name can have commas in it. A name that was given twice comes once."""
+def _named(standings: Ranking, players: list[int]) -> str:
+    """Quote the names, since they can have commas in them. One that was given twice comes once."""
     names = short_names(standings.names)
     quoted = list(dict.fromkeys(f"“{names[player]}”" for player in players))
     if len(quoted) > MOST_NAMED:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from evo_blotto.ratings.standings import Standings
+from evo_blotto.ratings.standings import Ranking
 
 LONGEST_NAME = 40
 #: The letters that are kept on each side of the part in which long names differ.
@@ -26,8 +26,8 @@ def short_names(names: list[str], most: int = LONGEST_NAME) -> list[str]:
     return short
 
 
-def labels(standings: Standings, most: int = LONGEST_NAME) -> list[str]:
-    """Best first, each with the number that its column has in the table of payoffs."""
+def labels(standings: Ranking, most: int = LONGEST_NAME) -> list[str]:
+    """Return the names, best first, each with the number of its column in the table of payoffs."""
     names = short_names(standings.names, most)
     return [f"#{number} {names[player]}" for number, player in enumerate(standings.order, 1)]
 
@@ -39,7 +39,7 @@ def _without_middle(name: str, most: int) -> str:
 
 
 def _clashes(whole: list[str], short: list[str]) -> list[list[int]]:
-    """The groups of places that have one short name, and more than one whole name."""
+    """Return the groups of places that have one short name, and more than one whole name."""
     groups = defaultdict(list)
     for place, name in enumerate(short):
         groups[name].append(place)
@@ -54,7 +54,7 @@ def _common_start(names: list[str]) -> int:
 
 
 def _differing_parts(names: list[str]) -> list[str]:
-    """Without most of the start and of the end that all have in common."""
+    """Cut off most of the start and of the end that all have in common."""
     start = _common_start(names)
     end = _common_start([name[start:][::-1] for name in names])
     parts = names

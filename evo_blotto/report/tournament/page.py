@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from evo_blotto.ratings.standings import Standings
+from evo_blotto.ratings.standings import LineupStandings, Ranking, Standings
 from evo_blotto.report.page import page_and_figures
 from evo_blotto.report.tournament import text
-from evo_blotto.report.tournament.headline import headline
+from evo_blotto.report.tournament.headline import RANKED_BY, headline
 from evo_blotto.report.tournament.names import labels
 from evo_blotto.views.blocks import Block, Picture, Table
 from evo_blotto.views.charts import COLOURS, draw_lines, loss_to_gain, on_one_axes
@@ -27,24 +27,34 @@ MOST_COLUMNS = 12
 SQUARES: dict[str, Any] = {"aspect": "auto", "interpolation": "none"}
 
 
-def page(standings: Standings) -> tuple[bytes, dict[str, bytes]]:
-    """The page, and by name the SVG of each of its figures."""
+def page(standings: Ranking) -> tuple[bytes, dict[str, bytes]]:
+    """Return the page, and by name the SVG of each of its figures."""
     lead = " ".join(headline(standings))
     about = [standings.description, text.method(standings)]
     return page_and_figures(TITLE, [lead], about, blocks(standings))
 
 
-def blocks(standings: Standings) -> list[Block]:
+def summary(standings: Ranking) -> list[Block]:
+    """Return the top of the page, which is all that a notebook shows."""
     found: list[Block] = [_ranking(standings), _ratings(standings)]
     if standings.left_out:
         found.insert(1, text.left_out(standings))
+    if isinstance(standings, LineupStandings):
+        found.append(text.prevailing(standings))
+    return found
+
+
+def blocks(standings: Ranking) -> list[Block]:
+    found = summary(standings)
+    if not isinstance(standings, Standings):
+        return found
     if standings.ecology is not None:
         found.append(_ecology(standings))
     return [*found, _payoffs(standings), *_payoff_tables(standings)]
 
 
 def _payoff_tables(standings: Standings) -> list[Table]:
-    """The table of payoffs, cut into several where it is too wide."""
+    """Return the table of payoffs, cut into several where it is too wide."""
     whole = text.payoff_table(standings, with_intervals=True)
     if len(standings.names) <= MOST_COLUMNS:
         return [whole]
@@ -59,38 +69,38 @@ def _payoff_tables(standings: Standings) -> list[Table]:
     return parts
 
 
-def _ranking(standings: Standings) -> Table:
-    """With the rank and the name in one cell, since on a phone the first cell heads its row."""
+def _ranking(standings: Ranking) -> Table:
+    """Put the rank and the name in one cell, since on a phone the first cell heads its row."""
     table = text.ranking(standings, LONGEST_IN_RANKING)
     rows = [[f"{rank}. {name}", *figures] for rank, name, *figures in table.rows]
     return table._replace(columns=table.columns[1:], rows=rows)
 
 
-def _name_rows(axes: Axes, standings: Standings) -> None:
+def _name_rows(axes: Axes, standings: Ranking) -> None:
     short = labels(standings, LONGEST_LABEL)[:MOST_ROWS]
     axes.set(yticks=range(len(short)), yticklabels=short, ylim=(len(short) - 0.5, -0.5))
 
 
-def _ratings(standings: Standings) -> Picture:
+def _ratings(standings: Ranking) -> Picture:
     shown = standings.order[:MOST_ROWS]
     rows = np.arange(len(shown))
-    figure_name = standings.ranked_by
-    name = "Elo" if standings.is_zero_sum else "mean score"
+    rating = standings.ranked_by
+    name = RANKED_BY[rating].removesuffix(" rating")
+    ends = standings.interval_of(rating)
 
     def plot(axes: Axes) -> None:
         axes.set_xlabel(name)
-        axes.plot(getattr(standings.ratings, figure_name)[shown], rows, "o", color=COLOURS[0])
-        if standings.intervals:
-            low, high = (getattr(end, figure_name)[shown] for end in standings.intervals)
-            axes.hlines(rows, low, high, color=COLOURS[0])
+        axes.plot(getattr(standings.ratings, rating)[shown], rows, "o", color=COLOURS[0])
+        if ends:
+            axes.hlines(rows, ends[0][shown], ends[1][shown], color=COLOURS[0])
+        if rating == "alpha_rank":
+            axes.set_xlim(-0.03, 1.03)
         axes.locator_params("x", nbins=5)
         _name_rows(axes, standings)
 
-    caption = (
-        "Bars are 95% intervals, where those are wider than the dots."
-        if standings.intervals
-        else "The results are exact."
-    )
+    caption = "These are estimates." if standings.matches else "The results are exact."
+    if ends:
+        caption = "Bars are 95% intervals, where those are wider than the dots."
     if len(shown) < len(standings.names):
         caption += f" Only the best {MOST_ROWS} are shown."
     return on_one_axes(name[0].upper() + name[1:], caption, plot, (WIDTH, 1 + 0.28 * len(shown)))
@@ -137,8 +147,8 @@ def _ecology(standings: Standings) -> Picture:
     shares = standings.ecology
     assert shares is not None
     names = dict(zip(standings.order, labels(standings, LONGEST_LABEL)))
-    doubt = standings.ecology_intervals
-    peaks = (doubt.high if doubt else shares).max(axis=0)
+    intervals = standings.ecology_intervals
+    peaks = (intervals.high if intervals else shares).max(axis=0)
     by_peak = sorted(standings.order, key=lambda player: -peaks[player])
     shown = [player for player in standings.order if player in by_peak[:MOST_LINES]]
     generations = np.arange(len(shares))
@@ -147,9 +157,9 @@ def _ecology(standings: Standings) -> Picture:
     def plot(axes: Axes) -> None:
         draw_lines(axes, lines, "share of the population", most=len(generations))
         axes.update_datalim([(0, 0)])
-        if doubt:
+        if intervals:
             for player, line in zip(shown, axes.get_lines()[-len(shown) :]):
-                band = doubt.generations, doubt.low[:, player], doubt.high[:, player]
+                band = intervals.generations, intervals.low[:, player], intervals.high[:, player]
                 axes.fill_between(*band, color=line.get_color(), alpha=0.15, linewidth=0)
 
     caption = (
@@ -158,9 +168,9 @@ def _ecology(standings: Standings) -> Picture:
     )
     if standings.payoffs.min() < 0:
         caption += " Earnings are counted from the lowest payoff in the table."
-    if doubt:
+    if intervals:
         caption += " Lines follow the payoffs as measured, and bands are 95% intervals."
     if len(shown) < len(names):
-        highest = "bands reach" if doubt else "shares rose"
+        highest = "bands reach" if intervals else "shares rose"
         caption += f" These are the {MOST_LINES} players whose {highest} highest."
     return on_one_axes("Ecological rounds", caption, plot, (WIDTH, 3.6))
