@@ -63,7 +63,7 @@ class Profiles:
         return stationary(log_rates)
 
     def by_player(self, shares: Array) -> Array:
-        """Return each player's part of all seats, where the profiles have those shares of the time."""
+        """Return each player's part of all seats, given the profiles' shares of the time."""
         by_seat = [np.bincount(row, shares, self.players) for row in self.examples]
         return np.mean(by_seat, axis=0).round(9)  # Rounding errors must not split ranks.
 

@@ -121,7 +121,8 @@ def test_an_illegal_genome_is_refused_and_not_repaired(game, legal, illegal):
     ],
 )
 def test_individuals_of_other_kinds_are_refused_too(kind, repair, legal, illegal):
-    individual = creator.MetaCreator("Other", kind, {"fitness": creator.Earned})
+    creator.create(f"Checked{kind.__name__}", kind, fitness=creator.Earned)
+    individual = getattr(creator, f"Checked{kind.__name__}")
     toolbox = plain(repair)
     toolbox.register("individual", lambda: individual(legal))
     toolbox.register("play", lambda first, second: len(first) - len(second))
