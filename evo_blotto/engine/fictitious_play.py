@@ -3,6 +3,7 @@
 That history is the result. It needs no linear program, so it can hold thousands of strategies.
 """
 
+import math
 import random
 from collections import defaultdict
 from dataclasses import dataclass
@@ -30,10 +31,11 @@ from evo_blotto.engine.populations import random_population, refuse_minimising
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import Setting, whole
 
-#: In training, the winners of this many of the latest generations count extra, and by how many
-#: times. That optimism damps the cycling.
-RECENT = 1
+#: In training the latest winners count extra, which damps the cycling. One counts this many times,
+#: and each of n counts that divided by the root of n.
 OPTIMISM = 150
+#: They are the winners of about this share of the generations so far.
+RECENT = 1 / 4000
 #: The share of the winners' places that go to random individuals. The rest go to past winners.
 NEWCOMERS = 0.3
 #: The share of the population that restarts in a generation, beside the winners.
@@ -88,7 +90,7 @@ class History(State):
     def optimism(self) -> float:
         """Return the weight that each of the newest winners has in training, beyond its own."""
         most_each = MOST_OPTIMISM * self.weights.sum() / len(self.newest)
-        return min(OPTIMISM * self.generations, most_each)
+        return min(OPTIMISM * self.generations / math.sqrt(_recent(self.generations)), most_each)
 
     def opponents(self, most: int) -> Mixture:
         """Return what the rival trains against. Of a longer history it meets a sample."""
@@ -111,8 +113,12 @@ class History(State):
         weights = np.zeros(len(known.rows))
         weights[: len(self.weights)] = self.weights
         np.add.at(weights, newest, self.generations + 1)
-        recent_rows = np.append(self.newest, newest)[-RECENT * len(newest) :]
+        recent_rows = np.append(self.newest, newest)[-_recent(self.generations + 1) * len(newest) :]
         return History(known.rows, weights, recent_rows, self.generations + 1)
+
+
+def _recent(generations: int) -> int:
+    return max(1, int(RECENT * generations))
 
 
 @dataclass

@@ -44,7 +44,7 @@ class Advice(Measure):
 
 
 def _is_weak(run: MeasuredRun, side: int) -> bool:
-    """Whether it showed no progress, or still loses to a fixed opponent, for no known reason."""
+    """Tell whether it made no progress, or loses to a fixed opponent, for no known reason."""
     found = run.merged_findings(side)
     if not run.last.number or run.has_mixture or "progress" not in found:
         return False

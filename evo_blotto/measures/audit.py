@@ -19,7 +19,7 @@ class Audit(NamedTuple):
 
     @property
     def of_result(self) -> Exploit | None:
-        """That of the run's mixture, or else of the champion."""
+        """Return the exploit of the run's mixture, or else of the champion."""
         return self.exploits.get("mixture", self.exploits.get("champion"))
 
 

@@ -34,7 +34,7 @@ class History(NamedTuple):
         return len(self.generations) <= self.generations[-1]
 
     def setbacks(self, side: int) -> float:
-        """The share of earlier opponents against which that side's last champion does badly.
+        """Return the share of earlier opponents against which that side's last champion does badly.
 
         With one population that means losing.
         With two it means doing worse than the champion of their day.
@@ -47,7 +47,7 @@ class History(NamedTuple):
         return float(does_badly[:-1].mean())
 
     def forgotten(self, side: int) -> Array:
-        """The early opponents that beat the side's last champion, and that an earlier one beat."""
+        """Return the early opponents that were once beaten, and beat the last champion."""
         payoffs = -self.payoffs.T if side else self.payoffs
         margin = self.noise + DUST
         was_beaten = (payoffs[:-1] > margin).any(axis=0)
@@ -55,7 +55,7 @@ class History(NamedTuple):
         return self.generations[(payoffs[-1] < -margin) & was_beaten & is_early]
 
     def cycle(self) -> list[Holder]:
-        """Champions of which each beats the one before it, and the first beats the last.
+        """Return champions of which each beats the one before it, and the first beats the last.
 
         It is a shortest cycle, and of those one with the latest champion. It starts with its
         earliest. The list is empty if there is no cycle.
@@ -83,7 +83,7 @@ class History(NamedTuple):
         return [holders[place] for place in chain[start:] + chain[:start]]
 
     def _beaten_by(self) -> Array:
-        """Whether champion i clearly loses to champion j. They go by generation, then by side."""
+        """Tell whether champion i clearly loses to j. They go by generation, then by side."""
         count = len(self.generations) * self.sides
         first_side = slice(0, count, self.sides)
         last_side = slice(self.sides - 1, count, self.sides)

@@ -124,7 +124,7 @@ def last_deviation(run: MeasuredRun, side: int) -> Deviation | None:
 
 
 def nash_conv(run: MeasuredRun) -> float | None:
-    """The sum over the seats of what each gains by deviating: a lower bound, like its terms."""
+    """Return the sum over the seats of the gains by deviating, which is a lower bound."""
     gains = [run.concluded(Deviations.name)[side]["gain"] for side in run.game.seats]
     return None if None in gains else float(sum(gains))
 

@@ -63,7 +63,7 @@ class Disengagement(Measure):
 
 
 def has_only_drifted(run: MeasuredRun, side: int) -> bool:
-    """Whether that side has lost every match for most of the run."""
+    """Tell whether that side has lost every match for most of the run."""
     concluded = run.concluded(Disengagement.name)
     return bool(concluded) and concluded[side]["losing"] and concluded[side]["share"] > 0.5
 

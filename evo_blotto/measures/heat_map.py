@@ -97,7 +97,7 @@ def _what_progress_looks_like(run: MeasuredRun) -> str:
 
 
 def cycle_in_words(game: Game, cycle: list[Holder]) -> str:
-    """As in "generation 5 beats 0, 9 beats 5, and yet 0 beats 9"."""
+    """Return words such as "generation 5 beats 0, 9 beats 5, and yet 0 beats 9"."""
     if game.sides == 1:
         names = [str(holder.generation) for holder in cycle]
     else:

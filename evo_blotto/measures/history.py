@@ -105,7 +105,7 @@ def history_of(run: MeasuredRun) -> History:
 
 
 def _holds(run: MeasuredRun, holder: Holder, opponents: list[Holder], sign: int) -> bool:
-    """Whether on fresh luck that champion's mean payoff against those clearly has that sign."""
+    """Tell whether its mean payoff against those clearly has that sign in fresh matches."""
     zero_sum = zero_sum_of(run.game)
     if not zero_sum.noise:
         return True

@@ -40,6 +40,7 @@ class Measure:
 
     Only `columns` and `conclude` may play matches. They have random streams of their own, and never
     change the run. The other methods read what those found, so they work on a loaded run too.
+    Each method gets the `run` so far, and some get a `side`, which is counted from 0.
     """
 
     #: The key of its data in the run folder, and in the evidence of `Run.findings`.
@@ -48,77 +49,39 @@ class Measure:
     needs: tuple[Need, ...] = ()
 
     def applies(self, run: "MeasuredRun") -> bool:
-        """Whether a run gets this measure. Usually it does if its game has all `needs`.
-
-        Args:
-            run: The run so far.
-        """
+        """Tell whether a run gets this measure. Usually it does if its game has all `needs`."""
         return all(getattr(run.game, need.attribute) is not None for need in self.needs)
 
     def columns(self, run: "MeasuredRun", moment: Moment) -> list[Row]:
-        """For each side, its cells in the logbook's row of a generation that is measured.
-
-        Args:
-            run: The run so far.
-            moment: The generation, with its champions.
-        """
+        """Return each side's cells in the logbook's row of a generation that is measured."""
         return [{} for _ in range(run.sides)]
 
     def conclude(self, run: "MeasuredRun") -> list[Data]:
-        """For each side, the last measurements. `run.concluded(name)` gives them back.
-
-        Args:
-            run: The run.
-        """
+        """Return each side's last measurements. `run.concluded(name)` gives them back."""
         return [{} for _ in range(run.sides)]
 
     def findings(self, run: "MeasuredRun", side: int) -> Data:
-        """Its keys in `Run.findings`.
-
-        Args:
-            run: The run.
-            side: The population, counted from 0.
-        """
+        """Return its keys in `Run.findings`."""
         return {}
 
     def rows(self, run: "MeasuredRun", side: int) -> list[Finding]:
-        """Its rows in the verdict's table.
-
-        Args:
-            run: The run.
-            side: The population, counted from 0.
-        """
+        """Return its rows in the verdict's table."""
         return []
 
     def details(self, run: "MeasuredRun", side: int) -> list[Finding]:
-        """Return further rows, which a newcomer can do without. Only the report has them.
-
-        Args:
-            run: The run.
-            side: The population, counted from 0.
-        """
+        """Return further rows, which a newcomer can do without. Only the report has them."""
         return []
 
     def notes(self, run: "MeasuredRun", side: int) -> list[str]:
-        """Its sentences below that table.
-
-        Args:
-            run: The run.
-            side: The population, counted from 0.
-        """
+        """Return its sentences below that table."""
         return []
 
     def shared_blocks(self, run: "MeasuredRun") -> list[Block]:
-        """Its plots and tables in the report that are about all sides."""
+        """Return its plots and tables in the report that are about all sides."""
         return []
 
     def blocks(self, run: "MeasuredRun", side: int) -> list[Block]:
-        """Its plots and tables in the report that are about one side.
-
-        Args:
-            run: The run.
-            side: The population, counted from 0.
-        """
+        """Return its plots and tables in the report that are about one side."""
         return []
 
 
@@ -138,14 +101,14 @@ class MeasuredRun(RunLog):
 
     @property
     def measures(self) -> list[Measure]:
-        """Those that fit the game. Without its rules, only those whose results are at hand."""
+        """Return the measures that fit the game. Without its rules, they need saved results."""
         fitting = [measure for measure in self._all_measures if measure.applies(self)]
         if self.can_play or not self.game.comparing:
             return fitting
         return [measure for measure in fitting if measure.name in self.conclusions]
 
     def concluded(self, name: str) -> list[Data]:
-        """That measure's last measurements for each side, or an empty list if the run has none."""
+        """Return that measure's last measurements for each side, or [] if the run has none."""
         if name not in self.conclusions:
             measure = next((each for each in self.measures if each.name == name), None)
             if measure is None:
@@ -161,7 +124,7 @@ class MeasuredRun(RunLog):
         return found
 
     def allowance(self, share: float, generation: Generation | None = None) -> float:
-        """That share of all that evolution has played. A higher effort lifts the limit."""
+        """Return that share of all that evolution has played. A higher effort lifts the limit."""
         if self.setup["effort"] > 1:
             return math.inf
         return share * memory.played((generation or self.last).memory)
@@ -172,17 +135,17 @@ class MeasuredRun(RunLog):
         return Moment(self.last, champions, effort, self.allowance(share))
 
     def presented(self, genome: Genome, side: int) -> Any:
-        """A genome as the user knows it."""
+        """Return a genome as the user knows it."""
         return self.game.encodings[side].presented(genome)
 
     def found(self, side: int = 0) -> Result:
-        """The game, and the mixture that the run has found or else its champion."""
+        """Return the game, and the mixture that the run has found or else its champion."""
         found = mixture_result(self.game, self.last.memory, side)
         genome = self.team_genomes()[self.game.seats.index(side)]
         return found or Result(self.game, Mixture.of([genome]))
 
     def team_genomes(self) -> list[Genome]:
-        """For each seat, the member of the best team if one is kept, and else the last champion."""
+        """Return the best team if one is kept, and else the last champion for each seat."""
         best = best_team(self.game, self.last.memory)
         if best:
             return [member[0].tolist() for member in best.members]
@@ -198,7 +161,7 @@ class MeasuredRun(RunLog):
 
     @property
     def has_own_evaluation(self) -> bool:
-        """Whether fitness comes from the user's code, so that its opponents are unknown."""
+        """Tell whether fitness comes from the user's code, so that its opponents are unknown."""
         evaluate = self.setup["registered"].get("evaluate")
         return evaluate is not None and not evaluate["name"].startswith("evo_blotto.")
 
@@ -209,7 +172,7 @@ class MeasuredRun(RunLog):
         return (self.game.weights(side) or example_of(population).fitness.weights)[0] < 0
 
     def ending_in(self, column: str, side: int, last: float) -> tuple[Array, Array]:
-        """A measure's series, with the last measurement as its end."""
+        """Return a measure's series, with the last measurement as its end."""
         generations, values = self.series(column, side)
         earlier = generations < self.last.number
         return np.append(generations[earlier], self.last.number).astype(int), np.append(

@@ -96,7 +96,7 @@ class FixedOpponents(Measure):
 
 
 def result_scores(run: MeasuredRun, side: int) -> dict[str, float]:
-    """Those of the run's mixture, or else of its last champion."""
+    """Return the scores of the run's mixture, or else of its last champion."""
     concluded = run.concluded(FixedOpponents.name)
     return concluded[side]["mixture" if run.has_mixture else "champion"] if concluded else {}
 
@@ -130,7 +130,7 @@ def _of_a_champion(
 
 
 def mixture_scores(result: Result, side: int, allowance: float) -> dict[str, float]:
-    """A mixture's expected payoff against each fixed opponent."""
+    """Return a mixture's expected payoff against each fixed opponent."""
     genomes, probabilities = result.mixture
     measuring = measuring_of(result.game).within(allowance / len(genomes))
     scores = {}
@@ -141,7 +141,7 @@ def mixture_scores(result: Result, side: int, allowance: float) -> dict[str, flo
 
 
 def _trained_on(run: MeasuredRun, side: int) -> list[str]:
-    """The fixed opponents that a side was bred against. One strategy can have several names."""
+    """Return the fixed opponents that a side was bred against, under all their names."""
     assert run.game.comparing
     opponents = run.game.comparing.fixed_opponents(run.game.rival(side))
     if run.trained_on not in opponents:

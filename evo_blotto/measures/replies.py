@@ -55,7 +55,7 @@ class Exploit(NamedTuple):
 def exploitability(
     game: Game, side: int, mixture: Mixture, seed: int = 0, effort: int = 1
 ) -> Exploit:
-    """How far that side's mixture is from unbeatable. The result's `amount` is the figure.
+    """Return how far that side's mixture is from unbeatable. The result's `amount` is the figure.
 
     Args:
         game: The game, as `run.result()` gives it.
@@ -103,7 +103,7 @@ def no_worse_than(
 def at_least_the_opponents(
     exploit: Exploit, game: Game, side: int, mixture: Mixture, scores: dict[str, float]
 ) -> Exploit:
-    """That exploit, or a fixed opponent that earns more. The `scores` are the mixture's."""
+    """Return that exploit, or a fixed opponent that earns more. The `scores` are the mixture's."""
     replies = measuring_of(game)
     replier = game.rival(side)
     name = min(scores, key=scores.__getitem__, default="")
@@ -149,7 +149,7 @@ def _as_an_exploit(replies: Replies, replier: int, reply: Reply) -> Exploit:
 
 
 def shared(payoffs: Payoffs, first: Exploit, second: Exploit) -> list[Exploit]:
-    """Both sides' exploits with their mean as the amount. The unknown value drops out of it."""
+    """Return both sides' exploits with their mean as the amount, which needs no game's value."""
     both = first.payoff + second.payoff
     margin = first.margin_of_error + second.margin_of_error
     amount = payoffs.rounded(both / 2, 9) if both > margin else 0.0

@@ -77,7 +77,7 @@ class Measurement(NamedTuple):
 
 
 def interval(values: Array) -> tuple[Array, Array]:
-    """The mean over the first axis, and half the width of its 95% interval by Student's t.
+    """Return the mean over the first axis, and half the width of its 95% interval by Student's t.
 
     One seed has no interval, so its width is NaN.
 
@@ -93,7 +93,7 @@ def interval(values: Array) -> tuple[Array, Array]:
 
 
 def clearly_positive(values: Array) -> bool:
-    """Whether the whole interval of the mean lies above 0.
+    """Tell whether the whole interval of the mean lies above 0.
 
     Args:
         values: An array with a value for each seed.
@@ -131,7 +131,7 @@ def all_pairs(values: Mapping[str, Array]) -> list[Difference]:
 
 
 def _difference(first: str, second: str, values: Mapping[str, Array]) -> Difference:
-    """By a two-sided t-test that is paired by seed."""
+    """Compare them by a two-sided t-test that is paired by seed."""
     known = np.isfinite(values[first]) & np.isfinite(values[second])
     ours = values[first][known]
     theirs = values[second][known]
@@ -156,7 +156,7 @@ def _difference(first: str, second: str, values: Mapping[str, Array]) -> Differe
 
 
 def holm(p_values: Array) -> Array:
-    """Holm's correction (1979), which keeps the chance of any false finding within the level.
+    """Apply Holm's correction (1979), which keeps the chance of any false finding within the level.
 
     The smallest of m values is multiplied by m, the next by m - 1, and so on, keeping their order.
     """

@@ -20,7 +20,7 @@ def further_objectives(run: RecordedRun, side: int) -> list[Block]:
 
 
 def statistics(run: RecordedRun, side: int) -> list[Block]:
-    """A plot for each chapter of the user's statistics."""
+    """Return a plot for each chapter of the user's statistics."""
     chapters: dict[str, Lines] = {}
     for column, (chapter, name) in run.setup.get("stats", {}).items():
         lines = chapters.setdefault(chapter, {})

@@ -74,7 +74,7 @@ def about_fitness(run: RecordedRun) -> str:
 
 
 def ancestry(run: RecordedRun, side: int) -> list[Picture]:
-    """Its one plot, or none where the champion has no parents."""
+    """Return its one plot, or none where the champion has no parents."""
     family = run.ancestry(run.last_champion(side).id)
     if not family[-1].parents:
         return []

@@ -30,7 +30,7 @@ class Run(RecordedRun, Illustrated):
 
     @property
     def champion(self) -> Any:
-        """The first side's last champion."""
+        """Return the first side's last champion."""
         champion = self.last_champion(0)
         population = self.last.populations[0]
         is_own_class = (
@@ -45,12 +45,12 @@ class Run(RecordedRun, Illustrated):
 
     @property
     def team(self) -> list[Any]:
-        """The last champion for each seat. Where all cooperate without luck, the best team."""
+        """Return the last champion for each seat, or the best team where one is kept."""
         return list(map(self.presented, self.team_genomes(), self.game.seats))
 
     @property
     def champions(self) -> list[Champion]:
-        """The `id`, `fitness` and `strategy` of the champion of each logbook row."""
+        """Return the `id`, `fitness` and `strategy` of the champion of each logbook row."""
         if self.game.is_flat:
             return self.logged_champions
         return [
@@ -60,16 +60,16 @@ class Run(RecordedRun, Illustrated):
 
     @property
     def populations(self) -> list[Any]:
-        """Each side's last generation, evaluated."""
+        """Return each side's last generation, evaluated."""
         return [self.as_the_users(population) for population in self.last.populations]
 
     @property
     def audits(self) -> list[Audit]:
-        """For each side, the last `scores` against fixed opponents, and the `exploits`."""
+        """Return each side's last `scores` against fixed opponents, and the `exploits`."""
         return [audit(self, side) for side in range(self.sides)]
 
     def result(self, side: int = 0) -> Result:
-        """The game, and the run's mixture or else its champion, as `genomes` and `probabilities`.
+        """Return the game, and the mixture or else the champion, as `genomes` and `probabilities`.
 
         Args:
             side: The population, counted from 0.
@@ -81,7 +81,7 @@ class Run(RecordedRun, Illustrated):
         return Result(game, mixture)
 
     def findings(self, side: int = 0) -> dict[str, Any]:
-        """What the verdict is made from, as a dict.
+        """Return what the verdict is made from, as a dict.
 
         Args:
             side: The population, counted from 0.
@@ -89,7 +89,7 @@ class Run(RecordedRun, Illustrated):
         return findings(self, checked("side", side, whole(0, self.sides - 1)))
 
     def verdict(self) -> str:
-        """The verdict as the command line prints it."""
+        """Return the verdict as the command line prints it."""
         return "\n\n".join("\n".join(as_text(each)) for each in summaries(self))
 
     def pictures(self) -> dict[str, Picture]:
@@ -104,7 +104,7 @@ class Run(RecordedRun, Illustrated):
         return Comparison({"this run": self}).pictures() | pictures
 
     def _main_picture(self) -> Picture:
-        """The one that says most about progress."""
+        """Return the picture that says most about progress."""
         blocks = [block for measure in self.measures for block in measure.blocks(self, 0)]
         if self.game.cooperative:
             blocks += [block for measure in self.measures for block in measure.shared_blocks(self)]
@@ -118,7 +118,7 @@ class Run(RecordedRun, Illustrated):
         return picture
 
     def replays(self) -> Replays:
-        """The report's replays, which play in a notebook."""
+        """Return the report's replays, which play in a notebook."""
         moving = self._moving()
         if not moving:
             raise InputError(
@@ -132,7 +132,7 @@ class Run(RecordedRun, Illustrated):
         return [each for each in blocks if isinstance(each, Replay | Film | Flipbook)]
 
     def to_pandas(self, table: str = "logbook") -> Any:
-        """A DataFrame with a row for each generation and side.
+        """Return a DataFrame with a row for each generation and side.
 
         Args:
             table: "logbook" or "champions".

@@ -30,7 +30,7 @@ WIDEST_CELL = 20
 
 
 def findings(run: RecordedRun, side: int) -> dict[str, Any]:
-    """The measures' findings, and by each one's name the last measurements as their evidence."""
+    """Return the measures' findings, with each one's last measurements as the evidence."""
     found = NO_FINDINGS | run.merged_findings(side)
     evidence = {}
     for measure in run.measures:
@@ -40,7 +40,7 @@ def findings(run: RecordedRun, side: int) -> dict[str, Any]:
 
 
 def summaries(run: RecordedRun) -> list[Summary]:
-    """One for each side, or one for the team that they make."""
+    """Return a summary for each side, or one for the team that they make."""
     return [summary(run, side) for side in range(1 if run.game.cooperative else run.sides)]
 
 
@@ -150,14 +150,14 @@ def _of_training(run: RecordedRun, side: int) -> str:
 
 
 def _field(run: RecordedRun) -> dict[str, Any]:
-    """The keywords of the evaluator that breeds against a contest's entries, if the run has it."""
+    """Return the keywords of the evaluator that breeds against a field, if the run has it."""
     given = run.setup["registered"].get("evaluate", {})
     is_a_field = given.get("name") == AGAINST_FIELD and "entries" in given["keywords"]
     return given["keywords"] if is_a_field else {}
 
 
 def _of_fitness(run: RecordedRun, side: int) -> str:
-    """Where nothing is known of what the fitness means."""
+    """This headline is for a run where nothing is known of what the fitness means."""
     _, best = run.series("best", side)
     if not run.last.number:
         return f"Nothing was bred, and the best fitness is {best[0]:z.6g}."
@@ -181,7 +181,7 @@ def _of_a_mixture(run: RecordedRun, side: int) -> str:
 
 
 def _from_the_logbook(run: RecordedRun, side: int) -> str:
-    """For a run without its script and without last measurements, as after a kill."""
+    """This headline is for a run with no script and no last measurements, as after a kill."""
     changes = []
     for column in run.columns:
         if column.startswith("vs_"):
@@ -200,14 +200,14 @@ def _from_the_logbook(run: RecordedRun, side: int) -> str:
 
 
 def about(run: RecordedRun) -> list[str]:
-    """The paragraphs that say which run this is."""
+    """Return the paragraphs that say which run this is."""
     length = counted(run.last.number, "generation")
     plan = f"Population {run.setup['size']:,}, seed {run.setup['seed']}, {length}."
     return [run.game.view.describe(), " ".join([plan, *circumstances(run)])]
 
 
 def circumstances(run: RecordedRun) -> list[str]:
-    """Sentences on what the run was given beside its rules: a field, and a starting population."""
+    """Return sentences on what the run was given beside its rules: a field, and a start."""
     sentences = []
     given = _field(run)
     if given:
@@ -222,7 +222,7 @@ def circumstances(run: RecordedRun) -> list[str]:
 
 
 def as_text(verdict: Summary, width: int = 100) -> list[str]:
-    """The lines for a terminal. Only the table is wrapped, so a command in a note can be copied."""
+    """Return a terminal's lines. Only the table is wrapped, so a note's command can be copied."""
     lines = [verdict.headline]
     if verdict.findings:
         # Not every terminal has an arrow.
