@@ -6,12 +6,12 @@ import random
 import numpy as np
 import pytest
 from deap import tools
+from plain_games import bits, creator
 
 from evo_blotto import evolve, resume
 from evo_blotto.core.individual import assign, genomes
 from evo_blotto.engine.matches import results_against
 from evo_blotto.games import blotto
-from plain_games import bits, creator
 
 QUICK = {"effort": 0, "report": False}
 

@@ -6,6 +6,7 @@ import runpy
 
 import numpy as np
 import pytest
+from plain_games import bits, creator, more, plain
 
 from evo_blotto import InputError, batched, evolve, load, resume
 from evo_blotto.games import blotto, own
@@ -13,7 +14,6 @@ from evo_blotto.measures.trend import early_and_late, is_beyond_luck
 from evo_blotto.report.run.page import report_blocks
 from evo_blotto.report.run.summary import summaries
 from places import ROOT
-from plain_games import bits, creator, more, plain
 
 GAMES = runpy.run_path(ROOT / "experiments" / "calibration_games.py")
 AFRESH = {"cxpb": 0, "mutpb": 1, "elitism": 0, "effort": 0}
