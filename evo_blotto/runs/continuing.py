@@ -40,14 +40,13 @@ CAUSES = (
 
 
 def continue_saved(run: RecordedRun, toolbox: Toolbox, out: Path, halls: list[Any]) -> list[Mark]:
-    """Take up what the folder holds, unless that is another run."""
+    """Take up what the claimed folder holds, unless that is another run."""
     if not folder.begun(out):  # A run that failed before its first checkpoint has nothing to lose.
         return folder.restore(run, toolbox)
 
     old = folder.read_setup(out)
-    folder.check_unedited(out, old)
     run.setup |= {name: old[name] for name in ("versions", "dense_start") if name in old}
-    changed = differences(upgrade.comparable(old), run.setup) or _edited_data(toolbox, out)
+    changed = differences(old, run.setup) or _edited_data(toolbox, out)
     if changed:
         raise _another_run(out, "; ".join(changed[:3]))
     marks = folder.restore(run, toolbox)

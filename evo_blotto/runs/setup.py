@@ -112,9 +112,7 @@ def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
 
 def differences(old: Setup, new: Setup) -> list[str]:
     """Say how the run that `old` describes differs from `new`, apart from its length."""
-    found = _changed_settings(old, new) + _edited_sources(old, new)
-    # A changed setting explains a changed operator, which then needs no mention.
-    return found or _changed_operators(old, new)
+    return _changed_settings(old, new) + _edited_sources(old, new)
 
 
 def _changed_settings(old: Setup, new: Setup) -> list[str]:
@@ -147,16 +145,6 @@ def _edited_sources(old: Setup, new: Setup) -> list[str]:
         now = call.get("source")
         if before is not None and now is not None and before != now:
             found.append(f"the source of its {alias} operator, {call['name']}, has been edited")
-    return found
-
-
-def _changed_operators(old: Setup, new: Setup) -> list[str]:
-    found = []
-    for alias in sorted(old["operators"].keys() & new["operators"].keys()):
-        before = old["operators"][alias]
-        now = new["operators"][alias]
-        if before != now:
-            found.append(f"its {alias} operator is {before}, not {now}")
     return found
 
 

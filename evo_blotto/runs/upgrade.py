@@ -36,14 +36,6 @@ def provenance_in(checkpoint: Any) -> list[Any]:
     return json.loads(checkpoint["provenance"].tobytes())
 
 
-def comparable(setup: dict[str, Any]) -> dict[str, Any]:
-    """Return an earlier setup.json in the terms of this release, to compare it with a new one."""
-    if not setup["versions"]["evo-blotto"].startswith(BEFORE_THE_REDESIGN):
-        return setup
-    # It names the engine's wrappers around a script's operators, which `registered` has themselves.
-    return setup | {"operators": {}}
-
-
 def keep_the_logbooks_form(run: RecordedRun, toolbox: Toolbox, old: dict[str, Any]) -> None:
     """Let a run go on with the measurements and the columns that its release gave it."""
     if "dense_start" not in old:
