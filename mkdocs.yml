@@ -14,7 +14,6 @@ plugins:
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false
-            show_symbol_type_heading: true
             separate_signature: true
             show_source: false
             show_bases: false
@@ -23,7 +22,6 @@ plugins:
             show_if_no_docstring: true
             docstring_section_style: list
             members: false
-            inherited_members: true
 not_in_nav: /output/*/README.md
 validation:
   omitted_files: warn
