@@ -14,7 +14,7 @@ test-all: test
 	$(BIN)/pytest -q -n logical --maxprocesses 4 -m slow
 
 docs: .venv/installed
-	$(BIN)/mkdocs build --strict --quiet
+	$(BIN)/mkdocs build --strict
 
 # A quick set of tests on the oldest versions that setup.cfg allows, from a wheel.
 lowest: .venv/installed

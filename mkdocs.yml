@@ -37,6 +37,7 @@ nav:
       - docs/how-to/operators.md
       - docs/how-to/extending.md
       - docs/how-to/reports.md
+      - docs/how-to/comparing.md
       - docs/how-to/experiments.md
       - docs/how-to/tournaments.md
       - docs/how-to/challenge.md

@@ -1,4 +1,4 @@
-"""This lets mkdocstrings see `#:` comments, the help of settings, and the names that Blotto loads late."""
+"""This lets mkdocstrings see `#:` comments, the fields of settings and named tuples, and the names that Blotto loads late."""
 
 import inspect
 from itertools import takewhile
@@ -21,6 +21,15 @@ class Conventions(griffe.Extension):
         if mod.path == blotto.__name__:
             for name, module in blotto.OF_CONTESTS.items():
                 mod.set_member(name, griffe.Alias(name, f"evo_blotto.contest.{module}.{name}"))
+
+    def on_class_members(self, *, cls, **_):
+        """Give a named tuple the constructor that its docstring describes."""
+        if "NamedTuple" in map(str, cls.bases):
+            fields = [each for each in cls.members.values() if each.is_attribute and "property" not in each.labels]
+            parameters = [
+                griffe.Parameter(each.name, annotation=each.annotation, default=each.value) for each in fields
+            ]
+            cls.set_member("__init__", griffe.Function("__init__", parameters=griffe.Parameters(*parameters)))
 
     def on_class(self, *, cls, **_):
         """List a dataclass's fields as its parameters, unless its docstring does."""

@@ -145,6 +145,14 @@ def test_the_reference_has_every_public_name():
     assert [path for path, thing in zip(listed, things) if callable(thing) and not thing.__doc__] == []
 
 
+def test_the_members_in_the_reference_exist():
+    """mkdocstrings leaves out in silence a member that it doesn't find."""
+    page = (ROOT / "docs/reference/api.md").read_text("utf-8")
+    for path, members in re.findall(r"::: (.*)\n +options:\n +members:.*\[(.*)]", page):
+        known = {*dir(named(path)), *inspect.get_annotations(named(path))}
+        assert set(members.split(", ")) - known == set()
+
+
 @pytest.mark.parametrize(("module", "names"), EARLIER_HOMES.items())
 def test_what_earlier_manuals_imported_is_still_there(module, names):
     for name in names.split():
