@@ -1,4 +1,4 @@
-"""This lets mkdocstrings see `#:` comments, the fields of settings and named tuples, and the names that Blotto loads late."""
+"""This shows mkdocstrings the `#:` comments, the fields of classes, and the names that Blotto loads late."""
 
 import inspect
 from itertools import takewhile
