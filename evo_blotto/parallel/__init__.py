@@ -81,8 +81,7 @@ def workers() -> int:
 def on_threads(count: int | None) -> Iterator[None]:
     """Within this block `spread` uses that many threads, even under SCOOP.
 
-    Args:
-        count: The threads, which in a scheduler's job are at most its cores. None changes nothing.
+    In a scheduler's job they are at most its cores. None changes nothing.
     """
     token = _threads.set(_within_the_job(count, "threads") or _threads.get())
     try:
@@ -94,11 +93,8 @@ def on_threads(count: int | None) -> Iterator[None]:
 def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
     """This is the default `toolbox.map`. It gives the results in the tasks' order.
 
-    It uses SCOOP's workers, or the processes that `workers=` asked for, or else threads.
-
-    Args:
-        function: It is called with each task. Threads only pay if it releases the GIL.
-        tasks: Its arguments, one for each call.
+    It uses SCOOP's workers, or the processes that `workers=` asked for, or else threads. Those
+    only pay if the function releases the GIL.
     """
     tasks = list(tasks)
     processes = local_processes()
@@ -111,12 +107,7 @@ def spread(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterato
 
 
 def on_this_machine(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
-    """Map on threads alone, for a function that is not worth sending, or can't be sent.
-
-    Args:
-        function: It is called with each task.
-        tasks: Its arguments, one for each call.
-    """
+    """Map on threads alone, for a function that is not worth sending, or can't be sent."""
     if len(tasks) > 1 and threads() > 1:
         with ThreadPoolExecutor(threads()) as pool:
             yield from pool.map(partial(alone, function), tasks)
@@ -125,12 +116,7 @@ def on_this_machine(function: Callable[[Task], Result], tasks: list[Task]) -> It
 
 
 def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-    """Map plain Python, but never on threads: it holds the GIL and uses global generators.
-
-    Args:
-        function: It is called with each task.
-        tasks: Its arguments, one for each call.
-    """
+    """Map plain Python, but never on threads: it holds the GIL and uses global generators."""
     processes = local_processes()
     if workers() > 1:
         return spread(function, tasks)
@@ -143,9 +129,8 @@ def spread_python(function: Callable[[Task], Result], tasks: Iterable[Task]) -> 
 def on_local_processes(asked_for: int | None) -> Iterator[None]:
     """Within this block work may go to processes on this machine.
 
-    Args:
-        asked_for: The processes, which in a scheduler's job are at most its cores. With None they
-            start once that pays, and get only work that has no code of the user's.
+    In a scheduler's job they are at most its cores. If none are asked for, they start once that
+    pays, and get only work that has no code of the user's.
     """
     from evo_blotto.parallel.local import LocalProcesses
 
@@ -171,25 +156,17 @@ def local_processes() -> "LocalProcesses | None":
 
 
 def has_other_processes(map: Any) -> bool:
-    """Tell whether a run's `toolbox.map` may send tasks elsewhere.
-
-    Args:
-        map: The function that is registered as `map`.
-    """
+    """Tell whether a run's `toolbox.map` may send tasks elsewhere."""
     processes = local_processes()
     is_ours = getattr(map, "func", map) in (spread, spread_python)
     return not is_ours or workers() > 1 or bool(processes and processes.were_asked_for)
 
 
-def safe_map(piece: Any) -> Any:
-    """Return the map that a run uses in place of the registered one.
-
-    Args:
-        piece: The function that is registered as `map`.
-    """
-    function = getattr(piece, "func", piece)
+def safe_map(registered: Any) -> Any:
+    """Return the map that a run uses in place of the registered one."""
+    function = getattr(registered, "func", registered)
     if function in (spread, spread_python, _in_parcels):
-        return piece
+        return registered
     # DEAP's manual has users register SCOOP's map, which a killed worker hangs.
     if getattr(function, "__module__", "") == "scoop.futures":
         return spread
@@ -197,7 +174,7 @@ def safe_map(piece: Any) -> Any:
         raise InputError(
             "map must keep the tasks' order, so register the pool's map or imap, not imap_unordered"
         )
-    return partial(_in_parcels, piece)
+    return partial(_in_parcels, registered)
 
 
 def _in_parcels(their_map: Any, function: Callable[[Task], Result], tasks: Any) -> Any:
@@ -208,7 +185,7 @@ def _in_parcels(their_map: Any, function: Callable[[Task], Result], tasks: Any) 
 
 
 def _on_workers(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:
-    from evo_blotto.parallel import pool, stock
+    from evo_blotto.parallel import pool, workarounds
     from evo_blotto.parallel.parcel import Parcel
 
     parcel = Parcel(function)
@@ -217,20 +194,15 @@ def _on_workers(function: Callable[[Task], Result], tasks: list[Task]) -> Iterat
     sys.modules["SCOOP_WORKER"] = sys.modules["__main__"]
     if pool.of_this_script:
         return pool.of_this_script.map(parcel, tasks)
-    return stock.map_on_futures(parcel, tasks)
+    return workarounds.map_on_futures(parcel, tasks)
 
 
 def alone(function: Callable[[Task], Result], task: Task) -> Result:
-    """Do a task on one thread, since the other cores have tasks of their own.
-
-    Args:
-        function: It is called with the task.
-        task: Its argument.
-    """
+    """Do a task on one thread, since the other cores have tasks of their own."""
     with on_threads(1):
         return function(task)
 
 
 # Our launcher imports this module before it starts SCOOP, so one that runs is SCOOP's own.
 if scoop.IS_RUNNING:
-    import_module("evo_blotto.parallel.stock").stop_unless_wanted()
+    import_module("evo_blotto.parallel.workarounds").stop_unless_wanted()

@@ -7,7 +7,7 @@ import numpy as np
 
 from evo_blotto.core.payoffs import Seats, seats_of
 from evo_blotto.numerics.arrays import Array, Lineups
-from evo_blotto.ratings.alpha_rank import log_fixation
+from evo_blotto.ratings.ratings import log_fixation
 
 
 class LineupRatings(NamedTuple):

@@ -9,8 +9,7 @@ from evo_blotto.numerics.arrays import Array, Lineups
 from evo_blotto.ratings.crosstable import sampling_errors
 from evo_blotto.ratings.lineups import LineupRatings, Profiles, count_profiles
 from evo_blotto.settings import InputError
-from evo_blotto.versus.roster import Roster
-from evo_blotto.versus.round_robin import Watch
+from evo_blotto.versus.roster import Roster, Watch
 
 MOST_LINEUPS = 100_000
 #: The work for alpha-rank grows with the cube of the profiles. Its intervals repeat that work.

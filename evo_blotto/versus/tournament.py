@@ -22,8 +22,7 @@ from evo_blotto.settings import InputError
 from evo_blotto.versus.entering import LeftOut, check_enough, entered
 from evo_blotto.versus.lineups import rated
 from evo_blotto.versus.plan import TournamentPlan
-from evo_blotto.versus.roster import Roster
-from evo_blotto.versus.round_robin import Watch, round_robin
+from evo_blotto.versus.roster import Roster, Watch, round_robin
 from evo_blotto.views.blocks import Picture
 
 PAGE = "tournament.html"

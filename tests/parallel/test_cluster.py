@@ -225,7 +225,9 @@ def test_ctrl_c_is_quiet_while_a_script_waits_for_its_own_futures():
         ("--hostfile script.py script.py", "names no host"),
     ],
 )
-def test_bad_options_are_refused(line, message, cli):
+def test_bad_options_are_refused(line, message, cli, monkeypatch):
+    # The launcher ends with signals ignored, which here would outlast the test.
+    monkeypatch.setattr("evo_blotto.parallel.launcher._on_signals", lambda handler: None)
     Path("script.py").touch()
     assert message in cli(f"cluster {line}", code=2)
 

@@ -10,8 +10,7 @@ from scipy import optimize, special, stats
 from evo_blotto.numerics.max_entropy import max_entropy_equilibrium
 from evo_blotto.ratings.crosstable import Pairing, Results
 from evo_blotto.ratings.ecology import ecology
-from evo_blotto.ratings.elo import elo
-from evo_blotto.ratings.ratings import interval
+from evo_blotto.ratings.ratings import elo, interval
 
 CYCLE = np.array([[0, 1, -1], [-1, 0, 1], [1, -1, 0]], float)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.ratings.alpha_rank import ALPHA, POPULATION
+from evo_blotto.ratings.ratings import ALPHA, POPULATION
 from evo_blotto.ratings.standings import LineupStandings, Ranking, Standings
 from evo_blotto.report.tournament.headline import share_text
 from evo_blotto.report.tournament.names import LONGEST_NAME, labels, short_names
