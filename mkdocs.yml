@@ -3,6 +3,25 @@ site_description: A laboratory for competitive coevolution, built on DEAP
 site_dir: build/site
 theme: readthedocs
 hooks: [docs/site_hook.py]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            extensions: [docs/griffe_extension.py]
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            separate_signature: true
+            show_source: false
+            show_bases: false
+            show_labels: false
+            show_attribute_values: false
+            show_if_no_docstring: true
+            docstring_section_style: list
+            members: false
 not_in_nav: /output/*/README.md
 validation:
   omitted_files: warn
@@ -18,6 +37,7 @@ nav:
       - docs/how-to/operators.md
       - docs/how-to/extending.md
       - docs/how-to/reports.md
+      - docs/how-to/comparing.md
       - docs/how-to/experiments.md
       - docs/how-to/tournaments.md
       - docs/how-to/challenge.md

@@ -1,7 +1,7 @@
 """Individuals and populations, and how they become arrays of genomes.
 
-A population holds the user's own objects, as in DEAP. What the engine notes on each is in its one
-attribute `pedigree`, so that no attribute of the user's is overwritten.
+A population holds the user's own objects, as in DEAP. The engine gives each a `pedigree` for its
+notes, and the number of its `side`, which a game's operators read.
 """
 
 import copy
@@ -25,6 +25,8 @@ Population = Sequence[Any]
 UNBORN = -1
 #: These attributes are notes on an individual, and no part of its genome.
 NOTES = {"fitness", "history_index", "pedigree"}
+NOTES_AND_SIDE = {*NOTES, "side"}
+NUMBERS = {int, float, bool}
 
 
 class Encoding:
@@ -122,9 +124,11 @@ class Pedigree:
     results: Array | None = None
     #: A child's genome as `repair` left it, so that it isn't repaired twice.
     repaired: Genome | None = None
+    #: A copy of its numbers beside their frozen genome, which holds while they are the same.
+    frozen: tuple[list[Any], Genome] | None = None
 
     def __deepcopy__(self, memo: object) -> "Pedigree":
-        """A copy shares it, until the engine gives that one of its own."""
+        """A clone shares it, which tells the engine whose clone that is."""
         return self
 
 
@@ -169,19 +173,22 @@ class Individual(list[Any]):
 def clone(individual: Any) -> Any:
     """Copy an individual as `copy.deepcopy` does, but much faster where it is a list of numbers."""
     kind: Any = type(individual)
-    attributes = vars(individual)
+    attributes = individual.__dict__
     is_plain = kind is Individual or (
         isinstance(individual, list)
         and not hasattr(kind, "__deepcopy__")
-        and set(map(type, individual)) <= {int, float, bool}
+        and set(map(type, individual)) <= NUMBERS
     )
-    if not is_plain or not attributes.keys() - NOTES <= {"side"}:
-        return copy.deepcopy(individual)
+    if not is_plain or not attributes.keys() <= NOTES_AND_SIDE:
+        twin = copy.deepcopy(individual)
+        if attributes.keys() != vars(twin).keys():  # A Counter's copy loses them, for one.
+            vars(twin).update(copy.deepcopy(attributes))
+        return twin
     twin = kind.__new__(kind)
     list.extend(twin, individual)
-    vars(twin).update(attributes)
+    twin.__dict__ = attributes.copy()
     twin.fitness = type(individual.fitness)()
-    vars(twin.fitness).update(vars(individual.fitness))
+    twin.fitness.__dict__ = individual.fitness.__dict__.copy()
     return twin
 
 
@@ -313,8 +320,10 @@ def fittest(individuals: Population, k: int) -> list[Any]:
 
 def fitness_of(individual: Any) -> float:
     """Return its first objective as it was earned, without the weight."""
-    wvalue = individual.fitness.wvalues[0]
-    weight = individual.fitness.weights[0]
+    return unweighted(individual.fitness.wvalues[0], individual.fitness.weights[0])
+
+
+def unweighted(wvalue: float, weight: float) -> float:
     return wvalue if weight == 1 else wvalue / weight + 0.0  # Adding 0 turns -0 into 0.
 
 
@@ -346,9 +355,3 @@ def assign(population: Population, scores: Array, results: Array | None = None) 
     if results is not None:
         for pedigree, row in zip(pedigrees(population), results, strict=True):
             pedigree.results = row
-
-
-def refuse_minimising(populations: Sequence[Population], who: str) -> None:
-    for population in populations:
-        if encoding_of(population).weights(example_of(population))[0] < 0:
-            raise InputError(f"{who} seeks the highest payoff, so no weight may be negative")

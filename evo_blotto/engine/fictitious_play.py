@@ -3,6 +3,7 @@
 That history is the result. It needs no linear program, so it can hold thousands of strategies.
 """
 
+import math
 import random
 from collections import defaultdict
 from dataclasses import dataclass
@@ -17,7 +18,6 @@ from evo_blotto.core.individual import (
     assign,
     genome_at,
     genomes,
-    refuse_minimising,
 )
 from evo_blotto.core.memory import Memory, State, count_played
 from evo_blotto.core.mixture import Mixture
@@ -27,14 +27,15 @@ from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.crowding import Retired
 from evo_blotto.engine.matches import against_mixture
-from evo_blotto.engine.populations import random_population
+from evo_blotto.engine.populations import random_population, refuse_minimising
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import Setting, whole
 
-#: In training, the winners of this many of the latest generations count extra, and by how many
-#: times. That optimism damps the cycling.
-RECENT = 1
+#: In training the latest winners count extra, which damps the cycling. One counts this many times,
+#: and each of n counts that divided by the root of n.
 OPTIMISM = 150
+#: They are the winners of about this share of the generations so far.
+RECENT = 1 / 4000
 #: The share of the winners' places that go to random individuals. The rest go to past winners.
 NEWCOMERS = 0.3
 #: The share of the population that restarts in a generation, beside the winners.
@@ -89,7 +90,7 @@ class History(State):
     def optimism(self) -> float:
         """Return the weight that each of the newest winners has in training, beyond its own."""
         most_each = MOST_OPTIMISM * self.weights.sum() / len(self.newest)
-        return min(OPTIMISM * self.generations, most_each)
+        return min(OPTIMISM * self.generations / math.sqrt(_recent(self.generations)), most_each)
 
     def opponents(self, most: int) -> Mixture:
         """Return what the rival trains against. Of a longer history it meets a sample."""
@@ -112,8 +113,12 @@ class History(State):
         weights = np.zeros(len(known.rows))
         weights[: len(self.weights)] = self.weights
         np.add.at(weights, newest, self.generations + 1)
-        recent_rows = np.append(self.newest, newest)[-RECENT * len(newest) :]
+        recent_rows = np.append(self.newest, newest)[-_recent(self.generations + 1) * len(newest) :]
         return History(known.rows, weights, recent_rows, self.generations + 1)
+
+
+def _recent(generations: int) -> int:
+    return max(1, int(RECENT * generations))
 
 
 @dataclass
@@ -159,7 +164,7 @@ def fictitious_play(
         else:
             theirs = histories[rival].opponents(sample)
             scores = against_mixture(toolbox, game, side, group, theirs)
-        assign(populations[side], (1 + scores / zero_sum_of(game).scale).round(9))
+        assign(populations[side], game.payoffs.as_fitness(scores))
         best = np.argsort(-scores, kind="stable")[:winners]
         known = _genome_set_of(toolbox, side, histories[side])
         joined = histories[side].joined(group[best], known)
@@ -208,7 +213,7 @@ FICTITIOUS_PLAY = Evaluation(
     fictitious_play,
     name="fictitious-play",
     title="fictitious play",
-    about="Fitness is 1 plus the payoff against a history of past winners, which is the result.",
+    about="Fitness is what one earns against a history of past winners, which is the result.",
     is_algorithm=True,
     needs=(ZERO_SUM,),
     settings={

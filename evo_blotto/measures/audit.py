@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from evo_blotto.core.replies import Deviation
-from evo_blotto.measures.deviation import last_deviation
+from evo_blotto.measures.deviation import Deviation, last_deviation
 from evo_blotto.measures.exploitability import last_exploits
 from evo_blotto.measures.measure import MeasuredRun
 from evo_blotto.measures.opponents import FixedOpponents
@@ -20,7 +19,7 @@ class Audit(NamedTuple):
 
     @property
     def of_result(self) -> Exploit | None:
-        """That of the run's mixture, or else of the champion."""
+        """Return the exploit of the run's mixture, or else of the champion."""
         return self.exploits.get("mixture", self.exploits.get("champion"))
 
 

@@ -59,6 +59,9 @@ class ChampionAgainstChampion(Measure):
         }
 
     def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
+        return self.details(run, side)[1:] if self.findings(run, side).get("cycles") else []
+
+    def details(self, run: MeasuredRun, side: int) -> list[Finding]:
         if not run.last.number or not self.findings(run, side):
             return []
         data = run.concluded(self.name)[side]
@@ -82,7 +85,8 @@ class ChampionAgainstChampion(Measure):
     def notes(self, run: MeasuredRun, side: int) -> list[str]:
         found = self.findings(run, side)
         if found.get("cycles"):
-            return ["Against cycling, evolve a mixture with nash-memory or fictitious-play."]
+            usual = "Against cycling, evolve a mixture with nash-memory or fictitious-play."
+            return [run.game.view.advice() or usual]
         if found.get("forgetting"):
             return [
                 "The last champion loses to early opponents that were once beaten. "
@@ -101,7 +105,7 @@ def history_of(run: MeasuredRun) -> History:
 
 
 def _holds(run: MeasuredRun, holder: Holder, opponents: list[Holder], sign: int) -> bool:
-    """Whether on fresh luck that champion's mean payoff against those clearly has that sign."""
+    """Tell whether its mean payoff against those clearly has that sign in fresh matches."""
     zero_sum = zero_sum_of(run.game)
     if not zero_sum.noise:
         return True

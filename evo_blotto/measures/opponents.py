@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 #: What the last measurements may play, as a share of what evolution has played.
-FOR_THE_END = 0.4
+FOR_THE_END = 0.3
 CHALLENGERS = (
     " In this run a champion is only the mixture's latest challenger, and isn't meant to improve."
 )
@@ -44,6 +44,12 @@ class FixedOpponents(Measure):
         return found
 
     def rows(self, run: MeasuredRun, side: int) -> list[Finding]:
+        """The verdict has the first opponent, and any that the script names or trains against."""
+        names = list(result_scores(run, side))
+        built_in = set(run.game.view.opponents) - {*names[:1], run.trained_on}
+        return [row for row, name in zip(self.details(run, side), names) if name not in built_in]
+
+    def details(self, run: MeasuredRun, side: int) -> list[Finding]:
         data = run.concluded(self.name)[side]
         subject = "The mixture's" if run.has_mixture else "The champion's"
         rows: list[Finding] = []
@@ -90,7 +96,7 @@ class FixedOpponents(Measure):
 
 
 def result_scores(run: MeasuredRun, side: int) -> dict[str, float]:
-    """Those of the run's mixture, or else of its last champion."""
+    """Return the scores of the run's mixture, or else of its last champion."""
     concluded = run.concluded(FixedOpponents.name)
     return concluded[side]["mixture" if run.has_mixture else "champion"] if concluded else {}
 
@@ -124,7 +130,7 @@ def _of_a_champion(
 
 
 def mixture_scores(result: Result, side: int, allowance: float) -> dict[str, float]:
-    """A mixture's expected payoff against each fixed opponent."""
+    """Return a mixture's expected payoff against each fixed opponent."""
     genomes, probabilities = result.mixture
     measuring = measuring_of(result.game).within(allowance / len(genomes))
     scores = {}
@@ -135,7 +141,7 @@ def mixture_scores(result: Result, side: int, allowance: float) -> dict[str, flo
 
 
 def _trained_on(run: MeasuredRun, side: int) -> list[str]:
-    """The fixed opponents that a side was bred against. One strategy can have several names."""
+    """Return the fixed opponents that a side was bred against, under all their names."""
     assert run.game.comparing
     opponents = run.game.comparing.fixed_opponents(run.game.rival(side))
     if run.trained_on not in opponents:

@@ -1,21 +1,26 @@
 """Patches to SCOOP's workers. Like worker.py they fit version 0.7.2.0, so that one is pinned."""
 
 import os
+import sys
 import threading
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 import scoop
 import zmq
-from scoop import _control, _types
+from scoop import _control, _types, futures
 from scoop._comm.scoopzmq import ZMQCommunicator
 from threadpoolctl import threadpool_limits
 
+from evo_blotto.parallel.parcel import Parcel
+from evo_blotto.parallel.pool import answer, pack_call, unpack_answer
 from evo_blotto.settings import InputError
+from evo_blotto_hook import SWITCH, switched_off
 
 
 def at_root() -> bool:
-    """Whether this is the script itself, and not a task that it handed out."""
+    """Tell whether this is the script itself, and not a task that it handed out."""
     if threading.current_thread() is not threading.main_thread():
         return False
     if not scoop.IS_ORIGIN and _control.execQueue is None:
@@ -27,7 +32,7 @@ def at_root() -> bool:
 
 
 def use_one_thread() -> None:
-    """For the numeric libraries that are loaded, and those that will be."""
+    """Limit the numeric libraries that are loaded, and those that will be."""
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     threadpool_limits(1)
@@ -48,9 +53,8 @@ def use_unix_sockets(folder: str, rank: int) -> None:
 
     def create_unbound(channel: Any, socket_type: int) -> Any:
         socket = create_socket(channel, socket_type)
-        socket.reconnect_ivl = (
-            -1
-        )  # Once the folder is removed, anyone could make another of that name.
+        # Once the folder is removed, anyone could make another of that name.
+        socket.reconnect_ivl = -1
         if socket_type == zmq.DEALER:
             scoop.worker = f"worker {rank}".encode()
         return _Unbound(socket) if socket_type == zmq.ROUTER else socket
@@ -87,10 +91,7 @@ def send_tracebacks(rank: int) -> None:
 
 
 def shut_down_promptly() -> None:
-    """Don't wait for ever to say goodbye to a dead broker.
-
-    Do it once, though SCOOP asks again as Python ends.
-    """
+    """Don't wait for ever on a dead broker, and shut down once, though SCOOP asks again at exit."""
     shut_down = ZMQCommunicator.shutdown
 
     def shut_down_once(channel: Any) -> None:
@@ -100,3 +101,32 @@ def shut_down_promptly() -> None:
             shut_down(channel)
 
     ZMQCommunicator.shutdown = shut_down_once
+
+
+def stop_unless_wanted() -> None:
+    """End a script under SCOOP's own launcher, unless the user has switched our hook off."""
+    if switched_off():
+        use_one_thread()
+        trust_slow_tasks()
+        return
+    # A worker that is still importing the script leaves the message to the script itself.
+    if _control.execQueue is not None:
+        print(
+            "Error: this script uses evo_blotto under SCOOP's own launcher, "
+            "whose open ports let anyone run code as you. "
+            "Put `evo-blotto cluster` in place of `python -m scoop`, with the same options:\n"
+            f"    evo-blotto cluster -n {scoop.SIZE or 2} {scoop.MAIN_MODULE}\n"
+            f"To use SCOOP's launcher all the same, set {SWITCH}=1 on every host.",
+            file=sys.stderr,
+            flush=True,
+        )
+        sys.stdout.flush()
+        _control.execQueue.shutdown()
+    os._exit(2)  # The script could catch an exception.
+
+
+def map_on_futures(function: Parcel, tasks: list[Any]) -> Iterator[Any]:
+    """Run our tasks as plain SCOOP futures. They don't survive the loss of a worker."""
+    calls = [pack_call(function, task) for task in tasks]
+    for result, trace in futures.map(answer, calls):
+        yield unpack_answer(result, trace, "a worker")

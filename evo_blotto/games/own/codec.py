@@ -5,12 +5,11 @@ its items and its attributes.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import NOTES, Genome, Population, enrol
+from evo_blotto.core.individual import NOTES, NOTES_AND_SIDE, Genome, Population, enrol
 from evo_blotto.core.storage import UNSTORABLE, Storage
 from evo_blotto.games.own.frozen import FrozenEncoding, Named, Vector, from_stored, vector_of
 from evo_blotto.numerics.arrays import Array
@@ -25,18 +24,20 @@ class Codec(FrozenEncoding):
         self.fitness_kind = type(example.fitness)
         self.storage = Storage(psets)
         self.attributes = frozenset(vars(example).keys() - NOTES)
-        self.notes = {*NOTES, "side"} - self.attributes
+        self.notes = NOTES_AND_SIDE - self.attributes
         #: How many objectives the matches give, where `evaluate` adds further ones.
         self.objectives: int | None = None
-        (self.example,) = self.genome(example)
+        #: A repaired genome, whose shape and type an evolution strategy's samples get.
+        self.example: Any = None
 
     def genome(self, individual: Any) -> Genome:
-        names = vars(individual).keys() - self.notes
-        vector = None if names or type(individual) is not self.kind else vector_of(individual)
-        if vector:
-            return [vector]
+        if type(individual) is self.kind and vars(individual).keys() <= self.notes:
+            genome = _as_a_vector(individual)
+            if genome:
+                return genome
         try:
-            stored = self.storage.stored(individual, self._attributes(individual))
+            attributes = self.storage.attributes(individual, self.notes, self.attributes)
+            stored = self.storage.stored(individual, attributes)
         except UNSTORABLE as error:
             raise unstorable(error) from None
         if type(individual) is self.kind:
@@ -44,17 +45,6 @@ class Codec(FrozenEncoding):
             if list(stored) in (["items"], ["text"]):
                 (stored,) = stored.values()
         return [from_stored(stored)]
-
-    def _attributes(self, individual: Any) -> dict[str, Any]:
-        """One that was added later is left out if it can't be stored, as a compiled tree can't."""
-        stored = {}
-        for name, value in vars(individual).items():
-            if name in self.attributes:
-                stored[name] = self.storage.stored(value)
-            elif name not in self.notes:
-                with suppress(*UNSTORABLE):
-                    stored[name] = self.storage.stored(value)
-        return stored
 
     def individual(self, genome: Genome, like: Any = None) -> Any:
         """Make a new individual of the user's class, with no fitness yet."""
@@ -127,6 +117,17 @@ class Codec(FrozenEncoding):
 
     def presented_population(self, population: Population) -> list[Any]:
         return list(population)
+
+
+def _as_a_vector(individual: Any) -> Genome | None:
+    """A member's list is frozen once, since comparing it with a copy is far quicker."""
+    pedigree = vars(individual).get("pedigree") if isinstance(individual, list) else None
+    if pedigree and pedigree.frozen and pedigree.frozen[0] == individual:
+        return pedigree.frozen[1].copy()
+    vector = vector_of(individual)
+    if pedigree and vector:
+        pedigree.frozen = individual.copy(), [vector]
+    return [vector] if vector else None
 
 
 def unstorable(error: Exception) -> InputError:

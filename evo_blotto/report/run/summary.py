@@ -7,11 +7,11 @@ from itertools import zip_longest
 from typing import Any
 
 from evo_blotto.measures.disengagement import has_only_drifted
-from evo_blotto.measures.exploitability import of_the_result
+from evo_blotto.measures.exploitability import LONGEST_REPLY, of_the_result
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.runs.setup import AGAINST_FIELD
 from evo_blotto.runs.start import start_in_words
-from evo_blotto.views.blocks import Summary
+from evo_blotto.views.blocks import Finding, Summary
 from evo_blotto.wording import counted, listing
 
 #: What a run has found unless one of its measures says otherwise.
@@ -30,7 +30,7 @@ WIDEST_CELL = 20
 
 
 def findings(run: RecordedRun, side: int) -> dict[str, Any]:
-    """The measures' findings, and by each one's name the last measurements as their evidence."""
+    """Return the measures' findings, with each one's last measurements as the evidence."""
     found = NO_FINDINGS | run.merged_findings(side)
     evidence = {}
     for measure in run.measures:
@@ -40,7 +40,7 @@ def findings(run: RecordedRun, side: int) -> dict[str, Any]:
 
 
 def summaries(run: RecordedRun) -> list[Summary]:
-    """One for each side, or one for the team that they make."""
+    """Return a summary for each side, or one for the team that they make."""
     return [summary(run, side) for side in range(1 if run.game.cooperative else run.sides)]
 
 
@@ -60,7 +60,8 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
     else:
         headline = _of_fitness(run, side)
 
-    rows = view.findings(run, side)
+    rows = [_result(run, side)] if run.game.replies else []
+    rows += view.findings(run, side)
     if run.game.comparing and run.game.comparing.has_luck:
         # A user's class is taken to have luck unless it says otherwise.
         plays = "may play" if "outline" in run.setup else "plays"
@@ -69,7 +70,22 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
         rows += measure.rows(run, side)
         notes += measure.notes(run, side)
     whose = f"The {view.side_name(side)}. " if run.sides > 1 else ""
-    return Summary(whose + headline, rows, [note for note in notes if note])
+    return Summary(whose + headline, rows, [note for note in dict.fromkeys(notes) if note])
+
+
+def _result(run: RecordedRun, side: int) -> Finding:
+    game, mixture = run.found(side)
+    likeliest = int(mixture.probabilities.argmax())
+    shown = game.view.show(mixture.genomes[likeliest].tolist(), side)
+    if len(shown) > LONGEST_REPLY:
+        shown = shown[:LONGEST_REPLY].rstrip("…") + "…"
+    if run.has_mixture:
+        chance = mixture.probabilities[likeliest]
+        meaning = f"The likeliest is {shown}, with a probability of {chance:.2g}."
+        return Finding("Result", f"a mixture of {len(mixture.genomes):,}", meaning)
+    if len(shown) <= WIDEST_CELL:
+        return Finding("Result", shown, "The champion of the last generation.")
+    return Finding("Result", "the last champion", f"It is {shown}" + ("" if "…" in shown else "."))
 
 
 def _of_a_team(run: RecordedRun) -> Summary:
@@ -134,14 +150,14 @@ def _of_training(run: RecordedRun, side: int) -> str:
 
 
 def _field(run: RecordedRun) -> dict[str, Any]:
-    """The keywords of the evaluator that breeds against a contest's entries, if the run has it."""
+    """Return the keywords of the evaluator that breeds against a field, if the run has it."""
     given = run.setup["registered"].get("evaluate", {})
     is_a_field = given.get("name") == AGAINST_FIELD and "entries" in given["keywords"]
     return given["keywords"] if is_a_field else {}
 
 
 def _of_fitness(run: RecordedRun, side: int) -> str:
-    """Where nothing is known of what the fitness means."""
+    """This headline is for a run where nothing is known of what the fitness means."""
     _, best = run.series("best", side)
     if not run.last.number:
         return f"Nothing was bred, and the best fitness is {best[0]:z.6g}."
@@ -165,7 +181,7 @@ def _of_a_mixture(run: RecordedRun, side: int) -> str:
 
 
 def _from_the_logbook(run: RecordedRun, side: int) -> str:
-    """For a run without its script and without last measurements, as after a kill."""
+    """This headline is for a run with no script and no last measurements, as after a kill."""
     changes = []
     for column in run.columns:
         if column.startswith("vs_"):
@@ -184,14 +200,14 @@ def _from_the_logbook(run: RecordedRun, side: int) -> str:
 
 
 def about(run: RecordedRun) -> list[str]:
-    """The paragraphs that say which run this is."""
+    """Return the paragraphs that say which run this is."""
     length = counted(run.last.number, "generation")
     plan = f"Population {run.setup['size']:,}, seed {run.setup['seed']}, {length}."
     return [run.game.view.describe(), " ".join([plan, *circumstances(run)])]
 
 
 def circumstances(run: RecordedRun) -> list[str]:
-    """Sentences on what the run was given beside its rules: a field, and a starting population."""
+    """Return sentences on what the run was given beside its rules: a field, and a start."""
     sentences = []
     given = _field(run)
     if given:
@@ -206,7 +222,7 @@ def circumstances(run: RecordedRun) -> list[str]:
 
 
 def as_text(verdict: Summary, width: int = 100) -> list[str]:
-    """The lines for a terminal. Only the table is wrapped, so a command in a note can be copied."""
+    """Return a terminal's lines. Only the table is wrapped, so a note's command can be copied."""
     lines = [verdict.headline]
     if verdict.findings:
         # Not every terminal has an arrow.
