@@ -1,4 +1,4 @@
-"""Reading a text file that a user saved."""
+"""These functions read a text file that a user saved."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The challenge command."""
+"""The challenge command lets a person play against what evolved."""
 
 import json
 import os

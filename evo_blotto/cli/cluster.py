@@ -1,4 +1,4 @@
-"""The cluster command. SCOOP's `--hosts A B` is beyond click, so argparse reads the options."""
+"""The cluster command reads its options with argparse, as click can't take `--hosts A B`."""
 
 import argparse
 import os
@@ -117,7 +117,7 @@ def _refuse_unknown(words: list[str]) -> None:
 
 
 def _script_among(words: tuple[str, ...]) -> int:
-    """Where the script is, or the end if there is none."""
+    """Return the index of the script, or the end if there is none."""
     found = find_script(list(words))
     if found is None:
         return len(words)

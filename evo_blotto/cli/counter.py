@@ -1,4 +1,4 @@
-"""The counter command."""
+"""The counter command finds the best reply to a contest's field."""
 
 import math
 from typing import TYPE_CHECKING, Any
@@ -160,5 +160,5 @@ def _print_backtests(result: "NextRound", files: tuple[str, ...]) -> None:
 
 
 def _top(share: float) -> str:
-    """Rounded up, so that the entry really is within it."""
+    """Round the share up, so that the entry really is within it."""
     return f"{math.ceil(round(1000 * share, 6)) / 10:g}%"

@@ -1,4 +1,4 @@
-"""Reading a contest's files for a command, and the --field and --rank-by of evolve."""
+"""The commands read a contest's files here, and evolve gets its --field and --rank-by."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ contest_rules = options(blotto.Rules, *CONTEST_RULES, shown=FROM_FILE)
 
 
 def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Rules, list[Field]]:
-    """The files' fields and the rules for them. Tells how each was read."""
+    """Return the files' fields and the rules for them, and tell how each was read."""
     from evo_blotto.contest.reading import JSON
     from evo_blotto.contest.reading.sheets import SPREADSHEETS
 
@@ -54,7 +54,7 @@ def read_fields(files: Sequence[str], values: dict[str, Any]) -> tuple[blotto.Ru
 
 
 def left_out(file: str, field: Field) -> list[str]:
-    """A line for each reason for which rows were left out, with those rows."""
+    """Return a line for each reason for which rows were left out, with those rows."""
     if not field.skipped:
         return []
     groups = defaultdict(list)
@@ -74,7 +74,7 @@ def left_out(file: str, field: Field) -> list[str]:
 
 
 def repeated(file: str, field: Field) -> list[str]:
-    """Lines that tell which names occur more than once."""
+    """Return lines that tell which names occur more than once."""
     if not field.repeated:
         return []
     names = counted(len(field.repeated), "name occurs", "names occur")
@@ -120,7 +120,7 @@ def field_options(command: Any) -> Any:
 
 
 def field_toolbox(values: dict[str, Any]) -> Any:
-    """The toolbox of `evolve --field` or `--rank-by mean`, or None without those options."""
+    """Return the toolbox of `evolve --field` or `--rank-by mean`, or None without those options."""
     ranking = Ranking.of(given(Ranking, values))
     if values.get("field"):
         return _against_field(values, ranking)

@@ -1,4 +1,4 @@
-"""The fixation command."""
+"""The fixation command measures how often a mutant takes over."""
 
 from typing import Any
 

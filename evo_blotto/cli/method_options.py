@@ -1,4 +1,4 @@
-"""A game's menu as options, with help that gives each algorithm's defaults."""
+"""A game's menu becomes options, with help that gives each algorithm's defaults."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -18,7 +18,7 @@ class MethodOptions:
         self.methods = [usual] + [choose(menu, {"algorithm": name}) for name in others]
 
     def declared(self) -> Iterator[Setting]:
-        """One setting for each name. Its default is text for people."""
+        """Yield one setting for each name. Its default is text for people."""
         by_name: dict[str, list[Setting]] = {}
         for setting in self.menu.all_settings():
             by_name.setdefault(setting.name, []).append(setting)
@@ -49,7 +49,7 @@ class MethodOptions:
 
 
 def _in_words(by_algorithm: dict[str, Any]) -> str | None:
-    """As in "0.3; 1 for nash-memory"."""
+    """Return the defaults as in "0.3; 1 for nash-memory"."""
     groups: dict[str, list[str]] = {}
     for algorithm, value in by_algorithm.items():
         text = "set by the rules" if value is None else str(value).removesuffix(".0")

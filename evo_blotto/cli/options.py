@@ -1,4 +1,4 @@
-"""Options made from settings, commands made for each game, and errors made into exit codes."""
+"""This module makes options of settings, a command for each game, and exit codes of errors."""
 
 import io
 import sys
@@ -24,13 +24,13 @@ overwrite_option = click.option(
 
 
 class Declaring(Protocol):
-    """A class of settings, or anything else that lists some."""
+    """It is a class of settings, or anything else that lists some."""
 
     def declared(self) -> Iterable[Setting]: ...
 
 
 def options(settings: Declaring, *only: str, shown: dict[str, Any] | None = None) -> Decorator:
-    """An option for each setting, or for those in `only`. `shown` has other defaults for the help.
+    """Add an option for each setting, or those in `only`. `shown` has defaults for the help.
 
     Values stay text, and None means not given: the settings do the checking.
     """
@@ -70,16 +70,20 @@ def _option(setting: Setting, default: Any) -> Decorator:
 
 
 def given(settings: Declaring, values: dict[str, Any]) -> dict[str, Any]:
-    """Those of the values that belong to these settings and were given."""
+    """Return those of the values that belong to these settings and were given."""
     names = [setting.name for setting in settings.declared()]
     return {name: values[name] for name in names if values.get(name) is not None}
 
 
 class PerGame(click.Group):
-    """A command whose first argument is a game, since each game has options of its own."""
+    """This command's first argument is a game, since each game has options of its own."""
 
     def __init__(
-        self, name: str, make: Callable[[str], click.Command], default: str | None = None
+        self,
+        name: str,
+        make: Callable[[str], click.Command],
+        default: str = "",
+        listed: Iterable[str] = (),
     ) -> None:
         super().__init__(
             name,
@@ -88,10 +92,11 @@ class PerGame(click.Group):
         )
         self.make = make
         self.default = default
+        self.listed = listed
         self.options_metavar = None
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(GAMES)
+        return list(self.listed or GAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         return self.make(checked("game", cmd_name, choice(GAMES)))

@@ -1,4 +1,4 @@
-"""The rank command."""
+"""The rank command prints a contest's table, and how the user's own entries would have done."""
 
 import os
 from collections.abc import Sequence
@@ -185,7 +185,7 @@ def _read_file(file: str, rules: blotto.Rules, reading: dict[str, Any]) -> Field
 
 
 def show(allocation: Sequence[float]) -> str:
-    """So that it can be typed again: a third is 1/3."""
+    """Write an allocation so that it can be typed again, with a third as 1/3."""
     cells = []
     for troops in allocation:
         simple = Fraction(troops).limit_denominator(10**6)

@@ -1,4 +1,4 @@
-"""Serving a page to this machine, for `watch` and `challenge`."""
+"""`watch` and `challenge` serve a page to this machine."""
 
 import threading
 import webbrowser
@@ -20,7 +20,7 @@ class Serving(Settings):
 
 
 def serve(page: "Page", serving: Serving) -> None:
-    """Until Ctrl-C."""
+    """Serve the page until Ctrl-C."""
     from evo_blotto.report.live.server import LiveServer
 
     with suppress(KeyboardInterrupt), LiveServer(page, serving.port) as server:

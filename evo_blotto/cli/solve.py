@@ -1,4 +1,4 @@
-"""The solve command."""
+"""The solve command finds a Blotto game's optimal mixture."""
 
 import json
 import time

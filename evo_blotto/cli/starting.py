@@ -1,4 +1,4 @@
-"""The options --start-from and --enemy-start-from of evolve."""
+"""The options --start-from and --enemy-start-from give evolve its first population."""
 
 import os
 from pathlib import Path
@@ -30,7 +30,7 @@ def _option(name: str) -> str:
 
 
 def starts(game: Game, values: dict[str, Any]) -> dict[str, Any]:
-    """The keywords for `evolve`: each a run folder, or a list of genomes."""
+    """Return the keywords for `evolve`: each a run folder, or a list of genomes."""
     keywords: dict[str, Any] = {}
     for side, name in enumerate(HELP):
         texts = values[name]

@@ -1,4 +1,4 @@
-"""Printing. Results go to standard output and progress to standard error."""
+"""Results are printed to standard output, and progress to standard error."""
 
 import json
 import sys
@@ -16,7 +16,7 @@ MOST_PRINTED = 10
 
 
 def printable(text: str) -> str:
-    """Text with its control characters made harmless, so that it can't steer the terminal."""
+    """Make the text's control characters harmless, so that it can't steer the terminal."""
     letters = []
     for letter in text:
         if letter.isprintable():
@@ -38,11 +38,11 @@ def note(line: str) -> None:
 
 
 def print_json(result: dict[str, Any]) -> None:
-    tidied = dict(result)
+    document = dict(result)
     for key, value in result.items():
         if isinstance(value, float):
-            tidied[key] = value + 0.0  # Turns -0.0 into 0.0.
-    print(json.dumps(tidied))
+            document[key] = value + 0.0  # Turns -0.0 into 0.0.
+    print(json.dumps(document))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -73,7 +73,7 @@ def print_mixture(game: Game, mixture: Mixture, side: int) -> None:
 
 @contextmanager
 def progress(transient: bool = False) -> Iterator[Callable[[float, float, str], None]]:
-    """Yields show(done, total, text): a bar where one can be drawn, or else a line now and then."""
+    """Yield show(done, total, text), which draws a bar, or else prints a line now and then."""
     if in_notebook():
         with notebook_bar(transient) as in_the_cell:
             yield in_the_cell

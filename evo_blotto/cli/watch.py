@@ -16,9 +16,7 @@ from evo_blotto.runs.files import check_writable, unused
 from evo_blotto.settings import SEED, InputError
 from evo_blotto.views.live import Recipe
 
-
-def _watchable() -> list[str]:
-    return [name for name in games.GAMES if games.package(name).COMMANDS.watch]
+WATCHABLE = [name for name in games.GAMES if games.package(name).COMMANDS.watch]
 
 
 def save_run(stem: Path, recipe: Recipe) -> Path:
@@ -33,10 +31,9 @@ def save_run(stem: Path, recipe: Recipe) -> Path:
 def _watch(name: str) -> click.Command:
     """Watch a game live in the browser, and change its settings as it goes."""
     game = games.package(name)
-    if name not in _watchable():
-        raise InputError(
-            f"{name} has no live page. Try: evo-blotto watch {' or '.join(_watchable())}"
-        )
+    if not game.COMMANDS.watch:
+        others = " or ".join(WATCHABLE)
+        raise InputError(f"{name} has no live page. Try: evo-blotto watch {others}")
 
     @click.command(name)
     @options(game.Rules)
@@ -62,9 +59,4 @@ def _watch(name: str) -> click.Command:
     return command
 
 
-class _PerWatchable(PerGame):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return _watchable()
-
-
-watch = _PerWatchable("watch", _watch, default="dilemma")
+watch = PerGame("watch", _watch, default="dilemma", listed=WATCHABLE)

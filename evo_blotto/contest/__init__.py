@@ -1,1 +1,1 @@
-"""Real contests: reading a field of entries, ranking it, and finding the best reply to it."""
+"""This package reads a contest's field of entries, ranks it, and finds the best reply to it."""

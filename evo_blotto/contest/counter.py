@@ -1,4 +1,4 @@
-"""The allocation that scores most against a field, and how much of that score would last."""
+"""These functions find the best reply to a field or to past rounds, and test how it holds up."""
 
 import time
 from collections.abc import Sequence
@@ -11,9 +11,9 @@ import numpy as np
 
 from evo_blotto.contest.field import Field, as_numbers, pooled
 from evo_blotto.contest.ranking import Candidate, Entrant, check_field
-from evo_blotto.contest.search import Search, unlike
+from evo_blotto.contest.search import Search, distinct_replies
 from evo_blotto.games.blotto.kernel import wars
-from evo_blotto.games.blotto.kernel.forces import in_parts, whole_numbers
+from evo_blotto.games.blotto.kernel.forces import rescaled, whole_numbers
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Countering
 from evo_blotto.numerics.arrays import Array
@@ -29,7 +29,7 @@ MOST_STEPS = 10**9
 
 
 class Estimate(NamedTuple):
-    """What a reply gets in a war with entries that it was not fitted to, with standard errors."""
+    """It has a reply's mean results against held-out entries, with their standard errors."""
 
     points_per_war: float
     error: float
@@ -64,7 +64,7 @@ def counter(rules: Rules, field: Field, **settings: Any) -> Counter:
     estimate = _cross_validated(search, plan.seed, ESTIMATE_SHARE * seconds)
     proved = False
     with suppress(KeyboardInterrupt):
-        found[0], proved = search.settle(found[0], deadline)
+        found[0], proved = search.prove(found[0], deadline)
     results = [entrant.entered(reply) for reply in _finalists(search, found, plan)]
     return Counter(results[0], proved, results[1:], estimate)
 
@@ -82,7 +82,7 @@ def _cross_validated(whole: Search, seed: int, seconds: float) -> Estimate | Non
     for fold in range(min(FOLDS, count)):
         search = Search(rules, whole.ranking, whole.troops[folds != fold], whole.scale)
         replies = search.replies(seed, restarts=32, seconds=seconds / FOLDS)
-        reply = in_parts(replies[:1], whole.scale)
+        reply = rescaled(replies[:1], whole.scale)
         testing = whole.troops[folds == fold]
         payoffs = wars.payoffs(rules, reply, testing, whole.scale)[0]
         # A payoff of -1 earns the points for a loss, and a margin lies in between.
@@ -97,7 +97,7 @@ def _mean_and_error(parts: list[Array]) -> tuple[float, float]:
 
 
 class Backtest(NamedTuple):
-    """The entry that was fitted to all rounds before this one, as one more entry in it."""
+    """It is the result in one round of the entry that was fitted to all rounds before it."""
 
     #: From 1.
     round: int
@@ -118,7 +118,7 @@ class NextRound(NamedTuple):
 
 
 def next_round(rules: Rules, rounds: Sequence[Field], **settings: Any) -> NextRound:
-    """The best reply to all rounds pooled, and how such a reply did in each round after the first.
+    """Return the best reply to all rounds pooled, and how such a reply did in each later round.
 
     Args:
         rules: The contest's rules.
@@ -146,7 +146,7 @@ def next_round(rules: Rules, rounds: Sequence[Field], **settings: Any) -> NextRo
 def _replies(
     rules: Rules, rounds: Sequence[Field], plan: Countering, seconds: float
 ) -> list[list[Fraction]]:
-    """Good replies to those rounds pooled, best first."""
+    """Return good replies to those rounds pooled, best first."""
     search = _search_in_steps(rules, pooled(rounds), plan)
     return _finalists(search, search.replies(plan.seed, seconds=seconds), plan)
 
@@ -162,7 +162,7 @@ def _search_in_steps(rules: Rules, field: Field, plan: Countering) -> Search:
     if soldiers > MOST_STEPS:
         raise InputError(f"the soldiers may make up at most {MOST_STEPS:,} steps")
     caps = [cap // step for cap in rules.most_troops] if rules.caps else None
-    scoring = rules.own.varied(step, is_rough=False) if rules.own else rules.scoring
+    scoring = rules.own.varied(step, uses_floats=False) if rules.own else rules.scoring
     try:
         in_steps = replace(rules, soldiers=int(soldiers), caps=caps, scoring=scoring)
     except InputError as error:
@@ -173,5 +173,5 @@ def _search_in_steps(rules: Rules, field: Field, plan: Countering) -> Search:
 
 def _finalists(search: Search, found: Array, plan: Countering) -> list[list[Fraction]]:
     """Return the best reply and its alternatives, counted in soldiers."""
-    replies = search.best_first(unlike(found, 1 + plan.alternatives), exactly=True)
+    replies = search.best_first(distinct_replies(found, 1 + plan.alternatives), exactly=True)
     return [[steps * exactly(plan.step) for steps in reply] for reply in replies.tolist()]

@@ -1,4 +1,4 @@
-"""A contest's field: the legal entries of a file, and what was left out of it."""
+"""A contest's field has the legal entries of a file, and says what was left out of it."""
 
 import re
 import unicodedata
@@ -45,7 +45,7 @@ class Entry(NamedTuple):
 
 
 def as_numbers(allocation: Sequence[int | Fraction]) -> list[float]:
-    """For JSON and for people: whole numbers where they are whole, and else floats."""
+    """Return the troops for JSON and for people: as ints where they are whole, else as floats."""
     return [int(troops) if troops.denominator == 1 else float(troops) for troops in allocation]
 
 
@@ -56,7 +56,7 @@ class Skipped(NamedTuple):
 
 
 class Absent(NamedTuple):
-    """A row that was left out, and may be somebody's entry."""
+    """It is a row that was left out, and may be somebody's entry."""
 
     row: int
     name: str
@@ -131,7 +131,7 @@ class Field:
         return name or f"{self.row_word} {row_name(self.row_word, entry.row)}"
 
     def typed(self) -> list[str]:
-        """The entries as exact text, which is how a run folder keeps them."""
+        """Return the entries as exact text, which is how a run folder keeps them."""
         return [" ".join(map(str, entry.troops)) for entry in self.entries]
 
 
@@ -161,7 +161,7 @@ def repeats(people: list[str]) -> list[list[int]]:
 
 
 def pooled(fields: Sequence[Field]) -> Field:
-    """One field with the entries of several.
+    """Return one field with the entries of several.
 
     Args:
         fields: Fields of the same game.
@@ -180,7 +180,7 @@ def pooled(fields: Sequence[Field]) -> Field:
 
 
 class Identity(NamedTuple):
-    """A column that may tell people apart."""
+    """It is a column that may tell people apart."""
 
     #: The value of --id that names it.
     option: str

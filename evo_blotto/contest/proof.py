@@ -1,4 +1,4 @@
-"""Proving that no allocation scores more against a field, by branch and bound on boxes.
+"""Branch and bound on boxes proves that no allocation scores more against a field.
 
 A box gives each battle a least and a most number of soldiers. Under a monotone rule more soldiers
 never hurt, so no allocation in it beats the army that has the most everywhere. A box whose bound
@@ -12,7 +12,7 @@ import numpy as np
 
 from evo_blotto.games.blotto.kernel.fighting import Front
 from evo_blotto.games.blotto.kernel.rule import KernelRule
-from evo_blotto.games.blotto.replies.annealing import deploy, line_up, score
+from evo_blotto.games.blotto.replies.annealing import deploy, kernel_inputs, score
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Ranking
 from evo_blotto.numerics.arrays import Array
@@ -22,11 +22,11 @@ from evo_blotto.numerics.compiling import compiled
 def prove(
     rules: Rules, enemies: Array, scale: int, ranking: Ranking, start: Array, deadline: float
 ) -> tuple[Array, bool]:
-    """The best allocation found from `start` on, and whether every box was settled in time."""
-    rule, matrix, front = line_up(rules, enemies, scale, ranking.by_mean)
+    """Return the best allocation from `start` on, and whether the proof was finished in time."""
+    rule, matrix, front = kernel_inputs(rules, enemies, scale, ranking.by_mean)
     boxes = np.zeros((rules.battles * rules.soldiers.bit_length() + 2, 2, rules.battles), np.int64)
     boxes[0, 1] = rules.most_troops
-    stakes = _stakes(rules, enemies, scale)
+    branching = _branching_scores(rules, enemies, scale)
     best = start.astype(np.int64)
     pending = 1
     counts = np.ones(len(enemies), np.int16)
@@ -36,14 +36,23 @@ def prove(
         steps //= 8
     slice_of_work = max(100, steps)
     while pending and time.monotonic() < deadline:
-        pending = _settle(
-            rule, matrix, front, counts, ranking.swings, stakes, boxes, pending, best, slice_of_work
+        pending = _branch_and_bound(
+            rule,
+            matrix,
+            front,
+            counts,
+            ranking.stakes,
+            branching,
+            boxes,
+            pending,
+            best,
+            slice_of_work,
         )
     return best, not pending
 
 
-def _stakes(rules: Rules, enemies: Array, scale: int) -> Array:
-    """A running total of what is at stake in each battle, at even marks from 0 soldiers to all.
+def _branching_scores(rules: Rules, enemies: Array, scale: int) -> Array:
+    """Return each battle's cumulative branching score, at even marks from 0 soldiers to all.
 
     A box is cut in the battle with the most at stake: weight times the enemies between its ends.
     """
@@ -54,13 +63,13 @@ def _stakes(rules: Rules, enemies: Array, scale: int) -> Array:
 
 
 @compiled
-def _settle(
+def _branch_and_bound(
     rule: KernelRule,
     matrix: Array,
     enemy: Front,
     counts: Array,
-    swings: tuple[int, int],
-    stakes: Array,
+    stakes: tuple[int, int],
+    branching: Array,
     boxes: Array,
     pending: int,
     best: Array,
@@ -73,8 +82,8 @@ def _settle(
     army = np.zeros(battles, np.int64)
     for battle in range(battles):
         deploy(allocation, army, matrix, battle, best[battle])
-    step = (stakes.shape[1] - 1) / soldiers
-    record = score(rule, army, enemy, counts, swings)
+    step = (branching.shape[1] - 1) / soldiers
+    incumbent = score(rule, army, enemy, counts, stakes)
     for _ in range(most):
         if not pending:
             break
@@ -94,12 +103,12 @@ def _settle(
                 deploy(allocation, army, matrix, battle, high[battle] - allocation[battle])
             low_mark = int(low[battle] * step)
             high_mark = int(high[battle] * step)
-            width = stakes[battle, high_mark] - stakes[battle, low_mark]
+            width = branching[battle, high_mark] - branching[battle, low_mark]
             if low[battle] < high[battle] and width > widest:
                 cut = battle
                 widest = width
-        bound = score(rule, army, enemy, counts, swings)
-        if bound > record and cut >= 0:
+        bound = score(rule, army, enemy, counts, stakes)
+        if bound > incumbent and cut >= 0:
             for battle in range(battles):
                 boxes[pending, 0, battle] = low[battle]
                 boxes[pending, 1, battle] = high[battle]
@@ -107,8 +116,8 @@ def _settle(
             boxes[pending, 0, cut] = high[cut] + 1
             pending += 1
             continue
-        if bound > record:
-            record = bound
+        if bound > incumbent:
+            incumbent = bound
             for battle in range(battles):
                 best[battle] = high[battle]
         pending -= 1

@@ -1,4 +1,4 @@
-"""The table of a contest."""
+"""This module makes a contest's table, and tells how one more entry would have done."""
 
 import csv
 import io
@@ -63,7 +63,7 @@ def check_field(rules: Rules, field: Field) -> None:
 
 
 def rank(rules: Rules, field: Field, **settings: Any) -> list[Standing]:
-    """The table of a round robin among a field's entries.
+    """Return the table of a round robin among a field's entries.
 
     Args:
         rules: The game's rules.
@@ -87,7 +87,7 @@ class Candidate(NamedTuple):
 
 
 class Entrant:
-    """Tries allocations against a field. They never meet each other.
+    """It tries allocations against a field. They never meet each other.
 
     Args:
         rules: The game's rules.
@@ -105,7 +105,7 @@ class Entrant:
 
     def standings(self) -> list[Standing]:
         """Return the field's table, best first. Equals share a rank, and keep the file's order."""
-        merit = records.levelled(self.round_robin.merits(self.ranking))
+        merit = records.snap_ties(self.round_robin.objective(self.ranking))
         order = np.argsort(-merit, kind="stable")
         ascending = -merit[order]
         ranks = 1 + np.searchsorted(ascending, ascending)
@@ -128,14 +128,14 @@ class Entrant:
         (won,), (tied,) = records.battles_won_and_tied(rules, ours, theirs)
         lost = len(theirs) - won - tied
         # Each of the others has one more war too.
-        against_us = records.merits(rules, self.ranking, theirs, ours, scale)
-        others = self.round_robin.merits(self.ranking) + against_us
-        totals = records.levelled(np.append(others, record.merits(self.ranking)))
+        against_us = records.objective(rules, self.ranking, theirs, ours, scale)
+        others = self.round_robin.objective(self.ranking) + against_us
+        totals = records.snap_ties(np.append(others, record.objective(self.ranking)))
         place = 1 + int((totals > totals[-1]).sum())
         return Candidate(as_numbers(troops), *figures, place, won.tolist(), lost.tolist())
 
     def improved(self, allocation: Sequence[Any]) -> Candidate | None:
-        """After the best move of the fewest soldiers that helps at all, if there is a small one.
+        """Return the entry after the best move of the fewest soldiers that helps, or None.
 
         Args:
             allocation: The entry to improve.
@@ -148,14 +148,14 @@ class Entrant:
         for moved in range(1, MOST_MOVED + 1):
             moves = _moves(troops, unspent, moved)
             tries = [troops, *(move for move in moves if not over_a_cap(move, rules.caps))]
-            totals = records.merits(rules, self.ranking, *self._on_one_scale(tries))
-            best = records.levelled(totals).argmax()
+            totals = records.objective(rules, self.ranking, *self._on_one_scale(tries))
+            best = records.snap_ties(totals).argmax()
             if best:
                 return self.entered(tries[best])
         return None
 
     def _on_one_scale(self, allocations: list[Troops]) -> tuple[Array, Array, int]:
-        """The allocations and the field's entries as whole numbers, and their scale."""
+        """Return the allocations and the field's entries as whole numbers, and their scale."""
         ours, our_scale = whole_numbers(allocations)
         theirs, their_scale = self.field.scaled
         scale = our_scale * their_scale
@@ -189,7 +189,7 @@ def checked_entry(rules: Rules, allocation: Sequence[Any]) -> Troops:
 
 
 def _moves(troops: Troops, unspent: int | Fraction, moved: int) -> list[Troops]:
-    """Every way to move that many to one battle, from another or from those that are unspent."""
+    """Return every way to move that many to one battle, from another or from the unspent."""
     moves = []
     for source, target in permutations(range(len(troops) + 1), 2):
         changed = [*troops, unspent]
@@ -201,7 +201,7 @@ def _moves(troops: Troops, unspent: int | Fraction, moved: int) -> list[Troops]:
 
 
 def export(standings: list[Standing], with_mean: bool = False) -> bytes:
-    """The table as CSV, with a byte-order mark so that Excel reads names as UTF-8."""
+    """Return the table as CSV, with a byte-order mark so that Excel reads names as UTF-8."""
     text = io.StringIO()
     writer = csv.writer(text)
     battles = range(1, len(standings[0].entry.troops) + 1)

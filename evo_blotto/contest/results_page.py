@@ -1,4 +1,4 @@
-"""A contest's results as one offline page, for its entrants."""
+"""A contest's results become one offline page, for its entrants."""
 
 import base64
 import math
@@ -32,7 +32,7 @@ DECIMALS = 3
 
 
 class Spread(NamedTuple):
-    """How many soldiers the field sent to one battle."""
+    """It tells how many soldiers the field sent to one battle."""
 
     worth: str
     median: str
@@ -96,7 +96,7 @@ def results_page(rules: Rules, field: Field, standings: list[Standing], ranking:
 
 
 def _as_texts(values: list[float], tell_apart: bool) -> list[str]:
-    """Rounded. What ranks gets more decimals if need be, or two ranks would show one number."""
+    """Round the values. What ranks gets enough decimals that no two ranks show one number."""
     distinct = set(values)
     largest = max(map(abs, distinct))
     decimals = DECIMALS - math.ceil(math.log10(largest)) if 0 < largest < 1 else DECIMALS
@@ -108,26 +108,26 @@ def _as_texts(values: list[float], tell_apart: bool) -> list[str]:
 
 
 def _browser_knows(rules: Rules) -> bool:
-    """Then it fights an entry's wars when they are asked for, which keeps the page small."""
+    """Tell whether the page can fight an entry's wars when asked, which keeps it small."""
     return not rules.own and rules.victory_rule.kernel != TABLE
 
 
 def _rules_for_the_browser(rules: Rules, troops: Array) -> dict[str, Any]:
     rule = score_rule(rules)
-    course = rule.course
-    assert course
+    sequential = rule.sequential
+    assert sequential
     return {
         "strengths": _strengths(forces.exact(rules, troops)),
-        "prizes": course.prizes.tolist(),
+        "prizes": sequential.prizes.tolist(),
         "unit": float(rules.score_unit),
-        "firstTo": course.goal if course.scoring == FIRST_TO else None,
-        "inARow": course.goal if course.scoring == IN_A_ROW else None,
+        "firstTo": sequential.goal if sequential.scoring == FIRST_TO else None,
+        "inARow": sequential.goal if sequential.scoring == IN_A_ROW else None,
         "toExceed": rule.half if rules.victory_rule.kernel == MAJORITY else 0,
     }
 
 
 def _all_outcomes(rules: Rules, troops: Array, scale: int) -> list[str]:
-    """For each entry, two rows of bits for the entries above it: its wins, and then its losses."""
+    """Return two rows of bits for each entry: its wins over those above it, and its losses."""
     packed = []
     for start in range(0, len(troops), 256):
         stop = start + 256
@@ -139,7 +139,7 @@ def _all_outcomes(rules: Rules, troops: Array, scale: int) -> list[str]:
 
 
 def _all_scores(rules: Rules, troops: Array, scale: int) -> dict[str, Any]:
-    """The scores that occur, and row by row the place of each war's among them, in a few bytes."""
+    """Return the scores that occur, and the index of each war's among them, packed in bytes."""
     scores = wars.scores(rules, troops, troops, scale) * float(rules.score_unit)
     values, places = np.unique(scores, return_inverse=True)
     size = np.min_scalar_type(len(values)).itemsize
@@ -148,5 +148,5 @@ def _all_scores(rules: Rules, troops: Array, scale: int) -> dict[str, Any]:
 
 
 def _strengths(armies: Array) -> list[list[int]]:
-    """By battle, each force's rank. A browser compares those exactly, and large forces not."""
+    """Return each force's rank by battle. A browser can't compare large forces exactly."""
     return [np.unique(battle, return_inverse=True)[1].tolist() for battle in armies.T]

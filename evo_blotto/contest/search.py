@@ -1,4 +1,4 @@
-"""Searching for the allocations that do best against a field."""
+"""The search finds the allocations that do best against a field."""
 
 import time
 
@@ -9,7 +9,7 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.blotto import records
 from evo_blotto.games.blotto.kernel import wars
-from evo_blotto.games.blotto.kernel.forces import in_parts
+from evo_blotto.games.blotto.kernel.forces import rescaled
 from evo_blotto.games.blotto.operators import random_allocation
 from evo_blotto.games.blotto.replies import allocations, knapsack
 from evo_blotto.games.blotto.replies.annealing import MOST_CELLS, anneal, force_map
@@ -35,14 +35,14 @@ class Search:
         self.rules = rules
         self.ranking = ranking
         #: The rule that decides what the contest ranks by.
-        self.objective = rules.scoring_rule if ranking.by_mean else rules.victory_rule
+        self.ranked_rule = rules.scoring_rule if ranking.by_mean else rules.victory_rule
         self.troops = troops
         self.scale = scale
-        self.enemies, self.enemy_scale, self.is_exact = _coarse(rules, troops, scale)
+        self.enemies, self.enemy_scale, self.is_exact = _quantised(rules, troops, scale)
         self.war_cost = wars.cost(rules)
 
     def replies(self, seed: int, restarts: int = 96, seconds: float = 10) -> Array:
-        """Good replies, best first."""
+        """Return good replies, best first."""
         rules = self.rules
         # Where wars are slow, a few long walks against a few entries get further.
         restarts = max(4, int(restarts / self.war_cost**0.45))
@@ -60,7 +60,7 @@ class Search:
         cold = self._walk(starts, sample, 150 * rules.battles, 0.003, 0.1 * seconds, seed)
         found = np.concatenate([hot, cold])
         if len(sample) < len(self.enemies):
-            best = unlike(found, min(6, restarts // 2))
+            best = distinct_replies(found, min(6, restarts // 2))
             steps = 300 * rules.battles
             polished = self._walk(best, self.enemies, steps, 0.005, 0.2 * seconds, seed)
             found = np.concatenate([polished, found])
@@ -69,12 +69,18 @@ class Search:
         return self.best_first(found)
 
     def _walk(
-        self, starts: Array, against: Array, steps: int, heat: float, seconds: float, seed: int
+        self,
+        starts: Array,
+        against: Array,
+        steps: int,
+        temperature: float,
+        seconds: float,
+        seed: int,
     ) -> Array:
         def ends(starts: Array, steps: int) -> Array:
-            shares = np.ones(len(against))
-            settings = steps, heat, seed, self.enemy_scale, self.ranking
-            return anneal(self.rules, starts, against, shares, *settings)
+            weights = np.ones(len(against))
+            settings = steps, temperature, seed, self.enemy_scale, self.ranking
+            return anneal(self.rules, starts, against, weights, *settings)
 
         # A short trial tells how many steps there is time for.
         tried = starts if self.rules.own else starts[:1]
@@ -88,18 +94,18 @@ class Search:
 
     def best_first(self, replies: Array, exactly: bool = False) -> Array:
         rules = self.rules if exactly else self.rules.for_searching
-        armies = in_parts(replies, self.scale)
-        totals = records.merits(rules, self.ranking, armies, self.troops, self.scale)
-        return replies[np.argsort(-records.levelled(totals), kind="stable")]
+        armies = rescaled(replies, self.scale)
+        totals = records.objective(rules, self.ranking, armies, self.troops, self.scale)
+        return replies[np.argsort(-records.snap_ties(totals), kind="stable")]
 
-    def settle(self, best: Array, deadline: float) -> tuple[Array, bool]:
-        """A reply that is at least as good, and whether it is proved that none is better."""
+    def prove(self, best: Array, deadline: float) -> tuple[Array, bool]:
+        """Return a reply that is at least as good, and whether it is proved to be the best."""
         rules = self.rules
         if self._adds_up():
             return best, True
         if time.monotonic() >= deadline:
             return best, False
-        if self.objective.is_monotone:
+        if self.ranked_rule.is_monotone:
             if not self.is_exact or self.enemies.size > 5 * MOST_CELLS:
                 return best, False
             return prove(rules, self.enemies, self.enemy_scale, self.ranking, best, deadline)
@@ -118,11 +124,11 @@ class Search:
         return count * len(self.troops) * cost <= MOST_LISTED_WARS
 
     def _adds_up(self) -> bool:
-        """Whether what counts is a sum over the battles, so that a dynamic program is exact."""
-        return self.objective.is_additive and knapsack.can_split(self.rules, self.rules.soldiers)
+        """Tell whether the objective is a sum over the battles, which a dynamic program solves."""
+        return self.ranked_rule.is_additive and knapsack.can_split(self.rules, self.rules.soldiers)
 
     def _best_split(self) -> Array:
-        """Here the enemies count in half soldiers."""
+        """Return the dynamic program's best reply. The enemies count in half soldiers here."""
         field = Mixture(self.enemies, np.ones(len(self.enemies)) / len(self.enemies))
         won, lost = knapsack.gains(self.rules, 2 * self.rules.soldiers, field)
         a_tie_is_as_bad_as_a_loss = self.ranking.by_mean and not self.rules.ties
@@ -131,8 +137,8 @@ class Search:
         return knapsack.best_split(knapsack.capped(self.rules, for_whole_soldiers))
 
 
-def _coarse(rules: Rules, troops: Array, scale: int) -> tuple[Array, int, bool]:
-    """The entries in units that fit the search's integers, their scale, and if wars stay exact."""
+def _quantised(rules: Rules, troops: Array, scale: int) -> tuple[Array, int, bool]:
+    """Return the entries in units that fit 64 bits, their scale, and whether wars stay exact."""
     if rules.own:
         return troops, scale, True
     if not rules.rf:  # Against whole soldiers, any fraction is as good as a half.
@@ -145,7 +151,7 @@ def _coarse(rules: Rules, troops: Array, scale: int) -> tuple[Array, int, bool]:
     return thousandths.astype(np.int64), 1000, False
 
 
-def unlike(replies: Array, count: int) -> Array:
-    """The first replies that differ from each other in where over a tenth of the soldiers go."""
+def distinct_replies(replies: Array, count: int) -> Array:
+    """Return the first replies that differ pairwise in over a tenth of their soldiers."""
     # A soldier that moves counts twice: where it leaves, and where it arrives.
     return allocations.diverse(replies, count, radius=replies[0].sum() / 5)

@@ -1,4 +1,4 @@
-"""Reading a contest's entries from a file. A field has one reading, or gets a message.
+"""This package reads a contest's entries from a file. A field has one reading, or gets a message.
 
 1. `sheets`, `documents` and `lists` cut the file into a `table` of cells.
 2. `layout` finds the sets of columns that could be the troops, and `choice` takes one or refuses.
@@ -17,9 +17,9 @@ from evo_blotto.contest.reading import documents, lists, sheets
 from evo_blotto.contest.reading.cells import DIGIT
 from evo_blotto.contest.reading.choice import Given, choose, describe, readings
 from evo_blotto.contest.reading.layout import Layout
-from evo_blotto.contest.reading.people import Beside
-from evo_blotto.contest.reading.reshaping import tidied
-from evo_blotto.contest.reading.rows import Sorter
+from evo_blotto.contest.reading.people import NameColumns
+from evo_blotto.contest.reading.reshaping import normalised
+from evo_blotto.contest.reading.rows import RowClassifier
 from evo_blotto.contest.reading.table import SAMPLE, Rows, Table, cell_at, joined
 from evo_blotto.games.blotto.replies.allocations import Caps
 from evo_blotto.games.blotto.rules import CAPS
@@ -82,7 +82,7 @@ def read_field(
         filled = sum(map(any, table.rows))
         if filled > MOST_ENTRIES + 100:  # Titles and headings come on top.
             raise InputError(f"it has {filled:,} rows, and the limit is {MOST_ENTRIES:,} entries")
-        return _field(choose(tidied(table), given), given, caps, reading, path.name, elsewhere)
+        return _field(choose(normalised(table), given), given, caps, reading, path.name, elsewhere)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -98,7 +98,7 @@ def _text_as_table(text: str, given: Given) -> Table:
 
     def merit(table: Table) -> tuple[bool, int, int]:
         merits = [(False, 0, 0)]
-        for layout in readings(tidied(table), given):
+        for layout in readings(normalised(table), given):
             has_headings = bool(layout.headings) and " " not in separator and layout.most_agree
             merits.append((has_headings, layout.agreeing, len(layout.troops)))
         return max(merits)
@@ -115,30 +115,30 @@ def _field(
 ) -> Field:
     """`others` are the file's other sheets or keys, which are left out."""
     table = layout.table
-    beside = Beside(layout)
-    chosen = [] if reading.names is None else beside.named("--names", reading.names)
-    names = beside.names if reading.names is None else chosen
-    sorter = Sorter(layout, beside.width, beside.names, given.soldiers)
+    people = NameColumns(layout)
+    chosen = [] if reading.names is None else people.named("--names", reading.names)
+    names = people.names if reading.names is None else chosen
+    classifier = RowClassifier(layout, people.width, people.names, given.soldiers)
     if not given.columns:
-        sorter.check_order()
-    rows = {table.first + row.position: table.rows[row.position] for row in sorter.legal}
+        classifier.check_order()
+    rows = {table.first + row.position: table.rows[row.position] for row in classifier.legal}
     left_out = _columns_left_out(layout, list(rows.values()), names) + others
     field = Field(
-        [Entry(at, joined(rows[at], names), row.troops) for at, row in zip(rows, sorter.legal)],
-        sorter.budget,
-        skipped=[Skipped(table.first + at, why) for at, why in sorted(sorter.reasons.items())],
-        note=_note(sorter, left_out, bool(given.soldiers)),
+        [Entry(at, joined(rows[at], names), row.troops) for at, row in zip(rows, classifier.legal)],
+        classifier.budget,
+        skipped=[Skipped(table.first + at, why) for at, why in sorted(classifier.reasons.items())],
+        note=_note(classifier, left_out, bool(given.soldiers)),
         headings=tuple(cell_at(layout.headings, column) for column in layout.troops),
         left_out=left_out,
         row_word=table.row_word,
-        withheld=beside.withheld(names, are_given=reading.names is not None),
-        name_choices=beside.unsettled() if reading.names is None else [],
-        absent=beside.absent(sorter.reasons, names),
+        withheld=people.withheld(names, are_given=reading.names is not None),
+        name_choices=people.unsettled() if reading.names is None else [],
+        absent=people.absent(classifier.reasons, names),
     )
     field = within_rules(field, caps, reading.exact_budget)
     if reading.keep:
-        ids = beside.named("--id", reading.id) if reading.id else []
-        field = one_each(field, beside.identities(ids, chosen), reading.keep)
+        ids = people.named("--id", reading.id) if reading.id else []
+        field = one_each(field, people.identities(ids, chosen), reading.keep)
     count = counted(len(field.entries), "entry", "entries")
     return replace(field, note=f"{file}: {count}, {field.note}")
 
@@ -155,13 +155,13 @@ def _columns_left_out(layout: Layout, rows: Rows, names: list[int]) -> list[str]
     return left_out
 
 
-def _note(sorter: Sorter, left_out: list[str], budget_given: bool) -> str:
+def _note(classifier: RowClassifier, left_out: list[str], budget_given: bool) -> str:
     """Say how the file was read, for its user to check."""
     how = "as given" if budget_given else "the most common total"
-    if 2 * sum(row.total == sorter.budget for row in sorter.legal) < len(sorter.legal):
+    if 2 * sum(row.total == classifier.budget for row in classifier.legal) < len(classifier.legal):
         how += ", though most entries have another total"
-    note = f"with troops in {describe(sorter.layout)}. Soldiers: {sorter.budget:,}, {how}."
-    if sorter.titles:
-        ends = dict.fromkeys(sorter.table.where(sorter.titles[end]) for end in (0, -1))
+    note = f"with troops in {describe(classifier.layout)}. Soldiers: {classifier.budget:,}, {how}."
+    if classifier.titles:
+        ends = dict.fromkeys(classifier.table.where(classifier.titles[end]) for end in (0, -1))
         left_out = [f"the text in {' to '.join(ends)}", *left_out]
     return f"{note} Left out: {', '.join(left_out)}." if left_out else note

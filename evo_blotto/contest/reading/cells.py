@@ -1,4 +1,4 @@
-"""What a cell of text holds: an exact number, words, or a list of numbers."""
+"""A cell of text holds an exact number, words, or a list of numbers."""
 
 import re
 from fractions import Fraction
@@ -55,7 +55,7 @@ def decimal(value: Number) -> str:
 
 
 class Listed(NamedTuple):
-    """A list of numbers within a text."""
+    """It is a list of numbers within a text."""
 
     items: list[str]
     start: int

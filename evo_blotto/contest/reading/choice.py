@@ -1,4 +1,4 @@
-"""The rule by which a field is read: it has one reading, or its user is asked."""
+"""A field has one reading, or else its user is asked to choose."""
 
 import shlex
 from typing import NamedTuple
@@ -16,7 +16,7 @@ MOST_COLUMNS = 2100
 
 
 class Given(NamedTuple):
-    """What the user says of the file."""
+    """It holds what the user says of the file."""
 
     soldiers: int | None = None
     battles: int | None = None

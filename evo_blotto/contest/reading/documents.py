@@ -1,4 +1,4 @@
-"""From JSON to a table, with a row for each item of the collection that holds the entries."""
+"""JSON becomes a table, with a row for each item of the collection that holds the entries."""
 
 import json
 import re
@@ -19,7 +19,7 @@ _BETWEEN_DOCUMENTS = re.compile(r"[\s,]*")
 
 
 class Pairs(tuple[tuple[str, Any], ...]):
-    """A JSON object. Two entrants may have one name, and a dict would keep only the later."""
+    """It is a JSON object. Two entrants may have one name, and a dict would keep only the later."""
 
 
 def read_json(text: str, sheet: str | None) -> tuple[Table, list[str]]:

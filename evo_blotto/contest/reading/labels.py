@@ -1,4 +1,4 @@
-"""The English words by which people label rows and columns."""
+"""These are the English words by which people label rows and columns."""
 
 import re
 from functools import partial

@@ -1,4 +1,4 @@
-"""The sets of a table's columns that could be the troops.
+"""This module finds the sets of a table's columns that could be the troops.
 
 Entries spend one budget, so the troops are columns whose totals agree from row to row.
 """
@@ -26,7 +26,7 @@ SIGNIFICANT = 3
 
 
 class Layout(NamedTuple):
-    """One reading of a table: the columns that hold the troops, in the order of the battles."""
+    """A layout is one reading of a table: the columns of troops, in the order of the battles."""
 
     table: Table
     #: The index of the row of headings, or -1.
@@ -65,7 +65,7 @@ class Layout(NamedTuple):
 
 
 class Numbers:
-    """A sample of a table's rows of numbers, and the columns of it that could hold troops."""
+    """It samples a table's rows of numbers, and finds the columns that could hold troops."""
 
     def __init__(self, table: Table) -> None:
         self.table = table

@@ -1,4 +1,4 @@
-"""Entries that are lists: within the cells of one column, or within lines of free text."""
+"""An entry may be a list, within the cells of one column or within a line of free text."""
 
 import re
 from collections import Counter

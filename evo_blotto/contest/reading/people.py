@@ -1,4 +1,4 @@
-"""Which columns say whose an entry is, and what of those may go on a page for all to see."""
+"""This module finds the columns that say whose an entry is, and what of those may be published."""
 
 import re
 import shlex
@@ -17,7 +17,7 @@ from evo_blotto.settings import InputError
 MOST_WORDS = 4
 
 
-class Beside:
+class NameColumns:
     """It holds a sample of the columns beside the troops, and finds the names among them."""
 
     def __init__(self, layout: Layout) -> None:

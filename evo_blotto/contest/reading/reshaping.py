@@ -1,4 +1,4 @@
-"""Two habits of tables that are undone before entries are sought: dashes, and the long form."""
+"""Two habits of tables are undone before entries are sought: dashes, and the long form."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -25,7 +25,7 @@ def _without_dashes(table: Table) -> Table:
     return replace(table, rows=rows)
 
 
-def tidied(table: Table) -> Table:
+def normalised(table: Table) -> Table:
     """A table with a row for each entrant and battle gets a row for each entrant."""
     table = _without_dashes(table)
     for header, headings in enumerate([] if table.row_word == "line" else table.rows[:SAMPLE]):

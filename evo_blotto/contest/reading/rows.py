@@ -1,4 +1,4 @@
-"""Sorting a table's rows, so that each is an entry, a title, or is left out for a reason.
+"""Each row of a table is classified as an entry or a title, or is left out for a reason.
 
 A label alone never makes a row a summary. Its numbers or its place must bear that out.
 """
@@ -26,7 +26,7 @@ _WHAT_TO_DO = "If it is no entry, delete it. If it is one, move it between two o
 
 
 class Row(NamedTuple):
-    """A row whose troop cells are all numbers. Its position is its index in the table."""
+    """It is a row whose troop cells are all numbers. Its position is its index in the table."""
 
     position: int
     name: str
@@ -34,7 +34,7 @@ class Row(NamedTuple):
     total: Number
 
 
-class Sorter:
+class RowClassifier:
     """It reads every row under one layout. `label` has the columns that name a row."""
 
     def __init__(self, layout: Layout, width: int, label: list[int], soldiers: int | None) -> None:
@@ -148,7 +148,7 @@ class Sorter:
         return ""
 
     def _refuse_thousands(self) -> None:
-        """Beside 500 soldiers, 2,500 or 2.500 is hardly two and a half."""
+        """NameColumns 500 soldiers, 2,500 or 2.500 is hardly two and a half."""
         rows = [self._cells(self.table.rows[row.position]) for row in self.legal[:SAMPLE]]
         cells = [cell for row in rows for cell in row]
         grouped = [cell for cell in cells if _THOUSANDS.fullmatch(cell)]

@@ -1,4 +1,4 @@
-"""From a spreadsheet, or from text with any separator, to rows of cells."""
+"""A spreadsheet, or text with any separator, becomes rows of cells."""
 
 import csv
 import re

@@ -1,4 +1,4 @@
-"""Rows of text from any kind of file, and the names that a user knows their places by."""
+"""A table has rows of text from any kind of file, and the names of their places for the user."""
 
 import re
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ def sampled(rows: Rows) -> Rows:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A file's cells, with an entry to a row."""
+    """It holds a file's cells, with an entry to a row."""
 
     rows: Rows
     #: What the user calls one of these rows, and the number of the first.

@@ -1,4 +1,4 @@
-"""Colonel Blotto: split the soldiers over the battles, and win more of them than the enemy."""
+"""In Colonel Blotto you split your soldiers over the battles, to win more than the enemy."""
 
 from pkgutil import resolve_name
 from typing import Any

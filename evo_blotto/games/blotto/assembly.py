@@ -1,4 +1,4 @@
-"""Blotto's toolbox. These registrations are the genetic algorithm that runs by default."""
+"""These registrations are Blotto's toolbox, and the genetic algorithm that runs by default."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Blotto's fixed opponents and best replies, for the measures and the solver."""
+"""The measures and the solver get Blotto's fixed opponents and best replies from here."""
 
 import math
 import random
@@ -75,7 +75,7 @@ class BlottoReplies(Replies):
         return allocations.every(rules.budgets[side], rules.battles, self.shuffled, rules.caps)
 
     def listing_cost(self, side: int) -> float:
-        """The work of playing every reply against one allocation, in plain wars at 5 battles."""
+        """Return the cost of playing every reply to one allocation, in plain wars of 5 battles."""
         soldiers = self.rules.budgets[side]
         battles = self.rules.battles
         caps = self.rules.caps
@@ -88,7 +88,7 @@ class BlottoReplies(Replies):
         return cost
 
     def search(self, side: int, theirs: Mixture, restarts: int, seed: int) -> Array:
-        """Good replies to a mixture, one for each restart."""
+        """Return good replies to a mixture, one for each restart."""
         rules = self.rules
         draw = partial(operators.random_allocation, rules.budgets[side], rules.battles, rules.caps)
         own_kind = theirs if self.sides == 1 else None
@@ -98,11 +98,11 @@ class BlottoReplies(Replies):
             affordable = MOST_WARS // 40 // wars.cost(rules) // len(theirs.genomes)
             steps = min(steps, max(10, affordable))
         return anneal(
-            rules, starts, theirs.genomes, theirs.probabilities, steps, heat=0.02, seed=seed
+            rules, starts, theirs.genomes, theirs.probabilities, steps, temperature=0.02, seed=seed
         )
 
     def canonical(self, genomes: Array) -> Array:
-        """One spelling for the allocations that are the same strategy."""
+        """Return one form for all allocations that are the same strategy."""
         return np.sort(genomes) if self.shuffled else genomes
 
 

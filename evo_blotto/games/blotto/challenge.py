@@ -1,4 +1,4 @@
-"""A person's wars against a saved allocation or mixture."""
+"""A person fights wars against a saved allocation or mixture."""
 
 from collections import deque
 from typing import Any

@@ -1,4 +1,4 @@
-"""Fitness as a contest would rank: against a fixed field, or by the mean score."""
+"""These evaluators rank as a contest would: against a fixed field, or by the mean score."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -10,7 +10,7 @@ from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.memory import count_played, note_trained_on
 from evo_blotto.core.toolbox import Toolbox, rules_of
 from evo_blotto.games.blotto import records
-from evo_blotto.games.blotto.kernel.forces import in_parts, whole_numbers
+from evo_blotto.games.blotto.kernel.forces import rescaled, whole_numbers
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Ranking
 from evo_blotto.numerics.arrays import Array, blocks
@@ -25,7 +25,7 @@ def against_field(
     source: str = "",
     points: Sequence[float] | str | None = None,
 ) -> None:
-    """An evaluator: each individual's points or mean score against a fixed field.
+    """Set each individual's fitness to its points or its mean score against a fixed field.
 
     Args:
         toolbox: The toolbox that it is registered in.
@@ -41,8 +41,8 @@ def against_field(
     troops, scale = _parsed(tuple(entries))
     if len(populations) > 1 or troops.shape[1] != rules.battles:
         raise InputError(f"this field takes one population, and {troops.shape[1]} battles")
-    armies = in_parts(genomes(populations[0]), scale)
-    totals = records.merits(rules, ranking, armies, troops, scale)
+    armies = rescaled(genomes(populations[0]), scale)
+    totals = records.objective(rules, ranking, armies, troops, scale)
     if ranking.by_mean:
         assign(populations[0], _means(rules, totals, len(troops)))
     else:
@@ -57,7 +57,7 @@ def _parsed(entries: tuple[str, ...]) -> tuple[Array, int]:
 
 
 def by_mean_score(toolbox: Toolbox, *populations: Population) -> None:
-    """An evaluator: a round robin in which fitness is an individual's own mean score."""
+    """Play a round robin in which fitness is an individual's own mean score."""
     rules = rules_of(toolbox, Rules)
     groups = [genomes(population) for population in populations]
     scored = 0
@@ -77,4 +77,4 @@ def by_mean_score(toolbox: Toolbox, *populations: Population) -> None:
 
 
 def _means(rules: Rules, totals: Array, opponents: int) -> Array:
-    return records.levelled(totals) * float(rules.score_unit) / opponents
+    return records.snap_ties(totals) * float(rules.score_unit) / opponents

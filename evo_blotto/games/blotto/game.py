@@ -1,4 +1,4 @@
-"""Colonel Blotto as the engine sees it."""
+"""This is Colonel Blotto as the engine sees it."""
 
 import hashlib
 from collections.abc import Callable
@@ -56,13 +56,13 @@ class Blotto(Game):
 
 
 class ShuffledBlotto(Blotto):
-    """The same game where order doesn't matter, with each allocation played in a random order."""
+    """Where order doesn't matter, this game plays each allocation in a random order."""
 
     shuffled = True
 
 
 class ScoreScript:
-    """How a saved run knows a user's scoring rule again, without holding it."""
+    """It lets a saved run recognise a user's scoring rule, without holding its code."""
 
     def __init__(self, game: Blotto, own: OwnScore) -> None:
         self.game = game

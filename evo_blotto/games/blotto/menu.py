@@ -1,4 +1,4 @@
-"""The ways to evolve Blotto strategies."""
+"""The menu lists the ways to evolve Blotto strategies."""
 
 from collections.abc import Callable
 from typing import Any

@@ -44,7 +44,7 @@ def named_player(name: str, rules: Rules, side: int) -> Player:
 
 
 def _every_allocation(name: str, rules: Rules, soldiers: int) -> list[list[int]] | None:
-    """Those that it plays, if they are few and all equally likely."""
+    """Return the allocations that a name plays, if they are few and all equally likely."""
     battles = rules.battles
     if name == "uniform":
         if allocations.count(soldiers, battles, caps=rules.caps) > SAMPLE:
@@ -66,7 +66,7 @@ def _every_allocation(name: str, rules: Rules, soldiers: int) -> list[list[int]]
 
 
 def _equal_splits(soldiers: int, battles: int, manned: int) -> Iterator[list[int]]:
-    """Every way to spread the soldiers as evenly as can be over that many of the battles."""
+    """Yield every way to spread the soldiers as evenly as can be over that many battles."""
     each, odd = divmod(soldiers, manned)
     for chosen in combinations(range(battles), manned):
         for larger in combinations(chosen, odd):
@@ -105,7 +105,7 @@ def _bare_majorities(worth: Array, rng: np.random.Generator) -> Array:
 
 
 def _splits(shares: Array, soldiers: int, rng: np.random.Generator) -> Array:
-    """`operators.apportion` for all rows at once, each with its battles in a random order."""
+    """Do `operators.apportion` for all rows at once, each with its battles in a random order."""
     orders = rng.random(shares.shape).argsort(axis=1)
     edges = np.take_along_axis(shares, orders, axis=1).cumsum(axis=1)
     offsets = rng.uniform(0, 0.999999, (len(shares), 1))

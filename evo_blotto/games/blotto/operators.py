@@ -1,4 +1,4 @@
-"""Making and varying allocations. Every operator keeps the sum, and treats all battles alike.
+"""These operators make and vary allocations. Each keeps the sum, and treats all battles alike.
 
 Caps are left to `repair`, which a toolbox applies to every child.
 """
@@ -17,7 +17,7 @@ Allocation = list[int]
 
 
 def random_allocation(soldiers: int, battles: int, caps: Caps | None = None) -> Allocation:
-    """Uniform over all allocations: B - 1 dividers placed in a row of S soldiers."""
+    """Draw uniformly from all allocations, by placing B - 1 dividers in a row of S soldiers."""
     if caps:
         return random_under_caps(soldiers, caps)
     places = soldiers + battles - 1

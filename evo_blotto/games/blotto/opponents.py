@@ -1,4 +1,4 @@
-"""Blotto's built-in strategies: the fixed opponents of the measures, and names for `play`."""
+"""Blotto's built-in strategies are the fixed opponents of the measures, and names for `play`."""
 
 from functools import lru_cache
 
@@ -40,7 +40,7 @@ def opponents(rules: Rules, side: int) -> dict[str, Mixture]:
 
 
 def sampled(rules: Rules) -> dict[str, int]:
-    """The opponents for which a sample stands, each with its number of draws."""
+    """Return the opponents for which a sample stands, each with its number of draws."""
     draws = {"focused": FOCUSED_DRAWS}
     for soldiers in rules.budgets:
         if allocations.count(soldiers, rules.battles, caps=rules.caps) > SAMPLE:
@@ -51,14 +51,14 @@ def sampled(rules: Rules) -> dict[str, int]:
 
 
 def _split(shares: Array, soldiers: int) -> list[int]:
-    """In proportion, with the odd soldiers going to any battles."""
+    """Split the soldiers in proportion, and send the odd ones to random battles."""
     order = np.random.permutation(len(shares))
     shuffled = np.array(apportion(shares[order].tolist(), soldiers))
     return shuffled[order.argsort()].tolist()
 
 
 def _bare_majority(rules: Rules) -> Array:
-    """The weights of random battles that together just pass half of all, and 0 for the rest."""
+    """Return the weights of random battles that just pass half of all, and 0 for the rest."""
     worth = np.array(rules.worth)
     order = np.random.permutation(rules.battles)
     running_total = worth[order].cumsum()

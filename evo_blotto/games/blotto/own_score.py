@@ -1,4 +1,4 @@
-"""A user's own scoring rule: a function `score(mine, theirs)`, which may come from a file."""
+"""A user's own scoring rule is a function `score(mine, theirs)`, which may come from a file."""
 
 import hashlib
 import runpy
@@ -27,7 +27,7 @@ MOST_SCORE = 1e200
 
 
 def _print_aside(*values: Any, **options: Any) -> None:
-    """A scoring file's `print`, which must not get into the output of --json."""
+    """Stand in for a scoring file's `print`, which must not get into the output of --json."""
     options.setdefault("file", sys.stderr)
     print(*values, **options)
 
@@ -66,7 +66,7 @@ class OwnScore:
         #: The soldiers that 1 in an allocation stands for.
         self.step = Fraction(1)
         #: For a search, whose finds are scored again: it gives split soldiers as floats.
-        self.is_rough = False
+        self.uses_floats = False
         #: Of the whole file and the neighbours that it imports, since the function may read any.
         self.checksum = ""
         self.data_files = DataFiles(path.parent if path else Path())
@@ -101,17 +101,17 @@ class OwnScore:
 
     @property
     def name(self) -> str:
-        """For messages."""
+        """Return what messages call it."""
         return self.label if self.label.startswith(FUNCTION) else f"score in {self.label}"
 
     @property
     def is_compiled(self) -> bool:
         return is_compiled(self.function)
 
-    def varied(self, step: Fraction, is_rough: bool) -> "OwnScore":
-        """The same rule, with another `step` and `is_rough`."""
+    def varied(self, step: Fraction, uses_floats: bool) -> "OwnScore":
+        """Return the same rule, with another `step` and `uses_floats`."""
         other = OwnScore(self.label, self.function)
-        vars(other).update(vars(self), step=step, is_rough=is_rough)
+        vars(other).update(vars(self), step=step, uses_floats=uses_floats)
         return other
 
     def loaded(self) -> Callable[..., Any]:
@@ -127,7 +127,7 @@ class OwnScore:
         )
 
     def one(self, mine: list[Any], theirs: list[Any]) -> float:
-        """The checked score of one side in one war, in plain Python."""
+        """Return the checked score of one side in one war, in plain Python."""
         function = self.loaded()
         try:
             result = function(mine.copy(), theirs.copy())
@@ -153,7 +153,7 @@ class OwnScore:
         return f"<scoring by {self.label}>"
 
     def _key(self) -> tuple[str, Fraction, bool]:
-        return self.identity, self.step, self.is_rough
+        return self.identity, self.step, self.uses_floats
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, OwnScore):

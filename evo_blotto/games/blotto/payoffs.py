@@ -1,4 +1,4 @@
-"""Wars as the engine sees them: zero-sum payoffs, and a fast round robin."""
+"""The engine sees wars as zero-sum payoffs, with a fast round robin."""
 
 import math
 from typing import Any
@@ -76,8 +76,7 @@ class ShuffledWars(Wars):
         return shuffled.payoffs(self.rules, mine, opponents_in(profile, side))
 
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
-        step = max(1, 2**22 // len(theirs.genomes))  # The matrix stays small.
-        parts = [mine[start : start + step] for start in range(0, len(mine), step)]
+        parts = [mine[rows] for rows in wars.chunks(mine, theirs.genomes)]
         return np.concatenate([Payoffs.expected(self, side, part, theirs, seed) for part in parts])
 
 
@@ -86,7 +85,7 @@ def wars_under(rules: Rules) -> Wars:
 
 
 def points(rules: Rules, allocations: Any) -> Array:
-    """Each allocation's total in a round robin of all, on the calling thread.
+    """Return each allocation's total in a round robin of all, on the calling thread.
 
     Args:
         rules: The game's rules.

@@ -1,4 +1,4 @@
-"""How allocations fare against a list of enemies. All count in 1/scale of a soldier."""
+"""These functions tell how allocations fare against enemies. All count in 1/scale of a soldier."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ DIGITS = 12
 
 
 class Records(NamedTuple):
-    """A number for each allocation. Built-in rules count in whole units, so equals stay equal."""
+    """It has figures for each allocation. Built-in rules count in whole units, for exact ties."""
 
     wins: Array
     ties: Array
@@ -27,15 +27,15 @@ class Records(NamedTuple):
     #: The sum of its own scores, in `rules.score_unit`.
     scores: Array
 
-    def merits(self, ranking: Ranking) -> Array:
-        """What a contest ranks by."""
+    def objective(self, ranking: Ranking) -> Array:
+        """Return what a contest ranks by."""
         return self.scores if ranking.by_mean else self.earned(ranking)
 
     def earned(self, ranking: Ranking) -> Array:
-        """The contest's points, in whole units. `as_points` reads them."""
+        """Return the contest's points, in whole units. `as_points` reads them."""
         if not ranking.points:
             return self.points
-        win, tie, loss = ranking.in_parts
+        win, tie, loss = ranking.whole_points
         return win * self.wins + tie * self.ties + loss * self.losses
 
 
@@ -54,7 +54,7 @@ def against(
 
 
 def among_themselves(rules: Rules, armies: Array, scale: int) -> Records:
-    """A round robin: nobody meets themselves."""
+    """Play a round robin, in which nobody meets themselves."""
     if rules.own:
         wins, losses, scores = _own_tallies(rules.own, armies, None, scale)
         ties = len(armies) - 1 - wins - losses
@@ -67,8 +67,8 @@ def among_themselves(rules: Rules, armies: Array, scale: int) -> Records:
     )
 
 
-def merits(rules: Rules, ranking: Ranking, armies: Array, enemies: Array, scale: int) -> Array:
-    """`Records.merits`, without the work for the rest."""
+def objective(rules: Rules, ranking: Ranking, armies: Array, enemies: Array, scale: int) -> Array:
+    """Return `Records.objective`, without the work for the other figures."""
     if ranking.by_mean:
         return total_scores(rules, armies, enemies, scale)
     return against(rules, armies, enemies, scale, with_scores=False).earned(ranking)
@@ -76,7 +76,7 @@ def merits(rules: Rules, ranking: Ranking, armies: Array, enemies: Array, scale:
 
 def total_scores(rules: Rules, armies: Array, enemies: Array, scale: int) -> Array:
     if rules.own:
-        cuts = wars.few_at_a_time(armies, enemies)
+        cuts = wars.chunks(armies, enemies)
         parts = [own.summed(wars.scores(rules, armies[rows], enemies, scale)) for rows in cuts]
         return np.concatenate(parts)
     if not rules.scoring_rule.is_additive:
@@ -87,7 +87,7 @@ def total_scores(rules: Rules, armies: Array, enemies: Array, scale: int) -> Arr
 
 
 def battles_won_and_tied(rules: Rules, armies: Array, enemies: Array) -> tuple[Array, Array]:
-    """By army and battle, the enemies that have a smaller force there, and an equal one."""
+    """Count by army and battle the enemies that have a smaller force there, and an equal one."""
     armies, enemies = forces.packed_forces(rules, armies, enemies)
     battles = list(zip(armies.T, np.sort(enemies, axis=0).T))
     below = np.column_stack([np.searchsorted(theirs, ours) for ours, theirs in battles])
@@ -96,7 +96,7 @@ def battles_won_and_tied(rules: Rules, armies: Array, enemies: Array) -> tuple[A
 
 
 def _tallies(rules: Rules, rule: KernelRule, armies: Array, enemies: Array) -> Array:
-    """Three rows: each army's outcomes above 0, those below 0, and the sum of all."""
+    """Return three rows: each army's outcomes above 0, those below 0, and the sum of all."""
     armies, enemies = forces.packed_forces(rules, armies, enemies)
 
     def fight(rows: slice) -> Array:
@@ -109,7 +109,7 @@ def _tallies(rules: Rules, rule: KernelRule, armies: Array, enemies: Array) -> A
 
 
 def scores_against_others(rules: Rules, armies: Array, rows: slice) -> Array:
-    """The total scores of those rows against all armies but themselves."""
+    """Return the total scores of those rows against all armies but themselves."""
     if not rules.own:
         totals = total_scores(rules, armies[rows], armies, 1)
         return totals - wars.paired_scores(rules, armies[rows], armies[rows])
@@ -122,12 +122,12 @@ def scores_against_others(rules: Rules, armies: Array, rows: slice) -> Array:
 def _own_tallies(
     score: OwnScore, armies: Array, enemies: Array | None, scale: int
 ) -> tuple[Array, Array, Array]:
-    """Each army's wins, its losses and the sum of its scores. Without enemies, a round robin."""
+    """Return each army's wins, losses and total score. Without enemies, play a round robin."""
     wins = []
     losses = []
     totals = []
     others = armies if enemies is None else enemies
-    cuts = wars.few_at_a_time(armies, others)
+    cuts = wars.chunks(armies, others)
     for rows in cuts:
         ours = own.scores(score, armies[rows], others, scale)
         has_both_sides = enemies is None and len(cuts) == 1
@@ -141,8 +141,8 @@ def _own_tallies(
     return np.concatenate(wins), np.concatenate(losses), np.concatenate(totals)
 
 
-def levelled(totals: Array) -> Array:
-    """Totals that can be compared: those that differ only by rounding errors are made equal."""
+def snap_ties(totals: Array) -> Array:
+    """Return the totals, with those that differ only by rounding errors made equal."""
     if totals.dtype.kind != "f":
         return totals
     order = np.argsort(totals)
@@ -155,12 +155,12 @@ def levelled(totals: Array) -> Array:
 
 
 def as_points(rules: Rules, ranking: Ranking, units: Array) -> Array:
-    unit = ranking.parts if ranking.points else kernel_rule(rules).unit
+    unit = ranking.denominator if ranking.points else kernel_rule(rules).unit
     return units if unit == 1 else units / unit
 
 
 def as_mean(rules: Rules, total: float, opponents: int) -> float:
-    """From a total in `rules.score_unit` to a mean in the weights as they were typed."""
+    """Turn a total in `rules.score_unit` into a mean in the weights as they were typed."""
     unit = rules.score_unit
     mean = total * unit.numerator / (unit.denominator * max(1, opponents))
     return float(f"{mean:.{DIGITS}g}") if rules.own else mean

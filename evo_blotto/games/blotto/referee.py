@@ -1,4 +1,4 @@
-"""Single wars, for `play`."""
+"""The referee tells single wars, for `play`."""
 
 from fractions import Fraction
 from typing import Any
@@ -84,7 +84,7 @@ class Referee(BuiltInReferee):
         return Story(headings, table, self._ending(payoff, ours, theirs), outcome)
 
     def _battles(self, sent: Array) -> list[dict[str, str]]:
-        """Each battle's cells by their headings, as if all were fought."""
+        """Return each battle's cells by their headings, as if all were fought."""
         rules = self.rules
         ours, theirs = forces.exact(rules, sent).tolist()
         scales = forces.scales(rules) if rules.rf else [1] * rules.battles

@@ -1,4 +1,4 @@
-"""The rule options of Colonel Blotto."""
+"""These are the rule options of Colonel Blotto."""
 
 import math
 import re
@@ -61,7 +61,7 @@ CAPS = Kind("a whole number for each battle, as in 6,5,4,3, one for all, or none
 
 
 def split_list(text: str) -> list[str]:
-    """The items of 8,1,6,5 or [8, 1, 6, 5] or 8 1 6 5."""
+    """Return the items of 8,1,6,5 or [8, 1, 6, 5] or 8 1 6 5."""
     return re.split(r"\s*[,;]\s*|\s+", text.strip().strip("[]()").strip())
 
 
@@ -160,7 +160,7 @@ class Rules(Settings):
 
     @cached_property
     def worth(self) -> tuple[int, ...]:
-        """The weights as the smallest whole numbers in the same proportions."""
+        """Return the weights as the smallest whole numbers in the same proportions."""
         scale = math.lcm(*(weight.denominator for weight in self.typed_weights))
         scaled = [int(weight * scale) for weight in self.typed_weights]
         common = math.gcd(*scaled)
@@ -176,7 +176,7 @@ class Rules(Settings):
 
     @cached_property
     def most_troops(self) -> tuple[int, ...]:
-        """The most that any side can send to each battle."""
+        """Return the most that any side can send to each battle."""
         soldiers = max(self.budgets)
         return tuple(min(cap, soldiers) for cap in self.caps or [soldiers] * self.battles)
 
@@ -187,15 +187,15 @@ class Rules(Settings):
 
     @property
     def own(self) -> OwnScore | None:
-        """The scoring rule, if it is a user's."""
+        """Return the scoring rule, if it is a user's."""
         return self.scoring if isinstance(self.scoring, OwnScore) else None
 
     @cached_property
     def for_searching(self) -> Self:
-        """The same rules. A user's scoring is quicker in them, and may be off by rounding."""
+        """Return the same rules, with a user's scoring quicker and perhaps off by rounding."""
         if self.own is None:
             return self
-        return replace(self, scoring=self.own.varied(self.own.step, is_rough=True))
+        return replace(self, scoring=self.own.varied(self.own.step, uses_floats=True))
 
     @cached_property
     def scoring_rule(self) -> Scoring:
@@ -211,7 +211,7 @@ class Rules(Settings):
 
     @cached_property
     def victory_rule(self) -> Victory:
-        """With only those of its properties that still hold under the scoring rule."""
+        """Return it with only those of its properties that hold under the scoring rule."""
         victory = VICTORIES[self.victory]
         scoring = self.scoring_rule
         if scoring.is_additive:

@@ -1,4 +1,4 @@
-"""The scoring rules: what a side collects in one war. The victory rule then compares the scores."""
+"""A scoring rule says what a side collects in a war. The victory rule then compares the scores."""
 
 import re
 from fractions import Fraction
@@ -13,7 +13,7 @@ PLAIN, FIRST_TO, IN_A_ROW, OWN = range(4)
 
 
 class Scoring(NamedTuple):
-    """What a scoring rule is. Each fast path asks for the property that it relies on."""
+    """It describes a scoring rule. Each fast path asks for the property that it relies on."""
 
     kernel: int
     #: The score that stops the war, or the run of wins that takes the rest.
@@ -37,7 +37,7 @@ class Scoring(NamedTuple):
 
 
 def scoring_of(value: str | OwnScore | None) -> Scoring:
-    """From the value of the `scoring` setting."""
+    """Return the rule for a value of the `scoring` setting."""
     if value is None:
         return Scoring(PLAIN, is_additive=True, is_monotone=True, keeps_the_lead=True)
     if isinstance(value, OwnScore):

@@ -1,4 +1,4 @@
-"""The settings of the searches that are not evolution, and of reading a contest's field."""
+"""These are the settings for solving a game, and for reading, ranking and countering a field."""
 
 import math
 from dataclasses import dataclass
@@ -124,20 +124,20 @@ class Ranking(Settings):
         return self.points or (2, 1, 0)
 
     @property
-    def parts(self) -> int:
-        """Counted in so many parts of a point, the points are whole, and equals stay equal."""
+    def denominator(self) -> int:
+        """Return the points' common denominator, by which they become whole and ties exact."""
         return math.lcm(*(exactly(each).denominator for each in self.war_points))
 
     @property
-    def in_parts(self) -> list[int]:
-        return [int(exactly(each) * self.parts) for each in self.war_points]
+    def whole_points(self) -> list[int]:
+        return [int(exactly(each) * self.denominator) for each in self.war_points]
 
     @cached_property
-    def swings(self) -> tuple[int, int]:
-        """What a win gains over a tie and what a loss costs, as the smallest whole numbers."""
+    def stakes(self) -> tuple[int, int]:
+        """Return a win's gain over a tie and a loss's cost, as the smallest whole numbers."""
         if self.by_mean:
             return 1, 1
-        win, tie, loss = self.in_parts
+        win, tie, loss = self.whole_points
         common = math.gcd(win - tie, tie - loss)
         return (win - tie) // common, (tie - loss) // common
 

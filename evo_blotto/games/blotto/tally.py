@@ -1,4 +1,4 @@
-"""A person's score over a series of wars, beside what luck alone would give."""
+"""The tally keeps a person's score over a series of wars, beside what luck alone would give."""
 
 from collections import Counter
 

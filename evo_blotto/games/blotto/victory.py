@@ -1,4 +1,4 @@
-"""The victory rules: how the battles decide a war.
+"""A victory rule says how the battles decide a war.
 
 A rule needs only its `payoff`. Each fast path, and each claim that a result is exact, asks the rule
 for the property that it relies on. So a rule that declares nothing is slower, and still right.
@@ -93,7 +93,7 @@ VICTORIES = {
 
 
 def tabulated(victory: Victory, worth: Sequence[int]) -> tuple[list[int], int]:
-    """Every war's payoff as a whole number, and the number that stands for a payoff of 1.
+    """Return every war's payoff as a whole number, and the number for a payoff of 1.
 
     A war's place in the list has its outcomes as digits in base 3, with 0 for a lost battle.
     """

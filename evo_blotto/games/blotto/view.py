@@ -1,4 +1,4 @@
-"""How Blotto appears in reports."""
+"""The view says how Blotto appears in reports."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -92,7 +92,7 @@ def _allocations_over_time(generations: list[int], champions: Array) -> Picture:
 
 
 def _marginals(mixture: Mixture, shuffled: bool) -> Picture:
-    """How likely each number of soldiers is in each battle."""
+    """Plot how likely each number of soldiers is in each battle."""
     troops = mixture.genomes.astype(int)
     battles = mixture.genomes.shape[1]
     width = int(troops.max()) // 200 + 1

@@ -10,7 +10,7 @@ from evo_blotto.games import blotto
 from evo_blotto.games.blotto.game import Blotto
 from evo_blotto.games.blotto.kernel import wars
 from evo_blotto.games.blotto.replies import allocations
-from evo_blotto.games.blotto.solving.fictitious import fictitious_play
+from evo_blotto.games.blotto.solving.solver import fictitious_play
 from evo_blotto.numerics.interior import near_equilibrium
 from evo_blotto.numerics.matrix_game import equilibrium
 

@@ -1,1 +1,1 @@
-"""Fighting wars: the compiled rules, and what prepares allocations for them."""
+"""This package has the compiled rules of a war, and prepares allocations for them."""

@@ -1,4 +1,4 @@
-"""The rules of a war, compiled. One army fights a whole front of enemies in vector registers.
+"""The kernel fights one army against a whole front of enemies at once, in vector registers.
 
 Many armies bring the same force to a battle. So what that force wins against each enemy is worked
 out once and kept as a *line*, and a war costs one addition a battle.
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.games.blotto.kernel.rule import Course, KernelRule
+from evo_blotto.games.blotto.kernel.rule import KernelRule, Sequential
 from evo_blotto.games.blotto.scoring import FIRST_TO
 from evo_blotto.games.blotto.victory import MAJORITY, MARGIN, PLURALITY, TABLE
 from evo_blotto.numerics.arrays import Array
@@ -21,7 +21,7 @@ LINES = 127
 
 
 class Front(NamedTuple):
-    """Enemies' forces, a row for each battle, with the lines worked out against them so far."""
+    """It holds the enemies' forces, a row for each battle, and the lines cached against them."""
 
     forces: Array
     lines: Array
@@ -44,7 +44,7 @@ def front(rule: KernelRule, enemies: Array, width: int = WIDTH) -> Front:
 
 @inlined
 def _line(rule: KernelRule, army: Array, battle: int, enemy: Front, start: int, stop: int) -> int:
-    """Where `enemy.lines` has the army's gains in this battle. A missing line is worked out."""
+    """Return the row of `enemy.lines` with the army's gains here, and fill it if it is missing."""
     force = army[battle]
     narrow = enemy.lines.dtype.type
     slot = battle * LINES + int(np.uint32(np.uint64(force) % np.uint64(LINES)))
@@ -65,15 +65,20 @@ def _line(rule: KernelRule, army: Array, battle: int, enemy: Front, start: int, 
 @inlined
 def fight(rule: KernelRule, army: Array, enemy: Front, start: int, stop: int) -> None:
     """Set `enemy.outcomes` to the army's outcomes against the enemies from start to stop."""
-    _fight(rule.course, rule, army, enemy, start, stop)
+    _fight(rule.sequential, rule, army, enemy, start, stop)
 
 
 @inlined
 def _fight(
-    course: Course | None, rule: KernelRule, army: Array, enemy: Front, start: int, stop: int
+    sequential: Sequential | None,
+    rule: KernelRule,
+    army: Array,
+    enemy: Front,
+    start: int,
+    stop: int,
 ) -> None:
-    """Since `course` is an argument, Numba compiles only the branch that it needs."""
-    if course is None:
+    """Since `sequential` is an argument, Numba compiles only the branch that it needs."""
+    if sequential is None:
         _add_up(rule, army, enemy, start, stop)
     else:
         n = stop - start
@@ -83,22 +88,22 @@ def _fight(
             enemy.runs[j] = 0
         for battle in range(len(army)):
             signs = enemy.lines[_line(rule, army, battle, enemy, start, stop)]
-            if course.scoring == FIRST_TO:
-                _first_to(course, battle, signs, enemy, n)
+            if sequential.scoring == FIRST_TO:
+                _first_to(sequential, battle, signs, enemy, n)
             else:
-                _in_a_row(course, battle, signs, enemy, n)
+                _in_a_row(sequential, battle, signs, enemy, n)
         _compare_scores(rule, enemy, n)
 
 
 @inlined
-def _first_to(course: Course, battle: int, signs: Array, enemy: Front, n: int) -> None:
-    """One battle of n wars. It counts in those where neither side has reached the goal."""
+def _first_to(sequential: Sequential, battle: int, signs: Array, enemy: Front, n: int) -> None:
+    """Fight one battle of n wars. It counts in those where neither side has reached the goal."""
     narrow = signs.dtype.type
     ours = enemy.outcomes
     theirs = enemy.scores
-    goal = narrow(course.goal)
-    for_a_win = course.prizes[battle, 0]
-    for_a_tie = course.prizes[battle, 1]
+    goal = narrow(sequential.goal)
+    for_a_win = sequential.prizes[battle, 0]
+    for_a_tie = sequential.prizes[battle, 1]
     for j in range(n):
         # Factors of 0 or 1 in place of branches, which would keep the wars out of vector registers.
         goes_on = narrow(max(ours[j], theirs[j]) < goal)
@@ -110,16 +115,16 @@ def _first_to(course: Course, battle: int, signs: Array, enemy: Front, n: int) -
 
 
 @inlined
-def _in_a_row(course: Course, battle: int, signs: Array, enemy: Front, n: int) -> None:
-    """One battle of n wars. The enemy's run counts below 0, and a complete run stays as it is."""
+def _in_a_row(sequential: Sequential, battle: int, signs: Array, enemy: Front, n: int) -> None:
+    """Fight one battle of n wars. The enemy's run counts below 0, and a complete run stays."""
     narrow = signs.dtype.type
     ours = enemy.outcomes
     theirs = enemy.scores
     runs = enemy.runs
-    goal = narrow(course.goal)
+    goal = narrow(sequential.goal)
     zero = narrow(0)
-    for_a_win = course.prizes[battle, 0]
-    for_a_tie = course.prizes[battle, 1]
+    for_a_win = sequential.prizes[battle, 0]
+    for_a_tie = sequential.prizes[battle, 1]
     for j in range(n):
         run = runs[j]
         sign = signs[j]
@@ -153,7 +158,7 @@ def _compare_scores(rule: KernelRule, enemy: Front, n: int) -> None:
 
 @inlined
 def _add_up(rule: KernelRule, army: Array, enemy: Front, start: int, stop: int) -> None:
-    """`fight` under plain scoring, where the battles' order is of no account."""
+    """Fight under plain scoring, where the order of the battles doesn't matter."""
     n = stop - start
     narrow = enemy.outcomes.dtype.type
     sums = enemy.outcomes
@@ -192,7 +197,7 @@ def _add_up(rule: KernelRule, army: Array, enemy: Front, start: int, stop: int) 
 def net_outcomes(
     rule: KernelRule, armies: Array, enemy: Front, among_themselves: bool
 ) -> tuple[Array, Array]:
-    """The sum of each army's outcomes, and each enemy's. Among themselves, a pair fights once."""
+    """Sum each army's outcomes, and each enemy's. Among themselves, a pair fights once."""
     total = enemy.forces.shape[1]
     width = len(enemy.outcomes)
     wide = type(rule.zero)
@@ -230,7 +235,7 @@ def outcome_table(rule: KernelRule, armies: Array, enemy: Front) -> Array:
 
 @compiled
 def mean_outcomes(rule: KernelRule, armies: Array, probabilities: Array, enemy: Front) -> Array:
-    """The expected outcome of a mixture of armies against each enemy."""
+    """Return the expected outcome of a mixture of armies against each enemy."""
     total = enemy.forces.shape[1]
     width = len(enemy.outcomes)
     means = np.zeros(total)
@@ -255,7 +260,7 @@ def mean_outcomes(rule: KernelRule, armies: Array, probabilities: Array, enemy: 
 
 @compiled
 def paired_outcomes(rule: KernelRule, armies: Array, enemy: Front) -> Array:
-    """The outcome of each army against the enemy with the same index."""
+    """Return the outcome of each army against the enemy with the same index."""
     outcomes = np.empty(len(armies), np.int64)
     for i in range(len(armies)):
         fight(rule, armies[i], enemy, i, i + 1)
@@ -265,7 +270,7 @@ def paired_outcomes(rule: KernelRule, armies: Array, enemy: Front) -> Array:
 
 @compiled
 def tallies(rule: KernelRule, armies: Array, enemy: Front) -> Array:
-    """Each army's wins, losses and sum of outcomes."""
+    """Return each army's wins, losses and sum of outcomes."""
     total = enemy.forces.shape[1]
     width = len(enemy.outcomes)
     wide = type(rule.zero)

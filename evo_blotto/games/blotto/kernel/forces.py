@@ -1,4 +1,4 @@
-"""From allocations to forces: whole numbers that compare, battle by battle, as the real troops do.
+"""Allocations become forces: whole numbers that compare in each battle as the real troops do.
 
 Redistribution is linear. With x'[k] = x[k] + the sum over j < k of Rf * x'[j] / (battles after j),
 x'[k] - y'[k] is the lead in battle k of the war as fought. So exact arithmetic is needed once a
@@ -19,21 +19,21 @@ _INT64 = 2**62
 
 
 def whole_numbers(rows: Sequence[Sequence[int | Fraction]]) -> tuple[Array, int]:
-    """The troops times the least scale that makes them all whole numbers, and that scale."""
+    """Return the troops times their least common denominator, and that scale."""
     scale = math.lcm(*{troops.denominator for row in rows for troops in row})
     if scale > 1:
         rows = [[troops.numerator * scale // troops.denominator for troops in row] for row in rows]
     return np.array(rows, np.int64 if scale <= 10**9 else object), scale
 
 
-def in_parts(allocations: Array, scale: int) -> Array:
-    """Whole soldiers, counted in 1/scale of a soldier."""
+def rescaled(allocations: Array, scale: int) -> Array:
+    """Return allocations of whole soldiers, counted in 1/scale of a soldier."""
     return allocations.astype(np.int64 if scale <= 10**9 else object) * scale
 
 
 @lru_cache(maxsize=32)
 def scales(rules: Rules) -> tuple[int, ...]:
-    """For each battle, a factor that makes every x'[k] a whole number."""
+    """Return a factor for each battle that makes every x'[k] a whole number."""
     factors = [1]
     for left in range(rules.battles - 1, 0, -1):
         factors.append(factors[-1] * (rules.rf / left).denominator)
@@ -46,7 +46,7 @@ def fits_int64(rules: Rules, soldiers: int) -> bool:
 
 
 def exact(rules: Rules, allocations: Array) -> Array:
-    """x' times `scales`, as int64 where that fits and as Python's integers where it doesn't."""
+    """Return x' times `scales`, as int64 where that fits, and else as Python's integers."""
     if not rules.rf:
         return allocations
     soldiers = max(1, int(allocations.sum(axis=1).max()))
@@ -63,7 +63,7 @@ def exact(rules: Rules, allocations: Array) -> Array:
 
 
 def packed_forces(rules: Rules, *groups: Array) -> list[Array]:
-    """The groups' forces in the narrowest type, for wars within and between these groups only."""
+    """Return the groups' forces in the narrowest type. They compare only with each other."""
     groups = tuple(exact(rules, group) for group in groups)
     top = max(int(group.max()) for group in groups)
     sizes = [len(group) for group in groups]
@@ -76,7 +76,7 @@ def packed_forces(rules: Rules, *groups: Array) -> list[Array]:
 
 
 def _ranked(groups: tuple[Array, ...]) -> tuple[Array, ...]:
-    """Each force replaced by its rank among the forces that all groups bring to its battle."""
+    """Replace each force by its rank among the forces that all groups bring to its battle."""
     ranks = []
     for forces in np.concatenate(groups).T:
         _, rank = np.unique(forces, return_inverse=True)

@@ -1,4 +1,4 @@
-"""Wars under a user's `score`: in plain Python, or in a compiled loop if it has @numba.njit."""
+"""A user's `score` is called in plain Python, or in a compiled loop if it has @numba.njit."""
 
 from fractions import Fraction
 from typing import Any
@@ -22,13 +22,13 @@ REPEATED = 8
 
 
 def scores(own: OwnScore, first: Array, second: Array, scale: int) -> Array:
-    """The score of each of `first` (rows) against each of `second` (columns)."""
+    """Return the score of each of `first` (rows) against each of `second` (columns)."""
     pairs = every_pair(len(first), len(second))
     return paired_scores(own, first, second, pairs, scale).reshape(len(first), len(second))
 
 
 def paired_scores(own: OwnScore, first: Array, second: Array, pairs: Pairs, scale: int) -> Array:
-    """The first one's score in each pair. Allocations count in 1/scale of a step."""
+    """Return the first one's score in each pair. Allocations count in 1/scale of a step."""
     size = own.step / scale
     if not own.is_compiled:
         return _in_plain_python(own, first, second, pairs, size)
@@ -120,20 +120,20 @@ def _as_typed(own: OwnScore, allocation: Array, size: Fraction) -> list[Any]:
     """Split soldiers are exact fractions, or 3 × 0.3 would be less than 0.9."""
     if size == 1:
         return allocation.tolist()
-    split = float if own.is_rough else Fraction
+    split = float if own.uses_floats else Fraction
     soldiers = [troops * size for troops in allocation.tolist()]
     return [int(troops) if troops % 1 == 0 else split(troops) for troops in soldiers]
 
 
 def compared(ours: Array, theirs: Array) -> Array:
-    """1 where our score is higher, -1 where it is lower, and 0 for a tie."""
+    """Return 1 where our score is higher, -1 where it is lower, and 0 for a tie."""
     lead = ours - theirs
     is_clear = np.abs(lead) > TOLERANCE * np.maximum(np.abs(ours), np.abs(theirs))
     return (np.sign(lead) * is_clear).astype(np.int8)
 
 
 def summed(table: Array) -> Array:
-    """Each row's total. One that is only the rounding error of its terms is 0."""
+    """Return each row's total. One that is only the rounding error of its terms is 0."""
     totals = table.sum(axis=1)
     totals[np.abs(totals) <= TOLERANCE * np.abs(table).sum(axis=1)] = 0
     return totals

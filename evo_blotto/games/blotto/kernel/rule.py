@@ -1,4 +1,4 @@
-"""The scoring and the victory rule, in the form that the kernel reads."""
+"""This module puts the scoring rule and the victory rule in the form that the kernel reads."""
 
 import math
 from functools import lru_cache
@@ -15,8 +15,8 @@ from evo_blotto.numerics.arrays import Array
 SCORE = -1
 
 
-class Course(NamedTuple):
-    """For a war whose battles are fought one by one."""
+class Sequential(NamedTuple):
+    """It describes a scoring rule under which the battles are fought one by one."""
 
     scoring: int
     goal: int
@@ -39,12 +39,12 @@ class KernelRule(NamedTuple):
     #: For a rule without code of its own: the outcome of each sum, from the lowest sum up.
     table: Array = np.zeros(0, np.int64)
     #: With one, `won` and `lost` say only who wins a battle.
-    course: Course | None = None
+    sequential: Sequential | None = None
 
 
 @lru_cache(maxsize=32)
 def kernel_rule(rules: Rules) -> KernelRule:
-    """An outcome is the payoff times `unit`."""
+    """Return the rule whose outcome is the payoff times `unit`."""
     victory = rules.victory_rule.kernel
     if rules.scoring_rule.kernel in (FIRST_TO, IN_A_ROW):
         return _one_by_one(rules, victory)
@@ -66,7 +66,7 @@ def kernel_rule(rules: Rules) -> KernelRule:
 
 @lru_cache(maxsize=32)
 def score_rule(rules: Rules) -> KernelRule:
-    """An outcome is the army's own score, in `rules.score_unit`."""
+    """Return the rule whose outcome is the army's own score, in `rules.score_unit`."""
     return _one_by_one(rules, SCORE)
 
 
@@ -87,8 +87,8 @@ def _one_by_one(rules: Rules, victory: int) -> KernelRule:
     dtype, zero = _narrowest_types(out_of_reach, counts_worth)
     unit = total if counts_worth else 1
     won = np.ones(rules.battles, dtype)
-    course = Course(scoring, min(goal, out_of_reach), prizes.astype(dtype))
-    return KernelRule(victory, won, -won, total // 2, unit, zero, course=course)
+    sequential = Sequential(scoring, min(goal, out_of_reach), prizes.astype(dtype))
+    return KernelRule(victory, won, -won, total // 2, unit, zero, sequential=sequential)
 
 
 def _narrowest_types(largest: int, counts_worth: bool) -> tuple[Any, Any]:

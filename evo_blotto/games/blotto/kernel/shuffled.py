@@ -1,4 +1,4 @@
-"""Wars with allocations played in a random order. Only for equal weights and no redistribution."""
+"""These wars play allocations in a random order, under rules where the order doesn't matter."""
 
 import math
 from collections.abc import Callable
@@ -20,8 +20,8 @@ FEW_BATTLES = 6
 MOST_BATTLES = 20
 
 
-class Room(NamedTuple):
-    """What counting pairings works with."""
+class Workspace(NamedTuple):
+    """It holds the arrays that counting the pairings works in."""
 
     #: By n and k, the ways to choose k of n, and to arrange them.
     choose: Array
@@ -31,14 +31,14 @@ class Room(NamedTuple):
 
 
 def payoffs(rules: Rules, first: Array, second: Array) -> Array:
-    """The mean payoff of each of `first` against each of `second` over all orders."""
+    """Return the mean payoff of each of `first` against each of `second` over all orders."""
     if len(first) > len(second):
         return -payoffs(rules, second, first).T
     if rules.battles > FEW_BATTLES:
-        verdicts, win, loss = verdicts_by_tally(rules)
+        by_tally, win, loss = payoffs_by_tally(rules)
         ours = np.sort(first).astype(int)
         theirs = np.sort(second).astype(int)
-        return _count_orders(ours, theirs, verdicts, win, loss, _room(rules))
+        return _count_orders(ours, theirs, by_tally, win, loss, _workspace(rules))
     return _fight_orders(rules, first, second)
 
 
@@ -58,9 +58,9 @@ def _fight_orders(rules: Rules, first: Array, second: Array) -> Array:
 
 
 def partial_pairings(rules: Rules, groups: Array, enemy: Array) -> Array:
-    """For each ascending row, the ways to pair some troops with enemies, by pairs and tally."""
-    _, win, loss = verdicts_by_tally(rules)
-    return _count_partial(groups, enemy, win, loss, _room(rules))
+    """Count the ways to pair each ascending row's troops with enemies, by pairs and tally."""
+    _, win, loss = payoffs_by_tally(rules)
+    return _count_partial(groups, enemy, win, loss, _workspace(rules))
 
 
 @lru_cache
@@ -69,8 +69,8 @@ def _orders(battles: int) -> Array:
 
 
 @lru_cache
-def verdicts_by_tally(rules: Rules) -> tuple[Array, int, int]:
-    """The payoff for each tally of a war, over B!, and what a win and a loss add to the tally."""
+def payoffs_by_tally(rules: Rules) -> tuple[Array, int, int]:
+    """Return each tally's payoff over B!, and what a win and a loss add to a tally."""
     battles = rules.battles
     # A tally need hold only the lead where that decides the war. Else it holds both counts.
     if rules.victory_rule.kernel in (PLURALITY, MARGIN):
@@ -89,42 +89,42 @@ def verdicts_by_tally(rules: Rules) -> tuple[Array, int, int]:
             armies.append([2] * won + [0] * lost + [1] * tied)
             tallies.append(battles + won * win + lost * loss)
     earned = wars.payoffs(rules, np.array(armies), enemy)[:, 0]
-    verdicts = np.zeros(battles * win + battles + 1)
-    verdicts[tallies] = earned / math.factorial(battles)
-    return verdicts, win, loss
+    by_tally = np.zeros(battles * win + battles + 1)
+    by_tally[tallies] = earned / math.factorial(battles)
+    return by_tally, win, loss
 
 
 @compiled
 def _count_orders(
-    first: Array, second: Array, verdicts: Array, win: int, loss: int, room: Room
+    first: Array, second: Array, by_tally: Array, win: int, loss: int, work: Workspace
 ) -> Array:
     table = np.empty((len(first), len(second)))
     for row, column in np.ndindex(table.shape):
-        ways = room.tables[_sweep(first[row], second[column], 0, win, loss, room)]
+        ways = work.tables[_sweep(first[row], second[column], 0, win, loss, work)]
         total = 0.0
-        for tally in range(len(verdicts)):
-            total += ways[0, tally] * verdicts[tally]
+        for tally in range(len(by_tally)):
+            total += ways[0, tally] * by_tally[tally]
         table[row, column] = total
     return table
 
 
 @compiled
-def _count_partial(groups: Array, enemy: Array, win: int, loss: int, room: Room) -> Array:
-    size = room.tables.shape[2]
+def _count_partial(groups: Array, enemy: Array, win: int, loss: int, work: Workspace) -> Array:
+    size = work.tables.shape[2]
     troops = groups.shape[1]
     table = np.zeros((len(groups), min(troops, len(enemy)) + 1, size))
     for row in range(len(groups)):
-        ways = room.tables[_sweep(groups[row], enemy, troops, win, loss, room)]
+        ways = work.tables[_sweep(groups[row], enemy, troops, win, loss, work)]
         for pairs in range(table.shape[1]):
             for tally in range(size):
                 table[row, pairs, tally] = ways[troops - pairs, tally]
     return table
 
 
-def _room(rules: Rules) -> Room:
-    verdicts, _, _ = verdicts_by_tally(rules)
-    tables = np.empty((2, rules.battles + 1, len(verdicts)))
-    return Room(_counts(math.comb, rules.battles), _counts(math.perm, rules.battles), tables)
+def _workspace(rules: Rules) -> Workspace:
+    by_tally, _, _ = payoffs_by_tally(rules)
+    tables = np.empty((2, rules.battles + 1, len(by_tally)))
+    return Workspace(_counts(math.comb, rules.battles), _counts(math.perm, rules.battles), tables)
 
 
 @lru_cache
@@ -133,15 +133,15 @@ def _counts(count: Callable[[int, int], int], most: int) -> Array:
 
 
 @inlined
-def _sweep(ours: Array, theirs: Array, spare: int, win: int, loss: int, room: Room) -> int:
+def _sweep(ours: Array, theirs: Array, spare: int, win: int, loss: int, work: Workspace) -> int:
     """Count the ways to pair two sides' troops by tally, sweeping from the smallest troop up.
 
     A troop waits for a larger one of the other side, ties with an equal, or beats one that waits.
     `ways[n, t]` counts the partial pairings in which n of ours wait and the tally is t. The sweep
     has passed i of our troops and j of theirs. At the end, `spare` of ours may still wait.
-    Returns which of the room's tables holds `ways`.
+    It returns which of the workspace's tables holds `ways`.
     """
-    choose, arrange, tables = room
+    choose, arrange, tables = work
     which = 0
     ways = tables[0]
     after = tables[1]

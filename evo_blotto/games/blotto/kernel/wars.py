@@ -1,4 +1,4 @@
-"""Wars between arrays of allocations: redistribute, run the kernel, and scale to payoffs.
+"""These functions take allocations, redistribute, run the kernel, and scale to payoffs.
 
 Where there is a `scale`, the allocations count in 1/scale of a soldier. Only a user's own scoring
 rule can tell the difference.
@@ -19,8 +19,8 @@ from evo_blotto.numerics.arrays import Array, Pairs
 
 #: Allocations turned into forces at a time, where there may be millions.
 CHUNK = 2**17
-#: Wars that a user's function scores at a time.
-OWN_CHUNK = 2**22
+#: The most wars in a table that is only a step to some totals.
+MOST_IN_TABLE = 2**22
 #: So many wars against a mixture are shared among the threads, which changes no result.
 WORTH_THREADS = 2**21
 #: The wars that vector registers take in one pass.
@@ -28,24 +28,24 @@ LANES = 32
 
 
 def cost(rules: Rules) -> int:
-    """About how many wars under the built-in rules take as long as one under these."""
+    """Return about how many wars under the built-in rules take as long as one under these."""
     if not rules.own:
         return 1
     return own.COMPILED_COST if rules.own.is_compiled else own.PLAIN_COST
 
 
-def few_at_a_time(first: Array, second: Array) -> list[slice]:
-    """Rows of `first`, so few that a table of their scores against `second` stays small."""
-    step = max(1, OWN_CHUNK // len(second))
+def chunks(first: Array, second: Array) -> list[slice]:
+    """Return rows of `first`, so few that a table of their scores against `second` stays small."""
+    step = max(1, MOST_IN_TABLE // len(second))
     return [slice(start, start + step) for start in range(0, len(first), step)]
 
 
 def outcomes(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
-    """Each of `first` against each of `second`: the payoff times the kernel rule's unit."""
+    """Return the payoff of each of `first` against each of `second`, times the rule's unit."""
     if not rules.own:
         return _table(rules, kernel_rule(rules), first, second)
     parts = []
-    for rows in few_at_a_time(first, second):
+    for rows in chunks(first, second):
         ours = own.scores(rules.own, first[rows], second, scale)
         theirs = own.scores(rules.own, second, first[rows], scale)
         parts.append(own.compared(ours, theirs.T))
@@ -53,7 +53,7 @@ def outcomes(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array
 
 
 def scores(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
-    """The score of each of `first` against each of `second`, in `rules.score_unit`."""
+    """Return the score of each of `first` against each of `second`, in `rules.score_unit`."""
     if rules.own:
         return own.scores(rules.own, first, second, scale)
     return _table(rules, score_rule(rules), first, second)
@@ -69,7 +69,7 @@ def payoffs(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
 
 
 def listed(rules: Rules, first: Array, second: Array, pairs: Pairs) -> Array:
-    """The payoff in each of the pairs."""
+    """Return the payoff in each of the pairs."""
     if not rules.own:
         return paired(rules, first[pairs[0]], second[pairs[1]])
     ours = own.paired_scores(rules.own, first, second, pairs, 1)
@@ -78,7 +78,7 @@ def listed(rules: Rules, first: Array, second: Array, pairs: Pairs) -> Array:
 
 
 def paired(rules: Rules, first: Array, second: Array) -> Array:
-    """The payoff of each of `first` against the same row of `second`."""
+    """Return the payoff of each of `first` against the same row of `second`."""
     if rules.own:
         rows = np.arange(len(first))
         return listed(rules, first, second, np.array([rows, rows]))
@@ -87,7 +87,7 @@ def paired(rules: Rules, first: Array, second: Array) -> Array:
 
 
 def paired_scores(rules: Rules, first: Array, second: Array, scale: int = 1) -> Array:
-    """The score of each of `first` against the same row of `second`, in `rules.score_unit`."""
+    """Return the score of each of `first` against its row of `second`, in `rules.score_unit`."""
     if rules.own:
         rows = np.arange(len(first))
         return own.paired_scores(rules.own, first, second, np.array([rows, rows]), scale)
@@ -100,7 +100,7 @@ def _paired(rules: Rules, rule: KernelRule, first: Array, second: Array) -> Arra
 
 
 def running_scores(rules: Rules, first: Array, second: Array) -> list[list[int]]:
-    """Both sides' scores after each battle of one war under a built-in rule."""
+    """Return both sides' scores after each battle of one war under a built-in rule."""
     rule = score_rule(rules)
     (both,) = packed_forces(rules, np.array([first, second]))
     enemies = fighting.front(rule, both[::-1], 1)
@@ -109,12 +109,12 @@ def running_scores(rules: Rules, first: Array, second: Array) -> list[list[int]]
 
 
 def expected(rules: Rules, mine: Array, theirs: Mixture) -> Array:
-    """The mean payoff of each of `mine` against a mixture."""
+    """Return the mean payoff of each of `mine` against a mixture."""
     # The kernel wants the longer list as its front.
     met = len(theirs.genomes)
-    if rules.own or (len(mine) < 64 and 16 * len(mine) < met < 2**22 // len(mine)):
+    if rules.own or (len(mine) < 64 and 16 * len(mine) < met < MOST_IN_TABLE // len(mine)):
         parts = []
-        for rows in few_at_a_time(mine, theirs.genomes):
+        for rows in chunks(mine, theirs.genomes):
             earned = payoffs(rules, mine[rows], theirs.genomes)
             parts.append((earned * theirs.probabilities).sum(axis=1))
         return np.concatenate(parts)

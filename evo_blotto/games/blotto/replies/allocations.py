@@ -1,4 +1,4 @@
-"""Counting and listing allocations, in every order or up to order."""
+"""These functions count, list and compare allocations, and keep to caps on the battles."""
 
 import math
 import random
@@ -23,7 +23,7 @@ MOST_LISTED = 25_000_000
 def count(
     soldiers: int, battles: int, up_to_order: bool = False, caps: Caps | None = None
 ) -> float:
-    """How many allocations there are. Far past what can be listed, the answer may be infinity.
+    """Count the allocations. Far past what can be listed, the answer may be infinity.
 
     Allocations are taken up to order only where all caps are the same.
     """
@@ -57,7 +57,7 @@ def listable(
 def every(
     soldiers: int, battles: int, up_to_order: bool = False, caps: Caps | None = None
 ) -> Array:
-    """All allocations, or with `up_to_order` only the ascending ones.
+    """Return all allocations, or with `up_to_order` only the ascending ones.
 
     They grow a battle at a time: each row is copied once for every number that could come next.
     """
@@ -91,7 +91,7 @@ def diverse(ranked: Array, most: int, radius: float) -> Array:
 
 
 def over_a_cap(allocation: Sequence[Any], caps: Caps | None) -> str:
-    """The first battle that has too many soldiers, in words, or "" if there is none."""
+    """Describe the first battle that has too many soldiers, or return "" if there is none."""
     for battle, (troops, cap) in enumerate(zip(allocation, caps or ()), 1):
         if troops > cap:
             return f"{plainly(Fraction(troops))} in battle {battle}, which takes at most {cap}"
@@ -100,7 +100,7 @@ def over_a_cap(allocation: Sequence[Any], caps: Caps | None) -> str:
 
 @lru_cache(maxsize=4)
 def _ways(soldiers: int, caps: Caps) -> list[list[int]]:
-    """At [b][s], the ways to place fewer than s soldiers in the first b battles."""
+    """Return a table whose [b][s] counts the ways to place under s soldiers in b battles."""
     table = [[0] + [1] * (soldiers + 1)]
     for cap in caps:
         fewer = table[-1]
@@ -110,7 +110,7 @@ def _ways(soldiers: int, caps: Caps) -> list[list[int]]:
 
 
 def random_under_caps(soldiers: int, caps: Caps) -> list[int]:
-    """From the last battle back, what is left for the others is as likely as its ways to place."""
+    """Draw uniformly, from the last battle back, weighing each remainder by its ways to place."""
     table = _ways(soldiers, caps)
     allocation = [0] * len(caps)
     for battle in reversed(range(len(caps))):

@@ -1,4 +1,4 @@
-"""Searching for replies by simulated annealing, where there are too many allocations to try all."""
+"""Simulated annealing searches for replies where proposals are too many allocations to try all."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -22,7 +22,7 @@ BY_POINTS = Ranking()
 
 @lru_cache(maxsize=32)
 def force_map(rules: Rules, scale: int = 1) -> tuple[Array, bool]:
-    """The matrix that turns an allocation into forces, and whether it is exact.
+    """Return the matrix that turns an allocation into forces, and whether it is exact.
 
     Where exact forces would overflow, it is rounded, and may misjudge a battle that is nearly tied.
     """
@@ -37,10 +37,10 @@ def force_map(rules: Rules, scale: int = 1) -> tuple[Array, bool]:
     return rounded.astype(np.int64), False
 
 
-def line_up(
+def kernel_inputs(
     rules: Rules, enemies: Array, scale: int, by_score: bool
 ) -> tuple[KernelRule, Array, Front]:
-    """The kernel's rule, the force map and one wide front, for enemies in 1/scale soldiers."""
+    """Return the kernel's rule, the force map and one front, for enemies in 1/scale soldiers."""
     rule = score_rule(rules) if by_score else kernel_rule(rules)
     matrix, _ = force_map(rules, scale)
     theirs = enemies.astype(np.int64)
@@ -53,26 +53,26 @@ def anneal(
     rules: Rules,
     starts: Array,
     enemies: Array,
-    shares: Array,
+    weights: Array,
     steps: int,
-    heat: float,
+    temperature: float,
     seed: int,
     scale: int = 1,
     ranking: Ranking = BY_POINTS,
 ) -> Array:
-    """The best allocation on a walk from each start, by simulated annealing.
+    """Return the best allocation on a walk from each start, by simulated annealing.
 
     A step moves soldiers between two battles. One that loses payoff is kept with probability
-    exp(-loss / temperature), and the temperature falls in a straight line from `heat` to 0.
+    exp(-loss / temperature), and the temperature falls linearly to 0.
     See Kirkpatrick, Gelatt and Vecchi (1983), "Optimization by Simulated Annealing".
     """
     if rules.battles == 1:
         return starts
     if enemies.size > MOST_CELLS:
         rng = np.random.default_rng(seed)
-        drawn = rng.choice(len(enemies), MOST_CELLS // rules.battles, p=shares / shares.sum())
+        drawn = rng.choice(len(enemies), MOST_CELLS // rules.battles, p=weights / weights.sum())
         enemies = enemies[drawn]
-        shares = np.ones(len(drawn))
+        weights = np.ones(len(drawn))
     caps = np.array(rules.most_troops)
     starts = starts.astype(np.int64)
     if rules.own:  # The compiled walk can't call it.
@@ -80,24 +80,27 @@ def anneal(
             enemies = enemies.astype(np.int64)
         outcomes = partial(_own_outcomes, rules.for_searching, enemies, scale, ranking)
         if ranking.by_mean:  # Scores have the user's own scale.
-            heat *= outcomes(starts).std()
-        shares = shares / shares.sum()
-        return _anneal_together(lambda at: outcomes(at) @ shares, caps, starts, steps, heat, seed)
-    swings = ranking.swings
-    rule, matrix, front = line_up(rules, enemies, scale, ranking.by_mean)
-    # The kernel weighs the enemies by 16-bit counts, so the heat is scaled to match.
-    counts = np.rint(shares / shares.max() * np.iinfo(np.int16).max).astype(np.int16)
-    heat *= int(counts.sum()) * rule.unit * sum(swings) / 2
+            temperature *= outcomes(starts).std()
+        return _anneal_together(
+            outcomes, weights / weights.sum(), caps, starts, steps, temperature, seed
+        )
+    stakes = ranking.stakes
+    rule, matrix, front = kernel_inputs(rules, enemies, scale, ranking.by_mean)
+    # The kernel weighs the enemies by 16-bit counts, so the temperature is scaled to match.
+    counts = np.rint(weights / weights.max() * np.iinfo(np.int16).max).astype(np.int16)
+    temperature *= int(counts.sum()) * rule.unit * sum(stakes) / 2
     if ranking.by_mean:
-        heat *= SPREAD_OF_SCORES
-    return _anneal(rule, matrix, front, counts, swings, caps, starts, steps, heat, seed % 2**32)
+        temperature *= SPREAD_OF_SCORES
+    return _anneal(
+        rule, matrix, front, counts, stakes, caps, starts, steps, temperature, seed % 2**32
+    )
 
 
 @inlined
 def score(
-    rule: KernelRule, army: Array, enemy: Front, counts: Array, swings: tuple[int, int]
+    rule: KernelRule, army: Array, enemy: Front, counts: Array, stakes: tuple[int, int]
 ) -> int:
-    """The army's outcomes against the whole front, each times its count and its swing."""
+    """Sum the army's outcomes against the whole front, each times its count and its stake."""
     total = 0
     wide = type(rule.zero)
     fight(rule, army, enemy, 0, len(counts))
@@ -108,7 +111,7 @@ def score(
         for j in range(len(weights)):
             part = wide(part + outcomes[j] * weights[j])
         total += part
-    for_a_win, for_a_loss = swings
+    for_a_win, for_a_loss = stakes
     if for_a_win == for_a_loss:
         return for_a_win * total
     wins = 0
@@ -132,11 +135,11 @@ def _anneal(
     matrix: Array,
     enemy: Front,
     counts: Array,
-    swings: tuple[int, int],
+    stakes: tuple[int, int],
     caps: Array,
     starts: Array,
     steps: int,
-    heat: float,
+    temperature: float,
     seed: int,
 ) -> Array:
     np.random.seed(seed)  # Numba's own generator, which belongs to this thread.
@@ -147,14 +150,14 @@ def _anneal(
         army = np.zeros(battles, np.int64)
         for battle in range(battles):
             deploy(allocation, army, matrix, battle, starts[walk, battle])
-        now = score(rule, army, enemy, counts, swings)
-        best = now
+        current = score(rule, army, enemy, counts, stakes)
+        best = current
         for step in range(steps):
             source = np.random.randint(battles)
             while not allocation[source]:
                 source = np.random.randint(battles)
             target = (source + np.random.randint(1, battles)) % battles
-            # Mostly a few soldiers, now and then a whole battle's, or a swap.
+            # Mostly a few soldiers, current and then a whole battle's, or a swap.
             drawn = int((allocation[source] + 2.0) ** (np.random.random() ** 2))
             moved = min(allocation[source], drawn)
             if np.random.random() < 0.1:
@@ -163,12 +166,12 @@ def _anneal(
             moved = max(moved, allocation[source] - caps[source])
             deploy(allocation, army, matrix, source, -moved)
             deploy(allocation, army, matrix, target, moved)
-            tried = score(rule, army, enemy, counts, swings)
-            temperature = heat * (1 - step / steps)
-            if tried >= now or tried - now > temperature * np.log(np.random.random()):
-                now = tried
-                if now > best:
-                    best = now
+            tried = score(rule, army, enemy, counts, stakes)
+            cooled = temperature * (1 - step / steps)
+            if tried >= current or tried - current > cooled * np.log(np.random.random()):
+                current = tried
+                if current > best:
+                    best = current
                     for battle in range(battles):
                         found[walk, battle] = allocation[battle]
             else:
@@ -185,38 +188,39 @@ def _own_outcomes(
     if ranking.by_mean:
         return wars.scores(rules, armies, enemies, scale)
     payoffs = wars.payoffs(rules, armies, enemies, scale)
-    for_a_win, for_a_loss = np.array(ranking.swings) / np.mean(ranking.swings)
+    for_a_win, for_a_loss = np.array(ranking.stakes) / np.mean(ranking.stakes)
     return payoffs * np.where(payoffs > 0, for_a_win, for_a_loss)
 
 
 def _anneal_together(
-    objective: Callable[[Array], Array],
+    outcomes: Callable[[Array], Array],
+    weights: Array,
     caps: Array,
-    here: Array,
+    states: Array,
     steps: int,
-    heat: float,
+    temperature: float,
     seed: int,
 ) -> Array:
     """Take the steps of `_anneal` in Python, all walks together, so that one call scores many."""
     rng = np.random.default_rng(seed)
-    now = objective(here)
-    found = here.copy()
-    best = now.copy()
+    current = outcomes(states) @ weights
+    found = states.copy()
+    best = current.copy()
     for step in range(steps):
-        there = _moved(here, caps, rng)
-        tried = objective(there)
-        temperature = heat * (1 - step / steps)
-        is_kept = now - tried <= temperature * rng.exponential(size=len(here))
-        here[is_kept] = there[is_kept]
-        now[is_kept] = tried[is_kept]
-        is_record = now > best
-        found[is_record] = here[is_record]
-        best[is_record] = now[is_record]
+        proposals = _moved(states, caps, rng)
+        tried = outcomes(proposals) @ weights
+        cooled = temperature * (1 - step / steps)
+        is_accepted = current - tried <= cooled * rng.exponential(size=len(states))
+        states[is_accepted] = proposals[is_accepted]
+        current[is_accepted] = tried[is_accepted]
+        is_record = current > best
+        found[is_record] = states[is_record]
+        best[is_record] = current[is_record]
     return found
 
 
 def _moved(allocations: Array, caps: Array, rng: np.random.Generator) -> Array:
-    """Each with soldiers moved between two battles: mostly a few, now and then all, or a swap."""
+    """Move soldiers between two battles of each: mostly a few, current and then all, or a swap."""
     count, battles = allocations.shape
     rows = np.arange(count)
     source = (rng.random(allocations.shape) * (allocations > 0)).argmax(axis=1)

@@ -1,4 +1,4 @@
-"""The exact payoff of every reply to a shuffled mixture, by meeting in the middle.
+"""Meeting in the middle gives the exact payoff of every reply to a shuffled mixture.
 
 An allocation is a low half, of the troops below the mean, and a high half. In a war some troops
 meet an enemy from the same half. Of the rest, the high ones win and the low ones lose. So the two
@@ -37,7 +37,7 @@ def applies(rules: Rules, soldiers: int) -> bool:
 
 
 class Family(NamedTuple):
-    """All allocations that have the same number of low troops."""
+    """It holds all allocations that have the same number of low troops."""
 
     lows: Array
     highs: Array
@@ -68,7 +68,7 @@ class EveryReply:
         return Family(lows, np.concatenate(highs), fitting)
 
     def strongest(self, theirs: Mixture) -> tuple[Array, Array]:
-        """Replies and their payoffs: the best for each count and sum of the low troops."""
+        """Return the best reply for each count and sum of the low troops, and its payoff."""
         replies = []
         earned = []
         for family in self.families:
@@ -79,7 +79,7 @@ class EveryReply:
         return np.array(replies), np.array(earned)
 
     def payoffs(self, family: Family, theirs: Mixture) -> list[Array]:
-        """For each of `family.fitting`, the expected payoffs by low half and high half."""
+        """Return the expected payoffs by low half and high half, for each of `family.fitting`."""
 
         def against(rows: slice) -> list[Array]:
             totals = self._zeros(family)
@@ -104,15 +104,15 @@ class EveryReply:
         ]
 
     def _factors(self, family: Family, enemy: Array, probability: float) -> tuple[Array, Array]:
-        """A row for each low half and each high half. The product of two is their payoff."""
+        """Return a row for each low half and each high half. The product of two is their payoff."""
         battles = self.rules.battles
-        verdicts, win, loss = shuffled.verdicts_by_tally(self.rules)
+        by_tally, win, loss = shuffled.payoffs_by_tally(self.rules)
         ours = family.lows.shape[1]
         theirs = int(np.searchsorted(enemy, self.cut))
         low, low_rows = self._pairings(family.lows, enemy[:theirs])
         high, high_rows = self._pairings(family.highs, enemy[theirs:])
 
-        tallies = np.arange(len(verdicts))
+        tallies = np.arange(len(by_tally))
         low_parts = []
         high_parts = []
         for low_pairs in range(max(0, ours + theirs - battles), min(ours, theirs) + 1):
@@ -123,13 +123,13 @@ class EveryReply:
             # Both halves' tallies start from `battles`. A sum out of range never comes about.
             sums = tallies[:, None] + possible - battles + won * win + lost * loss
             ways_across = math.factorial(won) * math.factorial(lost)
-            earned = verdicts[sums.clip(0, len(verdicts) - 1)] * ways_across * probability
+            earned = by_tally[sums.clip(0, len(by_tally) - 1)] * ways_across * probability
             low_parts.append(low[:, low_pairs, possible])
             high_parts.append(high[:, high_pairs] @ earned)
         return np.hstack(low_parts)[low_rows], np.hstack(high_parts)[high_rows]
 
     def _pairings(self, halves: Array, enemy: Array) -> tuple[Array, Array]:
-        """`partial_pairings` for each pattern of wins and ties, and each half's row in that."""
+        """Return `partial_pairings` for each pattern of wins and ties, and each half's row."""
         troops = np.arange(halves.max(initial=0) + 1)
         ranks = np.searchsorted(enemy, troops, "left") + np.searchsorted(enemy, troops, "right")
         digits = (2 * len(enemy) + 1) ** np.arange(halves.shape[1])

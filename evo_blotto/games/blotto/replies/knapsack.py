@@ -1,4 +1,4 @@
-"""Exact replies by dynamic programming, where a war's worth adds up battle by battle."""
+"""Dynamic programming gives exact replies where a war's worth adds up battle by battle."""
 
 import numpy as np
 
@@ -12,19 +12,19 @@ MOST_STEPS = 10**8
 
 
 def applies(rules: Rules, soldiers: int, to_one_allocation: bool = False) -> bool:
-    """Whether the payoff adds up over the battles, or against one allocation has aims that do."""
+    """Tell whether the payoff adds up over the battles, or against one allocation its aims do."""
     victory = rules.victory_rule
     adds_up = victory.is_additive or (to_one_allocation and len(victory.aims) > 0)
     return adds_up and can_split(rules, soldiers)
 
 
 def can_split(rules: Rules, soldiers: int) -> bool:
-    """Whether each battle is decided by its own soldiers alone, and the program is quick."""
+    """Tell whether each battle depends on its own soldiers alone, and the program is quick."""
     return not rules.rf and rules.battles * soldiers**2 <= 2 * MOST_STEPS
 
 
 def gains(rules: Rules, soldiers: int, theirs: Mixture) -> tuple[Array, Array]:
-    """The weight that each number of troops in each battle can expect to win, and to lose."""
+    """Return the weight that each number of troops in each battle can expect to win and to lose."""
     # The last place stands for all forces past our budget.
     columns = np.minimum(theirs.genomes.T.astype(int), soldiers + 1)
     met = np.array([np.bincount(column, theirs.probabilities, soldiers + 2) for column in columns])
@@ -36,21 +36,21 @@ def gains(rules: Rules, soldiers: int, theirs: Mixture) -> tuple[Array, Array]:
 
 
 def candidates(rules: Rules, soldiers: int, theirs: Mixture) -> Array:
-    """A few allocations among which is a best reply, wherever the program `applies`."""
+    """Return a few allocations among which is a best reply, wherever the program `applies`."""
     won, lost = gains(rules, soldiers, theirs)
     aims = [(1, 1)] if rules.victory_rule.is_additive else rules.victory_rule.aims
     return np.array([best_split(capped(rules, a * won - b * lost)) for a, b in aims])
 
 
 def capped(rules: Rules, gain: Array) -> Array:
-    """With a loss past each cap that no gain elsewhere can make up for."""
+    """Return the gains with a loss past each cap that no gain elsewhere can make up for."""
     is_legal = np.arange(gain.shape[1]) <= np.array(rules.most_troops)[:, None]
     return np.where(is_legal, gain, -1000.0)
 
 
 @compiled
 def best_split(gain: Array) -> Array:
-    """The allocation with the largest sum of gain[battle, troops].
+    """Return the allocation with the largest sum of gain[battle, troops].
 
     `best[budget]` is the most that so many soldiers gain in the battles so far. Each new battle
     tries every share of that budget and notes the best in `troops`, which is then read backwards.

@@ -1,1 +1,1 @@
-"""Optimal mixtures without evolution, for `solve`."""
+"""This package finds optimal mixtures without evolution, for `solve`."""

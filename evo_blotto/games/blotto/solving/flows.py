@@ -1,4 +1,4 @@
-"""The margin game, solved on flows.
+"""The margin game is solved on flows.
 
 An allocation is a path whose steps are (battle, soldiers used so far, soldiers sent), and a mixture
 is a flow along such paths. Under margin only the steps matter, so a few allocations stand for every
@@ -22,7 +22,7 @@ OUT_OF_TIME = 1
 
 
 class _Graph(NamedTuple):
-    """One side's steps, as the linear program needs them."""
+    """It holds one side's steps, as the linear program needs them."""
 
     #: Node by step: -1 where the step starts, and 1 where it ends.
     incidence: Array
@@ -33,7 +33,7 @@ class _Graph(NamedTuple):
 
 
 class Flows:
-    """The game among the paths through each side's known steps."""
+    """This is the restricted game among the paths through each side's known steps."""
 
     wanted = 100
 
@@ -47,10 +47,10 @@ class Flows:
     def improve(
         self, replies: list[tuple[Array, Array]], gap: float, deadline: float
     ) -> list[Mixture] | None:
-        """Take on each side's replies and their payoffs, and solve again. None if none is new."""
+        """Add each side's replies and solve again. Return None if none is new."""
         better = []
-        for (found, earned), par in zip(replies, [self.value, -self.value]):
-            better.append(found[earned >= min(par, earned.max())])
+        for (found, earned), value in zip(replies, [self.value, -self.value]):
+            better.append(found[earned >= min(value, earned.max())])
         if not self._admit(better):
             return None
         return self._solve(deadline)
@@ -65,7 +65,7 @@ class Flows:
         return sum(map(len, self.steps)) > before
 
     def _solve(self, deadline: float) -> list[Mixture] | None:
-        """Each side's equilibrium mixture, or None when time runs out."""
+        """Return each side's equilibrium mixture, or None when time runs out."""
         ours = self._graph(self.steps[0])
         theirs = self._graph(self.steps[-1])
         gain = self._gain(ours.cells, theirs.cells)
@@ -114,7 +114,7 @@ class Flows:
         return [self._paths(steps, flow) for steps, flow in zip(self.steps, flows)]
 
     def _gain(self, our_cells: Array, their_cells: Array) -> Array:
-        """What each of our cells, a column, earns against each of theirs, a row."""
+        """Return what each of our cells, a column, earns against each of theirs, a row."""
         our_battles = our_cells // self.width
         their_battles = their_cells // self.width
         same_battle = their_battles[:, None] == our_battles

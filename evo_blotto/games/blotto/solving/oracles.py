@@ -1,4 +1,4 @@
-"""Where the solver gets its replies from: a list of all, a dynamic program, or a search."""
+"""The solver's oracles find replies: by enumeration, by dynamic programming, or by a search."""
 
 import math
 import time
@@ -37,9 +37,9 @@ class Oracle(NamedTuple):
 def oracle(game: Blotto, side: int, seed: int) -> Oracle:
     rng = np.random.default_rng([seed, side])
     if knapsack.applies(game.rules, game.budgets[side]):
-        return Oracle(partial(_programmed, game, side, rng=rng), exact=True)
+        return Oracle(partial(_by_dynamic_program, game, side, rng=rng), exact=True)
     if game.replies.listing_cost(side) <= MOST_LISTING_COST:
-        return Oracle(_Listed(game, side), exact=True)
+        return Oracle(_Enumeration(game, side), exact=True)
 
     def searched(theirs: Mixture, wanted: int) -> tuple[Array, Array]:
         found = game.replies.search(side, theirs, wanted, int(rng.integers(2**32)))
@@ -48,10 +48,10 @@ def oracle(game: Blotto, side: int, seed: int) -> Oracle:
     return Oracle(searched, exact=False)
 
 
-def _programmed(
+def _by_dynamic_program(
     game: Blotto, side: int, theirs: Mixture, wanted: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
-    """The best reply under margin, and others that are best once one battle's troops are fixed."""
+    """Return the best reply under margin, and the best with one battle's troops fixed."""
     won, lost = knapsack.gains(game.rules, game.budgets[side], theirs)
     gain = won - lost
     battles = np.arange(game.rules.battles)
@@ -70,8 +70,8 @@ def _programmed(
     return game.replies.canonical(found), gain[battles, found].sum(axis=1)
 
 
-class _Listed:
-    """Plays every reply. While they are few, it keeps their payoffs against each allocation met."""
+class _Enumeration:
+    """It plays every reply. While they are few, it caches their payoffs against each opponent."""
 
     def __init__(self, game: Blotto, side: int) -> None:
         self.game = game
@@ -99,9 +99,14 @@ class _Listed:
         return self.replies, payoffs
 
     def _against(self, allocation: Array) -> Array:
-        """Every reply's payoff against one allocation, times `unit` to make it a whole number."""
+        """Return every reply's payoff against one allocation, times `unit` to make it whole."""
         theirs = self.game.payoffs.table(0, allocation[None], [self.replies])[0]
         return np.rint(-self.unit * theirs).astype(self.dtype)
+
+
+def weighted_mixture(allocations: Array, weights: Array) -> Mixture:
+    distinct, rows = np.unique(allocations, axis=0, return_inverse=True)
+    return Mixture(distinct, np.bincount(rows, weights) / weights.sum())
 
 
 class Prover:
@@ -132,22 +137,21 @@ class Prover:
         self.recent[side].append((now, mixture))
 
     def blend(self, side: int) -> Mixture:
-        """The mean of the recent mixtures.
+        """Return the mean of the recent mixtures.
 
         Each has weak spots that the search has missed. They differ, so they are milder in the mean.
         """
         mixtures = [mixture for _, mixture in self.recent[side]]
         listed = np.concatenate([mixture.genomes for mixture in mixtures])
         weights = np.concatenate([mixture.probabilities for mixture in mixtures])
-        genomes, rows = np.unique(listed, axis=0, return_inverse=True)
-        return Mixture(genomes, np.bincount(rows, weights) / weights.sum())
+        return weighted_mixture(listed, weights)
 
     def seconds_needed(self) -> float:
         sizes = [len(self.blend(side).genomes) for side in range(self.game.sides)]
         return sum(min(self.most_seconds, size * self.seconds_each) for size in sizes)
 
     def trimmed(self, mixture: Mixture) -> Mixture | None:
-        """The likeliest allocations that there is time for. None if too much would be lost."""
+        """Return the likeliest allocations that fit the time, or None if too much is lost."""
         count = int(self.most_seconds / self.seconds_each)
         genomes, probabilities = mixture.support()
         if not count or probabilities[count:].sum() > MOST_TRIMMED:
@@ -158,8 +162,8 @@ class Prover:
         replies, earned = self.replies[side].strongest(theirs)
         return Reply(replies[earned.argmax()].tolist(), float(earned.max()), exact=True)
 
-    def helping(self, side: int, search: Oracle) -> Oracle:
-        """A search is blind to some replies, so a third of the time goes into playing them all."""
+    def with_enumeration(self, side: int, search: Oracle) -> Oracle:
+        """Wrap a search, which misses some replies, so that a third of the time plays them all."""
         kept = np.zeros((0, self.game.rules.battles), int)
         last_listed = time.monotonic()
 

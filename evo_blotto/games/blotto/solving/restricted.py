@@ -1,4 +1,4 @@
-"""The game among a shortlist of allocations, which grows by replies that beat its equilibrium."""
+"""The restricted game has few allocations, and grows by replies that beat its equilibrium."""
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class RestrictedGame:
 
     @property
     def wanted(self) -> int:
-        """How many replies to take on in a round. Only the simplex method pays much for each."""
+        """Return how many replies to add in a round. Only the simplex method pays much for each."""
         listed = len(self.payoffs)
         wanted = listed // 8 if self.simplex else listed
         return min(MOST_NEW, max(10, wanted))
@@ -33,7 +33,7 @@ class RestrictedGame:
     def improve(
         self, replies: list[tuple[Array, Array]], gap: float, deadline: float
     ) -> list[Mixture] | None:
-        """Take on each side's replies and their payoffs, and solve again. None at a dead end."""
+        """Add each side's replies and solve again. Return None at a dead end."""
         earnings = [
             self.payoffs @ self.lists[-1].probabilities,
             -(self.lists[0].probabilities @ self.payoffs),
@@ -45,47 +45,50 @@ class RestrictedGame:
         kept = []
         old = []
         new = []
-        near = []
+        warm_start = []
         for listed, earned, (candidates, payoffs) in zip(self.lists, earnings, replies):
-            par = earned @ listed.probabilities
-            staying = np.flatnonzero(earned > par - shortfall)
-            to_beat = par + self.tolerance / 10
-            joining = _varied(candidates, payoffs, to_beat, listed.genomes, self.wanted)
+            value = earned @ listed.probabilities
+            staying = np.flatnonzero(earned > value - shortfall)
+            to_beat = value + self.tolerance / 10
+            joining = _diverse_replies(candidates, payoffs, to_beat, listed.genomes, self.wanted)
             kept.append(staying)
             old.append(listed.genomes[staying])
             new.append(joining)
-            near.append(np.concatenate([listed.probabilities[staying], np.zeros(len(joining))]))
+            unplayed = np.zeros(len(joining))
+            warm_start.append(np.concatenate([listed.probabilities[staying], unplayed]))
         # With nothing new, only the interior-point method can still gain, by being more precise.
         if not any(map(len, new)) and not drops_losers:
             return None
-        if max(map(len, near)) > self.most:
+        if max(map(len, warm_start)) > self.most:
             return None
 
         among_kept = self.payoffs[np.ix_(kept[0], kept[-1])]
         self.payoffs = _grown(self.game, among_kept, old, new)
         if max(self.payoffs.shape) > SIMPLEX_SIZE:
             self.simplex = False
-        solved = self._solve(near, gap, deadline)
+        solved = self._solve(warm_start, gap, deadline)
         self.lists = []
         for stayed, joined, probabilities in zip(old, new, solved):
             self.lists.append(Mixture(np.concatenate([stayed, joined]), probabilities))
         return [listed.support() for listed in self.lists]
 
-    def _solve(self, near: list[Array], gap: float, deadline: float) -> list[Array]:
+    def _solve(self, warm_start: list[Array], gap: float, deadline: float) -> list[Array]:
         if self.simplex:
-            answer = equilibrium(self.payoffs, (near[0], near[-1]))
+            answer = equilibrium(self.payoffs, (warm_start[0], warm_start[-1]))
             return [answer.first, answer.second]
         from evo_blotto.numerics.interior import near_equilibrium
 
         # Precision far past the gap would be wasted, as the next round changes the game.
         goal = 0.3 * max(self.least_gap, self.tolerance)
-        solved = near_equilibrium(self.payoffs, near, max(gap, goal), goal, deadline)
+        solved = near_equilibrium(self.payoffs, warm_start, max(gap, goal), goal, deadline)
         return [tidy(part, self.tolerance / 100 / len(part)) for part in solved]
 
 
-def _varied(candidates: Array, earned: Array, par: float, known: Array, wanted: int) -> Array:
-    """The best new replies, none within a soldier of a better one: neighbours teach little."""
-    best = np.flatnonzero(earned > par)
+def _diverse_replies(
+    candidates: Array, earned: Array, value: float, known: Array, wanted: int
+) -> Array:
+    """Return the best new replies, none within a soldier of a better one, which adds little."""
+    best = np.flatnonzero(earned > value)
     if len(best) > 8000:
         best = best[np.argpartition(-earned[best], 8000)[:8000]]
     best = best[np.argsort(-earned[best], kind="stable")]
@@ -96,7 +99,7 @@ def _varied(candidates: Array, earned: Array, par: float, known: Array, wanted: 
 
 
 def _grown(game: Blotto, payoffs: Array, old: list[Array], new: list[Array]) -> Array:
-    """The payoffs among the old allocations, with rows and columns added for the new."""
+    """Return the payoffs among the old allocations, with rows and columns added for the new."""
 
     def play(first: Array, second: Array) -> Array:
         if len(first) and len(second):

@@ -1,6 +1,7 @@
-"""Optimal play by double oracle (McMahan, Gordon and Blum, 2003).
+"""The solver finds optimal play by double oracle (McMahan, Gordon and Blum, 2003).
 
-Solve the game among a few allocations, add the replies that beat the answer, and repeat.
+It solves the game among a few allocations, adds the replies that beat the answer, and repeats.
+A game that is too large for that gets fictitious play (Brown, 1951).
 """
 
 import math
@@ -10,21 +11,26 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from evo_blotto.core.game import as_document
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.replies import Reply
 from evo_blotto.games.blotto.game import Blotto, smallest_game
 from evo_blotto.games.blotto.opponents import opponents
 from evo_blotto.games.blotto.replies import knapsack
+from evo_blotto.games.blotto.replies.annealing import MOST_CELLS, anneal
 from evo_blotto.games.blotto.rules import Rules
 from evo_blotto.games.blotto.searches import Solving
-from evo_blotto.games.blotto.solving.fictitious import fictitious_play
-from evo_blotto.games.blotto.solving.oracles import Oracle, Prover, oracle
+from evo_blotto.games.blotto.solving.oracles import Oracle, Prover, oracle, weighted_mixture
 from evo_blotto.games.blotto.solving.restricted import SIMPLEX_SIZE, RestrictedGame
+
+#: The newest replies count this many times over, which damps the cycling of plain fictitious play.
+OPTIMISM = 6
 
 
 class Defence(NamedTuple):
-    """One side's mixture, and the strongest reply found to it."""
+    """It holds one side's mixture, and the strongest reply found to it."""
 
     mixture: Mixture
     reply: Reply
@@ -43,22 +49,22 @@ class Solution:
 
     @property
     def exact(self) -> bool:
-        """Whether the replies are the best there are. If not, `exploitability` is a lower bound."""
+        """Tell whether the replies are the best. If not, `exploitability` is a lower bound."""
         return all(defence.reply.exact for defence in self.defences)
 
     @property
     def bounds(self) -> tuple[float, float]:
-        """What the first side's mixture earns at worst, and the most that the second's concedes."""
+        """Return what the first side's mixture guarantees, and the most the second's concedes."""
         return -self.defences[0].reply.payoff, self.defences[-1].reply.payoff
 
     @property
     def value(self) -> float:
-        """The first side's payoff under best play: the middle of `bounds`."""
+        """Return the first side's payoff under best play: the middle of `bounds`."""
         return round(sum(self.bounds) / 2, 12) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
 
     @property
     def exploitability(self) -> float:
-        """With unequal budgets this is both sides' together: the gap between the bounds."""
+        """Return the gap between the bounds. With unequal budgets it is both sides' together."""
         return round(max(0.0, sum(defence.reply.payoff for defence in self.defences)), 12)
 
     def asdict(self) -> dict[str, Any]:
@@ -71,7 +77,7 @@ class Solution:
 def solve(
     rules: Rules, watch: Callable[[Solution], None] = lambda _: None, **settings: Any
 ) -> Solution:
-    """An optimal mixture, or the best one by the time limit or Ctrl-C.
+    """Return an optimal mixture, or the best one by the time limit or Ctrl-C.
 
     Args:
         rules: The game's rules.
@@ -87,7 +93,7 @@ def solve(
     prover = None
     if plan.time_limit and Prover.applies(game) and not all(each.exact for each in oracles):
         prover = Prover(game, plan.time_limit)
-        oracles = [prover.helping(side, each) for side, each in enumerate(oracles)]
+        oracles = [prover.with_enumeration(side, each) for side, each in enumerate(oracles)]
     try:
         for defences in _rounds(game, oracles, plan.tolerance, deadline, seed):
             if best:
@@ -122,7 +128,7 @@ def _proved(solution: Solution, prover: Prover, blends: bool) -> Solution:
 
 @lru_cache(maxsize=32)
 def value_bounds(rules: Rules) -> tuple[float, float]:
-    """Bounds on the value for a small, fixed effort. They meet wherever the game is small."""
+    """Return bounds on the value for a small, fixed effort. They meet if the game is small."""
     game = smallest_game(rules)
     low = -1.0
     high = 1.0
@@ -162,14 +168,14 @@ def _rounds(
         yield from _double_oracle(game, oracles, tolerance, deadline)
     if not game.shuffled and time.monotonic() < deadline:
         for mixtures in fictitious_play(game, deadline, seed):
-            defences, _ = _challenged(mixtures, oracles, wanted=16)
+            defences, _ = _query_oracles(mixtures, oracles, wanted=16)
             yield defences
 
 
 def _double_oracle(
     game: Blotto, oracles: list[Oracle], tolerance: float, deadline: float, most: int = 4000
 ) -> Iterator[list[Defence]]:
-    """Ends when nothing new beats the mixtures, or a side would need over `most` allocations."""
+    """Yield rounds until nothing beats the mixtures, or a side needs over `most` allocations."""
     evens = [opponents(game.rules, side)["even"].genomes[:1] for side in range(game.sides)]
     mixtures = [Mixture.of(game.replies.canonical(even)) for even in evens]
     subgame: Any = RestrictedGame(game, mixtures, tolerance, most)
@@ -178,16 +184,16 @@ def _double_oracle(
 
         subgame = Flows(game.rules, mixtures)
     while mixtures:
-        defences, found = _challenged(mixtures, oracles, subgame.wanted)
+        defences, found = _query_oracles(mixtures, oracles, subgame.wanted)
         yield defences
         gap = sum(defence.reply.payoff for defence in defences)
         mixtures = subgame.improve(found, gap, deadline)
 
 
-def _challenged(
+def _query_oracles(
     mixtures: list[Mixture], oracles: list[Oracle], wanted: int
 ) -> tuple[list[Defence], list[Any]]:
-    """The mixtures with their strongest replies, and all replies that each side's oracle gave."""
+    """Return the mixtures with their strongest replies, and all that each oracle gave."""
     found = []
     defences = []
     for each, theirs in zip(oracles, reversed(mixtures)):
@@ -207,3 +213,38 @@ def _confirmed(game: Blotto, side: int, defence: Defence, seed: int) -> Defence:
     if reply.exact or reply.payoff > defence.reply.payoff:
         return defence._replace(reply=reply)
     return defence
+
+
+def fictitious_play(game: Blotto, deadline: float, seed: int) -> Iterator[list[Mixture]]:
+    """Yield each side's mixture whenever the history has grown by half, and at the deadline.
+
+    Each side keeps replying to the other's history, in which later replies weigh more.
+    A restricted game's equilibrium is overfitted: at 100 soldiers over 10 weighted battles its
+    exploitability stays near 0.9, which this average passes within a second.
+    """
+    rng = np.random.default_rng(seed)
+    sides = range(game.sides)
+    histories = [opponents(game.rules, side)["focused"].genomes[:1] for side in sides]
+    steps = min(15 * game.rules.battles, 1000)
+    due = 1000
+    last = False
+    while not last:
+        played = len(histories[0])
+        batch = 1 + played // 500
+        shares = np.arange(1.0, played + 1)
+        shares[-batch:] *= OPTIMISM
+        grown = []
+        for side, history in enumerate(histories):
+            starts = history[rng.integers(played, size=batch)]
+            theirs = histories[game.rival(side)]
+            found = anneal(
+                game.rules, starts, theirs, shares, steps, temperature=0.005, seed=seed + played
+            )
+            grown.append(np.concatenate([history, found]))
+        histories = grown
+        out_of_time = played > 100 and time.monotonic() > deadline
+        last = out_of_time or histories[0].size > MOST_CELLS
+        if last or played > due:
+            due = 3 * played // 2
+            weights = np.arange(1.0, len(histories[0]) + 1)
+            yield [weighted_mixture(history, weights).support() for history in histories]
