@@ -1,1 +1,1 @@
-"""The nouns: a game and its abilities, an individual, a mixture, a piece and the toolbox."""
+"""This package defines games, individuals, mixtures, pieces and the toolbox."""

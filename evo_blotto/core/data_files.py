@@ -1,4 +1,4 @@
-"""The files that a user's code reads, so that a saved run can tell when one has been edited."""
+"""This module tracks the files that a user's code reads, so that a run can tell an edit."""
 
 import hashlib
 import os
@@ -42,7 +42,7 @@ class DataFiles:
             self.checksums.setdefault(self._key(path), _checksum(path))
 
     def edited(self, saved: dict[str, str]) -> list[str]:
-        """Those of a saved run's files that are not as they were. The others count as read."""
+        """Return those of a saved run's files that have changed. The others count as read."""
         now = {name: _checksum(self.folder / name) for name in saved}
         self.checksums = now | self.checksums
         return [name for name in saved if self.checksums[name] != saved[name]]
@@ -82,7 +82,7 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _is_a_librarys_own(frame: FrameType | None) -> bool:
-    """Whether a library opens it while that library is imported, as for its own settings."""
+    """Tell whether a library opens it while that library is imported, as for its own settings."""
     while frame and not is_users_file(frame.f_code.co_filename):
         if frame.f_code.co_name == "<module>":
             return True

@@ -1,4 +1,4 @@
-"""The contract between a game and everything else."""
+"""This is the contract between a game and everything else."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -18,7 +18,7 @@ STRATEGY_KEYS = ("strategy", "enemy_strategy")
 
 
 class Game(ABC):
-    """The rules of a game: who the players are, and what they earn from each other.
+    """A game says who the players are, and what they earn from each other.
 
     Sides are numbered from 0, and each has a population. `seats` says which side fills each seat of
     a match: (0, 1) for two sides, (0, 0) where one population plays itself, and (0, 0, 0, 1) for
@@ -179,18 +179,18 @@ class Script(Protocol):
 
     @property
     def data_files(self) -> DataFiles | None:
-        """The files that it reads, where those are watched."""
+        """These are the files that it reads, where those are watched."""
 
     @property
     def functions(self) -> dict[str, Callable[..., Any]]:
-        """By name. A run notes them as it does a user's operators."""
+        """These are its functions by name. A run notes them as it does a user's operators."""
 
     @property
     def can_play(self) -> bool:
-        """False in a run that was opened without its script."""
+        """It is false in a run that was opened without its script."""
 
     def behaviour(self) -> str:
-        """A hash of what they do in a few test matches."""
+        """Return a hash of what its functions do in a few test matches."""
 
 
 def stored(game: Game, genome: Genome) -> Any:

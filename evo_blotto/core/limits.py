@@ -1,4 +1,4 @@
-"""How large a run of a game may be."""
+"""Limits say how large a run of a game may be."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -14,7 +14,7 @@ MOST_LINEAR_SIZE = 1_000_000
 
 
 class Extent(NamedTuple):
-    """A run that is about to start or to go on."""
+    """It describes a run that is about to start or to go on."""
 
     size: int
     generations: int
@@ -32,7 +32,7 @@ class Limits:
         self.most_size = min(most_size, MOST_GENES // genes)
 
     def checked_size(self, size: int | None) -> int:
-        """A run's size, given the user's or else the usual one. Raises InputError if unfit."""
+        """Return the size of a run, or raise InputError if the game doesn't allow it."""
         assert size
         if size > self.most_size:
             raise InputError(

@@ -1,4 +1,4 @@
-"""What a run remembers between generations.
+"""A run's memory holds what it keeps between generations.
 
 `toolbox.memory` is a dict of arrays and numbers, which the checkpoint saves. A piece describes its
 own part of it as a `State`, and no other code reads that part.
@@ -14,7 +14,7 @@ Memory = dict[str, Any]
 
 @dataclass
 class State:
-    """A piece's typed state. A field holds a number, an array, or a list with an array a side.
+    """It is a piece's state. A field holds a number, an array, or a list with an array a side.
 
     Replace an array to change it. The last generation's memory still holds the old one.
     """
@@ -24,7 +24,7 @@ class State:
 
     @classmethod
     def load(cls, memory: Memory, number: int | None = None) -> Self | None:
-        """The stored state, or None.
+        """Return the stored state, or None.
 
         Args:
             memory: The toolbox's `memory`.
@@ -72,7 +72,7 @@ class State:
 
 
 def played(memory: Memory) -> int:
-    """The logbook's `played`, by which methods are given equal budgets."""
+    """Return the logbook's `played`, by which methods are given equal budgets."""
     return int(memory.get("played", 0))
 
 
@@ -87,7 +87,7 @@ def new_id(memory: Memory) -> int:
 
 
 def trained_on(memory: Memory) -> str:
-    """The fixed opponent that fitness is earned against, if it is not earned within the run."""
+    """Return the fixed opponent that fitness is earned against, if there is one."""
     return memory.get("trained_on", "")
 
 

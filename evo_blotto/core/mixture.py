@@ -1,4 +1,4 @@
-"""Mixed strategies."""
+"""A mixed strategy plays each of several genomes with some probability."""
 
 from collections import Counter
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from evo_blotto.numerics.arrays import Array
 
 
 class Mixture(NamedTuple):
-    """A mixed strategy. `Mixture.of(genomes)` makes one in which each is equally likely.
+    """A mixture is a mixed strategy. `Mixture.of(genomes)` makes a uniform one.
 
     Args:
         genomes: Its strategies, in rows.
@@ -21,20 +21,20 @@ class Mixture(NamedTuple):
 
     @classmethod
     def of(cls, genomes: Any) -> "Mixture":
-        """Each row equally likely, with duplicates merged."""
+        """Return the uniform mixture of the rows, with duplicates merged."""
         counts = Counter(map(tuple, genomes))
         probabilities = np.array(list(counts.values())) / len(genomes)
         return cls(np.array(list(counts)), probabilities)
 
     def spread(self, count: int, seed: int) -> Array:
-        """That many row numbers, each about as often as its probability says."""
+        """Return that many row numbers, each about as often as its probability says."""
         offset = np.random.default_rng(seed).random()
         marks = (np.arange(count) + offset) / count
         rows = np.searchsorted(self.probabilities.cumsum(), marks)
         return np.minimum(rows, len(self.genomes) - 1)
 
     def support(self) -> "Mixture":
-        """The genomes that are played at all, likeliest first."""
+        """Return the genomes that are played at all, likeliest first."""
         order = np.argsort(-self.probabilities, kind="stable")
         played = order[: np.count_nonzero(self.probabilities)]
         return Mixture(self.genomes[played], self.probabilities[played])

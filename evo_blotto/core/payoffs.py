@@ -1,4 +1,4 @@
-"""What players earn from each other. All of it follows from the game's `outcomes`."""
+"""Payoffs say what players earn from each other. They all follow from the game's `outcomes`."""
 
 import math
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Declarations of the pieces that go on a toolbox.
+"""This module declares the pieces that go on a toolbox.
 
 A piece is a plain function, and a declaration of what it takes and needs. The options, their help,
 the refusals, setup.json and `resume` all follow from the declarations.
@@ -17,7 +17,7 @@ from evo_blotto.settings import InputError, Setting, checked, choice
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """A function for the toolbox, and where its arguments come from."""
+    """A piece is a function for the toolbox, with the sources of its arguments."""
 
     #: The function, or "module:name" if importing it would load Numba and so slow --help down.
     function: Callable[..., Any] | str
@@ -33,7 +33,7 @@ class Piece:
 
 
 class Choice(NamedTuple):
-    """A setting that picks one of several pieces. The first is the default."""
+    """A choice is a setting that picks one of several pieces. The first is the default."""
 
     name: str
     help: str
@@ -45,7 +45,7 @@ class Choice(NamedTuple):
 
 
 class Need(NamedTuple):
-    """An ability that a piece needs of the game."""
+    """A need is an ability that a piece requires of the game."""
 
     words: str
     #: The attribute of `Game` that holds it.
@@ -63,7 +63,7 @@ SYMMETRY = Need("a symmetry", "symmetry")
 
 
 class Result(NamedTuple):
-    """What a run has found, and the game to play it in."""
+    """A result is what a run has found, with the game to play it in."""
 
     game: Game
     mixture: Mixture
@@ -71,7 +71,7 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scheme(Piece):
-    """What an evaluation and a breeding have in common."""
+    """A scheme holds what an evaluation and a breeding have in common."""
 
     #: For --evaluation or --breeding.
     name: str
@@ -101,7 +101,7 @@ class Scheme(Piece):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation(Scheme):
-    """Whom an individual meets, and how that becomes fitness.
+    """An evaluation decides whom an individual meets, and how that becomes fitness.
 
     Its function takes the toolbox and a population a side, and sets every fitness.
     """
@@ -120,7 +120,7 @@ class Evaluation(Scheme):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Breeding(Scheme):
-    """How the next population comes about.
+    """A breeding makes the next population.
 
     Its function takes the toolbox and an evaluated population, which it must not change, and
     returns the next.

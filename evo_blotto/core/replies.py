@@ -1,4 +1,4 @@
-"""What the measures ask of a game: its fixed opponents, and the best reply to a strategy."""
+"""The measures ask a game for its fixed opponents, and for the best reply to a strategy."""
 
 import math
 from collections.abc import Callable
@@ -25,7 +25,7 @@ LEAST_MEASURED = 100
 
 
 class Reply(NamedTuple):
-    """The best answer found to a mixture, its expected payoff, and whether none can be better."""
+    """It holds the best reply found to a mixture, its expected payoff, and whether it is exact."""
 
     genome: Genome
     payoff: float

@@ -1,4 +1,4 @@
-"""What has happened in a run so far. It is all that a game's pictures and verdict are given."""
+"""The log holds a run's history. It is all that a game's pictures and verdict are given."""
 
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 
 class Generation(NamedTuple):
-    """All that the next generation depends on, and so all that a checkpoint holds."""
+    """It holds all that the next generation depends on, and so all that a checkpoint holds."""
 
     number: int
     #: One evaluated population a side.
@@ -67,13 +67,13 @@ class RunLog:
 
     @property
     def logged_champions(self) -> list[Champion]:
-        """The champion of each logbook row."""
+        """These are the champions, one for each row of the logbook."""
         self.require("champions.csv")
         return self._champions
 
     @property
     def logbook(self) -> Logbook:
-        """A row for each generation and side."""
+        """The logbook has a row for each generation and side."""
         self.require("logbook.csv")
         rows = [self._as_row(cells) for cells in self._waiting]
         self._waiting.clear()
@@ -94,7 +94,7 @@ class RunLog:
                 self._logbook.chapters[chapter].append(entry)
 
     def row(self, number: int) -> Row:
-        """The same as `logbook[number]`, but it lets the other rows go on waiting."""
+        """Return `logbook[number]`, without building the other rows."""
         self.require("logbook.csv")
         if number < 0:
             number += len(self._logbook) + len(self._waiting)
@@ -106,7 +106,7 @@ class RunLog:
         return {column: cell for column, cell in zip(self.columns, cells) if cell is not None}
 
     def series(self, column: str, side: int = 0) -> tuple[Array, Array]:
-        """The generations in which a column of the logbook was filled in, and its values.
+        """Return the generations in which a column of the logbook was filled in, and its values.
 
         Args:
             column: The column's name.
@@ -117,11 +117,11 @@ class RunLog:
         return np.array(generations), np.array([cells[number] for number in generations])
 
     def up_to_the_end(self, column: str, side: int = 0) -> tuple[Array, Array]:
-        """Like `series`, but a measure that skips generations is also given for the last."""
+        """Return the `series`, with a last value also for a measure that skips generations."""
         return self.series(column, side)
 
     def late(self, column: str, side: int = 0) -> float:
-        """A column's mean over the last quarter of the run. It is steadier than the last value.
+        """Return a column's mean over the run's last quarter, which is steadier than its end.
 
         Args:
             column: The column's name.
@@ -137,7 +137,7 @@ class RunLog:
         return float(values.mean())
 
     def sample(self, most: int) -> list[int]:
-        """All generations, or on a long run an even sample with both ends."""
+        """Return all generations, or on a long run an even sample with both ends."""
         last = self.last.number
         evenly_spaced = np.linspace(0, last, min(most, last + 1))
         return np.unique(evenly_spaced.round()).astype(int).tolist()
@@ -151,15 +151,15 @@ class RunLog:
 
     @property
     def champion(self) -> Genome:
-        """The first side's last champion."""
+        """This is the first side's last champion."""
         return self.last_champion(0).strategy
 
     @property
     def populations(self) -> list[Any]:
-        """Each side's last generation, evaluated."""
+        """These are each side's last generation, evaluated."""
         return self.last.populations
 
     @property
     def population(self) -> Any:
-        """The first side's last generation, evaluated."""
+        """This is the first side's last generation, evaluated."""
         return self.populations[0]

@@ -1,4 +1,4 @@
-"""Randomness that depends on the run's seed and the generation alone."""
+"""A run's randomness depends on its seed and the generation alone."""
 
 import random
 import secrets
@@ -40,22 +40,22 @@ def reseeded(*key: object, turn: Turn = _turn) -> Iterator[None]:
 
 @contextmanager
 def seeded(*key: object, turn: Turn = _turn) -> Iterator[None]:
-    """A random stream of its own, which leaves no trace."""
+    """Give the block a random stream of its own, and restore the generators afterwards."""
     with turn, borrowed(turn), reseeded(*key, turn=turn):
         yield
 
 
 def states() -> object:
-    """Where the global generators stand, to tell whether some code draws from them."""
+    """Return the states of the global generators, to tell whether some code draws from them."""
     _, key, *places = np.random.get_state()
     return random.getstate(), key.tobytes(), places  # type: ignore[attr-defined]
 
 
 def seed_or_new(seed: int | None) -> int:
-    """The user's seed, or else a new one that is short enough to type."""
+    """Return the user's seed, or else a new one that is short enough to type."""
     return secrets.randbelow(2**32) if seed is None else seed
 
 
 def draw_seed() -> int:
-    """A seed for a batch of matches, so that their luck is settled before any worker plays them."""
+    """Draw a seed for a batch of matches, so that their luck doesn't depend on the workers."""
     return random.getrandbits(62)

@@ -1,4 +1,4 @@
-"""A user's objects as JSON, so that a run folder needs no pickle.
+"""A user's objects are stored as JSON, so that a run folder needs no pickle.
 
 An object is stored as its class's name, its items and its attributes. A class is never imported:
 it must be one that the script's own individuals have shown, or one in `deap.creator`.

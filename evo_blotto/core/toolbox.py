@@ -1,4 +1,4 @@
-"""DEAP's toolbox, with the types of what a run finds on it."""
+"""This module adds a game to DEAP's toolbox, and calls the operators on it."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -70,7 +70,7 @@ class Toolbox(base.Toolbox):
         self.assembled: dict[str, Callable[..., Any]] = {}
 
     def register(self, alias: str, function: Any, *arguments: Any, **keywords: Any) -> None:
-        """As in DEAP, but the children of `mate` and `mutate` are repaired, as by a decorator."""
+        """Register as DEAP does, but have the children of `mate` and `mutate` repaired."""
         super().register(alias, function, *arguments, **keywords)
         if shared_alias(alias) in ("mate", "mutate") and self.game.is_flat:
             setattr(self, alias, Repairing.around(getattr(self, alias), self))

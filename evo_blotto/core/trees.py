@@ -1,4 +1,4 @@
-"""Program trees as their text, such as add(x, 0.5), and back."""
+"""This module turns program trees into text, such as add(x, 0.5), and back."""
 
 import ast
 import re
@@ -63,7 +63,7 @@ class Trees:
         return is_ambiguous
 
     def nodes(self, stored: dict[str, Any]) -> list[Any]:
-        """Unlike DEAP's `from_string`, this keeps constants ephemeral, so they go on mutating."""
+        """Parse a tree. Unlike DEAP's `from_string`, this keeps ephemeral constants mutable."""
         first = stored.get("set", 0)
         for root_type, known in self.sets[first:] + self.sets[:first]:
             wanted = self.root_types.get(stored.get("root", ""), root_type)

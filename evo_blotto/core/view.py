@@ -1,4 +1,4 @@
-"""How a game appears in the terminal and in reports. Nothing here changes a run."""
+"""A view says how a game appears in the terminal and in reports. It never changes a run."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -39,7 +39,7 @@ class View:
         self.rules = rules
 
     def describe(self) -> str:
-        """The rules in force, in a sentence or two."""
+        """Describe the rules in force, in a sentence or two."""
         return "Its rules are in its class." if type(self.rules) is Settings else str(self.rules)
 
     def side_name(self, side: int) -> str:
@@ -48,35 +48,35 @@ class View:
         return f"side with the number {side + 1}"
 
     def show(self, genome: Genome, side: int) -> str:
-        """A genome in a line of text."""
+        """Return a genome in a line of text."""
         return ",".join(f"{gene:z.3g}" if isinstance(gene, float) else str(gene) for gene in genome)
 
     def as_json(self, genome: Genome, side: int) -> list[Any]:
-        """A genome as users write it in JSON."""
+        """Return a genome as users write it in JSON."""
         return genome
 
     def explain(self, genome: Genome, side: int) -> str:
-        """What a genome does, in words."""
+        """Say what a genome does, in words."""
         return ""
 
     def verdict(self, log: RunLog, side: int) -> list[str]:
-        """The game's own sentences on a run. If it has no measures, the first leads the verdict."""
+        """Return the game's sentences on a run. Without measures, the first leads the verdict."""
         return []
 
     def findings(self, log: RunLog, side: int) -> list[Finding]:
-        """The game's own rows in the verdict's table. Those of the measures follow them."""
+        """Return the game's rows of the verdict's table. Those of the measures follow them."""
         return []
 
     def advice(self) -> str:
-        """What to try next, where a run's champion is easily beaten."""
+        """Say what to try next, where a run's champion is easily beaten."""
         return ""
 
     def opening(self, log: RunLog) -> list[Block]:
-        """What the report shows first, such as replays."""
+        """Return what the report shows first, such as replays."""
         return []
 
     def pictures(self, log: RunLog, side: int) -> list[Block]:
-        """The game's own pictures of a side."""
+        """Return the game's own pictures of a side."""
         return []
 
     def mixture_pictures(self, mixture: Mixture, side: int) -> list[Picture]:

@@ -1,1 +1,1 @@
-"""The loop, the evaluations and breedings that any game can use, and their registry."""
+"""The engine holds the loop, and the evaluations and breedings that any game can use."""

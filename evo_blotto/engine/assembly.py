@@ -1,4 +1,4 @@
-"""From a user's settings to a method, and from that and a game to a toolbox."""
+"""This module turns a user's settings into a method, and that and a game into a toolbox."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A population as arrays for the checkpoint, and back."""
+"""This module turns a population into arrays for the checkpoint, and back."""
 
 import json
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""DEAP's CMA-ES as a breeding scheme, for any game whose genes are real numbers."""
+"""DEAP's CMA-ES serves as a breeding scheme for any game whose genes are real numbers."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ MOST_CMA_GENES = 2000
 
 @dataclass
 class Distribution(State):
-    """What a `cma.Strategy` learns, under its names. So the checkpoint need hold no object."""
+    """It holds what a `cma.Strategy` learns, under its names, as arrays for the checkpoint."""
 
     prefix = "cma."
     centroid: Array

@@ -1,4 +1,4 @@
-"""Deterministic crowding (Mahfoud, 1992): a child can only replace a parent that is like it.
+"""In deterministic crowding (Mahfoud, 1992), a child can only replace a parent that is like it.
 
 Nobody competes with the whole population, so several different good answers stay alive.
 """
@@ -19,7 +19,7 @@ from evo_blotto.numerics.arrays import Array
 
 @dataclass
 class Retired(State):
-    """The places that an evaluation has freed in a side's population, and a genome for each."""
+    """It holds the places that an evaluation has freed in a population, and a genome for each."""
 
     places: Array
     successors: Array

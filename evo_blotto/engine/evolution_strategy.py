@@ -1,4 +1,4 @@
-"""An evolution strategy with mirrored samples, for any game whose genes are real numbers.
+"""This evolution strategy draws mirrored samples, in any game whose genes are real numbers.
 
 It follows Salimans, Ho, Chen, Sidor and Sutskever's "Evolution strategies as a scalable
 alternative to reinforcement learning" (2017). Unlike CMA-ES it keeps its spread, so luck in the
@@ -35,7 +35,7 @@ LEAST_COLUMNS = 128
 
 @dataclass
 class Centre(State):
-    """The mean of the samples, and what Adam (Kingma and Ba, 2015) keeps to move it."""
+    """It holds the search distribution's mean, and the state of Adam (Kingma and Ba, 2015)."""
 
     genes: Array
     gradient: Array

@@ -1,4 +1,4 @@
-"""Generational breeding: the plain genetic algorithm."""
+"""Generational breeding is the plain genetic algorithm."""
 
 from evo_blotto.core.individual import Population, fitnesses, fittest, side_of
 from evo_blotto.core.pieces import Breeding

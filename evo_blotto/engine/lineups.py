@@ -1,4 +1,4 @@
-"""Evaluations for any number of players, in which an `aggregate` turns matches into fitness."""
+"""These evaluations serve any number of players. An `aggregate` turns matches into fitness."""
 
 import math
 from collections.abc import Callable
@@ -32,7 +32,7 @@ MOST_IN_A_ROUND_ROBIN = 3000
 
 @dataclass
 class BestTeam(State):
-    """The best lineup that evolution has played."""
+    """This is the best lineup that evolution has played."""
 
     #: For each seat, an array with one genome.
     members: list[Array]
@@ -69,7 +69,7 @@ def lineups_with_hall(
     aggregate: str = "mean",
     capacity: int = 50,
 ) -> None:
-    """Sampled lineups, plus a lineup of past champions for each place in the hall of fame."""
+    """Play sampled lineups, and a lineup of past champions for each place in the hall of fame."""
     seats = toolbox.game.seats
     size = len(populations[0])
     groups = [genomes(population) for population in populations]
@@ -117,7 +117,7 @@ def best_partners(
 
 
 def every_lineup(toolbox: Toolbox, *populations: Population, aggregate: str = "mean") -> None:
-    """The round robin of a game for two. One population plays each pair from both seats."""
+    """Play the round robin of a game for two. One population plays each pair from both seats."""
     size = len(populations[0])
     if size > MOST_IN_A_ROUND_ROBIN:
         raise InputError(
@@ -137,7 +137,7 @@ def every_lineup(toolbox: Toolbox, *populations: Population, aggregate: str = "m
 
 
 def _drawn(seats: Seats, side: int, size: int, sample: int) -> Lineups:
-    """Lineups for that side to join. Nobody is drawn again before all have had a turn."""
+    """Draw lineups for that side to join. Nobody is drawn again before all have had a turn."""
     turns = seats.count(side)
     count = math.ceil(sample / turns) * turns
     lineups = np.empty((len(seats), count), int)
@@ -166,7 +166,7 @@ def _score(
 
 
 def _played(toolbox: Toolbox, groups: list[Array], lineups: Lineups) -> Array:
-    """What each seat earns. Where all cooperate, the best team so far is kept."""
+    """Return what each seat earns. Where all cooperate, the best team so far is kept."""
     earned = in_lineups(toolbox, groups, lineups)
     if toolbox.game.cooperative:
         best = int(earned[:, 0].argmax())

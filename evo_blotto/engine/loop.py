@@ -1,4 +1,4 @@
-"""The one loop that serves every game. `admit` gives new members their ids, and repairs them."""
+"""This one loop serves every game. `admit` gives new members their ids, and repairs them."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence

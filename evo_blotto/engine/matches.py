@@ -1,4 +1,4 @@
-"""Playing many matches on the toolbox's workers. Each function adds to the logbook's `played`."""
+"""These functions play many matches on the toolbox's workers, and add to the logbook's `played`."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""What a game offers for evolving it, and how a user's settings become a method."""
+"""A menu lists what a game offers for evolving it: operators, schemes and defaults."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ HELP = {
 
 
 class Defaults:
-    """A game's defaults for some settings. With `when`, they hold only beside those choices."""
+    """These are a game's defaults. With `when`, they hold only beside those choices."""
 
     def __init__(self, when: Mapping[str, str | tuple[str, ...]] | None = None, **values: Any):
         self.when = when or {}
@@ -64,7 +64,7 @@ class Menu:
     by_hand: tuple[Piece, ...] = ()
 
     def all_schemes(self, part: str) -> dict[str, Scheme]:
-        """By name, all evaluations or all breedings, whether they fit or not."""
+        """Return all evaluations or all breedings by name, whether they fit or not."""
         kind, _ = PARTS[part]
         schemes = [*SCHEMES, *self.schemes]
         return {scheme.name: scheme for scheme in schemes if isinstance(scheme, kind)}
@@ -74,7 +74,7 @@ class Menu:
         return {each.name: each for each in schemes if set(each.needs) <= set(self.abilities)}
 
     def all_algorithms(self) -> dict[str, Mapping[str, str]]:
-        """By name, the parts that each preset fixes. The game's defaults fill in the rest."""
+        """Return by name the parts that each preset fixes. The game's defaults fill in the rest."""
         algorithms: dict[str, Mapping[str, str]] = {"ga": {}}
         for part in PARTS:
             for name, scheme in self.all_schemes(part).items():
@@ -83,7 +83,7 @@ class Menu:
         return algorithms | dict(self.presets)
 
     def algorithms(self) -> list[str]:
-        """The presets that fit."""
+        """Return the presets that fit."""
         return [
             algorithm
             for algorithm, parts in self.all_algorithms().items()
@@ -105,7 +105,7 @@ class Menu:
         return {"select": SELECTION, **self.operators}[alias]
 
     def settings_of(self, piece: Piece) -> dict[str, Setting]:
-        """By keyword, the piece's settings that this game has."""
+        """Return by keyword the piece's settings that this game has."""
         needs = piece.only_with if isinstance(piece, Scheme) else {}
         return {
             keyword: setting
@@ -114,7 +114,7 @@ class Menu:
         }
 
     def all_settings(self) -> list[Setting]:
-        """Every setting that some fitting method reads. Several may share a name."""
+        """Return every setting that some fitting method reads. Several may share a name."""
         settings = [self.choice_of(name) for name in HELP]
         for part in PARTS:
             for scheme in self.fitting(part).values():
@@ -137,7 +137,7 @@ class Menu:
         return pieces
 
     def defaults_beside(self, chosen: dict[str, Any]) -> dict[str, Any]:
-        """The game's own defaults, where those settings are chosen."""
+        """Return the game's own defaults, where those settings are chosen."""
         values: dict[str, Any] = {}
         for defaults in self.defaults:
             if defaults.apply(USUAL | values | chosen):

@@ -1,4 +1,4 @@
-"""(μ + λ) breeding, in which `select` chooses the survivors. NSGA-II and SPEA2 are made for it."""
+"""In (μ + λ) breeding, `select` chooses the survivors. NSGA-II and SPEA2 are made for it."""
 
 from evo_blotto.core.individual import Population
 from evo_blotto.core.pieces import Breeding

@@ -1,4 +1,4 @@
-"""Nash memory: the population breeds replies to an archive's equilibrium, which is the result.
+"""In Nash memory, the population breeds replies to an archive's equilibrium, the run's result.
 
 It follows Ficici and Pollack's "A game-theoretic memory mechanism for coevolution" (2003).
 """
@@ -24,7 +24,7 @@ from evo_blotto.settings import FLAG, Setting, whole
 
 @dataclass
 class Archive(State):
-    """Each side's strategies, the payoffs among them, and the equilibrium of those payoffs."""
+    """It holds each side's strategies, the payoffs among them, and their equilibrium."""
 
     prefix = ""
     archive: list[Array]
@@ -43,7 +43,7 @@ class Archive(State):
         return -self.value if side else self.value
 
     def solved(self) -> "Archive":
-        """With the equilibrium found anew. The old probabilities are the solver's warm start."""
+        """Return it with a new equilibrium. The old probabilities are the solver's warm start."""
         found = equilibrium_at_any_scale(
             self.payoffs, (self.probabilities[0], self.probabilities[-1])
         )
@@ -53,7 +53,7 @@ class Archive(State):
         return dataclasses.replace(self, probabilities=probabilities, value=found.value)
 
     def trimmed(self, capacity: int) -> "Archive":
-        """With only the strategies in the equilibrium, and that many that were in it last."""
+        """Return it with only the equilibrium's support, and that many that were in it last."""
         kept = []
         for probabilities in self.probabilities:
             # Those in the equilibrium move to the front, so the last have been out of it longest.
@@ -103,7 +103,7 @@ def nash_memory(
 
 
 def _founded(toolbox: Toolbox, game: Game, groups: list[Array]) -> Archive:
-    """An archive of each side's first member."""
+    """Return an archive of each side's first member."""
     founders = [group[:1] for group in groups]
     payoffs = _payoffs(toolbox, game, *founders) if game.sides == 2 else np.zeros((1, 1))
     certain = [np.ones(1)] * game.sides
@@ -111,7 +111,7 @@ def _founded(toolbox: Toolbox, game: Game, groups: list[Array]) -> Archive:
 
 
 def _new_winners(archived: Array, tried: Array, scores: Array, wins: Array, most: int) -> Array:
-    """The best of those that beat the equilibrium, unless the archive has them already."""
+    """Return the best of those that beat the equilibrium, unless the archive has them already."""
     winners = np.flatnonzero(wins)
     best = winners[np.argsort(-scores[winners], kind="stable")[:most]]
     known = set(map(tuple, archived.tolist()))
@@ -119,7 +119,7 @@ def _new_winners(archived: Array, tried: Array, scores: Array, wins: Array, most
 
 
 def _joined(toolbox: Toolbox, game: Game, old: Archive, winners: list[Array]) -> Archive:
-    """The archive with the winners in front. Only their own payoffs need to be played."""
+    """Return the archive with the winners in front. Only their own payoffs need to be played."""
     strategies = [np.concatenate(both) for both in zip(winners, old.archive)]
     probabilities = [
         np.concatenate([np.zeros(len(new)), chances])

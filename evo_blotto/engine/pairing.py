@@ -1,4 +1,4 @@
-"""The round robin, which is the plainest evaluation."""
+"""The round robin is the plainest evaluation."""
 
 from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.pieces import Evaluation

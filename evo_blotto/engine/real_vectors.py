@@ -1,4 +1,4 @@
-"""What the breedings for real genes share: a population as an array, and back."""
+"""The breedings for real genes turn a population into an array, and back."""
 
 from typing import Any
 

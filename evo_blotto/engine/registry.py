@@ -1,4 +1,4 @@
-"""The evaluations and breedings that every game is offered. To add one, give it a line here."""
+"""Every game is offered these evaluations and breedings. To add one, give it a line here."""
 
 from evo_blotto.core.game import Game
 from evo_blotto.core.memory import Memory
@@ -40,7 +40,7 @@ SCHEMES: list[Scheme] = [
 
 
 def mixture_result(game: Game, memory: Memory, side: int) -> Result | None:
-    """The mixture that a run has found, or None if its result is a champion.
+    """Return the mixture that a run has found, or None if its result is a champion.
 
     Every evaluation is asked, since a script may have registered or wrapped any of them by hand.
     """

@@ -1,4 +1,4 @@
-"""Two evaluations that keep coevolution from forgetting what it has beaten.
+"""These two evaluations keep coevolution from forgetting what it has beaten.
 
 Both are from Rosin and Belew's "New methods for competitive coevolution" (1997).
 """
@@ -28,7 +28,7 @@ class Halls(State):
 
 
 def hall_of_fame(toolbox: Toolbox, *populations: Population, capacity: int = 50) -> None:
-    """The round robin, plus a match against each of a sample of the rival's past champions.
+    """Play the round robin, and a match against each of a sample of the rival's past champions.
 
     DEAP's HallOfFame ranks by old scores, which mean nothing once the opponents change. This hall
     holds only genomes, and is played anew in every generation.
@@ -54,7 +54,7 @@ def hall_of_fame(toolbox: Toolbox, *populations: Population, capacity: int = 50)
 
 
 def joined(hall: Array, champion: Array, crowned: int, capacity: int) -> Array:
-    """Reservoir sampling: every champion so far has the same chance to be in the hall."""
+    """Add by reservoir sampling, so that every champion has the same chance to be in the hall."""
     hall = np.vstack([hall, champion])
     if len(hall) > capacity:
         leaving = min(random.randrange(crowned), capacity)
@@ -68,7 +68,7 @@ class SharedHalls(Halls):
 
 
 def shared_fitness(toolbox: Toolbox, *populations: Population, past_champions: int = 0) -> None:
-    """Competitive fitness sharing: an opponent is worth 1, split among those who score against it.
+    """Share fitness competitively: each opponent is worth 1, split among those who score on it.
 
     So beating what few others beat pays most, and rare strategies survive. The opponents are the
     rival population, and a sample of that many of its past champions.

@@ -1,4 +1,4 @@
-"""Evaluation against a sample of opponents, whose cost grows only with the population's size."""
+"""Sampled evaluation has a cost that grows only in proportion to the population's size."""
 
 import math
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ def sampled(toolbox: Toolbox, *populations: Population, sample: int = 10) -> Non
 
 
 def points_in(toolbox: Toolbox, populations: Sequence[Population], pairs: Pairs) -> Array:
-    """By side and member, the sum of the points from those matches."""
+    """Return the sum of the points from those matches, by side and member."""
     size = len(populations[0])
     groups = [genomes(population) for population in populations]
     earned = in_pairs(toolbox, groups[0], groups[-1], pairs)

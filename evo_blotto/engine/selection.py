@@ -1,4 +1,4 @@
-"""Selection with DEAP's signature: (individuals, k) gives k parents."""
+"""These selections have DEAP's signature: (individuals, k) gives k parents."""
 
 import math
 import random
@@ -23,12 +23,12 @@ def tournament(individuals: Population, k: int, tournsize: int = 3) -> list[Any]
 
 
 def proportional(individuals: Population, k: int) -> list[Any]:
-    """A roulette wheel: chances in proportion to fitness."""
+    """Select by roulette, with chances in proportion to fitness."""
     return _spin(individuals, roulette_shares(individuals), k)
 
 
 def rank(individuals: Population, k: int) -> list[Any]:
-    """Chances in proportion to rank: 1 for the worst, n for the best, the mean rank for equals."""
+    """Select in proportion to rank: 1 for the worst, n for the best, the mean rank for equals."""
     # Individuals of equal fitness form a group, and the groups go from the worst to the best.
     _, group, sizes = np.unique(fitnesses(individuals), return_inverse=True, return_counts=True)
     top_rank = sizes.cumsum()
@@ -37,7 +37,7 @@ def rank(individuals: Population, k: int) -> list[Any]:
 
 
 def universal(individuals: Population, k: int) -> list[Any]:
-    """Stochastic universal sampling: one spin of a roulette wheel with k evenly spaced pointers.
+    """Select by stochastic universal sampling: one roulette spin with k evenly spaced pointers.
 
     Each individual is a parent once for each pointer in its slice. From Baker, "Reducing bias and
     inefficiency in the selection algorithm", 1987.
@@ -52,7 +52,7 @@ def universal(individuals: Population, k: int) -> list[Any]:
 
 
 def truncation(individuals: Population, k: int, share: float = 0.5) -> list[Any]:
-    """The fittest `share` of the population, equally often."""
+    """Select the fittest `share` of the population, equally often."""
     shuffled = random.sample(
         list(individuals), len(individuals)
     )  # So that ties are broken at random.

@@ -1,4 +1,4 @@
-"""CMA-ES with a spread for each gene and no covariances, so that it takes thousands of genes.
+"""sep-CMA-ES has a variance for each gene and no covariances, so it takes thousands of genes.
 
 It follows Ros and Hansen's "A simple modification in CMA-ES achieving linear time and space
 complexity" (2008), with the rates of Hansen's "The CMA evolution strategy: a tutorial" (2016).

@@ -1,4 +1,4 @@
-"""Steady-state breeding: small tournaments, in each of which a child replaces the worst."""
+"""Steady-state breeding holds small tournaments, in each of which a child replaces the worst."""
 
 import math
 import random
@@ -20,7 +20,7 @@ SPACING = 5
 
 @dataclass
 class Tournaments(State):
-    """The tournaments in which an evaluation has let a side fight: its places, a row for each."""
+    """It holds the tournaments that an evaluation has played, with a row of places for each."""
 
     prefix = ""
     groups: Array
@@ -52,7 +52,7 @@ def steady_state(
 
 
 def draw_groups(toolbox: Toolbox, population: Population) -> list[list[int]]:
-    """Disjoint tournaments, for an evaluation to fight and for `steady_state` to breed from.
+    """Draw disjoint tournaments, for an evaluation to fight and for `steady_state` to breed from.
 
     Those who have never fought come first, in extra tournaments if need be, so all get a fitness.
     """
@@ -79,7 +79,7 @@ def _random_groups(population: Population) -> list[list[int]]:
 
 
 def _shape(population: Population) -> tuple[int, int]:
-    """The number of tournaments, and the members of each."""
+    """Return the number of tournaments, and the members of each."""
     return max(1, len(population) // SPACING), min(GROUP, len(population))
 
 

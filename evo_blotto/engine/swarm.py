@@ -1,4 +1,4 @@
-"""Particle swarm optimisation as a breeding scheme, for any game whose genes are real numbers."""
+"""Particle swarm optimisation breeds for any game whose genes are real numbers."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ from evo_blotto.settings import SHARE, Setting, real
 
 @dataclass
 class Swarm(State):
-    """One side's particles, with a row for each."""
+    """It holds one side's particles, with a row for each."""
 
     prefix = ""
     #: Where each particle was a generation ago.

@@ -1,4 +1,4 @@
-"""Evaluation for a mirrored evolution strategy, whose samples come in opposite pairs of twins."""
+"""This evaluation serves a mirrored evolution strategy, whose samples are opposite twins."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Reduced virulence, which keeps a side that is far ahead within the other's reach.
+"""Reduced virulence keeps a side that is far ahead within the other's reach.
 
 It follows Cartlidge and Bullock's "Combating coevolutionary disengagement by reducing parasite
 virulence" (2004).

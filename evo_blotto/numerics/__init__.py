@@ -1,1 +1,1 @@
-"""Arrays, compiling and matrix games. Nothing here knows any game."""
+"""This package handles arrays, compiling and matrix games. Nothing here knows any game."""

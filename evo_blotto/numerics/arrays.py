@@ -1,4 +1,4 @@
-"""The array type, and ways to cut arrays up and pair their rows."""
+"""This module has the array types, and cuts arrays up and pairs their rows."""
 
 import math
 from itertools import pairwise
@@ -22,7 +22,7 @@ def every_pair(first: int, second: int) -> Pairs:
 
 
 def distinct_rows(rows: Array) -> tuple[Array, Array]:
-    """Each different row once, and for each row its place among those."""
+    """Return each different row once, and for each row its place among those."""
     if rows.dtype != object:
         return np.unique(rows, axis=0, return_inverse=True)
     places: dict[tuple[Any, ...], int] = {}  # Objects can't be sorted.
@@ -31,7 +31,7 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
 
 
 def blocks(length: int, most: int) -> list[slice]:
-    """Even slices of that length. They don't depend on the number of workers, so results don't."""
+    """Return even slices of that length. The workers don't affect them, nor so the results."""
     if length <= most:
         return [slice(0, length)]
     count = min(MOST_BLOCKS, math.ceil(length / most))

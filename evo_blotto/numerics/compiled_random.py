@@ -1,4 +1,4 @@
-"""The random generators of code that Numba has compiled. Each thread has its own."""
+"""Code that Numba has compiled has random generators of its own, in each thread."""
 
 import random
 
@@ -9,7 +9,7 @@ from evo_blotto.numerics.compiling import compiled
 
 @compiled
 def seed_compiled_code(seed: int) -> tuple[float, float]:
-    """Seed them. Returns what `next_draws` will give if nothing draws in between."""
+    """Seed the generators, and return what `next_draws` will give if nothing draws in between."""
     random.seed(seed)
     np.random.seed(seed)
     untouched = next_draws()

@@ -1,4 +1,4 @@
-"""The decorators that compile a game's kernels."""
+"""These decorators compile a game's kernels."""
 
 import ast
 import hashlib
@@ -26,12 +26,12 @@ def compiled(function: Function, **options: bool) -> Function:
 
 
 def is_compiled(function: object) -> bool:
-    """Whether a user's function has @numba.njit. Asking doesn't import Numba."""
+    """Tell whether a user's function has @numba.njit. Asking doesn't import Numba."""
     return type(function).__module__.startswith("numba.")
 
 
 def inlined(function: Function) -> Function:
-    """Like `compiled`, for a step in a kernel's inner loop.
+    """Compile as `compiled` does, for a step in a kernel's inner loop.
 
     It counts no references, so it must neither allocate nor return an array, not even a slice.
     """
@@ -40,7 +40,7 @@ def inlined(function: Function) -> Function:
 
 @cache
 def _edition(module: str) -> str:
-    """A hash of a module's source, and of the modules of its package that it imports from."""
+    """Hash a module's source, and that of the modules of its package that it imports from."""
     source = inspect.getsource(sys.modules[module])
     editions = [_edition(name) for name in _own_imports(module, source)]
     text = source + "".join(editions)
@@ -48,7 +48,7 @@ def _edition(module: str) -> str:
 
 
 def _own_imports(module: str, source: str) -> list[str]:
-    """The modules of its own package that a module's `from ... import` lines name."""
+    """Return the modules of its own package that a module's `from ... import` lines name."""
     package = module.partition(".")[0]
     names = []
     for line in ast.parse(source).body:

@@ -1,4 +1,4 @@
-"""Near-equilibria of large, dense matrix games, by an interior-point method.
+"""An interior-point method finds near-equilibria of large, dense matrix games.
 
 HiGHS is built for sparse programs, and takes seconds a solve once a dense game passes 700
 strategies. Dense LU takes a fraction of that, and a central solution needs fewer rounds of replies
@@ -21,7 +21,7 @@ MOST_STEPS = 60
 
 
 class _Direction(NamedTuple):
-    """A Newton step's change to each unknown, and the share of it that can be taken."""
+    """It holds a Newton step's change to each unknown, and the share of it that can be taken."""
 
     length: float
     x: Array
@@ -32,7 +32,7 @@ class _Direction(NamedTuple):
 def near_equilibrium(
     payoffs: Array, near: list[Array], slack: float, goal: float, deadline: float
 ) -> list[Array]:
-    """Mixtures that no strategy in the matrix beats by over `goal`, or the best by the deadline.
+    """Return mixtures that no strategy beats by over `goal`, or the best by the deadline.
 
     `near` holds a starting mixture a side (one for a fair game), off by about `slack`.
     """
@@ -67,7 +67,7 @@ def near_equilibrium(
 def _step(
     payoffs: Array, negated: Array, sides: Array, x: Array, short: Array, values: Array
 ) -> tuple[Array, Array, Array]:
-    """One Newton step toward short = value - payoffs @ x and x * short = 0, keeping both over 0."""
+    """Take a Newton step toward short = value - payoffs @ x and x * short = 0, both kept over 0."""
     ratio = short / x
     residual = sides @ values - payoffs @ x - short
     system = negated.copy(order="F")
@@ -83,7 +83,7 @@ def _step(
     per_value = np.stack([solve(side) for side in sides.T], axis=1)
 
     def direction(wanted: Array) -> _Direction:
-        """The step that changes x * short by `wanted`, and how much of it can be taken."""
+        """Return the step that changes x * short by `wanted`, and how much of it can be taken."""
         move = solve(wanted / x - residual)
         d_values = np.linalg.solve(sides.T @ per_value, move @ sides)
         dx = move - per_value @ d_values

@@ -1,4 +1,4 @@
-"""Where a Markov chain spends its time, even if some of its moves are too rare for a float."""
+"""This module finds a Markov chain's stationary distribution, even if rates underflow a float."""
 
 import math
 
@@ -22,7 +22,7 @@ def _log_of_sum(first: float, second: float) -> float:
 
 @compiled
 def stationary(log_rates: Array) -> Array:
-    """The share of time in each state, given the logarithm of the rate from each to each other.
+    """Return the share of time in each state, given the logarithms of the transition rates.
 
     It removes the states one by one, as Grassmann, Taksar and Heyman do. That never subtracts, so
     it can work on logarithms throughout. Every state must be able to reach every other.

@@ -1,4 +1,4 @@
-"""The equilibrium of a zero-sum game given as a matrix, by HiGHS's simplex method."""
+"""HiGHS's simplex method finds the equilibrium of a zero-sum game that is given as a matrix."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -75,7 +75,7 @@ def magnitude(payoffs: Array, first: Array, second: Array) -> float:
 
 
 def _linear_program(payoffs: Array) -> "highspy.Highs":
-    """A solver that holds the game's program."""
+    """Return a solver that holds the game's program."""
     import highspy
 
     rows, columns = payoffs.shape
@@ -101,7 +101,7 @@ def _linear_program(payoffs: Array) -> "highspy.Highs":
 
 
 def _basis(first: Array, second: Array) -> "highspy.HighsBasis":
-    """The simplex basis in which just the strategies of these two mixtures are played."""
+    """Return the simplex basis in which just the strategies of these two mixtures are played."""
     import highspy
 
     free = highspy.HighsBasisStatus.kBasic
@@ -113,6 +113,6 @@ def _basis(first: Array, second: Array) -> "highspy.HighsBasis":
 
 
 def tidy(probabilities: Array, least: float = 1e-12) -> Array:
-    """Without the solver's dust, and summing to 1."""
+    """Return the probabilities without the solver's rounding errors, and summing to 1."""
     kept = np.where(probabilities > least, probabilities, 0)
     return kept / kept.sum()

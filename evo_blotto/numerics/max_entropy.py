@@ -1,4 +1,4 @@
-"""Of all equilibria of a symmetric zero-sum game, the one that is spread most evenly."""
+"""This module finds the maximum-entropy equilibrium of a symmetric zero-sum game."""
 
 import numpy as np
 from scipy.linalg import null_space
@@ -14,7 +14,7 @@ MOST_STEPS = 100
 
 
 def max_entropy_equilibrium(payoffs: Array) -> Array:
-    """The Nash mixture of greatest entropy, where `payoffs` equals minus its own transpose.
+    """Return the Nash mixture of greatest entropy, where `payoffs` is antisymmetric.
 
     There is exactly one (Balduzzi, Tuyls, Perolat and Graepel 2018, "Re-evaluating evaluation").
     The game's value is 0, so a mixture is an equilibrium if no row earns more than 0 against it.
@@ -35,7 +35,7 @@ def max_entropy_equilibrium(payoffs: Array) -> Array:
 
 
 def _central_equilibrium(payoffs: Array) -> tuple[Array, Array]:
-    """An equilibrium in which every row is either played or loses, and what each loses against it.
+    """Return an equilibrium in which every row is played or loses, and what each loses to it.
 
     The simplex method would give a corner, which hides how far the equilibria reach. This follows
     the central path, on which each row's probability times its loss is the same small number
@@ -67,7 +67,7 @@ def _central_equilibrium(payoffs: Array) -> tuple[Array, Array]:
 
 
 def _safe_length(relative_changes: Array) -> float:
-    """The part of a step that takes nothing more than nine tenths of its way to 0."""
+    """Return the part of a step that takes nothing more than nine tenths of its way to 0."""
     return 0.9 / max(0.9, -relative_changes.min())
 
 
@@ -93,7 +93,7 @@ def _most_even(mixture: Array, losses: Array, gains: Array, directions: Array) -
 def _uphill(
     mixture: Array, losses: Array, gains: Array, directions: Array, barrier: float
 ) -> Array:
-    """Newton's step on the entropy plus `barrier` times the logarithms of what must be positive.
+    """Return Newton's step on the entropy plus a logarithmic barrier of weight `barrier`.
 
     Its equations are solved as least squares, which loses half as many digits.
     """

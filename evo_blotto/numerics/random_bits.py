@@ -1,4 +1,4 @@
-"""Random numbers for kernels.
+"""Kernels draw their random numbers from here.
 
 A match's luck is a counter, so it doesn't depend on who plays it or beside what.
 """
@@ -12,7 +12,7 @@ STRIDE = np.uint32(0x9E3779B9)
 
 @inlined
 def _scramble(bits: np.uint32) -> np.uint32:
-    """A hash that makes a counter's values look independent."""
+    """Hash a counter, so that its values look independent."""
     bits = np.uint32(np.uint32(bits ^ (bits >> 16)) * np.uint32(0x7FEB352D))
     bits = np.uint32(np.uint32(bits ^ (bits >> 15)) * np.uint32(0x846CA68B))
     return np.uint32(bits ^ (bits >> 16))
@@ -20,7 +20,7 @@ def _scramble(bits: np.uint32) -> np.uint32:
 
 @inlined
 def counter(seed: int, match: int) -> np.uint32:
-    """Where that match's counter starts. Add STRIDE before each draw."""
+    """Return where that match's counter starts. Add STRIDE before each draw."""
     high_half = _scramble(np.uint32(seed >> 32))
     whole_seed = _scramble(np.uint32(high_half ^ seed))
     return _scramble(np.uint32(whole_seed + match))
@@ -28,6 +28,6 @@ def counter(seed: int, match: int) -> np.uint32:
 
 @inlined
 def uniform(count: np.uint32) -> np.float32:
-    """At least 0, and so far below 1 that a product with it can't round up to the other factor."""
+    """Return a number from 0 to so far below 1 that a product can't round up to its factor."""
     top_20_bits = np.int32(_scramble(count) >> 12)
     return np.float32(top_20_bits) * np.float32(2.0**-20)

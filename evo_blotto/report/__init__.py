@@ -1,1 +1,1 @@
-"""Plots and pages."""
+"""This package makes plots and pages."""

@@ -1,4 +1,4 @@
-"""Progress in a notebook: one line of output, which is drawn anew in place."""
+"""A notebook shows progress as one line of output, which is drawn anew in place."""
 
 import html
 import sys
@@ -21,7 +21,7 @@ def in_notebook() -> bool:
 
 @contextmanager
 def notebook_bar(transient: bool) -> Iterator[Callable[[float, float, str], None]]:
-    """Yields show(done, total, text). A `transient` bar goes away at the end."""
+    """Yield show(done, total, text). A `transient` bar goes away at the end."""
     if _is_open.get():
         yield lambda done, total, text: None
         return

@@ -1,4 +1,4 @@
-"""A page of paragraphs, pictures and tables, as one HTML file that works offline."""
+"""A page of paragraphs, pictures and tables is one HTML file that works offline."""
 
 import base64
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ def html(
 def page_and_figures(
     title: str, lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]
 ) -> tuple[bytes, dict[str, bytes]]:
-    """The page, and by name the SVG of each of its pictures."""
+    """Return the page, and by name the SVG of each of its pictures."""
     svgs = svgs_of(blocks)
     return page_with(svgs, title, lead, about, blocks), svgs
 
@@ -39,11 +39,11 @@ def page_with(
     blocks: Sequence[Block],
     files: Sequence[str] = (),
 ) -> bytes:
-    """The page of figures that are drawn already. It ends with links to the `files` beside it."""
+    """Return the page of figures that are drawn already, with links to the `files` beside it."""
     by_picture = {id(picture): svgs[name] for name, picture in named(blocks).items()}
 
     def images(picture: Picture) -> list[str]:
-        """For a wide screen, and for a narrow one."""
+        """Return the images for a wide screen and for a narrow one."""
         return [data_url(by_picture[id(picture)]), data_url(svg(narrow(picture)))]
 
     template = pages.get_template("page.html")

@@ -1,4 +1,4 @@
-"""Figures for Python, and pages for a notebook. Matplotlib loads only when one is asked for."""
+"""Results give figures to Python and pages to a notebook. Matplotlib loads only on demand."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -12,23 +12,23 @@ if TYPE_CHECKING:
 
 
 class Illustrated(ABC):
-    """A result that has figures."""
+    """This is a result that has figures."""
 
     @abstractmethod
     def pictures(self) -> dict[str, Picture]:
-        """By name, what each figure is drawn from."""
+        """Return by name what each figure is drawn from."""
 
     def _main_picture(self) -> Picture:
         return next(iter(self.pictures().values()))
 
     def figures(self) -> "dict[str, Figure]":
-        """Every figure, by the name of its SVG file. Each call makes new ones."""
+        """Return every figure, by the name of its SVG file. Each call makes new ones."""
         from evo_blotto.report.drawing.figures import figure_of
 
         return {name: figure_of(picture) for name, picture in self.pictures().items()}
 
     def figure(self, name: str | None = None, ax: "Axes | None" = None) -> "Figure":
-        """One matplotlib figure.
+        """Return one matplotlib figure.
 
         Args:
             name: One of the names in `figures()`. Without it, the main figure is given.
@@ -41,7 +41,7 @@ class Illustrated(ABC):
 
 
 def in_a_notebook(lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]) -> str:
-    """The HTML of a cell's output. What moves gets a frame, so that its script has its own page."""
+    """Return a cell's HTML. What moves gets a frame, so that its script has its own page."""
     from evo_blotto.report.drawing.figures import svg
     from evo_blotto.report.page import data_url, html
     from evo_blotto.report.templating import pages

@@ -1,4 +1,4 @@
-"""What the report and the live page share. No matplotlib, so that the live page starts quickly."""
+"""The report and the live page share this. It avoids matplotlib, so that the latter starts fast."""
 
 import base64
 import zlib
@@ -14,7 +14,7 @@ pages = Environment(
 
 
 def deflated(squares: Array, level: int = 6) -> str:
-    """A byte for each square, as `inflated` in squares.js reads it."""
+    """Return a byte for each square, compressed as `inflated` in squares.js reads it."""
     content = squares.astype(np.uint8).tobytes()
     return base64.b64encode(zlib.compress(content, level)).decode()
 

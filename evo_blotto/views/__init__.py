@@ -1,1 +1,1 @@
-"""The blocks that games make and reports show: charts, tables, replays and the live grid."""
+"""Games make these blocks and reports show them: charts, tables, replays and the live grid."""

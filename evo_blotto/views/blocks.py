@@ -1,4 +1,4 @@
-"""The blocks of a report. A game makes them, and the report shows them without knowing the game."""
+"""A game makes the blocks of a report, which shows them without knowing the game."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple

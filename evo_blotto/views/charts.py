@@ -1,4 +1,4 @@
-"""Lines over the generations, as the report and the games draw them."""
+"""The report and the games draw their lines over the generations with these functions."""
 
 import math
 import textwrap

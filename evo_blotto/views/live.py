@@ -1,4 +1,4 @@
-"""What `watch` needs of a game: a grid that goes a turn at a time, and settings that may change."""
+"""`watch` needs of a game a grid that goes a turn at a time, and settings that may change."""
 
 import re
 from abc import ABC, abstractmethod

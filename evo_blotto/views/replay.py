@@ -1,4 +1,4 @@
-"""A match as moving shapes, which the report and the GIF writer show without knowing its game."""
+"""A replay is a match as moving shapes, which a report or a GIF shows without knowing its game."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""A game of your own: the bounds of each gene, and a Python function that plays two genomes."""
+"""A game of your own needs each gene's bounds, and a Python function that plays two genomes."""
 
 from evo_blotto.games.own.assembly import toolbox
 from evo_blotto.games.own.menu import MENU

@@ -1,4 +1,4 @@
-"""The toolbox for a user's game with bounded genes."""
+"""This module assembles the toolbox for a user's game with bounded genes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -24,7 +24,7 @@ def toolbox(
     enemy_repair: Repair | None = None,
     **settings: Any,
 ) -> Toolbox:
-    """A DEAP toolbox for a game whose genomes are numbers within bounds.
+    """Return a DEAP toolbox for a game whose genomes are numbers within bounds.
 
     Args:
         rules: The bounds of the genes, and what else is known of the game.

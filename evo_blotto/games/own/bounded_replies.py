@@ -1,4 +1,4 @@
-"""Replies in a game with bounded genes. They are exact where all genomes can be tried."""
+"""Replies in a game with bounded genes are exact where all genomes can be tried."""
 
 import math
 from functools import lru_cache

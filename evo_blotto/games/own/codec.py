@@ -1,4 +1,4 @@
-"""A user's individual as a frozen genome, and back.
+"""A codec turns a user's individual into a frozen genome, and back.
 
 A list of numbers is stored as that list, and a tree as its text. Anything else is an object with
 its items and its attributes.

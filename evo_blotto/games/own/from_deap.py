@@ -1,4 +1,4 @@
-"""From a plain DEAP toolbox to one that the engine can run."""
+"""This module turns a plain DEAP toolbox into one that the engine can run."""
 
 import copy
 import math

@@ -1,4 +1,4 @@
-"""The genome of a user's individual: one value that can't change, which stands for all its genes.
+"""The genome of a user's individual is one immutable value, which stands for all its genes.
 
 A population holds the individuals themselves. They are frozen to be played, compared or saved.
 Numbers of one type are a `Vector`, which is quick to make and to play. Anything else is `Encoded`.

@@ -1,4 +1,4 @@
-"""A user's game as the engine sees it: from bounds, or from a plain DEAP toolbox."""
+"""The engine sees a user's game as one of these, made from bounds or from a plain DEAP toolbox."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A `Game` that a user has written: a toolbox for it, and a stand-in where its class is missing."""
+"""A `Game` that a user has written gets a toolbox here, or a stand-in if its class is missing."""
 
 import copy
 import random
@@ -42,7 +42,7 @@ MENU = Menu(
 
 
 def toolbox_for(game: Game, **settings: Any) -> Toolbox:
-    """With uniform crossover, and a mutation that draws one gene anew."""
+    """Return a toolbox with uniform crossover, and a mutation that draws one gene anew."""
     _refuse_a_built_in_name(game)
     if game.cooperative:
         raise InputError("cooperation needs plain DEAP toolboxes and a play, and not a Game")
@@ -53,7 +53,7 @@ def toolbox_for(game: Game, **settings: Any) -> Toolbox:
 
 
 def _refuse_a_built_in_name(game: Game) -> None:
-    """Its run folder would be loaded and played as that game."""
+    """Refuse a built-in game's name, since the run folder would be loaded as that game."""
     name = getattr(game, "name", None)
     is_ours = type(game).__module__.startswith("evo_blotto.")
     if name in (*games.GAMES, *games.OWN_GAMES) and not is_ours:
@@ -115,7 +115,7 @@ def check_game(game: Game) -> None:
 
 
 def outline(game: Game) -> dict[str, Any]:
-    """What a run folder keeps of such a game, so that its run can be shown without the class."""
+    """Return what a run folder keeps of such a game, to show its run without the class."""
     view = game.view
     found: dict[str, Any] = {"sides": game.sides, "title": view.title, "about": view.describe()}
     if len(game.seats) > 2:

@@ -1,4 +1,4 @@
-"""The genomes of a user's game: drawing, changing and mending them within their bounds."""
+"""This module draws, mutates and repairs the genomes of a user's game within their bounds."""
 
 import math
 import random
@@ -83,7 +83,7 @@ class Genes(Players):
         return self.nudged(first.tolist(), side)
 
     def legal(self, genome: Genome, side: int) -> Genome:
-        """Within its bounds, and mended by the user's repair."""
+        """Return the genome within its bounds, and mended by the user's repair."""
         genome = self.within_bounds(genome, side)
         repair = self.repairs[side]
         if repair is None:
@@ -98,7 +98,7 @@ class Genes(Players):
         raise InputError(f"repair must return a genome within its bounds, not {mended!r}")
 
     def within_bounds(self, genome: Genome, side: int) -> Genome:
-        """Each gene clipped to its bounds, and of their type."""
+        """Return the genes clipped to their bounds, and of their bounds' type."""
         bounds = self.bounds[side]
         if len(genome) != len(bounds) or any(map(math.isnan, genome)):
             raise InputError(f"a genome is {len(bounds):,} numbers, not {list(genome)[:20]}")
@@ -111,7 +111,7 @@ class Genes(Players):
         return genes
 
     def every(self, side: int) -> Array | None:
-        """All legal genomes, if they are few."""
+        """Return all legal genomes, if they are few."""
         count = 1.0
         for low, high in self.bounds[side]:
             count *= high - low + 1 if type(low) is int else math.inf

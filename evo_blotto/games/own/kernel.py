@@ -1,4 +1,4 @@
-"""The loop around a `play` that Numba has compiled. It depends on that, so it can't be cached."""
+"""This is the loop around a compiled `play`. It depends on that function, so it can't be cached."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -11,7 +11,7 @@ from evo_blotto.numerics.arrays import Array, Lineups
 
 @lru_cache(16)
 def loop_around(play: Any, seats: int) -> Callable[[tuple[Array, ...], Lineups, Array], None]:
-    """A function that plays each lineup, given an array of genomes for each seat."""
+    """Return a function that plays each lineup, given an array of genomes for each seat."""
     players_of = _players_of(seats)
 
     def play_all(groups: tuple[Array, ...], lineups: Lineups, results: Array) -> None:

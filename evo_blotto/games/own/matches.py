@@ -1,4 +1,4 @@
-"""Playing a user's game. Every match passes `Matches._played`, where it is seeded and checked.
+"""Every match of a user's game passes `Matches._played`, where it is seeded and checked.
 
 `play` never gets a population's own members. They come here as genomes, from which new players are
 made, so that a match is the same in any process and can't change the run.
@@ -92,7 +92,7 @@ class Matches:
         return hashlib.sha256(repr(payoffs).encode()).hexdigest()[:12]
 
     def test_matches(self, count: int = TEST_MATCHES) -> tuple[Array, bool]:
-        """The results of some matches between random genomes, and whether luck played a part."""
+        """Return the results of matches between random genomes, and whether luck played a part."""
         with seeded("test", turn=PLAYING):
             drawn = [list(map(self.players.random_genome, self.seats)) for _ in range(count)]
             by_seat = zip(self.seats, zip(*drawn))
@@ -103,7 +103,7 @@ class Matches:
         return results, any(luck)
 
     def results(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        """What `play` returns in a game of two, by pair, repeat and seating."""
+        """Return what `play` returns in a game of two, by pair, repeat and seating."""
         seatings = [pairs]
         pools = [Pool(0, (first,)), Pool(self.seats[1], (second,))]
         if self.swaps_seats:
@@ -116,7 +116,7 @@ class Matches:
         return results.reshape(-1, repeats, len(seatings), *results.shape[1:])
 
     def seated(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
-        """What `play` returns for each lineup, with the players in just these seats."""
+        """Return what `play` returns for each lineup, with the players in just these seats."""
         shared: dict[tuple[int, int], Pool] = {}
         pools = []
         for side, group in zip(self.seats, groups):
@@ -124,7 +124,7 @@ class Matches:
         return self._played(pools, lineups, seed)
 
     def shown(self, genomes: list[Genome], seed: int) -> Flipbook:
-        """What `show` makes of the match that `seated` plays with these genomes and this seed."""
+        """Return what `show` makes of the match that `seated` plays with these genomes and seed."""
         from evo_blotto.games.own.show import flipbook  # It loads Pillow.
 
         assert self.show
@@ -169,7 +169,7 @@ class Matches:
 
     @contextmanager
     def _watching_luck(self, seed: int) -> Iterator[list[bool]]:
-        """The list gets, for each kind of generator, whether it was drawn from."""
+        """Yield a list that gets, for each kind of generator, whether it was drawn from."""
         assert self.play
         luck: list[bool] = []
         if self.play.is_compiled:
@@ -236,7 +236,7 @@ class Matches:
 
 
 def _for_each(pools: list[Pool], make: Any) -> list[Any]:
-    """What `make` gives for each seat's pool. Seats that share a pool share that too."""
+    """Return what `make` gives for each seat's pool. Seats that share a pool share that too."""
     distinct = {id(pool): pool for pool in pools}
     made = {key: make(pool) for key, pool in distinct.items()}
     return [made[id(pool)] for pool in pools]
@@ -247,6 +247,6 @@ def _copied(player: Any) -> Any:
 
 
 def _checksum(numbers: Array) -> tuple[bytes, bytes]:
-    """The sums of its bits by row and by column. A copy to compare with would cost far more."""
+    """Return the sums of its bits by row and by column. A copy to compare would cost far more."""
     bits = numbers.reshape(len(numbers), -1).view(f"u{min(8, numbers.itemsize)}")
     return bits.sum(axis=0).tobytes(), bits.sum(axis=1).tobytes()

@@ -1,4 +1,4 @@
-"""Operators that need to know nothing of a game."""
+"""These operators and evaluations need to know nothing of a user's game."""
 
 from dataclasses import replace
 from functools import partial

@@ -1,4 +1,4 @@
-"""A user's own `evaluate`, which scores one individual as in DEAP, or else whole populations."""
+"""A user's own `evaluate` scores one individual as in DEAP, or else whole populations."""
 
 import inspect
 import operator
@@ -124,7 +124,7 @@ def _objectives(evaluate: Any, individual: Any) -> list[float]:
 
 
 def _breaks_a_constraint(individual: Any) -> bool:
-    """DEAP's ConstrainedFitness notes that."""
+    """Tell whether DEAP's ConstrainedFitness has noted a violation."""
     violation = getattr(individual.fitness, "constraint_violation", None)
     return violation is not None and sum(violation) > 0
 

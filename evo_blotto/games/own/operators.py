@@ -1,4 +1,4 @@
-"""How a run calls those of a plain toolbox's operators that get more than single individuals."""
+"""These functions call those of a plain toolbox's operators that get whole populations."""
 
 import copy
 from typing import Any

@@ -1,4 +1,4 @@
-"""From what a user's `play` returns to each seat's payoff."""
+"""This module turns what a user's `play` returns into each seat's payoff."""
 
 import math
 from collections.abc import Callable, Sequence

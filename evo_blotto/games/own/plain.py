@@ -1,4 +1,4 @@
-"""What a run of a plain DEAP toolbox is made of, and how it is opened without its script."""
+"""This module assembles the run of a plain DEAP toolbox, also where its script is missing."""
 
 from typing import Any
 

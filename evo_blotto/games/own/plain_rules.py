@@ -1,4 +1,4 @@
-"""What is known of a game on a plain toolbox. Most of it is found by a few test matches."""
+"""These rules hold what is known of a game on a plain toolbox, mostly from a few test matches."""
 
 from dataclasses import dataclass
 from typing import Any

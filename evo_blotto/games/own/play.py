@@ -1,4 +1,4 @@
-"""A user's `play`: the three kinds that there are, and what it may return."""
+"""This module calls a user's `play`, whether plain, batched or compiled, and checks its results."""
 
 import functools
 import inspect
@@ -96,7 +96,7 @@ class Play:
             raise InputError(fault) from None
 
     def each(self, players: list[list[Any]]) -> Array:
-        """The checked results, given for each seat a list with its player in every match."""
+        """Return the checked results, given for each seat a list with its player in every match."""
         results: list[Any] = []
         try:
             results.extend(map(self._alone if self.is_batched else self.function, *players))
@@ -150,7 +150,7 @@ class Play:
         return bool(np.abs(numbers).max(initial=0) <= self.most)  # NaN fails this too.
 
     def batch(self, groups: list[Array], lineups: Lineups) -> Array | None:
-        """All results of a batched function, or None if one is amiss. `each` then finds it."""
+        """Return a batched function's results, or None if one is amiss. `each` then finds it."""
         players = [group[rows] for group, rows in zip(groups, lineups)]
         try:
             results = self._batch(players)
@@ -179,7 +179,7 @@ class Play:
     def compiled(
         self, groups: list[Array], lineups: Lineups, seed: int
     ) -> tuple[Array | None, bool]:
-        """The same for a compiled function, and whether it has drawn random numbers."""
+        """Return a compiled function's results likewise, and whether it drew random numbers."""
         from evo_blotto.games.own.kernel import loop_around
         from evo_blotto.numerics.compiled_random import next_draws, seed_compiled_code
 
@@ -215,7 +215,7 @@ class Play:
 
 
 def players_taken(signature: inspect.Signature) -> int | None:
-    """The arguments that a function needs, or None if it takes any number or needs a keyword."""
+    """Count the arguments that a function needs. It is None for *args or a required keyword."""
     needed = [each for each in signature.parameters.values() if each.default is each.empty]
     if any(each.kind in (each.VAR_POSITIONAL, each.KEYWORD_ONLY) for each in needed):
         return None
@@ -223,7 +223,7 @@ def players_taken(signature: inspect.Signature) -> int | None:
 
 
 def _as_numbers(result: Any) -> Array | None:
-    """None for anything else. True and False are 1 and 0."""
+    """Return a result as an array, or None if it isn't numbers. True and False are 1 and 0."""
     if isinstance(result, tuple) and len(result) == 1:  # As DEAP's evaluators return it.
         result = result[0]
     if isinstance(result, Real):

@@ -1,4 +1,4 @@
-"""Where the players of a user's game come from, and how a genome becomes what `play` is given."""
+"""This module draws the players of a user's game, and turns a genome into what `play` is given."""
 
 import copy
 import random

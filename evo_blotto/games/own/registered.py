@@ -1,4 +1,4 @@
-"""What a script has registered for each population, in one DEAP toolbox or in a list of them."""
+"""This module reads what a script has registered, in one DEAP toolbox or in a list of them."""
 
 import itertools
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""The matches that a report shows of a user's game: an early, a middle and the last champion's."""
+"""A report replays the matches of an early, a middle and the last champion."""
 
 import warnings
 
@@ -30,7 +30,7 @@ def replays(log: RunLog, matches: Matches, cooperative: bool) -> list[Block]:
 def _lineup(
     log: RunLog, matches: Matches, generation: int, cooperative: bool
 ) -> tuple[list[Genome], str]:
-    """A genome for each seat, and who they are. A fixed opponent shows progress best."""
+    """Return a genome for each seat, and who they are. A fixed opponent shows progress best."""
 
     def champion(side: int, number: int) -> Genome:
         return log.logged_champions[number * log.sides + side].strategy

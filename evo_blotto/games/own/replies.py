@@ -1,4 +1,4 @@
-"""Replies in a user's game. Its matches may be slow, so the search keeps within an allowance."""
+"""A user's matches may be slow, so the search for a reply keeps within an allowance."""
 
 import copy
 import math

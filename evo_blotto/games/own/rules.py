@@ -1,4 +1,4 @@
-"""What a user says of a game, beside its functions."""
+"""The rules hold what a user says of a game, beside its functions."""
 
 import math
 import re
@@ -20,7 +20,7 @@ def _read_genome(genes: Any) -> tuple[tuple[float, float], ...]:
 
 
 def _read_bounds(gene: Any) -> tuple[float, float]:
-    """The lowest and the highest value of a gene, from a pair or from a range without gaps."""
+    """Return a gene's lowest and highest value, from a pair or from a range without gaps."""
     if isinstance(gene, range) and gene and gene.step == 1:
         gene = (gene[0], gene[-1])
     if isinstance(gene, range | str):

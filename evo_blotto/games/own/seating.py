@@ -1,4 +1,4 @@
-"""Who sits where in a user's game, and the evaluations that go with that."""
+"""This module says who sits where in a user's game, and which evaluations go with that."""
 
 from dataclasses import replace
 from numbers import Integral
@@ -36,7 +36,7 @@ def usual_seats(sides: int) -> Seats:
 
 
 def seats_for(sides: int, players: Any, seats: Any) -> Seats:
-    """The seats of that many populations, from what the user has said of them."""
+    """Return the seats of that many populations, from what the user has said of them."""
     populations = counted(sides, "population")
     if players is not None:
         players = checked("players", players, PLAYERS)
@@ -60,7 +60,7 @@ def seats_for(sides: int, players: Any, seats: Any) -> Seats:
 
 
 def menu_for(menu: Menu, seats: Seats, cooperative: bool, settings: dict[str, Any]) -> Menu:
-    """The menu as it is for two who compete and add their points up, and else one with lineups."""
+    """Return the menu, with lineups unless two players compete and add their points up."""
     defaults = []
     if cooperative:
         defaults.append(Defaults(evaluation="best-partners"))

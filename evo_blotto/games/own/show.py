@@ -1,4 +1,4 @@
-"""A user's `show`: calling it as `play` is called, and reading the frames that it returns."""
+"""This module calls a user's `show` as `play` is called, and reads the frames that it returns."""
 
 import io
 import re
@@ -26,7 +26,7 @@ Frame = str | Image.Image
 
 
 def flipbook(show: Callable[..., Any], players: list[Any]) -> Flipbook:
-    """The match, without a title. Its caption says what had to be left out."""
+    """Return the match, without a title. Its caption says what had to be left out."""
     who = " against ".join(map(shown, players))
     try:
         frames = _thinned(_listed(show(*players)))
@@ -64,7 +64,7 @@ def _listed(match: Any) -> Iterable[Any]:
 
 
 def _thinned(match: Iterable[Any]) -> dict[int, Frame]:
-    """Thinned as they come, so that a long match is never in memory whole. Both ends are kept."""
+    """Thin the frames as they come, so that a long match is never in memory. Keep both ends."""
     frames: dict[int, Frame] = {}
     stride = 1
     number = 0

@@ -1,4 +1,4 @@
-"""How a user's game appears in the terminal and in reports."""
+"""These views say how a user's game appears in the terminal and in reports."""
 
 from typing import Any
 
