@@ -157,6 +157,16 @@ class Individual(list[Any]):
         self.pedigree = Pedigree(side)
         self.fitness = Fitness()
 
+    def clone(self) -> "Individual":
+        twin = Individual.__new__(Individual)
+        twin += self
+        twin.side = self.side
+        twin.pedigree = self.pedigree
+        twin.fitness = Fitness()
+        twin.fitness.weights = self.fitness.weights
+        twin.fitness.wvalues = self.fitness.wvalues
+        return twin
+
     @property
     def id(self) -> int:
         return self.pedigree.id
@@ -174,7 +184,9 @@ def clone(individual: Any) -> Any:
     """Copy an individual as `copy.deepcopy` does, but much faster where it is a list of numbers."""
     kind: Any = type(individual)
     attributes = individual.__dict__
-    is_plain = kind is Individual or (
+    if kind is Individual and len(attributes) == 3:
+        return individual.clone()
+    is_plain = (
         isinstance(individual, list)
         and not hasattr(kind, "__deepcopy__")
         and set(map(type, individual)) <= NUMBERS

@@ -37,9 +37,9 @@ OPTIMISM = 150
 #: They are the winners of about this share of the generations so far.
 RECENT = 1 / 4000
 #: The share of the winners' places that go to random individuals. The rest go to past winners.
-NEWCOMERS = 0.3
+NEWCOMERS = 0.15
 #: The share of the population that restarts in a generation, beside the winners.
-RESTARTS = 0.003
+RESTARTS = 0.006
 #: The recent winners get no more than this share of a short history's weight.
 MOST_OPTIMISM = 0.05
 

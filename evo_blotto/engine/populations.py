@@ -60,6 +60,7 @@ def newcomer(toolbox: Toolbox, made: Any, side: int, like: Any = None) -> Any:
         made = cloned(toolbox, made)  # It is a member already, of this run or of another.
     enrol(made, Pedigree(side, encoding, new_id(toolbox.memory)))
     repair(toolbox, made)
+    note_as_legal(toolbox, [made])
     return made
 
 
@@ -106,14 +107,22 @@ def repairer(toolbox: Toolbox, side: int) -> Callable[[Any], None]:
 
     def make_legal(individual: Any) -> None:
         given = individual
-        if encoding.is_flat and not isinstance(individual, list):  # A game's repair takes lists.
+        if not isinstance(individual, list) and encoding.is_flat:  # A game's repair takes lists.
             given = Individual(individual.tolist(), side)
-        genes = mended(given, function(given))
+        returned = function(given)
+        genes = given if returned is None else mended(given, returned)
         if genes is not individual:
             set_genes(individual, genes)
-        individual.pedigree.repaired = encoding.genome(individual)
 
     return make_legal
+
+
+def note_as_legal(toolbox: Toolbox, individuals: Population) -> None:
+    """Spare them a second repair when they are admitted, unless they are changed before that."""
+    if toolbox.operator("repair", side_of(individuals)):
+        genome = encoding_of(individuals).genome
+        for individual in individuals:
+            individual.pedigree.repaired = genome(individual)
 
 
 def admit(toolbox: Toolbox, members: Population, side: int, before: Population) -> Population:

@@ -25,7 +25,7 @@ from evo_blotto.core.individual import (
     side_of,
 )
 from evo_blotto.core.toolbox import OperatorError, Toolbox, bare, call, checked_children
-from evo_blotto.engine.populations import cloner, repairer
+from evo_blotto.engine.populations import cloner, note_as_legal, repairer
 from evo_blotto.engine.selection import roulette_shares
 from evo_blotto.settings import SHARE, InputError, Setting
 
@@ -156,9 +156,8 @@ def offspring(
     """
     if not parents:
         return []
-    side = side_of(parents)
-    mate = checked_operator(toolbox, "mate", side)
-    mutate = checked_operator(toolbox, "mutate", side)
+    mate = checked_operator(toolbox, "mate", parents[0])
+    mutate = checked_operator(toolbox, "mutate", parents[0])
     children = _children_of(toolbox, parents)
     for place in range(1, len(children), 2):
         if random.random() < crossover_rate:
@@ -169,6 +168,7 @@ def offspring(
     for place, child in enumerate(children):
         if random.random() < mutation_rate:
             (children[place],) = mutate(child)
+    note_as_legal(toolbox, children)
     return children
 
 
@@ -176,28 +176,33 @@ def _children_of(toolbox: Toolbox, parents: Population) -> list[Any]:
     """Each is a clone with a pedigree of its own, and no fitness yet."""
     side = side_of(parents)
     encoding = toolbox.game.encodings[side]
-    has_repair = toolbox.operator("repair", side) is not None
     children = list(map(cloner(toolbox, side), parents))
     for child in children:
         child.fitness.wvalues = ()
         child.pedigree = Pedigree(side, encoding, UNBORN, (child.pedigree.id,))
-        if has_repair:  # A clone of a legal parent is legal.
-            child.pedigree.repaired = encoding.genome(child)
     return children
 
 
-def checked_operator(toolbox: Toolbox, alias: str, side: int) -> Callable[..., Sequence[Any]]:
-    """Return the side's `mate` or `mutate`. Its results are repaired, and keep their pedigrees."""
+def checked_operator(toolbox: Toolbox, alias: str, like: Any) -> Callable[..., Sequence[Any]]:
+    """Return `mate` or `mutate` for such individuals. Its results are checked and repaired."""
+    side = like.pedigree.side
+    has_arrays = _has_arrays(like)
     alias = toolbox.alias_for(alias, side)
     if getattr(toolbox, alias) is None:
         return lambda *children: children
     make_legal = repairer(toolbox, side)
+    operator = getattr(toolbox, alias)
+    operator = getattr(operator, "unrepaired", operator)
 
     def vary(*children: Any) -> Sequence[Any]:
-        if len(children) == 2 and _has_arrays(children[0]):
+        if has_arrays and len(children) == 2:
             results = _mate_arrays(toolbox, alias, children)
         else:
-            results = call(toolbox, alias, *children)
+            try:
+                results = operator(*children)
+            except Exception as error:
+                fault = f"failed with {type(error).__name__}: {error}"
+                raise OperatorError(toolbox, alias, fault, children) from error
         is_a_tuple = type(results) is tuple and len(results) == len(children)
         is_in_place = is_a_tuple and results[0] is children[0] and results[-1] is children[-1]
         try:
