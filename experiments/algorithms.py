@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.experiment import RESULT, Measure, clearly_positive, dots, experiment
+from evo_blotto.experiment import RESULT, Metric, clearly_positive, dots, experiment
 from evo_blotto.games import blotto, dilemma, party, pong, tanks
 from evo_blotto.games.dilemma.machines import built_in_payouts
 from evo_blotto.wording import listing
@@ -40,10 +40,10 @@ def compare(lab, topic, variants, score, budget, effort=0):
         return score(*run.result())
 
     results = lab.run(variants, topic, budget=budget, effort=effort, measure_every=10**6, report=False)
-    measures = [Measure("First champion", at_the_start), Measure("Result's score", at_the_end, +1)]
+    measures = [Metric("First champion", at_the_start), Metric("Result's score", at_the_end, +1)]
     if effort:
         measures.append(RESULT)
-    measures.append(Measure("Generations", lambda run: run.last.number))
+    measures.append(Metric("Generations", lambda run: run.last.number))
     first, last, *others = lab.compare(results, measures, "algorithm", topic)
 
     learners = [f"`{name}`" for name in results if clearly_positive(last[name] - first[name] - LEAST_GAIN)]

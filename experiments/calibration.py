@@ -4,7 +4,7 @@ from functools import partial
 import calibration_games as games
 from scipy.stats import binomtest
 
-from evo_blotto.experiment import Measure, Picture, experiment
+from evo_blotto.experiment import Metric, Picture, experiment
 
 PLAN = {"size": 20, "generations": 40, "effort": 0}
 DRIFTING = {"evaluation": "sampled", "sample": 5, "cxpb": 0, "mutpb": 1, "elitism": 0}
@@ -60,7 +60,7 @@ def main(lab):
     intervals = {}
     for name, (make, truth, settings) in GAMES.items():
         results = lab.run({name: make}, **PLAN, **settings)
-        lab.score(results, [Measure("Right verdict", partial(is_right, truth=truth))])
+        lab.score(results, [Metric("Right verdict", partial(is_right, truth=truth))])
         found = [run.findings() for run in results[name]]
         verdicts = Counter(each["progress"] for each in found)
         pathologies = [sum(each[pathology] for each in found) for pathology in PATHOLOGIES]

@@ -4,7 +4,7 @@ from functools import partial
 import click
 
 from evo_blotto.contest.field import pooled
-from evo_blotto.experiment import Measure, dots, experiment
+from evo_blotto.experiment import Metric, dots, experiment
 from evo_blotto.games import blotto
 
 POOLED = "all rounds pooled"
@@ -34,8 +34,8 @@ def placed(lab, rules, field, entries, topic):
     entrant = blotto.Entrant(rules, field)
     results = {label: [entrant.entered(entry) for entry in sent] for label, sent in entries.items()}
     count = len(field.entries)
-    place = Measure("Place, as the top percent", lambda each: 100 * each.place / (count + 1), -1)
-    points = Measure("Points a war", lambda each: each.points / count, +1)
+    place = Metric("Place, as the top percent", lambda each: 100 * each.place / (count + 1), -1)
+    points = Metric("Points a war", lambda each: each.points / count, +1)
     places, _ = lab.score(results, [place, points], topic)
     lab.say(f"## {topic.capitalize()}")
     rows = []

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.experiment import Measure, clearly_positive, draw_mean, experiment, exploitability
+from evo_blotto.experiment import Metric, clearly_positive, draw_mean, experiment, exploitability
 from evo_blotto.games import blotto
 from evo_blotto.views.charts import on_one_axes
 
@@ -44,9 +44,9 @@ def main(lab):
     """
     results = lab.run(VARIANTS, budget=WARS)
     measures = [
-        Measure("Result exploitability", lambda run: run.logbook[-1][offered(run)], -1),
-        Measure("All-champions exploitability", all_champions, -1),
-        Measure("Generations", lambda run: run.last.number),
+        Metric("Result exploitability", lambda run: run.logbook[-1][offered(run)], -1),
+        Metric("All-champions exploitability", all_champions, -1),
+        Metric("Generations", lambda run: run.last.number),
     ]
     result, champions, _ = lab.compare(results, measures, "method")
     others = ["plain GA", "hall of fame", "fitness sharing"]

@@ -1,9 +1,9 @@
-from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Measure, clearly_positive, experiment
+from evo_blotto.experiment import EXPLOITABILITY, PROGRESS, Metric, clearly_positive, experiment
 from evo_blotto.games import blotto
 
 AT_THE_START = [
-    Measure("First champion against uniform", lambda run: run.logbook[0]["vs_uniform"]),
-    Measure("First population's exploitability", lambda run: run.logbook[0]["population_exploitability"]),
+    Metric("First champion against uniform", lambda run: run.logbook[0]["vs_uniform"]),
+    Metric("First population's exploitability", lambda run: run.logbook[0]["population_exploitability"]),
 ]
 
 

@@ -2,7 +2,7 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.experiment import Measure, Picture, clearly_positive, experiment
+from evo_blotto.experiment import Metric, Picture, clearly_positive, experiment
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.expected import expected_payouts
 from evo_blotto.games.dilemma.strategies import BUILT_IN, BY_NAME
@@ -61,7 +61,7 @@ def main(lab):
     meet each other have the GA's usual settings.
     """
     results = lab.run(VARIANTS, budget=BUDGET, report=False)
-    measures = [Measure(f"Against {name}", partial(champions_payout, each), +1) for name, each in JUDGES.items()]
+    measures = [Metric(f"Against {name}", partial(champions_payout, each), +1) for name, each in JUDGES.items()]
     scores = lab.compare(results, measures, "bred against")
 
     wins = {}

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 from scipy.stats import binomtest
 
-from evo_blotto.experiment import Measure, Picture, experiment
+from evo_blotto.experiment import Metric, Picture, experiment
 from evo_blotto.games import dilemma
 from evo_blotto.views.charts import COLOURS, line_style, on_one_axes
 
@@ -94,13 +94,13 @@ def main(lab):
     lab.table(["learner", "players", "measured", "95% interval", "closed form"], rows)
 
     results = lab.run(GRIDS, size=16, generations=500, report=False)
-    won = Measure("Cooperators took over", lambda run: float(run.row(-1)["defector"] == 0))
+    won = Metric("Cooperators took over", lambda run: float(run.row(-1)["defector"] == 0))
     lab.say(
         "## Single runs",
         "These runs are on the grid itself, where everyone meets everyone. They start with as many unconditional "
         "cooperators as defectors, and one player is updated in each turn.",
     )
-    lab.score(results, [won, Measure("One strategy is left", lambda run: float(has_fixed(run)))])
+    lab.score(results, [won, Metric("One strategy is left", lambda run: float(has_fixed(run)))])
     rows = [[label, sum(map(has_fixed, each)), int(sum(map(won.of, each)))] for label, each in results.items()]
     lab.table(["learner", f"of {lab.seeds} runs, ended with one strategy", "ended with only cooperators"], rows)
     lab.figure(Picture("Single runs", "Each line is a run.", partial(draw_grids, results), (7, 5)))

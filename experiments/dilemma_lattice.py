@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 from matplotlib.colors import ListedColormap
 
-from evo_blotto.experiment import Measure, Picture, experiment, with_interval
+from evo_blotto.experiment import Metric, Picture, experiment, with_interval
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.pictures import film
 
@@ -44,7 +44,7 @@ def main(lab):
     """
     starts = {f"from {share}% cooperators": lattice(shares=(share, 100 - share)) for share in (90, 60)}
     results = lab.run(starts, size=200**2, generations=400)
-    (fractions,) = lab.score(results, [Measure("Fraction", fraction)])
+    (fractions,) = lab.score(results, [Metric("Fraction", fraction)])
     for label in results:
         lab.found(f"Fraction, {label}", with_interval(fractions[label], 4) + ".")
     many, fewer = map(fractions.mean, results)

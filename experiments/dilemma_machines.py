@@ -3,7 +3,7 @@ from functools import partial
 
 import numpy as np
 
-from evo_blotto.experiment import Measure, clearly_positive, experiment, late
+from evo_blotto.experiment import Metric, clearly_positive, experiment, late
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.machines import built_in_payouts
 from evo_blotto.games.dilemma.strategies import BUILT_IN, show
@@ -37,9 +37,9 @@ def main(lab):
     }
     results = lab.run(variants)
     measures = [
-        Measure("First champion's payout", lambda run: earned(run, run.champions[0].strategy)),
-        Measure("Last champion's payout", lambda run: earned(run, run.champion)),
-        Measure("Late cooperation", late("cooperation")),
+        Metric("First champion's payout", lambda run: earned(run, run.champions[0].strategy)),
+        Metric("Last champion's payout", lambda run: earned(run, run.champion)),
+        Metric("Late cooperation", late("cooperation")),
     ]
     _, payout, cooperation = lab.compare(results, measures, "condition")
 

@@ -1,12 +1,12 @@
-from evo_blotto.experiment import Measure, experiment, late
+from evo_blotto.experiment import Metric, experiment, late
 from evo_blotto.games import dilemma
 
 GAMES = (2, 5, 15, 45)
 BIASES = (0.5, 0.6, 0.7, 0.8, 1)
 MEASURES = [
-    Measure("Runs in which cooperation survives", lambda run: run.row(-1)["defector"] < run.setup["size"]),
-    Measure("Players that are not defectors", lambda run: 1 - run.late("defector") / run.setup["size"]),
-    Measure("Moves that cooperate", late("cooperation")),
+    Metric("Runs in which cooperation survives", lambda run: run.row(-1)["defector"] < run.setup["size"]),
+    Metric("Players that are not defectors", lambda run: 1 - run.late("defector") / run.setup["size"]),
+    Metric("Moves that cooperate", late("cooperation")),
 ]
 
 

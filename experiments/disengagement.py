@@ -1,7 +1,7 @@
 import numpy as np
 from calibration_games import hosts_and_parasites
 
-from evo_blotto.experiment import Measure, experiment
+from evo_blotto.experiment import Metric, experiment
 
 PLAN = {"size": 25, "generations": 200, "effort": 0, "sample": 5, "cxpb": 0, "mutpb": 1, "elitism": 0}
 METHODS = {
@@ -9,8 +9,8 @@ METHODS = {
     "virulence 0.75": {"evaluation": "reduced-virulence", "virulence": 0.75},
     "virulence 0.5": {"evaluation": "reduced-virulence", "virulence": 0.5},
 }
-HOSTS = Measure("The last hosts' ones", lambda run: float(np.mean(run.populations[0])), +1)
-APART = Measure("Share of generations disengaged", lambda run: run.findings()["evidence"]["disengagement"]["share"], -1)
+HOSTS = Metric("The last hosts' ones", lambda run: float(np.mean(run.populations[0])), +1)
+APART = Metric("Share of generations disengaged", lambda run: run.findings()["evidence"]["disengagement"]["share"], -1)
 
 
 @experiment()

@@ -1,6 +1,6 @@
 from functools import partial
 
-from evo_blotto.experiment import Measure, dots, experiment
+from evo_blotto.experiment import Metric, dots, experiment
 from evo_blotto.games import party
 from evo_blotto.games.party.rules import PRESETS
 
@@ -27,7 +27,7 @@ def main(lab):
         make = partial(party.toolbox, party.Rules(preset))
         variants = {"GA": partial(make, series=100), "Nash memory": partial(make, algorithm="nash-memory")}
         results = lab.run(variants, preset, budget=BATTLES, measure_every=10_000)
-        (wins[preset],) = lab.compare(results, [Measure("Counter wins", counter_wins, -1)], "method", preset)
+        (wins[preset],) = lab.compare(results, [Metric("Counter wins", counter_wins, -1)], "method", preset)
 
     worst_seed = max(scores["Nash memory"].max() for scores in wins.values())
     safest, *_, weakest = sorted(wins, key=lambda preset: wins[preset].mean("GA"))

@@ -1,6 +1,6 @@
 from functools import partial
 
-from evo_blotto.experiment import RESULT, Measure, dots, experiment
+from evo_blotto.experiment import RESULT, Metric, dots, experiment
 from evo_blotto.games import party
 
 
@@ -13,8 +13,8 @@ def main(lab):
     Exploitability is what the best counter found earns, and so a lower bound.
     """
     measures = [
-        Measure("Against uniform", lambda run: run.audits[0].scores["uniform"]),
-        Measure("Against attack-per-health", lambda run: run.audits[0].scores["attack-per-health"], +1),
+        Metric("Against uniform", lambda run: run.audits[0].scores["uniform"]),
+        Metric("Against attack-per-health", lambda run: run.audits[0].scores["attack-per-health"], +1),
         RESULT,
     ]
     exploitability = {}

@@ -1,6 +1,6 @@
 from functools import partial
 
-from evo_blotto.experiment import RESULT, Measure, experiment, late
+from evo_blotto.experiment import RESULT, Metric, experiment, late
 from evo_blotto.games import party
 
 
@@ -15,7 +15,7 @@ def main(lab):
     make = partial(party.toolbox, party.Rules("mixed"))
     variants = {f"{rate:g}": partial(make, gene_rate=rate) for rate in (0, 0.03, 0.1, 0.3, 1)}
     results = lab.run(variants, generations=500, measure_every=25)
-    measures = [Measure("Against uniform", late("vs_uniform"), +1), RESULT, Measure("Diversity", late("diversity"))]
+    measures = [Metric("Against uniform", late("vs_uniform"), +1), RESULT, Metric("Diversity", late("diversity"))]
     _, exploitability, _ = lab.compare(results, measures, "gene rate")
     moderate = ["0.03", "0.1", "0.3"]
     lab.answer(

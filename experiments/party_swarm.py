@@ -1,6 +1,6 @@
 from functools import partial
 
-from evo_blotto.experiment import RESULT, Measure, dots, experiment
+from evo_blotto.experiment import RESULT, Metric, dots, experiment
 from evo_blotto.games import party
 from evo_blotto.games.party.rules import PRESETS
 from evo_blotto.wording import listing
@@ -21,8 +21,8 @@ def main(lab):
     and the best counter that a search finds. Exploitability is therefore a lower bound.
     """
     measures = [
-        Measure("Against uniform", against("uniform"), +1),
-        Measure("Against attack-per-health", against("attack-per-health"), +1),
+        Metric("Against uniform", against("uniform"), +1),
+        Metric("Against attack-per-health", against("attack-per-health"), +1),
         RESULT._replace(better=0),
     ]
     trained = {}

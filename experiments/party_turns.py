@@ -2,7 +2,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from evo_blotto.experiment import Measure, clearly_positive, experiment
+from evo_blotto.experiment import Metric, clearly_positive, experiment
 from evo_blotto.games import party
 from evo_blotto.games.party.kernel import fight
 from evo_blotto.games.party.pictures import targets
@@ -37,10 +37,10 @@ def main(lab):
     }
     results = lab.run(variants, generations=500, measure_every=1000, effort=0)
     measures = [
-        Measure("First mover wins", lambda run: mirror_match(run)[0]),
-        Measure("Ties", lambda run: 1 - mirror_match(run).sum()),
-        Measure("Focus", focus),
-        Measure("Against uniform", lambda run: run.audits[0].scores["uniform"]),
+        Metric("First mover wins", lambda run: mirror_match(run)[0]),
+        Metric("Ties", lambda run: 1 - mirror_match(run).sum()),
+        Metric("Focus", focus),
+        Metric("Against uniform", lambda run: run.audits[0].scores["uniform"]),
     ]
     wins, ties, focused, _ = lab.compare(results, measures, "attacks")
     losses = 1 - wins.mean("simultaneous") - ties.mean("simultaneous")

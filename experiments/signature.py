@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 from signature_stories import Facts, story
 
-from evo_blotto.experiment import Measure, experiment, late
+from evo_blotto.experiment import Metric, experiment, late
 from evo_blotto.games import blotto
 from evo_blotto.views.charts import line_style, on_one_axes, whole_ticks
 
@@ -15,10 +15,10 @@ VARIANTS = {
     "harsh selection": {"tournament_size": 10},
 }
 TRAITS = [
-    Measure("Changes of champion", lambda run: len(Facts(run).changes)),
-    Measure("Diversity", late("diversity")),
-    Measure("Best fitness", late("best")),
-    Measure("Population exploitability", late("population_exploitability")),
+    Metric("Changes of champion", lambda run: len(Facts(run).changes)),
+    Metric("Diversity", late("diversity")),
+    Metric("Best fitness", late("best")),
+    Metric("Population exploitability", late("population_exploitability")),
 ]
 
 

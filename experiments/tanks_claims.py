@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 from tanks_paths import where_they_went
 
-from evo_blotto.experiment import Measure, Picture, clearly_positive, experiment, with_interval
+from evo_blotto.experiment import Metric, Picture, clearly_positive, experiment, with_interval
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks import kernel, match
 from evo_blotto.games.tanks.training import MOST
@@ -24,7 +24,7 @@ def at(runs, generation, column):
 
 
 def measure_at(generation, column, name):
-    return Measure(f"{name} in generation {generation}", lambda run: at([run], generation, column)[0])
+    return Metric(f"{name} in generation {generation}", lambda run: at([run], generation, column)[0])
 
 
 def judge(lab, claim, what, values, bar, above=True):
@@ -85,7 +85,7 @@ def main(lab):
     results = lab.run({"GISMO": tanks.toolbox}, measure_every=25)
     runs = results["GISMO"]
     measures = [measure_at(generation, "closed", "Heading for the base") for generation in (0, 5, 25)]
-    measures += [Measure("With bases that can't fall", unhurried), measure_at(25, "killed", "Killed")]
+    measures += [Metric("With bases that can't fall", unhurried), measure_at(25, "killed", "Killed")]
     start, early, late, given_time, killed = (scores["GISMO"] for scores in lab.score(results, measures))
     heading = "The share heading for the base"
     verdicts = [

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 from tanks_paths import where_they_went
 
-from evo_blotto.experiment import Measure, clearly_positive, experiment, with_interval
+from evo_blotto.experiment import Metric, clearly_positive, experiment, with_interval
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks.rules import USUAL_MAP
 
@@ -50,8 +50,8 @@ def main(lab):
     }
     results = lab.run(variants, **PLAN)
     measures = [
-        Measure("Wins against idle on unseen maps", against_idle, +1),
-        Measure("Generations", lambda run: run.last.number),
+        Metric("Wins against idle on unseen maps", against_idle, +1),
+        Metric("Generations", lambda run: run.last.number),
     ]
     lab.compare(results, measures, "method")
     rows = []
@@ -65,7 +65,7 @@ def main(lab):
         rows.append([rival, where, *(with_interval(column) for column in shares.T)])
         duels.append(shares)
         by_run = dict(zip(results["roaming"], shares[:, 0]))
-        lab.score({"roaming": results["roaming"]}, [Measure(f"Wins against {rival} on {where}", by_run.get)])
+        lab.score({"roaming": results["roaming"]}, [Metric(f"Wins against {rival} on {where}", by_run.get)])
     abroad, at_home, on_equal_terms = duels
     lab.answer(
         f"Yes. On unseen maps they win {abroad[:, 0].mean():.0%} of their games against GISMO's tanks, and "

@@ -34,8 +34,8 @@ from evo_blotto.settings import Setting, whole
 #: In training the latest winners count extra, which damps the cycling. One counts this many times,
 #: and each of n counts that divided by the root of n.
 OPTIMISM = 150
-#: They are the winners of about this share of the generations so far.
-RECENT = 1 / 4000
+#: They come from as many generations as this share of the history's strategies.
+RECENT = 1 / 3500
 #: The share of the winners' places that go to random individuals. The rest go to past winners.
 NEWCOMERS = 0.15
 #: The share of the population that restarts in a generation, beside the winners.
@@ -90,7 +90,7 @@ class History(State):
     def optimism(self) -> float:
         """Return the weight that each of the newest winners has in training, beyond its own."""
         most_each = MOST_OPTIMISM * self.weights.sum() / len(self.newest)
-        return min(OPTIMISM * self.generations / math.sqrt(_recent(self.generations)), most_each)
+        return min(OPTIMISM * self.generations / math.sqrt(_recent(self.strategies)), most_each)
 
     def opponents(self, most: int) -> Mixture:
         """Return what the rival trains against. Of a longer history it meets a sample."""
@@ -113,12 +113,12 @@ class History(State):
         weights = np.zeros(len(known.rows))
         weights[: len(self.weights)] = self.weights
         np.add.at(weights, newest, self.generations + 1)
-        recent_rows = np.append(self.newest, newest)[-_recent(self.generations + 1) * len(newest) :]
+        recent_rows = np.append(self.newest, newest)[-_recent(known.rows) * len(newest) :]
         return History(known.rows, weights, recent_rows, self.generations + 1)
 
 
-def _recent(generations: int) -> int:
-    return max(1, int(RECENT * generations))
+def _recent(strategies: Array) -> int:
+    return max(1, int(RECENT * len(strategies)))
 
 
 @dataclass

@@ -81,8 +81,7 @@ def cloner(toolbox: Toolbox, side: int) -> Callable[[Any], Any]:
         if vars(twin).get("fitness", individual.fitness) is individual.fitness:
             twin.fitness = copy.deepcopy(individual.fitness)
         twin.fitness.wvalues = individual.fitness.wvalues
-        twin.pedigree = getattr(individual, "pedigree", None)
-        return twin
+        return enrol(twin, individual.pedigree) if hasattr(individual, "pedigree") else twin
 
     return checked_clone
 

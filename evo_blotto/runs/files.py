@@ -164,10 +164,10 @@ def read_table(path: Path, mark: Mark, skip: str = "") -> Iterator[dict[str, Any
     csv.field_size_limit(2**31 - 1)  # A genome is one cell.
     rows = csv.reader(map(bytes.decode, lines))
     columns = next(rows, [])
-    return (
-        {column: _value(cell) for column, cell in zip(columns, row) if cell and column != skip}
-        for row in rows
-    )
+    for row in rows:
+        # An empty cell is kept, since a column that has had no value yet must keep its place.
+        cells = ((column, cell) for column, cell in zip(columns, row) if column != skip)
+        yield {column: _value(cell) if cell else None for column, cell in cells}
 
 
 def is_as_written(path: Path, mark: Mark, generation: int) -> bool:

@@ -7,14 +7,15 @@ from evo_blotto.engine.fictitious_play import History
 from evo_blotto.runs import upgrade
 
 
-@pytest.mark.parametrize(("generations", "recent", "optimism"), [(20, 1, 150), (16_000, 4, 75), (64_000, 16, 37.5)])
-def test_the_recent_winners_count_extra_in_training(generations, recent, optimism):
-    history = History(np.array([[0]]), np.array([1e12]), np.zeros(1, int), generations - 20)
-    for number in range(1, 21):
+@pytest.mark.parametrize(("strategies", "recent", "optimism"), [(30, 1, 150), (14_100, 4, 75)])
+def test_the_recent_winners_count_extra_in_training(strategies, recent, optimism):
+    history = History(np.arange(strategies)[:, None], np.full(strategies, 1e4), np.zeros(1, int), 0)
+    for number in range(20):
         history = history.joined(np.array([[number]]))
-    weights = np.array([1e12, *range(generations - 19, generations + 1)])
-    weights[-recent:] += optimism * generations
-    assert history.opponents(100).probabilities == pytest.approx(weights / weights.sum(), rel=1e-9, abs=0)
+    weights = np.full(strategies, 1e4)
+    weights[:20] += range(1, 21)
+    weights[20 - recent : 20] += optimism * 20
+    assert history.opponents(10**6).probabilities == pytest.approx(weights / weights.sum(), rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize(("version", "differs"), [("0.6.0", True), ("0.7.0", False)])

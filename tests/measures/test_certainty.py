@@ -3,6 +3,7 @@
 import math
 import random
 import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,7 +72,8 @@ def test_a_cell_is_empty_where_no_search_could_be_afforded_and_keeps_its_column(
     assert whole.series("exploitability")[1].min() > 0
     evolve(toolbox(), 20, 2, 1, "parts", report=False)
     resume("parts", 30, toolbox=toolbox(), report=False)
-    assert load("parts").logbook == load("whole").logbook == whole.logbook
+    assert Path("parts/logbook.csv").read_text() == Path("whole/logbook.csv").read_text()
+    assert load("parts").logbook == whole.logbook
 
 
 def test_the_last_search_finds_most_of_a_known_exploitability():
