@@ -16,14 +16,13 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.games import own
-from evo_blotto.games.own.bounded_replies import BoundedReplies
 from evo_blotto.games.own.game import Bounded
 from evo_blotto.games.own.genes import Genes
-from evo_blotto.games.own.matches import Matches
+from evo_blotto.games.own.matches import Matches, OwnPayoffs, map_for
 from evo_blotto.games.own.menu import MENU as OWN_MENU
 from evo_blotto.games.own.menu import most_size
-from evo_blotto.games.own.payoffs import OwnPayoffs, map_for
 from evo_blotto.games.own.play import Play, batched
+from evo_blotto.games.own.replies import BoundedReplies
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 

@@ -127,33 +127,26 @@ class Breeding(Scheme):
     """
 
 
+@dataclass(eq=False)
 class Method:
     """A method is the pieces that were chosen for a run, with the values of their settings.
 
     A setting counts once something reads it, so nobody keeps a list of those without effect.
     """
 
-    def __init__(
-        self,
-        algorithm: str,
-        evaluation: Evaluation,
-        breeding: Breeding,
-        given: dict[str, Any],
-        defaults: dict[str, Any],
-    ) -> None:
-        self.algorithm = algorithm
-        self.evaluation = evaluation
-        self.breeding = breeding
-        self.given = given
-        #: The defaults for this game and these pieces. They come before a setting's own.
-        self.defaults = defaults
-        #: By alias, each piece with the values of its keywords.
-        self.pieces: dict[str, tuple[Piece, dict[str, Any]]] = {}
-        #: The settings that have been read, and for each the aliases that read it.
-        self.values: dict[str, Any] = {}
-        self.readers: dict[str, set[str]] = {}
-        #: All pieces of the game's menu, chosen or not.
-        self.known: list[Piece] = []
+    algorithm: str
+    evaluation: Evaluation
+    breeding: Breeding
+    given: dict[str, Any]
+    #: The defaults for this game and these pieces. They come before a setting's own.
+    defaults: dict[str, Any]
+    #: All pieces of the game's menu, chosen or not.
+    known: list[Piece]
+    #: By alias, each piece with the values of its keywords.
+    pieces: dict[str, tuple[Piece, dict[str, Any]]] = field(default_factory=dict)
+    #: The settings that have been read, and for each the aliases that read it.
+    values: dict[str, Any] = field(default_factory=dict)
+    readers: dict[str, set[str]] = field(default_factory=dict)
 
     def read(self, setting: Setting, reader: str = "game") -> Any:
         name = setting.name

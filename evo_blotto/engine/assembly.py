@@ -29,8 +29,7 @@ def choose(menu: Menu, settings: dict[str, Any]) -> Method:
     _check_fit(menu, evaluation, breeding)
 
     defaults = {**USUAL, **breeding.suggests, **evaluation.suggests, **game_defaults, **preset}
-    method = Method(names["algorithm"], evaluation, breeding, given, defaults)
-    method.known = menu.all_pieces()
+    method = Method(names["algorithm"], evaluation, breeding, given, defaults, menu.all_pieces())
     _add_pieces(method, menu)
     return method
 

@@ -36,7 +36,7 @@ def crowding(
     side = side_of(population)
     count = len(population) // 2
     survivors = list(population[:-count])
-    children = _facing_the_nearer(survivors, list(population[-count:]))
+    children = _paired_by_distance(survivors, list(population[-count:]))
     for place, child in enumerate(children):
         if child.fitness.wvalues >= survivors[place].fitness.wvalues:
             survivors[place] = child
@@ -53,7 +53,7 @@ def crowding(
     return survivors + offspring(toolbox, survivors[:count], crossover_rate, mutation_rate)
 
 
-def _facing_the_nearer(parents: Population, children: list[Any]) -> list[Any]:
+def _paired_by_distance(parents: Population, children: list[Any]) -> list[Any]:
     """Two siblings change places where each is more like the other's parent."""
     if not encoding_of(children).is_flat:  # A user's own genome has no distance.
         return children

@@ -1,4 +1,7 @@
-"""These functions play many matches on the toolbox's workers, and add to the logbook's `played`."""
+"""These functions play many matches on the toolbox's workers, and add to the logbook's `played`.
+
+That is counted in the game's own unit, such as matches, battles or ticks.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -51,7 +54,7 @@ def results_against(toolbox: Toolbox, side: int, mine: Array, theirs: Array) -> 
 def totals(
     payoffs: Payoffs, groups: tuple[Array, ...], seed: int, map: Any = map
 ) -> tuple[list[Array], int]:
-    """Return what `meet` does, and the amount played. It goes by blocks, so memory is linear."""
+    """Return a round robin's points and its `played`. It goes by blocks, so memory is linear."""
     prepared = payoffs.prepare(*groups)
     cuts = [blocks(len(group), payoffs.block) for group in groups]
     within_one_group = len(groups) == 1

@@ -81,7 +81,7 @@ def nash_memory(
     if symmetry and game.symmetry:
         groups = [game.symmetry.canonical(group) for group in groups]
         game = game.symmetry.reduced
-    archive = Archive.load(toolbox.memory) or _founded(toolbox, game, groups)
+    archive = Archive.load(toolbox.memory) or _initial_archive(toolbox, game, groups)
     # Where luck plays a part, most who seem to beat the mixture don't, and each costs many matches.
     most_winners = 1 if zero_sum_of(game).noise else capacity
     # A strategy joins when it beats the equilibrium by more than the solver's error.
@@ -98,11 +98,11 @@ def nash_memory(
         winners.append(_new_winners(archive.archive[side], distinct, scores, wins, most_winners))
 
     if any(len(group) for group in winners):
-        archive = _joined(toolbox, game, archive, winners).solved().trimmed(capacity)
+        archive = _extended(toolbox, game, archive, winners).solved().trimmed(capacity)
     archive.store(toolbox.memory)
 
 
-def _founded(toolbox: Toolbox, game: Game, groups: list[Array]) -> Archive:
+def _initial_archive(toolbox: Toolbox, game: Game, groups: list[Array]) -> Archive:
     """Return an archive of each side's first member."""
     founders = [group[:1] for group in groups]
     payoffs = _payoffs(toolbox, game, *founders) if game.sides == 2 else np.zeros((1, 1))
@@ -118,7 +118,7 @@ def _new_winners(archived: Array, tried: Array, scores: Array, wins: Array, most
     return tried[[row for row in best if tuple(tried[row].tolist()) not in known]]
 
 
-def _joined(toolbox: Toolbox, game: Game, old: Archive, winners: list[Array]) -> Archive:
+def _extended(toolbox: Toolbox, game: Game, old: Archive, winners: list[Array]) -> Archive:
     """Return the archive with the winners in front. Only their own payoffs need to be played."""
     strategies = [np.concatenate(both) for both in zip(winners, old.archive)]
     probabilities = [

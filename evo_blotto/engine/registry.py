@@ -3,7 +3,7 @@
 from evo_blotto.core.game import Game
 from evo_blotto.core.memory import Memory
 from evo_blotto.core.pieces import Evaluation, Result, Scheme
-from evo_blotto.engine.cma import CMA_ES
+from evo_blotto.engine.cma import CMA_ES, SEPARABLE_CMA_ES
 from evo_blotto.engine.crowding import CROWDING
 from evo_blotto.engine.evolution_strategy import MIRRORED_ES
 from evo_blotto.engine.fictitious_play import FICTITIOUS_PLAY
@@ -12,12 +12,9 @@ from evo_blotto.engine.mu_plus_lambda import MU_PLUS_LAMBDA
 from evo_blotto.engine.nash_memory import NASH_MEMORY
 from evo_blotto.engine.pairing import ROUND_ROBIN
 from evo_blotto.engine.rivals import FITNESS_SHARING, HALL_OF_FAME
-from evo_blotto.engine.sampled import SAMPLED
-from evo_blotto.engine.separable_cma import SEPARABLE_CMA_ES
+from evo_blotto.engine.sampled import REDUCED_VIRULENCE, SAMPLED, TWINS
 from evo_blotto.engine.steady_state import STEADY_STATE
 from evo_blotto.engine.swarm import SWARM
-from evo_blotto.engine.twins import TWINS
-from evo_blotto.engine.virulence import REDUCED_VIRULENCE
 
 SCHEMES: list[Scheme] = [
     ROUND_ROBIN,

@@ -17,7 +17,7 @@ def compiled(function: Function, **options: bool) -> Function:
     import numba
 
     # Numba caches the code under this name, and would not notice an edit to an imported file.
-    function.__qualname__ += f"_{_edition(function.__module__)}"
+    function.__qualname__ += f"_{_source_hash(function.__module__)}"
     compile_with = partial(numba.njit, nogil=True, error_model="numpy", **options)
     try:
         return compile_with(function, cache=True)
@@ -39,10 +39,10 @@ def inlined(function: Function) -> Function:
 
 
 @cache
-def _edition(module: str) -> str:
+def _source_hash(module: str) -> str:
     """Hash a module's source, and that of the modules of its package that it imports from."""
     source = inspect.getsource(sys.modules[module])
-    editions = [_edition(name) for name in _own_imports(module, source)]
+    editions = [_source_hash(name) for name in _own_imports(module, source)]
     text = source + "".join(editions)
     return hashlib.sha256(text.encode()).hexdigest()[:8]
 

@@ -29,7 +29,7 @@ def max_entropy_equilibrium(payoffs: Array) -> Array:
     directions = null_space(equations, rcond=LEVEL)
     if directions.size:
         gains = payoffs[~played][:, played]
-        mixture[played] = _most_even(mixture[played], losses[~played], gains, directions)
+        mixture[played] = _maximise_entropy(mixture[played], losses[~played], gains, directions)
     mixture[~played] = 0
     return mixture / mixture.sum()
 
@@ -59,19 +59,19 @@ def _central_equilibrium(payoffs: Array) -> tuple[Array, Array]:
         step = solution[:-1]
         change = wanted_losses - losses - losses / mixture * step
 
-        length = _safe_length(np.append(step / mixture, change / losses))
+        length = _step_length(np.append(step / mixture, change / losses))
         mixture = mixture + length * step
         losses = losses + length * change
         ceiling += length * solution[-1]
     raise ArithmeticError(f"no equilibrium was found in a game of {count} players")
 
 
-def _safe_length(relative_changes: Array) -> float:
+def _step_length(relative_changes: Array) -> float:
     """Return the part of a step that takes nothing more than nine tenths of its way to 0."""
     return 0.9 / max(0.9, -relative_changes.min())
 
 
-def _most_even(mixture: Array, losses: Array, gains: Array, directions: Array) -> Array:
+def _maximise_entropy(mixture: Array, losses: Array, gains: Array, directions: Array) -> Array:
     """Move along `directions` to the greatest entropy at which the other rows still lose.
 
     `losses` are those rows' now, and `gains` are their payoffs. This is the barrier method (Boyd
@@ -79,10 +79,10 @@ def _most_even(mixture: Array, losses: Array, gains: Array, directions: Array) -
     """
     for barrier in np.geomspace(0.1, LAST_BARRIER, 14):
         for _ in range(MOST_STEPS):
-            step = _uphill(mixture, losses, gains, directions, barrier)
+            step = _newton_step(mixture, losses, gains, directions, barrier)
             change = -gains @ step
             relative_changes = np.append(step / mixture, change / losses)
-            length = _safe_length(relative_changes)
+            length = _step_length(relative_changes)
             mixture = mixture + length * step
             losses = losses + length * change
             if np.abs(relative_changes).max() < 1e-3:
@@ -90,7 +90,7 @@ def _most_even(mixture: Array, losses: Array, gains: Array, directions: Array) -
     return mixture
 
 
-def _uphill(
+def _newton_step(
     mixture: Array, losses: Array, gains: Array, directions: Array, barrier: float
 ) -> Array:
     """Return Newton's step on the entropy plus a logarithmic barrier of weight `barrier`.

@@ -10,7 +10,7 @@ from deap import creator
 from plain_games import reals
 
 from evo_blotto import InputError, evolve, load
-from evo_blotto.engine.separable_cma import Separable
+from evo_blotto.engine.cma import Separable
 from evo_blotto.games import own
 
 STRATEGIES = ["cma-es", "sep-cma-es", "mirrored-es"]

@@ -16,14 +16,13 @@ from evo_blotto.engine.generational import GENERATIONAL
 from evo_blotto.engine.mu_plus_lambda import mu_plus_lambda
 from evo_blotto.engine.populations import random_population
 from evo_blotto.engine.variation import selects_survivors
-from evo_blotto.games.own import objectives, operators, plain
-from evo_blotto.games.own.codec import Codec
+from evo_blotto.games.own import objectives, plain
+from evo_blotto.games.own.frozen import Codec
 from evo_blotto.games.own.matches import Matches
-from evo_blotto.games.own.plain_rules import PlainRules
 from evo_blotto.games.own.play import Play
 from evo_blotto.games.own.players import PlainPlayers
 from evo_blotto.games.own.registered import Operators, Registered
-from evo_blotto.games.own.seating import seats_for
+from evo_blotto.games.own.rules import PlainRules, seats_for
 from evo_blotto.settings import FLAG, InputError, checked
 
 #: DEAP's names for two of our settings.
@@ -97,7 +96,7 @@ def from_deap(
         toolbox.register("show", user.show)
         matches.show = user.show
     if hasattr(user, "record"):
-        toolbox.register("record", operators.own_record, toolbox, user.record)
+        toolbox.register("record", plain.own_record, toolbox, user.record)
     if registered.is_a_list:
         _add_further_objectives(toolbox, registered)
     elif hasattr(user, "evaluate"):
@@ -167,37 +166,37 @@ def _fixes_the_breeding(given: dict[str, Any]) -> bool:
 
 def _add_operators(toolbox: Toolbox, players: PlainPlayers, side: int) -> None:
     """Put a side's own operators on the toolbox, so that it is left with none of another side's."""
-    own = players.operators[side]
+    operators = players.operators[side]
     chosen = {
-        "individual": own.individual or partial(players.drawn, side),
-        "population": own.population or partial(random_population, toolbox, side=side),
-        "clone": clone if bare(own.clone) is copy.deepcopy else own.clone,
-        "select": own.select or toolbox.assembled.get("select"),
-        "mate": own.mate,
-        "mutate": own.mutate,
-        "repair": own.repair,
+        "individual": operators.individual or partial(players.drawn, side),
+        "population": operators.population or partial(random_population, toolbox, side=side),
+        "clone": clone if bare(operators.clone) is copy.deepcopy else operators.clone,
+        "select": operators.select or toolbox.assembled.get("select"),
+        "mate": operators.mate,
+        "mutate": operators.mutate,
+        "repair": operators.repair,
         "breed": _breeding(toolbox, players, side),
     }
-    if own.generate:
-        chosen["population"] = partial(operators.generated_population, toolbox, side=side)
+    if operators.generate:
+        chosen["population"] = partial(plain.generated_population, toolbox, side=side)
     for alias, function in chosen.items():
         setattr(toolbox, alias_of(alias, side), function)
 
 
 def _breeding(toolbox: Toolbox, players: PlainPlayers, side: int) -> Callable[..., Any]:
-    own = players.operators[side]
+    operators = players.operators[side]
     method = toolbox.method
-    if own.generate:
+    if operators.generate:
         toolbox.has_foreign_state = True
-        return partial(operators.generate_update, toolbox)
-    if own.breed:
-        return partial(operators.own_breeding, toolbox)
+        return partial(plain.generate_update, toolbox)
+    if operators.breed:
+        return partial(plain.own_breeding, toolbox)
     can_vary = any(each.mate or each.mutate for each in players.operators)
     if "mutate" in method.breeding.uses and not can_vary:
         raise InputError('nothing would ever change, since the toolbox has no "mate" or "mutate"')
     # The first side's `select` has chosen the run's breeding. A further side may need another.
     is_by_default = method.breeding is GENERATIONAL and not _fixes_the_breeding(method.given)
-    if is_by_default and selects_survivors(own.select):
+    if is_by_default and selects_survivors(operators.select):
         rates = {name: method.values[name] for name in SYNONYMS.values()}
         return partial(mu_plus_lambda, toolbox, **rates)
     return toolbox.assembled["breed"]
@@ -207,7 +206,7 @@ def _opponent(players: PlainPlayers, name: str, opponent: Any, side: int) -> Gen
     if not re.fullmatch(r"[\w -]+", name) or name == "uniform":
         raise InputError(f"an opponent needs a plain name other than uniform, not {name!r}")
     if callable(opponent):
-        return players.named(name if side else f"{name} ", opponent)  # Both sides may use one name.
+        return players.named(name, opponent, side)
     return players.genome(copy.deepcopy(opponent), side)
 
 

@@ -9,15 +9,12 @@ from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
 from evo_blotto.engine.real_vectors import row_blocks
-from evo_blotto.games.own.bounded_replies import BoundedReplies
 from evo_blotto.games.own.frozen import FrozenEncoding
 from evo_blotto.games.own.genes import Genes
-from evo_blotto.games.own.matches import Matches
-from evo_blotto.games.own.payoffs import OwnPayoffs, first_objective
-from evo_blotto.games.own.plain_rules import PlainRules
+from evo_blotto.games.own.matches import Matches, OwnPayoffs, first_objective
 from evo_blotto.games.own.players import PlainPlayers
-from evo_blotto.games.own.replies import OwnReplies
-from evo_blotto.games.own.rules import Rules
+from evo_blotto.games.own.replies import BoundedReplies, OwnReplies
+from evo_blotto.games.own.rules import PlainRules, Rules
 from evo_blotto.games.own.view import BoundedView, PlainView
 from evo_blotto.numerics.arrays import Array, Lineups
 
@@ -93,7 +90,7 @@ class Plain(OwnGame):
         self.limits = Limits(max((each.shape[1] for each in vectors), default=1), most_size)
         if matches.play and matches.play.shape:
             self.objectives = int(np.prod(matches.play.shape[1:]))
-        if rules.has_matches and not rules.cooperative:
+        if not rules.evaluate_alone and not rules.cooperative:
             self.replies = OwnReplies(self)
         # Without the script nothing is bred, so a run's breeding is taken to fit.
         if all(each is not None and each.dtype.kind == "f" for each in players.samples):

@@ -17,7 +17,6 @@ from evo_blotto.core.view import View
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.menu import Menu
 from evo_blotto.games.own import menu
-from evo_blotto.games.own.seating import menu_for
 from evo_blotto.numerics.arrays import every_pair
 from evo_blotto.settings import InputError, Settings
 
@@ -46,7 +45,7 @@ def toolbox_for(game: Game, **settings: Any) -> Toolbox:
     _refuse_a_built_in_name(game)
     if game.cooperative:
         raise InputError("cooperation needs plain DEAP toolboxes and a play, and not a Game")
-    method = choose(menu_for(MENU, game.seats, False, settings), settings)
+    method = choose(menu.menu_for(MENU, game.seats, False, settings), settings)
     assembled = assemble(game, method)
     assembled.register("map", parallel.spread_python)
     return assembled

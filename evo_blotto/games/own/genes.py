@@ -57,7 +57,7 @@ class Genes(Players):
         are_whole = all(type(low) is int for low, _ in self.bounds[side])
         return genomes.astype(np.int64 if are_whole else float, order="C")
 
-    def nudged(self, genome: Genome, side: int) -> Genome:
+    def mutated(self, genome: Genome, side: int) -> Genome:
         """Change a gene or a few, each by a step of any size."""
         genome = list(genome)
         while True:
@@ -74,13 +74,13 @@ class Genes(Players):
                 return self.legal(genome, side)
 
     def child(self, parents: list[Genome], side: int) -> Genome:
-        """It comes from a step of differential evolution, or from crossover and a nudge."""
+        """It comes from a step of differential evolution, or from crossover and mutation."""
         first, second, third = np.array(parents)
         if random.random() < 0.4 and parents[1] != parents[2]:
             return self.legal((first + random.random() * (second - third)).tolist(), side)
         if random.random() < 0.7:
             first = np.where(np.random.random(len(first)) < 0.5, first, second)
-        return self.nudged(first.tolist(), side)
+        return self.mutated(first.tolist(), side)
 
     def legal(self, genome: Genome, side: int) -> Genome:
         """Return the genome within its bounds, and mended by the user's repair."""

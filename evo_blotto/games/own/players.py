@@ -12,8 +12,15 @@ from deap import base
 from evo_blotto.core.individual import Genome, set_genes
 from evo_blotto.core.seeds import seeded
 from evo_blotto.core.toolbox import call, checked_children, mended
-from evo_blotto.games.own.codec import Codec, unstorable
-from evo_blotto.games.own.frozen import Named, Vector, genes_of, stacked, vector_of
+from evo_blotto.games.own.frozen import (
+    Codec,
+    Named,
+    Vector,
+    genes_of,
+    stacked,
+    unstorable,
+    vector_of,
+)
 from evo_blotto.games.own.play import PLAYING
 from evo_blotto.games.own.registered import Operators
 from evo_blotto.numerics.arrays import Array
@@ -35,7 +42,7 @@ class Players(ABC):
     def random_genome(self, side: int) -> Genome: ...
 
     @abstractmethod
-    def nudged(self, genome: Genome, side: int) -> Genome:
+    def mutated(self, genome: Genome, side: int) -> Genome:
         """Return a genome near this one."""
 
     @abstractmethod
@@ -57,10 +64,10 @@ class Players(ABC):
     def is_unchanged(self, player: Any, genome: Genome, side: int) -> bool:
         return True
 
-    def named(self, name: str, opponent: Any) -> Genome:
+    def named(self, name: str, opponent: Any, side: int | None = None) -> Genome:
         """Return a genome that stands for this opponent."""
-        self.by_name[Named(name)] = opponent
-        return [Named(name)]
+        self.by_name[Named(name, side)] = opponent
+        return [Named(name, side)]
 
 
 class PlainPlayers(Players):
@@ -128,7 +135,7 @@ class PlainPlayers(Players):
     def random_genome(self, side: int) -> Genome:
         return self.genome(self.drawn(side), side)
 
-    def nudged(self, genome: Genome, side: int) -> Genome:
+    def mutated(self, genome: Genome, side: int) -> Genome:
         operators = self.operators[side]
         if not operators.mutate:
             return self._with_noise(genome, side)
@@ -151,7 +158,7 @@ class PlainPlayers(Players):
             if len(first) == len(self.player(genome, side)):
                 genome = self.genome(first, side)
         is_new = genome not in parents
-        return genome if is_new and random.random() < 0.5 else self.nudged(genome, side)
+        return genome if is_new and random.random() < 0.5 else self.mutated(genome, side)
 
     def _with_noise(self, genome: Genome, side: int) -> Genome:
         """Without a mutation, real genes take a step of any size, and others are drawn anew."""

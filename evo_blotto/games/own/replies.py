@@ -20,14 +20,16 @@ from evo_blotto.core.replies import (
     Score,
     against,
     best_of,
+    check_repeated,
 )
 from evo_blotto.core.seeds import draw_seed, seeded
 from evo_blotto.games.own.frozen import Named
-from evo_blotto.games.own.matches import Matches
-from evo_blotto.games.own.payoffs import OwnPayoffs
+from evo_blotto.games.own.genes import Genes
+from evo_blotto.games.own.matches import Matches, OwnPayoffs
 from evo_blotto.games.own.play import PLAYING
 from evo_blotto.games.own.players import Players
 from evo_blotto.numerics.arrays import Array, Lineups, blocks
+from evo_blotto.numerics.matrix_game import equilibrium_at_any_scale
 
 #: The genomes in the fixed opponent "uniform", where there are more to choose from.
 SAMPLE = 100
@@ -44,35 +46,33 @@ LEAST_TRIES = 100
 TRIES = 500
 LAST_TRIES = 2000
 MOST_IN_A_RESTART = 8000
+#: The most matches that are ever spent on an exact answer.
+MOST_MATCHES = 500_000
+#: A game with at most this many pairs of genomes is always measured exactly, from a table.
+MOST_TABULATED_PAIRS = 10_000
 #: The seconds between two lines of progress.
 QUIET = 3
 
 
-class Progress:
-    """It says on standard error that the measures are at work, once they take a while."""
-
-    def __init__(self) -> None:
-        self.matches = 0
-        self.due = time.monotonic() + QUIET
-
-    def add(self, matches: int) -> None:
-        self.matches += matches
-        if time.monotonic() > self.due:
-            print(f"measuring: {self.matches:,} matches so far", file=sys.stderr, flush=True)
-            self.due = time.monotonic() + QUIET
-
-
-class Watched(Payoffs):
+class MonitoredPayoffs(Payoffs):
     """These are the game's payoffs with progress shown. With a `cache`, no pair plays twice."""
 
     def __init__(self, inner: OwnPayoffs, cache: dict[Any, Any] | None = None) -> None:
         vars(self).update(vars(inner))
         self.inner = inner
         self.cache = cache
-        self.progress = Progress()
+        self.count = 0
+        self.due = time.monotonic() + QUIET
+
+    def _count(self, matches: int) -> None:
+        """Say on standard error that the measures are at work, once they take a while."""
+        self.count += matches
+        if time.monotonic() > self.due:
+            print(f"measuring: {self.count:,} matches so far", file=sys.stderr, flush=True)
+            self.due = time.monotonic() + QUIET
 
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
-        self.progress.add(lineups.shape[1])
+        self._count(lineups.shape[1])
         return self.inner.outcomes(groups, lineups, seed)
 
     def paired(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
@@ -94,7 +94,7 @@ class Watched(Payoffs):
         parts = []
         for cut in cuts:
             parts.append(self.inner.paired(groups, lineups[:, cut], seed))
-            self.progress.add(len(parts[-1]) * self.matches_per_payoff)
+            self._count(len(parts[-1]) * self.matches_per_payoff)
         return np.concatenate(parts)
 
 
@@ -109,7 +109,7 @@ class OwnReplies(Replies):
 
     def within(self, matches: float) -> Self:
         limited = copy.copy(self)
-        limited.payoffs = Watched(self.game.payoffs)
+        limited.payoffs = MonitoredPayoffs(self.game.payoffs)
         if self.matches.is_compiled:
             matches = max(matches, CHEAP)
         limited.allowance = matches / self.sides
@@ -142,7 +142,7 @@ class OwnReplies(Replies):
         return _random_sample(self.players, side, self.matches.hashed)
 
     def nudge(self, genome: Genome, side: int) -> Genome:
-        return self.players.nudged(genome, side)
+        return self.players.mutated(genome, side)
 
     def value(self) -> tuple[float, float]:
         if self.sides == 2 and not self.payoffs.is_bounded:
@@ -173,7 +173,7 @@ class OwnReplies(Replies):
         if self.matches.luck:
             pairings /= 2  # The rest is for the figures that are reported.
         models = theirs if self.sides == 1 else None
-        met = _affordable_part(theirs, pairings / 30, seed)
+        met = _subsample(theirs, pairings / 30, seed)
         tries = min(pairings / len(met.genomes), TRIES * effort)
         genome = self._evolved(against(self.payoffs, side, met), side, models, tries, seed)
         # The winner of a noisy contest looks better than it is, so it is scored on fresh luck.
@@ -190,7 +190,7 @@ class OwnReplies(Replies):
         if self.matches.is_fast:
             matches = max(2 * matches, CHEAP if self.matches.is_compiled else 0)
         pairings = matches / self.matches.per_pairing
-        met = _affordable_part(theirs, pairings / LEAST_TRIES, seed)
+        met = _subsample(theirs, pairings / LEAST_TRIES, seed)
         tries = min(pairings / len(met.genomes), LAST_TRIES * (1 + 12 * (effort - 1)))
         genomes = [genome for genome in known.tolist() if type(genome[0]) is not Named]
         if not genomes:
@@ -232,7 +232,7 @@ class OwnReplies(Replies):
         return best_of(score, finalists, seed + 1).genome
 
 
-def _affordable_part(theirs: Mixture, most: float, seed: int) -> Mixture:
+def _subsample(theirs: Mixture, most: float, seed: int) -> Mixture:
     """Many tries against a few opponents teach more than a few tries against many."""
     if len(theirs.genomes) <= most:
         return theirs
@@ -243,3 +243,92 @@ def _affordable_part(theirs: Mixture, most: float, seed: int) -> Mixture:
 def _random_sample(players: Players, side: int, behaviour: str) -> Mixture:
     with seeded("uniform", turn=PLAYING):
         return Mixture.of([players.random_genome(side) for _ in range(SAMPLE)])
+
+
+class BoundedReplies(OwnReplies):
+    """Replies in a game with bounded genes are exact where all genomes can be tried."""
+
+    def __init__(self, game: Any, genes: Genes) -> None:
+        super().__init__(game)
+        self.genes = genes
+
+    def within(self, matches: float) -> Self:
+        limited = super().within(matches)
+        first = self._listed(0)
+        second = self._listed(-1)
+        if first is None or second is None or self.matches.luck:
+            return limited
+        if len(first) * len(second) <= MOST_TABULATED_PAIRS:
+            limited = super().within(math.inf)
+            limited.payoffs = MonitoredPayoffs(
+                self.game.payoffs, _table(self.genes, self.matches.hashed)
+            )
+        return limited
+
+    def uniform_is_a_sample(self, side: int) -> bool:
+        every = self._listed(side)
+        return every is None or len(every) > SAMPLE
+
+    def uniform(self, side: int) -> Mixture:
+        if self.uniform_is_a_sample(side):
+            return super().uniform(side)
+        return Mixture.of(self._listed(side))
+
+    def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
+        every = self._enumerated(side, len(theirs.genomes))
+        if every is None:
+            return super().best_reply(side, theirs, seed, effort)
+        earned = self.payoffs.expected(side, every, theirs, seed)
+        best = int(earned.argmax())
+        # Along the way only the best reply plays again, and in the last measurement all do.
+        rows = slice(None) if effort > 1 else slice(best, best + 1)
+        check_repeated(self.game.payoffs.expected(side, every[rows], theirs, seed), earned[rows])
+        return Reply(every[best].tolist(), float(earned[best]), exact=True)
+
+    def can_search(self) -> bool:
+        return super().can_search() or all(
+            self._enumerated(side, 1) is not None for side in (0, -1)
+        )
+
+    def value(self) -> tuple[float, float]:
+        second = self._enumerated(1, 1) if self.sides == 2 else None
+        first = None if second is None else self._enumerated(0, len(second))
+        if first is None or second is None:
+            return super().value()
+        known = _table(self.genes, self.matches.hashed)
+        if "value" not in known:
+            table = self.payoffs.table(0, first, [second])
+            known["value"] = equilibrium_at_any_scale(table).value
+        return known["value"], known["value"]
+
+    def measure_every(self, size: int) -> int:
+        every = self._enumerated(0, size)
+        replies = 1000 if every is None else len(every)
+        return min(50, math.ceil(replies * 2 / size))
+
+    def _enumerated(self, side: int, opponents: int) -> Array | None:
+        """Return all of that side's genomes, if each can meet that many exactly and affordably."""
+        every = None if self.matches.luck else self._listed(side)
+        if every is None:
+            return None
+        matches = len(every) * opponents * self.matches.per_pairing
+        return every if matches <= min(MOST_MATCHES, self.allowance) else None
+
+    def _listed(self, side: int) -> Array | None:
+        return _every_genome(self.genes, side % self.sides, self.matches.hashed)
+
+
+# These two are not kept on the game, which is pickled with its run. `behaviour` is part of the
+# cache's key, since what the user's functions read may change from one run to the next.
+
+
+@lru_cache(8)
+def _every_genome(genes: Genes, side: int, behaviour: str) -> Array | None:
+    with seeded("listed", turn=PLAYING):
+        return genes.every(side)
+
+
+@lru_cache(8)
+def _table(genes: Genes, behaviour: str) -> dict[Any, float]:
+    """It holds the payoffs that the measures have played, and the game's value once known."""
+    return {}
