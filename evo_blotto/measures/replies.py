@@ -136,7 +136,8 @@ def _as_an_exploit(replies: Replies, replier: int, reply: Reply) -> Exploit:
     rounded = replies.payoffs.rounded
     payoff = rounded(reply.payoff, 9)
     lead = reply.payoff - granted
-    amount = rounded(lead, 9) if lead > reply.margin_of_error else 0.0
+    margin = 0 if reply.exact else _margin(replies.payoffs, reply.margin_of_error)
+    amount = rounded(lead, 9) if lead > margin else 0.0
     exact = reply.exact and high - low < NOTHING
     return Exploit(
         amount,
@@ -148,10 +149,15 @@ def _as_an_exploit(replies: Replies, replier: int, reply: Reply) -> Exploit:
     )
 
 
+def _margin(payoffs: Payoffs, margin_of_error: float) -> float:
+    """On real genes a search nearly always finds a hair more, which is not worth reporting."""
+    return max(margin_of_error, NOTHING * min(1, payoffs.scale))
+
+
 def shared(payoffs: Payoffs, first: Exploit, second: Exploit) -> list[Exploit]:
     """Return both sides' exploits with their mean as the amount, which needs no game's value."""
     both = first.payoff + second.payoff
-    margin = first.margin_of_error + second.margin_of_error
+    margin = _margin(payoffs, first.margin_of_error + second.margin_of_error)
     amount = payoffs.rounded(both / 2, 9) if both > margin else 0.0
     exact = first.is_best and second.is_best
     return [each._replace(amount=amount, exact=exact, shared=True) for each in (first, second)]
