@@ -6,7 +6,7 @@ import numpy as np
 import pong_oracle
 from evo_blotto import evolve, parallel
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Player
 from evo_blotto.games import pong
 from evo_blotto.games.pong import kernel as pong_kernel
 from evo_blotto.games.pong.game import Pong

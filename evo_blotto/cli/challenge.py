@@ -30,7 +30,7 @@ def challenge(folder: str, seed: int | None, **values: Any) -> None:
     FOLDER holds a run of Blotto or Pong, or a solution. FOLDER@N is that run's champion of
     generation N. A run that was scored by a file of your own needs that file again, as --scoring.
     """
-    from evo_blotto.report.live.challenge import ChallengePage
+    from evo_blotto.report.live.server import ChallengePage
 
     serving = Serving.of(given(Serving, values))
     serve(ChallengePage(against(folder, given(Rules, values), seed)), serving)

@@ -12,7 +12,7 @@ from evo_blotto.cli.options import given, options
 from evo_blotto.cli.terminal import note, say
 from evo_blotto.contest.field import Field, row_name
 from evo_blotto.engine.assembly import choose
-from evo_blotto.engine.pairing import ROUND_ROBIN
+from evo_blotto.engine.matches import ROUND_ROBIN
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.menu import MEAN_SCORE
 from evo_blotto.games.blotto.searches import Ranking, Reading

@@ -11,14 +11,14 @@ import numpy as np
 from evo_blotto import games
 from evo_blotto.cli.options import PATH, PerGame, given, json_option, options
 from evo_blotto.cli.terminal import note, print_json, print_table, progress, say
-from evo_blotto.core.player import SIDES
+from evo_blotto.core.notation import SIDES
 from evo_blotto.core.referee import BuiltInReferee
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.runs.files import check_writable, create
 from evo_blotto.settings import SEED, InputError, Settings, setting, whole
 from evo_blotto.versus.plan import match_rules
 from evo_blotto.versus.settling import inherited_rules
-from evo_blotto.views.replay import Replay
+from evo_blotto.views.blocks import Replay
 from evo_blotto.wording import counted, signed
 
 RUNS_CODE = (

@@ -10,7 +10,7 @@ import numpy as np
 
 from evo_blotto.cli.options import PATH, RUNS, given, json_option, option, options
 from evo_blotto.cli.terminal import print_json, print_mixture, progress, say
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Player
 from evo_blotto.games import blotto
 from evo_blotto.games.blotto.searches import Solving
 from evo_blotto.runs.files import check_writable, create, locked, unused

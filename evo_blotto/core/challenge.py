@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Player
 
 #: What a page sends, and what it gets. Both are JSON objects.
 Message = dict[str, Any]

@@ -50,6 +50,8 @@ class Game(ABC):
         self.sides = sides
         self.seats: Seats = (0, 0) if sides == 1 else tuple(range(sides))
         self.encodings: list[Encoding] = [FLAT] * sides
+        #: For each side, the largest sum of gene differences between two genomes, or else 0.
+        self.spans: list[float] = [1.0] * sides
         self.view = View(rules)
         self.view.title = getattr(self, "name", View.title)
         self.limits = Limits()
@@ -112,10 +114,6 @@ class Game(ABC):
     def has_luck(self) -> bool:
         """A match is taken to depend on luck, unless the game says otherwise."""
         return not self.payoffs.is_zero_sum or bool(self.payoffs.noise)
-
-    def span(self, side: int) -> float:
-        """Return the largest sum of gene differences between two genomes, or else 0."""
-        return 1.0
 
     @property
     def is_flat(self) -> bool:

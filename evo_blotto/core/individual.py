@@ -26,7 +26,6 @@ UNBORN = -1
 #: These attributes are notes on an individual, and no part of its genome.
 NOTES = {"fitness", "history_index", "pedigree"}
 NOTES_AND_SIDE = {*NOTES, "side"}
-NUMBERS = {int, float, bool}
 
 
 class Encoding:
@@ -178,30 +177,6 @@ class Individual(list[Any]):
     @property
     def age(self) -> int:
         return self.pedigree.age
-
-
-def clone(individual: Any) -> Any:
-    """Copy an individual as `copy.deepcopy` does, but much faster where it is a list of numbers."""
-    kind: Any = type(individual)
-    attributes = individual.__dict__
-    if kind is Individual and len(attributes) == 3:
-        return individual.clone()
-    is_plain = (
-        isinstance(individual, list)
-        and not hasattr(kind, "__deepcopy__")
-        and set(map(type, individual)) <= NUMBERS
-    )
-    if not is_plain or not attributes.keys() <= NOTES_AND_SIDE:
-        twin = copy.deepcopy(individual)
-        if attributes.keys() != vars(twin).keys():  # A Counter's copy loses them, for one.
-            vars(twin).update(copy.deepcopy(attributes))
-        return twin
-    twin = kind.__new__(kind)
-    list.extend(twin, individual)
-    twin.__dict__ = attributes.copy()
-    twin.fitness = type(individual.fitness)()
-    twin.fitness.__dict__ = individual.fitness.__dict__.copy()
-    return twin
 
 
 def set_genes(individual: Any, genes: Any) -> None:

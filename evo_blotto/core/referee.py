@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.core.game import Game
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Player
 from evo_blotto.numerics.arrays import Array, Lineups
 from evo_blotto.settings import Settings
-from evo_blotto.views.replay import Replay
+from evo_blotto.views.blocks import Replay
 
 TALLY = ("first_wins", "ties", "second_wins", "payoff")
 #: This many matches are played at a time.

@@ -4,7 +4,6 @@ from typing import Any
 
 from evo_blotto import parallel
 from evo_blotto.core.game import Game
-from evo_blotto.core.individual import clone
 from evo_blotto.core.pieces import Breeding, Choice, Evaluation, Method, Need, Piece, Scheme
 from evo_blotto.core.toolbox import ForPopulations, Toolbox, alias_of, bare
 from evo_blotto.engine import checkpoint, populations
@@ -102,7 +101,7 @@ def assemble(game: Game, method: Method) -> Toolbox:
     if not method.breeding.population:
         toolbox.register("individual", populations.random_individual, toolbox)
         toolbox.register("population", populations.random_population, toolbox)
-        toolbox.register("clone", clone)
+        toolbox.register("clone", populations.clone)
         toolbox.register("repair", game.repair)
     return configure(toolbox, method)
 

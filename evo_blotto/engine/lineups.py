@@ -12,8 +12,7 @@ from evo_blotto.core.memory import Memory, State
 from evo_blotto.core.payoffs import Seats, joining, seats_of
 from evo_blotto.core.pieces import COOPERATION, Evaluation
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.matches import in_lineups
-from evo_blotto.engine.pairing import ROUND_ROBIN
+from evo_blotto.engine.matches import ROUND_ROBIN, in_lineups
 from evo_blotto.engine.rivals import HALL_OF_FAME, Halls, joined
 from evo_blotto.engine.sampled import SAMPLED
 from evo_blotto.numerics.arrays import Array, Lineups, every_pair

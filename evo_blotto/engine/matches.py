@@ -12,12 +12,30 @@ import numpy as np
 
 from evo_blotto import parallel
 from evo_blotto.core.game import Game, zero_sum_of
+from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.memory import count_played
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import Payoffs, Seats, seats_of
+from evo_blotto.core.pieces import Evaluation
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.numerics.arrays import MOST_BLOCKS, Array, Lineups, Pairs, blocks, every_pair
+
+
+def round_robin(toolbox: Toolbox, *populations: Population) -> None:
+    """Everyone meets everyone else once, or with two sides, everyone on the other side."""
+    groups = [genomes(population) for population in populations]
+    for population, points in zip(populations, meet(toolbox, *groups)):
+        assign(population, points)
+
+
+ROUND_ROBIN = Evaluation(
+    round_robin,
+    name="round-robin",
+    title="a round robin",
+    about="Everyone meets everyone else once, and fitness is the sum of the points.",
+    sums_points=True,
+)
 
 
 def meet(toolbox: Toolbox, *groups: Array) -> list[Array]:

@@ -12,13 +12,13 @@ import numpy as np
 
 from evo_blotto import parallel
 from evo_blotto.core.individual import (
+    NOTES_AND_SIDE,
     UNBORN,
     Genome,
     Individual,
     Pedigree,
     Population,
     as_samples,
-    clone,
     encoding_of,
     enrol,
     example_of,
@@ -38,6 +38,7 @@ from evo_blotto.settings import InputError
 
 #: Long genomes nearly always differ in this many first genes, which are far quicker to compare.
 FIRST_GENES = 16
+NUMBERS = {int, float, bool}
 
 
 def random_individual(toolbox: Toolbox, side: int = 0) -> Individual:
@@ -62,6 +63,30 @@ def newcomer(toolbox: Toolbox, made: Any, side: int, like: Any = None) -> Any:
     repair(toolbox, made)
     note_as_legal(toolbox, [made])
     return made
+
+
+def clone(individual: Any) -> Any:
+    """Copy an individual as `copy.deepcopy` does, but much faster where it is a list of numbers."""
+    kind: Any = type(individual)
+    attributes = individual.__dict__
+    if kind is Individual and len(attributes) == 3:
+        return individual.clone()
+    is_plain = (
+        isinstance(individual, list)
+        and not hasattr(kind, "__deepcopy__")
+        and set(map(type, individual)) <= NUMBERS
+    )
+    if not is_plain or not attributes.keys() <= NOTES_AND_SIDE:
+        twin = copy.deepcopy(individual)
+        if attributes.keys() != vars(twin).keys():  # A Counter's copy loses them, for one.
+            vars(twin).update(copy.deepcopy(attributes))
+        return twin
+    twin = kind.__new__(kind)
+    list.extend(twin, individual)
+    twin.__dict__ = attributes.copy()
+    twin.fitness = type(individual.fitness)()
+    twin.fitness.__dict__ = individual.fitness.__dict__.copy()
+    return twin
 
 
 def cloned(toolbox: Toolbox, individual: Any) -> Any:
@@ -241,14 +266,14 @@ def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
     """Return a generation's row in the logbook, and its champion."""
     side = side_of(population)
     row: Row = {}
-    for objective, weight in enumerate(_weights(toolbox, population)):
+    for objective, weight in enumerate(example_of(population).fitness.weights):
         values = [unweighted(wvalues[objective], weight) for wvalues in weighted(population)]
         suffix = f"_{objective + 1}" if objective else ""
         row["best" + suffix] = max(values) if weight > 0 else min(values)
         row["mean" + suffix] = round(math.fsum(values) / len(values), 9)
     rows = genomes(population)
     row["distinct"] = _distinct(rows)
-    span = toolbox.game.span(side)
+    span = toolbox.game.spans[side]
     numbers = encoding_of(population).numbers(rows) if span else None
     if numbers is not None:
         row["diversity"] = diversity(numbers, span)
@@ -256,12 +281,8 @@ def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
 
 
 def champion_at(toolbox: Toolbox, population: Population, place: int) -> Champion:
-    fitness = unweighted(weighted(population)[place][0], _weights(toolbox, population)[0])
+    fitness = unweighted(weighted(population)[place][0], example_of(population).fitness.weights[0])
     return Champion(pedigrees(population)[place].id, fitness, genome_at(population, place))
-
-
-def _weights(toolbox: Toolbox, population: Population) -> tuple[float, ...]:
-    return toolbox.game.weights(side_of(population)) or example_of(population).fitness.weights
 
 
 def _distinct(rows: Array) -> int:

@@ -19,13 +19,12 @@ from evo_blotto.core.individual import (
     Individual,
     Pedigree,
     Population,
-    clone,
     enrol,
     fitnesses,
     side_of,
 )
 from evo_blotto.core.toolbox import OperatorError, Toolbox, bare, call, checked_children
-from evo_blotto.engine.populations import cloner, note_as_legal, repairer
+from evo_blotto.engine.populations import clone, cloner, note_as_legal, repairer
 from evo_blotto.engine.selection import roulette_shares
 from evo_blotto.settings import SHARE, InputError, Setting
 

@@ -36,6 +36,7 @@ class Neural(Game):
         super().__init__(rules, sides)
         self.genes = genes
         self.bound = bound
+        self.spans = [2 * bound * genes] * sides
         self.limits = Limits(genes)
         self.payoffs = NeuralPayoffs(self)
         self.real_genes = [1] * sides
@@ -76,9 +77,6 @@ class Neural(Game):
         if math.isnan(kept @ kept):  # One NaN spoils the whole sum.
             raise ValueError("a weight is not a number")
         return kept.tolist()
-
-    def span(self, side: int) -> float:
-        return 2 * self.bound * self.genes
 
 
 class NeuralPayoffs(Payoffs):

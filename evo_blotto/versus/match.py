@@ -9,7 +9,7 @@ from deap import base
 
 from evo_blotto import games, toolboxes
 from evo_blotto.core.game import Game
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Player
 from evo_blotto.core.referee import Referee
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.games.own.matches import Matches
@@ -19,7 +19,7 @@ from evo_blotto.report.showing import Replays
 from evo_blotto.settings import SEED, InputError, checked, refuse_unknown, whole
 from evo_blotto.versus.settling import under_the_rules_of
 from evo_blotto.versus.sides import SideReader
-from evo_blotto.views.flipbook import Flipbook
+from evo_blotto.views.blocks import Flipbook
 from evo_blotto.wording import counted
 
 

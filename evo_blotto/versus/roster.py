@@ -14,7 +14,7 @@ import numpy as np
 from evo_blotto import parallel
 from evo_blotto.core.game import Game
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.player import Player, PlayerError
+from evo_blotto.core.notation import Player, PlayerError
 from evo_blotto.core.referee import BATCH, Batch, Referee
 from evo_blotto.numerics.arrays import Array, every_pair
 from evo_blotto.ratings.crosstable import Pairing, Results

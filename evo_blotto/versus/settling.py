@@ -4,7 +4,7 @@ from typing import Any
 
 from evo_blotto import games
 from evo_blotto.core.game import Game
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Player
 from evo_blotto.core.referee import BuiltInReferee
 from evo_blotto.settings import InputError
 

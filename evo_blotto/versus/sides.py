@@ -11,8 +11,7 @@ import numpy as np
 from evo_blotto import api, games
 from evo_blotto.core.game import STRATEGY_KEYS, Game
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.notation import Notation
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Notation, Player
 from evo_blotto.games.own.notation import OwnNotation
 from evo_blotto.runs.folder import SETUP
 from evo_blotto.runs.run import RecordedRun

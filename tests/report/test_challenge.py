@@ -15,7 +15,7 @@ from evo_blotto import InputError, evolve, load
 from evo_blotto.cli.challenge import against
 from evo_blotto.games import blotto, pong
 from evo_blotto.games.blotto.tally import Tally
-from evo_blotto.report.live.challenge import ChallengePage
+from evo_blotto.report.live.server import ChallengePage
 from places import ROOT
 
 OLD = ROOT / "tests/format-1"

@@ -3,12 +3,11 @@
 from typing import Any
 
 from evo_blotto import parallel
-from evo_blotto.core.individual import clone
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import choose, configure
 from evo_blotto.engine.generational import generational
-from evo_blotto.engine.pairing import round_robin
-from evo_blotto.engine.populations import random_individual, random_population
+from evo_blotto.engine.matches import round_robin
+from evo_blotto.engine.populations import clone, random_individual, random_population
 from evo_blotto.engine.selection import tournament
 from evo_blotto.games.blotto import operators
 from evo_blotto.games.blotto.game import Blotto

@@ -8,7 +8,7 @@ import numpy as np
 from evo_blotto.core import challenge
 from evo_blotto.core.challenge import Message
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Player
 from evo_blotto.core.referee import Story
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.blotto.game import Blotto, ShuffledBlotto, can_shuffle

@@ -32,6 +32,7 @@ class Blotto(Game):
         super().__init__(rules, sides=2 if rules.enemy_soldiers else 1)
         self.budgets = rules.budgets
         self.view = BlottoView(rules, self.shuffled)
+        self.spans = [2 * budget for budget in self.budgets]
         self.limits = Limits(rules.battles, MOST_SIZE if rules.own else 10**6)
         self.payoffs = ShuffledWars(rules) if self.shuffled else wars_under(rules)
         self.replies = (ShuffledReplies if self.shuffled else BlottoReplies)(self, value_bounds)
@@ -50,9 +51,6 @@ class Blotto(Game):
 
     def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         return self.payoffs.outcomes(groups, lineups, seed)
-
-    def span(self, side: int) -> float:
-        return 2 * self.budgets[side]
 
 
 class ShuffledBlotto(Blotto):

@@ -12,8 +12,7 @@ from itertools import combinations
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.notation import Notation
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Notation, Player
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.blotto.operators import random_allocation, within
 from evo_blotto.games.blotto.opponents import SAMPLE, opponents

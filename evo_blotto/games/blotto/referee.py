@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.player import SIDES, Player
+from evo_blotto.core.notation import SIDES, Player
 from evo_blotto.core.referee import TALLY, Batch, BuiltInReferee, Story
 from evo_blotto.games.blotto.game import Blotto
 from evo_blotto.games.blotto.kernel import forces, wars

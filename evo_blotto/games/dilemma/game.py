@@ -42,6 +42,7 @@ class Dilemma(Game):
         #: How many values each gene can take: a move has two, and any other gene is a state.
         self.choices = np.where(genes % 3 == 1, 2, states).tolist()
         self.view = FieldView(rules, states, field) if field else MachinesView(rules, states)
+        self.spans = [sum(count - 1 for count in self.choices)]
         self.limits = MachineLimits(rules, len(genes), field)
         self.payoffs = Payouts(self)
         self.payoffs.unit = rules.unit * rules.games
@@ -83,9 +84,6 @@ class Dilemma(Game):
             rng = np.random.default_rng(seed)
             return self.rules.games - 1 + rng.geometric(self.rules.end_chance, matches)
         return np.full(matches, self.rules.games)
-
-    def span(self, side: int) -> float:
-        return sum(count - 1 for count in self.choices)
 
 
 class Payouts(Payoffs):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.player import Player, PlayerError
+from evo_blotto.core.notation import Player, PlayerError
 from evo_blotto.core.referee import TALLY, Batch, BuiltInReferee, Story, shares
 from evo_blotto.games.dilemma import kernel
 from evo_blotto.games.dilemma.game import Dilemma

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Genome, clone
+from evo_blotto.core.individual import Genome
 from evo_blotto.core.payoffs import Seats
 from evo_blotto.core.toolbox import Toolbox, alias_of, bare
 from evo_blotto.engine.generational import GENERATIONAL
 from evo_blotto.engine.mu_plus_lambda import mu_plus_lambda
-from evo_blotto.engine.populations import random_population
+from evo_blotto.engine.populations import clone, random_population
 from evo_blotto.engine.variation import selects_survivors
 from evo_blotto.games.own import objectives, plain
 from evo_blotto.games.own.frozen import Codec

@@ -47,6 +47,7 @@ class Bounded(OwnGame):
         super().__init__(rules, payoffs)
         self.genes = genes
         self.view = BoundedView(rules, self.script)
+        self.spans = [sum(high - low for low, high in each) or 1 for each in genes.ranges]
         self.limits = Limits(len(rules.genome), most_size)
         self.replies = BoundedReplies(self, genes)
         if genes.are_real():
@@ -68,10 +69,6 @@ class Bounded(OwnGame):
         # A gene that is no number is left to `repair`, which names the fault.
         return not np.isnan(sum(parallel.on_this_machine(clip, row_blocks(rows))))
 
-    def span(self, side: int) -> float:
-        lows, highs = np.array(self.genes.ranges[side]).T
-        return float((highs - lows).sum()) or 1
-
 
 class Plain(OwnGame):
     name = "plain"
@@ -88,6 +85,7 @@ class Plain(OwnGame):
         self.view = PlainView(rules, matches)
         vectors = [each.reshape(len(each), -1) for each in players.samples if each is not None]
         self.limits = Limits(max((each.shape[1] for each in vectors), default=1), most_size)
+        self.spans = list(map(_span, players.samples))
         if matches.play and matches.play.shape:
             self.objectives = int(np.prod(matches.play.shape[1:]))
         if not rules.evaluate_alone and not rules.cooperative:
@@ -103,9 +101,9 @@ class Plain(OwnGame):
     def weights(self, side: int) -> tuple[float, ...]:
         return self.rules.weights[side]
 
-    def span(self, side: int) -> float:
-        """Its genes have no bounds, so this is their range in random genomes."""
-        samples = self.players.samples[side] if self.players.codecs else None
-        if samples is None:
-            return 0
-        return float(np.ptp(samples.astype(float), axis=0).sum()) or samples[0].size
+
+def _span(samples: Array | None) -> float:
+    """A plain toolbox's genes have no bounds, so this is their range in random genomes."""
+    if samples is None:
+        return 0
+    return float(np.ptp(samples.astype(float), axis=0).sum()) or samples[0].size

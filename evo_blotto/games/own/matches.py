@@ -22,7 +22,7 @@ from evo_blotto.games.own.play import PLAYING, Play
 from evo_blotto.games.own.players import Players
 from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 from evo_blotto.settings import InputError
-from evo_blotto.views.flipbook import Flipbook
+from evo_blotto.views.blocks import Flipbook
 
 TEST_MATCHES = 40
 

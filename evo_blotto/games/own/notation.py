@@ -12,8 +12,7 @@ import numpy as np
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.notation import Notation
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Notation, Player
 from evo_blotto.core.seeds import seeded
 from evo_blotto.games.own.frozen import genes_of
 from evo_blotto.games.own.matches import Matches

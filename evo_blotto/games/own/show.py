@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from evo_blotto.settings import InputError
-from evo_blotto.views.flipbook import Flipbook
+from evo_blotto.views.blocks import Flipbook
 from evo_blotto.wording import shown
 
 #: A match of more frames is taken to be endless.

@@ -10,8 +10,7 @@ from evo_blotto.games.own.frozen import Named, genes_of
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.rules import PlainRules, Rules
 from evo_blotto.settings import InputError
-from evo_blotto.views.blocks import Block
-from evo_blotto.views.flipbook import Flipbook
+from evo_blotto.views.blocks import Block, Flipbook
 from evo_blotto.wording import counted
 
 #: A genome in a report is cut to this many letters.

@@ -41,6 +41,7 @@ class Party(Game):
         self.gene = gene
         self.high = high
         self.view = PartyView(rules)
+        self.spans = [(high - 1) * self.genes(side) for side in range(self.sides)]
         self.limits = Limits(self.genes(0))
         self.payoffs = Battles(rules, series)
         self.replies = PartyReplies(self)
@@ -79,9 +80,6 @@ class Party(Game):
         battles = np.column_stack([*lineups, seed + each, each % 2])
         won = fight(self.rules, groups[0], groups[1], battles, 1)
         return won[:, :2] - won[:, 1::-1]
-
-    def span(self, side: int) -> float:
-        return (self.high - 1) * self.genes(side)
 
 
 class Battles(Payoffs):

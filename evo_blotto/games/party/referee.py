@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.notation import Notation
-from evo_blotto.core.player import SIDES, Player
+from evo_blotto.core.notation import SIDES, Notation, Player
 from evo_blotto.core.referee import TALLY, BuiltInReferee, Story, shares
 from evo_blotto.games.party import exact, kernel
 from evo_blotto.games.party.game import Party

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.player import SIDES
+from evo_blotto.core.notation import SIDES
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import FLAG, InputError, Kind, Settings, real, setting, whole
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evo_blotto.core import challenge
 from evo_blotto.core.challenge import Message
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Player
 from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.match import Controller, OngoingMatch, State
 from evo_blotto.games.pong.referee import Referee

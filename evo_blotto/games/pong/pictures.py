@@ -12,8 +12,7 @@ from evo_blotto.games.neural import show_weights
 from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.match import Match, play
 from evo_blotto.games.pong.rules import Rules
-from evo_blotto.views.blocks import Block
-from evo_blotto.views.replay import Replay, Sprite, box
+from evo_blotto.views.blocks import Block, Replay, Sprite, box
 from evo_blotto.wording import counted
 
 OPPONENTS = {

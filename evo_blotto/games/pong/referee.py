@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.notation import Notation
-from evo_blotto.core.player import SIDES, Player
+from evo_blotto.core.notation import SIDES, Notation, Player
 from evo_blotto.core.referee import TALLY, Batch, BuiltInReferee, Story, shares
 from evo_blotto.games.pong import kernel, pictures
 from evo_blotto.games.pong.game import Pong, winners

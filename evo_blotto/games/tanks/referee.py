@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.notation import Notation
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Notation, Player
 from evo_blotto.core.referee import Batch, BuiltInReferee, Story, shares
 from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.game import Tanks

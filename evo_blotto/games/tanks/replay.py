@@ -9,7 +9,7 @@ from evo_blotto.games.tanks import rules as r
 from evo_blotto.games.tanks.match import BASES, TANKS, play, starts
 from evo_blotto.games.tanks.rules import COLOURS, Rules
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.views.replay import Outline, Replay, Sprite, box
+from evo_blotto.views.blocks import Outline, Replay, Sprite, box
 
 PAINTS = ("#56B4E9", "#F0683C")
 ROCK = "#77705f"

@@ -5,17 +5,19 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import matplotlib
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontEntry, findfont, fontManager
+from matplotlib.ft2font import FT2Font
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.ticker import LogFormatter, ScalarFormatter
 
-from evo_blotto.report.drawing.fonts import USUAL_FONT, fonts_for
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import NARROW, Block, Heading, Picture
 from evo_blotto.views.charts import COLOURS, DASHES
@@ -172,3 +174,38 @@ def chosen(pictures: dict[str, Picture], name: str) -> Picture:
     if name not in pictures:
         raise InputError(f"there is no figure {name!r}. There are {listing(list(pictures))}")
     return pictures[name]
+
+
+#: It comes with matplotlib.
+USUAL_FONT = "DejaVu Sans"
+
+
+def fonts_for(text: str) -> list[FontEntry]:
+    """Return the installed fonts that the text needs beside the usual one."""
+    fonts: list[FontEntry] = []
+    for letter in text:
+        if letter.isascii() or any(_has(font.fname, letter) for font in fonts):
+            continue
+        font = _other_font(letter)
+        if font:
+            fonts.append(font)
+    return fonts
+
+
+@cache
+def _other_font(letter: str) -> FontEntry | None:
+    if _has(findfont(USUAL_FONT), letter):
+        return None
+    # Plain fonts come first. The "last resort" has every letter, but draws it as a box.
+    installed = sorted(fontManager.ttflist, key=lambda font: (font.weight != 400, font.fname))
+    for font in installed:
+        if "lastresort" not in font.name.lower().replace(" ", "") and _has(font.fname, letter):
+            return font
+    return None
+
+
+def _has(file: str, letter: str) -> bool:
+    try:
+        return FT2Font(file).get_char_index(ord(letter)) != 0
+    except (OSError, RuntimeError):  # Matplotlib's list still has fonts that were removed.
+        return False

@@ -8,7 +8,7 @@ from matplotlib.font_manager import findfont
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.report.drawing.fonts import USUAL_FONT
+from evo_blotto.report.drawing.figures import USUAL_FONT
 from evo_blotto.views.blocks import Film
 
 #: In pixels: the least width of the grid, a line of text, and the smallest square with a mark.

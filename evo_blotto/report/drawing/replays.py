@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.report.drawing.fonts import fonts_for
-from evo_blotto.views.replay import Replay, Sprite
+from evo_blotto.report.drawing.figures import fonts_for
+from evo_blotto.views.blocks import Replay, Sprite
 
 BACKGROUND = "#14181c"
 TEXT = "#ffffff"

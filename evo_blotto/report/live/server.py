@@ -2,12 +2,15 @@
 
 import json
 import re
+import secrets
 import sys
+import threading
 from abc import ABC, abstractmethod
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from evo_blotto.core.challenge import Challenge, Message
 from evo_blotto.report.templating import pages
 from evo_blotto.settings import InputError
 from evo_blotto.views.live import ControlError
@@ -132,3 +135,18 @@ class _Visit(BaseHTTPRequestHandler):
         self.send_header("Cache-Control", "no-store")
         self.end_headers()
         self.wfile.write(content)
+
+
+class ChallengePage(Page):
+    def __init__(self, challenge: Challenge) -> None:
+        self.challenge = challenge
+        self.template = challenge.template
+        self.actions = challenge.actions
+        self.id = secrets.token_hex(8)
+        self.busy = threading.Lock()
+
+    def answer(self, action: str, values: Message) -> Message:
+        with self.busy:
+            if action == "state":
+                return self.challenge.scene() | {"id": self.id}
+            return getattr(self.challenge, action)(values)

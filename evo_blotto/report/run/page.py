@@ -7,7 +7,7 @@ import numpy as np
 
 from evo_blotto.report.drawing.figures import png
 from evo_blotto.report.page import page_with, svgs_of
-from evo_blotto.report.run import extras, plots
+from evo_blotto.report.run import plots
 from evo_blotto.report.run.summary import about, summaries
 from evo_blotto.runs import seals, upgrade
 from evo_blotto.runs.figure_files import FIGURES, write_figures
@@ -59,8 +59,8 @@ def _side_blocks(run: RecordedRun, side: int) -> list[Block]:
         blocks.append(Table("The figures behind the verdict", "", columns, details))
     for measure in run.measures:
         blocks += measure.blocks(run, side)
-    blocks += extras.further_objectives(run, side)
-    blocks += extras.statistics(run, side)
+    blocks += plots.further_objectives(run, side)
+    blocks += plots.statistics(run, side)
     blocks += run.game.view.pictures(run, side)
     if run.births:
         blocks += plots.ancestry(run, side)

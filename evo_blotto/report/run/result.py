@@ -11,9 +11,7 @@ from evo_blotto.report.run.summary import about, as_text, findings, summaries
 from evo_blotto.report.showing import Illustrated, Replays, in_a_notebook
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.settings import InputError, checked, choice, whole
-from evo_blotto.views.blocks import Block, Film, Picture
-from evo_blotto.views.flipbook import Flipbook
-from evo_blotto.views.replay import Replay
+from evo_blotto.views.blocks import Block, Film, Flipbook, Picture, Replay
 from evo_blotto.wording import counted
 
 #: The titles of the plots that say most about progress. The first that a run has is its main one.

@@ -9,7 +9,7 @@ import pytest
 
 import dilemma_oracle as oracle
 from evo_blotto import evolve, load, resume
-from evo_blotto.core.player import Player
+from evo_blotto.core.notation import Player
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma import kernel
 from evo_blotto.games.dilemma.machinefile import read_machine

@@ -8,7 +8,7 @@ from PIL import Image
 
 import tanks_oracle
 from evo_blotto import InputError, evolve, load, resume
-from evo_blotto.engine.pairing import round_robin
+from evo_blotto.engine.matches import round_robin
 from evo_blotto.games import tanks
 from evo_blotto.games.tanks import kernel as k
 from evo_blotto.games.tanks.replay import record_game, replay
