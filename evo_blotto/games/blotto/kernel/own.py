@@ -9,7 +9,7 @@ import numpy as np
 from evo_blotto.core.seeds import states
 from evo_blotto.games.blotto.own_score import MOST_SCORE, OwnScore
 from evo_blotto.numerics.arrays import Array, Pairs, every_pair
-from evo_blotto.numerics.random_bits import next_draws, seed_compiled_code
+from evo_blotto.numerics.compiled_random import next_draws, seed_compiled_code
 from evo_blotto.settings import InputError
 
 #: Scores that differ by less than this share are equal, since 0.1 + 0.2 is not quite 0.3.
