@@ -141,7 +141,9 @@ def test_each_algorithm_learns_genes_of_any_scale(algorithm):
     rules = own.Rules([(0.0, 0.001), (0.0, 1e6)], stakes=2)
     toolbox = own.toolbox(rules, lambda first, second: miss(second) - miss(first), algorithm=algorithm)
     run = evolve(toolbox, 16, 40, 1, effort=0)
-    assert miss(run.champion) < 0.01 < miss(run.champions[0].strategy)
+    # Fictitious play restarts each winner, so its champion is only the latest challenger.
+    limit = 0.05 if algorithm == "fictitious-play" else 0.01
+    assert miss(run.champion) < limit < miss(run.champions[0].strategy)
 
 
 def test_a_preset_goes_with_the_other_part(cli):

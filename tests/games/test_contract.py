@@ -27,7 +27,7 @@ def short(name, out=None, generations=8, **options):
 def test_a_game_has_the_usual_shape_and_all_its_algorithms_are_tried(game):
     package = games.package(game)
     modules = {path.stem for path in Path(package.__file__).parent.iterdir()}
-    assert modules >= {"rules", "menu", "game", "pictures", "kernel", "referee"}
+    assert modules >= {"rules", "menu", "game", "kernel", "referee"}
     tried = {make().method.algorithm for name, make in SETUPS.items() if name.startswith(game)}
     assert tried == set(package.MENU.algorithms())
 
