@@ -16,14 +16,14 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import check_size_of_game
 from evo_blotto.games.own.game_class import outline
 from evo_blotto.parallel import stopping
-from evo_blotto.report.notebook_bar import in_notebook, notebook_bar
 from evo_blotto.report.run.result import Run
+from evo_blotto.report.showing import in_notebook, notebook_bar
 from evo_blotto.runs import folder, seals, start
 from evo_blotto.runs.claiming import claimed
 from evo_blotto.runs.continuing import continue_saved
-from evo_blotto.runs.figure_files import FIGURES
 from evo_blotto.runs.plan import ENDLESS, Plan
 from evo_blotto.runs.run import Callback
+from evo_blotto.runs.seals import FIGURES
 from evo_blotto.runs.setup import describe, describe_objective, evaluation_of, register_again
 from evo_blotto.runs.statistics import fields_of, halls_of, update_halls
 from evo_blotto.settings import InputError

@@ -40,12 +40,7 @@ def plainly(value: Fraction) -> float | Fraction:
 
 
 def whole(low: int, high: int) -> Kind:
-    """Return the kind of a setting that is a whole number.
-
-    Args:
-        low: Its lowest value.
-        high: Its highest.
-    """
+    """Return the kind of a setting that is a whole number."""
 
     def read(value: object) -> int:
         number = exactly(value)

@@ -36,11 +36,7 @@ def shortened(value: float) -> float:
 
 
 def percent(share: float) -> str:
-    """Return a percentage, which never makes a few look like none, or nearly all like all.
-
-    Args:
-        share: A number from 0 to 1.
-    """
+    """Return a percentage, which never makes a few look like none, or nearly all like all."""
     if 0 < share < 0.01:
         return "under 1%"
     if 0.99 < share < 1:

@@ -13,7 +13,7 @@ from shutil import copy, copytree
 
 from evo_blotto.report.study.write_up import PAGE, check_place
 from evo_blotto.runs import seals
-from evo_blotto.runs.figure_files import FIGURES, remove_figures
+from evo_blotto.runs.seals import FIGURES, remove_figures
 
 HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "output"

@@ -140,11 +140,7 @@ def nash_conv(run: Run) -> float:
 
 
 def exploitability(run: Run) -> float:
-    """Return `nash_conv` over the number of players, as OpenSpiel does in a constant-sum game.
-
-    Args:
-        run: A run with tables.
-    """
+    """Return `nash_conv` over the number of players, as OpenSpiel does in a constant-sum game."""
     return nash_conv(run) / run.sides
 
 

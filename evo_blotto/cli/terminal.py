@@ -9,7 +9,7 @@ from typing import Any
 
 from evo_blotto.core.game import Game
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.report.notebook_bar import in_notebook, notebook_bar
+from evo_blotto.report.showing import in_notebook, notebook_bar
 from evo_blotto.wording import counted
 
 MOST_PRINTED = 10

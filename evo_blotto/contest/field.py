@@ -161,11 +161,7 @@ def repeats(people: list[str]) -> list[list[int]]:
 
 
 def pooled(fields: Sequence[Field]) -> Field:
-    """Return one field with the entries of several.
-
-    Args:
-        fields: Fields of the same game.
-    """
+    """Return one field with the entries of several."""
     shapes = {f"{field.soldiers} soldiers over {field.battles} battles": None for field in fields}
     if len(shapes) > 1:
         raise InputError(f"the files are for different games: {', and '.join(shapes)}")

@@ -135,11 +135,7 @@ class Entrant:
         return Candidate(as_numbers(troops), *figures, place, won.tolist(), lost.tolist())
 
     def improved(self, allocation: Sequence[Any]) -> Candidate | None:
-        """Return the entry after the best move of the fewest soldiers that helps, or None.
-
-        Args:
-            allocation: The entry to improve.
-        """
+        """Return the entry after the best move of the fewest soldiers that helps, or None."""
         rules = self.rules
         troops = checked_entry(rules, allocation)
         if len(troops) > MOST_BATTLES:

@@ -59,11 +59,7 @@ class Game(ABC):
 
     @abstractmethod
     def random_genome(self, side: int) -> Genome:
-        """Return a legal genome, drawn from the global generators.
-
-        Args:
-            side: The population, counted from 0.
-        """
+        """Return a legal genome, drawn from the global generators."""
 
     @abstractmethod
     def repair(self, individual: Individual) -> None:

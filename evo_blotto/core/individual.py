@@ -268,11 +268,7 @@ def pedigrees(population: Population) -> list[Pedigree]:
 
 
 def genomes(population: Population) -> Array:
-    """Return an array with each individual's genome in a row.
-
-    Args:
-        population: The individuals of one side.
-    """
+    """Return an array with each individual's genome in a row."""
     samples = as_samples(population)
     return samples.genomes if samples else encoding_of(population).genomes(population)
 

@@ -106,12 +106,7 @@ class RunLog:
         return {column: cell for column, cell in zip(self.columns, cells) if cell is not None}
 
     def series(self, column: str, side: int = 0) -> tuple[Array, Array]:
-        """Return the generations in which a column of the logbook was filled in, and its values.
-
-        Args:
-            column: The column's name.
-            side: The population, counted from 0.
-        """
+        """Return the generations in which a column of the logbook was filled in, and its values."""
         cells = self.logbook.select(column)[side :: self.sides]
         generations = [number for number, cell in enumerate(cells) if cell is not None]
         return np.array(generations), np.array([cells[number] for number in generations])
@@ -121,12 +116,7 @@ class RunLog:
         return self.series(column, side)
 
     def late(self, column: str, side: int = 0) -> float:
-        """Return a column's mean over the run's last quarter, which is steadier than its end.
-
-        Args:
-            column: The column's name.
-            side: The population, counted from 0.
-        """
+        """Return a column's mean over the run's last quarter, which is steadier than its end."""
         generations, values = self.up_to_the_end(column, side)
         values = values[generations >= 0.75 * self.last.number]
         if not len(values):

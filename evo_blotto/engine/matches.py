@@ -104,47 +104,44 @@ def totals(
 
 def in_pairs(toolbox: Toolbox, first: Array, second: Array, pairs: Pairs) -> Array:
     """Return a row of both players' points for each listed pair."""
-    payoffs = toolbox.game.payoffs
-    seed = draw_seed()
-    size = max(payoffs.block**2 // 4, pairs.shape[1] // MOST_BLOCKS**2)
-    if payoffs.needs_no_tasks and not parallel.has_other_processes(toolbox.map):
-        tasks = [(first, second, pairs, seed)]
+    if _is_one_task(toolbox):  # The groups stay whole, since often they are one and the same.
+        tasks = [(first, second, pairs, draw_seed())]
     else:
-        starts = range(0, pairs.shape[1], size)
-        tasks = [
-            (*_only_those_listed(first, second, pairs[:, start : start + size]), seed + number)
-            for number, start in enumerate(starts)
-        ]
+        by_seat = _tasks(toolbox, (0, 1), [first, second], pairs)
+        tasks = [(groups[0], groups[1], part, seed) for groups, part, seed in by_seat]
     parts = []
-    for earned, played in toolbox.map(partial(_call, payoffs.rewards), tasks):
+    for earned, played in toolbox.map(partial(_call, toolbox.game.payoffs.rewards), tasks):
         count_played(toolbox.memory, played)
         parts.append(earned)
     return np.concatenate(parts)
 
 
-def _only_those_listed(first: Array, second: Array, pairs: Pairs) -> tuple[Array, Array, Pairs]:
-    """Return only the genomes that a task needs, and its pairs by their places among those."""
-    our_rows, ours = np.unique(pairs[0], return_inverse=True)
-    their_rows, theirs = np.unique(pairs[1], return_inverse=True)
-    return first[our_rows], second[their_rows], np.array([ours, theirs])
-
-
 def in_lineups(toolbox: Toolbox, groups: list[Array], lineups: Lineups) -> Array:
     """Return a row for each lineup, of what each seat earns. `groups` has each side's genomes."""
-    game = toolbox.game
+    payoffs = toolbox.game.payoffs
+    matches = lineups.repeat(payoffs.repeats, axis=1)
+    tasks = _tasks(toolbox, toolbox.game.seats, groups, matches)
+    earned = np.concatenate(list(toolbox.map(partial(_call, payoffs.outcomes), tasks)))
+    count_played(toolbox.memory, matches.shape[1])
+    return earned.reshape(-1, payoffs.repeats, *earned.shape[1:]).mean(axis=1)
+
+
+def _is_one_task(toolbox: Toolbox) -> bool:
+    return toolbox.game.payoffs.needs_no_tasks and not parallel.has_other_processes(toolbox.map)
+
+
+def _tasks(
+    toolbox: Toolbox, seats: Seats, groups: list[Array], lineups: Lineups
+) -> list[tuple[list[Array], Lineups, int]]:
+    """Cut the lineups into tasks, each with its genomes for every seat and a seed of its own."""
     seed = draw_seed()
-    matches = lineups.repeat(game.payoffs.repeats, axis=1)
-    count = matches.shape[1]
-    size = max(game.payoffs.block**2 // 4, count // MOST_BLOCKS**2)
-    if game.payoffs.needs_no_tasks and not parallel.has_other_processes(toolbox.map):
-        size = count
-    tasks = [
-        (*_only_those_seated(game.seats, groups, matches[:, start : start + size]), seed + number)
-        for number, start in enumerate(range(0, count, size))
+    size = lineups.shape[1]
+    if not _is_one_task(toolbox):
+        size = max(toolbox.game.payoffs.block**2 // 4, size // MOST_BLOCKS**2)
+    return [
+        (*_only_those_seated(seats, groups, lineups[:, start : start + size]), seed + number)
+        for number, start in enumerate(range(0, lineups.shape[1], size))
     ]
-    earned = np.concatenate(list(toolbox.map(partial(_call, game.payoffs.outcomes), tasks)))
-    count_played(toolbox.memory, count)
-    return earned.reshape(-1, game.payoffs.repeats, *earned.shape[1:]).mean(axis=1)
 
 
 def _only_those_seated(

@@ -6,8 +6,7 @@ import numpy as np
 
 from evo_blotto.core.game import measuring_of, zero_sum_of
 from evo_blotto.core.pieces import MEASURING
-from evo_blotto.measures.cycles import History, Holder, history
-from evo_blotto.measures.heat_map import heat_map
+from evo_blotto.measures.cycles import History, Holder, heat_map, history
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Block, Finding

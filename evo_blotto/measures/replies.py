@@ -1,15 +1,21 @@
-"""What the best reply earns against a strategy, beyond the game's value."""
+"""Finding what the best replies to a generation earn, beyond the game's value."""
 
+import copy
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.core.game import Game, measuring_of
-from evo_blotto.core.individual import Genome
+from evo_blotto.core.game import Game, from_stored, measuring_of, zero_sum_of
+from evo_blotto.core.individual import Genome, genomes
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import Payoffs
 from evo_blotto.core.replies import Replies, Reply
+from evo_blotto.engine.registry import mixture_result
+from evo_blotto.measures.measure import MeasuredRun, Moment
+from evo_blotto.measures.opponents import champion_scores
 from evo_blotto.numerics.arrays import Array
 
 #: A smaller amount is the solver's rounding.
@@ -18,6 +24,8 @@ NOTHING = 1e-6
 SCREENED = 50
 FINALISTS = 30
 MOST_PAIRINGS = 200_000
+#: What the last search against the run's result may play, as a share of what evolution has.
+LAST_SEARCH = 1.1
 
 
 class Exploit(NamedTuple):
@@ -161,3 +169,109 @@ def shared(payoffs: Payoffs, first: Exploit, second: Exploit) -> list[Exploit]:
     amount = payoffs.rounded(both / 2, 9) if both > margin else 0.0
     exact = first.is_best and second.is_best
     return [each._replace(amount=amount, exact=exact, shared=True) for each in (first, second)]
+
+
+#: By what is exploited: the "champion", the "population" played as a mixture, or the "mixture".
+Exploits = dict[str, Exploit]
+
+
+def column_of(name: str, figure: str) -> str:
+    return figure if name == "champion" else f"{name}_{figure}"
+
+
+def exploits_of(run: MeasuredRun, moment: Moment, is_the_end: bool) -> list[Exploits]:
+    if not moment.effort:
+        return [{} for _ in range(run.sides)]
+    game = _within(run.game, moment.allowance)
+    found = [_of_one_side(run, game, moment, side, is_the_end) for side in range(run.sides)]
+    low, high = measuring_of(game).value()
+    if run.sides == 2 and high - low > NOTHING:  # The game's value is not known.
+        first, second = found
+        for name in first:
+            first[name], second[name] = shared(zero_sum_of(game), first[name], second[name])
+    return found
+
+
+def _within(game: Game, allowance: float) -> Game:
+    """Return the game with measures that keep to that many matches."""
+    limited = measuring_of(game).within(allowance)
+    if limited is game.replies:
+        return game
+    game = copy.copy(game)
+    game.replies = limited
+    return game
+
+
+def _of_one_side(
+    run: MeasuredRun, game: Game, moment: Moment, side: int, is_the_end: bool
+) -> Exploits:
+    generation = moment.generation
+    seed = generation.number
+    champion = tuple(moment.champions[side])
+    population = measuring_of(game).as_mixture(generation.populations[side])
+    targets = {"champion": (game, Mixture.of([champion])), "population": (game, population)}
+    exploits = {
+        "champion": _of_a_champion(game, side, champion, moment.effort),
+        # The population is nobody's result, so it gets less of any extra effort.
+        "population": exploitability(game, side, population, seed, math.ceil(moment.effort / 4)),
+    }
+    result = mixture_result(game, generation.memory, side)
+    if result:
+        targets["mixture"] = result
+        exploits["mixture"] = exploitability(result.game, side, result.mixture, seed, moment.effort)
+    if all(exploit.is_best for exploit in exploits.values()):
+        return exploits
+
+    # A search can miss what the run already holds.
+    rival = game.rival(side)
+    found = [np.array([exploit.reply]) for exploit in exploits.values()]
+    champion_of_the_rival = np.array([moment.champions[rival]])
+    held = _held(run, moment, rival, is_the_end)
+    for name, (its_game, mixture) in targets.items():
+        is_the_result = name == ("mixture" if result else "champion")
+        if exploits[name].is_best:
+            continue
+        known = [*held, *found] if is_the_result else [champion_of_the_rival]
+        known = _merged(known)
+        last_search = None
+        if is_the_end and is_the_result:
+            last_search = run.setup["effort"], run.allowance(LAST_SEARCH) / run.sides
+        exploit = no_worse_than(exploits[name], its_game, side, mixture, known, seed, last_search)
+        if name == "champion":
+            scores = champion_scores(game, moment, side)
+        else:
+            scores = run.concluded("opponents")[side].get(name, {}) if is_the_end else {}
+        exploits[name] = at_least_the_opponents(exploit, its_game, side, mixture, scores)
+    return exploits
+
+
+@lru_cache(maxsize=256)  # Champions reign for a while, and come back.
+def _of_a_champion(game: Game, side: int, champion: tuple[Any, ...], effort: int) -> Exploit:
+    return exploitability(game, side, Mixture.of([champion]), 0, effort)
+
+
+def _held(run: MeasuredRun, moment: Moment, side: int, is_the_end: bool) -> list[Array]:
+    """Return that side's strategies in the run. Those of its past count only at the end."""
+    held = [genomes(moment.generation.populations[side]), np.array([moment.champions[side]])]
+    if not is_the_end:
+        return held
+    result = mixture_result(run.game, moment.generation.memory, side)
+    if result:
+        held.append(result.mixture.genomes)
+    held.append(run.champions_of(side, list(range(run.last.number + 1))))
+    names = measuring_of(run.game).fixed_opponents(side).keys()
+    for name in ("champion", "population", "mixture"):
+        cells = run.logbook.select(column_of(name, "beaten_by"))[run.game.rival(side) :: run.sides]
+        are_genomes = [cell for cell in cells if cell is not None and str(cell) not in names]
+        # Up to 0.4.0, the logbook had only a part of a user's own individual.
+        if run.game.is_flat or "dense_start" in run.setup:
+            held += [np.array([from_stored(run.game, cell)]) for cell in are_genomes]
+    return held
+
+
+def _merged(groups: list[Array]) -> list[Array]:
+    """Return one array for each length of genome, without duplicates."""
+    by_length: dict[int, list[Any]] = {}
+    for group in groups:
+        by_length.setdefault(group.shape[1], []).extend(group.tolist())
+    return [Mixture.of(rows).genomes for rows in by_length.values()]

@@ -93,11 +93,7 @@ def interval(values: Array) -> tuple[Array, Array]:
 
 
 def clearly_positive(values: Array) -> bool:
-    """Tell whether the whole interval of the mean lies above 0.
-
-    Args:
-        values: An array with a value for each seed.
-    """
+    """Tell whether the whole interval of the mean lies above 0."""
     return len(values) > 1 and Measurement.mean_of(values).is_ahead_of()
 
 

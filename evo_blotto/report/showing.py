@@ -1,14 +1,21 @@
 """Results give figures to Python and pages to a notebook. Matplotlib loads only on demand."""
 
+import html
+import sys
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
 
 from evo_blotto.views.blocks import Block, Picture, Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+#: The seconds before a bar appears, and between two drawings of it.
+PAUSE = 0.25
 
 
 class Illustrated(ABC):
@@ -66,3 +73,45 @@ class Replays:
 
     def _repr_html_(self) -> str:
         return in_a_notebook([], [], self.blocks)
+
+
+#: An experiment's bar stands for all its runs, so those draw none.
+_is_open = ContextVar("is_open", default=False)
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+@contextmanager
+def notebook_bar(transient: bool) -> Iterator[Callable[[float, float, str], None]]:
+    """Yield show(done, total, text). A `transient` bar goes away at the end."""
+    if _is_open.get():
+        yield lambda done, total, text: None
+        return
+    from IPython.display import display
+
+    output: Any = None
+    due = time.monotonic() + PAUSE
+
+    def show(done: float, total: float, text: str) -> None:
+        nonlocal output, due
+        is_last = done >= total and (output is not None or not transient)
+        if time.monotonic() < due and not is_last:
+            return
+        due = time.monotonic() + PAUSE
+        bar = f'<progress value="{done}" max="{total}"></progress> {html.escape(text)}'
+        forms = {"text/html": bar, "text/plain": text}
+        if output is None:
+            output = display(forms, raw=True, display_id=True)
+        else:
+            output.update(forms, raw=True)
+
+    token = _is_open.set(True)
+    try:
+        yield show
+    finally:
+        _is_open.reset(token)
+        if transient and output is not None:
+            output.update({"text/html": "", "text/plain": ""}, raw=True)

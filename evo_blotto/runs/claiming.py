@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from evo_blotto.runs import folder, seals, upgrade
-from evo_blotto.runs.figure_files import FIGURES, remove_figures
 from evo_blotto.runs.files import Mark, check_writable, is_as_written, locked
 from evo_blotto.runs.folder import (
     CHECKPOINT,
@@ -18,6 +17,7 @@ from evo_blotto.runs.folder import (
     SOLUTION,
     TABLES,
 )
+from evo_blotto.runs.seals import FIGURES, remove_figures
 from evo_blotto.runs.setup import KEYS
 from evo_blotto.settings import InputError
 

@@ -14,8 +14,7 @@ from evo_blotto.core.referee import Referee
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.numerics.arrays import Array
-from evo_blotto.report.notebook_bar import in_notebook
-from evo_blotto.report.showing import Replays
+from evo_blotto.report.showing import Replays, in_notebook
 from evo_blotto.settings import SEED, InputError, checked, refuse_unknown, whole
 from evo_blotto.versus.settling import under_the_rules_of
 from evo_blotto.versus.sides import SideReader

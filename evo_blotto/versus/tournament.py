@@ -17,7 +17,7 @@ from evo_blotto.report.showing import Illustrated, in_a_notebook
 from evo_blotto.report.tournament import text
 from evo_blotto.report.tournament.headline import headline
 from evo_blotto.runs import seals
-from evo_blotto.runs.figure_files import figures_beside, write_figures
+from evo_blotto.runs.seals import figures_beside, write_figures
 from evo_blotto.settings import InputError
 from evo_blotto.versus.entering import LeftOut, check_enough, entered
 from evo_blotto.versus.lineups import rated

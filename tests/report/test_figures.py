@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from evo_blotto import InputError, api, evolve, load, resume
 from evo_blotto.games import blotto, own
 from evo_blotto.report.drawing.figures import figure_of, fonts_for, png, svg
-from evo_blotto.runs.figure_files import write_figures
+from evo_blotto.runs.seals import write_figures
 from evo_blotto.views.blocks import Picture
 from evo_blotto.views.charts import over_time
 from places import TESTS

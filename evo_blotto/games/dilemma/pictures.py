@@ -98,11 +98,7 @@ def keys(names: Sequence[str]) -> list[Key]:
 
 
 def film(log: RunLog) -> Film:
-    """Return a run's grid over time.
-
-    Args:
-        log: The run.
-    """
+    """Return a run's grid over time."""
     return film_up_to(log.population)
 
 

@@ -33,9 +33,6 @@ class batched:
     Such a `play` takes an array for each seat, with a row for every match. It returns an array of
     what the first wins, or an array for each seat of what that earns. Such an `evaluate` takes a
     population for each side, and sets every member's `fitness.values`.
-
-    Args:
-        function: The function to mark.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:

@@ -61,11 +61,7 @@ class Controller:
         return kernel.side(self.rules, self.genomes, 1)
 
     def tick(self, state: State) -> float:
-        """Return the velocity that the paddle wants.
-
-        Args:
-            state: What it sees in this tick.
-        """
+        """Return the velocity that the paddle wants."""
         side = self.side()
         wanted = np.zeros(1, kernel.F)
         side.nets.weights[:] = side.genomes.T

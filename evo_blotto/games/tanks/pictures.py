@@ -153,12 +153,7 @@ def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
 
 
 def paths(log: RunLog, rules: Rules) -> list[Block]:
-    """Return maps of where the tanks went, in the generations whose paths were kept.
-
-    Args:
-        log: The run.
-        rules: The game's rules.
-    """
+    """Return maps of where the tanks went, in the generations whose paths were kept."""
     kept = kept_paths(log.last)
     if not kept:
         return []

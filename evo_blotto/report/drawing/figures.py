@@ -39,6 +39,8 @@ STYLE: dict[Any, Any] = {
 }
 #: The characters that an SVG can't hold, though a folder's name can.
 ILLEGAL = re.compile("[\x00-\x09\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+#: It comes with matplotlib.
+USUAL_FONT = "DejaVu Sans"
 
 
 class NotebookFigure(Figure):
@@ -174,10 +176,6 @@ def chosen(pictures: dict[str, Picture], name: str) -> Picture:
     if name not in pictures:
         raise InputError(f"there is no figure {name!r}. There are {listing(list(pictures))}")
     return pictures[name]
-
-
-#: It comes with matplotlib.
-USUAL_FONT = "DejaVu Sans"
 
 
 def fonts_for(text: str) -> list[FontEntry]:

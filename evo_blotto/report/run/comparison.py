@@ -19,9 +19,9 @@ from evo_blotto.report.run.best_run import Ranking, Runs, ranking, score_text
 from evo_blotto.report.run.summary import circumstances, summaries
 from evo_blotto.report.showing import Illustrated, in_a_notebook
 from evo_blotto.runs import seals
-from evo_blotto.runs.figure_files import figures_beside, write_figures
 from evo_blotto.runs.folder import REPORT
 from evo_blotto.runs.run import RecordedRun
+from evo_blotto.runs.seals import figures_beside, write_figures
 from evo_blotto.runs.setup import BEHAVIOUR, settings_of, spell
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Block, Picture, Table

@@ -10,9 +10,9 @@ from evo_blotto.report.page import page_with, svgs_of
 from evo_blotto.report.run import plots
 from evo_blotto.report.run.summary import about, summaries
 from evo_blotto.runs import seals, upgrade
-from evo_blotto.runs.figure_files import FIGURES, write_figures
 from evo_blotto.runs.folder import CHAMPIONS, FITNESS, LOGBOOK, REPORT, RUN, SETUP
 from evo_blotto.runs.run import RecordedRun
+from evo_blotto.runs.seals import FIGURES, write_figures
 from evo_blotto.runs.setup import settings_of, spell
 from evo_blotto.views.blocks import Block, Heading, Table
 from evo_blotto.wording import counted

@@ -1,12 +1,16 @@
 """A run as users get it, which can also show itself."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from evo_blotto.core.individual import Individual, encoding_of, example_of, has_individuals
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Result
 from evo_blotto.core.run_log import Champion
-from evo_blotto.measures.audit import Audit, audit
+from evo_blotto.measures.deviation import Deviation, last_deviation
+from evo_blotto.measures.exploitability import last_exploits
+from evo_blotto.measures.measure import MeasuredRun
+from evo_blotto.measures.opponents import FixedOpponents
+from evo_blotto.measures.replies import Exploit
 from evo_blotto.report.run.summary import about, as_text, findings, summaries
 from evo_blotto.report.showing import Illustrated, Replays, in_a_notebook
 from evo_blotto.runs.run import RecordedRun
@@ -21,6 +25,26 @@ MAIN_TITLES = (
     "Earnings, and the gain by deviating",
     "Against fixed opponents",
 )
+
+
+class Audit(NamedTuple):
+    #: The champion's mean payoff against each fixed opponent.
+    scores: dict[str, float]
+    #: Of the "champion", of the "population" played as a mixture, and of a resulting "mixture".
+    exploits: dict[str, Exploit]
+    #: In place of those, where both players can gain.
+    deviation: Deviation | None = None
+
+    @property
+    def of_result(self) -> Exploit | None:
+        """Return the exploit of the run's mixture, or else of the champion."""
+        return self.exploits.get("mixture", self.exploits.get("champion"))
+
+
+def audit(run: MeasuredRun, side: int) -> Audit:
+    opponents = run.concluded(FixedOpponents.name)
+    scores = opponents[side]["champion"] if opponents else {}
+    return Audit(scores, last_exploits(run, side), last_deviation(run, side))
 
 
 class Run(RecordedRun, Illustrated):
@@ -67,11 +91,7 @@ class Run(RecordedRun, Illustrated):
         return [audit(self, side) for side in range(self.sides)]
 
     def result(self, side: int = 0) -> Result:
-        """Return the game, and the mixture or else the champion, as `genomes` and `probabilities`.
-
-        Args:
-            side: The population, counted from 0.
-        """
+        """Return the game, and the mixture or champion as `genomes` and `probabilities`."""
         game, mixture = self.found(side)
         if not self.game.is_flat:
             objects: Any = [self.presented(each, side) for each in mixture.genomes.tolist()]
@@ -79,11 +99,7 @@ class Run(RecordedRun, Illustrated):
         return Result(game, mixture)
 
     def findings(self, side: int = 0) -> dict[str, Any]:
-        """Return what the verdict is made from, as a dict.
-
-        Args:
-            side: The population, counted from 0.
-        """
+        """Return what the verdict is made from, as a dict."""
         return findings(self, checked("side", side, whole(0, self.sides - 1)))
 
     def verdict(self) -> str:

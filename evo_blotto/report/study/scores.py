@@ -38,11 +38,7 @@ class Metric(NamedTuple):
 
 
 def late(column: str) -> Callable[[Run], float | Measurement]:
-    """Return a function for a `Metric`, which gives a column's mean over the last quarter of a run.
-
-    Args:
-        column: The logbook's column.
-    """
+    """Return a function for a `Metric`, which gives a column's mean over a run's last quarter."""
 
     def of(run: Run) -> float | Measurement:
         start = 0.75 * run.last.number

@@ -14,7 +14,7 @@ from evo_blotto.report.study import tables
 from evo_blotto.report.study.figures import Axis
 from evo_blotto.report.study.scores import Metric, Results, Scores, are_repeats, as_text
 from evo_blotto.runs import seals
-from evo_blotto.runs.figure_files import FIGURES, write_figures
+from evo_blotto.runs.seals import FIGURES, write_figures
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Picture
 
@@ -88,12 +88,7 @@ class Study:
         self.parts += map(str, paragraphs)
 
     def table(self, columns: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
-        """Add a table, whose cells are shown as plain text.
-
-        Args:
-            columns: The headings.
-            rows: The cells of each row.
-        """
+        """Add a table, whose cells are shown as plain text."""
         self.say(tables.as_markdown(columns, rows))
 
     def figure(self, picture: Picture, name: str = "", main: bool = False) -> None:
