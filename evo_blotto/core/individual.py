@@ -156,16 +156,6 @@ class Individual(list[Any]):
         self.pedigree = Pedigree(side)
         self.fitness = Fitness()
 
-    def clone(self) -> "Individual":
-        twin = Individual.__new__(Individual)
-        twin += self
-        twin.side = self.side
-        twin.pedigree = self.pedigree
-        twin.fitness = Fitness()
-        twin.fitness.weights = self.fitness.weights
-        twin.fitness.wvalues = self.fitness.wvalues
-        return twin
-
     @property
     def id(self) -> int:
         return self.pedigree.id

@@ -14,6 +14,7 @@ from evo_blotto import parallel
 from evo_blotto.core.individual import (
     NOTES_AND_SIDE,
     UNBORN,
+    Fitness,
     Genome,
     Individual,
     Pedigree,
@@ -70,12 +71,18 @@ def clone(individual: Any) -> Any:
     kind: Any = type(individual)
     attributes = individual.__dict__
     if kind is Individual and len(attributes) == 3:
-        return individual.clone()
-    is_plain = (
-        isinstance(individual, list)
-        and not hasattr(kind, "__deepcopy__")
-        and set(map(type, individual)) <= NUMBERS
-    )
+        twin = list.__new__(Individual)
+        twin += individual
+        twin.side = individual.side
+        twin.pedigree = individual.pedigree
+        twin.fitness = fitness = Fitness()
+        fitness.weights = individual.fitness.weights
+        fitness.wvalues = individual.fitness.wvalues
+        return twin
+    frozen = getattr(attributes.get("pedigree"), "frozen", None)
+    is_plain = isinstance(individual, list) and not hasattr(kind, "__deepcopy__")
+    if is_plain and not (frozen and frozen[0] == individual):  # What was frozen is numbers.
+        is_plain = set(map(type, individual)) <= NUMBERS
     if not is_plain or not attributes.keys() <= NOTES_AND_SIDE:
         twin = copy.deepcopy(individual)
         if attributes.keys() != vars(twin).keys():  # A Counter's copy loses them, for one.
@@ -182,7 +189,8 @@ def admit(toolbox: Toolbox, members: Population, side: int, before: Population) 
         else:  # It is new from `offspring` or `population`, and may have been changed since.
             if pedigree.id == UNBORN:
                 pedigree.id = new_id(toolbox.memory)
-            if pedigree.repaired is None or pedigree.repaired != encoding.genome(member):
+            genome = member if type(member) is Individual else encoding.genome(member)
+            if pedigree.repaired != genome:
                 make_legal(member)
         member.pedigree.repaired = None
         ids.add(member.pedigree.id)
@@ -266,8 +274,11 @@ def record(toolbox: Toolbox, population: Population) -> tuple[Row, Champion]:
     """Return a generation's row in the logbook, and its champion."""
     side = side_of(population)
     row: Row = {}
+    everyones = weighted(population)
     for objective, weight in enumerate(example_of(population).fitness.weights):
-        values = [unweighted(wvalues[objective], weight) for wvalues in weighted(population)]
+        values = [wvalues[objective] for wvalues in everyones]
+        if weight != 1:
+            values = [unweighted(wvalue, weight) for wvalue in values]
         suffix = f"_{objective + 1}" if objective else ""
         row["best" + suffix] = max(values) if weight > 0 else min(values)
         row["mean" + suffix] = round(math.fsum(values) / len(values), 9)

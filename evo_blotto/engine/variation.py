@@ -178,7 +178,9 @@ def _children_of(toolbox: Toolbox, parents: Population) -> list[Any]:
     children = list(map(cloner(toolbox, side), parents))
     for child in children:
         child.fitness.wvalues = ()
-        child.pedigree = Pedigree(side, encoding, UNBORN, (child.pedigree.id,))
+        parent = child.pedigree
+        child.pedigree = Pedigree(side, encoding, UNBORN, (parent.id,))
+        child.pedigree.frozen = parent.frozen
     return children
 
 

@@ -39,7 +39,7 @@ def cores() -> int:
 
 def _within_the_job(count: int | None, what: str) -> int | None:
     """Many clusters don't stop a job from taking the cores of others."""
-    given = cores_here()
+    given = cores_here() if count and count > 1 else None
     if count and given and count > given:
         _say_once(
             f"The job has {counted(given, 'core')} here, so {what}={count} is cut to {given}."

@@ -59,7 +59,8 @@ class LocalProcesses:
                     self.tell_if_slow()
         if len(tasks) == 1 and can_go and seconds > WORTH_SENDING and not self.were_asked_for:
             self.tell_if_slow()
-        yield from self._elsewhere(function, tasks[done:])
+        if done < len(tasks):
+            yield from self._elsewhere(function, tasks[done:])
 
     def pays(self, seconds_each: float, tasks: int) -> bool:
         seconds_left = seconds_each * tasks

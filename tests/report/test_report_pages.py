@@ -69,7 +69,8 @@ def test_plots_are_readable_and_whole_and_no_column_hides(page, folder, width):
         assert len(figures) >= 4 and all(figures), name
         for text, size, is_whole in [text for figure in figures for text in figure]:
             assert size >= 10 and is_whole, (name, text, size)
-        assert page.evaluate(HIDING, "Width") == 0, name
+        # A matrix keeps its shape, and shows by a shadow that it scrolls.
+        assert page.evaluate(HIDING.replace(".table", ".table:not(.matrix)"), "Width") == 0, name
 
     legend = "".join(text for text, _, _ in figures[0])
     assert CHINESE in legend and LONG in legend and "_$x^$?" in legend
@@ -99,9 +100,10 @@ def test_the_verdict_is_a_line_and_a_table_that_explains_its_terms(page, folder)
     verdict = page.locator(".verdict").first
     assert len(verdict.locator(".lead").inner_text()) < 130
     value = blotto.solve(blotto.Rules(9, 3, enemy_soldiers=8)).value
-    expect(verdict.locator("tr", has_text="The game's value").first).to_contain_text(f"{value:+.3g}")
+    details = page.locator(".table").filter(has_text="Test against random").first
+    expect(details.locator("tr", has_text="This side's mean payoff")).to_contain_text(f"{value:+.3g}")
     expect(verdict.locator("tr", has_text="Against uniform")).to_contain_text("any allocation")
-    expect(verdict.locator("tr", has_text="against focused")).to_contain_text("just over half")
+    expect(details.locator("tr", has_text="against focused")).to_contain_text("just over half")
 
 
 @pytest.mark.parametrize(("name", "kind"), [("pong", ".replay"), ("grid", ".film")])

@@ -134,10 +134,6 @@ def _missing(*_: Any, **__: Any) -> NoReturn:
     )
 
 
-class _NoReplies(Replies):
-    fixed_opponents = _missing
-
-
 class _Outline(View):
     about = ""
 
@@ -164,4 +160,4 @@ class Absent(Game):
             self.payoffs.is_zero_sum = True
             self.has_luck = bool(self.payoffs.noise)
         if saved.keys() & {"general_sum", "zero_sum"}:
-            self.replies = _NoReplies(self)
+            self.replies = Replies(self)
