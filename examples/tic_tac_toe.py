@@ -16,11 +16,16 @@ SYMMETRIES = [grid.ravel().tolist() for grid in TURNS + [grid.T for grid in TURN
 
 def successors(board):
     """The positions after each legal move, up to symmetry. A board is nine letters."""
-    if has_a_line(board):
-        return []
+    return [] if has_a_line(board) else sorted(set(map(canonical, after_each_move(board))))
+
+
+def after_each_move(board):
     mark = "X" if board.count(".") % 2 else "O"
-    boards = [board[:square] + mark + board[square + 1 :] for square in range(9) if board[square] == "."]
-    return sorted({min("".join(each[square] for square in order) for order in SYMMETRIES) for each in boards})
+    return [board[:square] + mark + board[square + 1 :] for square in range(9) if board[square] == "."]
+
+
+def canonical(board):
+    return min("".join(board[square] for square in order) for order in SYMMETRIES)
 
 
 def has_a_line(board):
@@ -53,6 +58,22 @@ def play(host, parasite):
     return -int(loses(host, parasite, True)) - int(loses(host, parasite, False))
 
 
+def show(host, parasite):
+    """Yield a frame for each move of both games. The report replays them."""
+    for players, names in [((host, parasite), ("host", "parasite")), ((parasite, host), ("parasite", "host"))]:
+        board = BOARDS[0]
+        position = 0
+        turn = 0
+        while CHOICES[position]:
+            position = NEXT[position, players[turn][position]]
+            # The genome's position may be turned or mirrored, and the board on show must not be.
+            board = next(each for each in after_each_move(board) if canonical(each) == BOARDS[position])
+            rows = [" ".join(board[start : start + 3]) for start in (0, 3, 6)]
+            event = "wins" if IS_WON[position] else "moves" if CHOICES[position] else "draws"
+            yield "\n".join([*rows, f"The {names[turn]} ({'XO'[turn]}) {event}."])
+            turn = 1 - turn
+
+
 def can_lose(host, position, hosts_turn):
     if not CHOICES[position]:
         return IS_WON[position] and hosts_turn
@@ -82,6 +103,7 @@ toolbox.register("mutate", redraw, genes=8)
 toolbox.register("enemy_mutate", redraw, genes=150)
 toolbox.register("select", tools.selTournament, tournsize=3)
 toolbox.register("play", play)
+toolbox.register("show", show)
 
 if __name__ == "__main__":
     settings = {"algorithm": "fitness-sharing", "past_champions": 200, "mutation_rate": 1, "effort": 0}

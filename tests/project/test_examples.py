@@ -1,9 +1,12 @@
 """Each example checks its own result."""
 
+import runpy
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from places import ROOT
@@ -28,6 +31,17 @@ pytestmark = pytest.mark.slow
 def test_an_example_reaches_its_result(name):
     subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], check=True, timeout=600)
     assert list(Path("output/runs").glob("*/report.html"))
+
+
+def test_tic_tac_toe_shows_the_games_that_it_plays():
+    example = runpy.run_path(EXAMPLES / "tic_tac_toe.py")
+    for _ in range(30):
+        players = [np.array(example["random_moves"]()) for _ in range(2)]
+        frames = list(example["show"](*players))
+        lost = sum("parasite" in frame and "wins" in frame for frame in frames)
+        assert -lost == example["play"](*players)
+        for before, after in pairwise(frame.partition("The")[0] for frame in frames):
+            assert after.count(".") == 8 or sum(map(str.__ne__, before, after)) == 1
 
 
 def test_the_hand_written_loop_gives_one_logbook_with_and_without_scoop():

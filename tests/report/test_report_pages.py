@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from evo_blotto import api, evolve
 from evo_blotto.games import blotto, dilemma, party, pong, tanks
+from evo_blotto.report.page import html
+from evo_blotto.views.blocks import Flipbook, Table
 
 CHINESE = "第一次实验"
 LONG = "A-VERY-LONG-NAME-" * 6
@@ -93,6 +95,31 @@ def test_a_long_run_prints_a_sample_of_its_champions_and_links_its_files(page, f
     assert all((folder / "unequal" / link).is_file() for link in links)
     page.evaluate(AS_PRINTED)
     assert page.locator(".tall").first.locator("tbody tr:visible").count() == 40
+
+
+@pytest.mark.parametrize("winner", ["10,10,0,0", "12,8,11,9,10,10,13,7,10,10"])
+def test_the_winners_of_200_generations_fit_two_pages_in_columns(page, winner):
+    rows = [[generation, winner, 70] for generation in range(201)]
+    table = Table("Winners", "", ["generation", "allocation", "its fitness"], rows)
+    Path("table.html").write_bytes(html("A run", [], [], [table]))
+    visit(page, "table.html", 700)
+    expect(page.locator("td:first-child:visible")).to_have_count(201)
+    page.evaluate(AS_PRINTED)
+    assert page.locator("td:first-child:visible").all_inner_texts() == [*map(str, range(201))]
+    assert page.locator(".columns").bounding_box()["height"] < 2 * 900  # What US Letter has within its margins.
+    assert page.evaluate(HIDING, "Width") == 0
+
+
+def test_a_users_replay_has_the_speeds_of_pongs(page, folder):
+    visit(page, folder / "pong/report.html")
+    speeds = page.get_by_label("Speed").first.locator("option").all_inner_texts()
+    Path("match.html").write_bytes(html("A run", [], [], [Flipbook("Match", "", dict.fromkeys(range(1, 21), "x"))]))
+    visit(page, "match.html")
+    assert page.locator("option").all_inner_texts() == speeds
+    page.get_by_label("Speed").select_option("16")
+    page.get_by_role("button").click()
+    expect(page.get_by_role("button")).to_have_text("Play", timeout=7000)  # At 1× it takes 13 seconds.
+    expect(page.locator("output")).to_have_text("20 of 20")
 
 
 def test_the_verdict_is_a_line_and_a_table_that_explains_its_terms(page, folder):

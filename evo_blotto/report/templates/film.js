@@ -14,13 +14,21 @@ document.querySelectorAll(".film").forEach(async (film) => {
   }
 
   function pause() {
-    clearInterval(timer);
+    clearTimeout(timer);
     [timer, button.textContent] = [0, "Play"];
+  }
+
+  function playOn() {
+    timer = setTimeout(() => {
+      playOn();
+      show(slider.valueAsNumber + 1);
+    }, 150 / part("select").value);
   }
 
   button.onclick = () => {
     if (timer) return pause();
-    [timer, button.textContent] = [setInterval(() => show(Number(slider.value) + 1), 150), "Pause"];
+    playOn();
+    button.textContent = "Pause";
     if (slider.value === slider.max) show(0);
   };
   // Whoever takes hold of the slider wants to see that frame, so the film stops there.

@@ -1,6 +1,6 @@
 // Plays each .flipbook that has more than one frame.
 document.querySelectorAll(".flipbook:has(button)").forEach((book) => {
-  const [button, slider, output] = ["button", "input", "output"].map((tag) => book.querySelector(tag));
+  const [button, slider, speed, output] = ["button", "input", "select", "output"].map((tag) => book.querySelector(tag));
   const frames = [...book.querySelector("figure").children], last = frames.length - 1;
   // In milliseconds. A short match is one to read, and a long one is a film.
   const pace = Math.min(700, Math.max(60, 15000 / frames.length));
@@ -14,14 +14,21 @@ document.querySelectorAll(".flipbook:has(button)").forEach((book) => {
   }
 
   function pause() {
-    clearInterval(timer);
+    clearTimeout(timer);
     timer = 0;
     button.textContent = "Play";
   }
 
+  function playOn() {
+    timer = setTimeout(() => {
+      playOn();
+      show(slider.valueAsNumber + 1);
+    }, pace / speed.value);
+  }
+
   button.onclick = () => {
     if (timer) return pause();
-    timer = setInterval(() => show(slider.valueAsNumber + 1), pace);
+    playOn();
     button.textContent = "Pause";
     if (slider.valueAsNumber === last) show(0);
   };
