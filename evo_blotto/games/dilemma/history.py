@@ -144,7 +144,7 @@ class Label(NamedTuple):
 
 
 class Archive:
-    """It holds the runs that a reset, or a change to an earlier turn, has set aside."""
+    """It holds the runs that a reset, paint, or a change to an earlier turn has set aside."""
 
     def __init__(self) -> None:
         self.runs: dict[int, tuple[Label, History]] = {}
@@ -154,10 +154,11 @@ class Archive:
         #: The run that comes back unless another is asked for.
         self.offered = 0
 
-    def reset(self, old: History) -> None:
+    def set_aside(self, old: History, about: str) -> None:
+        """The old run is on offer, and the new one counts as an original."""
         self.count += 1
         self._put(old, offered=self.shown.number)
-        self.shown = Label(self.count, self.count, "after a reset")
+        self.shown = Label(self.count, self.count, about)
 
     def branch(self, old: History) -> None:
         """One try often follows another, so the original stays on offer."""

@@ -79,7 +79,7 @@ class LiveGame(Watchable):
         new = self._new_history(self.values)
         # After a second reset, the run that the first set aside must still be on offer.
         if self.history.reached or self.history.schedule.paint or not self.archive.runs:
-            self.archive.reset(self.history)
+            self.archive.set_aside(self.history, "after a reset")
         self.history = new
 
     def restore(self, number: Any = None) -> None:
@@ -113,8 +113,14 @@ class LiveGame(Watchable):
             under_brush[rows, columns] = True
         is_another = grid.strategies != grid.names.index(name)
         painted = dict.fromkeys(np.flatnonzero(under_brush.ravel() & is_another).tolist(), name)
-        if painted:
-            self._rewrite(self.history.schedule.with_paint(self.turn, painted))
+        if not painted:
+            return
+        old = self.history
+        self._rewrite(old.schedule.with_paint(self.turn, painted))
+        # A stroke comes in many parts, so only a turn's first paint sets the run aside.
+        if old.turn == old.reached and old.turn not in old.schedule.paint:
+            about = f"run {self.archive.shown.number}, painted in turn {old.turn:,}"
+            self.archive.set_aside(old, about)
 
     def _rewrite(self, schedule: Schedule) -> None:
         """Play the present turn again by that schedule, with the same luck."""

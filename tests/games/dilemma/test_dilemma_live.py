@@ -50,7 +50,7 @@ def noisy(turns=0):
 
 def seen(show):
     scene = show.scene()
-    return scene.squares.ravel().tolist(), scene.points[-1], scene.note, scene.values
+    return scene.squares.ravel().tolist(), scene.points[-1], scene.note.partition("This is run")[0], scene.values
 
 
 def test_the_show_is_the_run_with_that_seed(monkeypatch):
@@ -137,6 +137,21 @@ def test_a_reset_or_a_change_to_the_past_can_be_taken_back():
     assert (show.turn, show.scene().reached, show.values) == (0, 0, views[12][3])
     show.restore()
     assert seen(show) == views[12]
+
+
+def test_restore_undoes_all_the_paint_of_the_latest_turn_and_no_earlier_paint():
+    show = noisy(0)
+    for _ in range(2):
+        before = seen(show)
+        for square in (10, 40):
+            show.paint("defector", [square], 3)
+        painted = seen(show)
+        show.restore()
+        assert seen(show) == before != painted
+        show.restore()
+        assert seen(show) == painted
+        show.step()
+    assert len(show.scene().aside) == 2
 
 
 def test_the_original_outlasts_any_number_of_tries_and_each_try_can_come_back(monkeypatch):
