@@ -83,12 +83,22 @@ def test_a_shuffled_mixture_is_drawn_anew_and_its_best_reply_is_the_best_of_all(
 
 @pytest.mark.parametrize("wars", [5, 6, 40])
 def test_the_range_of_luck_is_the_binomials(wars):
-    tally = Tally(np.array([1.0, -1, -1, -1]), True, np.random.default_rng(1))
+    tally = Tally(np.array([1.0, -1, -1, -1]), True, True, np.random.default_rng(1))
     for payoff in [1] * wars + [0]:
         tally.add(payoff, 0)
     assert tally.coin_range == 2 * binom.ppf(0.975, wars, 0.5) - wars
     assert tally.random_range == pytest.approx(2 * binom.ppf([0.025, 0.975], wars + 1, 0.25) - wars - 1, abs=2)
     assert tally.verdict().startswith("You lead") == (wars > 5)
+
+
+def test_against_one_allocation_nothing_is_laid_to_luck():
+    challenge = against(saved([8, 1, 6, 5]), {}, 1)
+    for mine, result in [([9, 2, 0, 9], "wins"), ([8, 1, 6, 5], "ties"), ([7, 0, 5, 8], "loses")]:
+        scene = challenge.fight({"allocation": mine, "wars": 5})
+        assert f"always {result}" in scene["verdict"]
+    assert "coin" not in str(scene["luck"])
+    mixed = against(saved([8, 1, 6, 5], [5, 5, 5, 5], name="mixed"), {}, 1)
+    assert "always" not in mixed.fight({"allocation": [9, 2, 0, 9], "wars": 5})["verdict"]
 
 
 def test_with_unequal_sides_a_person_takes_either():
@@ -187,6 +197,100 @@ def test_blotto_is_played_by_keys_and_by_touch_on_a_phone(page):
         expect(page.locator("#score")).to_have_text("Score: 100 won, 0 tied, 1 lost")
         page.reload()
         expect(page.locator("#score")).to_have_text("Score: 100 won, 0 tied, 1 lost")
+
+
+def place(page, server, allocation):
+    page.set_viewport_size({"width": 390, "height": 664})
+    page.goto(server.url)
+    for battle, troops in enumerate(allocation, 1):
+        page.locator(f"#battle-{battle}").fill(str(troops))
+
+
+def placed(page):
+    return page.evaluate("() => fields.map(troopsIn)")
+
+
+def is_in_view(locator):
+    """Whether two opposite corners of it are on the screen, with nothing over them."""
+    return locator.evaluate("""node => {
+      const { left, right, top, bottom } = node.getBoundingClientRect();
+      const corners = [[left + 2, top + 2], [right - 2, bottom - 2]];
+      return corners.every((at) => node.contains(document.elementFromPoint(...at)));
+    }""")
+
+
+@pytest.mark.parametrize(
+    ("theirs", "mine", "rules"),
+    [
+        ([8, 1, 6, 5], [9, 2, 0, 9], {}),
+        ([8, 1, 6, 5], [9, 2, 0, 9], {"redistribution": 0.5, "weights": "rising", "ties": "split"}),
+        ([10] * 10, [11] * 9 + [1], {"redistribution": 1, "weights": "rising", "ties": "split"}),
+    ],
+)
+def test_on_a_phone_two_taps_are_two_wars_and_a_whole_war_is_in_view(page, theirs, mine, rules):
+    with running(ChallengePage(against(saved(theirs, **rules), {}, 1))) as server:
+        place(page, server, mine)
+        assert page.evaluate("() => battles.scrollHeight <= battles.clientHeight + 4")
+        button = page.locator("#fight").bounding_box()
+        for wars in (1, 2):
+            page.mouse.click(button["x"] + 20, button["y"] + 20)
+            expect(page.locator("#score")).to_contain_text(f" {wars} won")
+        assert placed(page) == mine
+        page.locator("#many").click()
+        expect(page.locator("#score")).to_contain_text("102 won")
+        for part in ("#score", "#ending", "#war table", "#verdict"):
+            assert is_in_view(page.locator(part)), part
+
+        bars = page.locator(".force").evaluate_all(
+            "cells => cells.map((cell) => [parseFloat(getComputedStyle(cell).backgroundSize), cell.clientWidth])"
+        )
+        lengths, room = np.transpose(bars)
+        sent = np.column_stack([mine, theirs]).ravel()
+        assert lengths == pytest.approx(sent * lengths[0] / sent[0], abs=0.1)
+        assert lengths[0] > 20 and all(lengths <= room)
+
+
+def test_mending_an_allocation_clears_the_error_and_a_reload_keeps_the_numbers(page):
+    with running(ChallengePage(against(saved([8, 1, 6, 5]), {}, 1))) as server:
+        place(page, server, [9, 2, 0, 8])
+        page.locator("#fight").click()
+        expect(page.get_by_role("alert")).to_contain_text("19")
+        page.get_by_label("One more in 4").click()
+        expect(page.locator("#message")).to_be_empty()
+        page.reload()
+        expect(page.locator("#battle-4")).to_have_value("9")
+        assert placed(page) == [9, 2, 0, 9]
+
+
+def test_a_tab_follows_a_change_of_sides_and_drops_the_war_that_was_meant_for_the_old_one(page):
+    challenge = against(saved([4, 4, 4], enemy=[0, 4, 5]), {}, 1)
+    with running(ChallengePage(challenge)) as server:
+        place(page, server, [5, 4, 0])
+        challenge.swap({})  # As another browser would.
+        page.locator("#fight").click()
+        expect(page.locator("#left")).to_have_text("12 left to place")
+        assert not challenge.tally.results
+
+        challenge.swap({})
+        page.evaluate("() => new BroadcastChannel('challenge').postMessage('acted')")  # As another tab does.
+        expect(page.locator("#about")).to_contain_text("You have 9")
+        assert placed(page) == [5, 4, 0]
+
+
+def test_a_tap_on_the_court_starts_pong_but_leaves_the_final_score(page):
+    challenge = against(str(OLD / "pong"), {"points": 1, "rally_ticks": 60}, 1)
+    with running(ChallengePage(challenge)) as server:
+        page.goto(server.url)
+        expect(page.locator("#record")).to_contain_text("0 won, 0 tied, 0 lost")
+        page.get_by_label("Speed").select_option("90")
+        page.locator("#court").click()
+        expect(page.locator("#record")).to_contain_text("1")
+        ending = page.evaluate("() => [points.textContent, banner]")
+        page.locator("#court").click()
+        assert page.evaluate("() => [points.textContent, banner]") == ending
+        page.locator("#play").click()
+        expect(page.locator("#play")).to_have_text("Pause")
+        assert challenge.number == 2
 
 
 def test_pong_follows_keys_and_the_mouse_and_pauses(page):

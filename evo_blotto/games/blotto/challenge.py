@@ -58,7 +58,7 @@ class Challenge(challenge.Challenge):
         self._clear()
 
     def _clear(self) -> None:
-        self.tally = Tally(self.at_random, self.game.sides == 1, self.rng)
+        self.tally = Tally(self.at_random, self.game.sides == 1, self.is_mixed, self.rng)
         self.latest: deque[list[str]] = deque(maxlen=LISTED)
         self.war: Message | None = None
 
@@ -91,7 +91,7 @@ class Challenge(challenge.Challenge):
             "worth": [str(plainly(each)) for each in rules.typed_weights] if is_weighted else None,
             "war": self.war,
             "score": f"{results[1]:,} won, {results[0]:,} tied, {results[-1]:,} lost",
-            "luck": self.tally.rows(self.is_mixed),
+            "luck": self.tally.rows(),
             "verdict": self.tally.verdict(),
             "latest": list(self.latest),
         }

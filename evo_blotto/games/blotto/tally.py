@@ -14,12 +14,17 @@ ROUNDING = 1e-9
 
 
 class Tally:
-    def __init__(self, at_random: Array, is_even: bool, rng: np.random.Generator) -> None:
+    def __init__(
+        self, at_random: Array, is_even: bool, is_mixed: bool, rng: np.random.Generator
+    ) -> None:
         """`at_random` has the payoffs of random allocations against this opponent."""
         self.at_random = at_random
         #: Whether both sides have as many soldiers.
         self.is_even = is_even
+        #: Whether the opponent draws its allocation. Otherwise a war has no luck in it.
+        self.is_mixed = is_mixed
         self.rng = rng
+        self.last_payoff = 0.0
         #: How many wars were won (1), tied (0) and lost (-1).
         self.results: Counter[int] = Counter()
         self.total = 0.0
@@ -31,6 +36,7 @@ class Tally:
 
     def add(self, payoff: float, expected: float) -> None:
         self.results[int(np.sign(payoff))] += 1
+        self.last_payoff = payoff
         self.total += payoff
         self.expected += expected
         self.tossed += self.rng.choice([payoff, -payoff], SERIES)
@@ -45,13 +51,13 @@ class Tally:
     def random_range(self) -> list[float]:
         return np.quantile(self.scattered, [0.025, 0.975], method="inverted_cdf").tolist()
 
-    def rows(self, is_mixed: bool) -> list[tuple[str, str]]:
+    def rows(self) -> list[tuple[str, str]]:
         if not self.results:
             return []
         rows = [("Your total payoff", payoff_text(self.total))]
-        if is_mixed:
+        if self.is_mixed:
             rows.append(("The same soldiers, averaged over its draws", payoff_text(self.expected)))
-        if self.is_even:
+        if self.is_mixed and self.is_even:
             spread = _span(-self.coin_range, self.coin_range)
             rows.append(("Luck alone: a coin picks each winner", spread))
         rows.append(("Luck alone: your soldiers go at random", _span(*self.random_range)))
@@ -60,6 +66,9 @@ class Tally:
     def verdict(self) -> str:
         if not self.results:
             return ""
+        if not self.is_mixed:
+            result = {1: "wins", 0: "ties", -1: "loses"}[int(np.sign(self.last_payoff))]
+            return f"The opponent never varies, so this always {result}."
         if self.is_even:
             if abs(self.total) <= self.coin_range + ROUNDING:
                 return "Neither side leads by more than luck."

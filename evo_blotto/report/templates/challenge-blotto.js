@@ -1,5 +1,12 @@
 // A person places soldiers, and the server tells the war.
 let scene = null, fields = [], queue = Promise.resolve();
+const otherTabs = new BroadcastChannel("challenge");
+
+const SIDES = ["you", "opponent"], UNROUNDED = ["worth", "score"];
+const sum = (numbers) => numbers.reduce((total, each) => total + each);
+// Fractions of a soldier keep two decimals, or two digits, so that a phone has room for every column.
+const rounded = (number) => Number(number < 1 ? number.toPrecision(2) : number.toFixed(2));
+const shortened = (cell) => cell.replace(/\d+\.\d+/g, (number) => rounded(Number(number))).replace("to each battle left", "to each");
 
 // What a field holds, or NaN if that is no number of soldiers. An empty one holds none.
 const troopsIn = (field) => (/^\s*\d*\s*$/.test(field.value) ? Number(field.value) : NaN);
@@ -11,12 +18,12 @@ function battleRow(most, battle) {
   const slider = made("input", { type: "range", max: most, value: 0, tabIndex: -1, ariaHidden: "true" });
   const set = (troops) => {
     field.value = Math.min(Math.max(troops, 0), most);
-    drawPlaced();
+    edited();
   };
   const add = (troops) => set((troopsIn(field) || 0) + troops);
   const button = (sign, troops, ariaLabel) => made("button", { ariaLabel, tabIndex: -1, onclick: () => add(troops) }, sign);
   slider.oninput = () => set(slider.valueAsNumber);
-  field.oninput = drawPlaced;
+  field.oninput = edited;
   field.onfocus = () => field.select();
   field.onkeydown = (event) => {
     const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];
@@ -35,14 +42,31 @@ function battleRow(most, battle) {
 }
 
 function drawPlaced() {
-  const troops = fields.map(troopsIn), left = scene.soldiers - troops.reduce((sum, each) => sum + each);
+  const troops = fields.map(troopsIn), left = scene.soldiers - sum(troops);
   fields.forEach((field, battle) => (field.slider.value = troops[battle] || 0));
   let text = "All soldiers are placed";
   if (Number.isNaN(left)) text = `Battle ${troops.findIndex(Number.isNaN) + 1} needs a whole number`;
   else if (left) text = `${Math.abs(left).toLocaleString("en")} ${left > 0 ? "left to place" : "too many"}`;
   element("left").textContent = text;
   element("hint").textContent = "";
+  withStorage((storage, key) => storage.setItem(key, JSON.stringify(fields.map((field) => field.value))));
 }
+
+function edited() {
+  complain("");
+  drawPlaced();
+}
+
+// The tab keeps each side's numbers over a reload, unless the browser forbids it.
+function withStorage(use) {
+  try {
+    return use(sessionStorage, `${scene.side} ${scene.soldiers} ${scene.most}`);
+  } catch {
+    return null;
+  }
+}
+
+const fill = (allocation) => allocation?.forEach((troops, battle) => (fields[battle].value = troops));
 
 const tableRow = (cells, tag = "td") => made("tr", {}, ...cells.map((cell) => made(tag, {}, cell)));
 
@@ -55,6 +79,7 @@ function draw(newer) {
     element("battles").replaceChildren(...scene.most.map(battleRow));
     element("battles").style.setProperty("--digits", Math.max(2, String(scene.soldiers).length));
     element("about").textContent = scene.about;
+    fill(withStorage((storage, key) => JSON.parse(storage.getItem(key))) ?? scene.war?.sent[0]);
     drawPlaced();
   }
   element("swap").hidden = !scene.can_swap;
@@ -65,28 +90,48 @@ function draw(newer) {
   if (scene.war) drawWar(scene.war);
 }
 
-// The battles appear one after another, each with a bar for the soldiers that were sent there.
+// The battles appear one after another, each with a bar for the soldiers that fought there.
 function drawWar({ columns, rows, ending, sent }) {
-  const largest = Math.max(...sent.flat()), pause = Math.min(0.2, 1.2 / rows.length);
+  // A side's cell has the soldiers that it sent, plus any that were redeployed.
+  const forces = SIDES.map((side) => rows.map((cells) => sum(cells[columns.indexOf(side)].split(" + ").map(Number))));
+  const largest = Math.max(...forces.flat()), pause = Math.min(0.2, 1.2 / rows.length);
   const lines = rows.map((cells, battle) => {
-    const line = tableRow(cells);
+    const line = tableRow(cells.map((cell, at) => (UNROUNDED.includes(columns[at]) ? cell : shortened(cell))));
     line.style.setProperty("--delay", `${battle * pause}s`);
-    ["you", "opponent"].forEach((side, seat) => {
+    SIDES.forEach((side, seat) => {
       const force = line.cells[columns.indexOf(side)];
       force.className = "force";
-      force.style.setProperty("--share", sent[seat][battle] / largest);
+      force.style.setProperty("--sent", sent[seat][battle] / largest);
+      force.style.setProperty("--force", forces[seat][battle] / largest);
       force.style.setProperty("--colour", `var(--${side})`);
       for (const cell of line.cells) if (cell.textContent.startsWith(side)) cell.className = side;
     });
     return line;
   });
-  element("war").querySelector("thead").replaceChildren(tableRow(columns, "th"));
+  element("war").style.setProperty("--columns", columns.length);
+  element("war").querySelector("thead").replaceChildren(tableRow(["#", ...columns.slice(1)], "th"));
   element("war").querySelector("tbody").replaceChildren(...lines);
   element("ending").textContent = ending;
 }
 
-// Actions go one after another.
-const act = (action) => (queue = queue.then(() => scene && action()));
+// Takes up what other tabs have done, and returns whether the person still has the same side.
+async function catchUp() {
+  const newer = await ask("state"), side = scene.side;
+  if (newer?.id !== served) return true; // The next action says what is wrong.
+  if (newer.side !== side || newer.score !== scene.score) draw(newer);
+  if (newer.side !== side) complain("another tab has changed sides, and this one has followed");
+  return newer.side === side;
+}
+
+// Actions go one after another. One that was meant for the other side is dropped.
+function act(action) {
+  queue = queue.then(async () => {
+    if (!scene || !(await catchUp())) return;
+    await action();
+    otherTabs.postMessage("acted");
+  });
+}
+otherTabs.onmessage = () => (queue = queue.then(() => scene && catchUp()));
 
 function fight(wars, nextField) {
   const allocation = fields.map(troopsIn);
@@ -106,9 +151,10 @@ function fight(wars, nextField) {
 async function place(action) {
   element("hint").textContent = "Working…";
   const answer = await ask(action);
-  answer?.allocation.forEach((troops, battle) => (fields[battle].value = troops));
+  fill(answer?.allocation);
   drawPlaced();
   element("hint").textContent = answer?.text ?? "";
+  if (answer?.text) element("hint").scrollIntoView({ block: "nearest" });
 }
 
 element("fight").onclick = () => fight(1);

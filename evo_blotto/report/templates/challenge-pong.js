@@ -1,5 +1,5 @@
 // The server plays every tick. This page keeps the time, stays a few ticks ahead of what it shows, and draws between them.
-const court = element("court"), CENTRE = [0, 0, 0, 0], SERVE_PAUSE = 700;
+const court = element("court"), CENTRE = [0, 0, 0, 0], SERVE_PAUSE = 700, INVITATION = "Tap here or press Space";
 let halfLength, halfWidth, halfPaddle;
 // A frame is the ball's x and y, and each paddle's y. `clock` is a place in `frames`, and `ending` follows the last of them.
 let match = null, frames = [CENTRE], clock = 0, ending = null;
@@ -37,7 +37,8 @@ function endRally(now) {
   const { score, is_over, record } = ending;
   drawScore(score, record);
   ending = null;
-  if (is_over) return stop(score[0] === score[1] ? "A tie" : score[0] > score[1] ? "You win" : "You lose");
+  const result = score[0] === score[1] ? "A tie" : score[0] > score[1] ? "You win" : "You lose";
+  if (is_over) return stop(`${result}. Press Play for another`);
   frames = [CENTRE];
   clock = 0;
   resumeAt = now + SERVE_PAUSE;
@@ -128,7 +129,8 @@ function listen() {
   document.onpointermove = (event) => (event.pointerType === "mouse" || event.target === court) && point(event);
   court.onpointerdown = (event) => {
     point(event);
-    if (!isPlaying) playOrPause();
+    // A finger that is still steering when the match ends must not wipe out its score.
+    if (!isPlaying && (match || banner === INVITATION)) playOrPause();
   };
   document.onkeydown = (event) => {
     if (event.ctrlKey || event.altKey || event.metaKey) return;
@@ -154,6 +156,6 @@ openScene().then((scene) => {
   if (!scene) return;
   [halfLength, halfWidth, halfPaddle] = scene.court;
   drawScore([0, 0], scene.record);
-  setPlaying(false, "Tap here or press Space");
+  setPlaying(false, INVITATION);
   listen();
 });
