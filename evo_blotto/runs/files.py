@@ -5,10 +5,11 @@ import io
 import json
 import math
 import os
-import tempfile
+import secrets
+import time
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,8 @@ _reserved: ContextVar[Path | None] = ContextVar("reserved", default=None)
 _DECODER = json.JSONDecoder()
 #: The bytes of a table that are checked at a time.
 CHUNK = 2**20
+#: The seconds for which a file that can't be replaced is tried again.
+PATIENCE = 10
 
 
 def replace(path: Path, content: bytes | Iterable[bytes]) -> None:
@@ -31,9 +34,20 @@ def replace(path: Path, content: bytes | Iterable[bytes]) -> None:
             file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _move(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _move(source: Path, target: Path) -> None:
+    """Windows refuses while another program, such as a virus scanner, has either file open."""
+    deadline = time.monotonic() + PATIENCE
+    while True:
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        if time.monotonic() > deadline:
+            raise InputError(f"{target} is read-only, or open in another program")
+        time.sleep(0.05)
 
 
 def create(path: Path, content: bytes) -> None:
@@ -97,13 +111,16 @@ def check_writable(folder: Path) -> None:
     nearest = next(path for path in upwards if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, not a folder")
+    # On Windows, tempfile would try new names for hours in a folder that can't be written.
+    probe = nearest / f".{secrets.token_hex(8)}.probe"
     try:
-        with tempfile.TemporaryFile(dir=nearest):
-            pass
+        probe.touch(exist_ok=False)
     except OSError as error:
         raise InputError(
             f"nothing can be written in {nearest}: {error.strerror}. Choose another place"
         ) from None
+    with suppress(PermissionError):  # A virus scanner may have it open.
+        probe.unlink()
 
 
 def unused(path: Path) -> Path:
