@@ -1,16 +1,20 @@
 """Patches to SCOOP's workers. Like worker.py they fit version 0.7.2.0, so that one is pinned."""
 
+import importlib.util
 import os
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.machinery import SourceFileLoader
+from types import ModuleType
 from typing import Any
 
 import scoop
 import zmq
 from scoop import _control, _types, futures
 from scoop._comm.scoopzmq import ZMQCommunicator
+from scoop.bootstrap import __main__ as bootstrap
 from threadpoolctl import threadpool_limits
 
 from evo_blotto.parallel.parcel import Parcel
@@ -36,6 +40,20 @@ def use_one_thread() -> None:
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     threadpool_limits(1)
+
+
+def avoid_load_module() -> None:
+    """SCOOP's workers import the script by `load_module`, which Python 3.15 no longer has."""
+
+    def import_script(name: str, path: str) -> ModuleType:
+        loader = SourceFileLoader(name, path)  # A script's name need not end in .py.
+        spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+        assert spec
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        loader.exec_module(module)
+        return module
+
+    bootstrap.importFunction = import_script
 
 
 def trust_slow_tasks() -> None:

@@ -47,6 +47,7 @@ def main() -> None:
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     pool.in_background(_die_with, os.getppid())
 
+    workarounds.avoid_load_module()
     workarounds.use_one_thread()
     workarounds.use_unix_sockets(orders()["folder"], rank)
     workarounds.trust_slow_tasks()

@@ -138,6 +138,25 @@ def test_a_scripts_own_futures_work():
     assert finished(SCOOP, main, top) == (0, "[0, 2, 4, 6]\n[3, 4, 5, 6]\n", "")
 
 
+@pytest.mark.parametrize("launcher", [CLUSTER, SCOOP])
+def test_workers_start_without_load_module_as_on_python_3_15(launcher, monkeypatch):
+    Path("site").mkdir()
+    Path("site/sitecustomize.py").write_text(
+        "import importlib.abc\n"  # Before 3.15, it reads the method as it loads.
+        "from importlib.machinery import SourceFileLoader\n"
+        "for kind in SourceFileLoader.__mro__:\n"
+        "    if 'load_module' in vars(kind):\n"
+        "        del kind.load_module\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(Path("site").absolute()), prepend=os.pathsep)
+    top = """
+    assert not hasattr(__import__("importlib").machinery.SourceFileLoader, "load_module")
+    assert Path(sys.modules[__name__].__file__).name == "script.py"
+    """
+    main = "print(len(others(1)), len(set(futures.map(pid, [0.1] * 9))))"
+    assert finished(launcher, main, top) == (0, "1 2\n", "")
+
+
 def test_a_scripts_own_futures_end_with_a_message_when_a_worker_is_killed():
     top = "def die(x):\n    return pid(0.1) if scoop.IS_ORIGIN else os.kill(os.getpid(), signal.SIGKILL)"
     code, _, err = finished(SCOOP, "while True: list(futures.map(die, range(10)))", top)
