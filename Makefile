@@ -21,7 +21,7 @@ lowest: .venv/installed
 	rm -rf build
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
 	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --refresh-package evo-blotto .
-	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis openpyxl psutil pytest
+	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis openpyxl pytest
 	.venv/lowest/bin/pytest -q --disable-warnings tests/project/test_libraries.py
 
 lint: .venv/installed

@@ -9,19 +9,19 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evo_blotto import parallel, toolboxes
-from evo_blotto.core.limits import Extent
+from evo_blotto import parallel, simulating, toolboxes
 from evo_blotto.core.seeds import borrowed, seed_or_new, seeded
+from evo_blotto.core.simulation import Simulation
+from evo_blotto.core.simulator import Simulator
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.assembly import check_size_of_game
 from evo_blotto.games.own.game_class import outline
 from evo_blotto.parallel import stopping
 from evo_blotto.report.run.result import Run
 from evo_blotto.report.showing import in_notebook, notebook_bar
-from evo_blotto.runs import folder, seals, start
+from evo_blotto.runs import continuing, folder, seals, start
 from evo_blotto.runs.claiming import claimed
-from evo_blotto.runs.continuing import continue_saved
-from evo_blotto.runs.plan import ENDLESS, Plan
+from evo_blotto.runs.defaults import completed
+from evo_blotto.runs.plan import Plan
 from evo_blotto.runs.run import Callback
 from evo_blotto.runs.seals import FIGURES
 from evo_blotto.runs.setup import describe, describe_objective, evaluation_of, register_again
@@ -63,6 +63,13 @@ def evolve(
     overwrite: bool = False,
     threads: int | None = None,
     workers: int | None = None,
+    repeatable: bool = True,
+    timeout: float | None = None,
+    retries: int = 0,
+    on_failure: str = "stop",
+    cache: bool = False,
+    measure_budget: float | None = None,
+    variation_threads: int | None = None,
     **settings: Any,
 ) -> Run:
     """Evolve a population, and return the run.
@@ -96,6 +103,13 @@ def evolve(
         overwrite: Start a new run in place of the one in `out`.
         threads: The threads for compiled matches. It is all cores unless given.
         workers: The processes for Python code of your own, which else stays in your process.
+        repeatable: False says that the code has luck or state that the seed doesn't reach.
+        timeout: A match that takes more seconds has failed, and its processes are ended.
+        retries: How often a failed match is tried again.
+        on_failure: "stop", or "skip" to let a match that still fails count for nobody.
+        cache: True says that the game has no luck, so that no match is played twice.
+        measure_budget: The most calls of `play` beside evolution's, as a share of those.
+        variation_threads: The calls of `mate` and `mutate` that run at once.
         **settings: For a plain toolbox or a `Game`, the method's settings, such as `algorithm`,
             `cxpb` and `mutpb`. A plain toolbox also takes `name`, `luck`, `opponents` and
             `enemy_opponents`.
@@ -103,6 +117,9 @@ def evolve(
     started = time.monotonic()
     given = Plan(
         size, generations, seed, budget, time_limit, measure_every, effort, threads, workers
+    )
+    simulation = Simulation(
+        repeatable, timeout, retries, on_failure, cache, measure_budget, variation_threads
     )
     if overwrite and out is None:
         raise InputError("overwrite would have no effect without out")
@@ -115,47 +132,52 @@ def evolve(
         seed = seed_or_new(folder.read_setup(saved_in)["seed"] if saved_in else None)
     of_the_game = dict(zip(OF_THE_GAME, (play, players, seats, cooperative, aggregate)))
     settings |= {name: value for name, value in of_the_game.items() if value is not None}
+    saved = folder.read_setup(saved_in) if saved_in and folder.begun(saved_in) else None
+    simulator = Simulator(simulation)
     with seeded(seed, "toolbox"):  # A user's `generate` draws its first population here.
-        toolbox = toolboxes.runnable(toolbox, settings)
+        toolbox = toolboxes.runnable(toolbox, settings, simulator, saved)
     sources = start.per_side(toolbox, _opened(start_from), _opened(enemy_start_from))
-    plan = _complete(toolbox, given, bool(saved_in and folder.begun(saved_in)), sources)
+    plan = completed(toolbox, given, saved, sources)
 
     parallel.workers()  # Fails at once where SCOOP's workers would each start this run.
-    toolbox.map = parallel.safe_map(toolbox.map)
-    setup = describe(toolbox, plan) | {"seed": seed, "dense_start": given.measure_every is None}
-    if sources:
-        setup["start_from"] = start.prepared(toolbox, sources, setup["size"])
-    if toolboxes.is_a_users_class(toolbox.game.name):
-        setup["outline"] = outline(toolbox.game)
-    run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
-    _attach(run, toolbox, stats, halloffame, objective)
+    starts = {"start_from": start.prepared(toolbox, sources, plan.size or 0)} if sources else {}
     deadline = math.inf if plan.time_limit is None else started + plan.time_limit
-    halls = halls_of(halloffame, run.sides)
-    callbacks: list[Callback] = []
-    if halls:
-        callbacks.append(lambda run: update_halls(halls, run.last))
-    if watch:
-        callbacks.append(watch)
+    halls = halls_of(halloffame, toolbox.game.sides)
 
     with ExitStack() as stack:
         stack.enter_context(borrowed())
         stack.enter_context(parallel.on_threads(plan.threads))
         stack.enter_context(parallel.on_local_processes(plan.workers))
+        stack.enter_context(simulating.session(toolbox, simulator))
+        first_genomes = start.starting_genomes(starts, toolbox.game)
+        if (fitted := simulating.after_a_trial(toolbox, plan, seed, first_genomes)) is not toolbox:
+            toolbox, plan = fitted, completed(fitted, given, saved, sources)
+
+        setup = describe(toolbox, plan) | {"seed": seed, "dense_start": given.measure_every is None}
+        setup |= simulation.given() | starts
+        if toolboxes.is_a_users_class(toolbox.game.name):
+            setup["outline"] = outline(toolbox.game)
+        run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
+        run.first_genomes = first_genomes
+        _attach(run, toolbox, stats, halloffame, objective)
+        callbacks: list[Callback] = []
+        if halls:
+            callbacks.append(lambda run: update_halls(halls, run.last))
+        if watch:
+            callbacks.append(watch)
         if in_notebook():
             show = stack.enter_context(notebook_bar(transient=True))
             callbacks.append(lambda run: show(*run.progress()))
         if path is None:
             run.make(toolbox, callbacks, until, deadline)
             return run
-        stack.enter_context(
-            stopping.saved_on_sigterm(f"The run in {path} is saved, and can be resumed.")
-        )
-        callbacks.append(stopping.stop_if_asked)
+        advice = f"The run in {path} is saved, and can be resumed."
+        stack.enter_context(stopping.saved_on_sigterm(advice))
         stack.enter_context(claimed(path, toolbox.game.view.keeps_lineage, overwrite, report))
-        marks = continue_saved(run, toolbox, path, halls)
+        marks = continuing.continue_saved(run, toolbox, path, halls)
         saved_generation = run.last.number
         with folder.Writer(run, toolbox, marks) as writer:
-            run.make(toolbox, [writer.append, *callbacks], until, deadline)
+            run.make(toolbox, [writer.append, *callbacks, stopping.stop_if_asked], until, deadline)
             writer.write_setup()  # A run that has ended early has fewer generations.
         _finish(run, path, report, is_as_saved=run.last.number == saved_generation)
     return run
@@ -209,7 +231,7 @@ def game_settings(keywords: dict[str, Any]) -> dict[str, Any]:
 
 
 def resume(out: Folder, generations: int | None = None, toolbox: Any = None, **options: Any) -> Run:
-    """Finish the run in a folder, or extend it.
+    """Finish the run in a folder, or extend it, also where a new machine keeps it from a check.
 
     Args:
         out: The run folder.
@@ -223,6 +245,7 @@ def resume(out: Folder, generations: int | None = None, toolbox: Any = None, **o
     setup = folder.read_setup(path)
     folder.check_unedited(path, setup)
     keywords: dict[str, Any] = {each.name: setup.get(each.name) for each in Plan.declared()}
+    keywords |= Simulation.among(setup).given()
     if toolbox is None:
         if toolboxes.is_a_users_class(setup["game"]):
             raise InputError(f"the game of {out} is in its script. Give resume its toolbox")
@@ -242,7 +265,8 @@ def resume(out: Folder, generations: int | None = None, toolbox: Any = None, **o
     if generations is not None or options.get("time_limit") is not None:
         keywords["generations"] = generations
     keywords |= {name: value for name, value in options.items() if value is not None}
-    return evolve(toolbox, out=out, **keywords)
+    with continuing.asked_for():
+        return evolve(toolbox, out=out, **keywords)
 
 
 def load(out: Folder, toolbox: Any = None, **settings: Any) -> Run:
@@ -260,12 +284,10 @@ def load(out: Folder, toolbox: Any = None, **settings: Any) -> Run:
     if toolbox is None:
         toolbox = toolboxes.from_setup(setup, path)
     else:
-        with borrowed():
-            toolbox = toolboxes.runnable(toolbox, toolboxes.settings_for(toolbox, setup) | settings)
+        toolbox = toolboxes.for_a_run(toolbox, settings, setup)
         game = toolbox.game
-        behaviour = game.script.behaviour() if game.script else None
         has_other_rules = "outline" in setup and game.rules.asdict() != setup["rules"]
-        if game.name != setup["game"] or behaviour != setup.get("behaviour") or has_other_rules:
+        if game.name != setup["game"] or has_other_rules or continuing.plays_otherwise(game, path):
             raise InputError(f"{out} holds a run of another game than this toolbox's")
     run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
     folder.restore(run, toolbox)
@@ -284,34 +306,3 @@ def compare(*runs: Run | Folder | Mapping[str, Run | Folder]) -> "Comparison":
 
     by_label = labelled(runs)
     return Comparison({label: _opened(run) for label, run in by_label.items()})
-
-
-def _complete(toolbox: Toolbox, plan: Plan, begun: bool, sources: list[Any]) -> Plan:
-    """Return the plan with the game's usual values wherever the user gave none."""
-    game = toolbox.game
-    values = {name: toolbox.method.defaults[name] for name in ("size", "generations", "effort")}
-    values["size"] = start.usual_size(sources, values["size"])
-    values |= {name: value for name, value in plan.asdict().items() if value is not None}
-    size = game.limits.checked_size(values["size"])
-    values["size"] = size
-    with seeded("sample"):
-        check_size_of_game(toolbox)
-    extent = Extent(size, values["generations"], plan.budget, begun, toolbox.replaced())
-    game.limits.check_length(extent)
-    if plan.time_limit is not None and plan.generations is None:
-        values["generations"] = _longest(toolbox, extent)
-    usual_gap = game.comparing.measure_every(size) if game.comparing else 10
-    values.setdefault("measure_every", toolbox.method.defaults.get("measure_every", usual_gap))
-    return Plan.of(values)
-
-
-def _longest(toolbox: Toolbox, extent: Extent) -> int:
-    """Return ENDLESS, or about the most generations that the game's limits allow."""
-    generations = ENDLESS
-    while generations > extent.generations:
-        try:
-            toolbox.game.limits.check_length(extent._replace(generations=generations))
-            return generations
-        except InputError:
-            generations //= 2
-    return extent.generations

@@ -8,6 +8,9 @@ from deap import base
 from evo_blotto import games
 from evo_blotto.core.game import Game
 from evo_blotto.core.replies import Replies
+from evo_blotto.core.seeds import borrowed
+from evo_blotto.core.simulation import Simulation
+from evo_blotto.core.simulator import Simulator
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.menu import PARTS
 from evo_blotto.games.own import game_class
@@ -19,8 +22,16 @@ from evo_blotto.runs.setup import Setup
 from evo_blotto.settings import InputError, refuse_unknown
 
 
-def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
-    """Return a game's toolbox as it is, or make one from a plain DEAP toolbox or a `Game`."""
+def runnable(
+    toolbox: Any,
+    settings: dict[str, Any],
+    simulator: Simulator | None = None,
+    saved: Setup | None = None,
+) -> Toolbox:
+    """Return a game's toolbox as it is, or make one from a plain DEAP toolbox or a `Game`.
+
+    A plain toolbox's test matches go by the `simulator`, and by the setup of a `saved` run.
+    """
     if isinstance(toolbox, Toolbox | Game):
         settings = _without_seating(toolbox, settings)
     if isinstance(toolbox, Toolbox):
@@ -36,7 +47,16 @@ def runnable(toolbox: Any, settings: dict[str, Any]) -> Toolbox:
         return runnable(game_class.toolbox_for(toolbox, **settings), {})
     if not isinstance(toolbox, base.Toolbox | list | tuple):
         raise InputError("evolve needs a toolbox, such as blotto.toolbox()")
-    return from_deap(toolbox, **settings)
+    return from_deap(toolbox, simulator, saved, **settings)
+
+
+def for_a_run(toolbox: Any, settings: dict[str, Any], setup: Setup) -> Toolbox:
+    """Return the toolbox that can play for a run which has been made."""
+    simulator = Simulator(Simulation.among(setup))
+    with borrowed():
+        made = runnable(toolbox, settings_for(toolbox, setup) | settings, simulator, setup)
+    made.game.use(simulator)
+    return made
 
 
 def _without_seating(given: Toolbox | Game, settings: dict[str, Any]) -> dict[str, Any]:
@@ -83,7 +103,9 @@ def from_setup(setup: Setup, out: Path) -> Toolbox:
             settings["evaluation"] = "round-robin"
         else:
             settings["evaluation"] = setup["method"].get("evaluation")
-    return game.toolbox(game.Rules.of(setup["rules"]), **settings)
+    made = game.toolbox(game.Rules.of(setup["rules"]), **settings)
+    made.game.use(Simulator(Simulation.among(setup)))
+    return made
 
 
 def unknown_parts(setup: Setup) -> list[str]:

@@ -7,7 +7,7 @@ import sysconfig
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 
 
 @cache
@@ -32,6 +32,20 @@ def users_modules() -> dict[str, ModuleType]:
         is_python = isinstance(file, str) and file.endswith(".py")
         if is_python and names.get("__name__") == name and is_users_file(file):
             found[name] = module
+    return found
+
+
+def users_libraries() -> dict[str, str]:
+    """Return the version of each library that the script or a module of the user's imports."""
+    found = {}
+    for module in [sys.modules["__main__"], *users_modules().values()]:
+        for value in list(vars(module).values()):
+            if isinstance(value, ModuleType | FunctionType | type):
+                origin = value.__name__ if isinstance(value, ModuleType) else value.__module__
+                name = str(origin).partition(".")[0]
+                variables = getattr(sys.modules.get(name), "__dict__", {})
+                if "__version__" in variables and not is_users_file(variables.get("__file__", "")):
+                    found[name] = str(variables["__version__"])
     return found
 
 

@@ -203,7 +203,10 @@ class Episodes:
             return earned
         ours, theirs = earned
         if not math.isclose(ours, -theirs, abs_tol=1e-6):
-            raise InputError(f"the rewards were {ours:g} and {theirs:g}, so give zero_sum=False")
+            advice = "zero_sum=False" + (", or cooperative=True" if ours == theirs else "")
+            raise InputError(
+                f"the rewards were {ours:g} and {theirs:g}, so give the adapter {advice}"
+            )
         return ours
 
     def _moves(self, choose: Chooser, seed: int, rewards: dict[str, float]) -> Iterator[None]:

@@ -32,6 +32,7 @@ def toolbox(
     zero_sum: bool | None = None,
     teams: Sequence[Sequence[str]] = (),
     has_luck: bool | None = None,
+    cooperative: bool = False,
 ) -> base.Toolbox:
     """Return a plain DEAP toolbox with a seat for each agent, in the order of `possible_agents`.
 
@@ -45,6 +46,7 @@ def toolbox(
         teams: For each team, the names of the agents that share its population. Any other agent
             has a population of its own.
         has_luck: Whether an episode depends on its seed. Unless given, trial episodes decide.
+        cooperative: Whether all agents get one shared reward, and so make a team.
     """
     policy = checked("policy", policy, choice(["network", "table"]))
     hidden = checked("hidden", hidden, whole(1, 1000))
@@ -55,7 +57,9 @@ def toolbox(
         raise InputError(f"the environment needs two agents or more, and has {len(agents)}")
     if zero_sum and len(agents) != 2:
         raise InputError(f"zero_sum is for two agents, and the environment has {len(agents)}")
-    episodes.zero_sum = len(agents) == 2 if zero_sum is None else zero_sum
+    if zero_sum and cooperative:
+        raise InputError("a game can't be both zero_sum and cooperative")
+    episodes.zero_sum = len(agents) == 2 and not cooperative if zero_sum is None else zero_sum
 
     episodes.seats = _seats(episodes.agents, teams)
     genes = {}
@@ -73,6 +77,7 @@ def toolbox(
     if episodes.render_mode:
         plain.register("show", episodes.show)
     plain.seats = episodes.seats
+    plain.cooperative = cooperative
     return plain
 
 

@@ -18,9 +18,10 @@ from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.games import own
 from evo_blotto.games.own.game import Bounded
 from evo_blotto.games.own.genes import Genes
-from evo_blotto.games.own.matches import Matches, OwnPayoffs, map_for
+from evo_blotto.games.own.matches import Matches, map_for
 from evo_blotto.games.own.menu import MENU as OWN_MENU
 from evo_blotto.games.own.menu import most_size
+from evo_blotto.games.own.payoffs import OwnPayoffs
 from evo_blotto.games.own.play import Play, batched
 from evo_blotto.games.own.replies import BoundedReplies
 from evo_blotto.numerics.arrays import Array
@@ -131,10 +132,11 @@ class SequencePayoffs(OwnPayoffs):
 
 
 class TableReplies(BoundedReplies):
-    def within(self, matches: float) -> Self:
-        limited = super().within(matches)
-        limited.payoffs = self.game.payoffs  # It meets a mixture at once, and not match by match.
-        return limited
+    def within(self, share: float) -> Self:
+        return self
+
+    def cost_of_table(self) -> float:
+        return 0  # It meets a mixture at once, and not match by match.
 
     def best_reply(self, side: int, theirs: Mixture, seed: int, effort: int) -> Reply:
         genome, payoff = self.game.payoffs.best_table(side, theirs)

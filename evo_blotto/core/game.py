@@ -10,6 +10,7 @@ from evo_blotto.core.limits import Limits
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import Payoffs, Seats
 from evo_blotto.core.replies import Replies
+from evo_blotto.core.simulator import Simulator
 from evo_blotto.core.view import View
 from evo_blotto.numerics.arrays import Array, Lineups, Pairs
 from evo_blotto.settings import InputError, Settings
@@ -44,6 +45,8 @@ class Game(ABC):
     real_genes: list[Any] | None = None
     symmetry: "Symmetry | None" = None
     script: "Script | None" = None
+    #: Every match passes it, where the rules are a user's `play`.
+    simulator: Simulator | None = None
 
     def __init__(self, rules: Settings, sides: int = 1) -> None:
         self.rules = rules
@@ -68,6 +71,14 @@ class Game(ABC):
         Args:
             individual: A child, which has its `side` as an attribute.
         """
+
+    def use(self, simulator: Simulator) -> None:
+        """Play through this simulator from now on."""
+        for name in simulator.simulation.given().keys() - {"repeatable", "variation_threads"}:
+            raise InputError(
+                f"{name} needs a game whose rules are a function play, as on a plain toolbox "
+                f"or in own.toolbox, and {self.view.title} is none"
+            )
 
     def repair_rows(self, rows: Array, side: int) -> bool:
         """Repair a whole array of real genes in place, and tell whether the game could do that."""
@@ -185,6 +196,9 @@ class Script(Protocol):
 
     def behaviour(self) -> str:
         """Return a hash of what its functions do in a few test matches."""
+
+    def check_repeatable(self) -> None:
+        """Play a few matches twice, if the run has started without its test matches."""
 
 
 def stored(game: Game, genome: Genome) -> Any:

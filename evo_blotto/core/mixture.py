@@ -33,6 +33,12 @@ class Mixture(NamedTuple):
         rows = np.searchsorted(self.probabilities.cumsum(), marks)
         return np.minimum(rows, len(self.genomes) - 1)
 
+    def subsample(self, most: float, seed: int) -> "Mixture":
+        """Return the mixture, or else one of about that many of its genomes."""
+        if len(self.genomes) <= most:
+            return self
+        return Mixture.of(self.genomes[self.spread(max(1, int(most)), seed)].tolist())
+
     def support(self) -> "Mixture":
         """Return the genomes that are played at all, likeliest first."""
         order = np.argsort(-self.probabilities, kind="stable")

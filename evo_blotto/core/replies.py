@@ -11,17 +11,16 @@ from evo_blotto.core.individual import Genome, Population, genomes
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import Payoffs
 from evo_blotto.core.seeds import draw_seed, seeded
+from evo_blotto.core.simulation import OR_UNREPEATABLE
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 ABOUT_LUCK = (
     "For luck, draw from the global random or numpy.random and not from a generator of your own, "
-    "and set luck"
+    f"and set luck. {OR_UNREPEATABLE}"
 )
 #: It gives each genome's payoff against the strategy that is to be beaten, under a seed's luck.
 Score = Callable[[Array, int], Array]
-#: Under luck a figure rests on at least this many matches.
-LEAST_MEASURED = 100
 
 
 class Reply(NamedTuple):
@@ -43,6 +42,10 @@ class Replies:
     exploit_every = 1
     #: How often a reply is `measured`, where once is too few matches to say what it earns.
     retrials = 1
+    #: Under luck a figure rests on at least this many matches.
+    least_measured = 100
+    #: The pairings that one figure or search may play.
+    pairings = math.inf
 
     def __init__(self, game: Any) -> None:
         self.game = game
@@ -57,13 +60,22 @@ class Replies:
         """Return `Payoffs.table`, played within this measurement's allowance."""
         return self.payoffs.table(side, mine, profile, seed)
 
-    def within(self, matches: float) -> Self:
-        """Return these replies for a measurement of at most that many matches, if they are slow."""
+    def within(self, share: float) -> Self:
+        """Return these replies for a figure that may play that share of the remaining budget."""
         return self
 
-    def can_search(self) -> bool:
-        """Tell whether the allowance pays for a search that could be expected to find anything."""
-        return True
+    def can_search(self, least: int) -> bool:
+        """Tell whether the allowance pays for a search of that many pairings."""
+        return self.pairings >= least
+
+    def cost_of_table(self) -> float:
+        """Return the matches after which every figure can be looked up, if the game is so small."""
+        return math.inf
+
+    def affordable(self, candidates: Array, opponents: int = 1) -> Array:
+        """Return an even sample of them, of which each can meet that many opponents."""
+        count = int(max(1, min(len(candidates), self.pairings / opponents)))
+        return candidates[np.linspace(0, len(candidates) - 1, count).round().astype(int)]
 
     def measure_every(self, size: int) -> int:
         """Return the generations between measurements at which they cost no more than evolution."""
@@ -96,7 +108,7 @@ class Replies:
         return Reply(genome, float(np.mean(trials)), exact=False)
 
     def improved(
-        self, side: int, known: Array, theirs: Mixture, seed: int, effort: int, matches: float
+        self, side: int, known: Array, theirs: Mixture, seed: int, effort: int
     ) -> list[Genome]:
         """Return the replies of a last search from the best `known` ones, if the game has one."""
         return []
@@ -113,7 +125,7 @@ class Replies:
         profile = [theirs.genomes] * self.sides
         if self.sides > 1:  # Its own side's other seats go to copies of it.
             profile[side] = np.array([genome] * len(theirs.genomes))
-        repeats = math.ceil(LEAST_MEASURED / self.payoffs.matches_per_payoff)
+        repeats = math.ceil(self.least_measured / self.payoffs.matches_per_payoff)
         copies = np.array([genome] * (repeats if self.has_luck else 1))
         trials = self.table(side, copies, profile, seed + 2)
         return float(trials.mean(axis=0) @ theirs.probabilities)

@@ -2,9 +2,13 @@
 
 import random
 import secrets
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +38,10 @@ def reseeded(*key: object, turn: Turn = _turn) -> Iterator[None]:
     """Seed the global generators, which DEAP's operators use, and keep other threads off them."""
     with turn:
         random.seed("/".join(map(str, key)))
-        np.random.seed(random.getrandbits(32))
+        seed = random.getrandbits(32)
+        np.random.seed(seed)
+        if "numba" in sys.modules:
+            _compiled_random().seed_compiled_code(seed)
         yield
 
 
@@ -43,6 +50,25 @@ def seeded(*key: object, turn: Turn = _turn) -> Iterator[None]:
     """Give the block a random stream of its own, and restore the generators afterwards."""
     with turn, borrowed(turn), reseeded(*key, turn=turn):
         yield
+
+
+@contextmanager
+def watching_luck(seed: int) -> Iterator[list[bool]]:
+    """Yield a list that gets, for each kind of generator, whether the block drew from it."""
+    luck: list[bool] = []
+    compiled = _compiled_random() if "numba" in sys.modules else None
+    untouched = compiled.seed_compiled_code(seed % 2**32) if compiled else None
+    before = states()
+    yield luck
+    luck.append(states() != before)
+    if compiled:
+        luck.append(compiled.next_draws() != untouched)
+
+
+@cache
+def _compiled_random() -> Any:
+    """Any function of a user's may call compiled code, once Numba has been imported."""
+    return import_module("evo_blotto.numerics.compiled_random")
 
 
 def states() -> object:

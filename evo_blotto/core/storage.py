@@ -35,6 +35,7 @@ class Storage:
         self.factories: dict[str, Any] = {each.__name__: each for each in (int, float, list, dict)}
         #: Whether a value has held a set, whose order depends on how it was filled.
         self.has_sets = False
+        self.has_sets_of_text = False
 
     def stored(self, value: Any, attributes: dict[str, Any] | None = None) -> Any:
         """Return the value as JSON can hold it. Given `attributes` are in that form already."""
@@ -79,6 +80,7 @@ class Storage:
             return {"items": value.tolist(), "type": value.dtype.name}
         if isinstance(value, set | frozenset):
             self.has_sets = True
+            self.has_sets_of_text |= _holds_text(value)
             return {"items": sorted(self._stored_items(value), key=json.dumps)}
         if isinstance(value, dict):
             contents: dict[str, Any] = {"items": list(map(self._stored_items, value.items()))}
@@ -146,3 +148,8 @@ class Storage:
         if not isinstance(kind, type):
             raise InputError(f"a genome holds a {name}, which this script's individuals don't")
         return kind
+
+
+def _holds_text(value: Any) -> bool:
+    is_a_collection = isinstance(value, tuple | set | frozenset)
+    return any(map(_holds_text, value)) if is_a_collection else isinstance(value, str)

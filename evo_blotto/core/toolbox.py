@@ -66,6 +66,8 @@ class Toolbox(base.Toolbox):
         self.memory: Memory = {}
         #: Whether its breeding keeps a state that can't be saved, as a user's `update` does.
         self.has_foreign_state = False
+        #: The calls of `mate` and `mutate` that may run at once.
+        self.variation_threads = 1
         #: By alias, what it held when it was made. Anything else was registered over that later.
         self.assembled: dict[str, Callable[..., Any]] = {}
 

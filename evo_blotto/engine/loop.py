@@ -25,8 +25,7 @@ def generations(
         with reseeded(seed, number):
             toolbox.memory = dict(last.memory)
             if number == 0:
-                populations = first_populations(toolbox, size)
-                _put_in(populations, given)
+                populations = first_populations(toolbox, size, given)
             else:
                 populations = next_populations(toolbox, last.populations)
             # Everyone is scored anew: fitness is relative, so last generation's says nothing now.
@@ -35,7 +34,7 @@ def generations(
         yield last
 
 
-def first_populations(toolbox: Toolbox, size: int) -> list[Any]:
+def first_populations(toolbox: Toolbox, size: int, given: Sequence[list[Genome]] = ()) -> list[Any]:
     populations = []
     for side in range(toolbox.game.sides):
         members = toolbox.operator("population", side)(n=size)
@@ -43,6 +42,7 @@ def first_populations(toolbox: Toolbox, size: int) -> list[Any]:
             fault = f"must return {size:,} individuals, and returned {len(members):,}"
             raise OperatorError(toolbox, toolbox.alias_for("population", side), fault)
         populations.append(toolbox.admit(members, side, []))
+    _put_in(populations, given)
     return populations
 
 

@@ -8,6 +8,7 @@ import copy
 import random
 import reprlib
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from typing import Any
 
@@ -158,17 +159,30 @@ def offspring(
     mate = checked_operator(toolbox, "mate", parents[0])
     mutate = checked_operator(toolbox, "mutate", parents[0])
     children = _children_of(toolbox, parents)
-    for place in range(1, len(children), 2):
-        if random.random() < crossover_rate:
-            first, second = mate(children[place - 1], children[place])
-            first.pedigree.parents += second.pedigree.parents
-            second.pedigree.parents = first.pedigree.parents[::-1]
-            children[place - 1 : place + 1] = first, second
-    for place, child in enumerate(children):
-        if random.random() < mutation_rate:
-            (children[place],) = mutate(child)
+
+    def mate_at(place: int) -> None:
+        first, second = mate(children[place - 1], children[place])
+        first.pedigree.parents += second.pedigree.parents
+        second.pedigree.parents = first.pedigree.parents[::-1]
+        children[place - 1 : place + 1] = first, second
+
+    def mutate_at(place: int) -> None:
+        (children[place],) = mutate(children[place])
+
+    _by_chance(toolbox, mate_at, range(1, len(children), 2), crossover_rate)
+    _by_chance(toolbox, mutate_at, range(len(children)), mutation_rate)
     note_as_legal(toolbox, children)
     return children
+
+
+def _by_chance(toolbox: Toolbox, vary: Callable[[int], None], places: range, rate: float) -> None:
+    if toolbox.variation_threads > 1:
+        with ThreadPoolExecutor(toolbox.variation_threads) as threads:
+            list(threads.map(vary, [place for place in places if random.random() < rate]))
+        return
+    for place in places:
+        if random.random() < rate:
+            vary(place)
 
 
 def _children_of(toolbox: Toolbox, parents: Population) -> list[Any]:
@@ -227,6 +241,8 @@ def _in_place_of(toolbox: Toolbox, child: Any, result: Any) -> Any:
     if result is child:
         return child
     if type(result) is type(child):
+        if isinstance(result.fitness, type):  # Arithmetic on an array gives one without a fitness.
+            result.fitness = result.fitness()
         result = cloner(toolbox, child.pedigree.side)(result)
     else:
         result = child.pedigree.encoding.converted(result, child)

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 from evo_blotto import parallel
 from evo_blotto.api import evolve, game_settings
 from evo_blotto.cli.terminal import note
+from evo_blotto.core.simulation import Simulation
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.parallel.local import LocalProcesses, results_of
 from evo_blotto.parallel.parcel import Parcel, is_all_library_code
@@ -26,7 +27,7 @@ from evo_blotto.parallel.pool import worker_name
 from evo_blotto.report.run.result import Run
 from evo_blotto.runs import folder
 from evo_blotto.runs.files import Held, is_held, reserved
-from evo_blotto.toolboxes import runnable
+from evo_blotto.toolboxes import for_a_run
 from evo_blotto.user_code import is_users_file
 from evo_blotto.wording import counted
 
@@ -168,7 +169,7 @@ def _on_a_worker(jobs: list[Job], patches: dict[str, dict[str, Any]], number: in
 
 def _with_its_game(attempt: Attempt, toolbox: Toolbox, plan: dict[str, Any]) -> Attempt:
     if attempt and not hasattr(attempt[0], "game"):
-        attempt[0].game = runnable(toolbox, game_settings(plan)).game
+        attempt[0].game = for_a_run(toolbox, game_settings(plan), attempt[0].setup).game
     return attempt
 
 
@@ -190,6 +191,8 @@ def _may_be_set(name: str, value: Any) -> bool:
 
 def _most_tasks(job: Job) -> int:
     """Count the most tasks that a run hands out at once, by playing its first generation."""
+    if Simulation.among(job.plan).is_by_match:
+        return sys.maxsize
     toolbox = job.make()
     counts = [1]
 

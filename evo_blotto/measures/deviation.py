@@ -11,11 +11,11 @@ from evo_blotto.core.individual import Genome, genomes
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import seats_of
 from evo_blotto.core.pieces import GENERAL_SUM
-from evo_blotto.core.replies import LEAST_MEASURED, Replies, best_of
+from evo_blotto.core.replies import Replies, best_of
 from evo_blotto.core.run_log import Row
 from evo_blotto.measures.exploitability import LONGEST_REPLY
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun, Moment
-from evo_blotto.measures.opponents import FOR_THE_END
+from evo_blotto.measures.replies import LEAST_AT_THE_END, LEAST_TRIES
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.ratings.significance import Measurement
 from evo_blotto.views.blocks import Block, Finding
@@ -23,6 +23,8 @@ from evo_blotto.views.charts import over_time
 
 #: Under luck, a gain rests on at least this many trials, whose spread shows its standard error.
 LEAST_TRIALS = 10
+#: Its share of the budget that is left. A search takes half of that, and so may its figures.
+SHARE = 0.6
 
 
 class Deviation(NamedTuple):
@@ -39,6 +41,7 @@ class Deviation(NamedTuple):
 class Deviations(Measure):
     name = "deviation"
     needs = (GENERAL_SUM,)
+    if_left_out = "the earnings and the gain by deviating"
 
     def columns(self, run: MeasuredRun, moment: Moment) -> list[Row]:
         rows: list[Row] = []
@@ -50,7 +53,7 @@ class Deviations(Measure):
         return rows
 
     def conclude(self, run: MeasuredRun) -> list[Data]:
-        moment = run.last_moment(FOR_THE_END)
+        moment = run.last_moment()
         past = list(range(run.last.number + 1))
         found = [_deviation(run, moment, side, past) for side in range(run.sides)]
         return [each._asdict() | {"reply": stored(run.game, each.reply)} for each in found]
@@ -71,7 +74,7 @@ class Deviations(Measure):
         assert deviation
         value = f"{deviation.earns:z.4g}"
         meaning = f"What the champion earns in a match {_among_whom(run, side)}"
-        if run.last.number:
+        if run.last.number and "earns" in run.row(side):
             value = f"{run.row(side)['earns']:z.4g} → {value}"
             meaning += ": at the start, and at the end"
         if run.minimises(side):
@@ -99,6 +102,12 @@ class Deviations(Measure):
             value = f"at least {total:.4g}" if total else "none found"
             rows.append(Finding("NashConv", value, meaning))
         return rows
+
+    def notes(self, run: MeasuredRun, side: int) -> list[str]:
+        is_left_out = run.setup["effort"] and run.concluded(self.name)[side]["gain"] is None
+        return (
+            ["The measures' budget couldn't afford the gain by deviating."] if is_left_out else []
+        )
 
     def blocks(self, run: MeasuredRun, side: int) -> list[Block]:
         deviation = last_deviation(run, side)
@@ -146,23 +155,23 @@ def _deviation(run: MeasuredRun, moment: Moment, side: int, past: list[int]) -> 
     At the end, `past` has the generations whose champions are tried too.
     """
     assert run.game.replies
-    replies = run.game.replies.within(moment.allowance)
+    replies = run.game.replies.within(SHARE / (run.sides - side))
     own = moment.champions[side]
     seats = seats_of(run.game.seats, side)
     by_side = [np.array([champion]) for champion in moment.champions]
     profile = [by_side[each] for each in run.game.seats]
     seed = moment.generation.number
 
-    trials = LEAST_MEASURED if replies.has_luck else 1
+    trials = replies.least_measured if replies.has_luck else 1
     before = _earned(replies, profile, np.zeros((len(profile), trials), int), seed + 2)[:, seats]
     earns = float(before.mean())
-    if not moment.effort or not (past or replies.can_search()):
+    if not moment.effort or not replies.can_search(2 * LEAST_AT_THE_END if past else LEAST_TRIES):
         return Deviation(earns, None, own)
 
     known = genomes(moment.generation.populations[side])
     if past:
         known = np.concatenate([known, run.champions_of(side, past)])
-    known = Mixture.of(known.tolist()).genomes
+    known = replies.affordable(Mixture.of(known.tolist()).genomes, 4)
     trials = max(LEAST_TRIALS, math.ceil(trials / len(seats))) if replies.has_luck else 1
     found = []
     after = []

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evo_blotto.core.payoffs import seats_of
 from evo_blotto.core.pieces import COMPARING
 from evo_blotto.measures.exploitability import of_the_result
 from evo_blotto.measures.measure import Data, Measure, MeasuredRun
@@ -20,6 +21,7 @@ NEARLY_ALL = 0.9
 class Disengagement(Measure):
     name = "disengagement"
     needs = (COMPARING,)
+    if_left_out = "the test for disengagement"
 
     def applies(self, run: MeasuredRun) -> bool:
         is_coevolving = run.sides == 2 and not run.has_mixture and not run.trained_on
@@ -34,10 +36,10 @@ class Disengagement(Measure):
         if len(flat) and not is_solved:
             sample = flat[np.linspace(0, len(flat) - 1, MATCHES).astype(int)].tolist()
             champions = [run.champions_of(side, sample) for side in (0, 1)]
-            first, second = (
-                run.game.comparing.table(side, champions[side], champions, 0).diagonal()
-                for side in (0, 1)
-            )
+            seated = [champions[side] for side in run.game.seats]
+            lineups = np.tile(np.arange(MATCHES), (len(seated), 1))
+            earned = run.game.comparing.within(1).payoffs.paired(seated, lineups, 0)
+            first, second = (earned[:, seats_of(run.game.seats, s)].mean(axis=1) for s in (0, 1))
             if np.mean(first < second) >= NEARLY_ALL or np.mean(second < first) >= NEARLY_ALL:
                 losing = int(first.mean() > second.mean())
         generations = 0 if losing is None else len(flat)  # Else the sides only tie.

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from evo_blotto.core import budget
 from evo_blotto.core.game import measuring_of, zero_sum_of
 from evo_blotto.core.pieces import MEASURING
 from evo_blotto.measures.cycles import History, Holder, heat_map, history
@@ -12,8 +13,8 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Block, Finding
 from evo_blotto.wording import listing, percent
 
-#: What this measure may play, as a share of what evolution has played.
-SHARE = 0.25
+#: The table's share of the budget that is left. The tests of its wins may take twice that again.
+SHARE = 0.15
 #: Cycling and forgetting count once they concern this share of the earlier champions.
 MUCH = 0.1
 #: Where luck plays a part, a win in the table is put to the test of this many more matches.
@@ -23,9 +24,14 @@ RETRIED = 60
 class ChampionAgainstChampion(Measure):
     name = "history"
     needs = (MEASURING,)
+    if_left_out = "the search for cycles"
 
     def conclude(self, run: MeasuredRun) -> list[Data]:
-        table = history(measuring_of(run.game).within(run.allowance(SHARE)), run)
+        replies = measuring_of(run.game).within(SHARE)
+        with budget.at_most(3 * SHARE * budget.left()):
+            return self._found(run, history(replies, run))
+
+    def _found(self, run: MeasuredRun, table: History) -> list[Data]:
         cycle = table.cycle()
         wins = [(winner, [cycle[place - 1]]) for place, winner in enumerate(cycle)]
         if not all(_holds(run, *win, 1) for win in wins):

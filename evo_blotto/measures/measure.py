@@ -1,12 +1,12 @@
 """The contract of a measure, and the run as a measure sees it."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.core import memory
+from evo_blotto.core import budget, memory, progress
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, example_of, has_individuals
 from evo_blotto.core.mixture import Mixture
@@ -14,6 +14,7 @@ from evo_blotto.core.pieces import Need, Result
 from evo_blotto.core.run_log import Generation, Row, RunLog
 from evo_blotto.engine.lineups import best_team
 from evo_blotto.engine.registry import mixture_result
+from evo_blotto.measures import allowance
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.views.blocks import Block, Finding
 
@@ -21,6 +22,8 @@ from evo_blotto.views.blocks import Block, Finding
 Data = dict[str, Any]
 #: The last generation is measured once, so it can have this many times the effort.
 FINAL_EFFORT = 8
+#: The key of `closing_rows` in `conclusions`.
+CLOSING = "_closing"
 
 
 class Moment(NamedTuple):
@@ -31,8 +34,8 @@ class Moment(NamedTuple):
     champions: list[Genome]
     #: How hard to look for replies. With 0, not at all.
     effort: int
-    #: A game whose matches may be slow keeps to about this many.
-    allowance: float
+    #: Each side's cells from the measures before this one.
+    cells: list[Row]
 
 
 class Measure:
@@ -47,6 +50,8 @@ class Measure:
     name: str
     #: What the game must be able to do. A run of any other game goes without this measure.
     needs: tuple[Need, ...] = ()
+    #: What the verdict calls it, if the budget of a user's game counts its matches and may run out.
+    if_left_out = ""
 
     def applies(self, run: "MeasuredRun") -> bool:
         """Tell whether a run gets this measure. Usually it does if its game has all `needs`."""
@@ -89,8 +94,11 @@ class MeasuredRun(RunLog):
     def __init__(self, game: Game, setup: dict[str, Any], measures: Sequence[Measure]) -> None:
         super().__init__(game.sides, setup)
         self.game = game
+        self.simulator = game.simulator
         self._all_measures = list(measures)
-        #: By the measures' names, the last measurements that have been made or loaded.
+        self._is_concluding = False
+        #: By the measures' names, the last measurements that have been made or loaded. Those
+        #: of a measure that was left out are empty.
         self.conclusions: dict[str, list[Data]] = {}
         #: The user's own yardstick, while the script that has it runs.
         self.objective: Callable[[Any], float] | None = None
@@ -100,7 +108,26 @@ class MeasuredRun(RunLog):
         return self.game.can_play
 
     @property
+    def is_repeatable(self) -> bool:
+        return bool(self.setup.get("repeatable", True))
+
+    @property
     def measures(self) -> list[Measure]:
+        """Return the measures that have something to say of this run."""
+        return [measure for measure in self.fitting_measures if measure not in self.left_out]
+
+    @property
+    def left_out(self) -> list[Measure]:
+        """Return the measures that the budget couldn't afford."""
+        budgeted = [each for each in self._all_measures if each.if_left_out and self.simulator]
+        return [
+            measure
+            for measure in budgeted
+            if not self.concluded(measure.name) and measure.name in self.conclusions
+        ]
+
+    @property
+    def fitting_measures(self) -> list[Measure]:
         """Return the measures that fit the game. Without its rules, they need saved results."""
         fitting = [measure for measure in self._all_measures if measure.applies(self)]
         if self.can_play or not self.game.comparing:
@@ -110,11 +137,68 @@ class MeasuredRun(RunLog):
     def concluded(self, name: str) -> list[Data]:
         """Return that measure's last measurements for each side, or [] if the run has none."""
         if name not in self.conclusions:
-            measure = next((each for each in self.measures if each.name == name), None)
+            measure = next((each for each in self.fitting_measures if each.name == name), None)
             if measure is None:
                 return []
-            self.conclusions[name] = measure.conclude(self)
+            if self.simulator and measure.if_left_out and not self._is_concluding:
+                self._conclude_within_the_budget()
+            else:
+                try:
+                    self.conclusions[name] = measure.conclude(self)
+                except budget.Unaffordable:
+                    self.conclusions[name] = []
         return self.conclusions[name]
+
+    def _conclude_within_the_budget(self) -> None:
+        """Each gets a share of what the others have left, so they always go in one order."""
+        self._is_concluding = True
+        try:
+            with self.measuring(), budget.at_most(allowance.for_the_end(self, self.game)):
+                self.closing_rows()
+                for measure in self.fitting_measures:
+                    if measure.if_left_out:
+                        self.concluded(measure.name)
+        finally:
+            self._is_concluding = False
+
+    @contextmanager
+    def measuring(self) -> Iterator[None]:
+        """Matches are played within this, since another run may have used the game since."""
+        assert self.simulator
+        self.game.use(self.simulator)
+        with self.simulator.session(), progress.shown():
+            progress.meter().start("measuring")
+            yield
+            progress.meter().start("")
+
+    def cells(
+        self, generation: Generation, champions: list[Genome], effort: int
+    ) -> tuple[list[Row], int]:
+        """Return each side's cells from all measures, and the matches that the budget counts."""
+        moment = Moment(generation, champions, effort, [{} for _ in range(self.sides)])
+        most = allowance.along_the_way(self, self.game, generation)
+        spent = 0
+        for measure in self.fitting_measures:
+            limit = budget.at_most(most - spent) if measure.if_left_out else nullcontext()
+            with limit as account, suppress(budget.Unaffordable):
+                for row, cells in zip(moment.cells, measure.columns(self, moment)):
+                    row |= cells
+            spent += account.spent if account else 0
+        return moment.cells, spent
+
+    def closing_rows(self) -> list[Row]:
+        """Return the cells that the last generation's rows would have, had it been measured."""
+        if CLOSING not in self.conclusions and self.can_play:
+            if self.simulator and not self._is_concluding:
+                self._conclude_within_the_budget()
+            elif all(self.row(-1).get(column) is not None for column in self.columns):
+                self.conclusions[CLOSING] = [{}] * self.sides
+            else:
+                champions = [champion.strategy for champion in self.last_champions]
+                self.conclusions[CLOSING], _ = self.cells(
+                    self.last, champions, self.setup["effort"]
+                )
+        return self.conclusions.get(CLOSING, [{}] * self.sides)
 
     def merged_findings(self, side: int) -> Data:
         """Where two measures have a finding of one name, the later one's counts."""
@@ -123,16 +207,11 @@ class MeasuredRun(RunLog):
             found |= measure.findings(self, side)
         return found
 
-    def allowance(self, share: float, generation: Generation | None = None) -> float:
-        """Return that share of all that evolution has played. A higher effort lifts the limit."""
-        if self.setup["effort"] > 1:
-            return math.inf
-        return share * memory.played((generation or self.last).memory)
-
-    def last_moment(self, share: float) -> Moment:
+    def last_moment(self, share: float | None = None) -> Moment:
+        """Return the last generation, with the effort that it gets. `share` has no effect."""
         champions = [champion.strategy for champion in self.last_champions]
         effort = self.setup["effort"] * FINAL_EFFORT
-        return Moment(self.last, champions, effort, self.allowance(share))
+        return Moment(self.last, champions, effort, [{} for _ in range(self.sides)])
 
     def presented(self, genome: Genome, side: int) -> Any:
         """Return a genome as the user knows it."""

@@ -18,8 +18,9 @@ from evo_blotto.wording import listing, signed
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-#: What the last measurements may play, as a share of what evolution has played.
-FOR_THE_END = 0.3
+#: Its shares of the budget that is left: along the way, and at the end.
+SHARE = 0.5
+LAST_SHARE = 0.25
 CHALLENGERS = (
     " In this run a champion is only the mixture's latest challenger, and isn't meant to improve."
 )
@@ -28,18 +29,20 @@ CHALLENGERS = (
 class FixedOpponents(Measure):
     name = "opponents"
     needs = (COMPARING,)
+    if_left_out = "the scores against fixed opponents"
 
     def columns(self, run: MeasuredRun, moment: Moment) -> list[Row]:
-        by_side = [champion_scores(run.game, moment, side) for side in range(run.sides)]
+        by_side = [_scores(run.game, moment, side, SHARE / run.sides) for side in range(run.sides)]
         return [{f"vs_{name}": score for name, score in scores.items()} for scores in by_side]
 
     def conclude(self, run: MeasuredRun) -> list[Data]:
-        moment = run.last_moment(FOR_THE_END)
+        moment = run.last_moment()
+        share = LAST_SHARE / run.sides / (2 if run.has_mixture else 1)
         found = []
         for side in range(run.sides):
-            data: Data = {"champion": champion_scores(run.game, moment, side)}
+            data: Data = {"champion": _scores(run.game, moment, side, share)}
             if run.has_mixture:
-                data["mixture"] = mixture_scores(run.found(side), side, moment.allowance)
+                data["mixture"] = mixture_scores(run.found(side), side, share)
             found.append(data | {"trained_on": _trained_on(run, side)})
         return found
 
@@ -56,7 +59,9 @@ class FixedOpponents(Measure):
         for name, score in result_scores(run, side).items():
             value = payoff_text(run, score)
             meaning = who_is(run.game.view, name)
-            shows_the_start = run.last.number and not run.has_mixture
+            shows_the_start = (
+                run.last.number and not run.has_mixture and f"vs_{name}" in run.row(side)
+            )
             if shows_the_start:
                 value = f"{payoff_text(run, run.row(side)[f'vs_{name}'])} → {value}"
             if name in data["trained_on"]:
@@ -111,9 +116,9 @@ def payoff_text(run: MeasuredRun, value: float) -> str:
     return signed(value) if is_bounded else signed(value, ".4g")
 
 
-def champion_scores(game: Game, moment: Moment, side: int) -> dict[str, float]:
+def _scores(game: Game, moment: Moment, side: int, share: float) -> dict[str, float]:
     assert game.comparing
-    comparing = game.comparing.within(moment.allowance)
+    comparing = game.comparing.within(share)
     return dict(_of_a_champion(comparing, side, game.rival(side), tuple(moment.champions[side])))
 
 
@@ -129,10 +134,10 @@ def _of_a_champion(
     return scores
 
 
-def mixture_scores(result: Result, side: int, allowance: float) -> dict[str, float]:
+def mixture_scores(result: Result, side: int, share: float) -> dict[str, float]:
     """Return a mixture's expected payoff against each fixed opponent."""
     genomes, probabilities = result.mixture
-    measuring = measuring_of(result.game).within(allowance / len(genomes))
+    measuring = measuring_of(result.game).within(share / len(genomes))
     scores = {}
     for name, opponent in measuring.fixed_opponents(result.game.rival(side)).items():
         earned = [measuring.measured(side, genome, opponent, 0) for genome in genomes.tolist()]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evo_blotto.core import budget
 from evo_blotto.core.pieces import COMPARING
 from evo_blotto.core.replies import Replies
 from evo_blotto.core.seeds import seeded
@@ -29,8 +30,9 @@ from evo_blotto.numerics.arrays import Array
 from evo_blotto.ratings.significance import Measurement
 from evo_blotto.views.blocks import Finding
 
-#: What this measure may play, as a share of what evolution has played.
-SHARE = 0.25
+#: It plans for this share of the budget that is left, and where that is little takes up to more.
+SHARE = 0.1
+MOST_SHARE = 0.55
 #: The chance that one yardstick shows a change by luck alone, up or down.
 ERROR_RATE = 0.04
 #: Of the late champions, this share must differ from the first in the same direction.
@@ -39,7 +41,9 @@ AGREEING = 0.75
 SMALL = 0.015
 #: A yardstick is too weak if the first champion already does its best against this share of it.
 CEILING = 0.8
-LEAST_OPPONENTS = 40
+#: It wants the first of these numbers of opponents, and can't do with fewer than the second.
+WANTED_OPPONENTS = 40
+LEAST_OPPONENTS = 8
 MOST_OPPONENTS = 200
 MOST_PAST = 24
 TITLES = {"random": "random strategies", "champions": "of the run's champions"}
@@ -67,13 +71,21 @@ class Yardstick(NamedTuple):
 class Progress(Measure):
     name = "progress"
     needs = (COMPARING,)
+    if_left_out = "the test of progress"
 
     def conclude(self, run: MeasuredRun) -> list[Data]:
         assert run.game.replies
         if not run.last.number:
             return [{} for _ in range(run.sides)]
-        replies = run.game.replies.within(run.allowance(SHARE) / run.sides)
-        count = min(MOST_OPPONENTS, max(LEAST_OPPONENTS, 4 * replies.history_size))
+        replies = run.game.replies.within(SHARE / run.sides)
+        # The second yardstick has a quarter of the opponents, or under luck meets them more often.
+        each = sum(map(len, _generations(run, replies))) * (2 if replies.has_luck else 1.25)
+        affordable = replies.within(MOST_SHARE / run.sides).pairings / each
+        count = int(
+            min(MOST_OPPONENTS, affordable, max(WANTED_OPPONENTS, 4 * replies.history_size))
+        )
+        if count < LEAST_OPPONENTS:
+            raise budget.Unaffordable
         with seeded("progress", run.setup["seed"]):
             at_random = [
                 np.array([run.game.random_genome(side) for _ in range(count)])
@@ -148,12 +160,16 @@ def _in_words(yardstick: Yardstick) -> str:
     return f"That is a clear {'gain' if yardstick.change == 'improved' else 'loss'}."
 
 
+def _generations(run: MeasuredRun, replies: Replies) -> tuple[list[int], list[int]]:
+    most_late = min(MOST_LATE, max(LEAST_LATE, replies.history_size // 4))
+    return early_and_late(run.last.number, most_late)
+
+
 def _yardstick(
     run: MeasuredRun, replies: Replies, side: int, profile: list[Array], repeats: int
 ) -> Yardstick:
     """Where luck plays a part, each opponent is met `repeats` times."""
-    most_late = min(MOST_LATE, max(LEAST_LATE, replies.history_size // 4))
-    first, last = early_and_late(run.last.number, most_late)
+    first, last = _generations(run, replies)
     groups = [run.champions_of(side, first), run.champions_of(side, last)]
     if run.has_mixture:
         mixture = run.found(side).mixture

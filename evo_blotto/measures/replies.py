@@ -3,19 +3,21 @@
 import copy
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from evo_blotto.core import budget
 from evo_blotto.core.game import Game, from_stored, measuring_of, zero_sum_of
 from evo_blotto.core.individual import Genome, genomes
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import Payoffs
 from evo_blotto.core.replies import Replies, Reply
+from evo_blotto.core.run_log import Row
 from evo_blotto.engine.registry import mixture_result
 from evo_blotto.measures.measure import MeasuredRun, Moment
-from evo_blotto.measures.opponents import champion_scores
 from evo_blotto.numerics.arrays import Array
 
 #: A smaller amount is the solver's rounding.
@@ -24,8 +26,16 @@ NOTHING = 1e-6
 SCREENED = 50
 FINALISTS = 30
 MOST_PAIRINGS = 200_000
-#: What the last search against the run's result may play, as a share of what evolution has.
-LAST_SEARCH = 1.1
+#: A search with fewer tries would too often report 0 for a strategy that is easily beaten. At
+#: the end, the run's own strategies are tried too.
+LEAST_TRIES = 100
+LEAST_AT_THE_END = 10
+#: These are shares of the budget that a side has left: for a search along the way and for a first
+#: one at the end, for trying the run's own strategies, and for the last search against its result.
+SEARCH = 0.3
+FIRST_SEARCH = 0.07
+KNOWN = 0.15
+LAST_SEARCH = 0.85
 
 
 class Exploit(NamedTuple):
@@ -85,41 +95,44 @@ def no_worse_than(
     mixture: Mixture,
     known: Sequence[Array],
     seed: int,
-    last_search: tuple[int, float] | None = None,
+    last_effort: int = 0,
 ) -> Exploit:
     """Return that exploit, or a better one among the `known` strategies.
 
-    `last_search` has the effort and the matches for a search that starts from the best of those.
+    With a `last_effort`, a search starts from the best of those.
     """
     replies = measuring_of(game)
     replier = game.rival(side)
+
+    def measured(genome: Genome) -> Exploit:
+        # The winner of a noisy contest looks better than it is, so it meets fresh luck.
+        seeds = range(seed + 2, seed + 2 + replies.retrials)
+        trials = [replies.measured(replier, genome, mixture, each) for each in seeds]
+        reply = Reply(genome, float(np.mean(trials)), False, replies.margin_of_error())
+        return _as_an_exploit(replies, replier, reply)
+
     found = [exploit]
     for group in filter(len, known):
         ranked = _ranked(replies, replier, group, mixture, seed)
-        candidates = ranked[:1].tolist()
-        if last_search:
-            candidates += replies.improved(replier, ranked[:FINALISTS], mixture, seed, *last_search)
-        for genome in candidates:
-            # The winner of a noisy contest looks better than it is, so it meets fresh luck.
-            seeds = range(seed + 2, seed + 2 + replies.retrials)
-            trials = [replies.measured(replier, genome, mixture, each) for each in seeds]
-            reply = Reply(genome, float(np.mean(trials)), False, replies.margin_of_error())
-            found.append(_as_an_exploit(replies, replier, reply))
+        found.append(measured(ranked[0].tolist()))
+        if last_effort:
+            searching = replies.within(LAST_SEARCH / len(known))
+            with suppress(budget.Unaffordable):  # What has been found so far still holds.
+                better = searching.improved(replier, ranked[:FINALISTS], mixture, seed, last_effort)
+                found.extend(map(measured, better))
     return max(found, key=lambda each: each.payoff)
 
 
 def at_least_the_opponents(
-    exploit: Exploit, game: Game, side: int, mixture: Mixture, scores: dict[str, float]
+    exploit: Exploit, game: Game, side: int, scores: dict[str, float]
 ) -> Exploit:
-    """Return that exploit, or a fixed opponent that earns more. The `scores` are the mixture's."""
+    """Return that exploit, or a fixed opponent that earns more. The `scores` are that side's."""
     replies = measuring_of(game)
     replier = game.rival(side)
     name = min(scores, key=scores.__getitem__, default="")
     if not name or -scores[name] <= exploit.payoff:
         return exploit
-    members = replies.fixed_opponents(replier)[name].genomes
-    best = _ranked(replies, replier, members, mixture, 0)[0].tolist()
-    reply = Reply(best, -scores[name], False, replies.margin_of_error())
+    reply = Reply([], -scores[name], False, replies.margin_of_error())
     return _as_an_exploit(replies, replier, reply)._replace(opponent=name)
 
 
@@ -130,10 +143,12 @@ def _ranked(replies: Replies, side: int, group: Array, theirs: Mixture, seed: in
         earned = replies.payoffs.expected(side, genomes, opponent, seed)
         return genomes[np.argsort(-earned, kind="stable")]
 
+    if len(group) * len(theirs.genomes) > replies.pairings:
+        theirs = theirs.subsample(replies.pairings / len(group), seed)
+        group = replies.affordable(group, len(theirs.genomes))
     is_too_much = len(group) * len(theirs.genomes) > MOST_PAIRINGS
     if len(theirs.genomes) > SCREENED and is_too_much:
-        sample = Mixture.of(theirs.genomes[theirs.spread(SCREENED, seed)].tolist())
-        group = best_first(group, sample)[:FINALISTS]
+        group = best_first(group, theirs.subsample(SCREENED, seed))[:FINALISTS]
     return best_first(group, theirs) if len(group) > 1 else group
 
 
@@ -179,22 +194,36 @@ def column_of(name: str, figure: str) -> str:
     return figure if name == "champion" else f"{name}_{figure}"
 
 
+def can_search(run: MeasuredRun, is_the_end: bool) -> bool:
+    """Tell whether the budget pays for searches that could be expected to find anything."""
+    least = (LEAST_AT_THE_END if is_the_end else LEAST_TRIES) + run.setup["size"]
+    return measuring_of(run.game).within(SEARCH / run.sides).can_search(least)
+
+
 def exploits_of(run: MeasuredRun, moment: Moment, is_the_end: bool) -> list[Exploits]:
     if not moment.effort:
         return [{} for _ in range(run.sides)]
-    game = _within(run.game, moment.allowance)
-    found = [_of_one_side(run, game, moment, side, is_the_end) for side in range(run.sides)]
-    low, high = measuring_of(game).value()
+    found = []
+    for side in range(run.sides):
+        with budget.at_most(budget.left() / (run.sides - side)):
+            exploits = _of_one_side(run, moment, side, is_the_end)
+        if not run.is_repeatable:
+            exploits = {
+                name: exploit._replace(exact=False, is_best=False)
+                for name, exploit in exploits.items()
+            }
+        found.append(exploits)
+    low, high = measuring_of(run.game).within(1).value()
     if run.sides == 2 and high - low > NOTHING:  # The game's value is not known.
         first, second = found
         for name in first:
-            first[name], second[name] = shared(zero_sum_of(game), first[name], second[name])
+            first[name], second[name] = shared(zero_sum_of(run.game), first[name], second[name])
     return found
 
 
-def _within(game: Game, allowance: float) -> Game:
-    """Return the game with measures that keep to that many matches."""
-    limited = measuring_of(game).within(allowance)
+def _within(game: Game, share: float) -> Game:
+    """Return the game with measures that keep to that share of the budget that is left."""
+    limited = measuring_of(game).within(share)
     if limited is game.replies:
         return game
     game = copy.copy(game)
@@ -202,27 +231,27 @@ def _within(game: Game, allowance: float) -> Game:
     return game
 
 
-def _of_one_side(
-    run: MeasuredRun, game: Game, moment: Moment, side: int, is_the_end: bool
-) -> Exploits:
+def _of_one_side(run: MeasuredRun, moment: Moment, side: int, is_the_end: bool) -> Exploits:
+    game = run.game
     generation = moment.generation
     seed = generation.number
+    share = FIRST_SEARCH if is_the_end else SEARCH
     champion = tuple(moment.champions[side])
     population = measuring_of(game).as_mixture(generation.populations[side])
-    targets = {"champion": (game, Mixture.of([champion])), "population": (game, population)}
-    exploits = {
-        "champion": _of_a_champion(game, side, champion, moment.effort),
-        # The population is nobody's result, so it gets less of any extra effort.
-        "population": exploitability(game, side, population, seed, math.ceil(moment.effort / 4)),
-    }
+    targets = {"population": (game, population), "champion": (game, Mixture.of([champion]))}
+    exploits = {"champion": _of_a_champion(_within(game, share), side, champion, moment.effort)}
+    # The population is nobody's result, so it gets less of any extra effort.
+    effort = math.ceil(moment.effort / 4)
+    exploits["population"] = exploitability(_within(game, share), side, population, seed, effort)
     result = mixture_result(game, generation.memory, side)
     if result:
         targets["mixture"] = result
-        exploits["mixture"] = exploitability(result.game, side, result.mixture, seed, moment.effort)
+        its_game = _within(result.game, share)
+        exploits["mixture"] = exploitability(its_game, side, result.mixture, seed, moment.effort)
     if all(exploit.is_best for exploit in exploits.values()):
         return exploits
 
-    # A search can miss what the run already holds.
+    # A search can miss what the run already holds. The result comes last, and gets what is left.
     rival = game.rival(side)
     found = [np.array([exploit.reply]) for exploit in exploits.values()]
     champion_of_the_rival = np.array([moment.champions[rival]])
@@ -231,18 +260,28 @@ def _of_one_side(
         is_the_result = name == ("mixture" if result else "champion")
         if exploits[name].is_best:
             continue
-        known = [*held, *found] if is_the_result else [champion_of_the_rival]
-        known = _merged(known)
-        last_search = None
-        if is_the_end and is_the_result:
-            last_search = run.setup["effort"], run.allowance(LAST_SEARCH) / run.sides
-        exploit = no_worse_than(exploits[name], its_game, side, mixture, known, seed, last_search)
-        if name == "champion":
-            scores = champion_scores(game, moment, side)
-        else:
-            scores = run.concluded("opponents")[side].get(name, {}) if is_the_end else {}
-        exploits[name] = at_least_the_opponents(exploit, its_game, side, mixture, scores)
+        known = _merged([*held, *found] if is_the_result else [champion_of_the_rival])
+        last_effort = run.setup["effort"] if is_the_end and is_the_result else 0
+        limited = _within(its_game, KNOWN if is_the_result else FIRST_SEARCH)
+        exploit = no_worse_than(exploits[name], limited, side, mixture, known, seed, last_effort)
+        # Its margin of error must be no narrower than that of the scores.
+        limited = _within(its_game, FIRST_SEARCH)
+        scores = _scores(run, moment, side, name, is_the_end)
+        exploits[name] = at_least_the_opponents(exploit, limited, side, scores)
     return exploits
+
+
+def _scores(run: MeasuredRun, moment: Moment, side: int, name: str, is_the_end: bool) -> Row:
+    """Return what the measure of the fixed opponents has found for that target."""
+    if is_the_end:
+        concluded = run.concluded("opponents")
+        return concluded[side].get(name, {}) if concluded else {}
+    cells = moment.cells[side] if name == "champion" else {}
+    return {
+        column.removeprefix("vs_"): cell
+        for column, cell in cells.items()
+        if column.startswith("vs_")
+    }
 
 
 @lru_cache(maxsize=256)  # Champions reign for a while, and come back.

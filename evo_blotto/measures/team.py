@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evo_blotto.core import budget
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.pieces import COOPERATION
 from evo_blotto.core.replies import check_repeated
@@ -20,6 +21,8 @@ TRIES = 30
 LAST_TRIES = 400
 #: Where none is known of, the result plays this often all the same, to see that there is none.
 REPLAYS = 10
+#: The last score takes at most this share of the budget that is left, and others in proportion.
+SHARE = 0.3
 
 
 class TeamScore(Measure):
@@ -27,6 +30,7 @@ class TeamScore(Measure):
 
     name = "team"
     needs = (COOPERATION,)
+    if_left_out = "the team's score"
 
     def applies(self, run: MeasuredRun) -> bool:
         return super().applies(run) and (run.can_play or self.name in run.conclusions)
@@ -42,7 +46,7 @@ class TeamScore(Measure):
         end = _played(run, run.team_genomes(), LAST_TRIES, "end")
         if not run.game.has_luck:
             check_repeated(end, best.score if best else end[0])
-        if best or not run.last.number:
+        if "team_score" in run.row(0) and (best or not run.last.number):
             start = Measurement(_sign(run) * run.row(0)["team_score"])
         else:
             start = _mean(_played(run, _champions(run, 0), LAST_TRIES, "start"))
@@ -124,6 +128,8 @@ def _played(run: MeasuredRun, team: list[Genome], tries: int, purpose: int | str
     """Return the team's scores in fresh matches, whose luck follows the run's seed."""
     if not run.game.has_luck:
         tries = REPLAYS if purpose == "end" else 1
+    else:
+        tries = int(max(2, min(tries, SHARE * budget.left() * tries / LAST_TRIES)))
     with seeded("team", run.setup["seed"], purpose):
         seed = draw_seed()
     groups = [np.array([member]) for member in team]

@@ -127,15 +127,16 @@ def results_of(future: Future[Any]) -> list[Any]:
 def _initialise(parent: int) -> None:
     # If one process ended on SIGTERM, loky would kill the others while they save their runs.
     signal.signal(signal.SIGTERM, stopping.stop_soon)
-    _end_with(parent)
+    end_with(parent)
 
 
-def _end_with(parent: int) -> None:
+def end_with(parent: int, last_act: Callable[[], None] = lambda: None) -> None:
     """Exit with the parent, so that nothing writes a run folder after the script was killed."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
+        last_act()
         os._exit(1)
 
     if os.getppid() == parent:  # On Windows a launcher may stand between them.

@@ -8,26 +8,25 @@ import functools
 import io
 import marshal
 import pickle
-import random
 import sys
 import threading
 import uuid
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import CodeType, FunctionType, ModuleType
+from importlib.util import module_from_spec, spec_from_file_location
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import cloudpickle
-import numpy as np
 from deap import creator
 
+from evo_blotto.parallel.reducers import reduced, set_variables
 from evo_blotto.settings import InputError
 from evo_blotto.user_code import users_modules
 
-CACHED_FUNCTION = type(functools.cache(print))
-#: These can't be pickled, and a new one is as good.
-LOCKS = (type(threading.Lock()), type(threading.RLock()))
+#: Code that has one of these names may pickle or unpickle a user's objects.
+PICKLING = {"load", "loads", "dump", "dumps", "Unpickler", "Pickler", "read_pickle"}
 # cloudpickle has one list, for all threads, of the modules that go by value.
 _packing = threading.Lock()
 # A class from deap.creator travels with a token, so that it comes back as itself.
@@ -55,7 +54,7 @@ class Parcel:
             ) from None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Received, (self.content,)
+        return Received, (self.content,)
 
 
 def is_all_library_code(value: Any) -> bool:
@@ -73,12 +72,15 @@ def pickled(value: Any) -> bytes:
     return content.getvalue()
 
 
-class _Received:
+class Received:
     def __init__(self, content: bytes) -> None:
         self.content = content
 
+    def unpacked(self) -> tuple[Callable[..., Any], dict[str, Any]]:
+        return _unpacked(self.content)
+
     def __call__(self, *arguments: Any) -> Any:
-        function, modules = _unpacked(self.content)
+        function, modules = self.unpacked()
         with _in_place_of_imports(modules):
             return function(*arguments)
 
@@ -117,10 +119,15 @@ def _packed(value: Any) -> tuple[bytes, bool]:
     pickler.is_in_a_parcel = True
     with _by_value(modules):
         pickler.dump(value)
+        script = pickler.for_unpickling() if pickler.identifiers & PICKLING else None
         while needed := [*pickler.imported_later(), *pickler.created()]:
             pickler.dump(needed)
-        stubs = pickler.stubs.items()
-        pickler.dump({name: stub if stub.is_sent else None for name, stub in stubs})
+        sent = [name for name, stub in pickler.stubs.items() if stub.is_sent]
+        in_place = dict.fromkeys(pickler.stubs)
+        for name, stub in pickler.stubs.items():
+            if any(f"{each}.".startswith(f"{name}.") for each in sent):  # Their packages go too.
+                in_place[name] = stub
+        pickler.dump(in_place | ({"__main__": script} if script else {}))
     return content.getvalue(), pickler.has_user_code
 
 
@@ -148,7 +155,18 @@ class _ModuleStub:
     def __reduce__(self) -> tuple[Any, ...]:
         self.is_sent = True
         origin = {name: vars(self.module).get(name) for name in ("__file__", "__package__")}
-        return _new_module, (self.module.__name__, origin)
+        folders = getattr(vars(self.module).get("__spec__"), "submodule_search_locations", None)
+        return _new_module, (self.module.__name__, origin, folders and list(folders))
+
+
+class _Call:
+    """It arrives as what the function returns."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self.call = function, arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.call
 
 
 class _Globals(dict[str, Any]):
@@ -182,6 +200,29 @@ class _Pickler(cloudpickle.Pickler):
             if not stub.is_filled and any(f"{each}.".startswith(f"{name}.") for each in named)
         ]
 
+    def for_unpickling(self) -> SimpleNamespace:
+        """Send the user's classes, which a pickle finds by name, and return the script's own."""
+        of_the_script = {}
+        for name, stub in [*self.stubs.items(), ("__main__", None)]:
+            classes = {
+                label: each
+                for label, each in vars(sys.modules[name]).items()
+                if isinstance(each, type) and each.__module__ == name and self._can_send(each)
+            }
+            if stub is None:
+                of_the_script = classes
+            elif classes:
+                self.dump([_Call(set_variables, stub, classes)])
+        return SimpleNamespace(**of_the_script)
+
+    def _can_send(self, value: Any) -> bool:
+        modules = {name: stub.module for name, stub in self.stubs.items()}
+        try:
+            _Pickler(io.BytesIO(), modules).dump(value)
+        except Exception:
+            return False
+        return True
+
     def created(self) -> list[type]:
         """Return further classes that the code may look up in deap.creator. They arrive there."""
         named = sorted(self.identifiers - self.sent_classes)
@@ -209,15 +250,7 @@ class _Pickler(cloudpickle.Pickler):
             return _created, (token, has_its_name, *value.reduce_args)
         if isinstance(value, ModuleType) and value.__name__ in self.stubs:
             return self._whole(self.stubs[value.__name__])
-        if isinstance(value, CACHED_FUNCTION) and self._is_users(value):
-            return _cached_anew, (value.__wrapped__, value.cache_parameters())
-        if isinstance(value, LOCKS):
-            return _new_lock, (type(value).__name__,)
-        # An alias for `random.randint` is bound to the global generator. A copy would go unseeded.
-        for library in ("random", "numpy"):
-            if value is _global_generator(library):
-                return _global_generator, (library,)
-        return super().reducer_override(value)
+        return reduced(value, self._is_users) or super().reducer_override(value)
 
     def _is_users(self, definition: Any) -> bool:
         module = str(definition.__module__)
@@ -261,8 +294,11 @@ def _variables(module: ModuleType) -> Iterator[tuple[str, Any]]:
             yield name, value
 
 
-def _new_module(name: str, variables: dict[str, Any]) -> ModuleType:
-    module = ModuleType(name)
+def _new_module(name: str, variables: dict[str, Any], folders: list[str] | None) -> ModuleType:
+    """Its spec lets importlib find a package's data files, and those modules that weren't sent."""
+    spec = spec_from_file_location(name, variables["__file__"], submodule_search_locations=folders)
+    assert spec
+    module = module_from_spec(spec)
     vars(module).update(variables)
     return module
 
@@ -281,16 +317,3 @@ def _created(token: str, has_its_name: bool, name: str, base: type, members: Any
 
 def _identity(value: Any) -> Any:
     return value
-
-
-def _cached_anew(function: Callable[..., Any], options: dict[str, Any]) -> Any:
-    return functools.lru_cache(**options)(function)
-
-
-def _new_lock(kind: str) -> Any:
-    return threading.RLock() if kind == "RLock" else threading.Lock()
-
-
-def _global_generator(library: str) -> Any:
-    draw: Any = random.random if library == "random" else np.random.random
-    return draw.__self__

@@ -7,21 +7,26 @@ repeatable. So the first generations and the latest are bred again, and held aga
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from evo_blotto.core.game import Game
 from evo_blotto.core.memory import played
 from evo_blotto.core.run_log import NOTHING, Generation
+from evo_blotto.core.simulation import OR_UNREPEATABLE, Simulation
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.numerics.compiling import interruptible
-from evo_blotto.runs import folder, upgrade
+from evo_blotto.runs import folder, provenance
 from evo_blotto.runs.files import Mark
 from evo_blotto.runs.run import RecordedRun
-from evo_blotto.runs.setup import differences, has_own_code
+from evo_blotto.runs.setup import Setup, differences, has_own_code
 from evo_blotto.runs.statistics import update_halls
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted, listing
@@ -33,10 +38,26 @@ LONGER = 100
 MOST_FIRST = 20
 #: The seconds spent on finding where a difference starts.
 PATIENCE = 10
+#: A run keeps these entries of its first setup.
+KEPT = ("versions", "dense_start", "behaviour")
 #: These are the likely causes of a difference that only breeding shows.
 CAUSES = (
-    "The script has changed, or something that it reads, or it keeps a state outside toolbox.memory"
+    "The script has changed, or something that it reads, or it keeps a state outside "
+    f"toolbox.memory. {OR_UNREPEATABLE}"
 )
+OTHER_TESTS = "its test matches come out differently"
+
+_is_asked_for = ContextVar("is_asked_for", default=False)
+
+
+@contextmanager
+def asked_for() -> Iterator[None]:
+    """Within this block a run goes on even if something outside its script prevents the check."""
+    token = _is_asked_for.set(True)
+    try:
+        yield
+    finally:
+        _is_asked_for.reset(token)
 
 
 def continue_saved(run: RecordedRun, toolbox: Toolbox, out: Path, halls: list[Any]) -> list[Mark]:
@@ -45,25 +66,63 @@ def continue_saved(run: RecordedRun, toolbox: Toolbox, out: Path, halls: list[An
         return folder.restore(run, toolbox)
 
     old = folder.read_setup(out)
-    run.setup |= {name: old[name] for name in ("versions", "dense_start") if name in old}
+    hashes = {old.get("behaviour"), run.setup.get("behaviour")}
+    if "dense_start" not in old:  # The first releases had none, and their runs go on without.
+        del run.setup["dense_start"]
+    run.setup |= {name: old[name] for name in KEPT if name in old}
     changed = differences(old, run.setup) or _edited_data(toolbox, out)
     if changed:
         raise _another_run(out, "; ".join(changed[:3]))
     marks = folder.restore(run, toolbox)
     run.require(*folder.TABLES)
-    upgrade.keep_the_logbooks_form(run, toolbox, old)
     _refuse_longer(run)
+    if not run.is_repeatable:
+        _announce(run, _unchecked(run, toolbox, halls))
+        return marks
+    if not old.get("repeatable", True):
+        raise InputError(
+            f"the run in {out} can't be checked. To go on, give repeatable=False again"
+        )
+
+    has_other_tests = len(hashes) > 1 and all(hashes) and not run.upgraded_at
+    obstacles = partial(_obstacles, run, old, out)
+    if has_other_tests and not obstacles():
+        raise _another_run(out, "the code of its game is another, as its test matches show")
     with interruptible():
         # A state that isn't ours can't be wound back, so such a run is checked as it is bred again.
-        warning = "" if toolbox.has_foreign_state else _check(run, toolbox, out)
+        difference = "" if toolbox.has_foreign_state else _first_difference(run, toolbox)
+        warning = _judged(run, OTHER_TESTS if has_other_tests else difference, obstacles)
+        # A folder holds neither the past populations that halls must see, nor a user's own state.
+        if halls or toolbox.has_foreign_state:
+            warning = _breed_all_again(run, toolbox, halls, obstacles) or warning
+    if run.simulator:
+        run.simulator.counts()  # The run has counted these matches already.
     _announce(run, warning)
-    # A folder holds neither the past populations that halls must see, nor a user's own state.
-    if halls or toolbox.has_foreign_state:
-        _breed_all_again(run, toolbox, out, halls)
     return marks
 
 
-def _another_run(out: Path, reason: str) -> InputError:
+def plays_otherwise(game: Game, out: Path) -> bool:
+    """Tell whether the test matches show another game than the run's, on a machine like its own."""
+    setup = folder.read_setup(out)
+    hashes = {setup.get("behaviour"), game.script.behaviour() if game.script else None}
+    if len(hashes) == 1 or "" in hashes:
+        return False
+    was_moved = folder.begun(out) and (folder.saved_provenance(out).upgraded_at or _upgrades(out))
+    return None in hashes or not was_moved
+
+
+def _unchecked(run: RecordedRun, toolbox: Toolbox, halls: list[Any]) -> str:
+    """Go on without breeding anything again, and return a warning if something is missing then."""
+    if toolbox.has_foreign_state and not run.finished:
+        raise InputError(
+            f"the run in {run.out} can't go on, since a folder doesn't hold the state of generate "
+            "and update, and with repeatable=False it can't be bred again. Start a new run from it"
+        )
+    update_halls(halls, run.last)
+    return "the halloffame has seen none of its earlier generations" if halls else ""
+
+
+def _another_run(out: Path | None, reason: str) -> InputError:
     return InputError(
         f"{out} holds another run: {reason}. "
         "Choose another folder, or overwrite this one with overwrite=True or --overwrite"
@@ -98,29 +157,37 @@ def _announce(run: RecordedRun, warning: str) -> None:
     print(f"{news}.", file=sys.stderr, flush=True)
 
 
-def _breed_all_again(run: RecordedRun, toolbox: Toolbox, out: Path, halls: list[Any]) -> None:
+def _breed_all_again(
+    run: RecordedRun, toolbox: Toolbox, halls: list[Any], obstacles: Callable[[], list[str]]
+) -> str:
     print("Breeding the saved generations again.", file=sys.stderr, flush=True)
+    warning = ""
     for generation in islice(run.bred(toolbox), run.last.number + 1):
         if not run.upgraded_at and not _same_rows(run, toolbox, generation):
-            difference = f"from generation {generation.number:,}"
-            raise _another_run(out, f"bred again, it differs {difference}. {CAUSES}")
+            warning = _judged(run, _from(generation.number), obstacles)
         update_halls(halls, generation)
+    return warning
 
 
-def _check(run: RecordedRun, toolbox: Toolbox, out: Path) -> str:
-    """Refuse a toolbox that makes another run. If an upgrade may be the cause, return a warning."""
-    difference = _first_difference(run, toolbox)
+def _from(generation: int) -> str:
+    return f"bred again it differs from generation {generation:,}"
+
+
+def _judged(run: RecordedRun, difference: str, obstacles: Callable[[], list[str]]) -> str:
+    """Refuse a run that differs, or else return a warning that says why it goes on."""
     if not difference:
         return ""
-    upgrades = _upgrades(run, folder.saved_provenance(out))
-    if not upgrades:
-        raise _another_run(out, f"bred again, it differs {difference}. {CAUSES}")
+    if not obstacles():
+        raise _another_run(run.out, f"{difference}. {CAUSES}")
+    cause = f"{listing(obstacles())}, and {difference}"
+    if has_own_code(run.setup) and not _is_asked_for.get():
+        raise InputError(
+            f"the run in {run.out} can't be checked against the script: {cause}. If the script is "
+            "unchanged, go on with evo_blotto.resume, or give repeatable=False"
+        )
     run.upgraded_at = run.last.number + 1
     run.earlier = run.last
-    return (
-        f"{listing(upgrades)} changed since it was saved, and bred again it differs {difference}, "
-        "so this run differs from an unbroken one"
-    )
+    return f"{cause}, so this run differs from an unbroken one"
 
 
 def _first_difference(run: RecordedRun, toolbox: Toolbox) -> str:
@@ -137,7 +204,7 @@ def _first_difference(run: RecordedRun, toolbox: Toolbox) -> str:
     reached = -1
     for reached, same in from_start:
         if not same:
-            return f"from generation {reached:,}"
+            return _from(reached)
         out_of_time = not has_earlier and time.monotonic() > deadline
         if reached >= first and (can_skip or out_of_time):
             break
@@ -153,10 +220,10 @@ def _first_difference(run: RecordedRun, toolbox: Toolbox) -> str:
     deadline = time.monotonic() + PATIENCE
     for reached, same in from_start:
         if not same:
-            return f"from generation {reached:,}"
+            return _from(reached)
         if time.monotonic() > deadline:
             break
-    return f"from generation {late:,} or before"
+    return f"{_from(late)} or before"
 
 
 def _replayed(run: RecordedRun, toolbox: Toolbox, start: Generation) -> Iterator[tuple[int, bool]]:
@@ -172,7 +239,7 @@ def _replayed(run: RecordedRun, toolbox: Toolbox, start: Generation) -> Iterator
 
 def _same_rows(run: RecordedRun, toolbox: Toolbox, generation: Generation) -> bool:
     for side, population in enumerate(generation.populations):
-        row, champion = toolbox.record(population)
+        row, champion = run.recorded(toolbox, population)
         row |= run.statistics(population)
         place = generation.number * run.game.sides + side
         logged = run.row(place)
@@ -201,14 +268,21 @@ def _same_populations(toolbox: Toolbox, first: Generation, second: Generation) -
     return True
 
 
-def _upgrades(run: RecordedRun, provenance: folder.Provenance) -> list[str]:
-    """Return the changes outside the script that can explain a difference."""
-    now = folder.libraries()
-    before = run.setup["versions"] | provenance.libraries
+def _obstacles(run: RecordedRun, old: Setup, out: Path) -> list[str]:
+    """Return what, apart from the script, can explain a difference."""
+    upgrades = _upgrades(out)
+    found = [f"{listing(upgrades)} changed since it was saved"] if upgrades else []
+    before, now = Simulation.among(old), Simulation.among(run.setup)
+    if run.failed:
+        found.append("some of its matches have failed")
+    elif (before.is_by_match, before.skips) != (now.is_by_match, now.skips):
+        found.append("it was made with other settings for failed or cached matches")
+    return found
+
+
+def _upgrades(out: Path) -> list[str]:
+    setup = folder.read_setup(out)
+    now = provenance.libraries(setup)
+    before = setup["versions"] | folder.saved_provenance(out).libraries
     changed = {name for name in now if name in before and before[name] != now[name]}
-    if upgrade.may_breed_otherwise(run.setup, before["evo-blotto"]):
-        changed &= {"evo-blotto"}
-    elif has_own_code(run.setup) or not provenance.checksums:
-        # An edit to the script, or to a setup.json without checksums, is the likelier cause.
-        changed.discard("evo-blotto")
     return [f"{name} ({before[name]} to {now[name]})" for name in sorted(changed)]

@@ -3,14 +3,14 @@
 import io
 import json
 import os
-import platform
 import time
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +19,13 @@ from evo_blotto.core.run_log import Champion, Generation
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.runs import seals, upgrade
 from evo_blotto.runs.files import Mark, Table, read_table, replace
+from evo_blotto.runs.provenance import Provenance, checksums, libraries
 from evo_blotto.runs.run import Birth, RecordedRun
-from evo_blotto.runs.setup import FORMAT, Setup, deciding_settings, settings_of, versions
+from evo_blotto.runs.setup import (
+    FORMAT,
+    Setup,
+    settings_of,
+)
 from evo_blotto.settings import InputError
 from evo_blotto.wording import listing
 
@@ -41,29 +46,6 @@ SOLUTION = "strategy.json"
 EARLIER = "earlier."
 #: The least time between checkpoints. When they are written changes no result.
 SECONDS = 2
-
-
-class Provenance(NamedTuple):
-    """A checkpoint notes this, to recognise an edited setup.json and an upgrade."""
-
-    #: A checksum for each setting that decides the run's course.
-    checksums: dict[str, int]
-    #: What `libraries` gave when the latest generations were made.
-    libraries: dict[str, str]
-    upgraded_at: int = 0
-
-
-def libraries() -> dict[str, str]:
-    """Return the versions of all that can change a run's course from outside."""
-    names = ("evo-blotto", "deap", "numpy", "numba", "highspy", "python")
-    return {name: versions()[name] for name in names} | {"processor": platform.machine()}
-
-
-def _checksums(setup: Setup) -> dict[str, int]:
-    return {
-        name: zlib.crc32(json.dumps(value, sort_keys=True).encode())
-        for name, value in deciding_settings(setup).items()
-    }
 
 
 @contextmanager
@@ -117,7 +99,7 @@ def check_unedited(folder: Path, setup: Setup) -> None:
     """Refuse a setup.json that no longer says how the run was made."""
     if not begun(folder):
         return
-    now = _checksums(setup)
+    now = checksums(setup)
     before = saved_provenance(folder).checksums
     edited = [name for name, checksum in before.items() if now.get(name) != checksum]
     if edited:
@@ -244,8 +226,9 @@ class Writer:
         self.toolbox = toolbox
         self.marks = marks
         self.tables: list[Table] = []
+        self.saved_columns = list(run.columns)
         self.unsaved: tuple[Generation, Generation, list[Mark]] | None = None
-        self.provenance = Provenance(_checksums(run.setup), libraries(), run.upgraded_at)
+        self.provenance = Provenance(checksums(run.setup), libraries(run.setup), run.upgraded_at)
         self.due = 0.0
 
     def __enter__(self) -> "Writer":
@@ -280,6 +263,8 @@ class Writer:
                 champions[-1]["strategy"] = str(champion.strategy[0])
         if not self.tables:
             self._open_tables(champion_columns=list(champions[0]))
+        if len(run.columns) > len(self.tables[0].writer.fieldnames):
+            self._widen_the_logbook()
         births = [birth._asdict() | {"genome": genome} for birth, genome in run.newborn(run.last)]
         for table, new_rows in zip(self.tables, (rows, champions, births)):
             table.append(new_rows)
@@ -289,7 +274,7 @@ class Writer:
 
     def _open_tables(self, champion_columns: list[str]) -> None:
         columns = {
-            LOGBOOK: list(self.run.columns),
+            LOGBOOK: self.saved_columns or list(self.run.columns),
             CHAMPIONS: champion_columns,
             LINEAGE: [*Birth._fields, "genome"],
         }
@@ -297,6 +282,19 @@ class Writer:
         self.tables = [
             Table(self.folder / name, mark, columns[name]) for name, mark in zip(TABLES, self.marks)
         ]
+
+    def _widen_the_logbook(self) -> None:
+        """Write it again, since a column has come up later than the others."""
+        path = self.folder / LOGBOOK
+        columns = list(self.run.columns)
+        with TemporaryDirectory() as scratch:
+            wider = Table(Path(scratch, LOGBOOK), Mark(), columns)
+            with wider.file:
+                wider.append(self.run.logbook[: -self.run.sides])
+            self.tables[0].file.close()
+            replace(path, Path(scratch, LOGBOOK).read_bytes())
+        self.tables[0] = Table(path, wider.mark, columns)
+        self.due = 0  # The last checkpoint no longer fits the file.
 
     def _checkpoint_if_due(self) -> None:
         started = time.monotonic()

@@ -8,31 +8,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.core import memory
+from evo_blotto.core import budget, memory, progress
 from evo_blotto.core.game import Game, as_document
 from evo_blotto.core.individual import Genome, encoding_of, fitness_of, has_individuals
 from evo_blotto.core.pieces import Evaluation
-from evo_blotto.core.run_log import NOTHING, Generation, Row
+from evo_blotto.core.run_log import NOTHING, Champion, Generation, Row
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine import loop
-from evo_blotto.measures import registry
-from evo_blotto.measures.measure import MeasuredRun, Moment
+from evo_blotto.measures import allowance, registry
+from evo_blotto.measures.measure import MeasuredRun
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import interruptible
 from evo_blotto.runs.plan import ENDLESS
 from evo_blotto.runs.setup import Setup
-from evo_blotto.runs.start import starting_genomes
 from evo_blotto.runs.statistics import compiled_row
 from evo_blotto.settings import InputError
 
 #: A run that is continued breeds up to this many of its latest generations again.
 REPLAYED = 4
-#: What the measures of a user's game may play along the way, as a share of evolution's matches.
-ALONG_THE_WAY = 0.6
 #: Unless the user says how often to measure, every curve gets at least this many points.
 LEAST_POINTS = 10
-#: The key of `closing_rows` in `conclusions`.
-CLOSING = "_closing"
 
 #: It is called with the run after each generation.
 Callback = Callable[[Any], Any]
@@ -59,6 +54,8 @@ class RecordedRun(MeasuredRun):
         self.earlier = NOTHING
         #: The generation from which on upgraded libraries have bred it differently, or 0.
         self.upgraded_at = 0
+        #: For each side, the genomes that take the first places of generation 0.
+        self.first_genomes: list[list[Genome]] = []
         #: The script's DEAP Statistics, while it runs.
         self.stats: Any = None
         #: The names of the conclusions that the folder holds.
@@ -66,8 +63,8 @@ class RecordedRun(MeasuredRun):
 
     @property
     def finished(self) -> bool:
-        budget = self.setup["budget"]
-        if budget and memory.played(self.last.memory) >= budget:
+        most = self.setup["budget"]
+        if most and memory.played(self.last.memory) >= most:
             return True
         return self.last.number >= self.setup["generations"]
 
@@ -82,7 +79,7 @@ class RecordedRun(MeasuredRun):
 
     def bred(self, toolbox: Toolbox, last: Generation = NOTHING) -> Iterator[Generation]:
         """Yield the generations that the toolbox breeds, from the run's start or after `last`."""
-        given = starting_genomes(self.setup, self.game) if last.number < 0 else []
+        given = self.first_genomes
         return loop.generations(toolbox, self.setup["size"], self.setup["seed"], last, given)
 
     def make(
@@ -100,21 +97,58 @@ class RecordedRun(MeasuredRun):
                 if has_begun and (time.monotonic() >= deadline or (until and until(self))):
                     self.setup["generations"] = self.last.number  # So it is finished like any run.
                     break
-                self._record(toolbox, next(generations))
+                error = self._record(toolbox, self._next(generations))
                 for callback in callbacks:
                     callback(self)
+                if error:
+                    raise error
+        self._refuse_mostly_failed()
         self.stats = None  # It may hold lambdas, which would keep the run from being pickled.
 
-    def _record(self, toolbox: Toolbox, generation: Generation) -> None:
-        """Log a generation, with the measures when they are due."""
+    def _next(self, generations: Iterator[Generation]) -> Generation:
+        """Breed a generation, and note in its memory what the simulator has counted."""
+        simulator = self.simulator
+        if simulator is None:
+            return next(generations)
+        number = self.last.number + 1
+        usual = memory.played(self.last.memory) // max(1, number)
+        progress.meter().start(f"generation {number:,}", usual)
+        generation = next(generations)
+        progress.meter().start("")
+        for name, count in simulator.counts().items():
+            generation.memory[name] = generation.memory.get(name, 0) + count
+        if not number and self.game.script:
+            with budget.at_most(allowance.along_the_way(self, self.game, generation)) as account:
+                self.game.script.check_repeatable()
+            generation.memory["measured"] = account.spent
+        return generation
+
+    def _refuse_mostly_failed(self) -> None:
+        played = memory.played(self.last.memory) - self.last.memory.get("cached", 0)
+        if self.simulator and self.simulator.first_error and 2 * self.failed > played:
+            raise self.simulator.mostly_failed(self.failed, f"{played:,}")
+
+    @property
+    def failed(self) -> int:
+        """So many of evolution's matches have failed, and were skipped."""
+        return int(self.last.memory.get("failed", 0))
+
+    def _record(self, toolbox: Toolbox, generation: Generation) -> Exception | None:
+        """Log a generation. It is kept if its measures fail, and their error is returned."""
         if self.setup["budget"] and not memory.played(generation.memory):
             raise InputError(
                 "budget counts matches, and this run's evaluate plays none that are counted. "
                 "Give generations, time_limit or until"
             )
-        records = [toolbox.record(population) for population in generation.populations]
+        records = [self.recorded(toolbox, population) for population in generation.populations]
         champions = [champion.strategy for _, champion in records]
-        measured = self._measured(generation, champions)
+        error = None
+        try:
+            measured = self._measured(generation, champions)
+        except Exception as failure:
+            if not generation.number and self.is_repeatable:  # The mended script can start anew.
+                raise
+            error, measured = failure, [{}] * self.sides
         for side, (own_columns, champion) in enumerate(records):
             row: Row = {"generation": generation.number}
             if self.sides > 1:
@@ -122,6 +156,8 @@ class RecordedRun(MeasuredRun):
             row |= own_columns
             row |= self.statistics(generation.populations[side])
             row["played"] = memory.played(generation.memory)
+            if "failed" in generation.memory:
+                row["failed"] = generation.memory["failed"]
             self.add_row(row | measured[side])
             self.add_champion(champion)
         self.births += [birth for birth, _ in self.newborn(generation)]
@@ -131,6 +167,13 @@ class RecordedRun(MeasuredRun):
         self.last = generation
         self.conclusions = {}  # A `watch` may have asked for those of the generation before.
         self.saved_conclusions = set()
+        return error
+
+    def recorded(self, toolbox: Toolbox, population: Any) -> tuple[Row, Champion]:
+        row, champion = toolbox.record(population)
+        if self.columns and "diversity" not in self.columns:  # The first releases might log none.
+            row.pop("diversity", None)
+        return row, champion
 
     def _is_due(self, number: int, gap: int) -> bool:
         """The schedule doesn't depend on the run's length, so extending keeps the logbook."""
@@ -147,39 +190,18 @@ class RecordedRun(MeasuredRun):
         if self.game.comparing:
             gap *= self.game.comparing.exploit_every
         effort = self.setup["effort"] if self._is_due(generation.number, gap) else 0
-        return self._columns(Moment(generation, champions, effort, self._allowance_in(generation)))
-
-    def _columns(self, moment: Moment) -> list[Row]:
-        rows: list[Row] = [{} for _ in range(self.sides)]
-        for measure in self.measures:
-            for row, cells in zip(rows, measure.columns(self, moment)):
-                row |= cells
+        if not self.simulator:
+            return self.cells(generation, champions, effort)[0]
+        with self.measuring():
+            rows, spent = self.cells(generation, champions, effort)
+        generation.memory["measured"] = generation.memory.get("measured", 0) + spent
         return rows
-
-    def _allowance_in(self, generation: Generation) -> float:
-        """Return the measures' share of the matches played since the measurement before."""
-        number = generation.number
-        gap = self.setup["measure_every"]
-        since_last = 1
-        while since_last <= number and not self._is_due(number - since_last, gap):
-            since_last += 1
-        return self.allowance(ALONG_THE_WAY * since_last / (number + 1), generation)
 
     def conclude(self) -> None:
         """Make all the last measurements, which are otherwise made when they are asked for."""
-        for measure in self.measures:
+        for measure in self.fitting_measures:
             self.concluded(measure.name)
         self.closing_rows()
-
-    def closing_rows(self) -> list[Row]:
-        """Return the cells that the last generation's rows would have, had it been measured."""
-        if CLOSING not in self.conclusions and self.can_play:
-            champions = [champion.strategy for champion in self.last_champions]
-            allowance = self._allowance_in(self.last)
-            moment = Moment(self.last, champions, self.setup["effort"], allowance)
-            was_measured = all(self.row(-1).get(column) is not None for column in self.columns)
-            self.conclusions[CLOSING] = [{}] * self.sides if was_measured else self._columns(moment)
-        return self.conclusions.get(CLOSING, [{}] * self.sides)
 
     def up_to_the_end(self, column: str, side: int = 0) -> tuple[Array, Array]:
         generations, values = self.series(column, side)

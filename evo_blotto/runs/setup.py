@@ -10,6 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 from evo_blotto.core.pieces import Evaluation, Piece
+from evo_blotto.core.simulation import Simulation
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.runs.plan import UNSAVED, Plan
 from evo_blotto.runs.start import fingerprint
@@ -42,8 +43,8 @@ MOST_SPELT = 1000
 
 #: All that a setup.json may hold.
 KEYS = {"format", "game", "rules", "behaviour", "method", "operators", "registered", "versions"}
-KEYS |= {"start_from", "stats", "objective", "dense_start", "outline"}
-KEYS |= {each.name for each in Plan.declared()}
+KEYS |= {"start_from", "stats", "objective", "objectives", "dense_start", "outline"}
+KEYS |= {each.name for each in (*Plan.declared(), *Simulation.declared())}
 
 Setup = dict[str, Any]
 
@@ -60,6 +61,8 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     if game.script:
         replaced |= game.script.functions
         setup["behaviour"] = game.script.behaviour()
+    if game.simulator and game.objectives > 1:
+        setup["objectives"] = game.objectives
     setup["method"] = toolbox.method.in_force(replaced)
 
     method = toolbox.method
@@ -111,7 +114,7 @@ def _refuse_uncalled(toolbox: Toolbox, registered: list[str]) -> None:
 
 
 def differences(old: Setup, new: Setup) -> list[str]:
-    """Say how the run that `old` describes differs from `new`, apart from its length."""
+    """Say how the run that `old` describes differs from `new`, apart from its length and tests."""
     return _changed_settings(old, new) + _edited_sources(old, new)
 
 
@@ -122,13 +125,11 @@ def _changed_settings(old: Setup, new: Setup) -> list[str]:
     in_one_method = old["method"].keys() ^ new["method"].keys()
     found = []
     for name in ours | theirs:
-        if name in in_one_method or ours.get(name) == theirs.get(name):
+        if name in (*in_one_method, BEHAVIOUR) or ours.get(name) == theirs.get(name):
             continue
         before = spell(ours.get(name))
         now = spell(theirs.get(name))
-        if name == BEHAVIOUR:
-            found.append(f"the code of its game is another, as its {name} shows")
-        elif before == now:  # They differ in a part that `spell` leaves out.
+        if before == now:  # They differ in a part that `spell` leaves out.
             found.append(f"its {name} has changed")
         elif theirs.get(name) is None:
             found.append(f"its {name} is {before}, and now there is none")
@@ -185,7 +186,9 @@ def _without_sources(value: Any) -> Any:
 
 
 def has_own_code(setup: Setup) -> bool:
-    return any(not _is_library(call["name"]) for call in setup["registered"].values())
+    has_own_game = "behaviour" in setup or "outline" in setup
+    names = [call["name"] for call in setup["registered"].values()]
+    return has_own_game or not all(map(_is_library, names))
 
 
 def register_again(toolbox: Toolbox, setup: Setup) -> None:

@@ -12,7 +12,7 @@ from evo_blotto.settings import InputError
 #: By column: its chapter, which is empty for a plain Statistics, and its name there.
 Fields = dict[str, list[str]]
 OUR_COLUMNS = re.compile(
-    r"generation|side|best|mean|(best|mean)_\d+|played|distinct|diversity|earns|deviation.*|vs_.*"
+    r"generation|side|best|mean|(best|mean)_\d+|played|failed|distinct|diversity|earns|deviation.*|vs_.*"
     r"|(population_|mixture_)?(exploitability|exact|beaten_by)"
 )
 

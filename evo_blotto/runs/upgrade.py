@@ -6,15 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.runs import seals
-from evo_blotto.runs.run import RecordedRun
 
-#: In 0.7.0 these came to breed differently, and a script's own operators came to run as written.
-REDESIGNED = ("fictitious-play", "cma-es", "sep-cma-es", "mirrored-es")
-BEFORE_THE_REDESIGN = ("0.1.", "0.2.", "0.3.", "0.4.", "0.5.", "0.6.")
-#: In these, the logbook of a plain toolbox had no diversity. It can't gain a column.
-BEFORE_DIVERSITY = ("0.1.", "0.2.", "0.3.", "0.4.")
 #: Up to 0.4.0 a report had no seal, and this near its start.
 OLD_OPENING = b'initial-scale=1">\n<title>Evolving '
 
@@ -34,30 +27,6 @@ def provenance_in(checkpoint: Any) -> list[Any]:
     if "provenance" not in checkpoint:
         return [{}, {}]
     return json.loads(checkpoint["provenance"].tobytes())
-
-
-def keep_the_logbooks_form(run: RecordedRun, toolbox: Toolbox, old: dict[str, Any]) -> None:
-    """Let a run go on with the measurements and the columns that its release gave it."""
-    if "dense_start" not in old:
-        del run.setup["dense_start"]
-    lacks_diversity = not run.game.is_flat and "diversity" not in run.columns
-    if not lacks_diversity or not old["versions"]["evo-blotto"].startswith(BEFORE_DIVERSITY):
-        return
-    record = toolbox.record
-
-    def without_diversity(population: Any) -> Any:
-        row, champion = record(population)
-        row.pop("diversity", None)
-        return row, champion
-
-    toolbox.record = toolbox.assembled["record"] = without_diversity
-
-
-def may_breed_otherwise(setup: dict[str, Any], version: str) -> bool:
-    """Tell whether this release may breed such a run in another way than that one did."""
-    parts = [setup["method"].get(part) for part in ("evaluation", "breeding")]
-    is_touched = setup["registered"] or any(part in REDESIGNED for part in parts)
-    return bool(is_touched) and version.startswith(BEFORE_THE_REDESIGN)
 
 
 def unsealed_report(out: Path) -> list[Path]:

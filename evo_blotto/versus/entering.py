@@ -9,9 +9,10 @@ from numbers import Number
 from pathlib import Path
 from typing import Any
 
-from evo_blotto import games, toolboxes
+from evo_blotto import games, simulating, toolboxes
 from evo_blotto.core.game import Game
 from evo_blotto.core.referee import Referee
+from evo_blotto.core.simulator import Simulator
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.games.own.play import players_taken
 from evo_blotto.runs.folder import read_setup
@@ -29,7 +30,9 @@ Named = list[tuple[str, Any]]
 LeftOut = list[tuple[str, str]]
 
 
-def entered(game: Any, players: Any, rules: dict[str, Any]) -> tuple[list[str], Roster, LeftOut]:
+def entered(
+    game: Any, players: Any, rules: dict[str, Any], simulator: Simulator
+) -> tuple[list[str], Roster, LeftOut]:
     """Return the players' names, their roster, and the entries that can't play."""
     if isinstance(players, Iterator):  # It is read twice.
         players = list(players)
@@ -41,7 +44,9 @@ def entered(game: Any, players: Any, rules: dict[str, Any]) -> tuple[list[str], 
             raise InputError(f"this toolbox has its own rules, so leave out {', '.join(rules)}")
     else:
         sides = [side for _, side in _named([] if players is None else players)]
-        game = toolboxes.runnable(game, _seating_of(game, sides, rules)).game
+        made = toolboxes.runnable(game, _seating_of(game, sides, rules), simulator)
+        with simulator.session():
+            game = simulating.fitted(made).game
 
     reader = SideReader(game)
     listed = _named(reader.notation.names if players is None else players)
@@ -52,7 +57,8 @@ def entered(game: Any, players: Any, rules: dict[str, Any]) -> tuple[list[str], 
     check_enough(names, left_out)
     if reader.game in games.GAMES:
         return names, _of_a_built_in(game, reader, named, rules), left_out
-    return names, _of_a_users_game(game, reader, named), left_out
+    with simulating.lent(game, simulator):
+        return names, _of_a_users_game(game, reader, named), left_out
 
 
 def _of_a_built_in(

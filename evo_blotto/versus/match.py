@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from deap import base
 
-from evo_blotto import games, toolboxes
+from evo_blotto import games, simulating, toolboxes
 from evo_blotto.core.game import Game
 from evo_blotto.core.notation import Player
 from evo_blotto.core.referee import Referee
@@ -50,14 +50,16 @@ def play(
         show: Whether a single match is shown, where the toolbox has a `show`. It is printed, or
             in a notebook gets a player.
         wrapper: In the dilemma, the file whose `move(module, mine, theirs)` plays each Python file.
-        **settings: For plain toolboxes, `play`, `seats` and `cooperative`, as for `evolve`.
+        **settings: For plain toolboxes, `play`, `seats` and `cooperative`, as for `evolve`. For
+            any `play`, also `repeatable`, `timeout`, `retries`, `on_failure` and `cache`.
     """
     sides = [first, second, *others]
     if any(isinstance(side, Number) for side in others):
         raise InputError("a number is no side. Give matches= and seed= by name")
     if isinstance(toolbox, base.Toolbox) and not hasattr(toolbox, "enemy_individual") and others:
         settings.setdefault("players", len(sides))
-    game = toolboxes.runnable(toolbox, settings).game
+    simulator = simulating.simulator_for(settings)
+    game = toolboxes.runnable(toolbox, settings, simulator).game
     if len(sides) != len(game.seats):
         raise InputError(f"this game has {len(game.seats)} seats, and {len(sides)} sides are given")
     count = checked("matches", matches, whole(1, 10**7))
@@ -69,13 +71,15 @@ def play(
     ]
     referee = _referee(game, players, {"wrapper": wrapper} if wrapper else {})
     referee.check_size(count)
-    if isinstance(game.script, Matches):
-        results = _as_the_script_returns(game.script, referee, count, rng, show)
-    else:
-        with referee.in_session():
+    with simulating.lent(game, simulator), referee.in_session():
+        if isinstance(game.script, Matches):
+            results = _as_the_script_returns(game.script, referee, count, rng, show)
+        else:
             results = np.vstack([referee.outcomes(batch) for batch in referee.batches(count, rng)])
-        results = results[:, 0] if game.zero_sum else results
-    mean = results.mean(axis=0)
+            results = results[:, 0] if game.zero_sum else results
+    if 2 * simulator.failed > count:
+        raise simulator.mostly_failed(simulator.failed, f"{count:,}")
+    mean = np.nanmean(results, axis=0)
     return float(mean) if mean.ndim == 0 else tuple(mean.tolist())
 
 
@@ -92,7 +96,7 @@ def _as_the_script_returns(
 ) -> Array:
     results = []
     for batch in referee.batches(count, rng):
-        results.append(script.seated(*batch))
+        results.append(script.played(script.seated(*batch)))
         if show and count == 1 and script.show:
             genomes = [batch.in_seat(seat)[0].tolist() for seat in range(len(batch.groups))]
             _show(script.shown(genomes, batch.seed))

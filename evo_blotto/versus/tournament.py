@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from evo_blotto import simulating
 from evo_blotto.core.seeds import seed_or_new
 from evo_blotto.ratings.ecology import ecology as ecological_rounds
 from evo_blotto.ratings.ecology import ecology_intervals
@@ -29,6 +30,8 @@ PAGE = "tournament.html"
 TOURNAMENT = "tournament"
 #: The plausible tables that the intervals are read from.
 DRAWS = 400
+#: A pair is given up once so many matches in a row have failed in place of one.
+MOST_REPLACEMENTS = 30
 ZERO_SUM_RATINGS = ("elo", "nash", "against_nash", "mean_score")
 #: Where both players can gain, what counts is to earn much, and not to beat the other.
 GENERAL_SUM_RATINGS = ("mean_score", "elo", "nash", "against_nash", "alpha_rank")
@@ -108,22 +111,26 @@ def tournament(
         watch: A function that is told the steps done, those due, and what they are.
         **rules: A built-in game's rules, with the dilemma's `wrapper`. For plain toolboxes,
             `play`, `seats`, `cooperative`, `luck` and `opponents`. `seats` may also be their
-            number.
+            number. For any `play`, also `repeatable`, `timeout`, `retries`, `on_failure`, `cache`.
     """
     plan = TournamentPlan(matches, seed, self_play, ecology)
     if out is not None:
         page_path(Path(out))
-    names, roster, left_out = entered(game, players, rules)
+    if rules.get("on_failure") == "skip":  # A rating needs its matches, so others take their place.
+        rules |= {"on_failure": "stop", "retries": MOST_REPLACEMENTS}
+    simulator = simulating.simulator_for(rules)
+    names, roster, left_out = entered(game, players, rules, simulator)
     seed = seed_or_new(plan.seed)
     watch = watch or (lambda *_: None)
     found: Tournament | LineupTournament
-    if roster.game.is_a_duel:
-        found = _of_pairs(roster, names, left_out, plan, seed, watch)
-    elif plan.ecology or not plan.self_play:
-        raise InputError("ecology and self_play need two players who compete")
-    else:
-        played = rated(roster, plan.matches, seed, watch)
-        found = LineupTournament(roster.title, roster.description, names, left_out, **played)
+    with simulating.lent(roster.game, simulator):
+        if roster.game.is_a_duel:
+            found = _of_pairs(roster, names, left_out, plan, seed, watch)
+        elif plan.ecology or not plan.self_play:
+            raise InputError("ecology and self_play need two players who compete")
+        else:
+            played = rated(roster, plan.matches, seed, watch)
+            found = LineupTournament(roster.title, roster.description, names, left_out, **played)
     if out is not None:
         found.save(out)
     return found

@@ -123,7 +123,7 @@ def test_a_figure_with_hidden_luck_is_not_called_exact():
         return luck * np.sign(first[0] - second[0])
 
     with pytest.raises(InputError, match="two results"):
-        evolve(own.toolbox(own.Rules([(0, 99)]), play), 4, 1, 1, start_from=[[99]]).findings()
+        evolve(own.toolbox(own.Rules([(0, 99)]), play), 4, 1, 1, start_from=[[99]], effort=2).findings()
 
 
 @pytest.mark.parametrize("forfeit", [1e3, 1e9, 1e30])

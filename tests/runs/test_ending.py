@@ -58,7 +58,7 @@ def test_users_games_of_format_1_open_and_go_on(name):
     make, settings = SCRIPTS[name]
     assert load("run").verdict()
     assert load("run", make()).last.number == 3
-    run = evolve(make(), 8, 12, 1, "run", **settings)
+    run = resume("run", 12, toolbox=make(), **settings)
     assert Path("run/logbook.csv").read_bytes().startswith((old / "logbook.csv").read_bytes())
     assert load("run").logbook == run.logbook
     assert resume("run", 14, toolbox=make(), report=False).last.number == 14

@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from deap import base, tools
+from plain_games import bits
 
 import blotto_oracle as oracle
 from evo_blotto import InputError, evolve, load, resume
 from evo_blotto.games import blotto, party, pong
 from evo_blotto.games.blotto.operators import random_allocation
-from evo_blotto.runs import folder
+from evo_blotto.runs import provenance
 from setups import SETUPS, SIZE, contents
 
 elsewhere = types.SimpleNamespace(step=1)
@@ -89,22 +90,47 @@ def test_returning_a_finished_run_breeds_only_a_few_generations():
     assert 0 < counting["calls"] - whole < whole / 10
 
 
-@pytest.mark.parametrize("own_operator", [False, True])
-def test_a_run_goes_on_after_an_upgrade_and_says_that_it_differs(own_operator, monkeypatch, capsys):
-    def go_on(generations):
-        return stepping(lambda _: 2, generations) if own_operator else resume("run", generations, report=False)
-
-    stepping(lambda _: 2, 9) if own_operator else evolve(blotto.toolbox(), 12, 9, 1, "run", report=False)
-    before = load("run").logbook
-    randint, libraries = np.random.randint, folder.libraries()
+def test_a_run_goes_on_after_an_upgrade_and_says_that_it_differs(monkeypatch, capsys):
+    before = evolve(blotto.toolbox(), 12, 9, 1, "run", report=False).logbook
+    randint = np.random.randint
     monkeypatch.setattr(np.random, "randint", lambda *given, **named: randint(*given, **named)[::-1])
-    monkeypatch.setattr(folder, "libraries", lambda: libraries | {"numpy": "99"})
-    assert go_on(20).logbook[:10] == before
+    monkeypatch.setitem(provenance.versions(), "numpy", "99")
+    assert evolve(blotto.toolbox(), 12, 20, 1, "run", report=False).logbook[:10] == before
     said = capsys.readouterr().err
     assert "to 99)" in said
     assert "differs from an unbroken one" in said
-    go_on(25)
+    resume("run", 25, report=False)
     assert capsys.readouterr().err == "Continued the saved run in run from generation 20.\n"
+
+
+@pytest.mark.parametrize("change", ["processor", "python", "a library of the script's"])
+@pytest.mark.parametrize("way", ["resume", "repeatable"])
+def test_a_script_that_a_new_machine_keeps_from_being_checked_goes_on_only_if_asked(change, way, monkeypatch):
+    def make():
+        return bits(play=lambda first, second: elsewhere.step * (sum(first) - sum(second)))
+
+    monkeypatch.setattr(elsewhere, "step", 1)
+    evolve(make(), 6, 4, 1, "run", report=False)
+    saved = contents("run")
+    if change == "processor":
+        monkeypatch.setattr(provenance, "_processor_model", lambda: "another")
+    elif change == "python":
+        monkeypatch.setitem(provenance.versions(), "python", "3.99.0")
+    else:
+        monkeypatch.setattr(pytest, "__version__", "0.1")
+    assert evolve(make(), 6, 4, 1, "run", report=False).last.number == 4  # Here it makes no difference.
+    monkeypatch.setattr(elsewhere, "step", 1.000001)
+    for generations in (4, 8):
+        with pytest.raises(InputError, match=r"resume.*repeatable=False") as refusal:
+            evolve(make(), 6, generations, 1, "run", report=False)
+        assert "overwrite" not in str(refusal.value)
+    assert contents("run") == saved
+    assert load("run", make()).last.number == 4
+    if way == "resume":
+        assert resume("run", 8, toolbox=make(), report=False).last.number == 8
+        assert evolve(make(), 6, 12, 1, "run", report=False).last.number == 12
+    else:
+        assert evolve(make(), 6, 8, 1, "run", report=False, repeatable=False).last.number == 8
 
 
 def test_an_upgrade_from_before_the_checkpoint_does_not_excuse_an_edit():

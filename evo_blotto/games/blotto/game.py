@@ -79,6 +79,9 @@ class ScoreScript:
         scores = [f"{score:.9g}" for score in table.ravel().tolist()]
         return hashlib.sha256(" ".join([*scores, self.own.checksum]).encode()).hexdigest()[:16]
 
+    def check_repeatable(self) -> None:
+        """The rule is checked whenever it plays."""
+
 
 def can_shuffle(rules: Rules) -> bool:
     return not rules.order_matters and rules.battles <= shuffled.MOST_BATTLES

@@ -9,8 +9,9 @@ from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.games.own.game import Bounded
 from evo_blotto.games.own.genes import REPAIRS, Genes, Repair
-from evo_blotto.games.own.matches import Matches, OwnPayoffs, map_for
+from evo_blotto.games.own.matches import Matches, map_for
 from evo_blotto.games.own.menu import MENU, UNBOUNDED_MENU, most_size
+from evo_blotto.games.own.payoffs import OwnPayoffs
 from evo_blotto.games.own.play import Play
 from evo_blotto.games.own.rules import Rules
 from evo_blotto.settings import InputError

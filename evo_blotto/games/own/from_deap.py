@@ -4,6 +4,7 @@ import copy
 import math
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.payoffs import Seats
+from evo_blotto.core.simulator import Simulator
 from evo_blotto.core.toolbox import Toolbox, alias_of, bare
 from evo_blotto.engine.generational import GENERATIONAL
 from evo_blotto.engine.mu_plus_lambda import mu_plus_lambda
@@ -23,14 +25,20 @@ from evo_blotto.games.own.play import Play
 from evo_blotto.games.own.players import PlainPlayers
 from evo_blotto.games.own.registered import Operators, Registered
 from evo_blotto.games.own.rules import PlainRules, seats_for
+from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import FLAG, InputError, checked
 
 #: DEAP's names for two of our settings.
 SYNONYMS = {"cxpb": "crossover_rate", "mutpb": "mutation_rate"}
+#: The test matches that show the form and the scale of what `play` returns.
+TO_LEARN = 20
 
 
 def from_deap(
     given: Any,
+    simulator: Simulator | None = None,
+    saved: dict[str, Any] | None = None,
+    /,
     *,
     play: Callable[..., Any] | None = None,
     players: int | None = None,
@@ -45,8 +53,10 @@ def from_deap(
     """Return a toolbox that the engine can run, for one plain toolbox or a list of them.
 
     The first may have `seats` and `cooperative` as attributes. Other keywords
-    are the method's settings, such as algorithm="hall-of-fame".
+    are the method's settings, such as algorithm="hall-of-fame". `saved` is the setup of the run
+    that it is to go on with, if there is one.
     """
+    simulator = simulator or Simulator()
     registered = Registered(given, play)
     user = registered.first
     sides = len(registered.operators)
@@ -60,6 +70,8 @@ def from_deap(
         checked_play = Play(registered.play, len(seats), cooperative=cooperative)
     elif any(by_side) or luck:
         raise InputError("opponents and luck would have no effect, since the toolbox has no play")
+    elif of_play := simulator.simulation.given().keys() - {"repeatable", "variation_threads"}:
+        raise InputError(f"{min(of_play)} would have no effect, since the toolbox has no play")
     elif len(seats) > 2 or cooperative or settings.get("aggregate"):
         raise InputError("players, cooperative and aggregate need a play, and the toolbox has none")
 
@@ -73,24 +85,57 @@ def from_deap(
         opponents=[_in_words(named) for named in by_side] if any(by_side) else None,
         seats=seats if len(seats) > 2 else None,
         cooperative=cooperative or None,
-        **_found_by_playing(Matches(checked_play, individuals, seats), luck),
     )
-
-    matches = Matches(checked_play, individuals, seats, rules.luck)
+    matches = Matches(checked_play, individuals, seats)
+    matches.simulator = simulator
     matches.functions = registered.functions()
-    matches.is_repeatable = not individuals.generated
+    matches.has_fixed_tests = not individuals.generated
     for side, named in enumerate(by_side):
         for label, opponent in named.items():
             matches.opponents[side][label] = _opponent(individuals, label, opponent, side)
             if callable(opponent):
                 matches.functions[f"opponent {label} in seat {side + 1}"] = opponent
 
+    def fitted(results: Array) -> Toolbox:
+        """Return the toolbox for a game in which `play` has given these results."""
+        assert checked_play
+        matches.refit = None
+        found = _form_of(checked_play, results, simulator.drew_luck, luck)
+        if saved and "scale" in saved["rules"]:  # Other matches may have shown it then.
+            found["scale"] = saved["rules"]["scale"]
+        return _toolbox(registered, matches, replace(rules, **found), settings)
+
+    if checked_play is None:
+        rules = replace(rules, zero_sum=False, evaluate_alone=True)
+    elif simulator.simulation.plays_tests:
+        results, simulator.drew_luck = matches.test_matches(TO_LEARN)
+        return fitted(results)
+    elif saved and "zero_sum" in saved["rules"]:
+        found = {name: saved["rules"][name] for name in ("zero_sum", "scale", "luck")}
+        found["luck"] = found["luck"] if luck is None else luck
+        rules = replace(rules, **found)
+        if rules.zero_sum or "objectives" in saved:
+            checked_play.shape = () if rules.zero_sum else (len(seats), saved["objectives"])
+    else:  # The first matches will show what is assumed here.
+        assumed_luck = int(not simulator.simulation.cache) if luck is None else luck
+        rules = replace(rules, zero_sum=len(seats) == 2 and not cooperative, luck=assumed_luck)
+        matches.refit = fitted
+    return _toolbox(registered, matches, rules, settings)
+
+
+def _toolbox(
+    registered: Registered, matches: Matches, rules: PlainRules, settings: dict[str, Any]
+) -> Toolbox:
+    user = registered.first
+    individuals = matches.players
+    assert isinstance(individuals, PlainPlayers)
+    matches.given_luck = rules.luck
     toolbox = plain.toolbox_of(
         rules, matches, individuals, _method_settings(individuals.operators, settings)
     )
     if getattr(user.map, "func", None) is not map:
         toolbox.register("map", user.map)
-    for side in range(sides):
+    for side in range(rules.sides):
         _add_operators(toolbox, individuals, side)
     if hasattr(user, "show"):
         toolbox.register("show", user.show)
@@ -103,21 +148,20 @@ def from_deap(
         _add_evaluate(toolbox, matches, user.evaluate)
     for batch in individuals.generated.values():
         toolbox.method.defaults["size"] = len(batch)
-    if cooperative and not rules.luck:  # The best team's score is at hand, and costs no match.
+    if (
+        rules.cooperative and not matches.luck
+    ):  # The best team's score is at hand, and costs no match.
         toolbox.method.defaults["measure_every"] = 1
     # A run knows the script by `matches.functions`, so these count as no later replacements.
     toolbox.assembled |= toolbox.replaced()
     return toolbox
 
 
-def _found_by_playing(tests: Matches, luck: int | None) -> dict[str, Any]:
-    if tests.play is None:
-        return {"zero_sum": False, "evaluate_alone": True}
-    results, has_luck = tests.test_matches(20)
-    largest = float(np.abs(results).max())
+def _form_of(play: Play, results: Array, has_luck: bool, luck: int | None) -> dict[str, Any]:
+    largest = float(np.abs(np.nan_to_num(results)).max())
     exponent = math.ceil(math.log10(largest)) if largest else 0
     return {
-        "zero_sum": tests.play.shape == () and not tests.play.cooperative,
+        "zero_sum": play.shape == () and not play.cooperative,
         "scale": float(f"1e{min(max(exponent, -50), 50)}"),
         "luck": int(has_luck) if luck is None else luck,
     }
@@ -222,7 +266,7 @@ def _add_evaluate(toolbox: Toolbox, matches: Matches, evaluate: Any) -> None:
     if takes_populations:
         toolbox.register("evaluate", objectives.own_evaluation, toolbox, evaluate)
         return
-    if matches.play:
+    if matches.play and "evaluate" in matches.functions:
         matches.functions["objectives"] = matches.functions.pop("evaluate")
     by_play = toolbox.evaluate if matches.play else None
     _add_objectives(toolbox, by_play, [evaluate] * toolbox.game.sides)

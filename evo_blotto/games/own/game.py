@@ -8,10 +8,12 @@ from evo_blotto import parallel
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
 from evo_blotto.core.limits import Limits
+from evo_blotto.core.simulator import Simulator
 from evo_blotto.engine.real_vectors import row_blocks
 from evo_blotto.games.own.frozen import FrozenEncoding
 from evo_blotto.games.own.genes import Genes
-from evo_blotto.games.own.matches import Matches, OwnPayoffs, first_objective
+from evo_blotto.games.own.matches import Matches
+from evo_blotto.games.own.payoffs import OwnPayoffs, first_objective
 from evo_blotto.games.own.players import PlainPlayers
 from evo_blotto.games.own.replies import BoundedReplies, OwnReplies
 from evo_blotto.games.own.rules import PlainRules, Rules
@@ -28,6 +30,11 @@ class OwnGame(Game):
         self.seats = payoffs.seats
         self.script = payoffs.matches
         self.payoffs = payoffs
+        self.simulator = self.script.simulator
+
+    def use(self, simulator: Simulator) -> None:
+        self.simulator = self.script.simulator = simulator
+        self.payoffs.follow_the_simulation()
 
     def random_genome(self, side: int) -> Genome:
         return self.script.players.random_genome(side)

@@ -21,6 +21,14 @@ def loop_around(play: Any, seats: int) -> Callable[[tuple[Array, ...], Lineups, 
     return numba.njit(play_all, nogil=True)
 
 
+def needs_one_thread() -> bool:
+    """Numba's workqueue layer, which `parallel=True` may start, aborts if two threads enter it."""
+    try:
+        return bool(numba.threading_layer() == "workqueue")
+    except ValueError:  # No parallel code has been compiled.
+        return False
+
+
 @cache
 def _players_of(seats: int) -> Any:
     """Numba must know a tuple's length, so the players of a match are gathered seat by seat."""

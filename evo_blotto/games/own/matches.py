@@ -1,22 +1,26 @@
-"""Every match of a user's game passes `Matches._played`, where it is seeded and checked.
+"""This module seats a user's players, and plays their matches under a seed.
 
 `play` never gets a population's own members. They come here as genomes, from which new players are
 made, so that a match is the same in any process and can't change the run.
 """
 
+import copy
 import hashlib
 import math
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from typing import Any, NamedTuple
+import uuid
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from typing import Any
 
 import numpy as np
 
 from evo_blotto import parallel
+from evo_blotto.core import budget
+from evo_blotto.core.batch import Batch, Pool
 from evo_blotto.core.individual import Genome
-from evo_blotto.core.payoffs import Payoffs, both_seats
 from evo_blotto.core.replies import ABOUT_LUCK
-from evo_blotto.core.seeds import seeded, states
+from evo_blotto.core.seeds import seeded, watching_luck
+from evo_blotto.core.simulator import MatchFailed, Simulator
 from evo_blotto.games.own.frozen import Named
 from evo_blotto.games.own.play import PLAYING, Play
 from evo_blotto.games.own.players import Players
@@ -25,16 +29,7 @@ from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Flipbook
 
 TEST_MATCHES = 40
-
-
-class Pool(NamedTuple):
-    """These genomes may take a seat. Lineups count through the arrays as through one."""
-
-    side: int
-    parts: tuple[Array, ...]
-
-    def genomes(self) -> list[Genome]:
-        return [genome for part in self.parts for genome in part.tolist()]
+TWO_RESULTS = f"play or repair gave two results for the same match. {ABOUT_LUCK}"
 
 
 class Matches:
@@ -49,23 +44,43 @@ class Matches:
         self.play = play
         self.players = players
         self.seats = seats
-        self.luck = luck
+        self.given_luck = luck
+        self.simulator = Simulator()
         #: By name, the user's functions that a run notes, to know its script again.
         self.functions: dict[str, Any] = {}
         #: The user's function that tells a match, if there is one.
         self.show: Callable[..., Any] | None = None
         self.swaps_seats = seats == (0, 0)
-        #: The matches in which a player meets given opponents, with a turn in each of its seats.
-        self.per_pairing = max(1, luck) * max(map(seats.count, seats))
         #: `behaviour` as the script found it.
         self.hashed = ""
         #: Whether its random genomes are the same each time, which `behaviour` needs.
-        self.is_repeatable = True
+        self.has_fixed_tests = True
+        #: Where the form of `play`'s results is only assumed, it makes a toolbox for the real one.
+        self.refit: Callable[[Array], Any] | None = None
         #: For each side, by name, the fixed opponents that the user gave.
         self.opponents: list[dict[str, Genome]] = [{} for _ in range(max(seats) + 1)]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"functions": {}, "show": None}  # A task needs none of them.
+        return vars(self) | {"functions": {}, "show": None, "refit": None}  # A task needs none.
+
+    def portable(self) -> "Matches":
+        portable = copy.copy(self)
+        portable.players = self.players.without_operators()
+        portable.simulator = Simulator(self.simulator.simulation)
+        return portable
+
+    @property
+    def luck(self) -> int:
+        return self.given_luck or int(self.simulator.simulation.has_luck)
+
+    @property
+    def per_pairing(self) -> int:
+        """A player meets given opponents in so many matches, with a turn in each of its seats."""
+        return max(1, self.luck) * max(map(self.seats.count, self.seats))
+
+    @property
+    def may_skip(self) -> bool:
+        return self.simulator.simulation.skips
 
     @property
     def can_play(self) -> bool:
@@ -80,14 +95,17 @@ class Matches:
         return self.play is not None and self.play.is_fast and self.play.is_compiled
 
     def behaviour(self) -> str:
-        if self.play is None or not self.is_repeatable:
+        if self.play is None or not self.has_fixed_tests:
             return ""
-        self.hashed = self._hash_of_test_matches()
-        if self._hash_of_test_matches() != self.hashed:
-            raise InputError(f"play or repair gave two results for the same match. {ABOUT_LUCK}")
+        if not self.simulator.simulation.plays_tests:
+            self.hashed = uuid.uuid4().hex  # Nothing that was worked out before may be used again.
+            return ""
+        self.hashed = self.hash_of_test_matches()
+        if self.hash_of_test_matches() != self.hashed:
+            raise InputError(TWO_RESULTS)
         return self.hashed
 
-    def _hash_of_test_matches(self) -> str:
+    def hash_of_test_matches(self) -> str:
         results, _ = self.test_matches()
         if self.play and self.play.stakes:
             results = np.clip(results / self.play.stakes, -1, 1)
@@ -97,93 +115,116 @@ class Matches:
     def test_matches(self, count: int = TEST_MATCHES) -> tuple[Array, bool]:
         """Return the results of matches between random genomes, and whether luck played a part."""
         with seeded("test", turn=PLAYING):
-            drawn = [list(map(self.players.random_genome, self.seats)) for _ in range(count)]
-            by_seat = zip(self.seats, zip(*drawn))
-            pools = [Pool(side, (np.array(genomes, object),)) for side, genomes in by_seat]
-            lineups = np.tile(np.arange(count), (len(self.seats), 1))
-            with self._watching_luck(0) as luck:
-                results = self._one_by_one(pools, lineups)
+            batch = self.at_random(count)
+            with watching_luck(0) as luck:
+                results = self._one_by_one(batch)
         return results, any(luck)
 
-    def results(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Array:
-        """Return what `play` returns in a game of two, by pair, repeat and seating."""
+    def at_random(self, count: int) -> Batch:
+        drawn = [list(map(self.players.random_genome, self.seats)) for _ in range(count)]
+        by_seat = zip(self.seats, zip(*drawn))
+        pools = [Pool(side, (np.array(genomes, object),)) for side, genomes in by_seat]
+        return Batch(pools, np.tile(np.arange(count), (len(self.seats), 1)), 0)
+
+    def check_repeatable(self) -> None:
+        simulation = self.simulator.simulation
+        count = int(min(TEST_MATCHES, budget.left() / 2) // 4)
+        is_claimed = simulation.repeatable and not simulation.cache
+        if self.play is None or simulation.plays_tests or not is_claimed or not count:
+            return
+        with seeded("test", turn=PLAYING):
+            batch = self.at_random(count)
+        with suppress(budget.Unaffordable):
+            if (np.abs(self.played(batch) - self.played(batch)) > 1e-9).any():
+                raise InputError(TWO_RESULTS)
+
+    def in_every_seating(self, first: Array, second: Array, pairs: Pairs, seed: int) -> Batch:
+        """Return the matches of these pairs in a game of two, by pair, repeat and seating."""
         seatings = [pairs]
         pools = [Pool(0, (first,)), Pool(self.seats[1], (second,))]
         if self.swaps_seats:
             pools = [Pool(0, (first,) if second is first else (first, second))] * 2
             pairs = pairs + np.array([[0], [0 if second is first else len(first)]])
             seatings = [pairs, pairs[::-1]]
-        repeats = max(1, self.luck)
-        lineups = np.stack(seatings * repeats, axis=2).reshape(2, -1)
-        results = self._played(pools, lineups, seed)
-        return results.reshape(-1, repeats, len(seatings), *results.shape[1:])
+        return Batch(pools, np.stack(seatings * max(1, self.luck), axis=2).reshape(2, -1), seed)
 
-    def seated(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
-        """Return what `play` returns for each lineup, with the players in just these seats."""
+    def seated(self, groups: list[Array], lineups: Lineups, seed: int) -> Batch:
+        """Return a match for each lineup, with the players in just these seats."""
         shared: dict[tuple[int, int], Pool] = {}
         pools = []
         for side, group in zip(self.seats, groups):
             pools.append(shared.setdefault((side, id(group)), Pool(side, (group,))))
-        return self._played(pools, lineups, seed)
+        return Batch(pools, lineups, seed)
 
     def shown(self, genomes: list[Genome], seed: int) -> Flipbook:
-        """Return what `show` makes of the match that `seated` plays with these genomes and seed."""
+        """Return what `show` makes of the match that is played with these genomes and seed."""
         from evo_blotto.games.own.show import flipbook  # It loads Pillow.
 
         assert self.show
         players = [self._players([genome], side)[0] for genome, side in zip(genomes, self.seats)]
-        with seeded(seed, turn=PLAYING), self._watching_luck(seed):
+        with seeded(seed, turn=PLAYING), watching_luck(seed):
             return flipbook(self.show, players)
 
-    def _played(self, pools: list[Pool], lineups: Lineups, seed: int) -> Array:
+    def played(self, batch: Batch) -> Array:
+        """Return what `play` gives for each match."""
         if self.play is None:
             raise InputError(
                 "this run's game is in its script, which a run folder doesn't hold. "
                 "Run the script again, or in Python give its toolbox to load, resume or play"
             )
-        groups: list[Any] = _for_each(pools, self._numbers) if self.play.is_fast else [None]
-        are_arrays = all(group is not None for group in groups)
-        results = None
-        if are_arrays and self.play.is_compiled:  # It needs no lock, so threads can share it.
-            results, has_luck = self._compiled(groups, lineups, seed)
-        if results is None:
-            reseeding = seeded(seed, turn=PLAYING) if self.luck else nullcontext()
-            with PLAYING, reseeding, self._watching_luck(seed) as luck:
-                if are_arrays and self.play.is_batched:
-                    results = self.play.batch(groups, lineups)
-                if results is None:
-                    results = self._one_by_one(pools, lineups)
-            has_luck = any(luck)
-        if has_luck and not self.luck:
+        if self.simulator.simulation.cache and self.given_luck:
+            raise InputError("cache=True needs a game without luck, and this one has luck")
+        results = self.simulator.results(self, batch)
+        if self.simulator.drew_luck and self.simulator.simulation.cache:
+            raise InputError("cache=True needs a game without luck, and play draws random numbers")
+        if self.simulator.drew_luck and not self.luck:
+            self.simulator.drew_luck = False
             raise InputError(
                 "play draws random numbers, so set luck to the matches that a pairing gets"
             )
         return results
 
-    def _compiled(
-        self, groups: list[Array], lineups: Lineups, seed: int
-    ) -> tuple[Array | None, bool]:
+    def rows_at_once(self) -> float:
+        assert self.play
+        simulation = self.simulator.simulation
+        if self.play.is_batched or (self.play.is_fast and not simulation.timeout):
+            return self.play.size or math.inf
+        return 1 if self.luck or simulation.expects_failures else 0
+
+    def stacked(self, results: list[Array | None]) -> Array:
+        assert self.play
+        return self.play.stacked(results)
+
+    def failure(self, fault: str, batch: Batch) -> MatchFailed:
+        assert self.play
+        first = batch.part([0], 0)
+        players = [self._players(pool.genomes(), pool.side)[0] for pool in first.pools]
+        return self.play.error(fault, players)
+
+    def played_here(self, batch: Batch) -> tuple[Array, bool]:
+        assert self.play
+        groups: list[Any] = batch.by_seat(self._numbers) if self.play.is_fast else [None]
+        are_arrays = all(group is not None for group in groups)
+        if are_arrays and self.play.is_compiled and self.play.shape is not None:
+            results, has_luck = self._compiled(groups, batch)  # It needs no lock.
+            if results is not None:
+                return results, has_luck
+        results = None
+        reseeding = seeded(batch.seed, turn=PLAYING) if self.luck else nullcontext()
+        with PLAYING, reseeding, watching_luck(batch.seed) as luck:
+            if are_arrays and self.play.is_batched:
+                results = self.play.batch(groups, batch.lineups)
+            if results is None:
+                results = self._one_by_one(batch)
+        return results, any(luck)
+
+    def _compiled(self, groups: list[Array], batch: Batch) -> tuple[Array | None, bool]:
         assert self.play
         distinct = list({id(group): group for group in groups}.values())
         before = list(map(_checksum, distinct))
-        results, has_luck = self.play.compiled(groups, lineups, seed)
+        results, has_luck = self.play.compiled(groups, batch.lineups, batch.seed)
         is_untouched = list(map(_checksum, distinct)) == before
         return results if is_untouched else None, has_luck
-
-    @contextmanager
-    def _watching_luck(self, seed: int) -> Iterator[list[bool]]:
-        """Yield a list that gets, for each kind of generator, whether it was drawn from."""
-        assert self.play
-        luck: list[bool] = []
-        if self.play.is_compiled:
-            from evo_blotto.numerics.compiled_random import next_draws, seed_compiled_code
-
-            untouched = seed_compiled_code(seed % 2**32)
-        before = states()
-        yield luck
-        luck.append(states() != before)
-        if self.play.is_compiled:
-            luck.append(next_draws() != untouched)
 
     def _numbers(self, pool: Pool) -> Array | None:
         parts = [self.players.numbers(part, pool.side) for part in pool.parts]
@@ -192,17 +233,18 @@ class Matches:
             return None
         return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
-    def _one_by_one(self, pools: list[Pool], lineups: Lineups) -> Array:
+    def _one_by_one(self, batch: Batch) -> Array:
         assert self.play
-        groups = _for_each(pools, lambda pool: self._players(pool.genomes(), pool.side))
-        by_seat = [[group[row] for row in rows] for group, rows in zip(groups, lineups.tolist())]
+        groups = batch.by_seat(lambda pool: self._players(pool.genomes(), pool.side))
+        lineups = batch.lineups.tolist()
+        by_seat = [[group[row] for row in rows] for group, rows in zip(groups, lineups)]
         if self.players.are_copied:
             return self.play.each([list(map(_copied, seat)) for seat in by_seat])
         results = self.play.each(by_seat)
-        distinct = {id(pool): (pool, group) for pool, group in zip(pools, groups)}
+        distinct = {id(pool): (pool, group) for pool, group in zip(batch.pools, groups)}
         for pool, group in distinct.values():
             if not self._are_unchanged(group, pool.genomes(), pool.side):
-                raise self._blame_a_change(pools, lineups)
+                raise self._blame_a_change(batch)
         return results
 
     def _players(self, genomes: list[Genome], side: int) -> list[Any]:
@@ -223,11 +265,11 @@ class Matches:
             for player, genome in zip(players, genomes)
         )
 
-    def _blame_a_change(self, pools: list[Pool], lineups: Lineups) -> InputError:
+    def _blame_a_change(self, batch: Batch) -> InputError:
         """Play again with a check after every match, to name the one that changed a genome."""
         assert self.play
-        by_seat = [pool.genomes() for pool in pools]
-        for lineup in lineups.T.tolist():
+        by_seat = [pool.genomes() for pool in batch.pools]
+        for lineup in batch.lineups.T.tolist():
             genomes = [[seat[row]] for seat, row in zip(by_seat, lineup)]
             players = list(map(self._players, genomes, self.seats))
             self.play.each(players)
@@ -235,14 +277,7 @@ class Matches:
                 break
         as_they_were = [seat[0] for seat in map(self._players, genomes, self.seats)]
         fault = "must leave its arguments as they are, and changed one"
-        return self.play.error(fault, as_they_were)
-
-
-def _for_each(pools: list[Pool], make: Any) -> list[Any]:
-    """Return what `make` gives for each seat's pool. Seats that share a pool share that too."""
-    distinct = {id(pool): pool for pool in pools}
-    made = {key: make(pool) for key, pool in distinct.items()}
-    return [made[id(pool)] for pool in pools]
+        return InputError(*self.play.error(fault, as_they_were).args)  # No retry would help.
 
 
 def _copied(player: Any) -> Any:
@@ -253,86 +288,6 @@ def _checksum(numbers: Array) -> tuple[bytes, bytes]:
     """Return the sums of its bits by row and by column. A copy to compare would cost far more."""
     bits = numbers.reshape(len(numbers), -1).view(f"u{min(8, numbers.itemsize)}")
     return bits.sum(axis=0).tobytes(), bits.sum(axis=1).tobytes()
-
-
-class OwnPayoffs(Payoffs):
-    """In a zero-sum game `play` returns what the first wins, and in any other what each earns.
-
-    Payoffs are shares of the `stakes`, and without those keep the user's own scale. They have the
-    sign of their side's `weights`, so more is better for everyone.
-    """
-
-    def __init__(
-        self,
-        matches: Matches,
-        stakes: float | None,
-        weights: Sequence[tuple[float, ...]] = ((1,), (1,)),
-        is_zero_sum: bool = True,
-        scale: float = 1,
-    ) -> None:
-        # It leaves the game out, which would travel with every task.
-        self.matches = matches
-        self.seats = matches.seats
-        self.stakes = stakes
-        self.weights = weights
-        self.is_zero_sum = is_zero_sum
-        self.is_bounded = stakes is not None
-        self.scale = scale
-        self.matches_per_payoff = matches.per_pairing
-        self.repeats = max(1, matches.luck)
-        if matches.luck:
-            self.noise = scale * min(0.99, 3 / math.sqrt(self.matches_per_payoff))
-        self.block = 256 if matches.is_fast else 16
-        self.needs_no_tasks = not matches.luck and not (matches.play and matches.play.is_batched)
-
-    def outcomes(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
-        return self.signed(self.matches.seated(groups, lineups, seed))
-
-    def paired(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
-        if len(groups) > 2:
-            earned = self.outcomes(groups, lineups.repeat(self.repeats, axis=1), seed)
-            return first_objective(earned).reshape(-1, self.repeats, len(groups)).mean(axis=1)
-        if not self.is_zero_sum:
-            earned, _ = self.rewards(groups[0], groups[1], lineups, seed)
-            return first_objective(earned)
-        results = self.matches.results(groups[0], groups[1], lineups, seed)
-        if self.stakes is not None:
-            results = np.clip(results / self.stakes, -1, 1)
-        leads = results[:, :, 0]
-        if self.matches.swaps_seats:
-            leads = leads - results[:, :, 1]
-        total = np.zeros(len(leads))
-        for repeat in leads.T:
-            total += repeat
-        return self.signed(total / self.matches_per_payoff)
-
-    def rewards(self, first: Array, second: Array, pairs: Pairs, seed: int) -> tuple[Array, int]:
-        if self.is_zero_sum:
-            return super().rewards(first, second, pairs, seed)
-        results = self.matches.results(first, second, pairs, seed).mean(axis=1)
-        earned = results[:, 0]
-        if self.matches.swaps_seats:
-            from_the_other_seat = results[:, 1, ::-1]
-            earned = (earned + from_the_other_seat) / 2
-        return self.signed(earned), len(earned) * self.matches_per_payoff
-
-    def signed(self, results: Array) -> Array:
-        """Return what `play` gave by seat, with the sign turned wherever a side minimises."""
-        if self.is_zero_sum:
-            # Adding or subtracting from 0 turns -0 into 0.
-            return both_seats(0.0 - results if self.weights[0][0] < 0 else results + 0.0)
-        if results.ndim == 1:  # They cooperate, and each earns the one number.
-            results = results[:, None].repeat(len(self.seats), axis=1)
-        objectives = results.shape[2] if results.ndim == 3 else 1
-        signs = np.ones((len(self.seats), objectives))
-        for seat, side in enumerate(self.seats):
-            weights = self.weights[side][:objectives]
-            signs[seat, : len(weights)] = np.sign(weights)
-        return results * signs.reshape(results.shape[1:]) + 0.0
-
-
-def first_objective(earned: Array) -> Array:
-    return earned[:, :, 0] if earned.ndim == 3 else earned
 
 
 def map_for(matches: Matches) -> Callable[..., Any]:

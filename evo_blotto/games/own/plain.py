@@ -26,6 +26,7 @@ from evo_blotto.games.own.matches import Matches, map_for
 from evo_blotto.games.own.menu import AGAINST_FIXED, menu_for, most_size
 from evo_blotto.games.own.players import PlainPlayers
 from evo_blotto.games.own.rules import PlainRules as Rules
+from evo_blotto.games.own.state import note_trained
 from evo_blotto.settings import InputError
 from evo_blotto.wording import shown
 
@@ -64,6 +65,7 @@ def generate_update(toolbox: Toolbox, population: Population) -> Population:
     side = side_of(population)
     for individual, member in zip(players.generated[side], population):
         individual.fitness.wvalues = member.fitness.wvalues
+    note_trained(players.operators[side].update)
     call(players.operators[side], "update", players.generated[side])
     players.generated[side] = list(call(players.operators[side], "generate"))
     return generated_population(toolbox, len(population), side)

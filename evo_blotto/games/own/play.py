@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -13,9 +14,11 @@ from typing import Any
 import numpy as np
 
 from evo_blotto import parallel
+from evo_blotto.core import progress
+from evo_blotto.core.simulator import MatchFailed
 from evo_blotto.numerics.arrays import Array, Lineups, blocks
 from evo_blotto.numerics.compiling import is_compiled
-from evo_blotto.settings import InputError
+from evo_blotto.settings import InputError, checked, whole
 from evo_blotto.wording import counted, shown
 
 #: A user's code runs under this lock. A `map` on threads would wait in vain for the run's own.
@@ -33,13 +36,24 @@ class batched:
     Such a `play` takes an array for each seat, with a row for every match. It returns an array of
     what the first wins, or an array for each seat of what that earns. Such an `evaluate` takes a
     population for each side, and sets every member's `fitness.values`.
+
+    Args:
+        function: The function, where the decorator has no arguments.
+        size: As in `@batched(size=256)`, the rows that `play` gets in every call. The last call of
+            a batch is padded with copies of its matches, whose results are dropped.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
-        functools.update_wrapper(self, function)
+    def __init__(self, function: Callable[..., Any] | None = None, *, size: int | None = None):
+        if function is not None and not callable(function):
+            raise InputError("batched takes its size by name, as in @batched(size=256)")
+        self.function: Any = function
+        self.size = None if size is None else checked("size", size, whole(1, 10**7))
+        if function is not None:
+            functools.update_wrapper(self, function, updated=())
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if self.function is None:
+            return batched(*arguments, size=self.size)
         return self.function(*arguments, **keywords)
 
 
@@ -64,13 +78,15 @@ class Play:
         name = getattr(bare, "__name__", type(bare).__name__)
         self.name = "play" if name == "play" else f"the play function {name}"
         self.is_batched = isinstance(bare, batched)
+        #: The rows of every call, where a batched function wants one number of them.
+        self.size = bare.size if isinstance(bare, batched) else None
         self.is_compiled = is_compiled(bare)
         #: Whether many matches can be played in one call.
         self.is_fast = self.is_batched or (self.is_compiled and not has_arguments)
         #: That of a result: () for one number, (seats,) for what each earns, and (seats, n) for
         #: each one's n objectives. None until the first match has shown it.
         self.shape: tuple[int, ...] | None = None if stakes is None and not cooperative else ()
-        #: Whether a batch's results have a row for each seat, as its very first match shows.
+        #: Whether a batch's results have a row for each seat, once a call has shown it.
         self.has_rows_of_seats: bool | None = None
         self.most = sys.float_info.max if stakes is None else stakes * (1 + 1e-9)
         #: As last measured in compiled matches. It only decides whether threads share them.
@@ -94,23 +110,44 @@ class Play:
 
     def each(self, players: list[list[Any]]) -> Array:
         """Return the checked results, given for each seat a list with its player in every match."""
+        if self.size and all(map(_are_alike, players)):  # A call for each would be a whole batch.
+            groups = [np.array(seat) for seat in players]
+            with suppress(Exception):
+                return np.array(list(map(self._checked, self._batch(groups), zip(*players))))
         results: list[Any] = []
+        meter = progress.meter()
+        meter.arriving = results
         try:
             results.extend(map(self._alone if self.is_batched else self.function, *players))
         except Exception as error:
             fault = f"failed with {type(error).__name__}: {error}"
             raise self.error(fault, [seat[len(results)] for seat in players]) from error
+        finally:
+            meter.arriving = ()
         if self.shape == () and set(map(type, results)) <= PLAIN_NUMBERS:
             numbers = np.array(results, float)
             if self._in_range(numbers):
                 return numbers
         return np.array(list(map(self._checked, results, zip(*players))))
 
+    def stacked(self, results: list[Array | None]) -> Array:
+        """Return results that other processes may have checked, with NaN where there is none."""
+        shapes = {each.shape for each in results if each is not None}
+        if self.shape is None and shapes:
+            self.shape = min(shapes)
+        if shapes - {self.shape}:
+            raise InputError(f"{self.name} must return {self._wanted()}")
+        missing = np.full(self.shape or (), np.nan)
+        return np.array([missing if each is None else each for each in results])
+
     def _alone(self, *players: Any) -> Any:
         return self._batch([np.array([player]) for player in players])[0]
 
     def _checked(self, result: Any, players: Sequence[Any]) -> Array:
         numbers = _as_numbers(result)
+        is_by_seat = numbers is not None and numbers.shape == (self.seats,)
+        if self.cooperative and numbers is not None and is_by_seat and not np.ptp(numbers):
+            numbers = numbers[0]  # As in PettingZoo, each player is given the shared reward.
         if numbers is not None and self.shape is None and self._may_be(numbers.shape):
             self.shape = numbers.shape
         if numbers is None or numbers.shape != self.shape or not self._in_range(numbers):
@@ -134,7 +171,7 @@ class Play:
         if self.stakes is not None:
             return f"a number within the rules' stakes, ±{self.stakes:g}"
         if self.cooperative:
-            return "one finite number, which all share under cooperative=True"
+            return "one finite number, or the same for each player, under cooperative=True"
         if self.shape is None and self.seats > 2:
             return f"{payoffs}, one for each player (or one number, with cooperative=True)"
         if self.shape is None:
@@ -148,6 +185,8 @@ class Play:
 
     def batch(self, groups: list[Array], lineups: Lineups) -> Array | None:
         """Return a batched function's results, or None if one is amiss. `each` then finds it."""
+        if not self.size and self.has_rows_of_seats is None and lineups.shape[1] == self.seats:
+            return None  # Rows of seats couldn't be told from rows of matches.
         players = [group[rows] for group, rows in zip(groups, lineups)]
         try:
             results = self._batch(players)
@@ -159,14 +198,23 @@ class Play:
         return self._if_sound(results)
 
     def _batch(self, players: list[Array]) -> Array:
+        count = len(players[0])
+        if not self.size:
+            return self._call(players)
+        parts = []
+        for start in range(0, count, self.size):
+            padded = np.resize(np.arange(start, min(start + self.size, count)), self.size)
+            parts.append(self._call([seat[padded] for seat in players]))
+        return np.concatenate(parts)[:count]
+
+    def _call(self, players: list[Array]) -> Array:
         returned = self.function(*players)
         if isinstance(returned, tuple):
             results = np.stack(returned, axis=1) if len(returned) > 1 else np.asarray(returned[0])
         else:
             results = np.asarray(returned)
             if self.has_rows_of_seats is None:
-                is_one_match = len(players[0]) == 1 and results.shape[1:2] == (1,)
-                self.has_rows_of_seats = is_one_match and len(results) > 1
+                self.has_rows_of_seats = results.shape[:2] == (self.seats, len(players[0]))
             if self.has_rows_of_seats:
                 results = results.swapaxes(0, 1)
         if results.dtype.kind not in "biuf" or results.shape[:1] != (len(players[0]),):
@@ -177,7 +225,7 @@ class Play:
         self, groups: list[Array], lineups: Lineups, seed: int
     ) -> tuple[Array | None, bool]:
         """Return a compiled function's results likewise, and whether it drew random numbers."""
-        from evo_blotto.games.own.kernel import loop_around
+        from evo_blotto.games.own.kernel import loop_around, needs_one_thread
         from evo_blotto.numerics.compiled_random import next_draws, seed_compiled_code
 
         assert self.shape is not None
@@ -195,20 +243,26 @@ class Play:
         parts = blocks(len(results), PART)
         is_slow = self.seconds_a_match * len(results) > WORTH_THREADS
         try:
-            each = parallel.on_this_machine if is_slow else map
-            has_luck = any(list(each(play_part, parts)))
+            play_all(
+                tuple(groups), np.ascontiguousarray(lineups[:, :0]), results[:0]
+            )  # It compiles.
+            is_alone = needs_one_thread()
+            each = parallel.on_this_machine if is_slow and not is_alone else map
+            with PLAYING if is_alone else nullcontext():
+                has_luck = any(list(each(play_part, parts)))
         except Exception:
             self.is_fast = False  # Its results may be of a type that the loop can't store.
             return None, False
         return self._if_sound(results), has_luck
 
     def _if_sound(self, results: Array) -> Array | None:
-        has_right_shape = self.shape is not None and results.shape[1:] == self.shape
-        return results if has_right_shape and self._in_range(results) else None
+        if self.shape is None and self._may_be(results.shape[1:]):
+            self.shape = results.shape[1:]
+        return results if results.shape[1:] == self.shape and self._in_range(results) else None
 
-    def error(self, fault: str, players: Sequence[Any]) -> InputError:
+    def error(self, fault: str, players: Sequence[Any]) -> MatchFailed:
         between = " with " if self.cooperative else " against "
-        return InputError(f"{self.name} {fault} for {between.join(map(shown, players))}")
+        return MatchFailed(f"{self.name} {fault} for {between.join(map(shown, players))}")
 
 
 def players_taken(signature: inspect.Signature) -> int | None:
@@ -217,6 +271,11 @@ def players_taken(signature: inspect.Signature) -> int | None:
     if any(each.kind in (each.VAR_POSITIONAL, each.KEYWORD_ONLY) for each in needed):
         return None
     return sum(each.kind is not each.VAR_KEYWORD for each in needed)
+
+
+def _are_alike(players: list[Any]) -> bool:
+    """Tell whether they make the rows of an array of numbers."""
+    return not any(map(callable, players)) and len(set(map(np.shape, players))) == 1
 
 
 def _as_numbers(result: Any) -> Array | None:

@@ -10,7 +10,7 @@ import numpy as np
 from deap import base
 
 from evo_blotto.core.individual import Genome, set_genes
-from evo_blotto.core.seeds import seeded
+from evo_blotto.core.seeds import seeded, states
 from evo_blotto.core.toolbox import call, checked_children, mended
 from evo_blotto.games.own.frozen import (
     Codec,
@@ -64,6 +64,10 @@ class Players(ABC):
     def is_unchanged(self, player: Any, genome: Genome, side: int) -> bool:
         return True
 
+    def without_operators(self) -> "Players":
+        """Return what can make players, but need not draw or vary them."""
+        return self
+
     def named(self, name: str, opponent: Any, side: int | None = None) -> Genome:
         """Return a genome that stands for this opponent."""
         self.by_name[Named(name, side)] = opponent
@@ -78,9 +82,11 @@ class PlainPlayers(Players):
         self.operators = list(operators)
         #: By side, what `generate` gave last, which `update` must get back.
         self.generated: dict[int, list[Any]] = {}
+        before = states()
         for side, its_own in enumerate(operators):
             if its_own.generate:
                 self.generated[side] = list(call(its_own, "generate"))
+        self.ignores_the_seed = bool(self.generated) and states() == before
         #: By side, the first of those. They stand in for random ones where there are no others.
         self.first_batches = copy.deepcopy(self.generated)
         self.codecs = [self._codec(psets, side) for side in range(len(operators))]
@@ -97,6 +103,12 @@ class PlainPlayers(Players):
         if not self.generated:
             return vars(self)
         return vars(self) | {"operators": [], "generated": {}, "first_batches": {}}
+
+    def without_operators(self) -> Players:
+        bare = PlainPlayers()
+        bare.codecs = self.codecs
+        bare.by_name = self.by_name
+        return bare
 
     def _codec(self, psets: Sequence[Any], side: int) -> Codec:
         with seeded("codec", turn=PLAYING):
@@ -150,15 +162,21 @@ class PlainPlayers(Players):
 
         Crossover would bloat genomes that vary in size, so it is kept to those that don't.
         """
-        operators = self.operators[side]
         genome = parents[0]
-        if operators.mate and self.samples[side] is not None and random.random() < 0.7:
-            pair = [self.player(parent, side) for parent in parents[:2]]
-            first, _ = checked_children(operators, "mate", pair, call(operators, "mate", *pair))
-            if len(first) == len(self.player(genome, side)):
-                genome = self.genome(first, side)
+        if self.samples[side] is not None and random.random() < 0.7:
+            mated = self.mated(parents[:2], side)
+            if len(self.player(mated, side)) == len(self.player(genome, side)):
+                genome = mated
         is_new = genome not in parents
         return genome if is_new and random.random() < 0.5 else self.mutated(genome, side)
+
+    def mated(self, parents: list[Genome], side: int) -> Genome:
+        operators = self.operators[side]
+        if not operators.mate:
+            return parents[0]
+        pair = [self.player(parent, side) for parent in parents]
+        first, _ = checked_children(operators, "mate", pair, call(operators, "mate", *pair))
+        return self.genome(first, side)
 
     def _with_noise(self, genome: Genome, side: int) -> Genome:
         """Without a mutation, real genes take a step of any size, and others are drawn anew."""

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
 
+from evo_blotto.core import memory
 from evo_blotto.measures.disengagement import has_only_drifted
 from evo_blotto.measures.exploitability import LONGEST_REPLY, of_the_result
 from evo_blotto.runs.run import RecordedRun
@@ -36,7 +37,7 @@ def findings(run: RecordedRun, side: int) -> dict[str, Any]:
     for measure in run.measures:
         data = run.concluded(measure.name)[side]
         evidence[measure.name] = {key: data[key] for key in data if not key.startswith("_")}
-    return found | {"evidence": evidence}
+    return found | {"left_out": [each.name for each in run.left_out], "evidence": evidence}
 
 
 def summaries(run: RecordedRun) -> list[Summary]:
@@ -50,7 +51,9 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
     view = run.game.view
     found = findings(run, side)
     notes = view.verdict(run, side)
-    if run.game.comparing and "progress" not in found["evidence"]:
+    if "progress" in found["left_out"] and "objective" not in found["evidence"]:
+        headline = "The measures' budget was too small to tell whether the champions improved."
+    elif run.game.comparing and not {"progress", "objective"} & found["evidence"].keys():
         headline = _from_the_logbook(run, side)
     elif run.game.comparing or "objective" in found["evidence"]:
         headline = _of_a_mixture(run, side) if run.has_mixture else _of_champions(run, side, found)
@@ -69,6 +72,7 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
     for measure in run.measures:
         rows += measure.rows(run, side)
         notes += measure.notes(run, side)
+    notes += _about_the_matches(run) if side == run.sides - 1 else []
     whose = f"The {view.side_name(side)}. " if run.sides > 1 else ""
     return Summary(whose + headline, rows, [note for note in dict.fromkeys(notes) if note])
 
@@ -104,7 +108,19 @@ def _of_a_team(run: RecordedRun) -> Summary:
                 own_rows = [row._replace(meaning=whose + row.meaning) for row in own_rows]
             rows += own_rows
             notes += [whose + note for note in measure.notes(run, side)]
-    return Summary(headline, rows, notes)
+    return Summary(headline, rows, notes + _about_the_matches(run))
+
+
+def _about_the_matches(run: RecordedRun) -> list[str]:
+    notes = []
+    if run.failed:
+        played = memory.played(run.last.memory)
+        notes.append(f"{run.failed:,} of evolution's {played:,} matches failed, and were skipped.")
+    if run.left_out:
+        left_out = listing([measure.if_left_out for measure in run.left_out])
+        notes.append(f"Left out, since the matches can't be afforded: {left_out}.")
+        notes.append("A larger measure_budget buys more.")
+    return notes
 
 
 def _of_champions(run: RecordedRun, side: int, found: dict[str, Any]) -> str:

@@ -318,7 +318,7 @@ def test_generate_and_update_breed_and_go_on():
     evolve(with_a_strategy()[0], generations=15, seed=1, out="parts", report=False)
     resume("parts", 40, toolbox=with_a_strategy()[0], report=False)
     assert tables("parts") == tables("whole")
-    with pytest.raises(InputError, match="another run"):
+    with pytest.raises(InputError, match="earlier run"):
         resume("parts", 50, toolbox=toolbox)
 
 

@@ -65,7 +65,7 @@ def test_luck_is_the_same_on_a_users_threads_and_is_never_called_exact():
     with ThreadPoolExecutor(2) as pool:
         toolbox.register("map", pool.map)
         assert evolve(toolbox, 40, 2, 1).logbook == alone.logbook
-    assert alone.logbook[0]["exact"] == 0
+    assert not alone.audits[0].of_result.exact
 
 
 def test_a_coin_flip_is_not_called_exploitable():
@@ -89,7 +89,7 @@ def test_rules_that_change_out_of_sight_make_another_run(monkeypatch):
     monkeypatch.setenv("SIGN", "1")
     before = evolve(toolbox, 6, 0, 1, "run", report=False).audits[0].scores
     monkeypatch.setenv("SIGN", "0")
-    with pytest.raises(InputError, match="hash of test matches"):
+    with pytest.raises(InputError, match="test matches"):
         evolve(toolbox, 6, 2, 1, "run")
     assert before != evolve(toolbox, 6, 0, 1).audits[0].scores == {"uniform": 0}
 
