@@ -169,16 +169,10 @@ def _ring_wins(axes: "Axes", cycle: list[Holder]) -> None:
         loser = cycle[place - 1]  # The first beats the last.
         row = winner if winner.side == 0 else loser
         column = loser if winner.side == 0 else winner
-        axes.scatter(
-            column.generation,
-            row.generation,
-            s=130,
-            c="none",
-            edgecolors="#E69F00",
-            linewidths=2.5,
-            clip_on=False,
-            zorder=3,
-        )
+        cell = (column.generation, row.generation)
+        # Black on white stands out from every cell, in greyscale too.
+        for colour, width in (("white", 5.5), ("black", 2.2)):
+            axes.scatter(*cell, 110, "none", edgecolors=colour, lw=width, clip_on=False, zorder=3)
 
 
 def _what_progress_looks_like(run: MeasuredRun) -> str:

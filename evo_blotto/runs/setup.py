@@ -227,6 +227,14 @@ def _built_in(toolbox: Toolbox) -> dict[str, Piece]:
     return {name: piece for name, piece in named.items() if name.startswith("evo_blotto.")}
 
 
+class _Arguments(reprlib.Repr):
+    """It shortens an operator's arguments, among which may be other operators."""
+
+    def repr_dict(self, x: dict[Any, Any], level: int) -> str:
+        is_a_call = x.keys() >= {"name", "arguments", "keywords"}
+        return spell(x) if is_a_call else super().repr_dict(x, level)
+
+
 def spell(value: Any) -> str:
     """Return a setting's value for people to read."""
     if isinstance(value, bool):
@@ -235,9 +243,10 @@ def spell(value: Any) -> str:
         field = counted(len(value["keywords"].get("entries", [])), "entry", "entries")
         return f"against a field of {field}, by {value['keywords'].get('rank_by', 'points')}"
     if isinstance(value, dict) and "name" in value:
-        given = [reprlib.repr(argument) for argument in value["arguments"] if argument != TOOLBOX]
-        given += [f"{name}={reprlib.repr(option)}" for name, option in value["keywords"].items()]
-        function = value["name"].removeprefix("evo_blotto.")
+        short = _Arguments().repr
+        given = [short(argument) for argument in value["arguments"] if argument != TOOLBOX]
+        given += [f"{name}={short(option)}" for name, option in value["keywords"].items()]
+        function = value["name"].removeprefix("evo_blotto.").rpartition("<locals>.")[2]
         return f"{function}({', '.join(given)})" if given else function
     text = "not set" if value is None else str(value)
     if isinstance(value, list) and value and not isinstance(value[0], list):

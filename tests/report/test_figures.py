@@ -14,6 +14,7 @@ from evo_blotto import InputError, api, evolve, load, resume
 from evo_blotto.games import blotto, own
 from evo_blotto.report.drawing.figures import figure_of, fonts_for, png, svg
 from evo_blotto.runs.seals import write_figures
+from evo_blotto.runs.setup import spell
 from evo_blotto.views.blocks import Picture
 from evo_blotto.views.charts import over_time
 from places import TESTS
@@ -134,3 +135,20 @@ def test_a_log_scale_and_a_new_label_are_typeset_and_a_dollar_sign_stays():
     with matplotlib.rc_context({"svg.fonttype": "none"}):
         figure.savefig("restyled.svg")
     assert "$</text>" not in Path("restyled.svg").read_text()
+
+
+def test_the_rings_of_a_cycle_are_lighter_and_darker_than_any_cell():
+    axes = figure_of(evolve(blotto.toolbox(), 20, 30, 1).pictures()["champion-against-champion"]).axes[0]
+    to_grey = [0.3, 0.59, 0.11, 0]
+    rings = [ring.get_edgecolor()[0] @ to_grey for ring in axes.collections]
+    cells = axes.images[0].cmap(np.linspace(0, 1, 9)) @ to_grey
+    assert min(rings) < cells.min() - 0.1 and max(rings) > cells.max() + 0.1
+
+
+def test_an_operator_among_the_arguments_of_another_is_spelt_as_a_call():
+    def call(name, *arguments, **keywords):
+        return {"name": name, "arguments": list(arguments), "keywords": keywords}
+
+    genes = [call("Random.randint", 0, 1), call("make.<locals>.draw")]
+    cycle = call("deap.initCycle", call("deap.Bits"), genes, n=call("size", of={"name": 2}))
+    assert spell(cycle) == "deap.initCycle(deap.Bits, [Random.randint(0, 1), draw], n=size(of={'name': 2}))"
