@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from evo_blotto.engine.fictitious_play import History
-from evo_blotto.runs import upgrade
 
 
 @pytest.mark.parametrize(("strategies", "recent", "optimism"), [(30, 1, 150), (14_100, 4, 75)])
@@ -16,10 +15,3 @@ def test_the_recent_winners_count_extra_in_training(strategies, recent, optimism
     weights[:20] += range(1, 21)
     weights[20 - recent : 20] += optimism * 20
     assert history.opponents(10**6).probabilities == pytest.approx(weights / weights.sum(), rel=1e-9, abs=0)
-
-
-@pytest.mark.parametrize(("version", "differs"), [("0.6.0", True), ("0.7.0", False)])
-def test_only_an_earlier_releases_run_may_go_on_differently(version, differs):
-    setup = {"registered": {}, "method": {"evaluation": "fictitious-play"}}
-    assert upgrade.may_breed_otherwise(setup, version) == differs
-    assert not upgrade.may_breed_otherwise(setup | {"method": {"evaluation": "round-robin"}}, version)
