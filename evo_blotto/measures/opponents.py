@@ -1,10 +1,12 @@
 """The champions' payoffs against fixed opponents."""
 
+import math
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from evo_blotto.core import budget
 from evo_blotto.core.game import Game, measuring_of
 from evo_blotto.core.pieces import COMPARING, Result
 from evo_blotto.core.replies import Replies
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 #: Its shares of the budget that is left: along the way, and at the end.
 SHARE = 0.5
 LAST_SHARE = 0.25
+#: The verdict says so if the scores rest on fewer matches.
+FEW = 100
 CHALLENGERS = (
     " In this run a champion is only the mixture's latest challenger, and isn't meant to improve."
 )
@@ -37,10 +41,13 @@ class FixedOpponents(Measure):
 
     def conclude(self, run: MeasuredRun) -> list[Data]:
         moment = run.last_moment()
-        share = LAST_SHARE / run.sides / (2 if run.has_mixture else 1)
+        share = LAST_SHARE / run.sides / (5 if run.has_mixture else 1)
         found = []
         for side in range(run.sides):
-            data: Data = {"champion": _scores(run.game, moment, side, share)}
+            with budget.at_most(budget.left()) as account:
+                data: Data = {"champion": _scores(run.game, moment, side, share)}
+            if run.simulator and data["champion"] and budget.left() < math.inf:
+                data["matches"] = account.spent
             if run.has_mixture:
                 data["mixture"] = mixture_scores(run.found(side), side, share)
             found.append(data | {"trained_on": _trained_on(run, side)})
@@ -66,6 +73,8 @@ class FixedOpponents(Measure):
                 value = f"{payoff_text(run, run.row(side)[f'vs_{name}'])} → {value}"
             if name in data["trained_on"]:
                 meaning += " The run was bred against it."
+            if not rows and data.get("matches", FEW) < FEW:
+                meaning += f" The budget allowed only {data['matches']} matches at the end."
             if not rows:
                 when = ", at the start and at the end" if shows_the_start else ""
                 meaning = f"{subject} mean payoff ({run.game.view.about_scale}){when}. {meaning}"

@@ -31,7 +31,7 @@ from evo_blotto.ratings.significance import Measurement
 from evo_blotto.views.blocks import Finding
 
 #: It plans for this share of the budget that is left, and where that is little takes up to more.
-SHARE = 0.1
+SHARE = 0.05
 MOST_SHARE = 0.55
 #: The chance that one yardstick shows a change by luck alone, up or down.
 ERROR_RATE = 0.04

@@ -33,9 +33,9 @@ LEAST_AT_THE_END = 10
 #: These are shares of the budget that a side has left: for a search along the way and for a first
 #: one at the end, for trying the run's own strategies, and for the last search against its result.
 SEARCH = 0.3
-FIRST_SEARCH = 0.07
-KNOWN = 0.15
-LAST_SEARCH = 0.85
+FIRST_SEARCH = 0.04
+KNOWN = 0.1
+LAST_SEARCH = 0.9
 
 
 class Exploit(NamedTuple):

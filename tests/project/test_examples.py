@@ -3,12 +3,15 @@
 import runpy
 import subprocess
 import sys
+import time
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
+from evo_blotto import load
 from places import ROOT
 
 EXAMPLES = ROOT / "examples"
@@ -31,6 +34,34 @@ pytestmark = pytest.mark.slow
 def test_an_example_reaches_its_result(name):
     subprocess.run([sys.executable, EXAMPLES / f"{name}.py"], check=True, timeout=600)
     assert list(Path("output/runs").glob("*/report.html"))
+
+
+@pytest.mark.skipif(not Path("/usr/games/toga2").exists(), reason="needs Debian's toga2")
+def test_engine_tuning_finishes_though_engines_and_the_run_are_killed():
+    def engines_once(is_ready):
+        deadline = time.monotonic() + 120
+        while time.monotonic() < deadline and script.poll() is None:
+            engines = [each for each in script.children(recursive=True) if name_of(each) == "toga2"]
+            if engines and is_ready():
+                return engines
+            time.sleep(0.05)
+        pytest.fail("the run never got that far")
+
+    def name_of(process):
+        return process.as_dict(["name"])["name"] if process.is_running() else ""
+
+    command = [sys.executable, EXAMPLES / "engine_tuning.py", "--games", "110", "--out", "run"]
+    script = psutil.Popen(command)
+    engines_once(lambda: Path("run/checkpoint.npz").exists())[0].kill()
+    engines = engines_once(lambda: b"\n2," in Path("run/logbook.csv").read_bytes())
+    script.kill()
+    script.wait()
+    _, alive = psutil.wait_procs(engines, 10)
+    assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+    saved = load("run").logbook
+    subprocess.run(command, check=True, timeout=300)
+    assert load("run").logbook[: len(saved)] == saved
+    assert load("run").logbook[-1]["played"] == 110
 
 
 def test_tic_tac_toe_shows_the_games_that_it_plays():
