@@ -32,6 +32,7 @@ nav:
   - docs/tutorial.md
   - How-to:
       - docs/how-to/own-game.md
+      - docs/how-to/simulators.md
       - docs/how-to/many-players.md
       - docs/how-to/adapters.md
       - docs/how-to/operators.md

@@ -18,7 +18,7 @@ class Upsets(Measure):
         return rows
 
     def conclude(self, run):
-        return self.columns(run, run.last_moment(share=0.1))
+        return self.columns(run, run.last_moment())
 
     def findings(self, run, side):
         return run.concluded(self.name)[side]

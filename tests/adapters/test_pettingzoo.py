@@ -209,3 +209,38 @@ def test_simple_tag_as_it_comes(continuous):
         assert env.action_space(name).contains(pettingzoo.champion_policy(run, name)(observation))
     with pytest.raises(InputError, match="can't share"):
         pettingzoo.toolbox(make, teams=[["adversary_0", "agent_0"]])
+
+
+class Doors(zoo.ParallelEnv):
+    """Both get 1 if they pick the same door."""
+
+    possible_agents = ("ann", "bob")
+
+    def observation_space(self, agent):
+        return Discrete(1)
+
+    def action_space(self, agent):
+        return Discrete(3)
+
+    def reset(self, seed=None, options=None):
+        self.agents = list(self.possible_agents)
+        return dict.fromkeys(self.agents, 0), {}
+
+    def step(self, moves):
+        self.agents = []
+        return {}, dict.fromkeys(moves, float(moves["ann"] == moves["bob"])), {}, {}, {}
+
+
+def test_a_shared_reward_makes_a_team():
+    told_evolve = evolve(pettingzoo.toolbox(Doors(), hidden=2, zero_sum=False), 6, 3, 1, cooperative=True)
+    told_the_adapter = evolve(pettingzoo.toolbox(Doors(), hidden=2, cooperative=True), 6, 3, 1)
+    assert told_evolve.findings()["team_score"] == told_the_adapter.findings()["team_score"] == 1
+
+
+@pytest.mark.slow
+def test_workers_play_the_environment_as_the_script_has_changed_it():
+    environment = zoo.make("parallel", "classic/rps-v2")
+    environment.unwrapped.max_cycles = 1
+    toolbox = pettingzoo.toolbox(environment, policy="table", rows=8)
+    alone, spread = (evolve(toolbox, 20, 1, 1, effort=0, workers=count).logbook for count in (None, 2))
+    assert alone == spread

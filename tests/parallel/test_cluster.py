@@ -34,6 +34,31 @@ def test_the_scripts_code_comes_back_and_no_port_is_open(launcher):
     assert process.returncode == 7
 
 
+@pytest.mark.parametrize("timeout", [None, 5])
+def test_a_flaky_simulator_plays_on_all_workers(timeout):
+    top = """
+    import random
+    from evo_blotto import evolve
+    from evo_blotto.games import own
+
+    def play(first, second):
+        time.sleep(0.02)
+        with open("calls", "a") as file:
+            print(os.getpid(), file=file)
+        return first[0] - second[0] if random.SystemRandom().random() < 0.8 else None
+    """
+    main = f"""
+    flaky = dict(repeatable=False, timeout={timeout}, on_failure="skip", measure_budget=0)
+    row = evolve(own.toolbox(own.Rules([(0.0, 1.0)]), play), 8, 3, 1, **flaky).logbook[-1]
+    print(row["played"], row["failed"])
+    """
+    code, out, _ = finished(SCOOP, main, top)
+    played, failed = map(int, out.split())
+    calls = Path("calls").read_text().split()
+    assert (code, len(calls), len(set(calls))) == (0, played, 2)
+    assert 0.1 < failed / played < 0.35
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
 def test_another_user_cannot_connect():
     def connects(user, path):

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import os
 import re
 import shlex
 import subprocess
@@ -77,6 +78,7 @@ def test_a_pages_examples_run(page, cli, monkeypatch):
         subprocess.run([sys.executable, "script.py"], check=True)
     else:
         monkeypatch.setitem(sys.modules, "manual", module := ModuleType("manual"))
+        module.__file__ = os.path.abspath("manual.py")  # Workers then get its functions, as they do a script's.
         exec(code, vars(module))
         if page.name == "tutorial.md":
             check_what_the_tutorial_promises(module)

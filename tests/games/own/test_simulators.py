@@ -18,6 +18,7 @@ from plain_games import bits, more, reals
 import evo_blotto
 from evo_blotto import InputError, batched, evolve, load, resume, tournament
 from evo_blotto.core import progress, simulator
+from evo_blotto.experiment import PROGRESS, RESULT, experiment
 from evo_blotto.games import blotto, own
 
 outside = random.SystemRandom()
@@ -336,3 +337,28 @@ def test_a_slow_generation_shows_how_far_it_is(monkeypatch, capsys):
     monkeypatch.setattr(progress, "QUIET", 0.1)
     evolve(bits(play=lambda *_: time.sleep(0.02) or 0), 5, 0, 1, repeatable=False, **QUICK)
     assert " of 20 matches" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", [None, 2])
+def test_an_experiment_takes_the_keywords(workers):
+    def flaky(first, second):
+        return noisy(first, second) if random.SystemRandom().random() < 0.9 else None
+
+    def noisy(first, second):
+        return sum(first) - sum(second) + random.SystemRandom().random()
+
+    runs = []
+
+    @experiment()
+    def main(lab):
+        """A flaky game"""
+        keywords = {"repeatable": False, "timeout": 30, "on_failure": "skip", "report": False}
+        results = lab.run({"ga": lambda: bits(play=flaky)}, size=6, generations=4, **keywords)
+        lab.compare(results, [PROGRESS, RESULT], "method")
+        runs.append([(run.logbook, run.verdict()) for run in results["ga"]])
+
+    for _ in range(2):
+        main(seeds=2, workers=workers)
+    assert runs[0] == runs[1]
+    assert all(logbook[-1]["failed"] for logbook, _ in runs[0])
