@@ -4,6 +4,7 @@ from .api import load as load
 from .api import resume as resume
 from .games.own.game_class import check_game as check_game
 from .games.own.play import batched as batched
+from .numerics.network import Network as Network
 from .report.run.result import Run as Run
 from .settings import InputError as InputError
 from .versus.match import play as play

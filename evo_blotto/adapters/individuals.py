@@ -10,8 +10,9 @@ from deap import base, tools
 
 from evo_blotto.core.toolbox import alias_of
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.network import Network
 from evo_blotto.report.run.result import Run
-from evo_blotto.settings import InputError
+from evo_blotto.settings import InputError, checked, whole
 
 
 class Most(base.Fitness):
@@ -103,20 +104,18 @@ class TablePolicy:
 
 
 class NetworkPolicy:
-    """This network has one hidden layer of tanh neurons."""
-
-    def __init__(self, inputs: int, hidden: int, moves: int) -> None:
-        self.hidden = hidden
-        self.moves = moves
-        self.first_layer = hidden * (inputs + 1)
-        self.genes = self.first_layer + moves * (hidden + 1)
+    def __init__(self, inputs: int, hidden: Sequence[int], moves: int) -> None:
+        self.network = Network([inputs, *hidden, moves])
+        self.genes = self.network.size
 
     def preferences(self, genome: Array, observation: Array) -> Array:
-        # Each neuron has a weight for each input, and then its bias.
-        first = genome[: self.first_layer].reshape(self.hidden, -1)
-        second = genome[self.first_layer :].reshape(self.moves, -1)
-        hidden = np.tanh(first[:, :-1] @ observation + first[:, -1])
-        return second[:, :-1] @ hidden + second[:, -1]
+        return self.network.forward(genome, observation)
+
+
+def hidden_layers(given: Any) -> list[int]:
+    """Read an adapter's `hidden`, which is one layer's neurons or a list with each layer's."""
+    layers = given if isinstance(given, list | tuple) else [given]
+    return [checked("hidden", neurons, whole(1, 1000)) for neurons in layers]
 
 
 Policy = TablePolicy | NetworkPolicy

@@ -1,6 +1,6 @@
 """OpenSpiel's games are evolved with a population for each player."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,6 +11,7 @@ from evo_blotto.adapters.game_tree import NO_STATE, GameTree, InformationStates
 from evo_blotto.adapters.individuals import (
     champion_of,
     check_size,
+    hidden_layers,
     lacks_the_game,
     owner_of_play,
     toolbox_of_tables,
@@ -32,19 +33,21 @@ MOST_WEIGHTS = 100_000
 LUCK = 10
 
 
-def toolbox(game: Any, policy: str = "table", hidden: int = 16, **settings: Any) -> Toolbox:
+def toolbox(
+    game: Any, policy: str = "table", hidden: int | Sequence[int] = 16, **settings: Any
+) -> Toolbox:
     """Return a toolbox with a population for each player.
 
     Args:
         game: A `pyspiel.Game`, or its name with any parameters, as in "kuhn_poker(players=3)".
         policy: A "table" has a gene for each information state, and its payoffs are exact.
             A "network" plays single games.
-        hidden: A network's hidden neurons.
+        hidden: A network's hidden neurons, or a list with those of each layer.
         **settings: The method's settings, such as algorithm="fictitious-play", and for networks
             `luck`, the games in a pairing.
     """
     policy = checked("policy", policy, choice(["table", "network"]))
-    hidden = checked("hidden", hidden, whole(1, 1000))
+    layers = hidden_layers(hidden)
     game = _loaded(game)
     if policy == "table":
         tree = GameTree(
@@ -53,7 +56,7 @@ def toolbox(game: Any, policy: str = "table", hidden: int = 16, **settings: Any)
         made = _with_tables(game, tree, settings)
         made.register("show", frames, game, partial(_by_table, tree))
     else:
-        playouts = Playouts(game, hidden)
+        playouts = Playouts(game, layers)
         made = _with_networks(game, playouts, settings)
         made.register("show", frames, game, partial(_by_network, playouts))
     return made

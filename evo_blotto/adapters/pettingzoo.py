@@ -14,6 +14,7 @@ from evo_blotto.adapters.individuals import (
     TablePolicy,
     champion_of,
     check_size,
+    hidden_layers,
     lacks_the_game,
     owner_of_play,
     toolbox_of_weights,
@@ -27,7 +28,7 @@ MOST_GENES = 500_000
 def toolbox(
     make_env: Any,
     policy: str = "network",
-    hidden: int = 16,
+    hidden: int | Sequence[int] = 16,
     rows: int = 256,
     zero_sum: bool | None = None,
     teams: Sequence[Sequence[str]] = (),
@@ -39,7 +40,7 @@ def toolbox(
     Args:
         make_env: An environment, turn-based or parallel, or a function that makes one.
         policy: "network" or "table".
-        hidden: A network's hidden neurons.
+        hidden: A network's hidden neurons, or a list with those of each layer.
         rows: A table's rows, which observations share by a hash.
         zero_sum: Whether one agent's reward is the other's loss, as it is taken to be where there
             are two. Otherwise each agent earns its own rewards.
@@ -49,7 +50,7 @@ def toolbox(
         cooperative: Whether all agents get one shared reward, and so make a team.
     """
     policy = checked("policy", policy, choice(["network", "table"]))
-    hidden = checked("hidden", hidden, whole(1, 1000))
+    layers = hidden_layers(hidden)
     rows = checked("rows", rows, whole(1, 100_000))
     episodes = Episodes(make_env)
     agents = list(episodes.agents.values())
@@ -66,7 +67,7 @@ def toolbox(
     for agent, side in zip(agents, episodes.seats):
         made: Policy = TablePolicy(agent.outputs, rows)
         if policy == "network":
-            made = NetworkPolicy(agent.inputs, hidden, agent.outputs)
+            made = NetworkPolicy(agent.inputs, layers, agent.outputs)
         check_size(made, MOST_GENES, agent.name)
         episodes.policies[agent.name] = made
         genes[side] = made.genes

@@ -17,7 +17,7 @@ from evo_blotto.settings import InputError
 class StateNetwork:
     """This network is shown a state of the game."""
 
-    def __init__(self, game: Any, hidden: int) -> None:
+    def __init__(self, game: Any, hidden: list[int]) -> None:
         kind = game.get_type()
         #: An information state also holds what the player has seen before.
         self.remembers = kind.provides_information_state_tensor
@@ -36,7 +36,7 @@ class StateNetwork:
 
 
 class Playouts:
-    def __init__(self, game: Any, hidden: int) -> None:
+    def __init__(self, game: Any, hidden: list[int]) -> None:
         self.game = game
         self.network = StateNetwork(game, hidden)
 

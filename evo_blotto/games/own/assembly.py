@@ -10,7 +10,7 @@ from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.games.own.game import Bounded
 from evo_blotto.games.own.genes import REPAIRS, Genes, Repair
 from evo_blotto.games.own.matches import Matches, map_for
-from evo_blotto.games.own.menu import MENU, UNBOUNDED_MENU, most_size
+from evo_blotto.games.own.menu import MENU, NETWORK_MENU, UNBOUNDED_MENU, most_size
 from evo_blotto.games.own.payoffs import OwnPayoffs
 from evo_blotto.games.own.play import Play
 from evo_blotto.games.own.rules import Rules
@@ -48,7 +48,8 @@ def toolbox(
     functions |= {f"opponent {name}": each for name, each in opponents.items() if callable(each)}
 
     is_unbounded = np.isinf([*rules.genome, *(rules.enemy_genome or ())]).all()
-    method = choose(UNBOUNDED_MENU if is_unbounded else MENU, settings)
+    menu = UNBOUNDED_MENU if is_unbounded else MENU
+    method = choose(NETWORK_MENU if rules.layers and all(rules.layers) else menu, settings)
     genes = Genes(rules, functions)
     seats = (0, 1) if rules.enemy_genome else (0, 0)
     matches = Matches(Play(play, stakes=rules.stakes) if play else None, genes, seats, rules.luck)

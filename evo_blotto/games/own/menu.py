@@ -81,6 +81,15 @@ UNBOUNDED_MENU = replace(
         Defaults({"evaluation": "twins"}, **WIDE),
     ),
 )
+#: A network's play changes with all its weights at once, so they take small steps together.
+NETWORK_MENU = replace(
+    MENU,
+    defaults=(
+        Defaults(algorithm="mirrored-es", size=64),
+        Defaults({"algorithm": "mirrored-es"}, evaluation="twins"),
+        Defaults({"breeding": "mirrored-es"}, sigma=0.1, learning_rate=0.03),
+    ),
+)
 
 
 def menu_for(menu: Menu, seats: Seats, cooperative: bool, settings: dict[str, Any]) -> Menu:

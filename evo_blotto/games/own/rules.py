@@ -10,13 +10,18 @@ import numpy as np
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.payoffs import Seats
+from evo_blotto.numerics.network import LAYERS, Network
 from evo_blotto.settings import FLAG, InputError, Kind, Settings, checked, real, setting, whole
 from evo_blotto.wording import counted, listing
 
+MOST_GENES = 100_000
+
 
 def _read_genome(genes: Any) -> tuple[tuple[float, float], ...]:
+    if isinstance(genes, Network):
+        genes = [(None, None)] * min(genes.size, MOST_GENES + 1)
     bounds = tuple(_read_bounds(gene) for gene in genes)
-    if not 1 <= len(bounds) <= 100_000:
+    if not 1 <= len(bounds) <= MOST_GENES:
         raise ValueError(genes)
     return bounds
 
@@ -56,7 +61,8 @@ OPPONENTS = Kind(
     "a dict of genomes or functions by plain names other than uniform", _read_opponents
 )
 GENOME = Kind(
-    "a list with (lowest, highest) for each of up to 100,000 genes, each within ±1e15 or None",
+    "a Network, or a list with (lowest, highest) for each gene, within ±1e15 or None. "
+    f"It may have {MOST_GENES:,} genes",
     _read_genome,
 )
 
@@ -79,6 +85,18 @@ class Rules(Settings):
         None, "Named genomes or functions to measure the champions against.", OPPONENTS
     )
     name: str = setting("a game of your own", "For the report.", Kind("text", str))
+    layers: list[Any] | None = setting(
+        None,
+        "Each side's layers, which a Network as its genome gives.",
+        Kind("a list for each side", lambda sides: [each and LAYERS.read(each) for each in sides]),
+    )
+
+    def __post_init__(self) -> None:
+        given = [each for each in (self.genome, self.enemy_genome) if each is not None]
+        layers = [each.layers if isinstance(each, Network) else None for each in given]
+        if any(layers):
+            object.__setattr__(self, "layers", layers)
+        super().__post_init__()
 
     def asdict(self) -> dict[str, Any]:
         rules = super().asdict()

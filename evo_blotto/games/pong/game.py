@@ -9,7 +9,6 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.core.referee import shares
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
-from evo_blotto.games.network import weight_count
 from evo_blotto.games.neural import Neural, NeuralReplies
 from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.match import BUILT_IN, matches
@@ -30,7 +29,7 @@ class Pong(Neural):
     def __init__(
         self, rules: Rules, series: int = 1, shaping: float = 0, aim: float = 0, blind: float = 0
     ) -> None:
-        super().__init__(rules, sides=1, genes=weight_count(rules.layers), bound=rules.bound)
+        super().__init__(rules, sides=1, genes=rules.network.size, bound=rules.bound)
         self.series = series
         self.shaping = shaping
         self.aim = aim

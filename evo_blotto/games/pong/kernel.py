@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo_blotto.games.network import Networks, forward, networks
 from evo_blotto.games.pong.rules import INPUTS, Rules
 from evo_blotto.numerics import random_bits
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
+from evo_blotto.numerics.network import Network
+from evo_blotto.numerics.network_lanes import Networks, forward, networks
 
 F = np.float32
 HALF_LENGTH = F(200)
@@ -84,9 +85,9 @@ def side(rules: Rules, genomes: Array, lanes: int = LANES) -> Side:
     if genomes.shape[1] == 1:
         kind = int(genomes[0, 0])
         no_weights = np.zeros((len(genomes), 0), F)
-        only_inputs = networks([INPUTS], "clip", lanes)
+        only_inputs = networks(Network([INPUTS, 1]), lanes)
         return Side(kind, no_weights, only_inputs)
-    nets = networks(rules.layers, rules.activation, lanes)
+    nets = networks(rules.network, lanes, raw=False)
     return Side(NETWORK, np.ascontiguousarray(genomes, F), nets)
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo_blotto.games.network import weight_count
 from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.rules import Rules
 from evo_blotto.numerics.arrays import Array
@@ -53,7 +52,7 @@ class Controller:
             name = checked("a controller's name", strategy, choice(BUILT_IN))
             strategy = [BUILT_IN[name]]
         else:
-            _check_weights(strategy, weight_count(rules.layers))
+            _check_weights(strategy, rules.network.size)
         self.genomes = np.array([strategy])
         self.rules = rules
 

@@ -7,7 +7,6 @@ import numpy as np
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.run_log import RunLog
 from evo_blotto.core.view import View
-from evo_blotto.games.network import weight_count
 from evo_blotto.games.neural import show_weights
 from evo_blotto.games.pong import kernel
 from evo_blotto.games.pong.match import Match, play
@@ -31,7 +30,7 @@ class PongView(View):
     rules: Rules
 
     def show(self, genome: Genome, side: int) -> str:
-        return show_weights(genome, weight_count(self.rules.layers))
+        return show_weights(genome, self.rules.network.size)
 
     def opening(self, log: RunLog) -> list[Block]:
         """Replay three champions' first measured match against the follower."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evo_blotto.games.neural import DECIMALS
+from evo_blotto.numerics.network import Network
 from evo_blotto.settings import Kind, Settings, choice, real, setting, whole
 from evo_blotto.wording import counted
 
@@ -40,6 +41,10 @@ class Rules(Settings):
         "Weights stay within plus and minus this.",
         real(0.01, 1000, lambda bound: float(round(bound, DECIMALS))),
     )
+
+    @property
+    def network(self) -> Network:
+        return Network(self.layers, self.activation)
 
     def __str__(self) -> str:
         points = counted(self.points, "point")

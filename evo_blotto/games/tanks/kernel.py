@@ -7,12 +7,12 @@ everyone looks, then everyone moves, and then everyone fires, so the bodies' ord
 import math
 from typing import NamedTuple
 
-from evo_blotto.games.network import Networks, forward
 from evo_blotto.games.tanks import rules as r
 from evo_blotto.games.tanks.rules import TEAM
 from evo_blotto.games.tanks.terrain import COS, SIN, collides, line_of_sight, rays
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled, inlined
+from evo_blotto.numerics.network_lanes import Networks, forward
 
 BODIES = 2 * (TEAM + 1)
 #: Who drives a team.

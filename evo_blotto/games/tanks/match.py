@@ -9,10 +9,10 @@ import numpy as np
 
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.referee import shares
-from evo_blotto.games.network import Networks, networks, weight_count
 from evo_blotto.games.tanks import kernel, terrain
 from evo_blotto.games.tanks.rules import HEADINGS, HEALTH, LAST_MAP, NEW, TEAM, Rules
 from evo_blotto.numerics.arrays import Array, Pairs
+from evo_blotto.numerics.network_lanes import Networks, networks
 
 #: A team of one gene stands for the built-in driver with that number.
 BUILT_IN = {"idle": kernel.IDLE, "scripted": kernel.SCRIPTED, "flanking": kernel.FLANKING}
@@ -75,7 +75,7 @@ def joined(parts: Iterable[Games]) -> Games:
 
 def genes(rules: Rules) -> int:
     """Count the weights of one tank: its movement net, and then its turret net."""
-    return sum(map(weight_count, rules.layers))
+    return sum(network.size for network in rules.networks)
 
 
 def starts(rules: Rules, count: int, seed: int, training: bool = False) -> Starts:
@@ -147,10 +147,8 @@ def _networks(rules: Rules, blue: Array, red: Array) -> tuple[Networks, Networks
             by_game = np.hstack([by_game, np.tile(teams, clones)])
     by_tank = by_game.reshape(-1, genes(rules))
 
-    movement_layers, turret_layers = rules.layers
-    movement = networks(movement_layers, "clip", len(by_tank), raw=True)
-    turret = networks(turret_layers, "clip", len(by_tank), raw=True)
-    split = weight_count(movement_layers)
+    movement, turret = (networks(network, len(by_tank)) for network in rules.networks)
+    split = len(movement.weights)
     movement.weights[:] = by_tank[:, :split].T
     turret.weights[:] = by_tank[:, split:].T
     return movement, turret

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from evo_blotto.numerics.network import Network
 from evo_blotto.settings import FLAG, Kind, Settings, real, setting, whole
 from evo_blotto.wording import counted
 
@@ -77,9 +78,9 @@ class Rules(Settings):
         return INPUTS + BEARINGS if self.bearings else INPUTS
 
     @property
-    def layers(self) -> tuple[list[int], list[int]]:
-        """Return the layers of the movement net and of the turret net."""
-        return [self.inputs, self.hidden, 1], [self.inputs, self.hidden, 3]
+    def networks(self) -> list[Network]:
+        """Return the movement net and the turret net."""
+        return [Network([self.inputs, self.hidden, outputs], "clip") for outputs in (1, 3)]
 
     def on(self, map: int | str) -> "Rules":
         return replace(self, map=map)

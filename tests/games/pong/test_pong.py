@@ -10,7 +10,6 @@ import pong_oracle
 from evo_blotto import InputError, evolve, load
 from evo_blotto.core.individual import assign, genomes
 from evo_blotto.games import pong
-from evo_blotto.games.network import weight_count
 from evo_blotto.games.pong import kernel as k
 from evo_blotto.games.pong.match import BUILT_IN, matches
 
@@ -34,7 +33,7 @@ def test_the_flat_layout_against_a_net_computed_by_hand(activation, squash):
     first = squash(0.05 - 0.05 - 0.3 + 0.3 + 0.05 + 0.6 - 0.35 + 0.16 - 0.2)
     expected = 5 * squash(0.5 * first - 0.25 * squash(5) + 0.1)
     assert net.tick(pong.State(100, -50, -20 / 3, 5, 20, 5, -100, 1)) == pytest.approx(expected, abs=1e-5)
-    assert weight_count(RULES.layers) == 121
+    assert RULES.network.size == 121
 
 
 @pytest.mark.parametrize("layers", ["8-1", "8-8-4-2-1"])

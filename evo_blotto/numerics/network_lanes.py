@@ -1,43 +1,32 @@
-"""This feed-forward network runs for many individuals at once.
+"""This module runs a network for many individuals at once, each in a lane of its own."""
 
-Its weights are one flat vector: layer by layer, neuron by neuron, a weight for each input and then
-the bias.
-"""
-
-import math
-from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import inlined
-
-ONE = np.float32(1)
+from evo_blotto.numerics.network import ACTIVATIONS, Network
+from evo_blotto.numerics.network_kernel import activated
 
 
 class Networks(NamedTuple):
     """These networks have one shape. The last axis is the lane, with a network in each."""
 
     layers: Array
-    #: Whether the activation is tanh. If not, it is a clip to [-1, 1].
-    smooth: bool
-    #: Whether the outputs are left as sums, for choices that a clip would turn into ties.
+    activation: int
+    #: Whether the outputs are left as sums. If not, they are activated as hidden neurons are.
     raw: bool
     weights: Array
     #: A row for each neuron: the inputs first, and the outputs last.
     values: Array
 
 
-def weight_count(layers: Sequence[int]) -> int:
-    return sum((inputs + 1) * neurons for inputs, neurons in pairwise(layers))
-
-
-def networks(layers: Sequence[int], activation: str, lanes: int, raw: bool = False) -> Networks:
-    weights = np.zeros((weight_count(layers), lanes), np.float32)
-    values = np.zeros((sum(layers), lanes), np.float32)
-    return Networks(np.array(layers), activation == "tanh", raw, weights, values)
+def networks(network: Network, lanes: int, raw: bool = True) -> Networks:
+    weights = np.zeros((network.size, lanes), np.float32)
+    values = np.zeros((sum(network.layers), lanes), np.float32)
+    activation = ACTIVATIONS.index(network.activation)
+    return Networks(np.array(network.layers), activation, raw, weights, values)
 
 
 @inlined
@@ -78,10 +67,6 @@ def forward(nets: Networks, lanes: int) -> None:
             row += inputs + 1
             if nets.raw and layer == len(nets.layers) - 1:
                 continue
-            if nets.smooth:
-                for lane in range(lanes):
-                    total[lane] = math.tanh(total[lane])
-            else:
-                for lane in range(lanes):
-                    total[lane] = min(max(total[lane], -ONE), ONE)
+            for lane in range(lanes):
+                total[lane] = activated(total[lane], nets.activation)
         first += inputs
