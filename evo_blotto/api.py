@@ -287,7 +287,11 @@ def load(out: Folder, toolbox: Any = None, **settings: Any) -> Run:
         toolbox = toolboxes.for_a_run(toolbox, settings, setup)
         game = toolbox.game
         has_other_rules = "outline" in setup and game.rules.asdict() != setup["rules"]
-        if game.name != setup["game"] or has_other_rules or continuing.plays_otherwise(game, path):
+        if (
+            game.name != setup["game"]
+            or has_other_rules
+            or continuing.plays_otherwise(toolbox, path)
+        ):
             raise InputError(f"{out} holds a run of another game than this toolbox's")
     run = Run(toolbox.game, evaluation_of(toolbox, setup), setup, path)
     folder.restore(run, toolbox)

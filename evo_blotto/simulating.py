@@ -9,6 +9,7 @@ import numpy as np
 
 from evo_blotto import parallel
 from evo_blotto.core import progress
+from evo_blotto.core.failures import Tally
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, genomes
 from evo_blotto.core.seeds import reseeded, seeded
@@ -43,7 +44,7 @@ def lent(game: Game, simulator: Simulator) -> Iterator[None]:
     before = game.simulator
     game.use(simulator)
     try:
-        with simulator.session():
+        with simulator.dispatcher.session():
             yield
     finally:
         if before:
@@ -62,17 +63,20 @@ def session(toolbox: Toolbox, simulator: Simulator) -> Iterator[None]:
             print(IGNORED_SEED, file=sys.stderr)
     processes = parallel.local_processes()
     if processes and processes.were_asked_for:
-        simulator.workers = processes.count
+        simulator.dispatcher.workers = processes.count
     if toolbox.game.simulator and simulator.simulation.is_by_match:
         is_foreign = bare(its_map) not in (parallel.spread, parallel.spread_python)
-        simulator.map = its_map if is_foreign or parallel.workers() > 1 else None
+        simulator.dispatcher.map = its_map if is_foreign or parallel.workers() > 1 else None
         toolbox.map = map  # The simulator hands the matches out.
     try:
-        with simulator.session(), progress.shown() if toolbox.game.simulator else nullcontext():
+        with (
+            simulator.dispatcher.session(),
+            progress.shown() if toolbox.game.simulator else nullcontext(),
+        ):
             yield
     finally:
         toolbox.map = its_map
-        simulator.map = None
+        simulator.dispatcher.map = None
 
 
 def _set_variation_threads(toolbox: Toolbox, simulation: Simulation) -> None:
@@ -135,5 +139,5 @@ def fitted(toolbox: Toolbox, play_first: Callable[[], object] | None = None) -> 
     finally:
         simulator.is_on_trial = False
     if np.isnan(results).all():
-        raise simulator.mostly_failed(len(results), f"the first {len(results):,}")
+        raise Tally(len(results), len(results)).error(simulator.first_error)
     return matches.refit(results)

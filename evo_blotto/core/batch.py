@@ -10,6 +10,11 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.numerics.arrays import Array, Lineups
 
 
+def seed_of_part(seed: int, start: int) -> int:
+    """The stride is a large prime, so that the parts of batches with nearby seeds share none."""
+    return seed + 7919 * start
+
+
 class Pool(NamedTuple):
     """These genomes may take a seat. Lineups count through the arrays as through one."""
 
@@ -59,6 +64,10 @@ class Batch(NamedTuple):
         digests = self.by_seat(Pool.digests)
         lineups = self.lineups.T.tolist()
         return [b"".join(seat[row] for seat, row in zip(digests, each)) for each in lineups]
+
+    def reseeded_part(self, places: Any) -> "Batch":
+        """Return that part with luck of its own, which is the same wherever it is played."""
+        return self.part(places, seed_of_part(self.seed, 1 + int(places[0])))
 
     def part(self, places: Any, seed: int) -> "Batch":
         """Return the matches in these places, with only the genomes that they need."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 
 class Unaffordable(Exception):
-    """A figure can't be had from the matches that are left, so its measure is left out."""
+    """A measure is left out, since it needs more matches than are left, or most of them fail."""
 
 
 @dataclass

@@ -74,10 +74,10 @@ class Game(ABC):
 
     def use(self, simulator: Simulator) -> None:
         """Play through this simulator from now on."""
-        for name in simulator.simulation.given().keys() - {"repeatable", "variation_threads"}:
+        for name in simulator.simulation.for_a_play():
             raise InputError(
                 f"{name} needs a game whose rules are a function play, as on a plain toolbox "
-                f"or in own.toolbox, and {self.view.title} is none"
+                f"or in own.toolbox. {self.view.title} plays its matches itself"
             )
 
     def repair_rows(self, rows: Array, side: int) -> bool:

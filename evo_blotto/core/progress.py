@@ -37,7 +37,9 @@ class Meter:
     def line(self) -> str:
         done = self.done + len(self.arriving)
         rate = done / (time.monotonic() - self.started)
-        if not done or done >= self.due or self.work == "measuring":
+        if not done:
+            return f"{self.work}: at work, and no match has ended yet"
+        if done >= self.due or self.work == "measuring":
             return f"{self.work}: {done:,} matches so far, {rate:,.1f} a second"
         left = timedelta(seconds=round((self.due - done) / rate))
         return f"{self.work}: {done:,} of {self.due:,} matches, {rate:,.1f} a second, {left} left"

@@ -31,6 +31,10 @@ class Simulation(Settings):
         values = self.asdict()
         return {name: values[name] for name, usual, *_ in self.declared() if values[name] != usual}
 
+    def for_a_play(self) -> list[str]:
+        """Return those of the given settings that only a function `play` can follow."""
+        return [name for name in self.given() if name not in ("repeatable", "variation_threads")]
+
     @classmethod
     def among(cls, values: dict[str, Any]) -> "Simulation":
         return cls.of({each.name: values.get(each.name) for each in cls.declared()})

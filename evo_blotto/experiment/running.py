@@ -22,7 +22,7 @@ from evo_blotto.cli.terminal import note
 from evo_blotto.core.simulation import Simulation
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.parallel.local import LocalProcesses, results_of
-from evo_blotto.parallel.parcel import Parcel, is_all_library_code
+from evo_blotto.parallel.parcel import Parcel, Received, is_all_library_code
 from evo_blotto.parallel.pool import worker_name
 from evo_blotto.report.run.result import Run
 from evo_blotto.runs import folder
@@ -90,7 +90,10 @@ def _attempts(jobs: list[Job]) -> Iterator[Attempt]:
         return (_run(job.make(), job.plan) for job in jobs)
     if processes and not processes.were_asked_for:
         return _spread_if_it_pays(jobs, processes)
-    sent = parallel.spread_python(partial(_on_a_worker, jobs, _patches()), range(len(jobs)))
+    work: Any = partial(_on_a_worker, jobs, _patches())
+    if not Simulation.among(jobs[0].plan).repeatable:
+        work = Received(Parcel(work, has_fresh_luck=True).content)
+    sent = parallel.spread_python(work, range(len(jobs)))
     return (_with_its_game(finished, job.make(), job.plan) for job, finished in zip(jobs, sent))
 
 

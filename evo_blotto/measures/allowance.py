@@ -17,7 +17,8 @@ ALONG_THE_WAY = 0.2
 
 def so_far(run: RunLog, game: Game, generation: Generation) -> float:
     """Return a budget that never falls as the run goes on, so that it holds wherever that ends."""
-    played = memory.played(generation.memory)
+    # A user's own `evaluate` counts no matches, so it is taken to play a round robin.
+    played = memory.played(generation.memory) or run.setup["size"] ** 2 * (generation.number + 1)
     if "measure_budget" in run.setup:
         calls = played - generation.memory.get("cached", 0)
         matches = run.setup["measure_budget"] * calls

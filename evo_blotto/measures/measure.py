@@ -24,6 +24,8 @@ Data = dict[str, Any]
 FINAL_EFFORT = 8
 #: The key of `closing_rows` in `conclusions`.
 CLOSING = "_closing"
+#: The key for the last measurements' failed matches, if there were any.
+FAILURES = "_failures"
 
 
 class Moment(NamedTuple):
@@ -151,7 +153,9 @@ class MeasuredRun(RunLog):
 
     def _conclude_within_the_budget(self) -> None:
         """Each gets a share of what the others have left, so they always go in one order."""
+        assert self.simulator
         self._is_concluding = True
+        self.simulator.failed_in_measures = 0
         try:
             with self.measuring(), budget.at_most(allowance.for_the_end(self, self.game)):
                 self.closing_rows()
@@ -160,13 +164,15 @@ class MeasuredRun(RunLog):
                         self.concluded(measure.name)
         finally:
             self._is_concluding = False
+        if self.simulator.failed_in_measures:
+            self.conclusions[FAILURES] = [{"matches": self.simulator.failed_in_measures}]
 
     @contextmanager
     def measuring(self) -> Iterator[None]:
         """Matches are played within this, since another run may have used the game since."""
         assert self.simulator
         self.game.use(self.simulator)
-        with self.simulator.session(), progress.shown():
+        with self.simulator.dispatcher.session(), progress.shown():
             progress.meter().start("measuring")
             yield
             progress.meter().start("")

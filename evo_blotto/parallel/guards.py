@@ -3,6 +3,7 @@
 It is a loky executor with one worker. Ending it also ends every process that the calls started.
 """
 
+import multiprocessing.util
 import os
 import signal
 import sys
@@ -101,7 +102,11 @@ class Guards:
 
 @cache
 def _of_this_worker() -> Guards:
-    return Guards()
+    """A worker of a user's pool waits for its children before it ends, and may be allowed none."""
+    guards = Guards()
+    multiprocessing.util.Finalize(None, guards.close, exitpriority=100)
+    multiprocessing.current_process().daemon = False  # A guard ends with its parent all the same.
+    return guards
 
 
 def _kill_group(leader: int) -> None:

@@ -37,8 +37,10 @@ _classes: weakref.WeakValueDictionary[str, type] = weakref.WeakValueDictionary()
 class Parcel:
     """It calls the function, here or wherever it is unpickled, and is packed once for all tasks."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], has_fresh_luck: bool = False) -> None:
+        """With `has_fresh_luck`, each copy of a random generator goes its own way."""
         self.function = function
+        self.has_fresh_luck = has_fresh_luck
 
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)
@@ -46,11 +48,11 @@ class Parcel:
     @functools.cached_property
     def content(self) -> bytes:
         try:
-            return _packed(self.function)[0]
+            return _packed(self.function, self.has_fresh_luck)[0]
         except Exception as error:
             raise InputError(
                 f"{_culprit(error)} can't be sent to a worker: {error}. Make it where it is used, "
-                "in a function with @functools.cache, or do without workers"
+                "in a function with @functools.cache, or do without workers and timeout"
             ) from None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -95,7 +97,8 @@ def unpacked(content: bytes) -> tuple[Callable[..., Any], dict[str, Any]]:
     return function, modules
 
 
-_unpacked = functools.lru_cache(1)(unpacked)  # A worker gets the same parcel with many tasks.
+# A worker gets the same parcel with many tasks, and that may hold another.
+_unpacked = functools.lru_cache(2)(unpacked)
 
 
 @contextmanager
@@ -111,12 +114,13 @@ def _in_place_of_imports(modules: dict[str, Any]) -> Iterator[None]:
         sys.modules.update(before)
 
 
-def _packed(value: Any) -> tuple[bytes, bool]:
+def _packed(value: Any, has_fresh_luck: bool = False) -> tuple[bytes, bool]:
     """Pickle the value and the modules that it needs, and tell whether any is a user's code."""
     modules = users_modules()
     content = io.BytesIO()
     pickler = _Pickler(content, modules)
     pickler.is_in_a_parcel = True
+    pickler.has_fresh_luck = has_fresh_luck
     with _by_value(modules):
         pickler.dump(value)
         script = pickler.for_unpickling() if pickler.identifiers & PICKLING else None
@@ -185,6 +189,7 @@ class _Pickler(cloudpickle.Pickler):
         self.stubs = {name: _ModuleStub(module) for name, module in modules.items()}
         self.has_user_code = False
         self.is_in_a_parcel = False
+        self.has_fresh_luck = False
         #: The names and texts in the code that was sent.
         self.identifiers: set[str] = set()
         self.sent_classes: set[str] = set()
@@ -250,7 +255,8 @@ class _Pickler(cloudpickle.Pickler):
             return _created, (token, has_its_name, *value.reduce_args)
         if isinstance(value, ModuleType) and value.__name__ in self.stubs:
             return self._whole(self.stubs[value.__name__])
-        return reduced(value, self._is_users) or super().reducer_override(value)
+        special = reduced(value, self._is_users, self.has_fresh_luck)
+        return special or super().reducer_override(value)
 
     def _is_users(self, definition: Any) -> bool:
         module = str(definition.__module__)

@@ -16,7 +16,9 @@ DISPATCHING = getattr(functools.singledispatch(print), "__code__", None)
 LOCKS = (type(threading.Lock()), type(threading.RLock()))
 
 
-def reduced(value: Any, is_users: Callable[[Any], bool]) -> tuple[Any, ...] | None:
+def reduced(
+    value: Any, is_users: Callable[[Any], bool], has_fresh_luck: bool
+) -> tuple[Any, ...] | None:
     """Return what pickle's `__reduce__` should, or None if the value needs nothing special."""
     if isinstance(value, CACHED_FUNCTION) and is_users(value):
         return _cached_anew, (value.__wrapped__, value.cache_parameters())
@@ -32,6 +34,10 @@ def reduced(value: Any, is_users: Callable[[Any], bool]) -> tuple[Any, ...] | No
     for library in ("random", "numpy"):
         if value is _global_generator(library):
             return _global_generator, (library,)
+    if has_fresh_luck and type(value) in (random.Random, np.random.RandomState):
+        return type(value), ()
+    if has_fresh_luck and type(value) is np.random.Generator:
+        return np.random.default_rng, ()
     return None
 
 

@@ -17,7 +17,6 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.game import Game
 from evo_blotto.core.memory import played
 from evo_blotto.core.run_log import NOTHING, Generation
 from evo_blotto.core.simulation import OR_UNREPEATABLE, Simulation
@@ -26,7 +25,7 @@ from evo_blotto.numerics.compiling import interruptible
 from evo_blotto.runs import folder, provenance
 from evo_blotto.runs.files import Mark
 from evo_blotto.runs.run import RecordedRun
-from evo_blotto.runs.setup import Setup, differences, has_own_code
+from evo_blotto.runs.setup import Setup, differences, has_another_play, has_own_code
 from evo_blotto.runs.statistics import update_halls
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted, listing
@@ -76,6 +75,8 @@ def continue_saved(run: RecordedRun, toolbox: Toolbox, out: Path, halls: list[An
     marks = folder.restore(run, toolbox)
     run.require(*folder.TABLES)
     _refuse_longer(run)
+    if old.get("measure_budget") != run.setup.get("measure_budget"):
+        run.conclusions, run.saved_conclusions = {}, set()
     if not run.is_repeatable:
         _announce(run, _unchecked(run, toolbox, halls))
         return marks
@@ -101,11 +102,14 @@ def continue_saved(run: RecordedRun, toolbox: Toolbox, out: Path, halls: list[An
     return marks
 
 
-def plays_otherwise(game: Game, out: Path) -> bool:
+def plays_otherwise(toolbox: Toolbox, out: Path) -> bool:
     """Tell whether the test matches show another game than the run's, on a machine like its own."""
     setup = folder.read_setup(out)
-    hashes = {setup.get("behaviour"), game.script.behaviour() if game.script else None}
-    if len(hashes) == 1 or "" in hashes:
+    script = toolbox.game.script
+    hashes = {setup.get("behaviour"), script.behaviour() if script else None}
+    if "" in hashes:  # There are no test matches, which leaves the source.
+        return has_another_play(toolbox, setup)
+    if len(hashes) == 1:
         return False
     was_moved = folder.begun(out) and (folder.saved_provenance(out).upgraded_at or _upgrades(out))
     return None in hashes or not was_moved

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.core import budget, memory, progress
+from evo_blotto.core.failures import Tally
 from evo_blotto.core.game import Game, as_document
 from evo_blotto.core.individual import Genome, encoding_of, fitness_of, has_individuals
 from evo_blotto.core.pieces import Evaluation
@@ -124,9 +125,9 @@ class RecordedRun(MeasuredRun):
         return generation
 
     def _refuse_mostly_failed(self) -> None:
-        played = memory.played(self.last.memory) - self.last.memory.get("cached", 0)
-        if self.simulator and self.simulator.first_error and 2 * self.failed > played:
-            raise self.simulator.mostly_failed(self.failed, f"{played:,}")
+        tally = Tally(memory.played(self.last.memory), self.failed)
+        if self.simulator and self.simulator.first_error and tally.has_mostly_failed:
+            raise tally.error(self.simulator.first_error)
 
     @property
     def failed(self) -> int:

@@ -31,8 +31,8 @@ LIKELY_SLIPS = {
     "matcher": "match",
     "learner": "learn",
 }
-#: Settings that only say when a run stops.
-LIMITS = ("generations", "budget", "memory_check")
+#: These say only when a run stops and how its matches are treated, so they may change.
+LIMITS = ("generations", "budget", "memory_check", *Simulation().asdict())
 #: The setting that stands for the code of a user's game.
 BEHAVIOUR = "hash of test matches"
 #: This stands for the toolbox itself among an operator's arguments.
@@ -154,6 +154,7 @@ def settings_of(setup: Setup) -> dict[str, Any]:
     registered = {f"{alias} operator": call for alias, call in setup["registered"].items()}
     plan = {each.name: setup.get(each.name) for each in Plan.declared() if each.name not in UNSAVED}
     settings = {"game": setup["game"]} | registered | plan | setup["rules"] | setup["method"]
+    settings |= Simulation.among(setup).given()
     if "behaviour" in setup:
         settings[BEHAVIOUR] = setup["behaviour"]
     if "start_from" in setup:
@@ -183,6 +184,11 @@ def _without_sources(value: Any) -> Any:
     if isinstance(value, list) and not all(isinstance(item, int | float) for item in value):
         return [_without_sources(item) for item in value]
     return value
+
+
+def has_another_play(toolbox: Toolbox, setup: Setup) -> bool:
+    play = toolbox.game.script.functions.get("play") if toolbox.game.script else None
+    return (play and _call(toolbox, play)) != setup["registered"].get("play")
 
 
 def has_own_code(setup: Setup) -> bool:
@@ -248,7 +254,7 @@ def spell(value: Any) -> str:
         given += [f"{name}={short(option)}" for name, option in value["keywords"].items()]
         function = value["name"].removeprefix("evo_blotto.").rpartition("<locals>.")[2]
         return f"{function}({', '.join(given)})" if given else function
-    text = "not set" if value is None else str(value)
+    text = "not set" if value in (None, "") else str(value)
     if isinstance(value, list) and value and not isinstance(value[0], list):
         text = ", ".join(map(spell, value))
     return text if len(text) <= MOST_SPELT else text[:MOST_SPELT] + "…"

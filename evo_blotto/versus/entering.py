@@ -45,7 +45,7 @@ def entered(
     else:
         sides = [side for _, side in _named([] if players is None else players)]
         made = toolboxes.runnable(game, _seating_of(game, sides, rules), simulator)
-        with simulator.session():
+        with simulator.dispatcher.session():
             game = simulating.fitted(made).game
 
     reader = SideReader(game)

@@ -8,6 +8,7 @@ import numpy as np
 from deap import base
 
 from evo_blotto import games, simulating, toolboxes
+from evo_blotto.core.failures import Tally
 from evo_blotto.core.game import Game
 from evo_blotto.core.notation import Player
 from evo_blotto.core.referee import Referee
@@ -77,8 +78,9 @@ def play(
         else:
             results = np.vstack([referee.outcomes(batch) for batch in referee.batches(count, rng)])
             results = results[:, 0] if game.zero_sum else results
-    if 2 * simulator.failed > count:
-        raise simulator.mostly_failed(simulator.failed, f"{count:,}")
+    tally = Tally(count, simulator.failed)
+    if tally.has_mostly_failed:
+        raise tally.error(simulator.first_error)
     mean = np.nanmean(results, axis=0)
     return float(mean) if mean.ndim == 0 else tuple(mean.tolist())
 

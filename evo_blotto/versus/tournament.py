@@ -1,7 +1,9 @@
 """Tournaments: every player against every other, and ratings from the results."""
 
 import os
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evo_blotto import simulating
+from evo_blotto.core.failures import MatchFailed
 from evo_blotto.core.seeds import seed_or_new
+from evo_blotto.core.simulator import Simulator
 from evo_blotto.ratings.ecology import ecology as ecological_rounds
 from evo_blotto.ratings.ecology import ecology_intervals
 from evo_blotto.ratings.ratings import Ratings, ratings
@@ -31,7 +35,7 @@ TOURNAMENT = "tournament"
 #: The plausible tables that the intervals are read from.
 DRAWS = 400
 #: A pair is given up once so many matches in a row have failed in place of one.
-MOST_REPLACEMENTS = 30
+MOST_REPLACEMENTS = 20
 ZERO_SUM_RATINGS = ("elo", "nash", "against_nash", "mean_score")
 #: Where both players can gain, what counts is to earn much, and not to beat the other.
 GENERAL_SUM_RATINGS = ("mean_score", "elo", "nash", "against_nash", "alpha_rank")
@@ -116,14 +120,16 @@ def tournament(
     plan = TournamentPlan(matches, seed, self_play, ecology)
     if out is not None:
         page_path(Path(out))
-    if rules.get("on_failure") == "skip":  # A rating needs its matches, so others take their place.
-        rules |= {"on_failure": "stop", "retries": MOST_REPLACEMENTS}
+    # A rating needs its matches, so others take the place of those that fail.
+    replaces = rules.get("on_failure") == "skip"
+    if replaces:
+        rules |= {"on_failure": "stop", "retries": (rules.get("retries") or 0) + MOST_REPLACEMENTS}
     simulator = simulating.simulator_for(rules)
     names, roster, left_out = entered(game, players, rules, simulator)
     seed = seed_or_new(plan.seed)
     watch = watch or (lambda *_: None)
     found: Tournament | LineupTournament
-    with simulating.lent(roster.game, simulator):
+    with simulating.lent(roster.game, simulator), _telling_of_failures(simulator, replaces):
         if roster.game.is_a_duel:
             found = _of_pairs(roster, names, left_out, plan, seed, watch)
         elif plan.ecology or not plan.self_play:
@@ -134,6 +140,20 @@ def tournament(
     if out is not None:
         found.save(out)
     return found
+
+
+@contextmanager
+def _telling_of_failures(simulator: Simulator, replaces: bool) -> Iterator[None]:
+    try:
+        yield
+    except MatchFailed as error:
+        if not replaces:
+            raise
+        tries = simulator.simulation.retries + 1
+        advice = "A rating can't do without that match, so leave the player out"
+        raise InputError(f"{error}. That was the last of {tries} tries. {advice}") from error
+    if simulator.repeats:
+        print(f"{simulator.repeats:,} matches failed, and were played again.", file=sys.stderr)
 
 
 def _of_pairs(

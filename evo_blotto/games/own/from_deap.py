@@ -70,8 +70,8 @@ def from_deap(
         checked_play = Play(registered.play, len(seats), cooperative=cooperative)
     elif any(by_side) or luck:
         raise InputError("opponents and luck would have no effect, since the toolbox has no play")
-    elif of_play := simulator.simulation.given().keys() - {"repeatable", "variation_threads"}:
-        raise InputError(f"{min(of_play)} would have no effect, since the toolbox has no play")
+    elif of_play := simulator.simulation.for_a_play():
+        raise InputError(f"{of_play[0]} would have no effect, since the toolbox has no play")
     elif len(seats) > 2 or cooperative or settings.get("aggregate"):
         raise InputError("players, cooperative and aggregate need a play, and the toolbox has none")
 
@@ -148,9 +148,8 @@ def _toolbox(
         _add_evaluate(toolbox, matches, user.evaluate)
     for batch in individuals.generated.values():
         toolbox.method.defaults["size"] = len(batch)
-    if (
-        rules.cooperative and not matches.luck
-    ):  # The best team's score is at hand, and costs no match.
+    # The best team's score is at hand, and costs no match.
+    if rules.cooperative and not matches.luck:
         toolbox.method.defaults["measure_every"] = 1
     # A run knows the script by `matches.functions`, so these count as no later replacements.
     toolbox.assembled |= toolbox.replaced()
@@ -264,6 +263,10 @@ def _add_evaluate(toolbox: Toolbox, matches: Matches, evaluate: Any) -> None:
     if is_alone and _has_chosen_an_evaluation(toolbox):
         raise InputError("the toolbox's own evaluate would leave the chosen evaluation no effect")
     if takes_populations:
+        for name in matches.simulator.simulation.for_a_play():
+            raise InputError(
+                f"{name} can't reach the matches that the toolbox's own evaluate plays"
+            )
         toolbox.register("evaluate", objectives.own_evaluation, toolbox, evaluate)
         return
     if matches.play and "evaluate" in matches.functions:

@@ -33,8 +33,9 @@ class OwnGame(Game):
         self.simulator = self.script.simulator
 
     def use(self, simulator: Simulator) -> None:
-        self.simulator = self.script.simulator = simulator
-        self.payoffs.follow_the_simulation()
+        if simulator is not self.simulator:
+            self.simulator = self.script.simulator = simulator
+            self.payoffs.follow_the_simulation()
 
     def random_genome(self, side: int) -> Genome:
         return self.script.players.random_genome(side)

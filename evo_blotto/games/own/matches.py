@@ -17,10 +17,11 @@ import numpy as np
 from evo_blotto import parallel
 from evo_blotto.core import budget
 from evo_blotto.core.batch import Batch, Pool
+from evo_blotto.core.failures import MatchFailed
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.replies import ABOUT_LUCK
 from evo_blotto.core.seeds import seeded, watching_luck
-from evo_blotto.core.simulator import MatchFailed, Simulator
+from evo_blotto.core.simulator import Simulator
 from evo_blotto.games.own.frozen import Named
 from evo_blotto.games.own.play import PLAYING, Play
 from evo_blotto.games.own.players import Players
@@ -29,6 +30,8 @@ from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import Flipbook
 
 TEST_MATCHES = 40
+#: A batch of matches that have no luck and don't fail is cut into about this many tasks.
+TASKS = 32
 TWO_RESULTS = f"play or repair gave two results for the same match. {ABOUT_LUCK}"
 
 
@@ -184,12 +187,12 @@ class Matches:
             )
         return results
 
-    def rows_at_once(self) -> float:
+    def matches_in_a_task(self, matches: int) -> int:
         assert self.play
         simulation = self.simulator.simulation
         if self.play.is_batched or (self.play.is_fast and not simulation.timeout):
-            return self.play.size or math.inf
-        return 1 if self.luck or simulation.expects_failures else 0
+            return self.play.size or matches
+        return 1 if self.luck or simulation.expects_failures else math.ceil(matches / TASKS)
 
     def stacked(self, results: list[Array | None]) -> Array:
         assert self.play

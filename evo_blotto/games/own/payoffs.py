@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from evo_blotto.core import budget
 from evo_blotto.core.batch import Batch
 from evo_blotto.core.payoffs import Payoffs, both_seats
 from evo_blotto.games.own.matches import Matches
@@ -41,6 +41,8 @@ class OwnPayoffs(Payoffs):
 
     def follow_the_simulation(self) -> None:
         matches = self.matches
+        #: By seat, the least that a player has earned under this simulator.
+        self.lowest: Any = np.nan
         spread = self.scale * min(0.99, 3 / math.sqrt(self.matches_per_payoff))
         self.noise = spread if matches.luck else 0.0
         self.block = 256 if matches.is_fast else 16
@@ -54,7 +56,10 @@ class OwnPayoffs(Payoffs):
 
     def _earned(self, results: Array, batch: Batch) -> Array:
         earned = self.signed(results)
-        return _without_failures(earned, batch) if self.matches.may_skip else earned
+        if not self.matches.may_skip:
+            return earned
+        self.lowest = np.fmin(self.lowest, np.fmin.reduce(earned))
+        return _without_failures(earned, batch, np.nan_to_num(self.lowest))
 
     def paired(self, groups: list[Array], lineups: Lineups, seed: int) -> Array:
         if len(groups) > 2:
@@ -74,9 +79,8 @@ class OwnPayoffs(Payoffs):
         if self.stakes is not None:
             results = np.clip(results / self.stakes, -1, 1)
         by_pair = (pairs.shape[1], self.repeats, 1 + self.matches.swaps_seats)
-        if (
-            self.is_zero_sum and not self.matches.may_skip
-        ):  # One number serves both, and is quicker.
+        # One number serves both players, which is quicker.
+        if self.is_zero_sum and not self.matches.may_skip:
             results = results.reshape(by_pair)
             leads = results[:, :, 0]
             if self.matches.swaps_seats:
@@ -111,26 +115,25 @@ def first_objective(earned: Array) -> Array:
     return earned[:, :, 0] if earned.ndim == 3 else earned
 
 
-def _without_failures(earned: Array, batch: Batch) -> Array:
-    """Give each player of a failed match its own mean, so that the match counts for nobody.
+def _without_failures(earned: Array, batch: Batch, lowest: Array) -> Array:
+    """Give the players of a failed match what they usually earn, so that it counts for nobody.
 
-    A player with no result at all gets the lowest that anyone has.
+    That is the seat's mean, and what the player earns beyond it in its other matches. A player with
+    no result at all gets the `lowest` that anyone has had.
     """
     has_failed = np.isnan(earned).reshape(len(earned), -1).any(axis=1)
-    if not has_failed.any():
-        return earned
     if has_failed.all():
-        if budget.is_measuring():
-            raise budget.Unaffordable
-        return np.zeros_like(earned)
+        return np.broadcast_to(lowest, (len(earned), *lowest.shape)).copy()
+    played = earned[~has_failed]
+    by_seat = played.mean(axis=0)
     # Each seat of each match gets the number of its player, among those of all pools.
     pools = [id(pool) for pool in batch.pools]
     offsets = np.array([pools.index(pool) for pool in pools]) * (batch.lineups.max() + 1)
     players = batch.lineups.T + offsets
     totals = np.zeros((players.max() + 1, *earned.shape[2:]))
-    np.add.at(totals, players[~has_failed], earned[~has_failed])
+    np.add.at(totals, players[~has_failed], played - by_seat)
     counts = np.bincount(players[~has_failed].ravel(), minlength=len(totals))
-    means = (totals.T / np.maximum(1, counts)).T
-    means[counts == 0] = earned[~has_failed].min(axis=(0, 1))
-    earned[has_failed] = means[players[has_failed]]
+    leads = (totals.T / np.maximum(1, counts)).T
+    leads[counts == 0] = -np.inf
+    earned[has_failed] = np.clip(by_seat + leads[players[has_failed]], lowest, played.max(axis=0))
     return earned

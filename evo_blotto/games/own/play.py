@@ -15,9 +15,11 @@ import numpy as np
 
 from evo_blotto import parallel
 from evo_blotto.core import progress
-from evo_blotto.core.simulator import MatchFailed
+from evo_blotto.core.batch import seed_of_part
+from evo_blotto.core.failures import MatchFailed
 from evo_blotto.numerics.arrays import Array, Lineups, blocks
 from evo_blotto.numerics.compiling import is_compiled
+from evo_blotto.parallel.stopping import Terminated
 from evo_blotto.settings import InputError, checked, whole
 from evo_blotto.wording import counted, shown
 
@@ -119,7 +121,9 @@ class Play:
         meter.arriving = results
         try:
             results.extend(map(self._alone if self.is_batched else self.function, *players))
-        except Exception as error:
+        except Terminated:
+            raise
+        except (Exception, SystemExit) as error:
             fault = f"failed with {type(error).__name__}: {error}"
             raise self.error(fault, [seat[len(results)] for seat in players]) from error
         finally:
@@ -190,7 +194,9 @@ class Play:
         players = [group[rows] for group, rows in zip(groups, lineups)]
         try:
             results = self._batch(players)
-        except Exception as error:
+        except Terminated:
+            raise
+        except (Exception, SystemExit) as error:
             fresh = [list(group[rows]) for group, rows in zip(groups, lineups)]
             self.each(fresh)  # It names a match that fails alone.
             fault = f"failed on a batch with {type(error).__name__}: {error}, starting"
@@ -233,7 +239,7 @@ class Play:
         results = np.empty((lineups.shape[1], *self.shape))
 
         def play_part(rows: slice) -> bool:
-            untouched = seed_compiled_code((seed + rows.start * 7919) % 2**32)
+            untouched = seed_compiled_code(seed_of_part(seed, rows.start) % 2**32)
             started = time.perf_counter()
             play_all(tuple(groups), np.ascontiguousarray(lineups[:, rows]), results[rows])
             self.seconds_a_match = (time.perf_counter() - started) / max(1, rows.stop - rows.start)
@@ -243,9 +249,7 @@ class Play:
         parts = blocks(len(results), PART)
         is_slow = self.seconds_a_match * len(results) > WORTH_THREADS
         try:
-            play_all(
-                tuple(groups), np.ascontiguousarray(lineups[:, :0]), results[:0]
-            )  # It compiles.
+            play_part(slice(0, 0))  # Compiling may start Numba's own threads.
             is_alone = needs_one_thread()
             each = parallel.on_this_machine if is_slow and not is_alone else map
             with PLAYING if is_alone else nullcontext():

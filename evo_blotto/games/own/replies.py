@@ -33,7 +33,7 @@ from evo_blotto.numerics.matrix_game import equilibrium_at_any_scale
 #: The genomes in the fixed opponent "uniform", where there are more to choose from.
 SAMPLE = 100
 #: A small budget cuts that sample, and the matches behind a figure under luck, down to this.
-LEAST = 6
+LEAST = 8
 #: The most matches behind a figure where there is luck.
 MOST_MEASURED = 10_000
 MOST_FOR_HISTORY = 500_000

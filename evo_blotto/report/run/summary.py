@@ -9,6 +9,7 @@ from typing import Any
 from evo_blotto.core import memory
 from evo_blotto.measures.disengagement import has_only_drifted
 from evo_blotto.measures.exploitability import LONGEST_REPLY, of_the_result
+from evo_blotto.measures.measure import FAILURES
 from evo_blotto.runs.run import RecordedRun
 from evo_blotto.runs.setup import AGAINST_FIELD
 from evo_blotto.runs.start import start_in_words
@@ -52,7 +53,7 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
     found = findings(run, side)
     notes = view.verdict(run, side)
     if "progress" in found["left_out"] and "objective" not in found["evidence"]:
-        headline = "The measures' budget was too small to tell whether the champions improved."
+        headline = "There are too few matches to tell whether the champions improved."
     elif run.game.comparing and not {"progress", "objective"} & found["evidence"].keys():
         headline = _from_the_logbook(run, side)
     elif run.game.comparing or "objective" in found["evidence"]:
@@ -116,10 +117,17 @@ def _about_the_matches(run: RecordedRun) -> list[str]:
     if run.failed:
         played = memory.played(run.last.memory)
         notes.append(f"{run.failed:,} of evolution's {played:,} matches failed, and were skipped.")
-    if run.left_out:
-        left_out = listing([measure.if_left_out for measure in run.left_out])
-        notes.append(f"Left out, since the matches can't be afforded: {left_out}.")
-        notes.append("A larger measure_budget buys more.")
+    left_out = listing([each.if_left_out for each in run.left_out]) if run.left_out else ""
+    failures = run.conclusions.get(FAILURES)
+    if failures:
+        notes.append(
+            f"In the last measurements, {failures[0]['matches']:,} failed and were skipped."
+        )
+    if left_out and failures:
+        notes.append(f"Left out, since their matches failed or can't be afforded: {left_out}.")
+    elif left_out:
+        notes.append(f"Left out, since their matches can't be afforded: {left_out}.")
+        notes.append("To have them, run it again with a larger measure_budget.")
     return notes
 
 

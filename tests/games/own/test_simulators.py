@@ -1,5 +1,6 @@
 """Games that are slow, flaky or beyond the seed, and what their measures may cost."""
 
+import multiprocessing
 import os
 import random
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -362,3 +364,74 @@ def test_an_experiment_takes_the_keywords(workers):
         main(seeds=2, workers=workers)
     assert runs[0] == runs[1]
     assert all(logbook[-1]["failed"] for logbook, _ in runs[0])
+
+
+def test_leaving_python_is_a_failure():
+    with pytest.raises(InputError, match="SystemExit"):
+        evolve(bits(play=lambda *_: sys.exit(0)), 4, 1, 1)
+
+
+@pytest.mark.slow
+def test_workers_draw_their_own_luck_from_a_scripts_generator():
+    generator = np.random.default_rng()
+
+    def play(first, second):
+        with open("draws", "a") as file:
+            print(generator.random(), file=file)
+        return 0
+
+    evolve(bits(play=play), 6, 2, 1, repeatable=False, workers=2, **QUICK)
+    assert len(set(Path("draws").read_text().split())) == 90
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pool", [ProcessPoolExecutor, multiprocessing.Pool])
+def test_a_timeout_works_on_a_users_pool(pool):
+    toolbox = bits()
+    with pool(2) as opened:
+        toolbox.register("map", opened.map)
+        run = evolve(toolbox, 6, 1, 1, timeout=60, **QUICK)
+    assert run.champions == evolve(bits(), 6, 1, 1).champions
+
+
+def test_failing_in_the_worse_seat_gains_nothing():
+    def rule(first, second):
+        return None if second[0] > 0.8 else 0.5
+
+    run = evolve(own.toolbox(own.Rules([(0.0, 1.0)]), rule), 20, 0, 1, on_failure="skip", **QUICK)
+    assert run.failed
+    assert [each.fitness.values[0] for each in run.population] == pytest.approx([19] * 20)
+
+
+def test_a_batch_that_fails_whole_gets_the_lowest_result():
+    play = Counted(lambda *_: None if 12 < len(play.calls) <= 18 else (-5, -5))
+    assert set(evolve(bits(play=play), 3, 5, 1, on_failure="skip", **QUICK).logbook.select("best")) == {-10}
+
+
+def test_the_cache_hides_no_failure():
+    toolbox = bits(length=3, play=lambda first, second: None if first == second else more(first, second))
+    with pytest.raises(InputError, match="too many"):
+        evolve(toolbox, 12, 20, 1, on_failure="skip", cache=True, **QUICK)
+
+
+def test_a_measure_whose_matches_mostly_fail_is_left_out():
+    play = Counted()
+    run = evolve(bits(play=play), 12, 12, 1, on_failure="skip", repeatable=False)
+    play.rule = lambda first, second: more(first, second) if outside.random() < 0.03 else None
+    assert {"progress", "opponents"} <= set(run.findings()["left_out"])
+    assert "failed" in run.verdict()
+
+
+def test_a_finished_run_is_measured_under_a_larger_budget_and_knows_its_game():
+    found = []
+    for share in (0, 3):
+        found.append(evolve(bits(), 12, 12, 1, "run", report=False, measure_budget=share).findings())
+    assert ["progress" in each["left_out"] for each in found] == [True, False]
+    assert load("run").findings() == found[1]
+    with pytest.raises(InputError, match="another game"):
+        load("run", bits(play=noisy))
+
+
+def test_an_own_evaluation_refuses_what_cannot_reach_it():
+    with pytest.raises(InputError, match="timeout"):
+        evolve(bits(evaluate=batched(lambda population: None)), 4, 1, 1, timeout=1)
