@@ -4,6 +4,7 @@ Its weights are one flat genome: layer by layer, neuron by neuron, a weight for 
 the bias.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -57,6 +58,16 @@ class Network:
     def size(self) -> int:
         """This is the number of its weights, with the biases."""
         return sum((inputs + 1) * neurons for inputs, neurons in pairwise(self.layers))
+
+    def spreads(self) -> list[float]:
+        """Return how far from 0 each weight starts, so that every neuron's sum has a like spread.
+
+        This is LeCun's uniform initialisation. Evolution measures a weight's steps by it too.
+        """
+        spreads = []
+        for inputs, neurons in pairwise(self.layers):
+            spreads += [math.sqrt(3 / max(1, inputs))] * ((inputs + 1) * neurons)
+        return spreads
 
     def forward(self, genome: Any, inputs: Any) -> Array:
         """Return the outputs, which are plain sums. It can be called inside `@numba.njit` too.

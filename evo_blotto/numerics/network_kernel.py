@@ -142,6 +142,7 @@ class NetworkType(types.Opaque):
 
 
 extending.register_model(NetworkType)(extending.models.OpaqueModel)
+extending.unbox(NetworkType)(lambda kind, network, context: extending.NativeValue(network))
 imputils.lower_constant(NetworkType)(lambda context, *_: context.get_dummy_value())
 
 
@@ -205,7 +206,7 @@ def _buffer(count: int, kind: Any) -> Any:
     return extending.intrinsic(lambda _: (array_type(), allocate))
 
 
-extending.overload_attribute(NetworkType, "size")(_size)
+extending.overload_attribute(NetworkType, "size", strict=False)(_size)
 extending.overload_method(NetworkType, "forward", jit_options={"forceinline": True})(_forward)
 # This module may be imported in the middle of compiling, after Numba has read its registries.
 registry.cpu_target.target_context.refresh()

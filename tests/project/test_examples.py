@@ -29,6 +29,7 @@ pytestmark = pytest.mark.slow
         "first_price_auction",
         "blotto_for_three",
         "cooperating_species",
+        "neat_players",
     ],
 )
 def test_an_example_reaches_its_result(name):

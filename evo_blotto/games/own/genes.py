@@ -12,6 +12,7 @@ from evo_blotto.core.individual import Genome
 from evo_blotto.games.own.players import Players
 from evo_blotto.games.own.rules import Rules
 from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.network import Network
 from evo_blotto.settings import InputError
 from evo_blotto.wording import shown
 
@@ -35,6 +36,9 @@ class Genes(Players):
         self.limits = [np.array(bounds).T for bounds in self.bounds]
         #: The range of each gene in random genomes, which is also the measure of its steps.
         self.ranges = [[_finite(low, high) for low, high in bounds] for bounds in self.bounds]
+        for side, layers in enumerate(rules.layers or ()):
+            if layers:
+                self.ranges[side] = [(-spread, spread) for spread in Network(layers).spreads()]
         self.repairs = [functions.get(name) for name in REPAIRS[: len(self.bounds)]]
 
     def are_real(self) -> bool:
