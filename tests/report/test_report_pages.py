@@ -94,7 +94,7 @@ def test_a_long_run_prints_a_sample_of_its_champions_and_links_its_files(page, f
     assert {"logbook.csv", "figures/fitness.svg"} <= set(links)
     assert all((folder / "unequal" / link).is_file() for link in links)
     page.evaluate(AS_PRINTED)
-    assert page.locator(".tall").first.locator("tbody tr:visible").count() == 40
+    assert 201 < page.locator(".columns").first.locator("tbody tr:visible").count() < 700
 
 
 @pytest.mark.parametrize("winner", ["10,10,0,0", "12,8,11,9,10,10,13,7,10,10"])

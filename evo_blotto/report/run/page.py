@@ -1,5 +1,6 @@
 """The report of one run."""
 
+import re
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from evo_blotto.wording import counted
 
 MOST_ROWS = 10_000
 PRINTED_ROWS = 40
+#: More rows are printed while they have at most this many letters, which is about five pages.
+PRINTED_LETTERS = 20_000
 
 
 def write_report(run: RecordedRun, folder: Path) -> None:
@@ -95,20 +98,30 @@ def champions(run: RecordedRun, side: int) -> Table:
         rows.append([span, run.game.view.show(strategy, side), f"{fitness:zg}"])
         first = last + 1
     changes = sum(before.strategy != after.strategy for before, after in pairwise(logged))
-    caption = f"The title changed hands {counted(changes, 'time')}."
+    caption = f"It changed {counted(changes, 'time')}."
     if len(rows) > MOST_ROWS:
         caption += f" These are the last {MOST_ROWS:,} rows; champions.csv has all."
     columns = ["generation", run.game.view.genome_word, "its fitness"]
     rows = rows[-MOST_ROWS:]
-    printed = np.linspace(0, len(rows) - 1, PRINTED_ROWS).round().astype(int).tolist()
-    title = "The winning strategy of every generation"
-    return Table(title, caption, columns, rows, printed=set(printed))
+    letters = len("".join(columns)) + max(len(strategy) for _, strategy, _ in rows)
+    count = max(PRINTED_ROWS, PRINTED_LETTERS // letters)
+    printed = np.linspace(0, len(rows) - 1, count).round().astype(int).tolist()
+    who = "best member" if run.game.cooperative else "winning strategy"
+    return Table(f"The {who} of every generation", caption, columns, rows, printed=set(printed))
 
 
 def _settings(run: RecordedRun) -> Table:
     rows = [
-        [name.replace("_", " "), spell(value)]
+        [_setting_name(run, name), spell(value)]
         for name, value in settings_of(run.setup).items()
         if value is not None
     ]
     return Table("Settings", "As in setup.json.", ["setting", "value"], rows)
+
+
+def _setting_name(run: RecordedRun, name: str) -> str:
+    """Only one of two rivals is an enemy. Other sides go by their names in the report."""
+    found = re.fullmatch(r"(?:enemy|side_(\d+))_(.+ operator)", name)
+    if found and (run.game.cooperative or run.sides > 2):
+        name = f"{found[2]} of the {run.game.view.side_name(int(found[1] or 1))}"
+    return name.replace("_", " ")
