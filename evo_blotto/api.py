@@ -61,6 +61,7 @@ def evolve(
     watch: Callable[[Run], None] | None = None,
     report: bool = True,
     overwrite: bool = False,
+    keep_populations: bool = False,
     threads: int | None = None,
     workers: int | None = None,
     repeatable: bool = True,
@@ -101,6 +102,7 @@ def evolve(
         watch: A function that is called with the run after each generation.
         report: Whether to write the report into `out`.
         overwrite: Start a new run in place of the one in `out`.
+        keep_populations: Store every generation for `Run.population_at`, up to 500 MB in all.
         threads: The threads for compiled matches. It is all cores unless given.
         workers: The processes for Python code of your own, which else stays in your process.
         repeatable: False says that the code has luck or state that the seed doesn't reach.
@@ -115,9 +117,8 @@ def evolve(
             `enemy_opponents`.
     """
     started = time.monotonic()
-    given = Plan(
-        size, generations, seed, budget, time_limit, measure_every, effort, threads, workers
-    )
+    length = (size, generations, seed, budget, time_limit)
+    given = Plan(*length, measure_every, effort, threads, workers, keep_populations)
     simulation = Simulation(
         repeatable, timeout, retries, on_failure, cache, measure_budget, variation_threads
     )

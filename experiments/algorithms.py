@@ -54,7 +54,8 @@ def compare(lab, topic, variants, score, budget, effort=0):
 
 
 def every_algorithm(game, rules, without=()):
-    names = [name for name in game.MENU.algorithms() if name not in without]
+    """League play and Pareto coevolution are in methods.py."""
+    names = [name for name in game.MENU.algorithms() if name not in (*without, "league", "pareto")]
     return {name: partial(game.toolbox, rules, algorithm=name) for name in names}
 
 

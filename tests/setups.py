@@ -35,10 +35,14 @@ def named(make, rules, methods):
 
 
 SMALL = {"hall-of-fame": {"archive": 3}, "nash-memory": {"archive": 3}}
-GENERAL = [{"algorithm": name} | SMALL.get(name, {}) for name in blotto.MENU.algorithms()]
+GENERAL = [{"algorithm": name} | SMALL.get(name, {}) for name in blotto.MENU.algorithms() if name != "pareto"]
+PARETO = [{"algorithm": "pareto"}]
 REAL = [{"algorithm": "pso"}, {"algorithm": "cma-es"}, {"algorithm": "sep-cma-es"}, {"algorithm": "mirrored-es"}]
 SETUPS = (
     named(blotto.toolbox, [[blotto.Rules(15, 3)], [blotto.Rules(15, 3, "margin", "rising", "1/3", 17)]], GENERAL)
+    | named(blotto.toolbox, [[blotto.Rules(15, 3, enemy_soldiers=17)]], PARETO)
+    | named(blotto.toolbox, [[blotto.Rules(15, 3)]], [{"selection": "lexicase"}])
+    | named(party.toolbox, [[party.Rules("2:3,1:2", "1:2,1:2,1:1")]], PARETO)
     | named(
         party.toolbox,
         [[party.Rules("2:3,1:2")], [party.Rules("2:3,1:2", "1:2,1:2,1:1", simultaneous=True)]],
@@ -52,14 +56,14 @@ SETUPS = (
     | named(
         dilemma.toolbox,
         [[dilemma.Rules(noise=0.05)]],
-        [{"algorithm": "grid"}, {"matcher": "random", "learner": "overall"}, *GENERAL[:2]],
+        [{"algorithm": "grid"}, {"matcher": "random", "learner": "overall"}, *GENERAL[:2], GENERAL[3], GENERAL[-1]],
     )
     | named(
         dilemma.toolbox,
         [[dilemma.Rules(strategies="joss,zd-extort-2,random", sucker=-3, punishment=-2)]],
         [{"learner": "local-moran", "updates": 8}],
     )
-    | named(tanks.toolbox, [[tanks.Rules(ticks=60, hidden=2)]], [*GENERAL, *REAL, {"algorithm": "roaming"}])
+    | named(tanks.toolbox, [[tanks.Rules(ticks=60, hidden=2)]], [*GENERAL, *PARETO, *REAL, {"algorithm": "roaming"}])
     | named(tanks.toolbox, [[tanks.Rules(ticks=160, hidden=2)]], [{"algorithm": "sparring"}])
     | named(own.toolbox, [[own.Rules([(1, 5)], stakes=9), undercut], [own.Rules([(0, 0.9)], luck=1), duel]], GENERAL)
 )

@@ -8,6 +8,9 @@ from evo_blotto.engine.menu import PARTS, Menu
 from evo_blotto.settings import Setting
 from evo_blotto.wording import listing
 
+#: These need a function beside them, which only a script can register.
+ONLY_IN_SCRIPTS = {"cells"}
+
 
 class MethodOptions:
     def __init__(self, menu: Menu) -> None:
@@ -21,7 +24,8 @@ class MethodOptions:
         """Yield one setting for each name. Its default is text for people."""
         by_name: dict[str, list[Setting]] = {}
         for setting in self.menu.all_settings():
-            by_name.setdefault(setting.name, []).append(setting)
+            if setting.name not in ONLY_IN_SCRIPTS:
+                by_name.setdefault(setting.name, []).append(setting)
         for name, settings in by_name.items():
             help = " ".join(dict.fromkeys(setting.help for setting in settings))
             yield Setting(name, self._default(settings[0]), help, settings[0].kind)

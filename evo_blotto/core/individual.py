@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from deap import base
 
+from evo_blotto.core.results import Results, ResultsAttribute
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 from evo_blotto.wording import counted
@@ -119,12 +120,19 @@ class Pedigree:
     age: int = 0
     #: The matches behind its fitness, where that is earned over a lifetime.
     matches: int = 0
-    #: What it earned against each opponent, where its evaluation has handed that on.
-    results: Array | None = None
+    #: Its population's results and its row in those, where its evaluation has handed them on.
+    place_in_results: tuple[Results, int] | None = None
     #: A child's genome as `repair` left it, so that it isn't repaired twice.
     repaired: Genome | None = None
     #: A copy of its numbers beside their frozen genome, which holds while they are the same.
     frozen: tuple[list[Any], Genome] | None = None
+
+    @property
+    def results(self) -> Array | None:
+        if self.place_in_results is None:
+            return None
+        results, row = self.place_in_results
+        return results.table[row]
 
     def __deepcopy__(self, memo: object) -> "Pedigree":
         """A clone shares it, which tells the engine whose clone that is."""
@@ -300,14 +308,14 @@ def unweighted(wvalue: float, weight: float) -> float:
     return wvalue if weight == 1 else wvalue / weight + 0.0  # Adding 0 turns -0 into 0.
 
 
-def assign(population: Population, scores: Array, results: Array | None = None) -> None:
+def assign(population: Population, scores: Array, results: Array | Results | None = None) -> None:
     """Set every individual's fitness.
 
     Args:
         population: The individuals.
         scores: A score for each, or a row for each where there are several objectives.
         results: A row for each of what it earned against each opponent. A selection then finds
-            that as `individual.pedigree.results`.
+            that as `individual.results`.
     """
     weights = encoding_of(population).weights(example_of(population))
     rows = scores.reshape(len(population), -1)
@@ -326,5 +334,13 @@ def assign(population: Population, scores: Array, results: Array | None = None) 
         for individual, its_wvalues in zip(population, wvalues):
             individual.fitness.wvalues = its_wvalues
     if results is not None:
-        for pedigree, row in zip(pedigrees(population), results, strict=True):
-            pedigree.results = row
+        hand_out(population, results if isinstance(results, Results) else Results(results))
+
+
+def hand_out(population: Population, results: Results) -> None:
+    """Let each member find its row as `results`. That is looked up only when it is asked for."""
+    kind = type(example_of(population))
+    if not hasattr(kind, "results"):
+        kind.results = ResultsAttribute()
+    for row, pedigree in enumerate(pedigrees(population)):
+        pedigree.place_in_results = results, row

@@ -9,6 +9,10 @@ import itertools
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
+from evo_blotto.settings import InputError
+
 Memory = dict[str, Any]
 
 
@@ -66,6 +70,20 @@ class State:
     def _key(cls, name: str, number: int | None) -> str:
         prefix = f"{cls.__name__}." if cls.prefix is None else cls.prefix
         return prefix + name if number is None else f"{prefix}{name}{number}"
+
+
+def check_storable(memory: Memory) -> None:
+    """Refuse what a script has put there, if a checkpoint couldn't hold it without pickle."""
+    for key, value in memory.items():
+        try:
+            fits = isinstance(value, np.ndarray) or np.asarray(value).dtype != object
+        except ValueError:  # It is a list of lists of unequal length.
+            fits = False
+        if not fits or not isinstance(key, str):
+            raise InputError(
+                "toolbox.memory holds numbers, texts and arrays under names that are texts, "
+                f"and has a {type(value).__name__} under {key!r}"
+            )
 
 
 # The engine's own books follow.

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,6 +13,16 @@ from evo_blotto.numerics.arrays import Array, Lineups, Pairs, every_pair
 Seats = tuple[int, ...]
 #: Like `Payoffs.rewards`.
 Rewards = Callable[[Array, Array, Pairs, int], tuple[Array, int]]
+
+
+class Totals(NamedTuple):
+    """These are both groups' total rewards in a round robin, and the amount that was played."""
+
+    first: Array
+    second: Array
+    played: int
+    #: Both players' rewards in each pair, unless a faster way has never listed them.
+    earned: Array | None = None
 
 
 class Linear(Protocol):
@@ -124,12 +134,11 @@ class Payoffs:
         """Work out, once for a whole round robin, whatever `round_robin` needs of each genome."""
         return list(groups)
 
-    def round_robin(
-        self, first: Array, second: Array | None, seed: int
-    ) -> tuple[Array, Array, int]:
+    def round_robin(self, first: Array, second: Array | None, seed: int) -> Totals:
         """Return both groups' total rewards when each of `first` meets each of `second`.
 
         Without `second`, each of `first` meets the ones after it, and has its total in two parts.
+        An override may return just the two totals and the amount that was played.
         """
         return summed(self.rewards, first, second, seed)
 
@@ -156,22 +165,23 @@ def both_seats(payoffs: Array) -> Array:
     return both.T
 
 
-def summed(
-    rewards: Rewards, first: Array, second: Array | None, seed: int
-) -> tuple[Array, Array, int]:
+def round_robin_pairs(first: int, second: int | None) -> Pairs:
+    """Return the pairs between two groups of those sizes, or without a second within the first."""
+    return np.array(np.triu_indices(first, 1)) if second is None else every_pair(first, second)
+
+
+def summed(rewards: Rewards, first: Array, second: Array | None, seed: int) -> Totals:
     """Play a round robin by listing all its pairs."""
+    pairs = round_robin_pairs(len(first), None if second is None else len(second))
     if second is None:
-        pairs = np.array(np.triu_indices(len(first), 1))
         second = first
-    else:
-        pairs = every_pair(len(first), len(second))
     earned, played = rewards(first, second, pairs, seed)
     objectives = earned.shape[2:]  # It is empty, unless a player has several.
     ours = np.zeros((len(first), *objectives), earned.dtype)
     theirs = np.zeros((len(second), *objectives), earned.dtype)
     np.add.at(ours, pairs[0], earned[:, 0])
     np.add.at(theirs, pairs[1], earned[:, 1])
-    return ours, theirs, played
+    return Totals(ours, theirs, played, earned)
 
 
 def seats_of(seats: Seats, side: int) -> list[int]:

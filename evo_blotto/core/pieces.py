@@ -93,6 +93,8 @@ class Scheme(Piece):
     brings: Mapping[str, Piece] = field(default_factory=dict)
     #: Defaults for the settings of other pieces. A game's own defaults come first.
     suggests: Mapping[str, Any] = field(default_factory=dict)
+    #: The name of the only breeding or evaluation that it works with, if it needs a certain one.
+    partner: str = ""
     #: What its population is, in words, if that is no list of individuals. It then `brings` the
     #: pieces that make, record and store one.
     population: str = ""
@@ -116,6 +118,8 @@ class Evaluation(Scheme):
     is_linear: bool = False
     #: Whether it also serves more than two players, and players who cooperate.
     takes_any_players: bool = False
+    #: Whether all of a population meet the same opponents.
+    has_same_opponents: bool = True
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -125,6 +129,11 @@ class Breeding(Scheme):
     Its function takes the toolbox and an evaluated population, which it must not change, and
     returns the next.
     """
+
+    #: Whether it compares two individuals in a way that needs both to have met the same opponents.
+    needs_same_opponents: bool = False
+    #: It is called with the toolbox and each evaluated population, the first and the last too.
+    after_evaluation: Callable[[Any, Any], None] | None = None
 
 
 @dataclass(eq=False)

@@ -54,12 +54,31 @@ def _check_fit(menu: Menu, evaluation: Evaluation, breeding: Breeding) -> None:
         for need in scheme.needs:
             if need not in menu.abilities:
                 raise InputError(f"{_lack(scheme, need)}. Try {', '.join(menu.algorithms())}")
+    reason = why_not_together(evaluation, breeding)
+    if reason:
+        raise InputError(reason)
+
+
+def why_not_together(evaluation: Evaluation, breeding: Breeding) -> str:
+    """Say why the two can't make one algorithm, or return "" if they can."""
     if evaluation.population != breeding.population:
         usual = "a list of individuals"
-        raise InputError(
+        return (
             f"evaluation {evaluation.name} needs {evaluation.population or usual}, "
             f"and breeding {breeding.name} needs {breeding.population or usual}"
         )
+    for scheme, other in ((evaluation, breeding), (breeding, evaluation)):
+        if scheme.partner not in ("", other.name):
+            return (
+                f"{scheme.title} needs its own evaluation and its own breeding, so it doesn't go "
+                f"with {other.name}. Give the algorithm {scheme.name}"
+            )
+    if breeding.needs_same_opponents and not evaluation.has_same_opponents:
+        return (
+            f"{breeding.title} compares individuals on the same opponents, and in "
+            f"{evaluation.title} each has its own. Try the evaluation round-robin"
+        )
+    return ""
 
 
 def _lack(scheme: Scheme, need: Need) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from evo_blotto.core.individual import (
     NOTES_AND_SIDE,
+    Encoding,
     Individual,
     Pedigree,
     Population,
@@ -16,17 +17,20 @@ from evo_blotto.core.individual import (
     enrol,
     example_of,
     genomes,
+    hand_out,
     pedigrees,
     weighted,
 )
+from evo_blotto.core.results import Results
 from evo_blotto.core.seeds import seeded
 from evo_blotto.core.storage import Storage
 from evo_blotto.core.toolbox import Toolbox, shared_alias
+from evo_blotto.engine.results import replayed
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError
 
 
-def pack(population: Population) -> dict[str, Array]:
+def pack(population: Population, with_results: bool = True) -> dict[str, Array]:
     """Turn an evaluated population into arrays for the checkpoint. A missing parent is -1."""
     members = pedigrees(population)
     parents = np.full((len(members), max(len(each.parents) for each in members)), -1)
@@ -43,8 +47,8 @@ def pack(population: Population) -> dict[str, Array]:
         "lives": np.array([(each.age, each.matches) for each in members]),
         "parents": parents,
     }
-    if members[0].results is not None:
-        arrays["results"] = np.array([each.results for each in members])
+    if with_results and members[0].place_in_results:
+        arrays |= _packed_results(members[0].place_in_results[0])
     if is_flat and not as_samples(population):
         # A user's operators may keep some, such as the `strategy` of self-adaptation.
         storage = Storage()
@@ -54,10 +58,28 @@ def pack(population: Population) -> dict[str, Array]:
     return arrays
 
 
+def _packed_results(results: Results) -> dict[str, Array]:
+    if results.opponents is not None:
+        return {"opponents": results.opponents}
+    return {"results": results.table, "has_same_opponents": np.array(results.has_same_opponents)}
+
+
 def unpack(toolbox: Toolbox, arrays: dict[str, Array], side: int) -> Population:
     """Make the population again, of the class that the toolbox's operators give."""
     encoding = toolbox.game.encodings[side]
     like = _users_example(toolbox, side) if encoding.is_flat else None
+    population = members_of(arrays, side, encoding, like)
+    if "opponents" in arrays:
+        payoffs = toolbox.game.payoffs
+        hand_out(population, replayed(payoffs, side, arrays["genomes"], arrays["opponents"]))
+    elif "results" in arrays:
+        has_same_opponents = bool(arrays.get("has_same_opponents", True))
+        hand_out(population, Results(arrays["results"], has_same_opponents))
+    return population
+
+
+def members_of(arrays: dict[str, Array], side: int, encoding: Encoding, like: Any) -> list[Any]:
+    """Return the packed individuals, without their results. `like` is one of their class."""
     weights = tuple(np.atleast_1d(arrays.get("weight", 1.0)).tolist())
     names = ("genomes", "ids", "parents", "fitness", "lives")
     population = []
@@ -68,8 +90,6 @@ def unpack(toolbox: Toolbox, arrays: dict[str, Array], side: int) -> Population:
             member.fitness.weights = weights
         member.fitness.wvalues = tuple(fitness) if len(weights) > 1 else (fitness,)
         population.append(enrol(member, Pedigree(side, encoding, id, known_parents, *life)))
-    for member, results in zip(population, arrays.get("results", ())):
-        member.pedigree.results = results
 
     storage = Storage()
     if like is not None:

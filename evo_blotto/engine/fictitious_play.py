@@ -164,7 +164,8 @@ def fictitious_play(
         else:
             theirs = histories[rival].opponents(sample)
             scores = against_mixture(toolbox, game, side, group, theirs)
-        assign(populations[side], game.payoffs.as_fitness(scores))
+        fitness = game.payoffs.as_fitness(scores)
+        assign(populations[side], fitness, fitness[:, None])  # The history is its one opponent.
         best = np.argsort(-scores, kind="stable")[:winners]
         known = _genome_set_of(toolbox, side, histories[side])
         joined = histories[side].joined(group[best], known)

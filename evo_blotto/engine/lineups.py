@@ -11,6 +11,7 @@ from evo_blotto.core.individual import Population, assign, genomes, ranking, sid
 from evo_blotto.core.memory import Memory, State
 from evo_blotto.core.payoffs import Seats, joining, seats_of
 from evo_blotto.core.pieces import COOPERATION, Evaluation
+from evo_blotto.core.results import MOST_RESULTS, Results
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.matches import ROUND_ROBIN, in_lineups
 from evo_blotto.engine.rivals import HALL_OF_FAME, Halls, joined
@@ -132,7 +133,10 @@ def every_lineup(toolbox: Toolbox, *populations: Population, aggregate: str = "m
         for seat in seats_of(toolbox.game.seats, side):
             by_member = earned[np.argsort(pairs[seat], kind="stable"), seat]
             by_seat.append(by_member.reshape(size, -1, *earned.shape[2:]))
-        assign(population, AGGREGATES[aggregate](np.hstack(by_seat), axis=1))
+        table = np.hstack(by_seat)
+        results = Results(table, has_same_opponents=len(populations) == 2)
+        scores = AGGREGATES[aggregate](table, axis=1)
+        assign(population, scores, results if size**2 <= MOST_RESULTS else None)
 
 
 def _drawn(seats: Seats, side: int, size: int, sample: int) -> Lineups:
@@ -156,12 +160,15 @@ def _score(
     members = np.arange(len(population))
     step = max(1, MOST_AT_ONCE // lineups.size)
     scores = []
+    results = []
     for start in range(0, len(members), step):
         matches, taken = joining(toolbox.game.seats, side, members[start : start + step], lineups)
         earned = _played(toolbox, groups, matches)[np.arange(len(taken)), taken]
         by_member = earned.reshape(-1, lineups.shape[1], *earned.shape[1:])
         scores.append(AGGREGATES[aggregate](by_member, axis=1))
-    assign(population, np.concatenate(scores))
+        if len(members) * lineups.shape[1] <= MOST_RESULTS:
+            results.append(by_member)
+    assign(population, np.concatenate(scores), np.concatenate(results) if results else None)
 
 
 def _played(toolbox: Toolbox, groups: list[Array], lineups: Lineups) -> Array:

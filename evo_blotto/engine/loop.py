@@ -23,13 +23,17 @@ def generations(
     """
     for number in itertools.count(last.number + 1):
         with reseeded(seed, number):
-            toolbox.memory = dict(last.memory)
+            toolbox.memory.clear()  # It stays the same dict, which a plain toolbox shares.
+            toolbox.memory.update(last.memory)
             if number == 0:
                 populations = first_populations(toolbox, size, given)
             else:
                 populations = next_populations(toolbox, last.populations)
             # Everyone is scored anew: fitness is relative, so last generation's says nothing now.
             evaluate(toolbox, populations)
+            if toolbox.method.breeding.after_evaluation:
+                for population in populations:
+                    toolbox.method.breeding.after_evaluation(toolbox, population)
             last = Generation(number, populations, dict(toolbox.memory))
         yield last
 

@@ -79,7 +79,7 @@ class Menu:
         for part in PARTS:
             for name, scheme in self.all_schemes(part).items():
                 if scheme.is_algorithm:
-                    algorithms[name] = {part: name}
+                    algorithms[name] = {**algorithms.get(name, {}), part: name}
         return algorithms | dict(self.presets)
 
     def algorithms(self) -> list[str]:

@@ -1,6 +1,8 @@
 """In Nash memory, the population breeds replies to an archive's equilibrium, the run's result.
 
-It follows Ficici and Pollack's "A game-theoretic memory mechanism for coevolution" (2003).
+It follows Ficici and Pollack's "A game-theoretic memory mechanism for coevolution" (2003). In a
+general-sum game it is Lanctot and others' policy-space response oracles, or PSRO (2017), with the
+population as the oracle and a Nash equilibrium as the meta-strategy.
 """
 
 import dataclasses
@@ -8,18 +10,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evo_blotto.core.game import Game, zero_sum_of
+from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.memory import Memory, State, count_played
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.pieces import SYMMETRY, ZERO_SUM, Evaluation, Result
+from evo_blotto.core.pieces import SYMMETRY, Evaluation, Result
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.matches import against_mixture
+from evo_blotto.engine.matches import against_mixture, both_results, results_against
 from evo_blotto.engine.populations import refuse_minimising
 from evo_blotto.numerics.arrays import Array, distinct_rows
+from evo_blotto.numerics.lemke_howson import bimatrix_equilibrium, symmetric_equilibrium
 from evo_blotto.numerics.matrix_game import TOLERANCE, equilibrium_at_any_scale, magnitude
-from evo_blotto.settings import FLAG, Setting, whole
+from evo_blotto.settings import FLAG, InputError, Setting, whole
 
 
 @dataclass
@@ -29,7 +32,8 @@ class Archive(State):
     prefix = ""
     archive: list[Array]
     probabilities: list[Array]
-    #: The first side's strategies (rows) against the last side's (columns).
+    #: The first side's strategies (rows) against the last side's (columns). In a general-sum game
+    #: a third axis has both players' payoffs.
     payoffs: Array
     #: The first side's payoff in the equilibrium.
     value: float
@@ -39,11 +43,34 @@ class Archive(State):
     def mixture(self, side: int) -> Mixture:
         return Mixture(self.archive[side], self.probabilities[side]).support()
 
-    def value_for(self, side: int) -> float:
-        return -self.value if side else self.value
+    @property
+    def is_zero_sum(self) -> bool:
+        return self.payoffs.ndim == 2
+
+    def to_beat(self, side: int) -> float:
+        """Return that side's payoff in the equilibrium, plus the solver's error."""
+        first = self.probabilities[0]
+        second = self.probabilities[-1]
+        if self.is_zero_sum:
+            value = -self.value if side else self.value
+            return value + TOLERANCE * magnitude(self.payoffs, first, second)
+        payoffs = self.payoffs[:, :, side]
+        return first @ payoffs @ second + TOLERANCE * magnitude(payoffs, first, second)
 
     def solved(self) -> "Archive":
-        """Return it with a new equilibrium. The old probabilities are the solver's warm start."""
+        """Return it with a new equilibrium."""
+        if self.is_zero_sum:
+            return self._solved_as_zero_sum()
+        firsts = self.payoffs[:, :, 0]
+        if len(self.archive) == 1:
+            probabilities = [symmetric_equilibrium(firsts)]
+        else:
+            probabilities = list(bimatrix_equilibrium(firsts, self.payoffs[:, :, 1]))
+        value = float(probabilities[0] @ firsts @ probabilities[-1])
+        return dataclasses.replace(self, probabilities=probabilities, value=value)
+
+    def _solved_as_zero_sum(self) -> "Archive":
+        """The old probabilities are the solver's warm start."""
         found = equilibrium_at_any_scale(
             self.payoffs, (self.probabilities[0], self.probabilities[-1])
         )
@@ -77,24 +104,29 @@ def nash_memory(
     """
     refuse_minimising(populations, "Nash memory's archive")
     game = toolbox.game
+    if game.objectives > 1:
+        raise InputError("Nash memory needs one payoff a player, and this game has several")
     groups = [genomes(population) for population in populations]
     if symmetry and game.symmetry:
         groups = [game.symmetry.canonical(group) for group in groups]
         game = game.symmetry.reduced
     archive = Archive.load(toolbox.memory) or _initial_archive(toolbox, game, groups)
     # Where luck plays a part, most who seem to beat the mixture don't, and each costs many matches.
-    most_winners = 1 if zero_sum_of(game).noise else capacity
-    # A strategy joins when it beats the equilibrium by more than the solver's error.
-    error = TOLERANCE * magnitude(
-        archive.payoffs, archive.probabilities[0], archive.probabilities[-1]
-    )
+    # PSRO adds only the best reply in any case.
+    most_winners = capacity if game.zero_sum and not game.payoffs.noise else 1
 
     winners = []
     for side, population in enumerate(populations):
         distinct, places = distinct_rows(groups[side])
-        scores = against_mixture(toolbox, game, side, distinct, archive.mixture(game.rival(side)))
-        assign(population, game.payoffs.as_fitness(scores[places]))
-        wins = scores - archive.value_for(side) > error
+        theirs = archive.mixture(game.rival(side))
+        if game.zero_sum:
+            scores = against_mixture(toolbox, game, side, distinct, theirs)
+            fitness = game.payoffs.as_fitness(scores[places])
+        else:
+            scores = results_against(toolbox, side, distinct, theirs.genomes) @ theirs.probabilities
+            fitness = scores[places]
+        assign(population, fitness, fitness[:, None])  # The mixture is its one opponent.
+        wins = scores > archive.to_beat(side)
         winners.append(_new_winners(archive.archive[side], distinct, scores, wins, most_winners))
 
     if any(len(group) for group in winners):
@@ -105,9 +137,12 @@ def nash_memory(
 def _initial_archive(toolbox: Toolbox, game: Game, groups: list[Array]) -> Archive:
     """Return an archive of each side's first member."""
     founders = [group[:1] for group in groups]
-    payoffs = _payoffs(toolbox, game, *founders) if game.sides == 2 else np.zeros((1, 1))
+    if game.zero_sum and game.sides == 1:
+        payoffs = np.zeros((1, 1))
+    else:
+        payoffs = _payoffs(toolbox, game, founders[0], founders[-1])
     certain = [np.ones(1)] * game.sides
-    return Archive(founders, certain, payoffs, float(payoffs[0, 0]), game is not toolbox.game)
+    return Archive(founders, certain, payoffs, float(payoffs.flat[0]), game is not toolbox.game)
 
 
 def _new_winners(archived: Array, tried: Array, scores: Array, wins: Array, most: int) -> Array:
@@ -128,20 +163,24 @@ def _extended(toolbox: Toolbox, game: Game, old: Archive, winners: list[Array]) 
     new_rows = _payoffs(toolbox, game, winners[0], strategies[-1])
     if game.sides == 2:
         new_columns = _payoffs(toolbox, game, old.archive[0], winners[1])
-    else:  # A fair game's matrix is its own negated transpose, also where luck plays a part.
+    elif game.zero_sum:  # A fair game's matrix is its own negated transpose, under luck too.
         count = len(new_rows)
         among_winners = np.triu(new_rows[:, :count], 1)
         new_rows[:, :count] = among_winners - among_winners.T
         new_columns = -new_rows[:, count:].T
-    payoffs = np.block([[new_rows], [new_columns, old.payoffs]])
+    else:  # Within one population, the new columns are the new rows with the players swapped.
+        new_columns = new_rows[:, len(new_rows) :, ::-1].swapaxes(0, 1)
+    payoffs = np.vstack([new_rows, np.hstack([new_columns, old.payoffs])])
     return Archive(strategies, probabilities, payoffs, old.value, old.reduced)
 
 
 def _payoffs(toolbox: Toolbox, game: Game, first: Array, second: Array) -> Array:
     if not len(first) or not len(second):
-        return np.zeros((len(first), len(second)))
-    zero_sum = zero_sum_of(game)
-    payoffs, played = zero_sum.reward_table(0, first, second, draw_seed(), lasting=True)
+        shape = (len(first), len(second))
+        return np.zeros(shape if game.zero_sum else (*shape, 2))
+    if not game.zero_sum:
+        return both_results(toolbox, 0, first, second)
+    payoffs, played = game.payoffs.reward_table(0, first, second, draw_seed(), lasting=True)
     count_played(toolbox.memory, played)
     return payoffs
 
@@ -161,7 +200,6 @@ NASH_MEMORY = Evaluation(
     title="Nash memory",
     about="Fitness is what one earns against an archive's equilibrium, which is the result.",
     is_algorithm=True,
-    needs=(ZERO_SUM,),
     settings={
         "capacity": Setting("archive", 50, "Spare places in Nash memory.", whole(1, 1000)),
         "symmetry": Setting(

@@ -12,8 +12,10 @@ from evo_blotto.core.game import zero_sum_of
 from evo_blotto.core.individual import Population, assign, fitnesses, genomes
 from evo_blotto.core.memory import State
 from evo_blotto.core.pieces import ZERO_SUM, Evaluation
+from evo_blotto.core.results import MOST_RESULTS, Results
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.matches import meet, payoff_columns, points_against
+from evo_blotto.engine.matches import Scored, payoff_columns, scored, scored_against
+from evo_blotto.engine.results import side_by_side
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import Setting, whole
 
@@ -42,11 +44,13 @@ def hall_of_fame(toolbox: Toolbox, *populations: Population, capacity: int = 50)
     before = Halls.load(toolbox.memory) or Halls([group[:0] for group in groups], 0)
     after = Halls([], before.crowned + 1)
 
-    for side, points in enumerate(meet(toolbox, *groups)):
+    for side, (points, results) in enumerate(scored(toolbox, *groups)):
         rivals = before.hall[toolbox.game.rival(side)]
         if len(rivals):
-            points = points + points_against(toolbox, side, groups[side], rivals)
-        assign(populations[side], points)
+            in_the_hall = scored_against(toolbox, side, groups[side], rivals)
+            points = points + in_the_hall.points
+            results = side_by_side(results, in_the_hall.results)
+        assign(populations[side], points, results)
 
         champion = groups[side][np.argmax(fitnesses(populations[side]))]
         after.hall.append(joined(before.hall[side], champion, after.crowned, capacity))
@@ -54,12 +58,15 @@ def hall_of_fame(toolbox: Toolbox, *populations: Population, capacity: int = 50)
 
 
 def joined(hall: Array, champion: Array, crowned: int, capacity: int) -> Array:
-    """Add by reservoir sampling, so that every champion has the same chance to be in the hall."""
     hall = np.vstack([hall, champion])
     if len(hall) > capacity:
-        leaving = min(random.randrange(crowned), capacity)
-        hall = np.delete(hall, leaving, axis=0)
+        hall = np.delete(hall, leaving(crowned, capacity), axis=0)
     return hall
+
+
+def leaving(crowned: int, capacity: int) -> int:
+    """Pick who leaves a full hall by reservoir sampling, so every champion has the same chance."""
+    return min(random.randrange(crowned), capacity)
 
 
 @dataclass
@@ -79,7 +86,8 @@ def shared_fitness(toolbox: Toolbox, *populations: Population, past_champions: i
     for side, population in enumerate(populations):
         rival = toolbox.game.rival(side)
         opponents = np.concatenate([groups[rival], before.hall[rival]])
-        assign(population, _shares(toolbox, side, groups[side], opponents).round(9))
+        shares, results = _shares(toolbox, side, groups[side], opponents)
+        assign(population, shares.round(9), results)
         if past_champions:
             champion = groups[side][np.argmax(fitnesses(population))]
             after.hall.append(joined(before.hall[side], champion, after.crowned, past_champions))
@@ -87,10 +95,14 @@ def shared_fitness(toolbox: Toolbox, *populations: Population, past_champions: i
         after.store(toolbox.memory)
 
 
-def _shares(toolbox: Toolbox, side: int, mine: Array, opponents: Array) -> Array:
+def _shares(toolbox: Toolbox, side: int, mine: Array, opponents: Array) -> Scored:
     is_bounded = zero_sum_of(toolbox.game).is_bounded
     shares = np.zeros(len(mine))
+    keeps_results = len(mine) * len(opponents) <= MOST_RESULTS
+    results = np.empty((len(mine), len(opponents))) if keeps_results else None
     for columns, payoffs in payoff_columns(toolbox, side, mine, opponents):
+        if results is not None:
+            results[:, columns] = 1 + payoffs if is_bounded else payoffs
         # Points must not be negative, so they count from the lowest payoff that there is.
         points = 1 + payoffs if is_bounded else payoffs - payoffs.min(axis=0)
         if toolbox.game.sides == 1:  # Nobody scores against itself.
@@ -98,7 +110,7 @@ def _shares(toolbox: Toolbox, side: int, mine: Array, opponents: Array) -> Array
         claims = points.sum(axis=0)
         claims[claims == 0] = 1
         shares += (points / claims).sum(axis=1)
-    return shares
+    return Scored(shares, None if results is None else Results(results))
 
 
 HALL_OF_FAME = Evaluation(

@@ -8,8 +8,9 @@ import numpy as np
 from evo_blotto.core.individual import Population, assign, genomes
 from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Evaluation
 from evo_blotto.core.toolbox import Toolbox
-from evo_blotto.engine.matches import in_pairs
-from evo_blotto.numerics.arrays import Array, Pairs
+from evo_blotto.engine.matches import Scored, in_pairs
+from evo_blotto.engine.results import of_pairs
+from evo_blotto.numerics.arrays import Pairs
 from evo_blotto.settings import Setting, real, whole
 
 SAMPLE = Setting("sample", 10, "The opponents that each meets.", whole(1, 1000))
@@ -22,19 +23,20 @@ def sampled(toolbox: Toolbox, *populations: Population, sample: int = 10) -> Non
     """
     size = len(populations[0])
     pairs = ring_of_pairs(size, len(populations), sample)
-    for population, points in zip(populations, points_in(toolbox, populations, pairs)):
-        assign(population, points)
+    for population, (points, results) in zip(populations, scored_in(toolbox, populations, pairs)):
+        assign(population, points, results)
 
 
-def points_in(toolbox: Toolbox, populations: Sequence[Population], pairs: Pairs) -> Array:
-    """Return the sum of the points from those matches, by side and member."""
+def scored_in(toolbox: Toolbox, populations: Sequence[Population], pairs: Pairs) -> list[Scored]:
+    """Return for each side the sum of each member's points from those matches, and the results."""
     size = len(populations[0])
     groups = [genomes(population) for population in populations]
     earned = in_pairs(toolbox, groups[0], groups[-1], pairs)
     totals = np.zeros((len(populations), size, *earned.shape[2:]))
     np.add.at(totals[0], pairs[0], earned[:, 0])
     np.add.at(totals[-1], pairs[1], earned[:, 1])
-    return totals
+    by_side = [[0, 1]] if len(populations) == 1 else [[0], [1]]
+    return [Scored(sums, of_pairs(pairs, earned, seats)) for sums, seats in zip(totals, by_side)]
 
 
 def ring_of_pairs(size: int, sides: int, sample: int) -> Pairs:
@@ -56,6 +58,7 @@ SAMPLED = Evaluation(
     title="sampled evaluation",
     about="Everyone meets a few opponents drawn at random, and fitness is the sum of the points.",
     settings={"sample": SAMPLE},
+    has_same_opponents=False,
     is_linear=True,
 )
 
@@ -75,8 +78,8 @@ def twins(toolbox: Toolbox, *populations: Population) -> None:
     if size % 2:  # The one that is left over is the centre, and its own twin.
         pairs = np.column_stack([pairs, [size - 1, size - 1]])
     matches = np.bincount(pairs.ravel()) / len(populations)
-    for population, points in zip(populations, points_in(toolbox, populations, pairs)):
-        assign(population, points.reshape(size, -1) / matches[:, None])
+    for population, (points, results) in zip(populations, scored_in(toolbox, populations, pairs)):
+        assign(population, points.reshape(size, -1) / matches[:, None], results)
 
 
 TWINS = Evaluation(
@@ -86,6 +89,7 @@ TWINS = Evaluation(
     about="Each mirrored sample meets only its opposite twin.",
     needs=(ZERO_SUM, REAL_GENES),
     suggests={"breeding": "mirrored-es"},
+    has_same_opponents=False,
     is_linear=True,
 )
 
@@ -103,12 +107,12 @@ def reduced_virulence(
     pairs = ring_of_pairs(len(populations[0]), 2, sample)
     earned = in_pairs(toolbox, genomes(populations[0]), genomes(populations[1]), pairs)
     firsts_result = (1 + np.sign(earned[:, 0] - earned[:, 1])) / 2  # A tie is half a win.
-    for population, rows, results in zip(populations, pairs, (firsts_result, 1 - firsts_result)):
-        shares = np.bincount(rows, results) / np.bincount(rows)
+    for side, wins in enumerate([firsts_result, 1 - firsts_result]):
+        shares = np.bincount(pairs[side], wins) / np.bincount(pairs[side])
         if shares.mean() > 0.5:
             ratio = shares / shares.max() / virulence
             shares = 2 * ratio - ratio**2
-        assign(population, shares.round(9))
+        assign(populations[side], shares.round(9), of_pairs(pairs, earned, [side]))
 
 
 REDUCED_VIRULENCE = Evaluation(
@@ -127,5 +131,6 @@ REDUCED_VIRULENCE = Evaluation(
         "Fitness is the share of its matches that an individual wins. "
         "On the side that is ahead it is highest for those who win only some."
     ),
+    has_same_opponents=False,
     is_linear=True,
 )

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Population, fitnesses, fittest
+from evo_blotto.core.individual import Population, fitnesses, fittest, weighted
 from evo_blotto.core.pieces import Choice, Piece
-from evo_blotto.numerics.arrays import Array
-from evo_blotto.settings import Setting, real, whole
+from evo_blotto.numerics.arrays import Array, distinct_rows
+from evo_blotto.settings import InputError, Setting, real, whole
 
 
 def tournament(individuals: Population, k: int, tournsize: int = 3) -> list[Any]:
@@ -62,6 +62,55 @@ def truncation(individuals: Population, k: int, share: float = 0.5) -> list[Any]
     return [best[i % len(best)] for i in range(k)]
 
 
+def lexicase(individuals: Population, k: int) -> list[Any]:
+    """For each parent, go through the cases in random order, and keep only the best in each.
+
+    So a specialist that beats what few others beat is picked, whatever its sum. From Spector,
+    "Assessment of problem modality by differential performance of lexicase selection", 2012.
+    """
+    # Those who are alike in every case pass or fail together, so they compete as one group.
+    rows, group_of = distinct_rows(cases_of(individuals))
+    cases = rows.T[np.ptp(rows, axis=0) > 0]  # A case in which all are equal rules nobody out.
+    parents = []
+    for _ in range(k):
+        candidates = np.arange(len(rows))
+        for case in np.random.permutation(len(cases)):
+            values = cases[case, candidates]
+            candidates = candidates[values == values.max()]
+            if len(candidates) == 1:
+                break
+        alike = np.flatnonzero(group_of == candidates[0]).tolist()
+        parents.append(individuals[random.choice(alike)])
+    return parents
+
+
+def cases_of(individuals: Population) -> Array:
+    """Return a row for each with its value in every case, of which more is better.
+
+    The cases are the opponents. For a fitness with several objectives they are those, as in DEAP.
+    """
+    weights = individuals[0].fitness.weights
+    if len(weights) > 1:
+        return np.array(weighted(individuals))
+    advice = "Give the evaluation round-robin, hall-of-fame or league, or another selection"
+    try:
+        rows = [individual.results for individual in individuals]
+    except AttributeError as error:
+        raise InputError(f"lexicase selection needs cases, and {error}. {advice}") from None
+    place = individuals[0].pedigree.place_in_results
+    if place and not place[0].has_same_opponents:
+        raise InputError(
+            "lexicase selection needs the same opponents for all, and in this evaluation each "
+            f"has its own. {advice}"
+        )
+    if np.size(rows[0]) < 2:
+        raise InputError(
+            "lexicase selection needs several cases, and this evaluation has one opponent or one "
+            f"mixture, so it would only pick the best. {advice}"
+        )
+    return np.reshape(rows, (len(rows), -1)) * np.sign(weights[0])
+
+
 def roulette_shares(individuals: Population) -> Array:
     """Return the fitness, shifted up if some is negative, and equal if all is zero."""
     slices = np.array(fitnesses(individuals), float)
@@ -95,5 +144,6 @@ SELECTION = Choice(
         "rank": Piece(rank),
         "universal": Piece(universal),
         "truncation": Piece(truncation, {"share": TRUNCATION}),
+        "lexicase": Piece(lexicase),
     },
 )

@@ -10,6 +10,7 @@ import reprlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from evo_blotto.core.individual import (
 )
 from evo_blotto.core.toolbox import OperatorError, Toolbox, bare, call, checked_children
 from evo_blotto.engine.populations import clone, cloner, note_as_legal, repairer
-from evo_blotto.engine.selection import roulette_shares
+from evo_blotto.engine.selection import cases_of, roulette_shares
 from evo_blotto.settings import SHARE, InputError, Setting
 
 CROSSOVER_RATE = Setting("crossover_rate", 0.7, "The chance that two parents mate.", SHARE)
@@ -39,6 +40,12 @@ ROULETTE_SELECTIONS = (tools.selRoulette, tools.selStochasticUniversalSampling)
 SURVIVOR_SELECTIONS = (tools.selBest, tools.selNSGA2, tools.selNSGA3, tools.selSPEA2)
 #: These swap slices or rows, which in a NumPy array are views of the very genes that they replace.
 SWAPPING = (tools.cxOnePoint, tools.cxTwoPoint, tools.cxESTwoPoint, tools.cxUniform)
+#: These go through the fitness's objectives as their cases.
+LEXICASE_SELECTIONS = (
+    tools.selLexicase,
+    tools.selEpsilonLexicase,
+    tools.selAutomaticEpsilonLexicase,
+)
 #: What selNSGA3WithMemory remembers.
 NSGA3_POINTS = ("best_point", "worst_point", "extreme_points")
 #: So many parents are never all alike, or all different, by chance.
@@ -62,6 +69,8 @@ def select(toolbox: Toolbox, population: Population, k: int) -> list[Any]:
     function = bare(getattr(toolbox, alias))
     if function in ROULETTE_SELECTIONS:
         parents = _by_roulette(toolbox, alias, population, k)
+    elif function in LEXICASE_SELECTIONS:
+        parents = _by_cases(toolbox, alias, population, k)
     elif function is tools.selTournamentDCD:
         parents = _by_crowding_distance(toolbox, alias, population, k)
     elif isinstance(function, tools.selNSGA3WithMemory):
@@ -82,6 +91,8 @@ def _checked_selection(toolbox: Toolbox, alias: str, population: Population, k: 
     try:
         parents = getattr(toolbox, alias)(list(population), k)
     except Exception as error:
+        if isinstance(error, InputError) and is_known:  # It names the cause already.
+            raise
         if "crowding_dist" in str(error):
             hint = ". Register selTournamentDCD itself, which then gets its crowding distances"
         fault = f"failed with {type(error).__name__}: {error}{hint}"
@@ -117,6 +128,15 @@ def _by_roulette(toolbox: Toolbox, alias: str, population: Population, k: int) -
     for stand_in, share in zip(stand_ins, roulette_shares(population).tolist()):
         stand_in.fitness.wvalues = (share,)
     return [population[place] for (place,) in _checked_selection(toolbox, alias, stand_ins, k)]
+
+
+def _by_cases(toolbox: Toolbox, alias: str, population: Population, k: int) -> list[Any]:
+    """Stand-ins carry the results as objectives, since one summed fitness would be one case."""
+    stand_ins = []
+    for member, cases in zip(population, cases_of(population).tolist()):
+        fitness = SimpleNamespace(values=cases, weights=[1] * len(cases))
+        stand_ins.append(SimpleNamespace(member=member, fitness=fitness, pedigree=member.pedigree))
+    return [each.member for each in _checked_selection(toolbox, alias, stand_ins, k)]
 
 
 def _by_crowding_distance(

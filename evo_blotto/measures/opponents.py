@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evo_blotto.core import budget
-from evo_blotto.core.game import Game, measuring_of
+from evo_blotto.core.game import Game
 from evo_blotto.core.pieces import COMPARING, Result
 from evo_blotto.core.replies import Replies
 from evo_blotto.core.run_log import Row
@@ -146,7 +146,8 @@ def _of_a_champion(
 def mixture_scores(result: Result, side: int, share: float) -> dict[str, float]:
     """Return a mixture's expected payoff against each fixed opponent."""
     genomes, probabilities = result.mixture
-    measuring = measuring_of(result.game).within(share / len(genomes))
+    assert result.game.replies
+    measuring = result.game.replies.within(share / len(genomes))
     scores = {}
     for name, opponent in measuring.fixed_opponents(result.game.rival(side)).items():
         earned = [measuring.measured(side, genome, opponent, 0) for genome in genomes.tolist()]

@@ -73,6 +73,10 @@ class Progress(Measure):
     needs = (COMPARING,)
     if_left_out = "the test of progress"
 
+    def applies(self, run: MeasuredRun) -> bool:
+        """A general-sum equilibrium may well earn less, so only the gain by deviating judges it."""
+        return super().applies(run) and not (run.has_mixture and run.game.general_sum)
+
     def conclude(self, run: MeasuredRun) -> list[Data]:
         assert run.game.replies
         if not run.last.number:

@@ -18,6 +18,8 @@ def completed(toolbox: Toolbox, plan: Plan, saved: Setup | None, sources: list[A
     values = {name: toolbox.method.defaults[name] for name in ("size", "generations", "effort")}
     values["size"] = start.usual_size(sources, values["size"])
     values |= {name: value for name, value in plan.asdict().items() if value is not None}
+    if plan.keep_populations and toolbox.method.breeding.population:
+        raise InputError("keep_populations needs individuals, and this run has a grid")
     size = game.limits.checked_size(values["size"])
     values["size"] = size
     with seeded("sample"):

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from evo_blotto.core.game import from_stored
+from evo_blotto.core.memory import check_storable
 from evo_blotto.core.run_log import Champion, Generation
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.runs import seals, upgrade
@@ -152,6 +153,7 @@ def restore(run: RecordedRun, toolbox: Toolbox) -> list[Mark]:
         run.last = _generation(saved, "", toolbox)
         if EARLIER + "generation" in saved:
             run.earlier = _generation(saved, EARLIER, toolbox)
+        run.kept.restore(saved)
     run.upgraded_at = saved_provenance(run.out).upgraded_at
     marks, _ = saved_marks(run.out)
     for name, mark in zip(TABLES, marks):
@@ -209,6 +211,7 @@ def _generation(saved: Any, prefix: str, toolbox: Toolbox) -> Generation:
 
 def _arrays(generation: Generation, prefix: str, toolbox: Toolbox) -> dict[str, Any]:
     arrays: dict[str, Any] = {"generation": generation.number}
+    check_storable(generation.memory)
     arrays |= {f"memory.{name}": value for name, value in sorted(generation.memory.items())}
     for side, population in enumerate(generation.populations):
         arrays |= {f"side{side}.{name}": array for name, array in toolbox.pack(population).items()}
@@ -309,6 +312,7 @@ class Writer:
             return
         generation, earlier, marks = self.unsaved
         arrays = _arrays(generation, "", self.toolbox)
+        arrays |= self.run.kept.as_arrays(generation.number)
         arrays["marks"] = marks
         arrays["provenance"] = np.frombuffer(json.dumps(self.provenance).encode(), np.uint8)
         script = self.run.game.script

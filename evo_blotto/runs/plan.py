@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from evo_blotto.settings import SEED, Settings, real, setting, whole
+from evo_blotto.settings import FLAG, SEED, Settings, real, setting, whole
 
 #: The generations of a run that only the clock or a budget ends.
 ENDLESS = 10**7
@@ -39,6 +39,7 @@ class Plan(Settings):
     workers: int | None = setting(
         None, "Processes for Python code of your own, which else stays in this one.", whole(1, 1024)
     )
+    keep_populations: bool | None = setting(None, "Store every generation's individuals.", FLAG)
 
 
 #: These say only how the work is done, so a run folder doesn't keep them.

@@ -20,6 +20,7 @@ from evo_blotto.measures import allowance, registry
 from evo_blotto.measures.measure import MeasuredRun
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import interruptible
+from evo_blotto.runs.kept import KeptPopulations
 from evo_blotto.runs.plan import ENDLESS
 from evo_blotto.runs.setup import Setup
 from evo_blotto.runs.statistics import compiled_row
@@ -51,6 +52,7 @@ class RecordedRun(MeasuredRun):
         self.out = out
         #: Every individual, oldest first, where the game keeps a lineage.
         self.births: list[Birth] = []
+        self.kept = KeptPopulations()
         #: A generation shortly before the last, from which a replay can reach the last.
         self.earlier = NOTHING
         #: The generation from which on upgraded libraries have bred it differently, or 0.
@@ -141,6 +143,8 @@ class RecordedRun(MeasuredRun):
                 "budget counts matches, and this run's evaluate plays none that are counted. "
                 "Give generations, time_limit or until"
             )
+        if self.setup.get("keep_populations"):
+            self.kept.add(generation, self.setup)
         records = [self.recorded(toolbox, population) for population in generation.populations]
         champions = [champion.strategy for _, champion in records]
         error = None

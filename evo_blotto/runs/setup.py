@@ -57,6 +57,8 @@ def describe(toolbox: Toolbox, plan: Plan) -> Setup:
     setup: Setup = {"format": FORMAT, "game": game.name} | plan.asdict()
     for name in UNSAVED:
         del setup[name]
+    if not plan.keep_populations:
+        del setup["keep_populations"]
     setup["rules"] = game.rules.asdict()
     if game.script:
         replaced |= game.script.functions

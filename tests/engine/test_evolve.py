@@ -49,10 +49,10 @@ def test_every_generation_is_scored_anew_and_keeps_its_elite():
 
 @pytest.mark.parametrize("algorithm", blotto.MENU.algorithms())
 def test_the_seed_alone_decides_a_run(algorithm):
-    toolbox = blotto.toolbox(algorithm=algorithm)
+    toolbox = blotto.toolbox(blotto.Rules(enemy_soldiers=17 if algorithm == "pareto" else None), algorithm=algorithm)
     first, other, again = (evolve(toolbox, 12, 10, seed) for seed in (1, 2, 1))
     assert first.logbook == again.logbook != other.logbook
-    assert evolve(toolbox, 12, 6, 1).logbook == first.logbook[:7]
+    assert evolve(toolbox, 12, 6, 1).logbook == first.logbook[: 7 * first.sides]
     assert evolve(toolbox, 12, 10, 1, effort=0, measure_every=7).champions == first.champions
 
 
@@ -85,7 +85,7 @@ def test_a_budget_ends_the_run():
 @pytest.mark.parametrize("algorithm", blotto.MENU.algorithms())
 @pytest.mark.parametrize("rules", [{"battles": 1}, {"soldiers": 1}, {"soldiers": 10**9, "enemy_soldiers": 1}])
 def test_the_smallest_runs(algorithm, rules):
-    rules = blotto.Rules(**rules)
+    rules = blotto.Rules(**({"enemy_soldiers": 3} if algorithm == "pareto" else {}) | rules)
     run = evolve(blotto.toolbox(rules, algorithm=algorithm), 2, 3, 1)
     assert [{sum(each) for each in population} for population in run.populations] == [
         {soldiers} for soldiers in rules.budgets[: run.game.sides]

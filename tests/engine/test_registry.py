@@ -15,12 +15,13 @@ from plain_games import reals
 from evo_blotto import InputError, evolve, games, load, resume
 from evo_blotto.core.pieces import TWO_POPULATIONS
 from evo_blotto.engine import registry
+from evo_blotto.engine.assembly import why_not_together
 from evo_blotto.games import blotto, dilemma, own, party, pong, tanks
 from evo_blotto.toolboxes import runnable
 from places import ROOT
 from setups import contents, duel, undercut
 
-GENERAL = ["ga", "hall-of-fame", "fitness-sharing", "nash-memory", "fictitious-play"]
+GENERAL = ["ga", "hall-of-fame", "fitness-sharing", "nash-memory", "fictitious-play", "league"]
 REAL = ["pso", "cma-es", "sep-cma-es", "mirrored-es"]
 
 
@@ -47,16 +48,16 @@ SMALL = {
 
 
 def pairs(game):
-    """Those that the game's menu offers. A grid goes only with the pieces that are made for one."""
+    """Those that the game's menu offers. Some go only with the pieces that are made for them."""
     menu = games.package(game).MENU
     offered = product(menu.fitting("evaluation").values(), menu.fitting("breeding").values())
     has_one_side = SMALL[game]().game.sides == 1
     found = []
     for one, other in offered:
-        if one.population is other.population and not (has_one_side and TWO_POPULATIONS in one.needs):
+        if not why_not_together(one, other) and not (has_one_side and TWO_POPULATIONS in one.needs):
             # make test tries each evaluation and each breeding once, with the usual other part.
             is_quick = game == "plain" or (game == "blotto" and other.name == "generational")
-            is_quick &= other.name == "generational" or one.name == "round-robin"
+            is_quick &= other.name in ("generational", "pareto") or one.name == "round-robin"
             found.append(pytest.param(game, one.name, other.name, marks=[] if is_quick else pytest.mark.slow))
     return [pair for pair in found if pair.values[2] != "generate-update"]  # That one takes a toolbox of its own.
 
@@ -71,14 +72,23 @@ def as_if_by_processes(function, tasks):
     return [pickle.loads(pickle.dumps(function))(task) for task in tasks]
 
 
+def with_a_map(game, evaluation):
+    toolbox = SMALL[game](evaluation=evaluation, breeding="map-elites", cells=[(-1, 1, 6), (0, 4, 4)])
+    for alias in ("behaviour", "enemy_behaviour")[: toolbox.game.sides]:
+        toolbox.register(alias, lambda individual: individual[:2])
+    return toolbox
+
+
 def check_pair(game, evaluation, breeding):
     make = partial(SMALL[game], evaluation=evaluation, breeding=breeding)
+    if breeding == "map-elites":
+        make = partial(with_a_map, game, evaluation)
     assert isinstance(make(), deap.base.Toolbox)
     whole = evolve(make(), 16, 5, 1, "whole", effort=0, report=False)
     first_part = make()
     first_part.register("map", as_if_by_processes)
     evolve(first_part, 16, 2, 1, "parts", effort=0, report=False)
-    if game in games.OWN_GAMES:
+    if game in games.OWN_GAMES or breeding == "map-elites":
         evolve(make(), 16, 5, 1, "parts", effort=0)
     else:
         resume("parts", 5)
@@ -99,11 +109,11 @@ def test_every_fitting_pair_evolves_reports_and_resumes_to_the_same_bytes(game, 
 def test_the_algorithms_of_each_game():
     offered = {game: games.package(game).MENU.algorithms() for game in games.GAMES}
     assert offered == {
-        "blotto": GENERAL,
-        "party": [*GENERAL, *REAL],
+        "blotto": [*GENERAL, "pareto"],
+        "party": [*GENERAL, "pareto", *REAL],
         "pong": [*GENERAL, *REAL],
-        "tanks": [*GENERAL, "sparring", *REAL, "roaming"],
-        "dilemma": ["ga", "hall-of-fame", "grid"],
+        "tanks": [*GENERAL, "pareto", "sparring", *REAL, "roaming"],
+        "dilemma": ["ga", "hall-of-fame", "nash-memory", "league", "grid"],
     }
 
 
@@ -112,12 +122,17 @@ def test_the_algorithms_of_each_game():
     [
         ("blotto --algorithm pso", "a swarm needs real genes"),
         ("blotto --breeding CMA-ES", "CMA-ES needs real genes"),
-        ("dilemma --algorithm nash-memory", "Nash memory needs zero-sum payoffs"),
+        ("dilemma --algorithm fictitious-play", "fictitious play needs zero-sum payoffs"),
         ("dilemma --evaluation fitness-sharing", "fitness sharing needs zero-sum payoffs"),
         ("dilemma --algorithm ga --evaluation grid", "needs a grid of players"),
         ("dilemma --algorithm grid --breeding generational", "means breeding imitation"),
         ("pong --algorithm nash-memory --evaluation hall-of-fame", "means evaluation nash-memory"),
         ("pong --algorithm cma-es --elitism 0.1", "elitism would have no effect"),
+        ("blotto --algorithm pareto", "needs two populations"),
+        ("blotto --enemy-soldiers 9 --breeding pareto", "Give the algorithm pareto"),
+        ("blotto --enemy-soldiers 9 --evaluation pareto --breeding crowding", "Give the algorithm pareto"),
+        ("blotto --breeding map-elites", "needs a script"),
+        ("blotto --breeding map-elites --evaluation sampled", "on the same opponents"),
         ("tanks --shaping 4", "shaping would have no effect"),
         ("tanks --algorithm hall-of-fame --deals 2", "deals would have no effect"),
         ("blotto --field example --evaluation hall-of-fame", "--field is the only opponent"),
@@ -133,7 +148,7 @@ def test_a_game_of_ones_own_gets_what_fits_its_genes():
     assert own.toolbox(own.Rules([(0, 0.9)], luck=1), duel, algorithm="pso").method.breeding.name == "pso"
 
 
-@pytest.mark.parametrize("algorithm", own.MENU.algorithms())
+@pytest.mark.parametrize("algorithm", [name for name in own.MENU.algorithms() if name != "pareto"])
 def test_each_algorithm_learns_genes_of_any_scale(algorithm):
     def miss(genome):
         return abs(genome[0] - 0.0007) / 0.001 + abs(genome[1] - 3e5) / 1e6

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evo_blotto.core.mixture import Mixture
-from evo_blotto.core.payoffs import Payoffs, both_seats, opponents_in
+from evo_blotto.core.payoffs import Payoffs, Totals, both_seats, opponents_in
 from evo_blotto.engine.matches import totals
 from evo_blotto.games.blotto.kernel import fighting, forces, shuffled, wars
 from evo_blotto.games.blotto.kernel.rule import kernel_rule
@@ -47,17 +47,15 @@ class CompiledWars(Wars):
     def prepare(self, *groups: Array) -> list[Array]:
         return forces.packed_forces(self.rules, *groups)
 
-    def round_robin(
-        self, first: Array, second: Array | None, seed: int
-    ) -> tuple[Array, Array, int]:
+    def round_robin(self, first: Array, second: Array | None, seed: int) -> Totals:
         front = fighting.front(self.rule, first if second is None else second)
         ours, theirs = fighting.net_outcomes(self.rule, first, front, second is None)
         # A war is 1 point, plus its payoff.
         if second is None:
-            return ours + self.unit * (len(first) - 1), theirs, math.comb(len(first), 2)
+            return Totals(ours + self.unit * (len(first) - 1), theirs, math.comb(len(first), 2))
         ours += self.unit * len(second)
         theirs += self.unit * len(first)
-        return ours, theirs, len(first) * len(second)
+        return Totals(ours, theirs, len(first) * len(second))
 
 
 class ShuffledWars(Wars):
@@ -104,5 +102,4 @@ def points(rules: Rules, allocations: Any) -> Array:
         raise InputError(f"an allocation has a negative number, or more than {budget:,} soldiers")
     if (rows > rules.most_troops).any():
         raise InputError("an allocation has more soldiers in a battle than its cap")
-    by_side, _ = totals(wars_under(rules), (rows,), 0)
-    return by_side[0]
+    return totals(wars_under(rules), (rows,), 0).points[0]

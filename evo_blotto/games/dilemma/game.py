@@ -7,7 +7,7 @@ import numpy as np
 
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, Individual
-from evo_blotto.core.payoffs import Payoffs, summed
+from evo_blotto.core.payoffs import Payoffs, Totals, summed
 from evo_blotto.core.pieces import Method
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
@@ -87,9 +87,7 @@ class Dilemma(Game):
 
 
 class Payouts(Payoffs):
-    def round_robin(
-        self, first: Array, second: Array | None, seed: int
-    ) -> tuple[Array, Array, int]:
+    def round_robin(self, first: Array, second: Array | None, seed: int) -> Totals:
         return summed(self.game.payouts, first, second, seed)
 
 

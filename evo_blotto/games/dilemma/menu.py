@@ -186,6 +186,7 @@ MENU = Menu(
     defaults=(
         Defaults(algorithm="grid", size=100, effort=0, gene_rate=0.05),
         Defaults({"breeding": "generational"}, mutation_rate=0.5),
+        Defaults({"evaluation": "nash-memory"}, effort=1),
         # Against a fixed field, a small population that only mutates gets furthest.
         Defaults({"evaluation": "field"}, states=12, size=30, generations=1000),
         Defaults(

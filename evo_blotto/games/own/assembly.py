@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.games.own.game import Bounded
@@ -15,6 +16,7 @@ from evo_blotto.games.own.payoffs import OwnPayoffs
 from evo_blotto.games.own.play import Play
 from evo_blotto.games.own.rules import Rules
 from evo_blotto.settings import InputError
+from evo_blotto.wording import shown
 
 
 def toolbox(
@@ -55,13 +57,20 @@ def toolbox(
     matches = Matches(Play(play, stakes=rules.stakes) if play else None, genes, seats, rules.luck)
     matches.functions = functions
     for name, opponent in opponents.items():
-        if not isinstance(opponent, list):
-            opponent = genes.named(name, opponent)
-        elif np.ndim(opponent) != 1 or genes.legal(opponent, -1) != opponent:
-            raise InputError(f"the opponent {name} is no legal genome")
-        matches.opponents[-1][name] = opponent
+        matches.opponents[-1][name] = _opponent(genes, name, opponent)
     assembled = assemble(
         Bounded(rules, OwnPayoffs(matches, rules.stakes), genes, most_size(method)), method
     )
     assembled.register("map", map_for(matches))
     return assembled
+
+
+def _opponent(genes: Genes, name: str, opponent: Any) -> Mixture:
+    if not isinstance(opponent, list | dict):
+        return Mixture.of([genes.named(name, opponent)])
+    if isinstance(opponent, list):
+        opponent = {"genomes": [opponent], "probabilities": [1.0]}
+    for genome in opponent["genomes"]:
+        if np.shape(genome) != (len(genes.bounds[-1]),) or genes.legal(genome, -1) != genome:
+            raise InputError(f"the opponent {name} is no legal genome: {shown(genome)}")
+    return Mixture(np.array(opponent["genomes"]), np.array(opponent["probabilities"])).support()

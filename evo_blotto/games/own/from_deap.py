@@ -1,6 +1,7 @@
 """This module turns a plain DEAP toolbox into one that the engine can run."""
 
 import copy
+import hashlib
 import math
 import re
 from collections.abc import Callable, Mapping
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Genome
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import Seats
 from evo_blotto.core.simulator import Simulator
 from evo_blotto.core.toolbox import Toolbox, alias_of, bare
@@ -21,12 +22,14 @@ from evo_blotto.engine.variation import selects_survivors
 from evo_blotto.games.own import objectives, plain
 from evo_blotto.games.own.frozen import Codec
 from evo_blotto.games.own.matches import Matches
+from evo_blotto.games.own.opponents import MIXED, strategies_of
 from evo_blotto.games.own.play import Play
 from evo_blotto.games.own.players import PlainPlayers
 from evo_blotto.games.own.registered import Operators, Registered
 from evo_blotto.games.own.rules import PlainRules, seats_for
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import FLAG, InputError, checked
+from evo_blotto.wording import counted
 
 #: DEAP's names for two of our settings.
 SYNONYMS = {"cxpb": "crossover_rate", "mutpb": "mutation_rate"}
@@ -79,10 +82,14 @@ def from_deap(
     weights = tuple(codec.fitness_kind.weights for codec in individuals.codecs)
     if cooperative and len({each[0] > 0 for each in weights}) > 1:
         raise InputError("all share one score, so all fitnesses must maximise, or all minimise")
+    mixtures = [
+        {label: _opponent(individuals, label, each, side) for label, each in named.items()}
+        for side, named in enumerate(by_side)
+    ]
     rules = PlainRules(
         name=name,  # type: ignore[arg-type]
         weights=weights,
-        opponents=[_in_words(named) for named in by_side] if any(by_side) else None,
+        opponents=list(map(_in_words, by_side, mixtures)) if any(by_side) else None,
         seats=seats if len(seats) > 2 else None,
         cooperative=cooperative or None,
     )
@@ -90,9 +97,9 @@ def from_deap(
     matches.simulator = simulator
     matches.functions = registered.functions()
     matches.has_fixed_tests = not individuals.generated
+    matches.opponents = mixtures
     for side, named in enumerate(by_side):
         for label, opponent in named.items():
-            matches.opponents[side][label] = _opponent(individuals, label, opponent, side)
             if callable(opponent):
                 matches.functions[f"opponent {label} in seat {side + 1}"] = opponent
 
@@ -133,6 +140,7 @@ def _toolbox(
     toolbox = plain.toolbox_of(
         rules, matches, individuals, _method_settings(individuals.operators, settings)
     )
+    toolbox.memory = registered.memory
     if getattr(user.map, "func", None) is not map:
         toolbox.register("map", user.map)
     for side in range(rules.sides):
@@ -245,16 +253,33 @@ def _breeding(toolbox: Toolbox, players: PlainPlayers, side: int) -> Callable[..
     return toolbox.assembled["breed"]
 
 
-def _opponent(players: PlainPlayers, name: str, opponent: Any, side: int) -> Genome:
+def _opponent(players: PlainPlayers, name: str, opponent: Any, side: int) -> Mixture:
     if not re.fullmatch(r"[\w -]+", name) or name == "uniform":
         raise InputError(f"an opponent needs a plain name other than uniform, not {name!r}")
     if callable(opponent):
-        return players.named(name, opponent, side)
-    return players.genome(copy.deepcopy(opponent), side)
+        return Mixture.of([players.named(name, opponent, side)])
+    if not isinstance(opponent, MIXED):
+        return Mixture.of([players.genome(copy.deepcopy(opponent), side)])
+    strategies, probabilities = strategies_of(name, opponent, side, players.codecs[side])
+    try:
+        genomes = [players.genome(copy.deepcopy(strategy), side) for strategy in strategies]
+    except (AttributeError, ValueError, TypeError) as error:
+        raise InputError(f"the opponent {name} doesn't fit this game: {error}") from None
+    return Mixture(np.array(genomes, object), np.array(probabilities)).support()
 
 
-def _in_words(named: Mapping[str, Any]) -> dict[str, str]:
-    return {name: "a function" if callable(each) else str(each) for name, each in named.items()}
+def _in_words(named: Mapping[str, Any], mixtures: Mapping[str, Mixture]) -> dict[str, str]:
+    """A saved run knows its opponents by these words, so those of a mixture hold its hash."""
+    words = {}
+    for name, given in named.items():
+        if isinstance(given, MIXED):
+            genomes, probabilities = mixtures[name]
+            content = repr([list(map(str, genomes[:, 0])), probabilities.tolist()])
+            digest = hashlib.sha256(content.encode()).hexdigest()[:12]
+            words[name] = f"{counted(len(genomes), 'genome')} (hash {digest})"
+        else:
+            words[name] = "a function" if callable(given) else str(given)
+    return words
 
 
 def _add_evaluate(toolbox: Toolbox, matches: Matches, evaluate: Any) -> None:

@@ -15,6 +15,7 @@ from evo_blotto.core.seeds import seeded
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.core.view import View
 from evo_blotto.engine.assembly import assemble, choose
+from evo_blotto.engine.map_elites import MAP_ELITES
 from evo_blotto.engine.menu import Menu
 from evo_blotto.games.own import menu
 from evo_blotto.numerics.arrays import every_pair
@@ -48,6 +49,8 @@ def toolbox_for(game: Game, **settings: Any) -> Toolbox:
     method = choose(menu.menu_for(MENU, game.seats, False, settings), settings)
     assembled = assemble(game, method)
     assembled.register("map", parallel.spread_python)
+    if hasattr(game, "behaviour") and method.breeding is MAP_ELITES:
+        assembled.register("behaviour", game.behaviour)
     return assembled
 
 

@@ -19,6 +19,7 @@ from evo_blotto.core import budget
 from evo_blotto.core.batch import Batch, Pool
 from evo_blotto.core.failures import MatchFailed
 from evo_blotto.core.individual import Genome
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.replies import ABOUT_LUCK
 from evo_blotto.core.seeds import seeded, watching_luck
 from evo_blotto.core.simulator import Simulator
@@ -61,7 +62,7 @@ class Matches:
         #: Where the form of `play`'s results is only assumed, it makes a toolbox for the real one.
         self.refit: Callable[[Array], Any] | None = None
         #: For each side, by name, the fixed opponents that the user gave.
-        self.opponents: list[dict[str, Genome]] = [{} for _ in range(max(seats) + 1)]
+        self.opponents: list[dict[str, Mixture]] = [{} for _ in range(max(seats) + 1)]
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"functions": {}, "show": None, "refit": None}  # A task needs none.

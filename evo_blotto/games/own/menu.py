@@ -15,7 +15,7 @@ from evo_blotto.core.payoffs import Seats
 from evo_blotto.core.pieces import REAL_GENES, TWO_POPULATIONS, ZERO_SUM, Evaluation, Method, Piece
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.lineups import AGGREGATES, IN_LINEUPS
-from evo_blotto.engine.matches import points_against
+from evo_blotto.engine.matches import results_against, scored_against
 from evo_blotto.engine.menu import Defaults, Menu
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.settings import InputError, Kind, Setting
@@ -39,8 +39,12 @@ def against_fixed(toolbox: Toolbox, *populations: Population, opponent: str = ""
                 "opponent must name a fixed opponent that every population has. "
                 f"The {toolbox.game.view.side_name(side)} has {known}"
             )
-        theirs = np.array([rivals[opponent]])
-        assign(population, points_against(toolbox, side, genomes(population), theirs))
+        theirs, probabilities = rivals[opponent]
+        if len(theirs) == 1:
+            assign(population, *scored_against(toolbox, side, genomes(population), theirs))
+        else:
+            results = results_against(toolbox, side, genomes(population), theirs)
+            assign(population, np.average(results, axis=1, weights=probabilities), results)
     note_trained_on(toolbox.memory, opponent)
 
 

@@ -16,7 +16,7 @@ from evo_blotto.core.pieces import (
     Piece,
 )
 from evo_blotto.core.run_log import Champion, Row
-from evo_blotto.core.toolbox import OperatorError, Toolbox, call
+from evo_blotto.core.toolbox import OperatorError, Toolbox, alias_of, call
 from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.engine.lineups import BEST_PARTNERS
 from evo_blotto.engine.menu import Menu
@@ -119,4 +119,6 @@ def toolbox_of(
     method = choose(menu_for(MENU, rules.seating, bool(rules.cooperative), settings), settings)
     made = assemble(Plain(rules, matches, players, most_size(method)), method)
     made.register("map", map_for(matches))
+    for side, operators in enumerate(players.operators):
+        setattr(made, alias_of("behaviour", side), operators.behaviour)
     return made

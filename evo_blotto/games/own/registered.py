@@ -12,7 +12,7 @@ from evo_blotto.settings import InputError
 
 #: These aliases say what a side's individuals are.
 MAKERS = ("individual", "population", "generate", "update")
-OPERATORS = ("clone", "select", "mate", "mutate", "repair", "breed")
+OPERATORS = ("clone", "select", "mate", "mutate", "repair", "breed", "behaviour")
 #: These are for the game as a whole.
 FOR_ALL = ("play", "evaluate", "record", "show")
 LIKELY_SLIPS = {"selection": "select", "crossover": "mate", "mutation": "mutate"}
@@ -31,6 +31,11 @@ class Operators(NamedTuple):
     mutate: Any
     repair: Any
     breed: Any
+    behaviour: Any
+
+
+class SharedMemory(dict[str, Any]):
+    """A script's toolbox has this as its `memory`, and so has the one that the engine runs."""
 
 
 class Registered:
@@ -52,6 +57,7 @@ class Registered:
                 "evolve needs a game's toolbox, such as blotto.toolbox(), or a DEAP toolbox with "
                 'an "individual" and a "play" registered'
             )
+        self.memory = _shared_memory(self.toolboxes)
         #: Each population's operators by their plain aliases.
         self.operators: list[Operators] = []
         for toolbox in self.toolboxes:
@@ -96,6 +102,18 @@ class Registered:
                 if callable(function) and alias not in ("map", "clone", "show"):
                     noted[alias_of(alias, side)] = function
         return noted | ({"play": self.play} if self.play else {})
+
+
+def _shared_memory(toolboxes: Sequence[Any]) -> SharedMemory:
+    """Give them all one. Anything that the script itself has put under that name is left alone."""
+    memory = getattr(toolboxes[0], "memory", None)
+    if not isinstance(memory, SharedMemory):
+        memory = SharedMemory()
+    for toolbox in toolboxes:
+        present = getattr(toolbox, "memory", memory)
+        if isinstance(present, SharedMemory) or (type(present) is dict and not present):
+            toolbox.memory = memory
+    return memory
 
 
 def _is_plain(toolbox: Any) -> bool:

@@ -95,11 +95,16 @@ class OwnReplies(Replies):
         self.measured_matches = min(MOST_MEASURED, max(self.least_measured, for_a_figure / 2))
 
     def fixed_opponents(self, side: int) -> dict[str, Mixture]:
-        named = {name: Mixture.of([each]) for name, each in self.matches.opponents[side].items()}
+        named = self.matches.opponents[side]
         if not self.payoffs.is_zero_sum:
-            return named
-        most = math.inf if self.matches.luck else max(LEAST, self.pairings - len(named))
+            return dict(named)
+        most = (
+            math.inf if self.matches.luck else max(LEAST, self.pairings - self._fixed_genomes(side))
+        )
         return {"uniform": self.uniform(side).subsample(most, 0)} | named
+
+    def _fixed_genomes(self, side: int) -> int:
+        return sum(len(mixture.genomes) for mixture in self.matches.opponents[side].values())
 
     def uniform_is_a_sample(self, side: int) -> bool:
         return True
@@ -222,7 +227,7 @@ class BoundedReplies(OwnReplies):
             return math.inf
         if len(first) * len(second) > MOST_TABULATED_PAIRS:
             return math.inf
-        pairs = len(first) * (len(second) + len(self.matches.opponents[-1]))
+        pairs = len(first) * (len(second) + self._fixed_genomes(-1))
         return 2 * pairs * self.matches.per_pairing
 
     def uniform_is_a_sample(self, side: int) -> bool:

@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from evo_blotto.core.individual import Genome
+from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.payoffs import Seats
+from evo_blotto.games.own.frozen import FrozenEncoding
+from evo_blotto.games.own.opponents import MIXED, strategies_of
 from evo_blotto.numerics.network import LAYERS, Network
 from evo_blotto.settings import FLAG, InputError, Kind, Settings, checked, real, setting, whole
 from evo_blotto.wording import counted, listing
@@ -44,21 +46,27 @@ def _read_bounds(gene: Any) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _read_opponents(named: Any) -> dict[str, Genome]:
+def _read_opponents(named: Any) -> dict[str, Any]:
     if not all(re.fullmatch(r"[\w -]+", name) and name != "uniform" for name in named):
         raise ValueError(named)
-    return {name: _read_opponent(opponent) for name, opponent in dict(named).items()}
+    return {name: _read_opponent(name, opponent) for name, opponent in dict(named).items()}
 
 
-def _read_opponent(opponent: Any) -> Any:
-    """A run folder has only a function's name."""
+def _read_opponent(name: str, opponent: Any) -> Any:
+    """A run folder has only a function's name, and a mixture as a dict of its two fields."""
     if callable(opponent) or (isinstance(opponent, str) and opponent.startswith("function ")):
         return opponent
-    return np.array(opponent, float).tolist()
+    if isinstance(opponent, dict):
+        opponent = Mixture(**opponent)
+    if not isinstance(opponent, MIXED):
+        return np.array(opponent, float).tolist()
+    strategies, probabilities = strategies_of(name, opponent, -1, FrozenEncoding())
+    return {"genomes": np.array(strategies, float).tolist(), "probabilities": probabilities}
 
 
 OPPONENTS = Kind(
-    "a dict of genomes or functions by plain names other than uniform", _read_opponents
+    "a dict of genomes, functions, mixtures or runs by plain names other than uniform",
+    _read_opponents,
 )
 GENOME = Kind(
     "a Network, or a list with (lowest, highest) for each gene, within ±1e15 or None. "
@@ -82,7 +90,7 @@ class Rules(Settings):
         0, "Matches a pairing and seat, where play draws random numbers.", whole(0, 10**6)
     )
     opponents: dict[str, Any] | None = setting(
-        None, "Named genomes or functions to measure the champions against.", OPPONENTS
+        None, "Named genomes, functions, mixtures or runs to measure against.", OPPONENTS
     )
     name: str = setting("a game of your own", "For the report.", Kind("text", str))
     layers: list[Any] | None = setting(

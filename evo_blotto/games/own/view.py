@@ -110,15 +110,19 @@ def _lineup(
     def champion(side: int, number: int) -> Genome:
         return log.logged_champions[number * log.sides + side].strategy
 
+    def likeliest(side: int, name: str) -> Genome:
+        return matches.opponents[side][name].genomes[0].tolist()
+
     first, *others = matches.seats
     ours = champion(first, generation)
     name = next(iter(matches.opponents[-1]), None)
     if name:
         # As in the measures, it takes the seats of the other populations, or else all others.
         theirs = [
-            ours if side == first and log.sides > 1 else matches.opponents[side][name]
-            for side in others
+            ours if side == first and log.sides > 1 else likeliest(side, name) for side in others
         ]
+        if len(matches.opponents[-1][name].genomes) > 1:
+            name = f"the likeliest strategy of {name}"
         return [ours, *theirs], f"Its champion has the first seat, against {name}."
     if log.sides == 1 and not cooperative:
         theirs = [champion(0, 0)] * len(others)

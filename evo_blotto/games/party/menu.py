@@ -23,6 +23,7 @@ IN_TOURNAMENTS = Evaluation(
     title="evaluation in tournaments",
     about="Groups of four fight, and fitness is the mean score over a lifetime.",
     settings={"series": SERIES},
+    has_same_opponents=False,
     is_linear=True,
 )
 AGAINST_BASELINE = Evaluation(
@@ -116,10 +117,12 @@ MENU = Menu(
         Defaults(size=30, generations=800),
         Defaults({"breeding": "pso"}, evaluation="baseline"),
         Defaults({"breeding": ("cma-es", "sep-cma-es", "mirrored-es")}, evaluation="round-robin"),
+        Defaults({"breeding": "map-elites"}, evaluation="round-robin"),
+        Defaults({"selection": "lexicase"}, evaluation="round-robin"),
         Defaults({"evaluation": ("tournament", "baseline")}, breeding="steady-state"),
         Defaults({"evaluation": "tournament"}, series=5),
         Defaults({"evaluation": "baseline"}, series=50),
-        Defaults({"evaluation": "round-robin"}, series=50),
+        Defaults({"evaluation": ("round-robin", "league", "pareto")}, series=50),
         Defaults({"evaluation": "nash-memory"}, mutation="regroup", most_weight=10**6),
         Defaults({"evaluation": "fictitious-play"}, mutation="regroup", most_weight=10**6),
         Defaults({"evaluation": ("fictitious-play", "sampled", "twins")}, series=50),

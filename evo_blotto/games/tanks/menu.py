@@ -48,6 +48,7 @@ TEAMS = Evaluation(
     "evo_blotto.games.tanks.training:team_games",
     name="teams",
     title="evaluation in teams",
+    has_same_opponents=False,
     about="Tanks are dealt into teams at random, and each is paid for what it does itself.",
     settings={
         "deals": Setting("deals", 1, "How often a generation is dealt into teams.", whole(1, 200)),
@@ -99,10 +100,13 @@ MENU = Menu(
     presets={"roaming": {}},
     defaults=(
         Defaults(evaluation="teams", map=USUAL_MAP, size=20, generations=40, effort=0),
+        Defaults({"breeding": "map-elites"}, evaluation="round-robin"),
+        Defaults({"selection": "lexicase"}, evaluation="round-robin"),
         Defaults(tournament_size=4, crossover_rate=1, mutation_rate=1, archive=4, **STRONGER),
         Defaults({"evaluation": "teams"}, size=100, generations=100, deals=2, penalty=0, siege=100),
         # A round robin leaves time for only a few tanks, so those take larger steps.
         Defaults({"evaluation": ("round-robin", "hall-of-fame", "fitness-sharing")}, sigma=0.3),
+        Defaults({"evaluation": ("league", "pareto")}, sigma=0.3),
         Defaults({"evaluation": "nash-memory"}, size=50, generations=50),
         Defaults({"algorithm": "roaming"}, map=NEW),
         Defaults({"evaluation": "fictitious-play"}, size=50, generations=50, sigma=0.3),

@@ -9,6 +9,7 @@ import numpy as np
 from evo_blotto.report.drawing.figures import png
 from evo_blotto.report.page import page_with, svgs_of
 from evo_blotto.report.run import plots
+from evo_blotto.report.run.elite_map import elite_map
 from evo_blotto.report.run.summary import about, summaries
 from evo_blotto.runs import seals, upgrade
 from evo_blotto.runs.folder import CHAMPIONS, FITNESS, LOGBOOK, REPORT, RUN, SETUP
@@ -56,6 +57,7 @@ def report_blocks(run: RecordedRun) -> list[Block]:
 
 def _side_blocks(run: RecordedRun, side: int) -> list[Block]:
     blocks = _mixture_blocks(run, side) if run.has_mixture else []
+    blocks += elite_map(run, side)
     details = [row for measure in run.measures for row in measure.details(run, side)]
     if details:
         columns = ["figure", "value", "meaning"]

@@ -6,6 +6,7 @@ from evo_blotto.core.individual import Individual, encoding_of, example_of, has_
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.pieces import Result
 from evo_blotto.core.run_log import Champion
+from evo_blotto.engine.map_elites import archive_of
 from evo_blotto.measures.deviation import Deviation, last_deviation
 from evo_blotto.measures.exploitability import last_exploits
 from evo_blotto.measures.measure import MeasuredRun
@@ -84,6 +85,32 @@ class Run(RecordedRun, Illustrated):
     def populations(self) -> list[Any]:
         """Return each side's last generation, evaluated."""
         return [self.as_the_users(population) for population in self.last.populations]
+
+    def population_at(self, generation: int, side: int = 0) -> list[Any]:
+        """Return a generation as it was evaluated. The run must have `keep_populations`.
+
+        Args:
+            generation: Its number. Generation 0 is the random start.
+            side: The population, counted from 0.
+        """
+        number = checked("generation", generation, whole(0, self.last.number))
+        last = self.last.populations[checked("side", side, whole(0, self.sides - 1))]
+        if self.kept.generations:
+            return self.as_the_users(self.kept.population(number, like=last))
+        raise InputError("this run has only its last population. Give evolve keep_populations=True")
+
+    @property
+    def archive(self) -> list[Any]:
+        """Return the first side's elites under MAP-Elites, in the order of their cells."""
+        return self.archives[0]
+
+    @property
+    def archives(self) -> list[list[Any]]:
+        """Return each side's elites under MAP-Elites. Any other breeding has none."""
+        if not has_individuals(self.last.populations[0]):
+            return [[] for _ in range(self.sides)]
+        by_side = [archive_of(self.last.memory, each) for each in self.last.populations]
+        return [self.as_the_users(elites) if elites else [] for elites in by_side]
 
     @property
     def audits(self) -> list[Audit]:

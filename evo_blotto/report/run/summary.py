@@ -52,7 +52,9 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
     view = run.game.view
     found = findings(run, side)
     notes = view.verdict(run, side)
-    if "progress" in found["left_out"] and "objective" not in found["evidence"]:
+    if run.has_mixture and (found["evidence"].get("deviation") or "deviation" in found["left_out"]):
+        headline = _of_an_equilibrium(run, side, found["exploitability"])
+    elif "progress" in found["left_out"] and "objective" not in found["evidence"]:
         headline = "There are too few matches to tell whether the champions improved."
     elif run.game.comparing and not {"progress", "objective"} & found["evidence"].keys():
         headline = _from_the_logbook(run, side)
@@ -64,7 +66,7 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
     else:
         headline = _of_fitness(run, side)
 
-    rows = [_result(run, side)] if run.game.replies else []
+    rows = [_result(run, side)] if run.game.replies or run.has_mixture else []
     rows += view.findings(run, side)
     if run.game.comparing and run.game.comparing.has_luck:
         # A user's class is taken to have luck unless it says otherwise.
@@ -202,6 +204,19 @@ def _of_a_mixture(run: RecordedRun, side: int) -> str:
             "A search found nothing that exploits it, which doesn't show that nothing does."
         )
     return f"The result is a mixture of {size}, with an exploitability of {exploit}."
+
+
+def _of_an_equilibrium(run: RecordedRun, side: int, gain: float | None) -> str:
+    """This headline is for a mixture in a general-sum game, given its gain by deviating."""
+    size = counted(len(run.found(side).mixture.genomes), "strategy", "strategies")
+    if gain is None:
+        return f"The result is a mixture of {size}, and nothing has looked for a better reply."
+    if not gain:
+        return (
+            f"The result is a mixture of {size}. "
+            "A search found no gain by deviating, which doesn't show that there is none."
+        )
+    return f"The result is a mixture of {size}, which would gain at least {gain:.3g} by deviating."
 
 
 def _from_the_logbook(run: RecordedRun, side: int) -> str:

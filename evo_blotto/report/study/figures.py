@@ -137,17 +137,28 @@ def draw_mean(axes: Axes, steps: Array, by_seed: Array, label: str) -> None:
 
 
 def curves(results: Results, column: str, title: str) -> Picture:
-    """Runs on a budget go by matches played, since their generations may differ in cost."""
     all_runs = [run for runs in results.values() for run in runs]
     for run in all_runs:
         if not column.endswith(SEARCHED) and not len(run.series(column)[0]):
             raise InputError(f"the logbook has no {column}. It has {', '.join(run.columns)}")
+    has_bounds = any(has_lower_bounds(run, column) for run in all_runs)
+    quantity = f"{title}, at least" if has_bounds else title
+    by_run = {label: [run.up_to_the_end(column) for run in results[label]] for label in results}
+    return mean_curves(results, by_run, title, quantity)
+
+
+def mean_curves(
+    results: Results, by_run: Mapping[str, list[tuple[Array, Array]]], title: str, quantity: str
+) -> Picture:
+    """Return a line for each variant, given each run's generations and values.
+
+    Runs on a budget go by matches played, since their generations may differ in cost.
+    """
+    all_runs = [run for runs in results.values() for run in runs]
     on_a_budget = all(run.setup["budget"] for run in all_runs)
     units = {run.game.view.matches_word for run in all_runs}
     unit = units.pop() if len(units) == 1 else "matches"
-    has_bounds = any(has_lower_bounds(run, column) for run in all_runs)
-    quantity = f"{title}, at least" if has_bounds else title
-    lines = {label: _by_seed(runs, column, on_a_budget) for label, runs in results.items()}
+    lines = {label: _by_seed(results[label], by_run[label], on_a_budget) for label in results}
 
     caption = f"{quantity}: a single run each."
     if _has_several_seeds(results):
@@ -173,14 +184,15 @@ def curves(results: Results, column: str, title: str) -> Picture:
     return charts.on_one_axes(title, caption, plot, (8, 3.6))
 
 
-def _by_seed(runs: list[Run], column: str, by_matches: bool) -> tuple[Array, Array]:
+def _by_seed(
+    runs: list[Run], series: list[tuple[Array, Array]], by_matches: bool
+) -> tuple[Array, Array]:
     """Return the steps that all the runs with values span, and a row of values for each run.
 
     Seeds differ in their gaps and in what they play, so all are read at the first one's points.
     """
     lines = []
-    for run in compress(runs, ~are_repeats(runs)):
-        steps, values = run.up_to_the_end(column)
+    for run, (steps, values) in compress(zip(runs, series), ~are_repeats(runs)):
         if len(steps):
             lines.append((np.interp(steps, *run.series("played")) if by_matches else steps, values))
     start = max((steps[0] for steps, _ in lines), default=math.inf)

@@ -12,6 +12,7 @@ from evo_blotto.report.showing import Illustrated
 from evo_blotto.report.study import figures as study_figures
 from evo_blotto.report.study import tables
 from evo_blotto.report.study.figures import Axis
+from evo_blotto.report.study.master_tournament import master_curves
 from evo_blotto.report.study.scores import Metric, Results, Scores, are_repeats, as_text
 from evo_blotto.runs import seals
 from evo_blotto.runs.seals import FIGURES, write_figures
@@ -37,6 +38,10 @@ ABOUT_PAIRS = (
 ABOUT_BOUNDS = (
     "“At least” marks a lower bound, which is what a search found. The true value may be far "
     "higher, so a gap between bounds doesn't show which true value is the lower."
+)
+ABOUT_MASTERS = (
+    "The champions of up to ten generations of each run meet those of all the other runs, "
+    "and earning more is better."
 )
 
 
@@ -188,6 +193,37 @@ class Study:
             main: Whether it follows the answer, at the top.
         """
         self.figure(study_figures.curves(results, column, title), main=main)
+
+    def master_tournament(
+        self, results: Results, topic: str = "", side: int = 0, main: bool = False
+    ) -> Scores:
+        """Play the champions of ten generations of every run against those of all the other runs.
+
+        It plots each variant's mean payoff over time, and returns the last champions' scores.
+
+        Args:
+            results: The runs by label, as `run` returns them.
+            topic: It tells these rows and this plot from those of other comparisons.
+            side: The side whose champions are scored, counted from 0.
+            main: Whether the plot follows the answer, at the top.
+        """
+        curves = master_curves(results, side)
+        last = {
+            id(run): payoffs[-1]
+            for label in results
+            for run, (_, payoffs) in zip(results[label], curves[label])
+        }
+        name = "Master tournament"
+        run = next(iter(results.values()))[0]
+        if run.sides > 1:
+            name += f", {run.game.view.side_name(side)}"
+        (scores,) = self.score(results, [Metric(name, lambda run: last[id(run)], +1)], topic)
+        picture = study_figures.mean_curves(results, curves, _subject(topic, scores), "Payoff")
+        caption = f"{ABOUT_MASTERS} {picture.caption}"
+        if any(runs[0].has_mixture for runs in results.values()):
+            caption += " Where the result is a mixture, a champion is only its latest challenger."
+        self.figure(picture._replace(caption=caption), main=main)
+        return scores
 
     def write_up(self) -> "WriteUp":
         names = named([picture._replace(title=name) for name, picture in self.pictures])

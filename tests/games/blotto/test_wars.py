@@ -93,7 +93,9 @@ def test_a_round_robin_in_many_blocks(options):
     table = np.array([[float(1 + oracle.under(rules)(a, b)) for b in kinds] for a in kinds])
     rows, expected = np.array(kinds)[picked], (table @ np.bincount(picked) - 1)[picked]
     assert np.allclose(blotto.points(rules, rows), expected)
-    assert np.array_equal(totals(Blotto(rules).payoffs, (rows,), 0, parallel.spread)[0][0], blotto.points(rules, rows))
+    assert np.array_equal(
+        totals(Blotto(rules).payoffs, (rows,), 0, parallel.spread).points[0], blotto.points(rules, rows)
+    )
 
 
 @pytest.mark.parametrize("victory", VICTORIES)

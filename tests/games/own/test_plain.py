@@ -92,9 +92,9 @@ def test_a_general_sum_game_is_measured_by_earnings_and_deviation():
     assert (first["earns"], first["deviation_gain"]) == (4, 2)
 
 
-def test_nash_memory_refuses_a_general_sum_game():
+def test_fictitious_play_refuses_a_general_sum_game():
     with pytest.raises(InputError, match="zero-sum"):
-        evolve(bits(play=dilemma), 6, 2, algorithm="nash-memory")
+        evolve(bits(play=dilemma), 6, 2, algorithm="fictitious-play")
 
 
 def with_cost(first, second):

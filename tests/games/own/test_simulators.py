@@ -50,6 +50,11 @@ GAMES = {
     "three": (lambda *all: [sum(each) * random.random() for each in all], {"players": 3}),
     "team": (lambda *all: sum(map(sum, all)) + random.random(), {"cooperative": True}),
     "mixture": (lambda first, second: np.sin(np.dot(first, second[1:] + second[:1])), {"algorithm": "nash-memory"}),
+    "general-sum mixture": (
+        lambda first, second: (np.sin(np.dot(first, second[1:] + second[:1])), np.cos(sum(first) * sum(second))),
+        {"algorithm": "nash-memory"},
+    ),
+    "league": (more, {"algorithm": "league"}),
     "sampled": (more, {"evaluation": "sampled", "sample": 2}),
 }
 

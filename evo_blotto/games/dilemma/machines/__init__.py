@@ -10,7 +10,7 @@ from evo_blotto.core.individual import Genome, Individual, Population, assign, g
 from evo_blotto.core.memory import note_trained_on
 from evo_blotto.core.run_log import Champion, Row
 from evo_blotto.core.toolbox import Toolbox, rules_of
-from evo_blotto.engine.matches import points_against
+from evo_blotto.engine.matches import scored_against
 from evo_blotto.engine.populations import record as usual_record
 from evo_blotto.games.dilemma import kernel, strategies
 from evo_blotto.games.dilemma.expected import expected_payouts
@@ -46,8 +46,8 @@ def against_field(toolbox: Toolbox, population: Population) -> None:
     field = getattr(toolbox.game, "field", None)
     assert field
     opponents = kernel.padded(field.everyone)
-    points = points_against(toolbox, 0, genomes(population), opponents)
-    assign(population, (points / len(opponents)).round(9))
+    points, results = scored_against(toolbox, 0, genomes(population), opponents)
+    assign(population, (points / len(opponents)).round(9), results)
     note_trained_on(toolbox.memory, "the field")
 
 
