@@ -18,7 +18,7 @@ from evo_blotto.runs.seals import FIGURES, remove_figures
 HERE = Path(__file__).parent
 OUTPUT = HERE.parent / "output"
 NAMES = ["default", "mutation", "selection", "redistribution", "signature", "convergence", "contest", "algorithms"]
-NAMES += ["calibration", "disengagement"]
+NAMES += ["methods", "calibration", "disengagement"]
 NAMES += ["party_swarm", "party_evaluation", "party_mutation", "party_turns", "party_counters"]
 NAMES += ["pong_bounds", "pong_cma", "pong_hall"]
 NAMES += ["tanks_claims", "tanks_roaming"]

@@ -14,7 +14,7 @@ EXPERIMENTS = ROOT / "experiments"
 
 NAMES = runpy.run_path(EXPERIMENTS / "rebuild.py")["NAMES"]
 BUDGETED = ["convergence", "party_swarm", "party_evaluation", "party_counters", "pong_bounds", "pong_cma", "pong_hall"]
-BUDGETED += ["tanks_roaming", "algorithms", "dilemma_field"]
+BUDGETED += ["tanks_roaming", "algorithms", "methods", "dilemma_field"]
 
 pytestmark = pytest.mark.slow
 
