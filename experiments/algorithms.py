@@ -54,7 +54,7 @@ def compare(lab, topic, variants, score, budget, effort=0):
 
 
 def every_algorithm(game, rules, without=()):
-    """League play and Pareto coevolution are in methods.py."""
+    """League play, Pareto coevolution and Nash memory for general sums are in methods.py."""
     names = [name for name in game.MENU.algorithms() if name not in (*without, "league", "pareto")]
     return {name: partial(game.toolbox, rules, algorithm=name) for name in names}
 
@@ -92,7 +92,7 @@ def main(lab):
     variants = every_algorithm(tanks, tanks.Rules(), ["roaming", "sparring"])
     in_tanks = compare(lab, "tanks", variants, against("idle"), 1_500_000)
 
-    variants = every_algorithm(dilemma, dilemma.Rules(games=100), ["grid"])
+    variants = every_algorithm(dilemma, dilemma.Rules(games=100), ["grid", "nash-memory"])
     compare(lab, "dilemma", variants, against_built_in, 100_000_000)
 
     lab.answer(

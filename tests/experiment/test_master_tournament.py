@@ -7,7 +7,7 @@ from plain_games import bits
 
 from evo_blotto import InputError
 from evo_blotto.experiment import Lab
-from evo_blotto.games import blotto
+from evo_blotto.games import blotto, dilemma
 from evo_blotto.report.study.master_tournament import master_curves
 
 PLAN = {"size": 6, "effort": 0, "report": False}
@@ -26,6 +26,12 @@ def test_each_champion_gets_its_mean_payoff_against_those_of_the_other_runs():
     assert [*scores["evolving"], *scores["still"]] == pytest.approx(expected[:, -1])
     evolving, _ = lab.write_up().figure().axes[0].get_lines()
     assert evolving.get_xydata() == pytest.approx(np.column_stack([range(0, 19, 2), expected[:3].mean(axis=0)]))
+
+
+def test_a_grid_is_refused():
+    lab = Lab("masters", "Masters", Path("out"), 2, {})
+    with pytest.raises(InputError, match="a grid"):
+        lab.master_tournament(lab.run({"grid": dilemma.toolbox}, generations=1, report=False))
 
 
 def test_runs_under_other_rules_are_refused():

@@ -6,6 +6,7 @@ It compares methods where there is no outside yardstick. It follows Floreano and
 
 import numpy as np
 
+from evo_blotto.core.individual import has_individuals
 from evo_blotto.numerics.arrays import Array, distinct_rows
 from evo_blotto.report.run.result import Run
 from evo_blotto.report.study.scores import Results
@@ -53,6 +54,8 @@ def _check(runs: list[Run]) -> None:
         raise InputError(f"a master tournament takes 2 to {MOST_RUNS} runs, not {len(runs):,}")
     if not all(run.can_play for run in runs):
         raise InputError("a master tournament plays matches, so its runs need their game's play")
+    if not all(has_individuals(run.last.populations[0]) for run in runs):
+        raise InputError("a master tournament needs evolved champions, and a grid has none")
     games = {(run.game.name, run.game.view.describe(), run.game.seats) for run in runs}
     if len(games) > 1:
         raise InputError("a master tournament needs runs of one game under the same rules")
