@@ -1,9 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-all docs lowest lint experiments benchmarks
+.PHONY: run test test-all docs lowest wheels lint experiments benchmarks
 
-run: .venv/installed
+run: .venv/runnable
 	$(BIN)/evo-blotto evolve
 
 test: .venv/installed
@@ -24,6 +24,14 @@ lowest: .venv/installed
 	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis openpyxl pytest
 	.venv/lowest/bin/pytest -q --disable-warnings tests/project/test_libraries.py
 
+# Windows and both kinds of Mac must need no compiler. SCOOP is plain Python, and needs greenlet.
+wheels: .venv/installed
+	sed -n '/^install_requires/,/^$$/{/^ /p}' setup.cfg | sed 's/scoop==.*/greenlet/' >.venv/requirements.in
+	for platform in windows aarch64-apple-darwin x86_64-apple-darwin; do \
+		$(BIN)/uv pip compile --quiet .venv/requirements.in --only-binary :all: \
+			--python-version 3.12 --python-platform $$platform >/dev/null || exit 1; \
+	done
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -37,7 +45,12 @@ benchmarks: .venv/installed
 	$(BIN)/pip install --quiet -e ".[benchmark]"
 	$(BIN)/python benchmarks/run.py
 
-.venv/installed: setup.cfg setup.py evo_blotto_hook.py
+.venv/runnable: setup.cfg setup.py evo_blotto_hook.py
 	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -e .
+	touch $@
+
+# This adds the tools for development.
+.venv/installed: .venv/runnable
 	$(BIN)/pip install --quiet -e ".[dev]"
 	touch $@

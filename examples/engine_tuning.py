@@ -67,7 +67,7 @@ def play(white, black):
 
 
 def tune(games, seed, out, **keywords):
-    toolbox = own.toolbox(RULES, play, evaluation="twins", sigma=0.2, learning_rate=0.045)
+    toolbox = own.toolbox(RULES, play, evaluation="twins", sigma=0.2, learning_rate=0.03)
     start = {"start_from": [START] * SIZE, "budget": games}
     return evo_blotto.evolve(toolbox, SIZE, games, seed, out, **start, **SIMULATOR, **keywords)
 

@@ -1,6 +1,5 @@
 """Spreading work: over threads, over local processes, or over SCOOP's workers."""
 
-import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -32,9 +31,15 @@ _processes: ContextVar[Any] = ContextVar("processes", default=None)
 
 def cores() -> int:
     """Return the cores that this process may use, which in a scheduler's job are the job's."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     given = cores_here()
-    return min(usable or 1, given) if given else usable or 1
+    return min(_usable_cores(), given) if given else _usable_cores()
+
+
+@cache
+def _usable_cores() -> int:
+    from loky import cpu_count  # It knows of the affinity, and of a container's quota.
+
+    return int(cpu_count())
 
 
 def _within_the_job(count: int | None, what: str) -> int | None:

@@ -35,6 +35,8 @@ class LocalProcesses:
         self.count = count
         self.were_asked_for = were_asked_for
         self.executor: Any = None
+        #: It stands in for SIGTERM, which on Windows would kill a process before it has saved.
+        self.stop_orders: Any = None
         self.unfinished: set[Future[Any]] = set()
         self.seconds_here = 0.0
         self.has_told = False
@@ -88,8 +90,10 @@ class LocalProcesses:
 
         calls = pack_call(partial(_each, function), tasks)
         if self.executor is None:
+            self.stop_orders = loky.backend.get_context().Semaphore(0)
+            arguments = (os.getpid(), self.stop_orders)
             self.executor = loky.ProcessPoolExecutor(
-                self.count, initializer=_initialise, initargs=(os.getpid(),), env=ONE_THREAD
+                self.count, initializer=_initialise, initargs=arguments, env=ONE_THREAD
             )
         future = self.executor.submit(answer, calls)
         self.unfinished.add(future)
@@ -99,9 +103,8 @@ class LocalProcesses:
     def let_save(self) -> None:
         """Have the processes stop their runs, and wait until those are saved."""
         if self.unfinished:
-            for process in list(self.executor._processes):  # loky has no public list of them.
-                with suppress(OSError):
-                    os.kill(process, signal.SIGTERM)
+            for _ in range(self.count):
+                self.stop_orders.release()
             wait(self.unfinished.copy(), stopping.SAVING)
 
     def close(self) -> None:
@@ -124,23 +127,27 @@ def results_of(future: Future[Any]) -> list[Any]:
     return unpack_answer(content, trace, "a process")
 
 
-def _initialise(parent: int) -> None:
+def _initialise(parent: int, stop_orders: Any) -> None:
     # If one process ended on SIGTERM, loky would kill the others while they save their runs.
     signal.signal(signal.SIGTERM, stopping.stop_soon)
+    in_background(lambda: stopping.stop_soon(stop_orders.acquire()))
     end_with(parent)
 
 
 def end_with(parent: int, last_act: Callable[[], None] = lambda: None) -> None:
     """Exit with the parent, so that nothing writes a run folder after the script was killed."""
 
+    import psutil
+
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        with suppress(psutil.NoSuchProcess):  # On Windows os.getppid never changes.
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         last_act()
         os._exit(1)
 
-    if os.getppid() == parent:  # On Windows a launcher may stand between them.
-        in_background(watch)
+    in_background(watch)
 
 
 def _each(function: Parcel, tasks: list[Any]) -> list[Any]:

@@ -1,6 +1,5 @@
 """A scheduler's job, by the variables that its manual documents. one_node_slurm.sh tries a real one."""
 
-import os
 import signal
 import socket
 import subprocess
@@ -22,7 +21,7 @@ PBS = "PBS_ENVIRONMENT=PBS_BATCH PBS_NODEFILE=nodes "
 @pytest.fixture
 def job(monkeypatch):
     """Enter a job on a machine of 64 cores."""
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(parallel, "_usable_cores", lambda: 64)
     monkeypatch.setattr(parallel, "_limit_numeric_libraries", lambda _: None)
 
     def enter(variables, node_file=""):
