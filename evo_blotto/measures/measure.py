@@ -1,5 +1,6 @@
 """The contract of a measure, and the run as a measure sees it."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
@@ -190,7 +191,8 @@ class MeasuredRun(RunLog):
                 for row, cells in zip(moment.cells, measure.columns(self, moment)):
                     row |= cells
             spent += account.spent if account else 0
-        return moment.cells, spent
+        # What a table still lacks depends on the process, and no longer matters to the budget.
+        return moment.cells, spent if most < math.inf else 0
 
     def closing_rows(self) -> list[Row]:
         """Return the cells that the last generation's rows would have, had it been measured."""

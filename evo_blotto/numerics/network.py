@@ -7,6 +7,7 @@ the bias.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +16,7 @@ import numpy as np
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.settings import InputError, Kind, checked, choice, whole
 
-#: The kernels know an activation by its place here.
+#: The kernels know an activation by its place here. The next number stands for none.
 ACTIVATIONS = ("tanh", "clip", "relu")
 MOST_LAYERS = 100
 #: Compiled code keeps a layer's values on the stack.
@@ -54,7 +55,7 @@ class Network:
         activation = checked("activation", self.activation, choice(ACTIVATIONS))
         object.__setattr__(self, "activation", activation)
 
-    @property
+    @cached_property
     def size(self) -> int:
         """This is the number of its weights, with the biases."""
         return sum((inputs + 1) * neurons for inputs, neurons in pairwise(self.layers))
@@ -86,11 +87,23 @@ class Network:
                 f"this network takes {self.size:,} weights and {self.layers[0]:,} inputs, "
                 f"and got the shapes {weights.shape} and {values.shape}"
             )
-        return forward_in_python(self, weights, values)
+        return forward_in_python(self._for_the_kernel, weights, values)
+
+    @cached_property
+    def _for_the_kernel(self) -> tuple[tuple[int, int, int, int], ...]:
+        """Return each layer's start in the genome, its inputs, its neurons and its activation."""
+        layers = []
+        start = 0
+        for number, (inputs, neurons) in enumerate(pairwise(self.layers), 2):
+            is_last = number == len(self.layers)
+            activation = len(ACTIVATIONS) if is_last else ACTIVATIONS.index(self.activation)
+            layers.append((start, inputs, neurons, activation))
+            start += (inputs + 1) * neurons
+        return tuple(layers)
 
     @property
     def _numba_type_(self) -> Any:
         """Numba asks for this when compiled code uses the network."""
         from evo_blotto.numerics.network_kernel import NetworkType
 
-        return NetworkType(self)
+        return NetworkType(repr(self), self._for_the_kernel, self.size)

@@ -4,7 +4,6 @@ Numba gets a type for each shape of network. The layers' sizes are then constant
 compiler unrolls their loops as one would by hand.
 """
 
-from itertools import pairwise
 from typing import Any
 
 import numba
@@ -15,9 +14,10 @@ from numba.core import cgutils, imputils, registry
 
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import compiled
-from evo_blotto.numerics.network import ACTIVATIONS, Network
 
-TANH, CLIP, RELU, LINEAR = range(len(ACTIVATIONS) + 1)
+TANH, CLIP, RELU, LINEAR = range(4)
+#: A layer has the place of its first weight, its inputs, its neurons and its activation.
+Layers = tuple[tuple[int, int, int, int], ...]
 #: Sums may be taken in any order, which lets them use vector instructions.
 FLAGS = ("reassoc", "contract", "nsz")
 #: Counting references to arrays would take as long as a small network does.
@@ -113,20 +113,8 @@ layer = numba.njit(_layer, inline="always")
 layer_of_any_size = _inlined(_layer)
 
 
-def _layers_of(network: Network) -> list[tuple[int, int, int, int]]:
-    """Return for each layer the place of its first weight, its inputs, neurons and activation."""
-    layers = []
-    start = 0
-    for number, (inputs, neurons) in enumerate(pairwise(network.layers), 2):
-        is_last = number == len(network.layers)
-        activation = LINEAR if is_last else ACTIVATIONS.index(network.activation)
-        layers.append((start, inputs, neurons, activation))
-        start += (inputs + 1) * neurons
-    return layers
-
-
-def forward_in_python(network: Network, weights: Array, values: Array) -> Array:
-    for start, inputs, neurons, activation in _layers_of(network):
+def forward_in_python(layers: Layers, weights: Array, values: Array) -> Array:
+    for start, inputs, neurons, activation in layers:
         out = np.empty(neurons, weights.dtype)
         layer_of_any_size(weights, start, values, inputs, out, activation)
         values = out
@@ -136,9 +124,10 @@ def forward_in_python(network: Network, weights: Array, values: Array) -> Array:
 class NetworkType(types.Opaque):
     """A value of this type holds nothing, since the type itself says all."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        super().__init__(repr(network))
+    def __init__(self, name: str, layers: Layers, size: int) -> None:
+        self.layers = layers
+        self.size = size
+        super().__init__(name)
 
 
 extending.register_model(NetworkType)(extending.models.OpaqueModel)
@@ -147,16 +136,17 @@ imputils.lower_constant(NetworkType)(lambda context, *_: context.get_dummy_value
 
 
 def _size(network: Any) -> Any:
-    size = network.network.size
+    size = network.size
     return lambda network: size
 
 
 def _forward(network: Any, genome: Any, inputs: Any) -> Any:
-    size = network.network.size
-    count, *_, outputs = network.network.layers
+    size = network.size
+    count = network.layers[0][1]
+    outputs = network.layers[-1][2]
     kind = np.float32 if genome.dtype == types.float32 else np.float64
     buffer = _buffer(count, kind)
-    through_the_layers = _chained(_layers_of(network.network), kind)
+    through_the_layers = _chained(network.layers, kind)
     fault = f"this network takes {size:,} weights and {count:,} inputs"
 
     def forward(network: Any, genome: Any, inputs: Any) -> Any:
@@ -172,11 +162,11 @@ def _forward(network: Any, genome: Any, inputs: Any) -> Any:
     return forward
 
 
-def _chained(layers: list[tuple[int, int, int, int]], kind: Any) -> Any:
+def _chained(layers: Layers, kind: Any) -> Any:
     """Return a compiled function that passes values through these layers."""
     (start, inputs, neurons, activation), *others = layers
     buffer = _buffer(neurons, kind)
-    the_others = _chained(others, kind) if others else None
+    the_others = _chained(tuple(others), kind) if others else None
 
     def last(weights: Array, values: Array, out: Array) -> None:
         layer(weights, start, values, inputs, out, activation)

@@ -258,6 +258,7 @@ def hangs_or_crashes(first, second):
 
 
 def are_ended(processes):
+    time.sleep(0.2)  # A kill takes a moment.
     alive = [psutil.Process(each) for each in processes if psutil.pid_exists(each)]
     return all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
 
