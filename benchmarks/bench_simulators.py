@@ -42,17 +42,17 @@ def utilisation():
 
 
 def spsa(example, games, perturbation, rate):
-    """Yield the weights' logarithms after each pair of games, with the gains' usual decay (Spall, 1998)."""
-    weights = np.exp(example.START)
+    """Yield the weights as the example's genes after each pair of games, with the gains' usual decay (Spall, 1998)."""
+    weights = np.square(example.START)
     steps = games // 2
     for k in range(1, steps + 1):
         c_k = perturbation * (steps / k) ** 0.101
         a_k = rate * perturbation**2 * (1.1 * steps / (0.1 * steps + k)) ** 0.602
         delta = np.random.choice([-1, 1], len(weights))
-        plus, minus = (np.log(np.clip(weights + sign * c_k * delta, 1, 400)) for sign in (1, -1))
+        plus, minus = (np.sqrt(np.clip(weights + sign * c_k * delta, 1, 400)) for sign in (1, -1))
         lead = example.play(plus, minus) - example.play(minus, plus)
         weights = np.clip(weights + a_k / c_k * lead * delta, 1, 400)
-        yield np.log(weights)
+        yield np.sqrt(weights)
 
 
 def engine_tuning():
@@ -69,7 +69,7 @@ def engine_tuning():
             np.random.seed(seed)
             paths[name] = np.array(list(spsa(example, 2000, *gains)))
         for name, path in paths.items():
-            result = np.minimum(path[-1 - len(path) // 4 :].mean(axis=0), np.log(400)).tolist()
+            result = path[-1 - len(path) // 4 :].mean(axis=0).tolist()
             scores.setdefault(name, []).append(example.against_the_defaults(result, 200, seed))
             print(f"seed {seed}, {name}: {scores[name][-1]:+.2f} with {example.weights(result)}", flush=True)
     for name, found in scores.items():

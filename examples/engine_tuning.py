@@ -16,10 +16,10 @@ import evo_blotto
 from evo_blotto.games import own
 
 OPTIONS = ["Material", "Piece Activity", "Piece Square Activity", "King Safety", "Pawn Structure", "Passed Pawns"]
-# Only the weights' ratios matter much, so a gene is a weight's logarithm.
-START = np.log([40, 300, 10, 300, 300, 10]).tolist()
-DEFAULTS = np.log([100] * 6).tolist()
-RULES = own.Rules([(0.0, np.log(400))] * 6, name="Toga II at depth 2")
+# A gene is a weight's square root, so that small weights take smaller steps, and still move.
+START = np.sqrt([40, 300, 10, 300, 300, 10]).tolist()
+DEFAULTS = np.sqrt([100] * 6).tolist()
+RULES = own.Rules([(1.0, 20.0)] * 6, name="Toga II at depth 2")
 WORTH = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
 SIMULATOR = {"repeatable": False, "timeout": 30, "retries": 3}
 SIZE = 21
@@ -33,7 +33,7 @@ def engines():
 
 
 def weights(genes):
-    return dict(zip(OPTIONS, np.exp(genes).round().astype(int).tolist()))
+    return dict(zip(OPTIONS, np.square(genes).round().astype(int).tolist()))
 
 
 def material(board, colour):
@@ -67,7 +67,7 @@ def play(white, black):
 
 
 def tune(games, seed, out, **keywords):
-    toolbox = own.toolbox(RULES, play, evaluation="twins", sigma=0.2, learning_rate=0.03)
+    toolbox = own.toolbox(RULES, play, evaluation="twins", sigma=0.22, learning_rate=0.06)
     start = {"start_from": [START] * SIZE, "budget": games}
     return evo_blotto.evolve(toolbox, SIZE, games, seed, out, **start, **SIMULATOR, **keywords)
 
