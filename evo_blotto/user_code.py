@@ -4,10 +4,11 @@ import json
 import site
 import sys
 import sysconfig
+import zlib
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 
 
 @cache
@@ -35,18 +36,11 @@ def users_modules() -> dict[str, ModuleType]:
     return found
 
 
-def users_libraries() -> dict[str, str]:
-    """Return the version of each library that the script or a module of the user's imports."""
-    found = {}
-    for module in [sys.modules["__main__"], *users_modules().values()]:
-        for value in list(vars(module).values()):
-            if isinstance(value, ModuleType | FunctionType | type):
-                origin = value.__name__ if isinstance(value, ModuleType) else value.__module__
-                name = str(origin).partition(".")[0]
-                variables = getattr(sys.modules.get(name), "__dict__", {})
-                if "__version__" in variables and not is_users_file(variables.get("__file__", "")):
-                    found[name] = str(variables["__version__"])
-    return found
+@cache
+def installed_libraries() -> str:
+    """Return a checksum of the names and versions of all installed packages."""
+    names = {path.name for folder in _library_folders() for path in folder.glob("*.dist-info")}
+    return f"{zlib.crc32(' '.join(sorted(names)).encode()):08x}"
 
 
 @cache

@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_info
 
 from evo_blotto.runs.setup import Setup, deciding_settings, has_own_code, versions
-from evo_blotto.user_code import users_libraries
+from evo_blotto.user_code import installed_libraries
 
 OURS = ("evo-blotto", "deap", "numpy", "numba", "highspy", "python")
 
@@ -34,8 +34,9 @@ def libraries(setup: Setup) -> dict[str, str]:
     """Return the versions of all that can change a run's course from outside."""
     found = {name: versions()[name] for name in OURS}
     found |= {"processor": platform.machine(), "processor model": _processor_model()}
-    further = users_libraries() if has_own_code(setup) else {}
-    return found | {name: further[name] for name in sorted(further) if name not in versions()}
+    if has_own_code(setup):  # It may use any of them.
+        found["the set of installed libraries"] = installed_libraries()
+    return found
 
 
 @cache

@@ -85,7 +85,7 @@ def test_a_run_survives_sudden_death_at_any_write(name, monkeypatch):
         if not (child := os.fork()):
             try:
                 writes = count()
-                files.Table.append, Path.replace = dying(files.Table.append, turn), dying(Path.replace, turn)
+                files.Table.append, os.replace = dying(files.Table.append, turn), dying(os.replace, turn)
                 short(name, "parts", threads=1)
             finally:
                 os._exit(0)

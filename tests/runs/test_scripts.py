@@ -117,7 +117,7 @@ def test_a_script_that_a_new_machine_keeps_from_being_checked_goes_on_only_if_as
     elif change == "python":
         monkeypatch.setitem(provenance.versions(), "python", "3.99.0")
     else:
-        monkeypatch.setattr(pytest, "__version__", "0.1")
+        monkeypatch.setattr(provenance, "installed_libraries", lambda: "others")
     assert evolve(make(), 6, 4, 1, "run", report=False).last.number == 4  # Here it makes no difference.
     monkeypatch.setattr(elsewhere, "step", 1.000001)
     for generations in (4, 8):
