@@ -51,8 +51,8 @@ cat - "$script" > default.py <<'END'
 import pathlib, socket, time
 from evo_blotto.runs.folder import Writer
 
-def in_step(writer, append=Writer.append):
-    append(writer)
+def in_step(writer, run, append=Writer.append):
+    append(writer, run)
     host, busy = socket.gethostname(), pathlib.Path(writer.folder.parts[0], "busy")
     if host == "host3" and writer.run.last.number == 50:
         busy.touch()
