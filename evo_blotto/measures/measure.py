@@ -117,7 +117,8 @@ class MeasuredRun(RunLog):
     @property
     def measures(self) -> list[Measure]:
         """Return the measures that have something to say of this run."""
-        return [measure for measure in self.fitting_measures if measure not in self.left_out]
+        left_out = self.left_out
+        return [measure for measure in self.fitting_measures if measure not in left_out]
 
     @property
     def left_out(self) -> list[Measure]:
@@ -186,7 +187,8 @@ class MeasuredRun(RunLog):
         most = allowance.along_the_way(self, self.game, generation)
         spent = 0
         for measure in self.fitting_measures:
-            limit = budget.at_most(most - spent) if measure.if_left_out else nullcontext()
+            is_budgeted = self.simulator and measure.if_left_out
+            limit = budget.at_most(most - spent) if is_budgeted else nullcontext()
             with limit as account, suppress(budget.Unaffordable):
                 for row, cells in zip(moment.cells, measure.columns(self, moment)):
                     row |= cells

@@ -82,8 +82,8 @@ class RecordedRun(MeasuredRun):
 
     def bred(self, toolbox: Toolbox, last: Generation = NOTHING) -> Iterator[Generation]:
         """Yield the generations that the toolbox breeds, from the run's start or after `last`."""
-        given = self.first_genomes
-        return loop.generations(toolbox, self.setup["size"], self.setup["seed"], last, given)
+        size, seed = self.setup["size"], self.setup["seed"]
+        return loop.generations(toolbox, size, seed, last, self.first_genomes)
 
     def make(
         self,
