@@ -23,94 +23,138 @@ FLAGS = ("reassoc", "contract", "nsz")
 #: Counting references to arrays would take as long as a small network does.
 INLINED: dict[str, Any] = {"forceinline": True, "fastmath": set(FLAGS), "_nrt": False}
 WIDTH = 4
-MOST_WRITTEN_OUT = 64
+INDEX = ir.IntType(32)
+#: A layer with more weights is left to loops.
+MOST_WRITTEN_OUT = 2048
 SINGLE = np.float32
-P = tuple(map(SINGLE, (0.9999947, 0.12275961, 0.0022537289, 3.8213842e-06)))
-Q = tuple(map(SINGLE, (1, 0.45607502, 0.020963318, 0.00013983635)))
+#: Within ±REACH, x P(x²) / Q(x²) is within 2e-6 of tanh. The highest power comes first.
+P = (3.8213842e-06, 0.0022537289, 0.12275961, 0.9999947)
+Q = (0.00013983635, 0.020963318, 0.45607502, 1)
+REACH = 7.2
 
 
 def _inlined(function: Any) -> Any:
     return compiled(function, **INLINED)
 
 
+def _rational_tanh(builder: Any, x: Any) -> Any:
+    """Write the instructions for a number or a vector. They are many times as fast as `tanh`."""
+
+    def polynomial(coefficients: tuple[float, ...], square: Any) -> Any:
+        total = x.type(coefficients[0])
+        for coefficient in coefficients[1:]:
+            product = builder.fmul(total, square, flags=FLAGS)
+            total = builder.fadd(product, x.type(coefficient), flags=FLAGS)
+        return total
+
+    for comparison, end in (("<", x.type(-REACH)), (">", x.type(REACH))):
+        x = builder.select(builder.fcmp_ordered(comparison, x, end), end, x)
+    square = builder.fmul(x, x)
+    return builder.fdiv(builder.fmul(x, polynomial(P, square)), polynomial(Q, square))
+
+
+def _generate_tanh(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _rational_tanh(builder, *arguments)
+
+
+_tanh = extending.intrinsic(lambda _, x: (x(x), _generate_tanh))
+
+
 @_inlined
 def activated(total: float, activation: int) -> Any:
     if activation == TANH:
-        return _tanh(SINGLE(total))
+        return _tanh(total)
     if activation == CLIP:
         return min(max(total, SINGLE(-1)), SINGLE(1))
     return max(total, SINGLE(0)) if activation == RELU else total
 
 
 @_inlined
-def _tanh(x: Any) -> Any:
-    """This ratio of polynomials is fitted to tanh. It is within 2e-6, and many times as fast."""
-    x = min(max(x, SINGLE(-7.2)), SINGLE(7.2))
-    square = x * x
-    numerator = ((P[3] * square + P[2]) * square + P[1]) * square + P[0]
-    denominator = ((Q[3] * square + Q[2]) * square + Q[1]) * square + Q[0]
-    return x * numerator / denominator
-
-
-def _layer(
+def layer_of_any_size(
     weights: Array, start: int, values: Array, count: int, out: Array, activation: int
 ) -> None:
     """Fill `out` from the first `count` values, with the weights from `start` on."""
     for neuron in range(len(out)):
         row = start + neuron * (count + 1)
-        out[neuron] = _dot(weights, row, values, count) + weights[numba.uintp(row + count)]
+        total = weights[numba.uintp(row + count)]
+        for place in range(count):
+            total += weights[numba.uintp(row + place)] * values[numba.uintp(place)]
+        out[neuron] = total
     for neuron in range(len(out)):
         out[neuron] = activated(out[neuron], activation)
 
 
-def _dot(weights: Any, row: Any, values: Any, count: Any) -> Any:
-    """Numba puts the result of `_dot_for` in this function's place."""
+def _in_vectors(start: int, count: int, neurons: int, with_tanh: bool) -> Any:
+    """Return an intrinsic that fills in a small layer, four neurons at a time.
 
+    The compiler makes little of loops this short, so they are written out in vectors.
+    """
 
-def _dot_for(weights: Any, row: Any, values: Any, count: Any) -> Any:
-    """The compiler makes little of a short loop, so a short one is written out in vectors."""
-    is_short = isinstance(count, types.IntegerLiteral) and count.literal_value <= MOST_WRITTEN_OUT
-    fits = is_short and weights.layout == "C" and weights.dtype == values.dtype
-    in_vectors = count.literal_value // WIDTH * WIDTH if fits else 0
-
-    def dot(weights: Any, row: Any, values: Any, count: Any) -> Any:
-        total = _vector_dot(weights, row, values, in_vectors)
-        for place in range(in_vectors, count):
-            total += weights[numba.uintp(row + place)] * values[numba.uintp(place)]
-        return total
-
-    return dot
-
-
-def _typed_vector_dot(_: Any, weights: Any, row: Any, values: Any, count: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        number = context.get_data_type(values.dtype)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        number = context.get_data_type(signature.args[0].dtype)
         vector = ir.VectorType(number, WIDTH)
+        weights, values, out = (
+            context.make_array(kind)(context, builder, array).data
+            for kind, array in zip(signature.args, arguments)
+        )
 
-        def load(kind: Any, array: Any, place: Any) -> Any:
-            first = builder.gep(context.make_array(kind)(context, builder, array).data, [place])
-            return builder.load(builder.bitcast(first, vector.as_pointer()), align=4)
+        def at(data: Any, place: int, kind: Any = vector) -> Any:
+            return builder.bitcast(builder.gep(data, [INDEX(place)]), kind.as_pointer())
 
-        sums = vector(None)
-        for place in map(arguments[1].type, range(0, count.literal_value, WIDTH)):
-            some_weights = load(weights, arguments[0], builder.add(arguments[1], place))
-            products = builder.fmul(some_weights, load(values, arguments[2], place), flags=FLAGS)
-            sums = builder.fadd(sums, products, flags=FLAGS)
-        name = f"llvm.vector.reduce.fadd.v{WIDTH}{number.intrinsic_name}"
-        signature = ir.FunctionType(number, [number, vector])
-        add_up = cgutils.get_or_insert_function(builder.module, signature, name)
-        return builder.call(add_up, [number(0), sums], fastmath=FLAGS)
+        def shuffled(first: Any, second: Any, places: list[int]) -> Any:
+            return builder.shuffle_vector(first, second, ir.VectorType(INDEX, len(places))(places))
 
-    if isinstance(count, types.IntegerLiteral):
-        return values.dtype(weights, types.intp, values, count), generate
-    return None
+        def pair_sums(first: Any, second: Any) -> Any:
+            even = shuffled(first, second, [0, 2, 4, 6])
+            return builder.fadd(even, shuffled(first, second, [1, 3, 5, 7]), flags=FLAGS)
+
+        whole = range(0, count - WIDTH + 1, WIDTH)
+        inputs = {place: builder.load(at(values, place), align=4) for place in whole}
+        # A row's last vector ends at its bias. Weights that were counted already meet a 0.
+        last = vector([0, 0, 0, 1])
+        for place in range(len(whole) * WIDTH, count):
+            value = builder.load(at(values, place, number))
+            last = builder.insert_element(last, value, INDEX(place - count + WIDTH - 1))
+        inputs[count + 1 - WIDTH] = last
+
+        def products(neuron: int) -> Any:
+            row = start + min(neuron, neurons - 1) * (count + 1)
+            total = vector(None)
+            for place, some in inputs.items():
+                product = builder.fmul(
+                    builder.load(at(weights, row + place), align=4), some, flags=FLAGS
+                )
+                total = builder.fadd(total, product, flags=FLAGS)
+            return total
+
+        for first in range(0, neurons, WIDTH):
+            a, b, c, d = map(products, range(first, first + WIDTH))
+            sums = pair_sums(pair_sums(a, b), pair_sums(c, d))
+            if with_tanh:
+                sums = _rational_tanh(builder, sums)
+            sums = shuffled(sums, sums, list(range(min(WIDTH, neurons - first))))
+            builder.store(sums, at(out, first, sums.type), align=4)
+
+    return extending.intrinsic(
+        lambda _, weights, values, out: (types.none(weights, values, out), generate)
+    )
 
 
-_vector_dot = extending.intrinsic(prefer_literal=True)(_typed_vector_dot)
-extending.overload(_dot, jit_options=INLINED, prefer_literal=True, strict=False)(_dot_for)
-#: The first is copied into its caller, where its sizes are constants. The second takes any.
-layer = numba.njit(_layer, inline="always")
-layer_of_any_size = _inlined(_layer)
+def _layer(start: int, count: int, neurons: int, activation: int, is_packed: bool) -> Any:
+    """Return a compiled function that fills `out` from `values`."""
+    fill = _in_vectors(start, count, neurons, activation == TANH)
+
+    def small(weights: Array, values: Array, out: Array) -> None:
+        fill(weights, values, out)
+        if activation != TANH:
+            for neuron in range(neurons):
+                out[neuron] = activated(out[neuron], activation)
+
+    def large(weights: Array, values: Array, out: Array) -> None:
+        layer_of_any_size(weights, start, values, count, out, activation)
+
+    is_small = is_packed and count >= WIDTH - 1 and count * neurons <= MOST_WRITTEN_OUT
+    return numba.njit(small if is_small else large, **INLINED, error_model="numpy")
 
 
 def forward_in_python(layers: Layers, weights: Array, values: Array) -> Array:
@@ -145,8 +189,9 @@ def _forward(network: Any, genome: Any, inputs: Any) -> Any:
     count = network.layers[0][1]
     outputs = network.layers[-1][2]
     kind = np.float32 if genome.dtype == types.float32 else np.float64
+    is_packed = genome.layout == "C" and genome.dtype in (types.float32, types.float64)
     buffer = _buffer(count, kind)
-    through_the_layers = _chained(network.layers, kind)
+    through_the_layers = _chained(network.layers, kind, is_packed)
     fault = f"this network takes {size:,} weights and {count:,} inputs"
 
     def forward(network: Any, genome: Any, inputs: Any) -> Any:
@@ -162,21 +207,21 @@ def _forward(network: Any, genome: Any, inputs: Any) -> Any:
     return forward
 
 
-def _chained(layers: Layers, kind: Any) -> Any:
+def _chained(layers: Layers, kind: Any, is_packed: bool) -> Any:
     """Return a compiled function that passes values through these layers."""
     (start, inputs, neurons, activation), *others = layers
+    layer = _layer(start, inputs, neurons, activation, is_packed)
+    if not others:
+        return layer
     buffer = _buffer(neurons, kind)
-    the_others = _chained(tuple(others), kind) if others else None
-
-    def last(weights: Array, values: Array, out: Array) -> None:
-        layer(weights, start, values, inputs, out, activation)
+    the_others = _chained(tuple(others), kind, is_packed)
 
     def hidden(weights: Array, values: Array, out: Array) -> None:
         activations = buffer()
-        layer(weights, start, values, inputs, activations, activation)
-        the_others(weights, activations, out)  # type: ignore[misc]
+        layer(weights, values, activations)
+        the_others(weights, activations, out)
 
-    return numba.njit(hidden if others else last, **INLINED, error_model="numpy")
+    return numba.njit(hidden, **INLINED, error_model="numpy")
 
 
 def _buffer(count: int, kind: Any) -> Any:

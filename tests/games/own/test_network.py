@@ -49,9 +49,12 @@ def test_tanh_is_close_everywhere():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", [np.float32, np.float64])
-@pytest.mark.parametrize("layers", [[3, 2], [6, 20, 70, 3]])
-def test_compiled_code_gets_the_same_outputs(layers, kind):
-    network = pickle.loads(pickle.dumps(Network(layers)))
+@pytest.mark.parametrize(
+    ("layers", "activation"),
+    [([3, 2], "tanh"), ([6, 20, 120, 3], "tanh"), ([2, 5, 7, 4, 1], "relu"), ([9, 6, 5], "clip")],
+)
+def test_compiled_code_gets_the_same_outputs(layers, activation, kind):
+    network = pickle.loads(pickle.dumps(Network(layers, activation)))
     genome, inputs = drawn(network)
     expected = pytest.approx(by_matrices(network, genome, inputs), abs=1e-3)
     as_a_constant = numba.njit(lambda genome, inputs: network.forward(genome[: network.size], inputs))
