@@ -1,7 +1,7 @@
 """Learn slime volleyball by self-play alone, and write the player to FOLDER/player.json.
 
 Plain self-play stalls once both sides defend perfectly, since no attack then earns anything. So in training one side
-at a time is slow to react. That pays its opponent for hard shots, and itself for standing where it has time to spare.
+at a time is slow to react, and two shaped rewards pay for a point that is won by far and for a fast shot over the net.
 """
 
 import argparse
@@ -11,16 +11,22 @@ from pathlib import Path
 import numba
 import numpy as np
 from PIL import Image, ImageDraw
-from slime_court import BALL, CLOCK, POINTS, TICKS, X, Y, move_ball, move_slime, new_court, observe
+from slime_court import BALL, CLOCK, POINTS, TICKS, VX, X, Y, move_ball, move_slime, new_court, observe
 
 from evo_blotto import InputError, Network, evolve
 from evo_blotto.games import own
 
-NETWORK = Network([12, 12, 12, 3])
+NETWORK = Network([12, 16, 16, 3])
 #: In each tick the slow side keeps its last buttons, with a chance that is drawn for the match from 0 to this.
 MOST_STICKY = 0.7
-#: The sides change roles after each point, and after this many ticks.
+#: The sides change roles after each point, and after this many ticks. A rally takes as long to reach that chance.
 TURN = 300
+#: A point is worth 1, and up to 2 more if the ball lands this far from the loser.
+FAR = 10
+#: A ball that crosses the net earns its speed across times this.
+PER_SPEED = 0.035
+#: With its shaped rewards, a match counts for at most this.
+STAKES = 20
 
 
 @numba.njit(inline="always")
@@ -45,18 +51,27 @@ def play(left, right):
     seen = np.zeros(12, np.float32)
     stickiness = np.random.uniform(0, MOST_STICKY)
     slow = np.random.randint(2)
-    won = lost = 0
+    won = lost = rally = 0
+    shaping = 0.0
     for number in range(1, TICKS + 1):
-        point = tick(court, players, buttons, seen, slow if np.random.random() < stickiness else -1)
-        won += point > 0
-        lost += point < 0
+        rally += 1
+        is_waiting = np.random.random() < stickiness * min(1, rally / TURN)
+        ball_was_at = court[BALL, X]
+        point = tick(court, players, buttons, seen, slow if is_waiting else -1)
         if point or number % TURN == 0:
             slow = 1 - slow
         if point:
+            won += point > 0
+            lost += point < 0
+            loser = 1 if point > 0 else 0
+            shaping += 2 * point * min(1, abs(court[loser, X] - ball_was_at) / FAR)
+            rally = 0
             court[CLOCK, 0] = 10  # A shorter wait for the serve saves time, and is the harder case.
+        elif ball_was_at * court[BALL, X] < 0:
+            shaping += PER_SPEED * court[BALL, VX]
         if POINTS in (won, lost):
             break
-    return won - lost
+    return min(max(won - lost + shaping, -STAKES), STAKES)
 
 
 def show(left, right):
@@ -84,11 +99,17 @@ def picture(court):
 
 
 def learn(options):
-    rules = own.Rules(NETWORK, stakes=POINTS, luck=1, name="slime volleyball")
-    toolbox = own.toolbox(rules, play, sigma=0.2, learning_rate=0.06)
+    rules = own.Rules(NETWORK, stakes=STAKES, luck=1, name="slime volleyball")
+    toolbox = own.toolbox(rules, play)
     toolbox.register("show", show)
     plan = {"time_limit": options.time_limit, "threads": options.threads, "measure_budget": 0.02, "effort": 0}
-    return evolve(toolbox, 129, seed=options.seed, out=options.out / "run", measure_every=200, **plan)
+    return evolve(toolbox, 257, seed=options.seed, out=options.out / "run", measure_every=200, **plan)
+
+
+def late_mean(run, generation):
+    """The centre wanders with the luck of the matches, so its late mean plays better than its end."""
+    late = run.champions[generation - generation // 8 : generation + 1]
+    return np.mean([champion.strategy for champion in late], axis=0).round(6)
 
 
 def main():
@@ -105,9 +126,7 @@ def main():
         run = learn(options)
     except InputError as error:
         parser.error(str(error))
-    # The centre wanders with the luck of the matches, so its late mean plays better than its end.
-    late = [champion.strategy for champion in run.champions[-1 - run.last.number // 8 :]]
-    player = {"layers": list(NETWORK.layers), "weights": np.mean(late, axis=0).round(6).tolist()}
+    player = {"layers": list(NETWORK.layers), "weights": late_mean(run, run.last.number).tolist()}
     path.write_text(json.dumps(player), "utf-8")
     print(f"{path} has learned from {run.logbook[-1]['played']:,} matches.")
 

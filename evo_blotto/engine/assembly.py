@@ -70,8 +70,8 @@ def why_not_together(evaluation: Evaluation, breeding: Breeding) -> str:
     for scheme, other in ((evaluation, breeding), (breeding, evaluation)):
         if scheme.partner not in ("", other.name):
             return (
-                f"{scheme.title} needs its own evaluation and its own breeding, so it doesn't go "
-                f"with {other.name}. Give the algorithm {scheme.name}"
+                f"{scheme.title} goes only with {scheme.partner}, and not with {other.name}. "
+                f"Give the algorithm {scheme.name}"
             )
     if breeding.needs_same_opponents and not evaluation.has_same_opponents:
         return (

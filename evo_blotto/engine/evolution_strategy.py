@@ -42,14 +42,15 @@ class Centre(State):
     square: Array
     steps: int
 
-    def moved(self, gradient: Array, rate: float) -> "Centre":
+    def moved(self, gradient: Array, rate: float, weight_decay: float) -> "Centre":
         steps = self.steps + 1
         m = BETA_1 * self.gradient + (1 - BETA_1) * gradient
         v = BETA_2 * self.square + (1 - BETA_2) * gradient**2
         # Both moments start at 0, which this bias correction makes up for.
         m_hat = m / (1 - BETA_1**steps)
         v_hat = v / (1 - BETA_2**steps)
-        return Centre(self.genes + rate * m_hat / (np.sqrt(v_hat) + 1e-12), m, v, steps)
+        step = m_hat / (np.sqrt(v_hat) + 1e-12) - weight_decay * self.genes
+        return Centre(self.genes + rate * step, m, v, steps)
 
 
 def mirrored_es(
@@ -58,6 +59,7 @@ def mirrored_es(
     sigma: float = 0.05,
     rate: float = 0.02,
     scales: Sequence[float | list[float]] = (1, 1),
+    weight_decay: float = 0,
 ) -> Population:
     """Move the centre toward the fitter samples, and draw new ones in opposite pairs.
 
@@ -71,7 +73,7 @@ def mirrored_es(
         centre = Centre(start, np.zeros(len(start)), np.zeros(len(start)), 0)
     else:
         gradient, centre.genes = _read_samples(population, centre.genes, scale)
-        centre = centre.moved(gradient / sigma, rate)
+        centre = centre.moved(gradient / sigma, rate, weight_decay)
     centre.store(toolbox.memory, side)
     drawn = _mirrored_samples(len(population), centre.genes, sigma, scale)
     return samples_around(toolbox, population, centre.genes * scale, drawn)
@@ -135,6 +137,7 @@ MIRRORED_ES = Breeding(
     settings={
         "sigma": Setting("sigma", 0.05, "The spread of mirrored samples.", real(1e-4, 1000)),
         "rate": Setting("learning_rate", 0.02, "The step of their centre.", real(1e-6, 1000)),
+        "weight_decay": Setting("weight_decay", 0, "Its pull toward 0 in each step.", real(0, 1)),
     },
     from_game=scales_of,
 )

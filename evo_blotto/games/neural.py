@@ -36,6 +36,8 @@ class Neural(Game):
         super().__init__(rules, sides)
         self.genes = genes
         self.bound = bound
+        #: A random genome's weights lie within plus and minus this.
+        self.first_spread = min(1, bound)
         self.spans = [2 * bound * genes] * sides
         self.limits = Limits(genes)
         self.payoffs = NeuralPayoffs(self)
@@ -54,7 +56,7 @@ class Neural(Game):
         """Return shaped rewards as `earnings` does, with `streams` as in `winners`."""
 
     def random_genome(self, side: int) -> Genome:
-        return self.legal(np.random.uniform(-1, 1, self.genes) * min(1, self.bound))
+        return self.legal(np.random.uniform(-1, 1, self.genes) * self.first_spread)
 
     def repair(self, individual: Individual) -> None:
         if len(individual) != self.genes:

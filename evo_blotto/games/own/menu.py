@@ -86,12 +86,13 @@ UNBOUNDED_MENU = replace(
     ),
 )
 #: A network's play changes with all its weights at once, so they take small steps together.
+#: Without decay they would drift until the neurons saturate.
 NETWORK_MENU = replace(
     MENU,
     defaults=(
         Defaults(algorithm="mirrored-es", size=64),
         Defaults({"algorithm": "mirrored-es"}, evaluation="twins"),
-        Defaults({"breeding": "mirrored-es"}, sigma=0.1, learning_rate=0.03),
+        Defaults({"breeding": "mirrored-es"}, sigma=0.1, learning_rate=0.03, weight_decay=0.01),
     ),
 )
 

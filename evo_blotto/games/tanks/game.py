@@ -15,7 +15,7 @@ from evo_blotto.engine.assembly import assemble, choose
 from evo_blotto.games.neural import Neural, NeuralReplies
 from evo_blotto.games.tanks import kernel
 from evo_blotto.games.tanks.match import BUILT_IN, genes, play, starts, trial
-from evo_blotto.games.tanks.menu import MENU, SHAPING, SPARRING, TEAMS
+from evo_blotto.games.tanks.menu import MENU, SELF_PLAY, SHAPING, SPARRING, TEAMS
 from evo_blotto.games.tanks.pictures import TanksView
 from evo_blotto.games.tanks.rules import BOUND, HEALTH, NEW, TEAM, Rules
 from evo_blotto.numerics.arrays import Array, Lineups, Pairs
@@ -126,8 +126,12 @@ def toolbox(rules: Rules | None = None, **settings: Any) -> Toolbox:
         rules = rules.on(method.defaults["map"])
     if rules.bearings is None:
         rules = replace(rules, bearings=method.defaults.get("bearings"))
-    if method.evaluation in (TEAMS, SPARRING):  # They pay by formulas of their own.
-        return assemble(Tanks(rules), method)
+    if method.evaluation in (TEAMS, SPARRING, SELF_PLAY):  # They pay by formulas of their own.
+        game = Tanks(rules)
+        if method.evaluation is SELF_PLAY:
+            # Large first weights fix habits by luck, such as turning the long way round.
+            game.first_spread = 0.1
+        return assemble(game, method)
     game = Tanks(rules, method.read(SHAPING))
     game.payoffs.block = 8  # So that even a small round robin keeps several cores busy.
     return assemble(game, method)

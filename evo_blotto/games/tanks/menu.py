@@ -67,13 +67,23 @@ TEAMS = Evaluation(
     ),
 )
 SPARRING = Evaluation(
-    "evo_blotto.games.tanks.training:sparring",
+    "evo_blotto.games.tanks.clones:sparring",
     name="sparring",
     title="sparring",
     about="A tank's four clones play the scripted team, and are paid for wins and for damage.",
     is_algorithm=True,
     settings={"games": Setting("games", 1, "Games against the scripted team.", whole(1, 200))},
     about_fitness="Against the scripted team: 2 points for a win, and 4 for destroying its tanks.",
+)
+SELF_PLAY = Evaluation(
+    "evo_blotto.games.tanks.clones:self_play",
+    name="self-play",
+    title="self-play",
+    about="A tank's four clones play the other colour's centre, which is mostly blind to them.",
+    is_algorithm=True,
+    partner="mirrored-es",
+    has_same_opponents=False,
+    about_fitness="Against the other colour's centre: a shaped reward for attack and defence.",
 )
 CROSSOVERS = {"half": Piece(swap_half), **neural.CROSSOVERS}
 MUTATIONS = {
@@ -96,7 +106,7 @@ MENU = Menu(
     },
     abilities=(ZERO_SUM, REAL_GENES, TWO_POPULATIONS),
     settings=(SHAPING,),
-    schemes=(TEAMS, SPARRING),
+    schemes=(TEAMS, SPARRING, SELF_PLAY),
     presets={"roaming": {}},
     defaults=(
         Defaults(evaluation="teams", map=USUAL_MAP, size=20, generations=40, effort=0),
@@ -111,8 +121,10 @@ MENU = Menu(
         Defaults({"algorithm": "roaming"}, map=NEW),
         Defaults({"evaluation": "fictitious-play"}, size=50, generations=50, sigma=0.3),
         Defaults({"evaluation": "sparring"}, map=NEW, size=128, generations=150),
-        Defaults({"evaluation": "sparring"}, breeding="mirrored-es", bearings=True),
+        Defaults({"evaluation": ("sparring", "self-play")}, breeding="mirrored-es", bearings=True),
         Defaults({"breeding": "mirrored-es"}, sigma=0.2, learning_rate=0.05),
+        Defaults({"evaluation": "self-play"}, map=NEW, size=193, generations=300),
+        Defaults({"evaluation": "self-play"}, sigma=0.15, learning_rate=0.02),
         # GISMO's method.
         Defaults(
             {"algorithm": "ga", "evaluation": "teams", "breeding": "generational"},

@@ -69,7 +69,7 @@ class Rules(Settings):
     bearings: bool | None = setting(
         None,
         "Whether a tank senses to which side of its turret an enemy in sight is. "
-        "Only sparring has that unless given.",
+        "Only sparring and self-play have that unless given.",
         FLAG,
     )
 
