@@ -89,7 +89,7 @@ def main(lab):
 
     in_pong = compare(lab, "Pong", every_algorithm(pong, pong.Rules()), against("follower"), 150_000_000)
 
-    variants = every_algorithm(tanks, tanks.Rules(), ["roaming", "sparring"])
+    variants = every_algorithm(tanks, tanks.Rules(), ["roaming", "sparring", "self-play"])
     in_tanks = compare(lab, "tanks", variants, against("idle"), 1_500_000)
 
     variants = every_algorithm(dilemma, dilemma.Rules(games=100), ["grid", "nash-memory"])

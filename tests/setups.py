@@ -64,7 +64,9 @@ SETUPS = (
         [{"learner": "local-moran", "updates": 8}],
     )
     | named(tanks.toolbox, [[tanks.Rules(ticks=60, hidden=2)]], [*GENERAL, *PARETO, *REAL, {"algorithm": "roaming"}])
-    | named(tanks.toolbox, [[tanks.Rules(ticks=160, hidden=2)]], [{"algorithm": "sparring"}])
+    | named(
+        tanks.toolbox, [[tanks.Rules(ticks=160, hidden=2)]], [{"algorithm": "sparring"}, {"algorithm": "self-play"}]
+    )
     | named(own.toolbox, [[own.Rules([(1, 5)], stakes=9), undercut], [own.Rules([(0, 0.9)], luck=1), duel]], GENERAL)
 )
 

@@ -112,7 +112,7 @@ def test_the_algorithms_of_each_game():
         "blotto": [*GENERAL, "pareto"],
         "party": [*GENERAL, "pareto", *REAL],
         "pong": [*GENERAL, *REAL],
-        "tanks": [*GENERAL, "pareto", "sparring", *REAL, "roaming"],
+        "tanks": [*GENERAL, "pareto", "sparring", "self-play", *REAL, "roaming"],
         "dilemma": ["ga", "hall-of-fame", "nash-memory", "league", "grid"],
     }
 

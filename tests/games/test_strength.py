@@ -12,7 +12,7 @@ from evo_blotto.core.mixture import Mixture
 from evo_blotto.engine.fictitious_play import History
 from evo_blotto.games import blotto, own, pong, tanks
 from evo_blotto.games.blotto.game import smallest_game
-from evo_blotto.games.tanks import kernel, match
+from evo_blotto.games.tanks import clones, kernel, match
 from places import ROOT
 from setups import undercut
 
@@ -125,6 +125,34 @@ def test_a_sparring_run_says_that_it_trained_on_the_scripted_team(cli):
             wins, abs=0.15
         )
     assert cli("play tanks spar plain --map 4 --json")["ties"] in (0, 1)
+
+
+def test_a_blinded_tank_ignores_enemy_tanks_and_nothing_else():
+    rules = tanks.Rules(hidden=5, bearings=True)
+    tank = np.random.uniform(-0.2, 0.2, match.genes(rules))
+    for network, weights in zip(rules.networks, np.split(clones._blinded(tank, rules), [rules.networks[0].size])):
+        at_rest = network.forward(weights, np.zeros(19))
+        ignored = [place for place in range(19) if (network.forward(weights, np.eye(19)[place]) == at_rest).all()]
+        assert ignored == [12, 13, 14, 15, 17]
+
+
+def test_self_play_meets_no_built_in_team(monkeypatch):
+    drivers = set()
+    finish = match.finish
+    monkeypatch.setattr(match, "finish", lambda field, *rest: drivers.update(field.drivers) or finish(field, *rest))
+    toolbox = tanks.toolbox(tanks.Rules(ticks=50), algorithm="self-play")
+    toolbox.evaluate(toolbox.population(n=5), toolbox.enemy_population(n=5))
+    assert drivers == {kernel.NETWORK}
+
+
+def test_weight_decay_draws_the_centre_toward_0():
+    rules = own.Rules([(-1.0, 1.0)])
+    toolbox = own.toolbox(rules, lambda first, second: 0, algorithm="mirrored-es", learning_rate=0.1, weight_decay=0.5)
+    population = [Individual([0.8]) for _ in range(5)]
+    for _ in range(3):
+        assign(population, np.zeros(5))
+        population = toolbox.breed(population)
+    assert np.mean(population) == pytest.approx(0.8 * 0.95**2)
 
 
 def test_bearings_tell_on_which_side_the_nearest_enemy_in_sight_is():

@@ -64,3 +64,10 @@ def test_the_script_writes_a_player_and_replaces_none():
     player = json.loads(Path("slime/player.json").read_text())
     assert len(player["weights"]) == Network(player["layers"]).size
     assert subprocess.run(command, capture_output=True).returncode == 2
+
+    # This opponent never presses a button, and the test's brief run gives a poor player too.
+    Path("still.json").write_text(json.dumps({"inputs": 8, "recurrent": 7, "weights": [0] * 112}))
+    judge = [sys.executable, ROOT / "experiments" / "slime_judge.py", "slime", "still.json", "--matches", "9"]
+    subprocess.run(judge, check=True)
+    scores = np.loadtxt("slime/curve.csv", delimiter=",", skiprows=1, usecols=2)
+    assert len(scores) == 8 and (abs(scores) <= 5).all() and scores.any()
