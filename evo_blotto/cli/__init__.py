@@ -1,5 +1,8 @@
 """The command line parses, calls and prints."""
 
+import atexit
+import gc
+
 import click
 
 from evo_blotto.cli.challenge import challenge
@@ -38,4 +41,7 @@ def program() -> None:
 
 
 def main() -> None:
+    # Looking for cycles among the libraries' objects would take a fifth of a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     run_command(program, "evo-blotto")

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -186,11 +186,13 @@ def _read_file(file: str, rules: blotto.Rules, reading: dict[str, Any]) -> Field
 
 def show(allocation: Sequence[float]) -> str:
     """Write an allocation so that it can be typed again, with a third as 1/3."""
-    cells = []
-    for troops in allocation:
-        simple = Fraction(troops).limit_denominator(10**6)
-        cells.append(str(plainly(simple) if float(simple) == troops else troops))
-    return ",".join(cells)
+    return ",".join(map(_typed, allocation))
+
+
+@cache  # A large field has millions of numbers, and few different ones.
+def _typed(troops: float) -> str:
+    simple = Fraction(troops).limit_denominator(10**6)
+    return str(plainly(simple) if float(simple) == troops else troops)
 
 
 def print_as_entries(candidates: Sequence["Candidate"], others: int) -> None:

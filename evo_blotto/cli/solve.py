@@ -78,12 +78,12 @@ def _solve_with_progress(rules: blotto.Rules, plan: Solving) -> Any:
 
 
 def _save_marginals(solution: Any, out: Path) -> None:
-    from evo_blotto.report.drawing.figures import png
+    from evo_blotto.report.drawing.figures import Drawing
 
     names = ("marginals.png", "enemy-marginals.png")
     for side, defence in enumerate(solution.defences):
         pictures = solution.game.view.mixture_pictures(defence.mixture, side)
-        create(out / names[side], png(pictures[0]))
+        create(out / names[side], Drawing(pictures[0]).png())
 
 
 def _is_optimal(solution: Any) -> bool:

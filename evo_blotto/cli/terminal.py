@@ -17,6 +17,8 @@ MOST_PRINTED = 10
 
 def printable(text: str) -> str:
     """Make the text's control characters harmless, so that it can't steer the terminal."""
+    if text.isprintable():
+        return text
     letters = []
     for letter in text:
         if letter.isprintable():

@@ -13,6 +13,8 @@ from evo_blotto.numerics.arrays import Array, Lineups, Pairs, every_pair
 Seats = tuple[int, ...]
 #: Like `Payoffs.rewards`.
 Rewards = Callable[[Array, Array, Pairs, int], tuple[Array, int]]
+#: The most seats that are filled at once, which keeps the lineups within some 100 megabytes.
+MOST_AT_ONCE = 1_000_000
 
 
 class Totals(NamedTuple):
@@ -100,10 +102,19 @@ class Payoffs:
         turns = self.seats.count(side)
         groups = list(profile)
         groups[side] = np.concatenate([profile[side], mine])
-        lineups = np.tile(np.arange(count).repeat(turns), (len(self.seats), 1))
-        joined, taken = joining(self.seats, side, count + np.arange(len(mine)), lineups)
-        earned = self.paired([groups[each] for each in self.seats], joined, seed)
-        return earned[np.arange(len(taken)), taken].reshape(len(mine), count, turns).mean(axis=2)
+        seated = [groups[each] for each in self.seats]
+        members, opponents = every_pair(len(mine), count)
+        parts = []
+        # A lineup is as long as the seats, and a figure has as many lineups as it has seats.
+        step = max(1, MOST_AT_ONCE // (turns * len(self.seats)))
+        for start in range(0, len(members), step):
+            part = slice(start, start + step)
+            lineups = np.tile(opponents[part].repeat(turns), (len(self.seats), 1))
+            matches = np.arange(lineups.shape[1])
+            taken = np.resize(seats_of(self.seats, side), len(matches))
+            lineups[taken, matches] = count + members[part].repeat(turns)
+            parts.append(self.paired(seated, lineups, seed + start)[matches, taken])
+        return np.concatenate(parts).reshape(len(mine), count, turns).mean(axis=2)
 
     def expected(self, side: int, mine: Array, theirs: Mixture, seed: int = 0) -> Array:
         """Return the mean payoff of each of that side's genomes against a mixture."""
@@ -186,22 +197,3 @@ def summed(rewards: Rewards, first: Array, second: Array | None, seed: int) -> T
 
 def seats_of(seats: Seats, side: int) -> list[int]:
     return [seat for seat, its_side in enumerate(seats) if its_side == side]
-
-
-def joining(seats: Seats, side: int, members: Array, lineups: Lineups) -> tuple[Lineups, Array]:
-    """Put each of that side's members into each of the lineups, and return those with its seats.
-
-    The seat rotates from one lineup to the next. A member that is in a lineup already changes
-    places, so that it doesn't meet itself.
-    """
-    own_seats = seats_of(seats, side)
-    count = lineups.shape[1]
-    joined = np.tile(lineups, len(members))
-    matches = np.arange(joined.shape[1])
-    newcomers = members.repeat(count)
-    taken = np.tile(np.resize(own_seats, count), len(members))
-    displaced = joined[taken, matches]
-    for seat in own_seats:
-        joined[seat] = np.where(joined[seat] == newcomers, displaced, joined[seat])
-    joined[taken, matches] = newcomers
-    return joined, taken

@@ -9,7 +9,7 @@ import numpy as np
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Population, assign, genomes, ranking, side_of
 from evo_blotto.core.memory import Memory, State
-from evo_blotto.core.payoffs import Seats, joining, seats_of
+from evo_blotto.core.payoffs import MOST_AT_ONCE, Seats, seats_of
 from evo_blotto.core.pieces import COOPERATION, Evaluation
 from evo_blotto.core.results import MOST_RESULTS, Results
 from evo_blotto.core.toolbox import Toolbox
@@ -24,8 +24,6 @@ AGGREGATES: dict[str, Callable[..., Array]] = {"mean": np.mean, "best": np.max, 
 AGGREGATE = Setting("aggregate", "mean", "How matches become a fitness.", choice(AGGREGATES))
 SAMPLE = Setting("sample", 10, "The lineups that each plays in.", whole(1, 1000))
 FURTHER = Setting("sample", 0, "Random lineups beside the best partners.", whole(0, 1000))
-#: The most seats that are filled at once, which keeps the lineups within some 100 megabytes.
-MOST_AT_ONCE = 4_000_000
 #: This round robin holds all its results, where the usual one holds only their sums.
 MOST_IN_A_ROUND_ROBIN = 3000
 
@@ -162,13 +160,32 @@ def _score(
     scores = []
     results = []
     for start in range(0, len(members), step):
-        matches, taken = joining(toolbox.game.seats, side, members[start : start + step], lineups)
+        matches, taken = _joining(toolbox.game.seats, side, members[start : start + step], lineups)
         earned = _played(toolbox, groups, matches)[np.arange(len(taken)), taken]
         by_member = earned.reshape(-1, lineups.shape[1], *earned.shape[1:])
         scores.append(AGGREGATES[aggregate](by_member, axis=1))
         if len(members) * lineups.shape[1] <= MOST_RESULTS:
             results.append(by_member)
     assign(population, np.concatenate(scores), np.concatenate(results) if results else None)
+
+
+def _joining(seats: Seats, side: int, members: Array, lineups: Lineups) -> tuple[Lineups, Array]:
+    """Put each of that side's members into each of the lineups, and return those with its seats.
+
+    The seat rotates from one lineup to the next. A member that is in a lineup already changes
+    places, so that it doesn't meet itself.
+    """
+    own_seats = seats_of(seats, side)
+    count = lineups.shape[1]
+    joined = np.tile(lineups, len(members))
+    matches = np.arange(joined.shape[1])
+    newcomers = members.repeat(count)
+    taken = np.tile(np.resize(own_seats, count), len(members))
+    displaced = joined[taken, matches]
+    for seat in own_seats:
+        joined[seat] = np.where(joined[seat] == newcomers, displaced, joined[seat])
+    joined[taken, matches] = newcomers
+    return joined, taken
 
 
 def _played(toolbox: Toolbox, groups: list[Array], lineups: Lineups) -> Array:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import closing, nullcontext
 from functools import partial
 from itertools import product
@@ -56,18 +57,25 @@ class Lab(Study):
         self.plans: dict[str, None] = {}
         self.games: set[str] = set()
 
-    def run(self, variants: dict[str, Maker], topic: str = "", **plan: Any) -> Results:
+    def run(
+        self,
+        variants: dict[str, Maker],
+        topic: str = "",
+        executor: Executor | None = None,
+        **plan: Any,
+    ) -> Results:
         """Evolve every variant with every seed, and return the runs by label.
 
         Args:
             variants: By label, a function that makes a toolbox, such as
                 `partial(blotto.toolbox, mutation="swap")`.
             topic: It keeps apart the folders of labels that are run more than once.
+            executor: Any of `concurrent.futures`, such as Dask's, which then makes the runs.
             **plan: Keywords for `evolve`, unless the command line set them. Only seed 1 gets a
                 report, unless `report` is among them.
         """
         planned = {label: (make, plan | self.plan) for label, make in variants.items()}
-        return self._run(planned, topic)
+        return self._run(planned, topic, executor)
 
     def grid(
         self,
@@ -75,6 +83,7 @@ class Lab(Study):
         settings: Mapping[str, Iterable[Any]],
         measures: Sequence[Metric],
         topic: str = "",
+        executor: Executor | None = None,
         **plan: Any,
     ) -> list[Scores]:
         """Run and compare every combination of the settings' values. Two settings get heat maps.
@@ -84,6 +93,7 @@ class Lab(Study):
             settings: The values to try, by name. `size`, `generations` and `budget` go to `evolve`.
             measures: What to compare. The scores of each are returned.
             topic: It heads the section, and keeps the folders apart from those of other grids.
+            executor: As in `run`.
             **plan: Keywords for `evolve`, as in `run`.
         """
         values = {name: _values_of(name, given) for name, given in settings.items()}
@@ -101,7 +111,7 @@ class Lab(Study):
             make(**keywords)  # Refuses a wrong value before any work starts.
             squares[label] = square
             planned[label] = (partial(make, **keywords), plan | self.plan | own_plan)
-        results = self._run(planned, topic)
+        results = self._run(planned, topic, executor)
 
         for label, rows in self.run_table.rows_of(results, topic).items():
             for row in rows:
@@ -111,8 +121,18 @@ class Lab(Study):
         down, across = (Axis(name, list(map(_spelt, values[name]))) for name in values)
         return self.compare_on_grid(results, measures, down, across, topic)
 
-    def _run(self, variants: dict[str, tuple[Maker, dict[str, Any]]], topic: str) -> Results:
+    def _run(
+        self,
+        variants: dict[str, tuple[Maker, dict[str, Any]]],
+        topic: str,
+        executor: Executor | None,
+    ) -> Results:
         """Each variant comes with its keywords for `evolve`."""
+        if executor is not None and not isinstance(executor, Executor):
+            raise InputError(
+                "executor must be one of concurrent.futures, such as a Dask client's "
+                f"get_executor(), and not a {type(executor).__name__}"
+            )
         folders = _folder_names(list(variants), topic)
         seeds = range(1, self.seeds + 1)
         jobs = [(label, seed) for label in variants for seed in seeds]
@@ -132,7 +152,7 @@ class Lab(Study):
             parallel.on_threads(how.threads),
             parallel.on_local_processes(how.workers),
             nullcontext(_listed) if self.lists_runs else progress(transient=True) as show,
-            closing(finished_runs(tasks)) as finished,
+            closing(finished_runs(tasks, executor)) as finished,
         ):
             for number, (run, worker) in finished:
                 label, seed = jobs[number]

@@ -1,14 +1,15 @@
-"""Where an experiment's runs are made: in this process, on local ones, or on SCOOP's workers.
+"""Where an experiment's runs are made: in this process, on local ones, or on other workers.
 
 Several copies of a script may share the runs. Each goes through them all, and comes back later to
 one whose folder another copy holds. By then it is finished and is only read, or its copy has died.
 """
 
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
@@ -23,7 +24,7 @@ from evo_blotto.core.simulation import Simulation
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.parallel.local import LocalProcesses, results_of
 from evo_blotto.parallel.parcel import Parcel, Received, is_all_library_code
-from evo_blotto.parallel.pool import worker_name
+from evo_blotto.parallel.pool import answer, pack_call, unpack_answer, worker_name
 from evo_blotto.report.run.result import Run
 from evo_blotto.runs import folder
 from evo_blotto.runs.files import Held, is_held, reserved
@@ -37,6 +38,8 @@ CALLBACKS = {"watch", "stats", "halloffame"}
 #: The seconds between two polls of the runs that other copies hold grow, to spare NFS.
 FIRST_PAUSE = 0.1
 LONGEST_PAUSE = 10
+#: The generators are global, so runs on an executor's threads must take turns.
+_turn = threading.Lock()
 
 
 class Job(NamedTuple):
@@ -51,13 +54,17 @@ Finished = tuple[Run, str]
 Attempt = Finished | None
 
 
-def finished_runs(jobs: list[Job]) -> Generator[tuple[int, Finished], None, None]:
+def finished_runs(
+    jobs: list[Job], executor: Executor | None
+) -> Generator[tuple[int, Finished], None, None]:
     """Yield each run with its job's number, in order unless another process holds some."""
     left = dict(enumerate(jobs))
     free = list(left)
     try:
         while left:
-            for number, attempt in zip(free, _attempts([jobs[number] for number in free])):
+            due = [jobs[number] for number in free]
+            attempts = _on_an_executor(due, executor) if executor else _attempts(due)
+            for number, attempt in zip(free, attempts):
                 if attempt:
                     del left[number]
                     yield number, attempt
@@ -90,11 +97,33 @@ def _attempts(jobs: list[Job]) -> Iterator[Attempt]:
         return (_run(job.make(), job.plan) for job in jobs)
     if processes and not processes.were_asked_for:
         return _spread_if_it_pays(jobs, processes)
-    work: Any = partial(_on_a_worker, jobs, _patches())
-    if not Simulation.among(jobs[0].plan).repeatable:
-        work = Received(Parcel(work, has_fresh_luck=True).content)
-    sent = parallel.spread_python(work, range(len(jobs)))
+    sent = parallel.spread_python(_work(jobs), range(len(jobs)))
     return (_with_its_game(finished, job.make(), job.plan) for job, finished in zip(jobs, sent))
+
+
+def _work(jobs: list[Job]) -> Callable[[int], Attempt]:
+    """Return the function with which a worker makes the run of that number."""
+    work = partial(_on_a_worker, jobs, _patches())
+    if Simulation.among(jobs[0].plan).repeatable:
+        return work
+    return Received(Parcel(work, has_fresh_luck=True).content)
+
+
+def _on_an_executor(jobs: list[Job], executor: Executor) -> Iterator[Attempt]:
+    # Its workers may have started in another folder.
+    jobs = [Job(make, plan | {"out": plan["out"].absolute()}) for make, plan in jobs]
+    work = Parcel(partial(parallel.alone, _work(jobs)))
+    calls = [pack_call(work, number) for number in range(len(jobs))]
+    for job, (content, trace) in zip(jobs, executor.map(_answer_in_turn, calls)):
+        with _turn:
+            finished = unpack_answer(content, trace, "the executor")
+            attempt = _with_its_game(finished, job.make(), job.plan)
+        yield attempt
+
+
+def _answer_in_turn(call: bytes) -> tuple[bytes, str]:
+    with _turn:
+        return answer(call)
 
 
 def _spread_if_it_pays(jobs: list[Job], processes: LocalProcesses) -> Iterator[Attempt]:

@@ -4,8 +4,6 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import shortest_path
 
 from evo_blotto.core.game import Game, zero_sum_of
 from evo_blotto.core.replies import Replies
@@ -73,19 +71,16 @@ class History(NamedTuple):
             for side in range(self.sides)
         ]
         beaten_by = self._beaten_by()
-        steps, previous = shortest_path(
-            csr_matrix(beaten_by), unweighted=True, return_predecessors=True
-        )
-        # A cycle is a win of one champion over another, with a chain of wins that leads back.
-        lengths = np.where(beaten_by, steps.T, np.inf)
-        if np.isinf(lengths.min()):
-            return []
-        shortest = lengths == lengths.min()
-        latest = np.flatnonzero(shortest.any(axis=1))[-1]
-        its_victor = shortest[latest].argmax()
+        # walks[k] tells whether a chain of k defeats leads from one champion to another.
+        walks = [np.eye(len(holders), dtype=bool), beaten_by]
+        while not walks[-1].diagonal().any():
+            if not walks[-1].any():
+                return []
+            walks.append(walks[-1].astype(np.float32) @ beaten_by > 0)
+        latest = np.flatnonzero(walks[-1].diagonal())[-1]
         chain = [latest]
-        while chain[0] != its_victor:
-            chain.insert(0, previous[its_victor, chain[0]])
+        for walk in walks[-2:0:-1]:
+            chain.append((beaten_by[chain[-1]] & walk[:, latest]).argmax())
         start = int(np.argmin(chain))
         return [holders[place] for place in chain[start:] + chain[:start]]
 

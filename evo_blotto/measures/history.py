@@ -50,7 +50,8 @@ class ChampionAgainstChampion(Measure):
                     "forgotten": forgotten,
                 }
             )
-        rounded = np.vectorize(zero_sum_of(run.game).rounded)(table.payoffs, 6)
+        distinct, places = np.unique(table.payoffs, return_inverse=True)
+        rounded = np.vectorize(zero_sum_of(run.game).rounded)(distinct, 6)[places]
         found[0]["_table"] = [table.generations.tolist(), rounded.tolist(), table.noise]
         return found
 

@@ -3,54 +3,45 @@
 import base64
 from collections.abc import Sequence
 
-from evo_blotto.report.drawing.figures import named, narrow, svg
+from evo_blotto.report.drawing.figures import Drawing, named
 from evo_blotto.report.drawing.replays import packed
 from evo_blotto.report.templating import pages
-from evo_blotto.views.blocks import Block, Picture, Summary
+from evo_blotto.views.blocks import Block, Summary
 
 pages.filters["packed"] = packed
 pages.filters["base64"] = lambda content: base64.b64encode(content).decode()
 
 
-def html(
-    title: str, lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]
-) -> bytes:
-    """`lead` is set off at the top, and `about` follows it in small print. All text is escaped."""
-    return page_and_figures(title, lead, about, blocks)[0]
+class Page:
+    """Its figures are drawn when it is made."""
 
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        self.blocks = blocks
+        #: By name, the SVG of each picture.
+        self.svgs: dict[str, bytes] = {}
+        #: By each picture's id, its images for a wide screen and for a narrow one.
+        self.images: dict[int, list[str]] = {}
+        for name, picture in named(blocks).items():
+            drawing = Drawing(picture)
+            self.svgs[name] = drawing.svg()
+            self.images[id(picture)] = [
+                data_url(self.svgs[name]),
+                data_url(drawing.narrowed().svg()),
+            ]
 
-def page_and_figures(
-    title: str, lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]
-) -> tuple[bytes, dict[str, bytes]]:
-    """Return the page, and by name the SVG of each of its pictures."""
-    svgs = svgs_of(blocks)
-    return page_with(svgs, title, lead, about, blocks), svgs
-
-
-def svgs_of(blocks: Sequence[Block]) -> dict[str, bytes]:
-    return {name: svg(picture) for name, picture in named(blocks).items()}
-
-
-def page_with(
-    svgs: dict[str, bytes],
-    title: str,
-    lead: Sequence[str | Summary],
-    about: list[str],
-    blocks: Sequence[Block],
-    files: Sequence[str] = (),
-) -> bytes:
-    """Return the page of figures that are drawn already, with links to the `files` beside it."""
-    by_picture = {id(picture): svgs[name] for name, picture in named(blocks).items()}
-
-    def images(picture: Picture) -> list[str]:
-        """Return the images for a wide screen and for a narrow one."""
-        return [data_url(by_picture[id(picture)]), data_url(svg(narrow(picture)))]
-
-    template = pages.get_template("page.html")
-    page = template.render(
-        title=title, lead=lead, about=about, blocks=blocks, images=images, files=files
-    )
-    return page.encode(errors="replace")
+    def html(
+        self, title: str, lead: Sequence[str | Summary], about: list[str], files: Sequence[str] = ()
+    ) -> bytes:
+        """`lead` is set off at the top, `about` is small print, and the `files` get links."""
+        page = pages.get_template("page.html").render(
+            title=title,
+            lead=lead,
+            about=about,
+            blocks=self.blocks,
+            images=lambda picture: self.images[id(picture)],
+            files=files,
+        )
+        return page.encode(errors="replace")
 
 
 def data_url(image: bytes) -> str:

@@ -49,16 +49,16 @@ class Illustrated(ABC):
 
 def in_a_notebook(lead: Sequence[str | Summary], about: list[str], blocks: Sequence[Block]) -> str:
     """Return a cell's HTML. What moves gets a frame, so that its script has its own page."""
-    from evo_blotto.report.drawing.figures import svg
-    from evo_blotto.report.page import data_url, html
+    from evo_blotto.report.drawing.figures import Drawing
+    from evo_blotto.report.page import Page, data_url
     from evo_blotto.report.templating import pages
 
     return pages.get_template("notebook.html").render(
         lead=lead,
         about=about,
         blocks=blocks,
-        image=lambda picture: data_url(svg(picture)),
-        player=lambda block: html("", [], [], [block]).decode(),
+        image=lambda picture: data_url(Drawing(picture).svg()),
+        player=lambda block: Page([block]).html("", [], []).decode(),
     )
 
 

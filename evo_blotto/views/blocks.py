@@ -23,6 +23,7 @@ class Picture(NamedTuple):
         size: Its width and height in inches.
         draw_on: One that draws it on axes that the user has made, if it fits on one pair.
         narrow_height: Its height on a phone, if that is not its usual height.
+        depends_on_width: Whether `draw` must be called again for a phone.
     """
 
     title: str
@@ -31,6 +32,7 @@ class Picture(NamedTuple):
     size: tuple[float, float] = (8, 3.2)
     draw_on: Callable[["Axes"], None] | None = None
     narrow_height: float | None = None
+    depends_on_width: bool = False
 
 
 class Table(NamedTuple):

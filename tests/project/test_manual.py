@@ -73,9 +73,9 @@ def test_a_pages_examples_run(page, cli, monkeypatch):
             assert program == "evo-blotto"
             assert cli("", *words)
     code = "\n".join(blocks(page, "python"))
-    if "ProcessPoolExecutor" in code:  # Its processes must find the script's functions in a file.
+    if "Client(" in code:  # Its processes must find the script's functions in a file.
         Path("script.py").write_text(code, "utf-8")
-        subprocess.run([sys.executable, "script.py"], check=True)
+        subprocess.run([sys.executable, "script.py", "--seeds", "2"], check=True)
     else:
         monkeypatch.setitem(sys.modules, "manual", module := ModuleType("manual"))
         module.__file__ = os.path.abspath("manual.py")  # Workers then get its functions, as they do a script's.

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from evo_blotto import InputError, api, evolve, load, resume
 from evo_blotto.games import blotto, own
-from evo_blotto.report.drawing.figures import figure_of, fonts_for, png, svg
+from evo_blotto.report.drawing.figures import Drawing, figure_of, fonts_for
 from evo_blotto.runs.seals import write_figures
 from evo_blotto.runs.setup import spell
 from evo_blotto.views.blocks import Picture
@@ -35,7 +35,7 @@ def test_every_figure_is_a_file_whose_bytes_depend_on_the_run_alone():
     texts = [text.text for text in ElementTree.parse("run/figures/fitness.svg").findall(".//{*}text")]
     assert {"generation", "best", "mean"} < set(texts)
     with matplotlib.rc_context({"font.size": 30, "savefig.bbox": "tight"}):
-        assert Path("run/figures/fitness.svg").read_bytes().startswith(svg(load("run").pictures()["fitness"]))
+        assert Path("run/figures/fitness.svg").read_bytes().startswith(Drawing(load("run").pictures()["fitness"]).svg())
 
 
 def test_only_our_own_unedited_figures_are_replaced_or_removed(capsys):
@@ -117,9 +117,9 @@ def test_a_long_line_is_a_mean_over_a_band_of_its_extremes():
 def test_a_chinese_name_makes_no_warning():
     picture = over_time("Title", "", {"第一次实验": (np.arange(2), np.arange(2))}, "value")
     with warnings.catch_warnings(action="error"):
-        assert "第一次实验" in svg(picture).decode()
+        assert "第一次实验" in Drawing(picture).svg().decode()
         if fonts_for("第一次实验"):  # Only a bitmap needs a font of this machine's.
-            png(picture)
+            Drawing(picture).png()
 
 
 def test_a_log_scale_and_a_new_label_are_typeset_and_a_dollar_sign_stays():
@@ -127,7 +127,7 @@ def test_a_log_scale_and_a_new_label_are_typeset_and_a_dollar_sign_stays():
         axes = figure.add_subplot(yscale="log", title="$5 or $6")
         axes.bar(["$a$", "b"], [1, 10**6])
 
-    drawn = svg(Picture("Logarithms", "", draw)).decode()
+    drawn = Drawing(Picture("Logarithms", "", draw)).svg().decode()
     assert (">$a$<" in drawn, ">$5 or $6<" in drawn, "mathdefault{10^{2}}$<" in drawn) == (True, True, False)
 
     figure = evolve(blotto.toolbox(), 8, 3, 1).figure("fitness")

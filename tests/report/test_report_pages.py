@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from evo_blotto import api, evolve
 from evo_blotto.games import blotto, dilemma, party, pong, tanks
-from evo_blotto.report.page import html
+from evo_blotto.report.page import Page
 from evo_blotto.views.blocks import Flipbook, Table
 
 CHINESE = "第一次实验"
@@ -101,7 +101,7 @@ def test_a_long_run_prints_a_sample_of_its_champions_and_links_its_files(page, f
 def test_the_winners_of_200_generations_fit_two_pages_in_columns(page, winner):
     rows = [[generation, winner, 70] for generation in range(201)]
     table = Table("Winners", "", ["generation", "allocation", "its fitness"], rows)
-    Path("table.html").write_bytes(html("A run", [], [], [table]))
+    Path("table.html").write_bytes(Page([table]).html("A run", [], []))
     visit(page, "table.html", 700)
     expect(page.locator("td:first-child:visible")).to_have_count(201)
     page.evaluate(AS_PRINTED)
@@ -113,7 +113,9 @@ def test_the_winners_of_200_generations_fit_two_pages_in_columns(page, winner):
 def test_a_users_replay_has_the_speeds_of_pongs(page, folder):
     visit(page, folder / "pong/report.html")
     speeds = page.get_by_label("Speed").first.locator("option").all_inner_texts()
-    Path("match.html").write_bytes(html("A run", [], [], [Flipbook("Match", "", dict.fromkeys(range(1, 21), "x"))]))
+    Path("match.html").write_bytes(
+        Page([Flipbook("Match", "", dict.fromkeys(range(1, 21), "x"))]).html("A run", [], [])
+    )
     visit(page, "match.html")
     assert page.locator("option").all_inner_texts() == speeds
     page.get_by_label("Speed").select_option("16")

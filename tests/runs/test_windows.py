@@ -3,11 +3,13 @@
 import errno
 import itertools
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from evo_blotto import InputError, evolve, resume
+from evo_blotto import InputError, evolve, parallel, resume
 from evo_blotto.games import blotto
 from evo_blotto.runs.files import check_writable
 
@@ -64,3 +66,30 @@ def test_a_folder_that_cannot_be_written_is_tried_once(monkeypatch):
             check_writable(Path("run"))
     check_writable(Path("run"))
     assert not os.listdir()
+
+
+def test_a_worker_ends_with_its_parent_though_getppid_never_changes():
+    """On Windows os.getppid goes on giving the number of a parent that has died."""
+    parent = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
+    watching = f"import os; os.getppid = lambda: {parent.pid}; local.end_with({parent.pid}); print(flush=True); input()"
+    command = [sys.executable, "-c", f"from evo_blotto.parallel import local; {watching}"]
+    with parent, subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as worker:
+        worker.stdout.readline()
+        assert worker.poll() is None
+        parent.kill()
+        assert worker.wait(20) == 1
+
+
+def test_the_cores_keep_to_a_containers_quota(monkeypatch):
+    """The machine has 64 cores, and its cgroup allows the time of two."""
+    quota = Path("cpu.max")
+    quota.write_text("200000 100000")
+
+    def redirected(function):
+        return lambda path, *rest: function(quota if path == "/sys/fs/cgroup/cpu.max" else path, *rest)
+
+    monkeypatch.setattr("builtins.open", redirected(open))
+    monkeypatch.setattr(os.path, "exists", redirected(os.path.exists))
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    assert parallel._usable_cores.__wrapped__() == 2

@@ -126,7 +126,8 @@ def targets(rules: Rules, genome: Genome, side: int) -> Picture:
 
     caption = "The last champion's weights. " + who_targets_whom(rules, genome, side)
     height = max(3.4, 1.5 + 0.22 * len(ours))
-    return on_one_axes("Who targets whom", caption, plot, (7, height))
+    picture = on_one_axes("Who targets whom", caption, plot, (7, height))
+    return picture._replace(depends_on_width=True)
 
 
 def _labels(party: tuple[Unit, ...]) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from evo_blotto.core.individual import Genome, Population, genomes
 from evo_blotto.core.limits import MOST_GENES, Extent, Limits
 from evo_blotto.core.mixture import Mixture
+from evo_blotto.core.payoffs import opponents_in
 from evo_blotto.core.replies import Reply
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine.assembly import assemble, choose
@@ -18,7 +19,7 @@ from evo_blotto.games.tanks.match import BUILT_IN, genes, play, starts, trial
 from evo_blotto.games.tanks.menu import MENU, SELF_PLAY, SHAPING, SPARRING, TEAMS
 from evo_blotto.games.tanks.pictures import TanksView
 from evo_blotto.games.tanks.rules import BOUND, HEALTH, NEW, TEAM, Rules
-from evo_blotto.numerics.arrays import Array, Lineups, Pairs
+from evo_blotto.numerics.arrays import Array, Lineups, Pairs, every_pair
 from evo_blotto.settings import InputError
 
 
@@ -95,6 +96,12 @@ class TanksLimits(Limits):
 class TanksReplies(NeuralReplies):
     history_size = 13
     exploit_every = 5
+
+    def table(self, side: int, mine: Array, profile: list[Array], seed: int) -> Array:
+        """One game against each opponent will do, since the test of progress has many."""
+        theirs = opponents_in(profile, side)
+        pairs = every_pair(len(mine), len(theirs))
+        return self.game.winners(mine, theirs, pairs, pairs[1], seed).reshape(len(mine), -1)
 
     def as_mixture(self, population: Population) -> Mixture:
         """Neighbours form teams. Breeding leaves them in no order, apart from any elite."""

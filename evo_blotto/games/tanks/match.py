@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evo_blotto import parallel
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.referee import shares
 from evo_blotto.games.tanks import kernel, terrain
@@ -183,12 +184,13 @@ def play(
     count = len(start.maps)
     if pairs is None:
         pairs = np.array([np.broadcast_to(np.arange(len(teams)), count) for teams in (blue, red)])
-    parts = []
-    for first in range(0, count, BATCH):
+
+    def play_batch(first: int) -> Games:
         batch = slice(first, first + BATCH)
         games = field(rules, blue[pairs[0, batch]], red[pairs[1, batch]], start.of(batch))
-        parts.append(finish(games, every, columns))
-    return joined(parts)
+        return finish(games, every, columns)
+
+    return joined(parallel.on_this_machine(play_batch, list(range(0, count, BATCH))))
 
 
 def trial(rules: Rules, team: Genome, rival: Genome | str, count: int) -> Array:

@@ -82,8 +82,9 @@ class TanksView(View):
         # Only evaluation in teams keeps these columns, and has an absolute fitness.
         findings = _behaviour_findings(log, side) if "closed" in log.columns else []
         rivals = {"idle": "which stands still"}
-        if trained_on(log.last.memory):
-            rivals["scripted"] = "which they trained against"
+        if self.rules.map == NEW or trained_on(log.last.memory):
+            met = "trained against" if trained_on(log.last.memory) else "never met"
+            rivals["scripted"] = f"which races for their base, and which they {met}"
             rivals["flanking"] = "which goes round the midfield, and which they never met"
         team = log.last_champion(side).strategy
         for rival, who in rivals.items():
@@ -138,7 +139,9 @@ def draw_paths(axes: "Axes", rocks: Array, film: Array) -> None:
         tracks = by_frame.swapaxes(1, 2).reshape(-1, film.shape[1], 2)
         last_frames = np.isfinite(tracks[:, :, 0]).sum(axis=1) - 1
         ends = tracks[np.arange(len(tracks)), last_frames]
-        axes.plot(*tracks.T, color=colour, linestyle=DASHES[side], linewidth=0.6, alpha=0.4)
+        # One line with gaps is drawn far sooner than hundreds of lines.
+        apart = np.pad(tracks, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
+        axes.plot(*apart.T, color=colour, linestyle=DASHES[side], linewidth=0.5, alpha=0.6)
         axes.plot(*ends.T, MARKS[side], color=colour, markersize=3)
         x, y = PLACES[BASES[side]]
         axes.fill(x + ring.real, y + ring.imag, facecolor=colour, edgecolor="black", zorder=3)
@@ -174,7 +177,11 @@ def paths(log: RunLog, rules: Rules) -> list[Block]:
     )
     size = (8, _height(len(kept), columns, 8))
     narrow_height = _height(len(kept), narrow_columns, NARROW)
-    return [Picture("Where the tanks went", caption, draw, size, narrow_height=narrow_height)]
+    return [
+        Picture(
+            "Where the tanks went", caption, draw, size, None, narrow_height, depends_on_width=True
+        )
+    ]
 
 
 def _height(maps: int, columns: int, width: float) -> float:

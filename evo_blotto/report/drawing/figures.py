@@ -10,6 +10,7 @@ from typing import Any
 
 import matplotlib
 from cycler import cycler
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, findfont, fontManager
@@ -20,7 +21,7 @@ from matplotlib.ticker import LogFormatter, ScalarFormatter
 
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import NARROW, Block, Heading, Picture
-from evo_blotto.views.charts import COLOURS, DASHES
+from evo_blotto.views.charts import COLOURS, DASHES, legend
 from evo_blotto.wording import listing
 
 STYLE: dict[Any, Any] = {
@@ -30,6 +31,7 @@ STYLE: dict[Any, Any] = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.titlesize": "medium",
+    "axes.titley": 1,  # Finding a title's place would measure all the ticks again.
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
     "lines.linewidth": 1.4,
@@ -52,22 +54,42 @@ class NotebookFigure(Figure):
         return content.getvalue()
 
 
-def svg(picture: Picture) -> bytes:
-    """The same picture gives the same bytes."""
-    with warnings.catch_warnings():
-        # The text stays text, so it is the reader's fonts that must have the letters.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        return _saved(picture, "svg", 150, dict.fromkeys(["Creator", "Date", "Format", "Type"]))
+class Drawing:
+    """A picture is drawn once, and saved in any form. The same picture gives the same bytes."""
 
+    def __init__(self, picture: Picture) -> None:
+        self.picture = picture
+        with _our_style():
+            self.figure = figure_of(picture)
+            # Laying it out here spares savefig a whole trial drawing.
+            self.figure.set_layout_engine(None)
+            ConstrainedLayoutEngine().execute(self.figure)
 
-def png(picture: Picture) -> bytes:
-    return _saved(picture, "png", 110, {"Software": None})
+    def svg(self) -> bytes:
+        return self._saved("svg", 150, dict.fromkeys(["Creator", "Date", "Format", "Type"]))
 
+    def png(self) -> bytes:
+        return self._saved("png", 110, {"Software": None})
 
-def narrow(picture: Picture) -> Picture:
-    """Narrow it for a phone, where the usual width would shrink the text past reading."""
-    _, height = picture.size
-    return picture._replace(size=(NARROW, picture.narrow_height or height))
+    def narrowed(self) -> "Drawing":
+        """Narrow it for a phone, where the usual width would shrink the text past reading."""
+        size = NARROW, self.picture.narrow_height or self.picture.size[1]
+        if self.picture.depends_on_width:
+            return Drawing(self.picture._replace(size=size))
+        with _our_style():
+            self.figure.set_size_inches(size)
+            for old in list(self.figure.legends):
+                old.remove()
+                legend(self.figure, self.figure.axes[0])
+                _fit_texts(self.figure.legends[0])
+            ConstrainedLayoutEngine().execute(self.figure)
+        return self
+
+    def _saved(self, kind: str, dpi: int, metadata: dict[str, None]) -> bytes:
+        content = io.BytesIO()
+        with _our_style(has_fonts=kind == "png"):
+            self.figure.savefig(content, format=kind, dpi=dpi, metadata=metadata)
+        return content.getvalue()
 
 
 def figure_of(picture: Picture, axes: Axes | None = None) -> Figure:
@@ -100,18 +122,20 @@ def _draw_in_place_of(axes: Axes, picture: Picture) -> None:
     _fit_texts(part)
 
 
-def _fit_texts(drawing: Figure | Axes) -> None:
+def _fit_texts(drawing: Artist) -> None:
     """Wrap labels that would be cut off, and find fonts for letters that the usual one lacks."""
-    for axes in drawing.findobj(Axes):
+    artists = drawing.findobj(lambda artist: isinstance(artist, Axes | Text))
+    panels = [artist for artist in artists if isinstance(artist, Axes)]
+    for axes in panels:
         for label in (axes.xaxis.label, axes.yaxis.label, axes.title):
             # Wrapping would take a text with dollar signs for a formula.
             label.set_wrap(len(label.get_text()) > 20 and "$" not in label.get_text())
-    for text in drawing.findobj(Text):
+    for text in (artist for artist in artists if isinstance(artist, Text)):
         text.set_text(ILLEGAL.sub("?", text.get_text()))
         more = [font.name for font in fonts_for(text.get_text())]
         if more:
             text.set_fontfamily([*text.get_fontfamily(), *more])
-    for axes in drawing.findobj(Axes):
+    for axes in panels:
         _allow_mathtext(axes)
 
 
@@ -128,25 +152,17 @@ def _allow_mathtext(axes: Axes) -> None:
 
 
 @contextmanager
-def _our_style() -> Iterator[None]:
+def _our_style(has_fonts: bool = False) -> Iterator[None]:
     """A file looks the same whatever style the user's script or notebook has set."""
-    with matplotlib.rc_context():
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        # An SVG's text stays text, so it is the reader's fonts that must have the letters.
+        if not has_fonts:
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(STYLE)
         matplotlib.rcParams["text.parse_math"] = True  # For ticks that the layout adds.
         matplotlib.rcParams["font.sans-serif"] = [USUAL_FONT]
         yield
-
-
-def _saved(picture: Picture, kind: str, dpi: int, metadata: dict[str, None]) -> bytes:
-    with _our_style():
-        figure = figure_of(picture)
-        # Laying it out here spares savefig a whole trial drawing.
-        ConstrainedLayoutEngine().execute(figure)
-        figure.set_layout_engine(None)
-        content = io.BytesIO()
-        figure.savefig(content, format=kind, dpi=dpi, metadata=metadata)
-    return content.getvalue()
 
 
 def named(blocks: Sequence[Block]) -> dict[str, Picture]:

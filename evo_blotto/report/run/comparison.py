@@ -14,7 +14,7 @@ from evo_blotto.measures.deviation import last_deviation
 from evo_blotto.measures.exploitability import last_exploits, value_of_the_game
 from evo_blotto.measures.opponents import result_scores, who_is
 from evo_blotto.report.drawing.figures import named
-from evo_blotto.report.page import page_and_figures
+from evo_blotto.report.page import Page
 from evo_blotto.report.run.best_run import Ranking, Runs, ranking, score_text
 from evo_blotto.report.run.summary import circumstances, summaries
 from evo_blotto.report.showing import Illustrated, in_a_notebook
@@ -84,9 +84,10 @@ class Comparison(Illustrated):
         seals.check_replaceable(path, COMPARISON)
         tables = [self._verdicts(path.parent), self._results(), _differences(self.runs)]
         blocks: list[Block] = [*tables, *self.pictures().values()]
-        page, svgs = page_and_figures("Runs compared", [str(self.ranking)], self._about(), blocks)
-        seals.write(path, page, COMPARISON)
-        write_figures(figures_beside(path, PAGE), path.name, svgs)
+        page = Page(blocks)
+        content = page.html("Runs compared", [str(self.ranking)], self._about())
+        seals.write(path, content, COMPARISON)
+        write_figures(figures_beside(path, PAGE), path.name, page.svgs)
         return path
 
     def pictures(self) -> dict[str, Picture]:

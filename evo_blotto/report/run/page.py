@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from evo_blotto.report.drawing.figures import png
-from evo_blotto.report.page import page_with, svgs_of
+from evo_blotto.report.drawing.figures import Drawing
+from evo_blotto.report.page import Page
 from evo_blotto.report.run import plots
 from evo_blotto.report.run.elite_map import elite_map
 from evo_blotto.report.run.summary import about, summaries
@@ -28,14 +28,13 @@ PRINTED_LETTERS = 20_000
 def write_report(run: RecordedRun, folder: Path) -> None:
     title = f"Evolving {run.game.view.title}"
     lead = summaries(run)
-    blocks = report_blocks(run)
-    svgs = svgs_of(blocks)
+    page = Page(report_blocks(run))
     upgrade.set_aside(upgrade.unsealed_report(folder))
-    seals.write(folder / FITNESS, png(plots.fitness(run)), RUN)
-    figures = write_figures(folder / FIGURES, REPORT, svgs)
+    seals.write(folder / FITNESS, Drawing(plots.fitness(run)).png(), RUN)
+    figures = write_figures(folder / FIGURES, REPORT, page.svgs)
     files = [LOGBOOK, CHAMPIONS, SETUP]
     files += [path.relative_to(folder).as_posix() for path in figures.values()]
-    seals.write(folder / REPORT, page_with(svgs, title, lead, about(run), blocks, files), RUN)
+    seals.write(folder / REPORT, page.html(title, lead, about(run), files), RUN)
 
 
 def report_blocks(run: RecordedRun) -> list[Block]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evo_blotto.report.drawing.figures import named, png, svg
+from evo_blotto.report.drawing.figures import Drawing, named
 from evo_blotto.report.showing import Illustrated
 from evo_blotto.report.study import figures as study_figures
 from evo_blotto.report.study import tables
@@ -282,7 +282,7 @@ class WriteUp(Illustrated):
     def save(self) -> Path:
         folder = self.path.parent
         check_place(folder)
-        svgs = {name: svg(picture) for name, picture in self._pictures.items()}
+        svgs = {name: Drawing(picture).svg() for name, picture in self._pictures.items()}
         seals.write(folder / RESULTS, tables.as_csv(tables.RUN_COLUMNS, self.results), EXPERIMENT)
         seals.write(folder / PAIRS, tables.as_csv(tables.PAIR_COLUMNS, self.pairs), EXPERIMENT)
         files = write_figures(folder / FIGURES, PAGE, svgs)
@@ -308,7 +308,8 @@ class WriteUp(Illustrated):
         """A notebook keeps the figures in itself, and not every one shows an SVG there."""
 
         def address(name: str) -> str:
-            return "data:image/png;base64," + base64.b64encode(png(self._pictures[name])).decode()
+            png = Drawing(self._pictures[name]).png()
+            return "data:image/png;base64," + base64.b64encode(png).decode()
 
         text = self._with_figures(address).partition("\n## All pairs\n")[0]
         return re.sub(r"\[(\w+\.csv)]\(\1\)", r"`\1`", text) + f"\n\nSaved as {as_text(self.path)}."

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from evo_blotto.ratings.standings import LineupStandings, Ranking, Standings
-from evo_blotto.report.page import page_and_figures
+from evo_blotto.report.page import Page
 from evo_blotto.report.tournament import text
 from evo_blotto.report.tournament.headline import RANKED_BY, headline
 from evo_blotto.report.tournament.names import labels
@@ -31,7 +31,8 @@ def page(standings: Ranking) -> tuple[bytes, dict[str, bytes]]:
     """Return the page, and by name the SVG of each of its figures."""
     lead = " ".join(headline(standings))
     about = [standings.description, text.method(standings)]
-    return page_and_figures(TITLE, [lead], about, blocks(standings))
+    page = Page(blocks(standings))
+    return page.html(TITLE, [lead], about), page.svgs
 
 
 def summary(standings: Ranking) -> list[Block]:

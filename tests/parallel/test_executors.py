@@ -1,0 +1,60 @@
+"""Any executor of concurrent.futures, such as Dask's, can play a run's matches or make an experiment's runs."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from evo_blotto import InputError, evolve
+from evo_blotto.experiment import Lab
+from evo_blotto.games import blotto, own
+
+
+def noisy_lead(first, second):
+    return (first[0] - second[0] + random.randint(-5, 5)) / 110
+
+
+def noisy_game():
+    return own.toolbox(own.Rules([(0, 99)], luck=1), noisy_lead)
+
+
+@pytest.fixture(scope="module", params=["threads", pytest.param("dask", marks=pytest.mark.slow)])
+def executor(request):
+    if request.param == "threads":
+        with ThreadPoolExecutor(3) as threads:
+            yield threads
+        return
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(n_workers=2, threads_per_worker=2, **local) as client:
+        yield client.get_executor()
+
+
+def test_its_map_gives_the_same_run(executor):
+    toolbox = noisy_game()
+    toolbox.register("map", executor.map)
+    assert evolve(toolbox, 60, 3, 1).logbook == evolve(noisy_game(), 60, 3, 1).logbook
+
+
+def test_an_experiment_makes_the_same_runs_on_it(executor):
+    variants = {"own": noisy_game, "swap": partial(blotto.toolbox, mutation="swap")}
+    plan = {"size": 12, "generations": 8, "report": False}
+    there = Lab("there", "", Path("out"), 3, plan).run(variants, executor=executor)
+    here = Lab("here", "", Path("out"), 3, plan).run(variants)
+    for label in variants:
+        for ours, theirs in zip(here[label], there[label], strict=True):
+            assert ours.logbook == theirs.logbook and ours.findings() == theirs.findings()
+            assert (ours.out / "champions.csv").read_bytes() == (theirs.out / "champions.csv").read_bytes()
+    assert there["own"][0].can_play
+
+
+def test_a_run_that_fails_there_raises_its_error_here(executor):
+    with pytest.raises(InputError, match="size"):
+        Lab("there", "", Path("out"), 1, {}).run({"big": noisy_game}, executor=executor, size=10**6)
+
+
+def test_something_else_is_refused():
+    with pytest.raises(InputError, match="executor"):
+        Lab("there", "", Path("out"), 1, {}).run({"own": noisy_game}, executor=map)
