@@ -9,11 +9,10 @@ import numpy as np
 
 from evo_blotto import parallel
 from evo_blotto.core import progress
-from evo_blotto.core.failures import Tally
 from evo_blotto.core.game import Game
 from evo_blotto.core.individual import Genome, genomes
 from evo_blotto.core.seeds import reseeded, seeded
-from evo_blotto.core.simulation import Simulation
+from evo_blotto.core.simulation import Simulation, Tally
 from evo_blotto.core.simulator import Simulator, Tried
 from evo_blotto.core.toolbox import Toolbox, bare
 from evo_blotto.engine import loop

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from evo_blotto.cli.watch import save_run
+from evo_blotto.cli.serving import save_run
 from evo_blotto.games import dilemma
 from evo_blotto.report.live.server import LiveServer
 from evo_blotto.report.live.stage import Stage

@@ -5,17 +5,15 @@ import gc
 
 import click
 
-from evo_blotto.cli.challenge import challenge
 from evo_blotto.cli.cluster import cluster
 from evo_blotto.cli.counter import counter
 from evo_blotto.cli.fixation import fixation
 from evo_blotto.cli.options import run_command
-from evo_blotto.cli.play import play
+from evo_blotto.cli.play import play, tournament
 from evo_blotto.cli.rank import rank
 from evo_blotto.cli.runs import compare, evolve, resume
+from evo_blotto.cli.serving import challenge, watch
 from evo_blotto.cli.solve import solve
-from evo_blotto.cli.tournament import tournament
-from evo_blotto.cli.watch import watch
 
 
 @click.group(

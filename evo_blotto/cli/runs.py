@@ -61,7 +61,7 @@ def starts(game: Game, values: dict[str, Any]) -> dict[str, Any]:
                 raise InputError(f"{_option(name)} takes a run folder only on its own")
             keywords[name] = Path(texts[0])
         elif texts:
-            from evo_blotto.versus.genomes import genomes_in
+            from evo_blotto.versus.sides import genomes_in
 
             keywords[name] = [genome for text in texts for genome in genomes_in(game, text, side)]
     return keywords

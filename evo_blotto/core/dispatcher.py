@@ -11,8 +11,7 @@ import numpy as np
 
 from evo_blotto.core import budget
 from evo_blotto.core.batch import Batch
-from evo_blotto.core.failures import MatchFailed
-from evo_blotto.core.simulation import Simulation
+from evo_blotto.core.simulation import MatchFailed, Simulation
 from evo_blotto.numerics.arrays import Array
 
 

@@ -148,7 +148,7 @@ class Game(ABC):
 
     @property
     def comparing(self) -> Replies | None:
-        """These are its replies, whatever its sum."""
+        """This is the manual's name for its replies, whatever its sum."""
         return self.replies
 
     @property

@@ -1,11 +1,15 @@
-"""These settings say how to treat a `play` that is slow, flaky, or beyond the run's seed."""
+"""These say how to treat a `play` that is slow, flaky, or beyond the run's seed."""
 
+import math
+import sys
 from dataclasses import dataclass
 from typing import Any
 
-from evo_blotto.settings import FLAG, Settings, choice, real, setting, whole
+from evo_blotto.settings import FLAG, InputError, Settings, choice, real, setting, whole
 
 OR_UNREPEATABLE = "If the code has luck or state that no seed reaches, give repeatable=False"
+#: Work is given up before its end once failures lead by this many standard deviations.
+CLEAR = 2.5
 
 
 @dataclass(frozen=True)
@@ -61,3 +65,35 @@ class Simulation(Settings):
     def plays_tests(self) -> bool:
         """Tell whether test matches are played before the run, to learn and to hash the game."""
         return not self.is_by_match and self.measure_budget is None
+
+
+class MatchFailed(InputError):
+    """`play` raised an exception, gave no legal result, hung or crashed."""
+
+
+@dataclass
+class Tally:
+    matches: int = 0
+    failed: int = 0
+
+    def add(self, matches: int, failed: int) -> None:
+        self.matches += matches
+        self.failed += failed
+
+    @property
+    def has_mostly_failed(self) -> bool:
+        return 2 * self.failed > self.matches
+
+    @property
+    def has_clearly_failed(self) -> bool:
+        return 2 * self.failed - self.matches > CLEAR * math.sqrt(self.matches)
+
+    def error(self, first: MatchFailed | None) -> InputError:
+        text = f"{self.failed:,} of {self.matches:,} matches failed, which is too many to skip"
+        error = InputError(f"{text}. The first error: {first}")
+        error.__cause__ = first
+        return error
+
+
+def tell_of_skipping(first: MatchFailed) -> None:
+    print(f"Failed matches are skipped. The first error: {first}", file=sys.stderr, flush=True)

@@ -13,8 +13,7 @@ import numpy as np
 from evo_blotto.core import budget, progress
 from evo_blotto.core.batch import Batch
 from evo_blotto.core.dispatcher import Dispatcher, Playing
-from evo_blotto.core.failures import MatchFailed, Tally, tell_of_skipping
-from evo_blotto.core.simulation import Simulation
+from evo_blotto.core.simulation import MatchFailed, Simulation, Tally, tell_of_skipping
 from evo_blotto.numerics.arrays import Array
 
 #: The cache forgets the results that were asked for longest ago. So many take about 150 MB.

@@ -134,7 +134,7 @@ class MeasuredRun(RunLog):
     def fitting_measures(self) -> list[Measure]:
         """Return the measures that fit the game. Without its rules, they need saved results."""
         fitting = [measure for measure in self._all_measures if measure.applies(self)]
-        if self.can_play or not self.game.comparing:
+        if self.can_play or not self.game.replies:
             return fitting
         return [measure for measure in fitting if measure.name in self.conclusions]
 

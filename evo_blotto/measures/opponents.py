@@ -126,20 +126,20 @@ def payoff_text(run: MeasuredRun, value: float) -> str:
 
 
 def _scores(game: Game, moment: Moment, side: int, share: float) -> dict[str, float]:
-    assert game.comparing
-    comparing = game.comparing.within(share)
-    return dict(_of_a_champion(comparing, side, game.rival(side), tuple(moment.champions[side])))
+    assert game.replies
+    replies = game.replies.within(share)
+    return dict(_of_a_champion(replies, side, game.rival(side), tuple(moment.champions[side])))
 
 
 @lru_cache(maxsize=256)  # Champions reign for a while, and come back.
 def _of_a_champion(
-    comparing: Replies, side: int, rival: int, champion: tuple[Any, ...]
+    replies: Replies, side: int, rival: int, champion: tuple[Any, ...]
 ) -> dict[str, float]:
     scores = {}
-    for name, opponent in comparing.fixed_opponents(rival).items():
-        scores[name] = comparing.measured(side, list(champion), opponent, 0)
-        if comparing.payoffs.is_zero_sum:
-            scores[name] = comparing.payoffs.rounded(scores[name], 6)
+    for name, opponent in replies.fixed_opponents(rival).items():
+        scores[name] = replies.measured(side, list(champion), opponent, 0)
+        if replies.payoffs.is_zero_sum:
+            scores[name] = replies.payoffs.rounded(scores[name], 6)
     return scores
 
 
@@ -157,8 +157,8 @@ def mixture_scores(result: Result, side: int, share: float) -> dict[str, float]:
 
 def _trained_on(run: MeasuredRun, side: int) -> list[str]:
     """Return the fixed opponents that a side was bred against, under all their names."""
-    assert run.game.comparing
-    opponents = run.game.comparing.fixed_opponents(run.game.rival(side))
+    assert run.game.replies
+    opponents = run.game.replies.fixed_opponents(run.game.rival(side))
     if run.trained_on not in opponents:
         return []
     met = opponents[run.trained_on].genomes

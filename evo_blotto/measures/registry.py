@@ -2,8 +2,7 @@
 
 from evo_blotto.measures.advice import Advice
 from evo_blotto.measures.deviation import Deviations
-from evo_blotto.measures.disengagement import Disengagement
-from evo_blotto.measures.diversity import Diversity
+from evo_blotto.measures.disengagement import Disengagement, Diversity
 from evo_blotto.measures.exploitability import Exploitability
 from evo_blotto.measures.history import ChampionAgainstChampion
 from evo_blotto.measures.measure import Measure

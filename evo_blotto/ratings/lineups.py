@@ -7,7 +7,11 @@ import numpy as np
 
 from evo_blotto.core.payoffs import Seats, seats_of
 from evo_blotto.numerics.arrays import Array, Lineups
+from evo_blotto.numerics.compiling import compiled, inlined
 from evo_blotto.ratings.ratings import log_fixation
+
+#: A term whose logarithm is lower by this much doesn't change a sum.
+NEGLIGIBLE = 40
 
 
 class LineupRatings(NamedTuple):
@@ -47,7 +51,7 @@ class Profiles:
 
     def alpha_rank(self, payoffs: Array) -> Array:
         """Return the share of time in each profile, where every seat has its own population."""
-        from evo_blotto.numerics.markov import stationary
+        from evo_blotto.ratings.lineups import stationary
 
         count = self.examples.shape[1]
         log_rates = np.full((count, count), -np.inf)
@@ -71,3 +75,44 @@ class Profiles:
         """Return each player's mean over all seats and all opponent profiles."""
         players = self.lineups.T.ravel()
         return np.bincount(players, earned.ravel()) / np.bincount(players)
+
+
+@inlined
+def _log_of_sum(first: float, second: float) -> float:
+    higher = max(first, second)
+    lower = min(first, second)
+    if lower <= higher - NEGLIGIBLE:
+        return higher
+    return higher + math.log1p(math.exp(lower - higher))
+
+
+@compiled
+def stationary(log_rates: Array) -> Array:
+    """Return the share of time in each state, given the logarithms of the transition rates.
+
+    It removes the states one by one, as Grassmann, Taksar and Heyman do. That never subtracts, so
+    it can work on logarithms throughout. Every state must be able to reach every other.
+    """
+    rates = log_rates.copy()
+    count = len(rates)
+    for last in range(count - 1, 0, -1):
+        leaving = -np.inf
+        for target in range(last):
+            leaving = _log_of_sum(leaving, rates[last, target])
+        for source in range(last):
+            rates[source, last] -= leaving
+            detour = rates[source, last]
+            if detour == -np.inf:
+                continue
+            for target in range(last):
+                through_last = detour + rates[last, target]
+                rates[source, target] = _log_of_sum(rates[source, target], through_last)
+
+    log_shares = np.full(count, -np.inf)
+    log_shares[0] = 0
+    for state in range(1, count):
+        for source in range(state):
+            arriving = log_shares[source] + rates[source, state]
+            log_shares[state] = _log_of_sum(log_shares[state], arriving)
+    shares = np.exp(log_shares - log_shares.max())
+    return shares / shares.sum()

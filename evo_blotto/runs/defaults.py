@@ -28,7 +28,7 @@ def completed(toolbox: Toolbox, plan: Plan, saved: Setup | None, sources: list[A
     game.limits.check_length(extent)
     if plan.time_limit is not None and plan.generations is None:
         values["generations"] = _longest(toolbox, extent)
-    usual_gap = game.comparing.measure_every(size) if game.comparing else 10
+    usual_gap = game.replies.measure_every(size) if game.replies else 10
     if saved and saved.get("dense_start"):  # The usual gap may have been another then.
         values.setdefault("measure_every", saved["measure_every"])
     values.setdefault("measure_every", toolbox.method.defaults.get("measure_every", usual_gap))

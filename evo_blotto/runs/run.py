@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo_blotto.core import budget, memory, progress
-from evo_blotto.core.failures import Tally
 from evo_blotto.core.game import Game, as_document
 from evo_blotto.core.individual import Genome, encoding_of, fitness_of, has_individuals
 from evo_blotto.core.pieces import Evaluation
 from evo_blotto.core.run_log import NOTHING, Champion, Generation, Row
+from evo_blotto.core.simulation import Tally
 from evo_blotto.core.toolbox import Toolbox
 from evo_blotto.engine import loop
 from evo_blotto.measures import allowance, registry
@@ -192,8 +192,8 @@ class RecordedRun(MeasuredRun):
         gap = self.setup["measure_every"]
         if not self._is_due(generation.number, gap):
             return [{}] * self.sides
-        if self.game.comparing:
-            gap *= self.game.comparing.exploit_every
+        if self.game.replies:
+            gap *= self.game.replies.exploit_every
         effort = self.setup["effort"] if self._is_due(generation.number, gap) else 0
         if not self.simulator:
             return self.cells(generation, champions, effort)[0]

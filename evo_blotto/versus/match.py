@@ -8,11 +8,11 @@ import numpy as np
 from deap import base
 
 from evo_blotto import games, simulating, toolboxes
-from evo_blotto.core.failures import Tally
 from evo_blotto.core.game import Game
 from evo_blotto.core.notation import Player
 from evo_blotto.core.referee import Referee
 from evo_blotto.core.seeds import seed_or_new
+from evo_blotto.core.simulation import Tally
 from evo_blotto.games.own.matches import Matches
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.report.showing import Replays, in_notebook

@@ -12,6 +12,7 @@ from evo_blotto import api, games
 from evo_blotto.core.game import STRATEGY_KEYS, Game
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.notation import Notation, Player
+from evo_blotto.core.seeds import seeded
 from evo_blotto.games.own.notation import OwnNotation
 from evo_blotto.runs.folder import SETUP
 from evo_blotto.runs.run import RecordedRun
@@ -206,3 +207,52 @@ def _saved_player(label: str, document: dict[str, Any], key: str) -> Player:
 def _genome_in(entry: dict[str, Any]) -> Any:
     """Each game has its own word for a genome, so it is whatever is not the probability."""
     return next(value for key, value in entry.items() if key != "probability")
+
+
+def genomes_in(game: Game, text: str, side: int) -> list[Any]:
+    """Return each strategy of a side as `play` takes it, or those in a file that lists several."""
+    reader = SideReader(game)
+    with seeded("sample"):
+        genes = len(game.random_genome(min(side, game.sides - 1)))
+    given: str | Path = text
+    if os.path.isfile(text):
+        given = Path(text)
+        content = read_text(small_enough(given, megabytes=100))
+        try:
+            document = json.loads(content)
+        except (ValueError, RecursionError):
+            document = None
+        if document and isinstance(document, list):
+            return [document] if _is_one_genome(document, genes) else document
+        if not isinstance(document, dict):
+            return _on_each_line(reader, content, text)
+    elif not reader.typed(text) and not run_folder_in(text)[0]:
+        raise InputError(f"{text[:60]} is no genome, file or run folder")
+
+    mixture = reader.read(given, side).mixture
+    assert mixture
+    individuals = []
+    for strategy in mixture.genomes:
+        individuals += reader.notation.individuals(strategy, genes)
+    return individuals
+
+
+def _on_each_line(reader: SideReader, content: str, file: str) -> list[Any]:
+    genomes = []
+    for number, line in enumerate(content.splitlines(), 1):
+        if line.strip():
+            typed = reader.typed(line)
+            if not typed:
+                raise InputError(f"line {number:,} of {file} is no genome")
+            genomes.append(typed.genomes[0])
+    if not genomes:
+        raise InputError(f"{file} holds no genome")
+    return genomes
+
+
+def _is_one_genome(items: list[Any], genes: int) -> bool:
+    """A list of lists is several genomes, unless it has just the genes for one matrix."""
+    if not all(isinstance(item, list) for item in items):
+        return True
+    is_flat = not any(isinstance(gene, list) for item in items for gene in item)
+    return len(items) > 1 and is_flat and sum(map(len, items)) == genes

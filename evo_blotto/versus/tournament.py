@@ -11,8 +11,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evo_blotto import simulating
-from evo_blotto.core.failures import MatchFailed
 from evo_blotto.core.seeds import seed_or_new
+from evo_blotto.core.simulation import MatchFailed
 from evo_blotto.core.simulator import Simulator
 from evo_blotto.ratings.ecology import ecology as ecological_rounds
 from evo_blotto.ratings.ecology import ecology_intervals

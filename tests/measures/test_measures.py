@@ -13,7 +13,7 @@ from evo_blotto.games import blotto
 from evo_blotto.games.blotto.game import Blotto, smallest_game
 from evo_blotto.games.blotto.operators import random_allocation
 from evo_blotto.games.blotto.replies import allocations, knapsack
-from evo_blotto.measures.cycles import History
+from evo_blotto.measures.history import History
 from evo_blotto.measures.replies import exploitability
 from evo_blotto.settings import Settings
 

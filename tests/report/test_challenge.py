@@ -12,9 +12,9 @@ from playwright.sync_api import expect
 from scipy.stats import binom
 
 from evo_blotto import InputError, evolve, load
-from evo_blotto.cli.challenge import against
+from evo_blotto.cli.serving import against
 from evo_blotto.games import blotto, pong
-from evo_blotto.games.blotto.tally import Tally
+from evo_blotto.games.blotto.challenge import Tally
 from evo_blotto.report.live.server import ChallengePage
 from places import ROOT
 

@@ -17,8 +17,7 @@ from evo_blotto.games.blotto.named_players import _drawn, named_player
 from evo_blotto.games.dilemma.expected import expected_payouts
 from evo_blotto.games.dilemma.strategies import BY_NAME
 from evo_blotto.ratings.ecology import ecology
-from evo_blotto.report.tournament.headline import headline
-from evo_blotto.report.tournament.names import short_names
+from evo_blotto.report.tournament.headline import headline, short_names
 
 
 @pytest.fixture(autouse=True)

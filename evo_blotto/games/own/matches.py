@@ -17,11 +17,11 @@ import numpy as np
 from evo_blotto import parallel
 from evo_blotto.core import budget
 from evo_blotto.core.batch import Batch, Pool
-from evo_blotto.core.failures import MatchFailed
 from evo_blotto.core.individual import Genome
 from evo_blotto.core.mixture import Mixture
 from evo_blotto.core.replies import ABOUT_LUCK
 from evo_blotto.core.seeds import seeded, watching_luck
+from evo_blotto.core.simulation import MatchFailed
 from evo_blotto.core.simulator import Simulator
 from evo_blotto.games.own.frozen import Named
 from evo_blotto.games.own.play import PLAYING, Play

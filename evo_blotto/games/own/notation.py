@@ -42,15 +42,15 @@ class OwnNotation(Notation):
         return tuple(self._opponents(side))
 
     def _opponents(self, side: int) -> dict[str, Mixture]:
-        return self.game.comparing.fixed_opponents(side) if self.game.comparing else {}
+        return self.game.replies.fixed_opponents(side) if self.game.replies else {}
 
     def named(self, text: str, side: int) -> Player | None:
         """Users choose these names, so a run folder may well have the same, and goes first."""
         opponents = {} if os.path.exists(text) else self._opponents(side)
         if text not in opponents:
             return None
-        comparing = self.game.comparing
-        has_a_sample = isinstance(comparing, OwnReplies) and comparing.uniform_is_a_sample(side)
+        replies = self.game.replies
+        has_a_sample = isinstance(replies, OwnReplies) and replies.uniform_is_a_sample(side)
         if text == "uniform" and has_a_sample:
             # The measures keep to one sample. Here it would pass for the strategy itself.
             return Player(text, opponents[text], sampler=partial(self._random_genomes, side))

@@ -16,7 +16,7 @@ import numpy as np
 from evo_blotto import parallel
 from evo_blotto.core import progress
 from evo_blotto.core.batch import seed_of_part
-from evo_blotto.core.failures import MatchFailed
+from evo_blotto.core.simulation import MatchFailed
 from evo_blotto.numerics.arrays import Array, Lineups, blocks
 from evo_blotto.numerics.compiling import is_compiled
 from evo_blotto.parallel.stopping import Terminated

@@ -132,14 +132,14 @@ class Comparison(Illustrated):
             result = run.game.view.show(run.team_genomes()[run.game.seats.index(side)], side)
             if run.has_mixture:
                 result = f"a mixture of {len(run.found(side).mixture.genomes):,}"
-            is_measured = run.can_play or run.conclusions or not run.game.comparing
+            is_measured = run.can_play or run.conclusions or not run.game.replies
             row = {"run": label, "generations": f"{run.last.number:,}", "result": result}
             cells.append(row | (_measured(run, side) if is_measured else _logged(run, side)))
         columns = list(dict.fromkeys(column for row in cells for column in row))
         rows = [[row.get(column, "") for column in columns] for row in cells]
         sentences = ["These are each run's last figures."]
         for column in columns:
-            if column.startswith("against ") and run.game.comparing:
+            if column.startswith("against ") and run.game.replies:
                 sentences.append(who_is(run.game.view, column.removeprefix("against ")))
         sentences += [TERMS[term] for term in TERMS if any(term in each for each in columns)]
         return Table("Results", " ".join(sentences), columns, rows)

@@ -9,7 +9,7 @@ import numpy as np
 from evo_blotto.report.drawing.figures import Drawing
 from evo_blotto.report.page import Page
 from evo_blotto.report.run import plots
-from evo_blotto.report.run.elite_map import elite_map
+from evo_blotto.report.run.plots import elite_map
 from evo_blotto.report.run.summary import about, summaries
 from evo_blotto.runs import seals, upgrade
 from evo_blotto.runs.folder import CHAMPIONS, FITNESS, LOGBOOK, REPORT, RUN, SETUP

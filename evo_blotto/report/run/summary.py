@@ -56,9 +56,9 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
         headline = _of_an_equilibrium(run, side, found["exploitability"])
     elif "progress" in found["left_out"] and "objective" not in found["evidence"]:
         headline = "There are too few matches to tell whether the champions improved."
-    elif run.game.comparing and not {"progress", "objective"} & found["evidence"].keys():
+    elif run.game.replies and not {"progress", "objective"} & found["evidence"].keys():
         headline = _from_the_logbook(run, side)
-    elif run.game.comparing or "objective" in found["evidence"]:
+    elif run.game.replies or "objective" in found["evidence"]:
         headline = _of_a_mixture(run, side) if run.has_mixture else _of_champions(run, side, found)
     elif notes:
         headline, *rest = re.split(r"(?<=\.) (?=[A-Z])", notes[0], maxsplit=1)
@@ -68,7 +68,7 @@ def summary(run: RecordedRun, side: int = 0) -> Summary:
 
     rows = [_result(run, side)] if run.game.replies or run.has_mixture else []
     rows += view.findings(run, side)
-    if run.game.comparing and run.game.comparing.has_luck:
+    if run.game.replies and run.game.replies.has_luck:
         # A user's class is taken to have luck unless it says otherwise.
         plays = "may play" if "outline" in run.setup else "plays"
         notes.append(f"These are estimates, since luck {plays} a part.")

@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 from evo_blotto.ratings.standings import LineupStandings, Ranking, Standings
 from evo_blotto.report.page import Page
 from evo_blotto.report.tournament import text
-from evo_blotto.report.tournament.headline import RANKED_BY, headline
-from evo_blotto.report.tournament.names import labels
+from evo_blotto.report.tournament.headline import RANKED_BY, headline, labels
 from evo_blotto.views.blocks import Block, Picture, Table
 from evo_blotto.views.charts import COLOURS, draw_lines, loss_to_gain, on_one_axes
 

@@ -8,8 +8,7 @@ import numpy as np
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.ratings.ratings import ALPHA, POPULATION
 from evo_blotto.ratings.standings import LineupStandings, Ranking, Standings
-from evo_blotto.report.tournament.headline import share_text
-from evo_blotto.report.tournament.names import LONGEST_NAME, labels, short_names
+from evo_blotto.report.tournament.headline import LONGEST_NAME, labels, share_text, short_names
 from evo_blotto.views.blocks import Table
 from evo_blotto.wording import signed
 

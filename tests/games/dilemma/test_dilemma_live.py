@@ -16,7 +16,7 @@ from dilemma_serving import serving
 from PIL import Image
 
 from evo_blotto import InputError, evolve, load, resume
-from evo_blotto.cli.watch import save_run
+from evo_blotto.cli.serving import save_run
 from evo_blotto.games import dilemma
 from evo_blotto.games.dilemma.pictures import keys
 from evo_blotto.games.dilemma.strategies import BY_NAME
