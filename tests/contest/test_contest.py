@@ -56,6 +56,7 @@ def test_rank_counter_and_the_proof_match_brute_force(victory, weights, rf):
     assert best.place == 1 + sum(other > most for other in oracle.round_robin(rules, [*rows, best.allocation]))
 
 
+@pytest.mark.slow
 def test_no_proof_is_claimed_where_a_box_would_overflow():
     rules = blotto.Rules(20, 8, weights=[2**k for k in range(8)], redistribution=0.91)
     assert not blotto.counter(rules, Field([Entry(1, "", (0,) * 7 + (20,))], 20)).proved
@@ -128,6 +129,7 @@ def test_the_example_field_is_what_its_program_prints(capsys):
         ("riddler-2.csv", 932, [0, 1, 2, 16, 21, 3, 2, 1, 32, 22], (751, 5, 175), 2 * 792 + 10),
     ],
 )
+@pytest.mark.slow
 def test_the_riddlers_contests(name, count, winner, record, reply):
     field, rules = blotto.read_field(DATA / name), blotto.Rules(100, 10, weights="rising")
     first = blotto.rank(rules, field)[0]

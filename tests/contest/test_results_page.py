@@ -38,6 +38,7 @@ def column(page, table, number):
         "--scoring doubles.py",
     ],
 )
+@pytest.mark.slow
 def test_an_entrys_wars_add_up_to_its_record(page, cli, options):
     Path("doubles.py").write_text("def score(mine, theirs): return sum(a > 2 * b for a, b in zip(mine, theirs))")
     entries = opened(page, cli, 60, options)

@@ -102,6 +102,7 @@ def check_pair(game, evaluation, breeding):
 
 
 @pytest.mark.parametrize(("game", "evaluation", "breeding"), [pair for game in SMALL for pair in pairs(game)])
+@pytest.mark.slow
 def test_every_fitting_pair_evolves_reports_and_resumes_to_the_same_bytes(game, evaluation, breeding, quick_figures):
     check_pair(game, evaluation, breeding)
 
@@ -161,6 +162,7 @@ def test_each_algorithm_learns_genes_of_any_scale(algorithm):
     assert miss(run.champion) < limit < miss(run.champions[0].strategy)
 
 
+@pytest.mark.slow
 def test_a_preset_goes_with_the_other_part(cli):
     cli("evolve pong --algorithm cma-es --evaluation hall-of-fame --layers 8-1 --size 6 --generations 1 --out run")
     operators = load("run").setup["operators"]
@@ -181,6 +183,7 @@ def extended(monkeypatch):
 
 
 @pytest.mark.parametrize("game", SMALL)
+@pytest.mark.slow
 def test_a_new_evaluation_works_everywhere_after_one_line(game, extended, quick_figures):
     check_pair(game, "king-of-the-hill", "generational")
 

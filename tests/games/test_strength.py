@@ -76,6 +76,7 @@ def test_samples_are_mirrored_and_the_centre_moves_uphill():
     ("rules", "algorithm"),
     [("", "nash-memory"), ("--soldiers 9 --battles 3 --weights 1,2.5,3 --redistribution 1/3", "fictitious-play")],
 )
+@pytest.mark.slow
 def test_a_beaten_champions_verdict_ends_with_a_command_for_the_same_rules(cli, rules, algorithm):
     said = cli(f"evolve {rules} --size 8 --generations 5 --seed 1")
     command = shlex.split(said.partition("To evolve one: evo-blotto")[2].splitlines()[0])

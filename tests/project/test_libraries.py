@@ -100,6 +100,7 @@ SPAWN = multiprocessing.get_context("spawn")
 
 
 @pytest.mark.parametrize("make_pool", [lambda: SPAWN.Pool(2), lambda: ProcessPoolExecutor(2, SPAWN)])
+@pytest.mark.slow
 def test_a_pool_of_processes_gives_the_same_run(make_pool):
     with make_pool() as pool:
         for make in (blotto.toolbox, lambda: own.toolbox(own.Rules([(0, 99)]), nearer_to_ten)):

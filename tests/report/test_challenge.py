@@ -227,6 +227,7 @@ def is_in_view(locator):
         ([10] * 10, [11] * 9 + [1], {"redistribution": 1, "weights": "rising", "ties": "split"}),
     ],
 )
+@pytest.mark.slow
 def test_on_a_phone_two_taps_are_two_wars_and_a_whole_war_is_in_view(page, theirs, mine, rules):
     with running(ChallengePage(against(saved(theirs, **rules), {}, 1))) as server:
         place(page, server, mine)

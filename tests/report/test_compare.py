@@ -103,6 +103,7 @@ def test_trained_pong_beats_untrained():
     assert compare(runs["100"], runs["100"]).best is None
 
 
+@pytest.mark.slow
 def test_the_stag_hunters_earn_more_and_no_hash_is_shown():
     runs = {
         name: evolve(plain(least), 30, 30, 1, name, play=stag_hunt, report=False)

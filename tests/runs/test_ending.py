@@ -51,6 +51,7 @@ def test_a_run_that_is_loaded_without_its_script_shows_the_same(make):
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
+@pytest.mark.slow
 def test_users_games_of_format_1_open_and_go_on(name):
     """These folders were written by a release. Never write them again."""
     old = (TESTS / "format-1") / name

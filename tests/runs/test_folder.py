@@ -178,6 +178,7 @@ def test_a_damaged_folder_is_named_and_left_alone(name, damage, message, cli):
 
 
 @pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+@pytest.mark.slow
 def test_line_ends_do_not_matter(line_end, cli):
     line = "evolve pong --layers 8-1 --points 1 --size 4 --seed 1 --generations"
     cli(f"{line} 2 --out run")

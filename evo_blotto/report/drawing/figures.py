@@ -80,7 +80,8 @@ class Drawing:
             self.figure.set_size_inches(size)
             for old in list(self.figure.legends):
                 old.remove()
-                legend(self.figure, self.figure.axes[0])
+                with matplotlib.rc_context(STYLE):
+                    legend(self.figure, self.figure.axes[0])
                 _fit_texts(self.figure.legends[0])
             ConstrainedLayoutEngine().execute(self.figure)
         return self

@@ -80,6 +80,7 @@ def test_a_score_that_draws_in_one_war_is_refused(decorator, draw, cli):
     ],
     ids=["on loading", "in a rare war"],
 )
+@pytest.mark.slow
 def test_an_edit_to_a_data_file_stops_resume(source, cli):
     Path("data").mkdir()
     Path("data/fine.txt").write_text("1")

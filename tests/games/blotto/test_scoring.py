@@ -137,6 +137,7 @@ def test_a_reply_in_tenths(cli):
 @pytest.mark.parametrize(
     ("scoring", "winner", "reply"), [("first-to-20", 32_581, 34_411), ("3-in-a-row", 76_107, 76_283)]
 )
+@pytest.mark.slow
 def test_the_riddlers_entries_under_other_rules(scoring, winner, reply):
     field, rules = blotto.read_field(DATA / "riddler-1.csv"), blotto.Rules(100, 10, weights="rising", scoring=scoring)
     assert round(1386 * blotto.rank(rules, field, rank_by="mean")[0].mean) == winner
@@ -177,6 +178,7 @@ def test_a_runs_fitness_and_exploitability_follow_the_rules(options):
 
 
 @pytest.mark.parametrize("more", ["", "--enemy-soldiers 17", "--field field.csv"])
+@pytest.mark.slow
 def test_evolving_for_the_mean_score(cli, more):
     field = [[8, 1, 6, 5], [2.5, 7.5, 5, 5], [0, 0, 10, 10]]
     Path("field.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in field))

@@ -65,6 +65,7 @@ def test_a_rule_that_declares_nothing_is_played_and_answered_rightly(odd):
     assert not evolve(blotto.toolbox(odd, algorithm="nash-memory"), 8, 2, 1).result().game.shuffled
 
 
+@pytest.mark.slow
 def test_a_reply_is_not_called_proved_where_more_soldiers_can_hurt(odd, cli, monkeypatch):
     monkeypatch.setattr("evo_blotto.contest.search.MOST_LISTED_WARS", 0)  # Trying every reply would be a proof.
     with open("field.csv", "w") as file:

@@ -37,6 +37,7 @@ def skills(first, second=None, **functions):
 
 @pytest.mark.parametrize("algorithm", ["ga", "hall-of-fame", "fitness-sharing", "nash-memory", "fictitious-play"])
 @pytest.mark.parametrize("kinds", [("Loser", "Bits"), ("Loser", "Loser"), ("Bits", "Loser"), ("Bits", "Bits")])
+@pytest.mark.slow
 def test_the_second_side_wants_the_opposite_whatever_its_weight(kinds, algorithm):
     first, second = (getattr(creator, kind) for kind in kinds)
     sign = first().fitness.weights[0]
@@ -136,6 +137,7 @@ def test_a_crossover_of_numpy_individuals_loses_no_genes(crossover):
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint64, np.float32])
 @pytest.mark.parametrize("kind", [creator.Vector, creator.Bits])
+@pytest.mark.slow
 def test_a_fast_play_gets_the_genomes_own_type(dtype, kind):
     seen = set()
 

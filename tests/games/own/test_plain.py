@@ -17,6 +17,7 @@ QUICK = {"effort": 0, "report": False}
 
 
 @pytest.mark.parametrize("name", GENOMES)
+@pytest.mark.slow
 def test_any_genome_improves_and_resumes_to_the_same_bytes(name):
     make, kind, quality = GENOMES[name]
     run = evolve(make(), 16, 12, 1, "whole", mutpb=0.5)
@@ -32,6 +33,7 @@ def test_any_genome_improves_and_resumes_to_the_same_bytes(name):
 
 
 @pytest.mark.parametrize("algorithm", ["hall-of-fame", "fitness-sharing", "nash-memory"])
+@pytest.mark.slow
 def test_trees_get_every_algorithm_and_keep_their_limit(algorithm):
     run = evolve(trees(), 12, 10, 1, "run", algorithm=algorithm)
     assert max(tree.height for tree in run.populations[0]) == 3
@@ -110,6 +112,7 @@ def score_all(population):
 @pytest.mark.parametrize(
     "objectives", [{"play": with_cost}, {"evaluate": lambda each: (sum(each),)}, {"evaluate": score_all}]
 )
+@pytest.mark.slow
 def test_nsga2_spreads_over_the_front(objectives):
     front = tools.ParetoFront()
     toolbox = bits(creator.CostlyBits, 6, select=tools.selNSGA2, **objectives)

@@ -60,6 +60,7 @@ def test_an_alias_of_a_global_generator_stays_global_on_a_worker(draw):
 
 
 @pytest.mark.parametrize("name", GENOMES)
+@pytest.mark.slow
 def test_any_genome_is_played_on_other_processes(name):
     make = GENOMES[name][0]
     spread = make()

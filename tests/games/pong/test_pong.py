@@ -129,6 +129,7 @@ def test_self_play_learns_to_return_the_ball():
     assert np.abs(run.population).max() <= 8
 
 
+@pytest.mark.slow
 def test_the_default_learns_to_beat_the_follower():
     run = evolve(pong.toolbox(pong.Rules(layers="8-4-1")), 48, 600, 1, measure_every=600)
     assert run.logbook[0]["vs_follower"] == -1
