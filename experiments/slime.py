@@ -1,7 +1,7 @@
 """Learn slime volleyball by self-play alone, and write the player to FOLDER/player.json.
 
 Plain self-play stalls once both sides defend perfectly, since no attack then earns anything. So in training one side
-at a time is slow to react, and two shaped rewards pay for a point that is won by far and for a fast shot over the net.
+at a time is slow to react, and shaped rewards pay for a point that is won by far, and for fast and deep shots.
 """
 
 import argparse
@@ -24,9 +24,11 @@ TURN = 300
 #: A point is worth 1, and up to 2 more if the ball lands this far from the loser.
 FAR = 10
 #: A ball that crosses the net earns its speed across times this.
-PER_SPEED = 0.035
+PER_SPEED = 0.045
+#: A shot earns up to 2.5 more as it comes near this depth.
+DEEP = 18
 #: With its shaped rewards, a match counts for at most this.
-STAKES = 20
+STAKES = 40
 
 
 @numba.njit(inline="always")
@@ -52,12 +54,18 @@ def play(left, right):
     stickiness = np.random.uniform(0, MOST_STICKY)
     slow = np.random.randint(2)
     won = lost = rally = 0
-    shaping = 0.0
+    shaping = depth = 0.0
     for number in range(1, TICKS + 1):
         rally += 1
         is_waiting = np.random.random() < stickiness * min(1, rally / TURN)
         ball_was_at = court[BALL, X]
         point = tick(court, players, buttons, seen, slow if is_waiting else -1)
+        has_crossed = ball_was_at * court[BALL, X] < 0
+        if point or has_crossed:
+            shaping += 2.5 * np.sign(depth) * min(1, abs(depth) / DEEP) ** 4
+            depth = 0.0
+        elif abs(court[BALL, X]) > abs(depth):
+            depth = court[BALL, X]
         if point or number % TURN == 0:
             slow = 1 - slow
         if point:
@@ -67,7 +75,7 @@ def play(left, right):
             shaping += 2 * point * min(1, abs(court[loser, X] - ball_was_at) / FAR)
             rally = 0
             court[CLOCK, 0] = 10  # A shorter wait for the serve saves time, and is the harder case.
-        elif ball_was_at * court[BALL, X] < 0:
+        elif has_crossed:
             shaping += PER_SPEED * court[BALL, VX]
         if POINTS in (won, lost):
             break
