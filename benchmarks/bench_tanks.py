@@ -40,16 +40,20 @@ def gismo():
         print(f"On {title}, fitness doubled and reached 30 and bases fell in {learned} of 10 runs")
 
 
-def roaming(algorithm="roaming"):
+def roaming(algorithm="roaming", maps=200, **plan):
     for seed in range(1001, 1006):
-        run, seconds = timed(evolve, tanks.toolbox(algorithm=algorithm), seed=seed, threads=1)
+        run, seconds = timed(evolve, tanks.toolbox(algorithm=algorithm), seed=seed, threads=1, **plan)
         teams = [champion.strategy for champion in run.champions[-2:]]
-        wins = {name: [run.game.trial(team, name)[0].item() for team in teams] for name in match.BUILT_IN}
-        print(f"seed {seed}: {seconds:.0f} s; each team's wins on 200 unseen maps: {wins}")
+        wins = {name: [run.game.trial(team, name, count=maps)[0].item() for team in teams] for name in match.BUILT_IN}
+        print(f"seed {seed}: {seconds:.0f} s; each team's wins on {maps:,} unseen maps: {wins}")
 
 
 def sparring():
     roaming("sparring")
 
 
-BENCHMARKS = [tank_ticks, gismo, roaming, sparring]
+def self_play():
+    roaming("self-play", maps=1000, time_limit=600)
+
+
+BENCHMARKS = [tank_ticks, gismo, roaming, sparring, self_play]

@@ -72,7 +72,7 @@ def main(lab):
     caption = "The bars are exact 95% intervals over the seeds, and the dotted line is the aim."
     lab.figure(Picture("Right verdicts", caption, partial(draw, intervals)), main=True)
     found = min(intervals[name][0] for name in GAMES if GAMES[name][1] != "unclear")
-    false = 1 - min(intervals[name][0] for name in GAMES if GAMES[name][1] == "unclear")
+    false = round(1 - min(intervals[name][0] for name in GAMES if GAMES[name][1] == "unclear"), 9)
     lab.answer(
         "Yes. Where the champions do get better or worse, the lowest share of runs in which the verdict says so is "
         f"{found:.0%}. Where they don't, the highest share of false claims in any game is {false:.0%}.",
