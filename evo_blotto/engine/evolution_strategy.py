@@ -49,7 +49,7 @@ class Centre(State):
         # Both moments start at 0, which this bias correction makes up for.
         m_hat = m / (1 - BETA_1**steps)
         v_hat = v / (1 - BETA_2**steps)
-        decayed = self.genes * (1 - rate * weight_decay)
+        decayed = self.genes * max(0, 1 - rate * weight_decay)
         return Centre(decayed + rate * m_hat / (np.sqrt(v_hat) + 1e-12), m, v, steps)
 
 

@@ -146,6 +146,8 @@ class Lab(Study):
             tasks.append(Job(make, plan | {"seed": seed, "out": out, "workers": None}))
         _, first_plan = next(iter(variants.values()))
         how = Plan.of({name: first_plan.get(name) for name in UNSAVED})
+        if executor and how.workers:
+            raise InputError("workers would have no effect, since the executor makes the runs")
 
         runs = {}
         with (

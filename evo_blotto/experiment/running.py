@@ -7,10 +7,12 @@ one whose folder another copy holds. By then it is finished and is only read, or
 import sys
 import threading
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import ExitStack
+from contextvars import Context
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -40,6 +42,8 @@ FIRST_PAUSE = 0.1
 LONGEST_PAUSE = 10
 #: The generators are global, so runs on an executor's threads must take turns.
 _turn = threading.Lock()
+#: An executor can't cancel the runs that it has handed out, so those of these batches don't start.
+_abandoned: set[uuid.UUID] = set()
 
 
 class Job(NamedTuple):
@@ -114,16 +118,25 @@ def _on_an_executor(jobs: list[Job], executor: Executor) -> Iterator[Attempt]:
     jobs = [Job(make, plan | {"out": plan["out"].absolute()}) for make, plan in jobs]
     work = Parcel(partial(parallel.alone, _work(jobs)))
     calls = [pack_call(work, number) for number in range(len(jobs))]
-    for job, (content, trace) in zip(jobs, executor.map(_answer_in_turn, calls)):
-        with _turn:
-            finished = unpack_answer(content, trace, "the executor")
-            attempt = _with_its_game(finished, job.make(), job.plan)
-        yield attempt
+    batch = uuid.uuid4()
+    try:
+        for job, reply in zip(jobs, executor.map(partial(_answer_in_turn, batch), calls)):
+            with _turn:
+                finished = unpack_answer(*reply, "the executor")
+                attempt = _with_its_game(finished, job.make(), job.plan)
+            yield attempt
+    finally:
+        _abandoned.add(batch)
 
 
-def _answer_in_turn(call: bytes) -> tuple[bytes, str]:
+def _answer_in_turn(batch: uuid.UUID, call: bytes) -> tuple[bytes, str]:
     with _turn:
-        return answer(call)
+        if batch in _abandoned:
+            raise CancelledError
+        content, trace = Context().run(answer, call)  # A forked worker has the script's context.
+        if "KeyboardInterrupt" in trace:  # Ctrl-C reaches a pool's processes too.
+            _abandoned.add(batch)
+        return content, trace
 
 
 def _spread_if_it_pays(jobs: list[Job], processes: LocalProcesses) -> Iterator[Attempt]:

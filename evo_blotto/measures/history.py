@@ -80,6 +80,10 @@ class History(NamedTuple):
             for side in range(self.sides)
         ]
         beaten_by = self._beaten_by()
+        # Only a champion with both a victor and a victim can be in a cycle.
+        while (is_out := beaten_by.any(axis=0) != beaten_by.any(axis=1)).any():
+            beaten_by[is_out] = False
+            beaten_by[:, is_out] = False
         # walks[k] tells whether a chain of k defeats leads from one champion to another.
         walks = [np.eye(len(holders), dtype=bool), beaten_by]
         while not walks[-1].diagonal().any():

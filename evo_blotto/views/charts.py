@@ -44,6 +44,7 @@ SMOOTH_POINTS = 100
 LETTERS_AN_INCH = 11
 SAMPLE_LETTERS = 8
 ROW_HEIGHT = 0.21
+OUR_LEGEND = "above the plot"
 
 
 def line_style(number: int) -> dict[str, Any]:
@@ -180,7 +181,8 @@ def legend(figure: "Figure", axes: "Axes") -> None:
     labels = [_wrapped(label, room - SAMPLE_LETTERS) for label in labels]
     widest = max(_width(line) for label in labels for line in label.splitlines())
     columns = max(1, min(len(labels), int(room / (widest + SAMPLE_LETTERS))))
-    figure.legend(artists, labels, loc="outside upper center", ncols=columns, handlelength=3)
+    made = figure.legend(artists, labels, loc="outside upper center", ncols=columns, handlelength=3)
+    made.set_label(OUR_LEGEND)
 
     rows = math.ceil(sum(len(label.splitlines()) for label in labels) / columns)
     if figure.figure is figure:  # It is no part of a user's larger figure.

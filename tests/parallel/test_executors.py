@@ -1,7 +1,7 @@
 """Any executor of concurrent.futures, such as Dask's, can play a run's matches or make an experiment's runs."""
 
 import random
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -53,6 +53,17 @@ def test_an_experiment_makes_the_same_runs_on_it(executor):
 def test_a_run_that_fails_there_raises_its_error_here(executor):
     with pytest.raises(InputError, match="size"):
         Lab("there", "", Path("out"), 1, {}).run({"big": noisy_game}, executor=executor, size=10**6)
+
+
+def test_no_run_starts_after_an_interrupt():
+    def interrupted():
+        with open("starts", "a") as starts:
+            starts.write("x")
+        raise KeyboardInterrupt
+
+    with ThreadPoolExecutor(3) as threads, pytest.raises((KeyboardInterrupt, CancelledError)):
+        Lab("there", "", Path("out"), 3, {}).run({"a": interrupted}, executor=threads)
+    assert Path("starts").read_text() == "x"
 
 
 def test_something_else_is_refused():

@@ -152,3 +152,13 @@ def test_an_operator_among_the_arguments_of_another_is_spelt_as_a_call():
     genes = [call("Random.randint", 0, 1), call("make.<locals>.draw")]
     cycle = call("deap.initCycle", call("deap.Bits"), genes, n=call("size", of={"name": 2}))
     assert spell(cycle) == "deap.initCycle(deap.Bits, [Random.randint(0, 1), draw], n=size(of={'name': 2}))"
+
+
+def test_a_pictures_own_legend_is_kept_on_a_phone():
+    def draw(figure):
+        for axes, name in zip(figure.subplots(2), ("apples", "pears")):
+            axes.bar([1], [1], label=name)
+        figure.legend()
+
+    narrow = Drawing(Picture("Fruit", "", draw)).narrowed().svg().decode()
+    assert "apples" in narrow and "pears" in narrow

@@ -21,7 +21,7 @@ from matplotlib.ticker import LogFormatter, ScalarFormatter
 
 from evo_blotto.settings import InputError
 from evo_blotto.views.blocks import NARROW, Block, Heading, Picture
-from evo_blotto.views.charts import COLOURS, DASHES, legend
+from evo_blotto.views.charts import COLOURS, DASHES, OUR_LEGEND, legend
 from evo_blotto.wording import listing
 
 STYLE: dict[Any, Any] = {
@@ -74,7 +74,8 @@ class Drawing:
     def narrowed(self) -> "Drawing":
         """Narrow it for a phone, where the usual width would shrink the text past reading."""
         size = NARROW, self.picture.narrow_height or self.picture.size[1]
-        if self.picture.depends_on_width:
+        has_own_legend = any(each.get_label() != OUR_LEGEND for each in self.figure.legends)
+        if self.picture.depends_on_width or has_own_legend:
             return Drawing(self.picture._replace(size=size))
         with _our_style():
             self.figure.set_size_inches(size)
