@@ -7,7 +7,7 @@ import numpy as np
 from evo_blotto.numerics.arrays import Array
 from evo_blotto.numerics.compiling import inlined
 from evo_blotto.numerics.network import ACTIVATIONS, Network
-from evo_blotto.numerics.network_kernel import activated
+from evo_blotto.numerics.network_kernel import CLIP, activated
 
 
 class Networks(NamedTuple):
@@ -66,6 +66,10 @@ def forward(nets: Networks, lanes: int) -> None:
                     total[lane] += a[lane] * p[lane]
             row += inputs + 1
             if nets.raw and layer == len(nets.layers) - 1:
+                continue
+            if nets.activation == CLIP:  # A loop of its own spares it the work of tanh.
+                for lane in range(lanes):
+                    total[lane] = activated(total[lane], CLIP)
                 continue
             for lane in range(lanes):
                 total[lane] = activated(total[lane], nets.activation)
