@@ -30,7 +30,7 @@ HEAD = """# What the experiments found
 Each experiment asks one question, and runs every method that it compares over several seeds. A title leads to the
 details, with intervals, tests and the numbers as CSV.
 [The manual](../docs/how-to/experiments.md) says how to run them again.
-The folders `othello` and `slime` hold trained players, which [the benchmarks](../docs/reference/benchmarks.md) describe.
+[The benchmarks](../docs/reference/benchmarks.md) describe the players in the folders `othello` and `slime`.
 
 Two terms come up often. `uniform` is a fixed opponent that chooses at random. *Exploitability* is what the best reply
 to a strategy earns against it, from 0 for a strategy that nothing beats to 1 for one that can be beaten every time.
