@@ -48,8 +48,7 @@ def _rational_tanh(builder: Any, x: Any) -> Any:
         return total
 
     for comparison, end in (("<", x.type(-REACH)), (">", x.type(REACH))):
-        is_beyond = builder.fcmp_ordered(comparison, x, end, flags=("nnan", "nsz"))
-        x = builder.select(is_beyond, end, x, flags=("nnan", "nsz"))
+        x = builder.select(builder.fcmp_ordered(comparison, x, end), end, x)  # NaN stays NaN.
     square = builder.fmul(x, x)
     return builder.fdiv(builder.fmul(x, polynomial(P, square)), polynomial(Q, square))
 

@@ -41,6 +41,11 @@ def test_forward_follows_the_layout_of_the_manual(layers, activation):
     assert lanes.values[-layers[-1] :, 1] == pytest.approx(expected, abs=1e-3)
 
 
+def test_an_input_that_is_no_number_is_not_hidden():
+    network = Network([3, 4, 1])
+    assert np.isnan(network.forward(np.ones(network.size), [np.nan, 0, 0])).all()
+
+
 def test_tanh_is_close_everywhere():
     sums = np.concatenate([np.linspace(-10, 10, 2001), [-1e30, 1e30]])
     found = [Network([1, 1, 1]).forward([1, 0, 1, 0], [each])[0] for each in sums]
