@@ -1,18 +1,21 @@
-"""In these evaluations a tank's four clones are a team, which is paid for fighting."""
+"""In these evaluations a tank's four clones are a team, which is paid for fighting.
+
+Colours make no difference, so the population that is scored always plays as blue.
+"""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from evo_blotto.core.individual import Population, assign, genomes
-from evo_blotto.core.memory import count_played, note_trained_on
+from evo_blotto.core.memory import note_trained_on
 from evo_blotto.core.seeds import draw_seed
 from evo_blotto.core.toolbox import Toolbox, rules_of
 from evo_blotto.games.tanks import kernel
-from evo_blotto.games.tanks.match import BASES, Games, Starts, joined, play, starts
+from evo_blotto.games.tanks.match import BASES, Games, starts
 from evo_blotto.games.tanks.rules import HEALTH, INPUTS, TEAM, Rules
-from evo_blotto.numerics.arrays import Array, blocks
+from evo_blotto.games.tanks.training import play_on_workers
+from evo_blotto.numerics.arrays import Array
 
 GAMES_IN_A_TASK = 16
 #: Self-play's games stop at this share of the tick limit. Most are decided by then.
@@ -35,7 +38,7 @@ def sparring(toolbox: Toolbox, *populations: Population, games: int = 1) -> None
         start = starts(rules, games, draw_seed(), training=True)
         each_in_turn = start.of(np.tile(np.arange(games), len(population)))
         scripted = np.full((len(tanks), 1), kernel.SCRIPTED)
-        played = _play(toolbox, rules, tanks, scripted, each_in_turn)
+        played = play_on_workers(toolbox, rules, [tanks, scripted], each_in_turn, GAMES_IN_A_TASK)
         points = 1 + played.winners + 4 * _losses(played, 1)
         assign(population, points.reshape(-1, games).mean(axis=1).round(6))
     note_trained_on(toolbox.memory, "scripted")
@@ -57,7 +60,8 @@ def self_play(toolbox: Toolbox, *populations: Population) -> None:
         centre = genomes(rivals)[-1]
         is_sighted = np.random.randint(SIGHTED_EVERY, size=pairs) == 0
         opponents = np.where(is_sighted[pair, None], centre, _blinded(centre, rules))
-        played = _play(toolbox, rules, genomes(population), opponents, start.of(pair))
+        teams = [genomes(population), opponents]
+        played = play_on_workers(toolbox, rules, teams, start.of(pair), GAMES_IN_A_TASK)
         assign(population, _shaped_reward(played).round(6))
 
 
@@ -82,16 +86,3 @@ def _blinded(tank: Array, rules: Rules) -> Array:
         neurons = net[: rules.hidden * (rules.inputs + 1)].reshape(rules.hidden, -1)
         neurons[:, senses] = 0
     return blinded
-
-
-def _play(toolbox: Toolbox, rules: Rules, ours: Array, theirs: Array, start: Starts) -> Games:
-    """Play each row against the other's. Colours make no difference, so ours are blue."""
-    cuts = blocks(len(ours), GAMES_IN_A_TASK)
-    tasks = [(ours[cut], theirs[cut], start.of(cut)) for cut in cuts]
-    games = joined(toolbox.map(partial(_play_task, rules), tasks))
-    count_played(toolbox.memory, games.ticks)
-    return games
-
-
-def _play_task(rules: Rules, task: tuple[Array, Array, Starts]) -> Games:
-    return play(rules, *task)

@@ -122,13 +122,21 @@ def _play_deal(toolbox: Toolbox, teams: list[Array], filmed: bool) -> Games:
     start = starts(rules, count, draw_seed(), training=True)
     start.maps[:] = start.maps[0]  # Tanks are ranked against each other, so they get the same map.
     every = math.ceil(rules.ticks / STEPS) if filmed else 0
-    games_per_task = math.ceil(toolbox.game.payoffs.block / TEAM)
-    cuts = blocks(count, games_per_task)
-    tasks = [(teams[0][cut], teams[1][cut], start.of(cut)) for cut in cuts]
-    games = joined(toolbox.map(partial(_play_task, rules, every), tasks))
-    count_played(toolbox.memory, games.ticks)
+    per_task = math.ceil(toolbox.game.payoffs.block / TEAM)
+    games = play_on_workers(toolbox, rules, teams, start, per_task, every)
     if filmed:
         _keep_paths(toolbox.memory, games.film[:MOST_PATHS].astype(np.float16), int(start.maps[0]))
+    return games
+
+
+def play_on_workers(
+    toolbox: Toolbox, rules: Rules, teams: list[Array], start: Starts, per_task: int, every: int = 0
+) -> Games:
+    """Play each row of blue's teams against that of red's, and count the ticks."""
+    blue, red = teams
+    tasks = [(blue[cut], red[cut], start.of(cut)) for cut in blocks(len(blue), per_task)]
+    games = joined(toolbox.map(partial(_play_task, rules, every), tasks))
+    count_played(toolbox.memory, games.ticks)
     return games
 
 
