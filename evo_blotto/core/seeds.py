@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from importlib import import_module
+from importlib.util import module_from_spec
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ def borrowed(turn: Turn = _turn) -> Iterator[None]:
 @contextmanager
 def reseeded(*key: object, turn: Turn = _turn) -> Iterator[None]:
     """Seed the global generators, which DEAP's operators use, and keep other threads off them."""
+    _keep_dask_apart()
     with turn:
         random.seed("/".join(map(str, key)))
         seed = random.getrandbits(32)
@@ -71,8 +73,29 @@ def _compiled_random() -> Any:
     return import_module("evo_blotto.numerics.compiled_random")
 
 
+def _keep_dask_apart() -> None:
+    if "distributed" in sys.modules:
+        _give_dask_its_own_random()
+
+
+@cache
+def _give_dask_its_own_random() -> None:
+    """Dask's threads draw from `random` for their messages, in the script and on every worker."""
+    assert random.__spec__ and random.__spec__.loader
+    private = module_from_spec(random.__spec__)
+    random.__spec__.loader.exec_module(private)
+    for name, module in list(sys.modules.items()):
+        if not name.startswith(("distributed.", "dask.sizeof")):
+            continue
+        if vars(module).get("random") is random:
+            vars(module)["random"] = private
+        if vars(module).get("randint") is random.randint:
+            vars(module)["randint"] = private.randint
+
+
 def states() -> object:
     """Return the states of the global generators, to tell whether some code draws from them."""
+    _keep_dask_apart()
     _, key, *places = np.random.get_state()
     return random.getstate(), key.tobytes(), places  # type: ignore[attr-defined]
 

@@ -1,6 +1,7 @@
 """Any executor of concurrent.futures, such as Dask's, can play a run's matches or make an experiment's runs."""
 
 import random
+import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from evo_blotto import InputError, evolve
+from evo_blotto.core.seeds import seeded
 from evo_blotto.experiment import Lab
 from evo_blotto.games import blotto, own
 
@@ -36,6 +38,19 @@ def test_its_map_gives_the_same_run(executor):
     toolbox = noisy_game()
     toolbox.register("map", executor.map)
     assert evolve(toolbox, 60, 3, 1).logbook == evolve(noisy_game(), 60, 3, 1).logbook
+
+
+def draw_after_a_wait(wait):
+    with seeded("waiting"):
+        wait()
+        return random.random()
+
+
+def test_its_own_threads_leave_the_generators_alone(executor):
+    """A worker of Dask's sends a heartbeat twice a second, and the script's threads fetch results."""
+    undisturbed = draw_after_a_wait(list)
+    assert executor.submit(partial(draw_after_a_wait, partial(time.sleep, 1.2))).result() == undisturbed
+    assert draw_after_a_wait(lambda: list(executor.map(abs, range(30)))) == undisturbed
 
 
 def test_an_experiment_makes_the_same_runs_on_it(executor):
