@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/runnable
 	$(BIN)/evo-blotto evolve
 
+# With worksteal the processes start far apart, and so compile different kernels.
 test: .venv/installed
-	$(BIN)/pytest -q -n logical --maxprocesses 4 -m "not slow"
+	$(BIN)/pytest -q -n logical --maxprocesses 4 --dist worksteal -m "not slow"
 
 # The slow cases too, and the pages in a second browser.
 test-all: test
@@ -50,7 +51,9 @@ benchmarks: .venv/installed
 	$(BIN)/pip install --quiet -e .
 	touch $@
 
-# This adds the tools for development.
-.venv/installed: .venv/runnable
-	$(BIN)/pip install --quiet -e ".[dev]"
-	touch $@
+# This has the tools for development too. They are many, and uv installs them far sooner than pip.
+.venv/installed: setup.cfg setup.py evo_blotto_hook.py
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python .venv -e ".[dev]"
+	touch .venv/runnable $@

@@ -1,3 +1,4 @@
+import gc
 import json
 import random
 import shutil
@@ -10,6 +11,7 @@ from hypothesis import settings
 from evo_blotto.cli import main
 from evo_blotto.engine import registry
 
+gc.set_threshold(200_000)  # As in the command line, which the tests call anyway.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -53,9 +53,8 @@ def universal(individuals: Population, k: int) -> list[Any]:
 
 def truncation(individuals: Population, k: int, share: float = 0.5) -> list[Any]:
     """Select the fittest `share` of the population, equally often."""
-    shuffled = random.sample(
-        list(individuals), len(individuals)
-    )  # So that ties are broken at random.
+    # They are shuffled so that ties are broken at random.
+    shuffled = random.sample(list(individuals), len(individuals))
     # Rounded first, since 0.07 * 100 is a hair over 7 as a float.
     kept = math.ceil(round(share * len(individuals), 9))
     best = fittest(shuffled, max(1, kept))

@@ -148,7 +148,7 @@ class RowClassifier:
         return ""
 
     def _refuse_thousands(self) -> None:
-        """NameColumns 500 soldiers, 2,500 or 2.500 is hardly two and a half."""
+        """Beside 500 soldiers, 2,500 or 2.500 is hardly two and a half."""
         rows = [self._cells(self.table.rows[row.position]) for row in self.legal[:SAMPLE]]
         cells = [cell for row in rows for cell in row]
         grouped = [cell for cell in cells if _THOUSANDS.fullmatch(cell)]

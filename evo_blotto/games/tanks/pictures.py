@@ -84,8 +84,8 @@ class TanksView(View):
         rivals = {"idle": "which stands still"}
         if self.rules.map == NEW or trained_on(log.last.memory):
             met = "trained against" if trained_on(log.last.memory) else "never met"
-            rivals["scripted"] = f"which races for their base, and which they {met}"
-            rivals["flanking"] = "which goes round the midfield, and which they never met"
+            rivals["scripted"] = f"which races for their base, and which this run {met}"
+            rivals["flanking"] = "which goes round the midfield, and which this run never met"
         team = log.last_champion(side).strategy
         for rival, who in rivals.items():
             wins, _, _ = trial(self.rules.on(NEW), team, rival, count=100)

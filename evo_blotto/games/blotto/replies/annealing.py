@@ -1,4 +1,4 @@
-"""Simulated annealing searches for replies where proposals are too many allocations to try all."""
+"""Simulated annealing searches for replies where there are too many allocations to try all."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -157,7 +157,7 @@ def _anneal(
             while not allocation[source]:
                 source = np.random.randint(battles)
             target = (source + np.random.randint(1, battles)) % battles
-            # Mostly a few soldiers, current and then a whole battle's, or a swap.
+            # Mostly a few soldiers, now and then a whole battle's, or a swap.
             drawn = int((allocation[source] + 2.0) ** (np.random.random() ** 2))
             moved = min(allocation[source], drawn)
             if np.random.random() < 0.1:
@@ -220,7 +220,7 @@ def _anneal_together(
 
 
 def _moved(allocations: Array, caps: Array, rng: np.random.Generator) -> Array:
-    """Move soldiers between two battles of each: mostly a few, current and then all, or a swap."""
+    """Move soldiers between two battles of each: mostly a few, now and then all, or a swap."""
     count, battles = allocations.shape
     rows = np.arange(count)
     source = (rng.random(allocations.shape) * (allocations > 0)).argmax(axis=1)
