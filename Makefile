@@ -6,11 +6,10 @@ BIN := .venv/bin
 run: .venv/runnable
 	$(BIN)/evo-blotto evolve
 
-# With worksteal the processes start far apart, and so compile different kernels.
 test: .venv/installed
-	$(BIN)/pytest -q -n logical --maxprocesses 4 --dist worksteal -m "not slow"
+	$(BIN)/pytest -q -n logical --maxprocesses 4 -m "not slow"
 
-# The slow cases too, and the pages in a second browser.
+# The slow cases too, and the pages in two browsers.
 test-all: test
 	$(BIN)/pytest -q -n logical --maxprocesses 4 -m slow
 

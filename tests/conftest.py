@@ -56,7 +56,7 @@ def no_local_processes(monkeypatch):
     monkeypatch.setattr("evo_blotto.parallel.local.WORTH_STARTING", float("inf"))
 
 
-@pytest.fixture(scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)])
+@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.slow) for name in ("chromium", "firefox")])
 def browser(request):
     """Every test of a page runs in both."""
     program = shutil.which(request.param) or shutil.which(f"{request.param}-esr")

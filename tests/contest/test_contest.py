@@ -32,7 +32,7 @@ def a_field(rules, count):
 
 
 @pytest.mark.parametrize("victory", ["plurality", "majority", "margin"])
-@pytest.mark.parametrize("weights", ["equal", "rising"])
+@pytest.mark.parametrize("weights", ["equal", pytest.param("rising", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("rf", [0, 0.5, 1])
 def test_rank_counter_and_the_proof_match_brute_force(victory, weights, rf):
     rules = blotto.Rules(9, 4, victory, weights, rf)

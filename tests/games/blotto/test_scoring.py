@@ -56,8 +56,12 @@ def test_play_tells_what_follows_the_decision(cli):
     assert "which no side can do here" in cli(f"play blotto {TENS} even --scoring first-to-20")
 
 
+#: Each needs a kernel for a wider type, which takes seconds to compile.
+LARGE_WEIGHTS = [pytest.param(weights, marks=pytest.mark.slow) for weights in ("200,1,700,3,90", "70000,1,2,3,800")]
+
+
 @pytest.mark.parametrize("scoring", [None, "first-to-3", "first-to-0.75", "first-to-900", "1-in-a-row", "3-in-a-row"])
-@pytest.mark.parametrize("weights", ["rising", "0.5,0.25,1,1,3", "200,1,700,3,90", "70000,1,2,3,800"])
+@pytest.mark.parametrize("weights", ["rising", "0.5,0.25,1,1,3", *LARGE_WEIGHTS])
 def test_the_kernel_agrees_with_exact_fractions(scoring, weights):
     for victory, ties in product(["plurality", "majority", "margin"], [None, "split"]):
         rules = blotto.Rules(7, 5, victory, weights, random.choice([0, 0.5]), scoring=scoring, ties=ties)

@@ -34,8 +34,8 @@ def simulated(rules, first, second, mover, battles=200_000):
         ("2:3,1:2", [[1, 3], [2, 1]], [[3, 1], [1, 1]], 481 / 512),
         ("triplets", None, None, 0.641851535),
         ("glass", None, None, 0.686089197),
-        ("mixed", None, None, 0.671670833),
-        ("boss", None, None, 0.636471942),
+        pytest.param("mixed", None, None, 0.671670833, marks=pytest.mark.slow),
+        pytest.param("boss", None, None, 0.636471942, marks=pytest.mark.slow),
     ],
 )
 def test_known_odds(units, first, second, chance):
