@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evo_blotto import parallel
 from evo_blotto.games.party.rules import Rules
-from evo_blotto.numerics.arrays import Array
+from evo_blotto.numerics.arrays import Array, blocks
 from evo_blotto.numerics.compiling import compiled, inlined
 from evo_blotto.numerics.random_bits import STRIDE, counter, uniform
 
 LANES = 128
+#: Threads share more battles than this, which changes no result.
+BATTLES_A_THREAD = 20_000
 #: More than any product of two parties' sizes.
 ARMED = 1024
 ZERO = np.float32(0)
@@ -259,5 +262,10 @@ def fight(rules: Rules, first: Array, second: Array, pairs: Array, length: int) 
     first = np.ascontiguousarray(first, np.float32)
     second = np.ascontiguousarray(second, np.float32)
     pairs = np.ascontiguousarray(pairs, np.int64)
-    totals = series(arena(rules), lanes(rules), first, second, pairs, length)
+
+    def play(rows: slice) -> Array:
+        return series(arena(rules), lanes(rules), first, second, pairs[rows], length)
+
+    cuts = blocks(len(pairs), max(1, BATTLES_A_THREAD // length))
+    totals = np.concatenate(list(parallel.on_this_machine(play, cuts)))
     return scored(rules, totals, length)

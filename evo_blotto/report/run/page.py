@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from evo_blotto.core.simulation import Simulation
 from evo_blotto.report.drawing.figures import Drawing
 from evo_blotto.report.page import Page
 from evo_blotto.report.run import plots
@@ -112,10 +113,13 @@ def champions(run: RecordedRun, side: int) -> Table:
 
 
 def _settings(run: RecordedRun) -> Table:
+    settings = settings_of(run.setup)
+    if settings.get("luck") == 0 and Simulation.among(run.setup).has_luck:
+        del settings["luck"]  # That 0 only says that `play` draws nothing from the seed.
     rows = [
         [_setting_name(run, name), spell(value)]
-        for name, value in settings_of(run.setup).items()
-        if value is not None
+        for name, value in settings.items()
+        if value not in (None, "")
     ]
     return Table("Settings", "As in setup.json.", ["setting", "value"], rows)
 

@@ -22,6 +22,7 @@ from evo_blotto import InputError, batched, evolve, load, resume, tournament
 from evo_blotto.core import progress, simulator
 from evo_blotto.experiment import PROGRESS, RESULT, experiment
 from evo_blotto.games import blotto, own
+from evo_blotto.report.run.page import report_blocks
 
 outside = random.SystemRandom()
 QUICK = {"measure_budget": 0, "report": False}
@@ -441,3 +442,10 @@ def test_a_finished_run_is_measured_under_a_larger_budget_and_knows_its_game():
 def test_an_own_evaluation_refuses_what_cannot_reach_it():
     with pytest.raises(InputError, match="timeout"):
         evolve(bits(evaluate=batched(lambda population: None)), 4, 1, 1, timeout=1)
+
+
+@pytest.mark.parametrize(("repeatable", "shown"), [(True, "0"), (False, None)])
+def test_the_report_gives_no_luck_only_where_there_is_none(repeatable, shown):
+    run = evolve(own.toolbox(own.Rules([(0, 9)], stakes=9), more), 6, 2, 1, repeatable=repeatable)
+    settings = dict(report_blocks(run)[-1].rows)
+    assert settings.get("luck") == shown and "" not in settings.values()
