@@ -179,6 +179,8 @@ def safe_map(registered: Any) -> Any:
         raise InputError(
             "map must keep the tasks' order, so register the pool's map or imap, not imap_unordered"
         )
+    if hasattr(getattr(function, "__self__", None), "get_executor") and function.__name__ == "map":
+        raise InputError("a Dask client's map gives futures, so register client.get_executor().map")
     return partial(_in_parcels, registered)
 
 
@@ -186,7 +188,7 @@ def _in_parcels(their_map: Any, function: Callable[[Task], Result], tasks: Any) 
     """A user's pool gets the user's modules as they are now, as our own workers do."""
     from evo_blotto.parallel.parcel import Parcel
 
-    return their_map(Parcel(function), tasks)
+    return their_map(Parcel(function), list(tasks))  # Dask's takes no iterator.
 
 
 def _on_workers(function: Callable[[Task], Result], tasks: list[Task]) -> Iterator[Result]:

@@ -58,6 +58,9 @@ class Parcel:
     def __reduce__(self) -> tuple[Any, ...]:
         return Received, (self.content,)
 
+    def __dask_tokenize__(self) -> bytes:
+        return self.content  # Dask's own way would hide why it can't be sent.
+
 
 def is_all_library_code(value: Any) -> bool:
     """Tell whether it holds nothing that a user wrote, and so does the same in any process."""

@@ -13,6 +13,8 @@ from evo_blotto.core.seeds import seeded
 from evo_blotto.experiment import Lab
 from evo_blotto.games import blotto, own
 
+DASK = pytest.param("dask", marks=pytest.mark.slow)
+
 
 def noisy_lead(first, second):
     return (first[0] - second[0] + random.randint(-5, 5)) / 110
@@ -22,7 +24,7 @@ def noisy_game():
     return own.toolbox(own.Rules([(0, 99)], luck=1), noisy_lead)
 
 
-@pytest.fixture(scope="module", params=["threads", pytest.param("dask", marks=pytest.mark.slow)])
+@pytest.fixture(scope="module", params=["threads", DASK])
 def executor(request):
     if request.param == "threads":
         with ThreadPoolExecutor(3) as threads:
@@ -34,10 +36,23 @@ def executor(request):
         yield client.get_executor()
 
 
-def test_its_map_gives_the_same_run(executor):
+@pytest.mark.parametrize(("size", "keywords"), [(60, {}), (4, {"retries": 1, "measure_budget": 0})])
+def test_its_map_gives_the_same_run(executor, size, keywords):
     toolbox = noisy_game()
     toolbox.register("map", executor.map)
-    assert evolve(toolbox, 60, 3, 1).logbook == evolve(noisy_game(), 60, 3, 1).logbook
+    assert evolve(toolbox, size, 3, 1, **keywords).logbook == evolve(noisy_game(), size, 3, 1, **keywords).logbook
+
+
+@pytest.mark.parametrize("executor", [DASK], indirect=True)
+def test_what_dask_cannot_do_is_refused_with_its_cause(executor):
+    unsendable = (number for number in [0])
+    toolbox = own.toolbox(own.Rules([(0, 99)]), lambda first, second: next(unsendable, 0))
+    toolbox.register("map", executor.map)
+    with pytest.raises(InputError, match="generator"):
+        evolve(toolbox, 4, 1, 1)
+    toolbox.register("map", pytest.importorskip("distributed").get_client().map)
+    with pytest.raises(InputError, match="get_executor"):
+        evolve(toolbox, 4, 1, 1)
 
 
 def draw_after_a_wait(wait):
