@@ -1,5 +1,7 @@
 from functools import partial
 
+import numpy as np
+
 from evo_blotto.experiment import Metric, dots, experiment
 from evo_blotto.games import party
 from evo_blotto.games.party.rules import PRESETS
@@ -29,13 +31,14 @@ def main(lab):
         results = lab.run(variants, preset, budget=BATTLES, measure_every=10_000)
         (wins[preset],) = lab.compare(results, [Metric("Counter wins", counter_wins, -1)], "method", preset)
 
-    worst_seed = max(scores["Nash memory"].max() for scores in wins.values())
+    mixtures = np.concatenate([scores["Nash memory"] for scores in wins.values()])
     safest, *_, weakest = sorted(wins, key=lambda preset: wins[preset].mean("GA"))
     lab.answer(
-        "Nash memory's mixture is close to unbeatable: even in its worst run, the best counter found wins only "
-        f"{worst_seed:.0%} of the battles. The GA's champion is easier to counter with every party, from "
-        f"{wins[safest].mean('GA'):.0%} with `{safest}` to {wins[weakest].mean('GA'):.0%} with `{weakest}`.",
-        given=worst_seed < 0.55 and all(scores.below("Nash memory") for scores in wins.values()),
+        "Nash memory's mixture is usually close to unbeatable: the best counter found wins "
+        f"{np.median(mixtures):.0%} of the battles in its median run, and {mixtures.max():.0%} in its worst. "
+        f"Against the GA's champion it wins from {wins[safest].mean('GA'):.0%} with `{safest}` to "
+        f"{wins[weakest].mean('GA'):.0%} with `{weakest}`, on average.",
+        given=np.median(mixtures) < 0.55,
     )
     panels = {f"{preset}: counter wins ↓": scores for preset, scores in wins.items()}
     lab.figure(dots("Counter wins", panels), main=True)
