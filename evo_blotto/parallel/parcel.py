@@ -102,19 +102,34 @@ def unpacked(content: bytes) -> tuple[Callable[..., Any], dict[str, Any]]:
 
 # A worker gets the same parcel with many tasks, and that may hold another.
 _unpacked = functools.lru_cache(2)(unpacked)
+# Tasks on a worker's threads end in any order. These are their modules, and the ones displaced.
+_in_use: list[dict[str, Any]] = []
+_displaced: dict[str, Any] = {}
+_swapping = threading.Lock()
 
 
 @contextmanager
 def _in_place_of_imports(modules: dict[str, Any]) -> Iterator[None]:
     """An import gets the module that was sent. One that wasn't is None, which makes it fail."""
-    before = {name: sys.modules[name] for name in modules if name in sys.modules}
-    sys.modules.update(modules)
+    with _swapping:
+        for name in modules.keys() & sys.modules.keys():
+            if not any(name in others for others in _in_use):
+                _displaced[name] = sys.modules[name]
+        _in_use.append(modules)
+        sys.modules.update(modules)
     try:
         yield
     finally:
-        for name in modules:
-            sys.modules.pop(name, None)
-        sys.modules.update(before)
+        with _swapping:
+            _in_use.remove(modules)
+            for name in modules:
+                still_needed = [others[name] for others in _in_use if name in others]
+                if still_needed:
+                    sys.modules[name] = still_needed[-1]
+                elif name in _displaced:
+                    sys.modules[name] = _displaced.pop(name)
+                else:
+                    sys.modules.pop(name, None)
 
 
 def _packed(value: Any, has_fresh_luck: bool = False) -> tuple[bytes, bool]:

@@ -1,6 +1,7 @@
 """Any executor of concurrent.futures, such as Dask's, can play a run's matches or make an experiment's runs."""
 
 import random
+import sys
 import time
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
@@ -12,6 +13,7 @@ from evo_blotto import InputError, evolve
 from evo_blotto.core.seeds import seeded
 from evo_blotto.experiment import Lab
 from evo_blotto.games import blotto, own
+from evo_blotto.parallel.parcel import _in_place_of_imports
 
 DASK = pytest.param("dask", marks=pytest.mark.slow)
 
@@ -55,17 +57,29 @@ def test_what_dask_cannot_do_is_refused_with_its_cause(executor):
         evolve(toolbox, 4, 1, 1)
 
 
-def draw_after_a_wait(wait):
-    with seeded("waiting"):
-        wait()
-        return random.random()
-
-
 def test_its_own_threads_leave_the_generators_alone(executor):
     """A worker of Dask's sends a heartbeat twice a second, and the script's threads fetch results."""
-    undisturbed = draw_after_a_wait(list)
-    assert executor.submit(partial(draw_after_a_wait, partial(time.sleep, 1.2))).result() == undisturbed
-    assert draw_after_a_wait(lambda: list(executor.map(abs, range(30)))) == undisturbed
+
+    def draw_after(wait):
+        with seeded("waiting"):
+            wait()
+            return random.random()
+
+    undisturbed = draw_after(list)
+    assert executor.submit(partial(draw_after, partial(time.sleep, 1.2))).result(120) == undisturbed
+    assert draw_after(lambda: list(executor.map(abs, range(30), timeout=120))) == undisturbed
+
+
+def test_tasks_that_overlap_keep_the_modules_that_were_sent_and_leave_none(monkeypatch):
+    monkeypatch.setitem(sys.modules, "rules", "imported")
+    first = _in_place_of_imports({"rules": "sent", "helper": "sent"})
+    second = _in_place_of_imports({"rules": "sent", "helper": "sent"})
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    assert sys.modules["rules"] == sys.modules["helper"] == "sent"
+    second.__exit__(None, None, None)
+    assert sys.modules["rules"] == "imported" and "helper" not in sys.modules
 
 
 def test_an_experiment_makes_the_same_runs_on_it(executor):
